@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something that the user supplied cannot be used. The message names the cause and the remedy."""
 
 
+class SearchStoppedWarning(UserWarning):
+    """Ctrl-C ended a search, and the model holds its best so far."""
+
+
 def listed(items: Iterable[object], most: int = 12) -> str:
     texts = [str(item) for item in items]
     shown = ", ".join(texts[:most])

@@ -1,11 +1,8 @@
 """Finished folds kept on disk, so that an interrupted run resumes."""
 
-import hashlib
 import io
 import zipfile
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +13,9 @@ from symfrp.equation import Equation
 from symfrp.equation.file import as_toml, from_toml
 from symfrp.errors import InputError
 from symfrp.files import write_atomically
+from symfrp.fitting.software import software_digest
 
 Fit = tuple[np.ndarray, Equation | None]
-
-
-def source_digest() -> str:
-    """Changes with symfrp's own source."""
-    sources = sorted(file.read_text(encoding="utf-8") for file in Path(__file__).parents[1].rglob("*.py"))
-    return hashlib.sha256("".join(sources).encode()).hexdigest()
-
-
-@cache
-def _software() -> str:
-    return joblib.hash((source_digest(), sorted(f"{each.name} {each.version}" for each in distributions())))
 
 
 @dataclass(frozen=True)
@@ -39,7 +26,9 @@ class FoldStore:
 
     def file_for(self, model: Any, inputs: Any, target: Any, studies: Any, train: np.ndarray) -> Path:
         data = inputs.to_csv(), target.to_csv(), None if studies is None else repr(list(studies)), train.tobytes()
-        return self.folder / f"{joblib.hash((_software(), model, str(inputs.dtypes), *data), hash_name='sha1')}.npz"
+        return (
+            self.folder / f"{joblib.hash((software_digest(), model, str(inputs.dtypes), *data), hash_name='sha1')}.npz"
+        )
 
     def load(self, file: Path) -> Fit | None:
         try:

@@ -18,7 +18,7 @@ from symfrp.equation.file import as_toml
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.sample import Sample, make_sample, require_complete
 
-UNRECORDED = ("n_jobs", "handle_unknown")
+UNRECORDED = ("n_jobs", "handle_unknown", "warm_start", "checkpoint")
 """Settings that cannot change the equation."""
 
 

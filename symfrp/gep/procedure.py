@@ -5,16 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from deap import tools
-from joblib import Parallel
 
 from symfrp.fitting.effects import estimate_effects
-from symfrp.fitting.tasks import task
 from symfrp.gep.constraints import Constraints
 from symfrp.gep.front import Member, printed_front
 from symfrp.gep.multigene import Design, Multigene
 from symfrp.gep.problem import Link, Loss, Problem
-from symfrp.gep.search import Chromosome, Settings, best_for_size, evolve
+from symfrp.gep.rounds import Budget, Ending, run_abreast
+from symfrp.gep.search import Settings
+from symfrp.gep.selection import Chromosome, best_for_size, chromosomes
 from symfrp.gep.terms import terms_of
 
 MOST_SEARCH_ROWS = 2_500
@@ -33,11 +32,10 @@ def search_front(
     loss: Loss,
     study_effects: bool,
     max_size: int | None,
-    evaluations: int,
+    budget: Budget,
     seed: int,
-    n_jobs: int | None,
-) -> tuple[list[Member], list[tools.Logbook]]:
-    """One run for each entry of `links`, sharing the evaluations. The result does not depend on `n_jobs`."""
+) -> tuple[list[Member], Ending]:
+    """One run for each entry of `links`, sharing the budget. The result does not depend on the number of workers."""
     sample, rng = constraints.frame.inner, np.random.default_rng(seed)
     run_seeds = rng.integers(2**63, size=len(links)).tolist()
 
@@ -50,24 +48,21 @@ def search_front(
     whole = searched = pose(np.arange(len(sample)))
     if len(sample) > MOST_SEARCH_ROWS:
         searched = pose(rng.choice(len(sample), MOST_SEARCH_ROWS, replace=False))
-    budgets = [max((evaluations + run) // len(links), 1) for run in range(len(links))]
-    runs = Parallel(n_jobs, prefer="threads")(
-        task(evolve, searched[link], settings, budget, run_seed)
-        for link, budget, run_seed in zip(links, budgets, run_seeds, strict=True)
-    )
+    ending = run_abreast([searched[link] for link in links], settings, run_seeds, budget)
     with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
         models: list[tuple[int, Multigene]] = []
         for link in whole:
-            found = [each for (front, _), own in zip(runs, links, strict=True) if own == link for each in front]
+            own = [run for run, each in zip(ending.runs, links, strict=True) if each == link]
+            found = [each for run in own for each in chromosomes(run.population)]
             models += _tidied(searched[link], whole[link], best_for_size(found))
         is_free = not (constraints.trends or constraints.required)
         front = printed_front(_unbeaten(models) if is_free else [model for _, model in models], max_size or math.inf)
-    return front, [logbook for _, logbook in runs]
+    return front, ending
 
 
-def _tidied(searched: Problem, whole: Problem, chromosomes: list[Chromosome]) -> Iterator[tuple[int, Multigene]]:
+def _tidied(searched: Problem, whole: Problem, found: list[Chromosome]) -> Iterator[tuple[int, Multigene]]:
     seen = set()
-    for chromosome in chromosomes:
+    for chromosome in found:
         try:
             terms, categories = terms_of(searched, chromosome)
         except ArithmeticError:  # a scale factor overflowed on its way into the user's units

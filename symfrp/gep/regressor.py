@@ -1,14 +1,18 @@
 """GEPRegressor: multigene gene expression programming as a scikit-learn estimator."""
 
+import math
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
+from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
 
 from symfrp.equation import Equation
-from symfrp.errors import InputError, quoted
+from symfrp.errors import InputError, SearchStoppedWarning, quoted
+from symfrp.files import PathLike
 from symfrp.fitting.dimensions import dimensionless_frame
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.frames import Frame, form_frame
@@ -18,10 +22,9 @@ from symfrp.gep.front import choose
 from symfrp.gep.karva import FUNCTIONS, LONGEST_HEAD
 from symfrp.gep.problem import Link, Loss
 from symfrp.gep.procedure import search_front
+from symfrp.gep.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search import Settings
 from symfrp.gep.variation import OPERATOR_RATES
-
-DEFAULT_EVALUATIONS = 160_000
 
 
 class GEPRegressor(EquationRegressor):
@@ -30,7 +33,8 @@ class GEPRegressor(EquationRegressor):
     Parameters
     ----------
     max_size : the most nodes that the equation may have, as `Equation.size` counts them; None for no limit.
-    max_evaluations : how many candidates to score, over all runs; None for 160,000.
+    max_evaluations : how many candidates to score, over all runs; None for 160,000, or no limit with `max_time`.
+    max_time : the most seconds to search for.
     monotonic_cst : 1 where the result may never fall with an input and -1 where it may never rise; a dict by header.
     required_inputs : inputs that must appear.
     bounds : the least and the greatest result, either of which may be None.
@@ -48,13 +52,16 @@ class GEPRegressor(EquationRegressor):
     handle_unknown : at `predict`, a new category level is an "error", or takes the "pooled" factor.
     random_state : one seed gives one equation, whatever `n_jobs` is.
     n_jobs : runs to work on at once, as in joblib.
+    warm_start : whether `fit` takes up this estimator's last search, if only the limits have changed.
+    checkpoint : a folder in which a long search saves itself as it goes, and from which it resumes.
 
     Attributes
     ----------
     equation_ : the chosen Equation.
     front_ : a DataFrame of the best equation of each size: size, error, link, chosen, equation.
     logbooks_ : DEAP's logbook of each run.
-    n_evaluations_ : how many candidates were scored.
+    n_evaluations_ : how many candidates were scored. As `max_evaluations`, it repeats a timed or stopped fit.
+    stop_reason_ : "max_evaluations", "max_time", or "interrupt" when Ctrl-C ended a long search with its best so far.
     """
 
     def __init__(
@@ -62,6 +69,7 @@ class GEPRegressor(EquationRegressor):
         *,
         max_size: int | None = 40,
         max_evaluations: int | None = None,
+        max_time: float | None = None,
         monotonic_cst: Mapping[str, int] | Sequence[int] | None = None,
         required_inputs: Sequence[str] | None = None,
         bounds: tuple[float | None, float | None] | None = None,
@@ -79,9 +87,12 @@ class GEPRegressor(EquationRegressor):
         handle_unknown: str = "error",
         random_state: Any = 0,
         n_jobs: int | None = 1,
+        warm_start: bool = False,
+        checkpoint: PathLike | None = None,
     ) -> None:
         self.max_size = max_size
         self.max_evaluations = max_evaluations
+        self.max_time = max_time
         self.monotonic_cst = monotonic_cst
         self.required_inputs = required_inputs
         self.bounds = bounds
@@ -99,12 +110,15 @@ class GEPRegressor(EquationRegressor):
         self.handle_unknown = handle_unknown
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.warm_start = warm_start
+        self.checkpoint = checkpoint
 
     def _check_settings(self) -> None:
         self._require_choice("link", "auto", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
         self._require_whole("max_evaluations", 1, optional=True)
+        self._require_number("max_time", 0.001, 10**9, optional=True)
         self._require_whole("n_genes", 1, 100, optional=True)
         self._require_whole("head_length", 1, LONGEST_HEAD)
         self._require_whole("population_size", 4, 10_000)
@@ -125,21 +139,27 @@ class GEPRegressor(EquationRegressor):
         loss = cast(Loss, self.loss if self.loss != "auto" else "log" if sample.is_positive else "rmse")
         constraints = read_constraints(self._frame(sample, loss), self.monotonic_cst, self.required_inputs, self.bounds)
         seed = self._draw_seed()
-        front, self.logbooks_ = search_front(
+        front, ending = search_front(
             constraints,
             self._search_settings(constraints.frame.inner),
             links=self._links(sample),
             loss=loss,
             study_effects=self.study_effects,
             max_size=self.max_size,
-            evaluations=self.max_evaluations or DEFAULT_EVALUATIONS,
+            budget=self._budget(),
             seed=seed,
-            n_jobs=self.n_jobs,
         )
-        self.n_evaluations_ = sum(logbook[-1]["evaluations"] for logbook in self.logbooks_)
+        self.logbooks_, self._pause = [run.logbook() for run in ending.runs], ending.pause
+        self.n_evaluations_, self.stop_reason_ = sum(run.spent for run in ending.runs), ending.reason
+        if ending.reason == "interrupt":
+            message = f"The search was stopped. max_evaluations={self.n_evaluations_} repeats its equation."
+            warnings.warn(message, SearchStoppedWarning, stacklevel=3)
+        count = self.max_evaluations if ending.reason == "max_evaluations" else self.n_evaluations_
         trends = {each.header: sign for each, sign in constraints.trends.items()} or None
         bounds = None if self.bounds is None else constraints.bounds
-        settings = self._recorded_settings(random_state=seed, loss=loss, monotonic_cst=trends, bounds=bounds)
+        settings = self._recorded_settings(
+            random_state=seed, max_evaluations=count, max_time=None, loss=loss, monotonic_cst=trends, bounds=bounds
+        )
         chosen = choose(front)
         equations = [
             replace(
@@ -156,6 +176,15 @@ class GEPRegressor(EquationRegressor):
             "equation": equations,
         })  # fmt: skip
         return equations[front.index(chosen)]
+
+    def _budget(self) -> Budget:
+        return Budget(
+            evaluations=self.max_evaluations or (math.inf if self.max_time else DEFAULT_EVALUATIONS),
+            seconds=self.max_time or math.inf,
+            n_jobs=self.n_jobs,
+            checkpoint=None if self.checkpoint is None else Path(self.checkpoint),
+            earlier=getattr(self, "_pause", None) if self.warm_start else None,
+        )
 
     def _frame(self, sample: Sample, loss: Loss) -> Frame:
         if self.form is None and not self.dimensionless:

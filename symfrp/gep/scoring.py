@@ -58,6 +58,8 @@ class Workspace(NamedTuple):
     owners: np.ndarray
     """The gene and position of the constant behind each slope column."""
     saved: np.ndarray
+    seen_keys: np.ndarray
+    """The genes met lately. Unlike the cache, this steers the search, so it outlives a pause."""
     cached_keys: np.ndarray
     cached_columns: np.ndarray
     cached_facts: np.ndarray
@@ -86,6 +88,7 @@ def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace
         is_tuned=np.zeros(n_genes, np.bool_),
         owners=np.zeros((width, 2), np.int64),
         saved=np.zeros(width),
+        seen_keys=np.zeros(slots, np.uint64),
         cached_keys=np.zeros(slots, np.uint64),
         cached_columns=np.zeros((slots, rows)),
         cached_facts=np.zeros((slots, 3)),
@@ -166,7 +169,8 @@ def _fit(problem: Arrays, work: Workspace, genes: np.ndarray, values: np.ndarray
             if work.cached_keys[slot] != key:
                 if not _express(problem, work, genes[gene], values[gene], length, slot):
                     return math.inf, 0
-                work.cached_keys[slot], work.is_tuned[gene] = key, True
+                work.cached_keys[slot] = key
+            work.is_tuned[gene], work.seen_keys[slot] = work.seen_keys[slot] != key, key
             _copy(work.cached_columns[slot], columns[width])
             for fact in range(3):
                 facts[fact, width] = work.cached_facts[slot, fact]

@@ -1,23 +1,24 @@
-"""One evolutionary run: DEAP keeps the population that is best for its size, and the kernels breed and score."""
+"""One evolutionary run. It can pause after any generation, and its path does not depend on where it will end."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
-from deap import base, tools
+from deap import tools
 
 from symfrp.fitting.power_law import is_logged
 from symfrp.gep.karva import CONSTANT, EXP, FIRST_INPUT, FUNCTIONS
 from symfrp.gep.problem import Problem
 from symfrp.gep.scoring import Workspace, make_workspace, score_brood
+from symfrp.gep.selection import Brood, Pool, empty_brood
 from symfrp.gep.variation import OPERATOR_RATES, Alphabet, breed, randomise
 
-_CHILDREN_PER_PARENT = 5
-_FEWEST_GENERATIONS = 20
+_FIRST_GENERATION, _LONGEST_GENERATION = 2, 50
+"""In children for each place in the population."""
+_LITTERS_A_GENERATION = 8
+_SMALLEST_LITTER = 50
 _POLISH_STEPS = 40
-_SAME_LOSS = 1e-4
-"""Losses this close, at one size, almost always belong to one equation written two ways."""
 
 
 @dataclass(frozen=True)
@@ -33,48 +34,60 @@ class Settings:
         """A tail one longer than the head can feed any head of two-operand functions."""
         return self.n_genes, 2 * self.head_length + 1
 
-
-class LossAndSize(base.Fitness):
-    weights = (-1.0, -1.0)
-
-
-class Chromosome:
-    __slots__ = ("constants", "fitness", "loss", "size", "symbols")
-
-    def __init__(self, symbols: np.ndarray, constants: np.ndarray, loss: float, size: int) -> None:
-        self.symbols, self.constants, self.loss, self.size = symbols, constants, loss, size
-        self.fitness = LossAndSize((loss, size))
+    def generation_end(self, spent: int) -> int:
+        """Generations start short, while the ranking changes fast, and double in length."""
+        shortest, longest = _FIRST_GENERATION * self.population_size, _LONGEST_GENERATION * self.population_size
+        return spent + min(max(spent, shortest), longest)
 
 
-Brood = tuple[np.ndarray, np.ndarray]
-"""The symbols and the constants of many chromosomes."""
+class Run(NamedTuple):
+    """All that the next generation depends on."""
+
+    generator: dict[str, Any]
+    population: Brood
+    seen_keys: np.ndarray
+    history: np.ndarray
+    """For each generation: the evaluations so far, the candidates rejected, and the least loss."""
+
+    @property
+    def spent(self) -> int:
+        return int(self.history[-1, 0]) if len(self.history) else 0
+
+    def logbook(self) -> tools.Logbook:
+        logbook = tools.Logbook()
+        for generation, (spent, rejected, loss) in enumerate(self.history.tolist()):
+            logbook.record(generation=generation, evaluations=int(spent), rejected=int(rejected), loss=loss)
+        return logbook
 
 
-def evolve(problem: Problem, settings: Settings, evaluations: int, seed: int) -> tuple[list[Chromosome], tools.Logbook]:
-    """The polished front after scoring `evaluations` candidates, and the run's history."""
-    rng, alphabet = np.random.default_rng(seed), make_alphabet(problem, settings)
-    work = make_workspace(problem.arrays, *settings.shape)
-    toolbox = base.Toolbox()
-    toolbox.register("seed", _first_brood, rng, alphabet, problem, settings)
-    toolbox.register("breed", _next_brood, rng, alphabet)
-    toolbox.register("evaluate", _evaluate, problem, work)
-    toolbox.register("select", partial(tools.selNSGA2, k=settings.population_size, nd="log"))
+def new_run(settings: Settings, seed: int) -> Run:
+    generator = dict(np.random.default_rng(seed).bit_generator.state)
+    return Run(generator, empty_brood(0, settings.shape), np.zeros(0, np.uint64), np.zeros((0, 3)))
 
-    brood_size = max(min(_CHILDREN_PER_PARENT * settings.population_size, evaluations // _FEWEST_GENERATIONS), 20)
-    logbook, population, spent = tools.Logbook(), list[Chromosome](), 0
-    while spent < evaluations:
-        count = min(brood_size, evaluations - spent)
-        brood = toolbox.breed(population, count) if population else toolbox.seed(count)
-        scores = toolbox.evaluate(brood)
-        population = toolbox.select(_contenders(population, brood, scores, settings.population_size))
-        spent += count
-        logbook.record(
-            generation=len(logbook),
-            evaluations=spent,
-            rejected=int(np.isinf(scores[:, 0]).sum()),
-            loss=min(each.loss for each in population) ** 0.5,
-        )
-    return polish(problem, work, population), logbook
+
+def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> tuple[Run, Run]:
+    """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished."""
+    rng, alphabet = np.random.default_rng(0), make_alphabet(problem, settings)
+    work, paused = make_workspace(problem.arrays, *settings.shape), run
+    rng.bit_generator.state, work.seen_keys[: len(run.seen_keys)] = run.generator, run.seen_keys
+    while run.spent < evaluations:
+        end = settings.generation_end(run.spent)
+        pool, rejected = Pool(run.population, settings.population_size, problem.max_size), 0
+        for count in _litters(run.spent, min(end, evaluations)):
+            litter = empty_brood(count, settings.shape)
+            if run.spent:
+                breed(rng, alphabet, pool.parents.symbols, pool.parents.constants, litter.symbols, litter.constants)
+            else:
+                _sow(rng, alphabet, problem, settings, litter)
+            rejected += _score(problem, work, litter)
+            pool.admit(litter)
+        population = pool.survivors()
+        record = min(end, evaluations), rejected, population.scores[:, 0].min() ** 0.5
+        run = Run(dict(rng.bit_generator.state), population, work.seen_keys.copy(), np.vstack([run.history, record]))
+        paused = run if run.spent == end else paused
+    polished = Brood(*map(np.copy, run.population))
+    _score(problem, work, polished, _POLISH_STEPS)
+    return paused, run._replace(population=polished)
 
 
 def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
@@ -88,11 +101,15 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
     )
 
 
-def _first_brood(
-    rng: np.random.Generator, alphabet: Alphabet, problem: Problem, settings: Settings, count: int
-) -> Brood:
+def _litters(start: int, end: int) -> list[int]:
+    """How many children to breed at a time; those of one litter can be parents of the next."""
+    size = max((end - start) // _LITTERS_A_GENERATION, _SMALLEST_LITTER) if start else end
+    return [min(size, end - first) for first in range(start, end, size)]
+
+
+def _sow(rng: np.random.Generator, alphabet: Alphabet, problem: Problem, settings: Settings, brood: Brood) -> None:
     """A constant, the power law (or the plane) in all the inputs and in random subsets of them, and random genes."""
-    symbols, constants = np.zeros((count, *settings.shape), np.int16), np.zeros((count, *settings.shape))
+    symbols, constants, _ = brood
     randomise(rng, alphabet, symbols.reshape(-1, symbols.shape[2]), constants.reshape(-1, symbols.shape[2]))
     plain = [
         [FIRST_INPUT + i] if problem.link == "sum" or is_logged(each) else [EXP, FIRST_INPUT + i]
@@ -100,58 +117,16 @@ def _first_brood(
     ]
     plain = [gene for gene in plain if gene[0] != EXP or "exp" in settings.functions]
     plain += [[-1 - i] for i in range(alphabet.n_categories)]
-    for child in range(count):
+    for child in range(len(symbols)):
         n_active = (0, settings.n_genes)[child] if child < 2 else rng.integers(1, settings.n_genes + 1)
         symbols[child, n_active:, 0] = CONSTANT
-        if child < max(count // 2, 2):
+        if child < max(len(symbols) // 2, 2):
             symbols[child, :, 0] = CONSTANT
             for place, choice in enumerate(rng.permutation(len(plain))[:n_active]):
                 symbols[child, place if len(plain) > settings.n_genes else choice, : len(plain[choice])] = plain[choice]
-    return symbols, constants
 
 
-def _stacked(population: Sequence[Chromosome]) -> Brood:
-    return np.array([each.symbols for each in population]), np.array([each.constants for each in population])
-
-
-def _next_brood(rng: np.random.Generator, alphabet: Alphabet, population: Sequence[Chromosome], count: int) -> Brood:
-    shape = (count, *population[0].symbols.shape)
-    brood = np.empty(shape, np.int16), np.empty(shape)
-    breed(rng, alphabet, *_stacked(population), *brood)
-    return brood
-
-
-def _evaluate(problem: Problem, work: Workspace, brood: Brood, polish_steps: int = 0) -> np.ndarray:
-    scores = np.empty((len(brood[0]), 2))
-    score_brood(problem.arrays, work, *brood, polish_steps, scores)
-    return scores
-
-
-def _contenders(population: list[Chromosome], brood: Brood, scores: np.ndarray, places: int) -> list[Chromosome]:
-    """The best few distinct chromosomes of each size, so that no object is built for a child with no chance."""
-    losses = np.concatenate([[each.loss for each in population], scores[:, 0]])
-    sizes = np.concatenate([[each.size for each in population], scores[:, 1]])
-    order = np.lexsort((losses, sizes))
-    order = order[np.isfinite(losses[order])]
-    is_new_size = np.diff(sizes[order], prepend=-1) != 0
-    order = order[is_new_size | (np.diff(np.log(losses[order]), prepend=0) > _SAME_LOSS)]
-    rank_in_size = np.arange(len(order)) - np.searchsorted(sizes[order], sizes[order])
-    chosen = order[np.argsort(rank_in_size, kind="stable")[: places + places // 2 + int(is_new_size.sum())]]
-    return [
-        population[i] if child < 0 else Chromosome(brood[0][child].copy(), brood[1][child].copy(), loss, int(size))
-        for i, child, loss, size in zip(
-            *(column.tolist() for column in (chosen, chosen - len(population), losses[chosen], sizes[chosen])),
-            strict=True,
-        )
-    ]
-
-
-def polish(problem: Problem, work: Workspace, population: Sequence[Chromosome]) -> list[Chromosome]:
-    """Fit every constant to convergence, and keep the chromosomes that no smaller one matches."""
-    brood = _stacked(population)
-    scores = _evaluate(problem, work, brood, _POLISH_STEPS)
-    return best_for_size(_contenders([], brood, scores, 0))
-
-
-def best_for_size(chromosomes: Sequence[Chromosome]) -> list[Chromosome]:
-    return tools.sortLogNondominated(chromosomes, len(chromosomes), first_front_only=True)
+def _score(problem: Problem, work: Workspace, brood: Brood, polish_steps: int = 0) -> int:
+    """Gives the number rejected."""
+    score_brood(problem.arrays, work, brood.symbols, brood.constants, polish_steps, brood.scores)
+    return int(np.isinf(brood.scores[:, 0]).sum())

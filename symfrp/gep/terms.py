@@ -22,7 +22,7 @@ from symfrp.gep.karva import (
     read_gene,
 )
 from symfrp.gep.problem import Problem
-from symfrp.gep.search import Chromosome
+from symfrp.gep.selection import Chromosome
 
 
 @dataclass(frozen=True)

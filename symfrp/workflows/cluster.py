@@ -7,8 +7,8 @@ from importlib.util import find_spec
 
 from joblib import parallel_config
 
-from symfrp.assess.fold_store import source_digest
 from symfrp.errors import InputError
+from symfrp.fitting.software import source_digest
 
 _SECONDS_TO_CONNECT = 10
 
