@@ -20,6 +20,7 @@ _SMOOTH_SHARES = (0.0, 0.3, 0.7, 0.95)
 _VARIANCE_RATIOS = (0.0, *np.geomspace(0.05, 4, 10))
 """Candidates for a study's variance over the variance between its tests. They stop at 4, because the power law's own
 misfit passes for study variance, and would hide the very shapes that a search should find."""
+_MANY_STUDIES = 15
 _MOST_DIRECTIONS = 32
 _NEGLIGIBLE = 0.03
 
@@ -63,6 +64,18 @@ class StudyEffects:
         """Half the gradient of the whitened column's sum of squares."""
         white = self.whiten(column)
         return self.whiten(white / np.sqrt(self.weights)) * np.sqrt(self.weights)
+
+    def tempered(self, sample: Sample) -> "StudyEffects":
+        """Weaker in proportion where there are many studies, whose errors average out by themselves.
+
+        Full whitening would spend a short equation on the trends inside studies, and neglect those between them.
+        """
+        if sample.studies is None:
+            return self
+        shares = np.bincount(sample.studies, sample.weights) / len(sample)
+        variances = self.variances * min(_MANY_STUDIES * shares @ shares, 1.0)
+        kept = np.flatnonzero(variances > _NEGLIGIBLE)
+        return StudyEffects(self.weights, self.directions[kept], variances[kept])
 
     def take(self, rows: np.ndarray) -> "StudyEffects":
         """The effects of some whole studies, given by a mask of their rows."""

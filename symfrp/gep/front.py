@@ -13,11 +13,13 @@ from symfrp.errors import InputError
 from symfrp.fitting.scores import log_error, rmse
 from symfrp.gep.multigene import Multigene
 from symfrp.gep.rounding import rounded
-from symfrp.gep.scoring import REPEAT_COST
+from symfrp.gep.scoring import REPEAT_COST, SECOND_GUESS_COST
 
-# Costs are in units of twice a log likelihood. A plain factor or a level costs what Akaike charges for a constant; a
-# shape costs more, because it is the luckiest of the many that the search tried.
-_CONSTANT_COST = 2.0
+# Costs are in units of twice a log likelihood. A weight costs its Occam factor, so one that the tests leave uncertain
+# stays, shrunk, and one that they pin near zero goes. A shape costs more: it is the luckiest of the many that were tried.
+_DEAREST_WEIGHT = 6.0
+_INPUT_CREDIT = 2.0
+"""The user chose the inputs because they are likely to matter."""
 _NODE_COST = 4.0
 _LINK_COST = 6.0
 
@@ -81,7 +83,6 @@ def _description_length(model: Multigene, loss: float) -> float:
     nodes = [node for term in terms for node in walk(term.formula)]
     names = [node.name for node in nodes if isinstance(node, Name)]
     levels = sum(len(each.levels) for each in model.design.categories)
-    # exp(w * x) is a second guess at an input that a power could have taken.
     second_guesses = sum(
         problem.link == "product"
         and term.role == "multiple"
@@ -90,8 +91,13 @@ def _description_length(model: Multigene, loss: float) -> float:
     )
     count = problem.effects.count
     plain_share = max(problem.evidence / count, 0.5)  # a plain factor is cheap to print, so more tests count for it
+    occam = np.minimum(model.design.narrowing, _DEAREST_WEIGHT)
+    weights = (
+        np.maximum(occam[: len(model.design.terms)] - _INPUT_CREDIT, 0).sum() + occam[len(model.design.terms) :].sum()
+    )
     cost = (
-        _CONSTANT_COST * (plain_share * len(terms) + levels + second_guesses)
+        plain_share * weights
+        + SECOND_GUESS_COST * second_guesses
         + _NODE_COST * (len(nodes) - len(terms))
         + REPEAT_COST * (len(names) - len(set(names)))
         + _LINK_COST * (not problem.is_linear and bool(terms))

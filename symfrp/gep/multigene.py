@@ -51,6 +51,12 @@ class Design:
         solve_shrunk(gram, spreads, width, arrays.tests, arrays.floor, ridges, np.zeros_like(gram), np.zeros(width))
         return ridges[1:]
 
+    @cached_property
+    def narrowing(self) -> np.ndarray:
+        """For each column after the intercept, the log of its weight's variance before the tests over that after."""
+        upper = np.linalg.qr(np.vstack([self.white[:, 1:], np.diag(np.sqrt(self.ridges))]), mode="r")
+        return np.log(np.diag(upper)[1:] ** 2 / self.ridges[1:])
+
 
 @dataclass(frozen=True)
 class Multigene:

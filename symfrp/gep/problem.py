@@ -19,7 +19,7 @@ Loss = Literal["log", "rmse"]
 MARGIN = 0.4
 """Genes must be defined this far beyond the tests, so that a pole never lies just outside the stated range."""
 
-_MOST_EVIDENCE = 300.0
+_MOST_EVIDENCE = 600.0
 """However many tests confirm a term, it must also lower the error by enough to be worth printing."""
 
 

@@ -41,7 +41,7 @@ def search_front(
 
     def pose(rows: np.ndarray) -> dict[Link, Problem]:
         part = sample.take(rows if sample.studies is None else rows[np.argsort(sample.studies[rows], kind="stable")])
-        effects = estimate_effects(part, np.log(part.y) if loss == "log" else part.y, study_effects)
+        effects = estimate_effects(part, np.log(part.y) if loss == "log" else part.y, study_effects).tempered(part)
         problem = Problem(part, effects, links[0], loss, (max_size or _NO_SIZE_LIMIT) + _SIZE_ALLOWANCE, constraints)
         return {link: replace(problem, link=link) for link in links}
 

@@ -25,6 +25,8 @@ from symfrp.gep.problem import Arrays
 
 REPEAT_COST = 6.0
 """The evidence, as twice a log likelihood, that an input must bring to appear once more. Repeats bend trends."""
+SECOND_GUESS_COST = 6.0
+"""For exp(w * x) where a power of x would do. It runs away just beyond the tests."""
 
 _SEARCH_NODE_COST = 2.5
 """Less than the choice charges for a node, so that the front shows some equations beyond the chosen one."""
@@ -142,11 +144,14 @@ def _shape_cost(problem: Arrays, genes: np.ndarray, keys: np.ndarray) -> float:
     for gene in range(len(genes)):
         length = expressed_length(genes[gene]) if keys[gene] else 0
         cost += _SEARCH_NODE_COST * max(length - 1 - _first_node(problem, genes[gene]), 0)
+        is_second_guess = length > 0 and _first_node(problem, genes[gene]) > 0
         for symbol in genes[gene, :length]:
             if symbol >= FIRST_INPUT:
+                is_second_guess &= problem.wide_box[symbol - FIRST_INPUT, 0] > 0
                 bit = 1 << (symbol - FIRST_INPUT) % 63
                 cost += REPEAT_COST * (seen & bit != 0)
                 seen |= bit
+        cost += SECOND_GUESS_COST * is_second_guess
     return cost
 
 
