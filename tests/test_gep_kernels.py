@@ -14,9 +14,10 @@ from symfrp.gep.constraints import read_constraints
 from symfrp.gep.interpreter import constant_slope, enclose_gene, pass_slopes_down, run_gene
 from symfrp.gep.karva import ADD, CONSTANT, FIRST_INPUT, FUNCTIONS, MUL, SQRT, arity, has_free_constant, read_gene
 from symfrp.gep.problem import Problem
-from symfrp.gep.scoring import _whiten, make_workspace
 from symfrp.gep.search import Settings, make_alphabet
 from symfrp.gep.terms import express_gene
+from symfrp.gep.whitening import whiten
+from symfrp.gep.workspace import make_workspace
 
 HEAD = 4
 A, B, C = range(FIRST_INPUT, FIRST_INPUT + 3)
@@ -70,7 +71,7 @@ def test_kernels_agree_with_the_evaluator_and_with_finite_differences(problem):
 
 def test_kernel_whitening_is_that_of_the_study_effects(problem):
     column, out = np.random.default_rng(0).normal(size=120), np.zeros(120)
-    _whiten(problem.arrays, column, out)
+    whiten(problem.arrays.whitener, column, out)
     assert problem.effects.pulls.max() > 0.5
     np.testing.assert_allclose(out, problem.effects.whiten(column * problem.loss_slopes(problem.sample.y)), atol=1e-12)
 

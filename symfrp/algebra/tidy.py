@@ -31,9 +31,15 @@ def multiple_of(expr: Expr, factor: float) -> Monomial:
 class Tidier:
     def __init__(self, bounds: Mapping[str, Interval]) -> None:
         self.bounds = bounds
+        self._factored: dict[Expr, Monomial] = {}
 
     def factors(self, expr: Expr) -> Monomial:
         """The formula as a coefficient times powers of parts that cannot be split further."""
+        if (found := self._factored.get(expr)) is None:
+            found = self._factored[expr] = self._factors(expr)
+        return found
+
+    def _factors(self, expr: Expr) -> Monomial:
         if not names_in(expr):
             return Monomial(float(evaluate(expr, {})))
         match expr:

@@ -34,7 +34,7 @@ class StudyEffects:
     variances: np.ndarray
     """The variance along each direction, over the variance between a study's tests."""
 
-    @property
+    @cached_property
     def count(self) -> float:
         return float(self.weights.sum())
 

@@ -20,12 +20,16 @@ LONGEST_HEAD = 30
 """So that a set of positions in a gene fits in 64 bits."""
 
 _njit: Any = njit  # its type stubs lack these options
-compiled: Callable[[Any], Any] = _njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+_CACHED = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+compiled: Callable[[Any], Any] = _njit(**_CACHED)
 inner: Callable[[Any], Any] = _njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, _nrt=False)
 """For a kernel that allocates nothing and that only other kernels call: it compiles, and is called, much faster."""
+fused: Callable[[Any], Any] = _njit(**_CACHED, fastmath={"contract"})
+reordered: Callable[[Any], Any] = _njit(**_CACHED, fastmath={"contract", "reassoc"})
+"""For a kernel whose sums may be taken in any order, which lets them vectorise."""
 
 _UNSCALABLE = 1000
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Tree(NamedTuple):
@@ -123,10 +127,10 @@ def constant_at(symbols: np.ndarray, constants: np.ndarray, tree: Tree, i: int) 
 @compiled
 def gene_key(symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int) -> np.uint64:
     """A hash of what the gene expresses; never zero."""
-    key = _MIX
+    key = MIX
     for i in range(length):
         bits = np.float64(constant_at(symbols, constants, tree, i)).view(np.uint64)
         for part in (np.uint64(np.int64(symbols[i]) + 1024), bits):
-            key = (key ^ part) * _MIX
+            key = (key ^ part) * MIX
             key ^= key >> np.uint64(29)
     return key | np.uint64(1)

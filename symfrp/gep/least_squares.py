@@ -7,9 +7,8 @@ yet yields where the tests insist, and it vanishes when they are fitted exactly.
 import math
 
 import numpy as np
-from numba import njit
 
-from symfrp.gep.karva import compiled
+from symfrp.gep.karva import compiled, reordered
 
 PRIOR_FREEDOM = 4.0
 GENE_SPREAD = 0.5
@@ -18,7 +17,7 @@ LEVEL_SPREAD = 0.1
 """The prior scale of a category level's effect, as a share of the result."""
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@reordered
 def dot(first: np.ndarray, second: np.ndarray) -> float:
     total = 0.0
     for row in range(len(first)):
@@ -78,13 +77,13 @@ def solve_shrunk(
     for i in range(2, width):
         ridges[i] = squares / count * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * spreads[i] ** 2 + weights[i] ** 2)
     squares = max(solve(gram, ridges, width, factor, weights), floor)
-    return squares / count * prior_cost(weights, spreads, width, count)
+    return squares / count * prior_cost(weights[2:width], spreads[2:width], count)
 
 
 @compiled
-def prior_cost(weights: np.ndarray, spreads: np.ndarray, width: int, count: float) -> float:
+def prior_cost(weights: np.ndarray, spreads: np.ndarray, count: float) -> float:
     """The factor by which implausible weights raise the loss."""
     odds = 1.0
-    for i in range(2, width):
+    for i in range(len(weights)):
         odds *= 1.0 + (weights[i] / spreads[i]) ** 2 / PRIOR_FREEDOM
     return math.pow(odds, (PRIOR_FREEDOM + 1) / count)

@@ -7,55 +7,16 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy.linalg import lapack
 
-from symfrp.algebra.operators import evaluate
-from symfrp.equation import Equation, Lookup, Step, Variable
+from symfrp.equation import Equation, Lookup, Step
 from symfrp.fitting.layout import product_steps, sum_steps
 from symfrp.fitting.scores import is_invalid
-from symfrp.gep.least_squares import GENE_SPREAD, LEVEL_SPREAD, prior_cost, solve_shrunk
-from symfrp.gep.problem import Problem
-from symfrp.gep.terms import Term
+from symfrp.gep.design import Design
+from symfrp.gep.least_squares import prior_cost
 
 _GAUSS_NEWTON_STEPS = 8
 _SETTLED = 0.01
-
-
-class Design:
-    """The columns of some terms and categories: the intercept, then one a term, then one a level."""
-
-    def __init__(self, problem: Problem, terms: tuple[Term, ...], categories: tuple[Variable, ...]) -> None:
-        self.problem, self.terms, self.categories = problem, terms, categories
-        sample = problem.sample
-        values = [evaluate(term.formula, sample.values) for term in terms]
-        columns = [np.log(x) if term.role == "power" else x for term, x in zip(terms, values, strict=True)]
-        self.columns = np.column_stack([np.ones(len(sample)), *columns, *map(sample.indicators, categories)])
-        self.first_level = 1 + len(terms)
-        self.spreads = np.full(self.columns.shape[1], LEVEL_SPREAD)
-        for i, (term, x) in enumerate(zip(terms, columns, strict=True), start=1):
-            self.spreads[i] = GENE_SPREAD if term.role == "power" else GENE_SPREAD / (math.sqrt(np.mean(x**2)) or 1.0)
-        self.white = self.whitened_at(sample.y)
-
-    def whitened_at(self, predicted: np.ndarray) -> np.ndarray:
-        """The target and the columns, with the loss made linear about these predictions."""
-        problem = self.problem
-        slopes = problem.loss_slopes(predicted)
-        target = problem.misses(predicted) + slopes * problem.linked(predicted)
-        return problem.effects.whiten(np.column_stack([target, self.columns * slopes[:, None]]))
-
-    @cached_property
-    def ridges(self) -> np.ndarray:
-        """The shrinkage that the search gave these columns."""
-        width, arrays = self.white.shape[1], self.problem.arrays
-        ridges, spreads = np.zeros(width), np.append(1.0, self.spreads)
-        gram = self.white.T @ self.white
-        solve_shrunk(gram, spreads, width, arrays.tests, arrays.floor, ridges, np.zeros_like(gram), np.zeros(width))
-        return ridges[1:]
-
-    @cached_property
-    def narrowing(self) -> np.ndarray:
-        """For each column after the intercept, the log of its weight's variance before the tests over that after."""
-        upper = np.linalg.qr(np.vstack([self.white[:, 1:], np.diag(np.sqrt(self.ridges))]), mode="r")
-        return np.log(np.diag(upper)[1:] ** 2 / self.ridges[1:])
 
 
 @dataclass(frozen=True)
@@ -72,14 +33,14 @@ class Multigene:
     @cached_property
     def weights(self) -> np.ndarray:
         design, problem = self.design, self.design.problem
-        weights, free = np.zeros(len(design.spreads)), np.ones(len(design.spreads), dtype=bool)
+        weights, free = np.zeros(len(design.spreads)), [i for i in range(len(design.spreads)) if i not in self.held]
         for column, value in self.held.items():
-            weights[column], free[column] = self._weight_of(column, value), False
+            weights[column] = self._weight_of(column, value)
+        held = weights.copy()
         predicted = self.start
-        for _ in range(_GAUSS_NEWTON_STEPS if free.any() else 0):
+        for _ in range(_GAUSS_NEWTON_STEPS if free else 0):
             white = design.white if predicted is None or problem.is_linear else design.whitened_at(predicted)
-            target = white[:, 0] - white[:, 1:][:, ~free] @ weights[~free]
-            weights[free] = _ridge_solve(white[:, 1:][:, free], target, design.ridges[free])
+            weights[free] = _ridge_solve(white[:, 1:][:, free], white[:, 0] - white[:, 1:] @ held, design.ridges[free])
             if problem.is_linear:
                 break
             last, predicted = predicted, problem.unlinked(design.columns @ weights)
@@ -98,14 +59,15 @@ class Multigene:
     @cached_property
     def loss(self) -> float:
         """What the search minimises: the scatter after study effects, raised by the cost of implausible weights."""
-        effects, spreads = self.design.problem.effects, self.design.spreads
-        cost = prior_cost(np.append(0.0, self.weights), np.append(1.0, spreads), len(spreads) + 1, effects.count)
-        return math.sqrt(np.sum(effects.whiten(self.misses) ** 2) / effects.count * cost)
+        problem, white, weights = self.design.problem, self.design.white, self.weights
+        misses = white[:, 0] - white[:, 1:] @ weights if problem.is_linear else problem.effects.whiten(self.misses)
+        cost = prior_cost(weights[1:], self.design.spreads[1:], problem.effects.count)
+        return math.sqrt(misses @ misses / problem.effects.count * cost)
 
     @cached_property
     def error(self) -> float:
         """The plain root mean square residual."""
-        return math.sqrt(np.mean(self.design.problem.sample.weights * self.misses**2))
+        return math.sqrt(self.design.problem.sample.weights @ self.misses**2 / len(self.misses))
 
     def printed(self, column: int) -> float:
         """The constant that the equation shows for a column's weight."""
@@ -152,9 +114,10 @@ class Multigene:
 
 
 def _ridge_solve(columns: np.ndarray, target: np.ndarray, ridges: np.ndarray) -> np.ndarray:
-    gram = columns.T @ columns + np.diag(ridges)
-    norms = np.sqrt(np.diag(gram)) + 1e-300
-    inverse = np.linalg.inv(gram / np.outer(norms, norms) + 1e-14 * np.eye(len(gram))) / np.outer(norms, norms)
-    weights = inverse @ (columns.T @ target)
+    gram = columns.T @ columns
+    gram.flat[:: len(gram) + 1] = (gram.diagonal() + ridges) * (1 + 1e-14) + 1e-300
+    factor, weights, failed = lapack.dposv(gram, target @ columns)
+    if failed:
+        return np.full(len(gram), np.nan)
     # One refinement wins back the digits that the normal equations lose.
-    return weights + inverse @ (columns.T @ (target - columns @ weights) - ridges * weights)
+    return weights + lapack.dpotrs(factor, (target - columns @ weights) @ columns - ridges * weights)[0]

@@ -7,11 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from symfrp.algebra.intervals import Interval
+from symfrp.algebra.tidy import Tidier
 from symfrp.equation import Variable
 from symfrp.fitting.effects import StudyEffects
 from symfrp.fitting.sample import Sample
 from symfrp.gep.constraints import Constraints
 from symfrp.gep.karva import FIRST_INPUT
+from symfrp.gep.whitening import Whitener, make_whitener
 
 Link = Literal["product", "sum"]
 Loss = Literal["log", "rmse"]
@@ -49,11 +51,8 @@ class Arrays(NamedTuple):
     intercept: np.ndarray
     levels: np.ndarray
     level_starts: np.ndarray
-    row_scales: np.ndarray
-    blocks: np.ndarray
-    """For each direction in `StudyEffects`: its first row, its end row, and where it starts in `basis`."""
-    basis: np.ndarray
-    pulls: np.ndarray
+    whitener: Whitener
+    n_rows: int
     tests: float
     evidence: float
     floor: float
@@ -89,6 +88,10 @@ class Problem:
     @cached_property
     def wide_box(self) -> dict[str, Interval]:
         return {each.symbol: widened_range(each) for each in self.sample.numeric}
+
+    @cached_property
+    def tidier(self) -> Tidier:
+        return Tidier(self.wide_box)
 
     @property
     def evidence(self) -> float:
@@ -130,8 +133,6 @@ class Problem:
         codes |= {each.symbol: -1 - i for i, each in enumerate(sample.categories)}
         scales = self.scales[:, None]
         target = effects.whiten(slopes * self.linked(sample.y))
-        directions = effects.directions.sorted_indices()
-        rows, starts = directions.indices, directions.indptr
         return Arrays(
             inputs=inputs / scales,
             wide_box=np.array(list(self.wide_box.values())).reshape(-1, 2) / scales,
@@ -142,10 +143,8 @@ class Problem:
                 np.pad(effects.whiten(indicators * slopes[:, None]).T, ((0, 0), (0, n_probes)))
             ),
             level_starts=np.cumsum([0, *(len(each.levels) for each in sample.categories)]),
-            row_scales=slopes * np.sqrt(effects.weights),
-            blocks=np.column_stack([rows[starts[:-1]], rows[starts[1:] - 1] + 1, starts[:-1]]).astype(np.int64),
-            basis=directions.data,
-            pulls=effects.pulls,
+            whitener=make_whitener(effects, slopes),
+            n_rows=len(sample),
             tests=effects.count,
             evidence=self.evidence,
             floor=1e-13 * float(target @ target) + 1e-30,

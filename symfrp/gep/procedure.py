@@ -8,8 +8,9 @@ import numpy as np
 
 from symfrp.fitting.effects import estimate_effects
 from symfrp.gep.constraints import Constraints
+from symfrp.gep.design import Blocks, Design
 from symfrp.gep.front import Member, printed_front
-from symfrp.gep.multigene import Design, Multigene
+from symfrp.gep.multigene import Multigene
 from symfrp.gep.problem import Link, Loss, Problem
 from symfrp.gep.rounds import Budget, Ending, run_abreast
 from symfrp.gep.search import Settings
@@ -61,7 +62,7 @@ def search_front(
 
 
 def _tidied(searched: Problem, whole: Problem, found: list[Chromosome]) -> Iterator[tuple[int, Multigene]]:
-    seen = set()
+    seen, blocks = set(), Blocks(whole)
     for chromosome in found:
         try:
             terms, categories = terms_of(searched, chromosome)
@@ -69,7 +70,7 @@ def _tidied(searched: Problem, whole: Problem, found: list[Chromosome]) -> Itera
             continue
         if (terms, categories) not in seen and all(term.is_defined(whole) for term in terms):
             seen.add((terms, categories))
-            model = Multigene(Design(whole, terms, categories))
+            model = Multigene(Design(blocks, terms, categories))
             if math.isfinite(model.loss) and math.isfinite(model.printed(0)):
                 yield chromosome.size, model
 

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from symfrp.algebra.expression import Call, Expr, Number, call, walk
-from symfrp.gep.multigene import Design, Multigene
+from symfrp.gep.design import Design
+from symfrp.gep.multigene import Multigene
 from symfrp.gep.terms import Term, tidy_terms
 
 TOLERANCE = 0.005
@@ -42,9 +44,7 @@ def rounded(model: Multigene, may_drop: bool = True) -> Multigene:
     n_terms = len(model.design.terms)
     for column in range(1, n_terms + 1):
         is_exponent = model.design.terms[column - 1].role == "power"
-        trials: Iterable[Multigene] = [
-            model.holding({column: value}) for value in _short_values(model.printed(column), is_exponent)
-        ]
+        trials = map(model.holding, ({column: value} for value in _short_values(model.printed(column), is_exponent)))
         model = first_good(trials, 0.4 + 0.4 * column / n_terms, model.holding({column: model.printed(column)}))
     for columns in model.level_columns():
         trials = map(model.holding, _short_tables(model, columns))
@@ -53,7 +53,7 @@ def rounded(model: Multigene, may_drop: bool = True) -> Multigene:
 
 
 def _with_terms(model: Multigene, terms: Iterable[Term]) -> Multigene:
-    return Multigene(Design(model.design.problem, tuple(terms), model.design.categories), start=model.predicted)
+    return Multigene(Design(model.design.blocks, tuple(terms), model.design.categories), start=model.predicted)
 
 
 def _short_values(value: float, is_exponent: bool) -> Iterator[float]:
@@ -62,7 +62,7 @@ def _short_values(value: float, is_exponent: bool) -> Iterator[float]:
         handy = min(_HANDY_EXPONENTS, key=lambda each: abs(each - abs(value)))
         if abs(handy - abs(value)) < 0.15 * handy:
             yield handy if value > 0 else -handy
-    yield from dict.fromkeys(to_figures(value, figures) for figures in _FIGURES)
+    yield from (short for short, _ in groupby(to_figures(value, figures) for figures in _FIGURES))
 
 
 def _short_tables(model: Multigene, columns: range) -> Iterator[dict[int, float]]:

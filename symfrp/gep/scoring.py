@@ -1,7 +1,6 @@
 """The compiled score of a chromosome: gene columns, their weights, and Levenberg-Marquardt steps on its constants."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,17 +10,18 @@ from symfrp.gep.karva import (
     CONSTANT,
     EXP,
     FIRST_INPUT,
-    Tree,
     compiled,
-    empty_tree,
     expressed_length,
     gene_key,
     has_free_constant,
     inner,
     read_gene,
 )
-from symfrp.gep.least_squares import GENE_SPREAD, LEVEL_SPREAD, dot, solve, solve_shrunk
+from symfrp.gep.least_squares import GENE_SPREAD, dot, solve, solve_shrunk
+from symfrp.gep.logarithm import take_logs
 from symfrp.gep.problem import Arrays
+from symfrp.gep.whitening import whiten
+from symfrp.gep.workspace import FIRST_LEVEL, HIGH, LOW, SPREAD, Workspace, find_slot, multiply_columns, use_row
 
 REPEAT_COST = 6.0
 """The evidence, as twice a log likelihood, that an input must bring to appear once more. Repeats bend trends."""
@@ -30,71 +30,10 @@ SECOND_GUESS_COST = 6.0
 
 _SEARCH_NODE_COST = 2.5
 """Less than the choice charges for a node, so that the front shows some equations beyond the chosen one."""
-_CACHE_BYTES = 8_000_000
 _BREACH = 1e20
 """A chromosome that breaks a constraint lives only until one of its size does not."""
+_SMALLEST_NORMAL = float(np.finfo(float).tiny)
 _FIRST_DAMPING = 1e-3
-_SPREAD, _LOW, _HIGH = range(3)
-
-
-class Workspace(NamedTuple):
-    """One search's scratch memory, so that scoring allocates nothing."""
-
-    tree: Tree
-    bounds: np.ndarray
-    nodes: np.ndarray
-    slopes: np.ndarray
-    columns: np.ndarray
-    """The whitened target, the intercept, the genes and levels, then the slopes in the constants."""
-    facts: np.ndarray
-    """For each column, its prior scale and its bounds over the stated range."""
-    gram: np.ndarray
-    factor: np.ndarray
-    ridges: np.ndarray
-    weights: np.ndarray
-    moves: np.ndarray
-    column_of: np.ndarray
-    """Each gene's column; 0 for a silent gene."""
-    keys: np.ndarray
-    is_tuned: np.ndarray
-    owners: np.ndarray
-    """The gene and position of the constant behind each slope column."""
-    saved: np.ndarray
-    seen_keys: np.ndarray
-    """The genes met lately. Unlike the cache, this steers the search, so it outlives a pause."""
-    cached_keys: np.ndarray
-    cached_columns: np.ndarray
-    cached_facts: np.ndarray
-
-
-def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace:
-    rows = len(problem.target)
-    width = 2 + min(len(problem.levels), problem.max_size) + n_genes + min(n_genes * gene_length, problem.max_size)
-    slots = max(_CACHE_BYTES // (8 * max(rows, 100)), 64)
-    columns = np.zeros((width, rows))
-    columns[0], columns[1] = problem.target, problem.intercept
-    return Workspace(
-        tree=empty_tree(gene_length),
-        bounds=np.zeros((gene_length, 2)),
-        nodes=np.zeros((gene_length, rows)),
-        slopes=np.zeros((gene_length, rows)),
-        columns=columns,
-        facts=np.ones((3, width)),
-        gram=np.zeros((width, width)),
-        factor=np.zeros((width, width)),
-        ridges=np.zeros(width),
-        weights=np.zeros(width),
-        moves=np.zeros(width),
-        column_of=np.zeros(n_genes, np.int64),
-        keys=np.zeros(n_genes, np.uint64),
-        is_tuned=np.zeros(n_genes, np.bool_),
-        owners=np.zeros((width, 2), np.int64),
-        saved=np.zeros(width),
-        seen_keys=np.zeros(slots, np.uint64),
-        cached_keys=np.zeros(slots, np.uint64),
-        cached_columns=np.zeros((slots, rows)),
-        cached_facts=np.zeros((slots, 3)),
-    )
 
 
 @compiled
@@ -158,38 +97,34 @@ def _shape_cost(problem: Arrays, genes: np.ndarray, keys: np.ndarray) -> float:
 @inner
 def _fit(problem: Arrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> tuple[float, int]:
     """The loss at the best weights, and the number of columns. Marks the genes not seen before in `work.is_tuned`."""
-    columns, facts, width = work.columns, work.facts, 2
+    facts, width = work.facts, 2
     for gene in range(len(genes)):
         root = genes[gene, 0]
         work.column_of[gene], work.is_tuned[gene] = 0, False
         if work.keys[gene] and root < 0:
             for level in range(problem.level_starts[-root - 1], problem.level_starts[-root]):
-                _copy(problem.levels[level], columns[width])
-                facts[_SPREAD, width], facts[_LOW, width], facts[_HIGH, width] = LEVEL_SPREAD, 0.0, 1.0
+                use_row(work, width, FIRST_LEVEL + level)
                 width += 1
         elif work.keys[gene]:
             length, _ = read_gene(genes[gene], problem.is_product, work.tree)
             key = gene_key(genes[gene], values[gene], work.tree, length)
-            slot = (key >> np.uint64(1)) % np.uint64(len(work.cached_keys))
-            if work.cached_keys[slot] != key:
+            slot, work.is_tuned[gene] = find_slot(work, key, width)
+            if work.stored_keys[slot] != key:
                 if not _express(problem, work, genes[gene], values[gene], length, slot):
                     return math.inf, 0
-                work.cached_keys[slot] = key
-            work.is_tuned[gene], work.seen_keys[slot] = work.seen_keys[slot] != key, key
-            _copy(work.cached_columns[slot], columns[width])
-            for fact in range(3):
-                facts[fact, width] = work.cached_facts[slot, fact]
+                work.stored_keys[slot] = key
+            use_row(work, width, slot)
             work.column_of[gene] = width
             width += 1
-    _multiply_columns(problem, work, np.int64(0), width)
+    multiply_columns(problem, work, np.int64(0), width)
     loss = solve_shrunk(
-        work.gram, facts[_SPREAD], width, problem.tests, problem.floor, work.ridges, work.factor, work.weights
+        work.gram, facts[SPREAD], width, problem.tests, problem.floor, work.ridges, work.factor, work.weights
     )
     if _breaks_a_trend(problem, work, width):
         loss *= _BREACH
     lowest = work.weights[1]
     for i in range(2, width):
-        lowest += min(work.weights[i] * facts[_LOW, i], work.weights[i] * facts[_HIGH, i])
+        lowest += min(work.weights[i] * facts[LOW, i], work.weights[i] * facts[HIGH, i])
     return (loss if loss >= 0 and (lowest > 0 or not problem.must_be_positive) else math.inf), width
 
 
@@ -199,7 +134,7 @@ def _breaks_a_trend(problem: Arrays, work: Workspace, width: int) -> bool:
     for probe in range(len(problem.probe_signs)):
         total = 0.0
         for i in range(1, width):
-            total += work.weights[i] * work.columns[i, len(problem.row_scales) + probe]
+            total += work.weights[i] * work.store[work.rows[i], problem.n_rows + probe]
         total = total + problem.probe_form[probe] if problem.is_product else total * problem.probe_form[probe]
         if problem.probe_signs[probe] * (total - last) < -1e-9 * abs(total):
             return True
@@ -226,19 +161,18 @@ def _express(problem: Arrays, work: Workspace, gene: np.ndarray, values: np.ndar
     first = _first_node(problem, gene)
     is_logged = problem.is_product and first == 0
     low, high = enclose_gene(gene, values, work.tree, length, problem.wide_box, work.bounds)
-    if not low < high or (is_logged and low <= 0.0):
+    if not low < high or (is_logged and low < _SMALLEST_NORMAL):
         return False
     if not run_gene(gene, values, work.tree, length, first, problem.inputs, work.nodes):
         return False
-    column, facts = work.nodes[first], work.cached_facts[slot]
+    column, facts = work.nodes[first], work.stored_facts[slot]
     if is_logged:
-        for row in range(len(column)):
-            column[row] = math.log(column[row])
-    tests = column[: len(problem.row_scales)]
-    facts[_SPREAD] = GENE_SPREAD if is_logged else GENE_SPREAD / math.sqrt(dot(tests, tests) / len(tests))
+        take_logs(column)
+    tests = column[: problem.n_rows]
+    facts[SPREAD] = GENE_SPREAD if is_logged else GENE_SPREAD / math.sqrt(dot(tests, tests) / len(tests))
     if problem.must_be_positive:
-        facts[_LOW], facts[_HIGH] = enclose_gene(gene, values, work.tree, length, problem.stated_box, work.bounds)
-    _whiten(problem, column, work.cached_columns[slot])
+        facts[LOW], facts[HIGH] = enclose_gene(gene, values, work.tree, length, problem.stated_box, work.bounds)
+    whiten(problem.whitener, column, work.store[slot])
     return True
 
 
@@ -257,7 +191,7 @@ def _tune(
         end = _add_slopes(problem, work, genes, values, width, polish_steps > 0)
         if end == width:
             break
-        _multiply_columns(problem, work, width, end)
+        multiply_columns(problem, work, width, end)
         for i in range(width, end):
             work.ridges[i] = damping * work.gram[i, i]
         solve(work.gram, work.ridges, end, work.factor, work.moves)
@@ -301,37 +235,8 @@ def _add_slopes(
                     slopes[first, row] = 1.0 / nodes[0, row] if problem.is_product and first == 0 else 1.0
                 pass_slopes_down(symbols, values[gene], tree, length, first, nodes, slopes)
             constant_slope(symbols[position], slopes[position], nodes[position], slopes[position])
-            _whiten(problem, slopes[position], work.columns[width])
+            use_row(work, width, len(work.store) - width)
+            whiten(problem.whitener, slopes[position], work.store[work.rows[width]])
             work.owners[width, 0], work.owners[width, 1] = gene, position
             width += 1
     return width
-
-
-@compiled
-def _whiten(problem: Arrays, column: np.ndarray, out: np.ndarray) -> None:
-    """As `StudyEffects.whiten`, after moving the column to the scale of the loss."""
-    scales, blocks, basis, pulls = problem.row_scales, problem.blocks, problem.basis, problem.pulls
-    for row in range(len(scales)):
-        out[row] = scales[row] * column[row]
-    for probe in range(len(scales), len(out)):
-        out[probe] = column[probe]
-    for direction in range(len(pulls)):
-        rows = out[blocks[direction, 0] : blocks[direction, 1]]
-        unit = basis[blocks[direction, 2] : blocks[direction, 2] + len(rows)]
-        amount = pulls[direction] * dot(unit, rows)
-        for row in range(len(rows)):
-            rows[row] -= amount * unit[row]
-
-
-@inner
-def _multiply_columns(problem: Arrays, work: Workspace, start: int, end: int) -> None:
-    columns, gram, n = work.columns, work.gram, len(problem.row_scales)
-    for i in range(start, end):
-        for j in range(i + 1):
-            gram[i, j] = dot(columns[i, :n], columns[j, :n])
-
-
-@inner
-def _copy(source: np.ndarray, out: np.ndarray) -> None:
-    for row in range(len(out)):
-        out[row] = source[row]

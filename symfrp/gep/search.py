@@ -10,9 +10,10 @@ from deap import tools
 from symfrp.fitting.power_law import is_logged
 from symfrp.gep.karva import CONSTANT, EXP, FIRST_INPUT, FUNCTIONS
 from symfrp.gep.problem import Problem
-from symfrp.gep.scoring import Workspace, make_workspace, score_brood
+from symfrp.gep.scoring import score_brood
 from symfrp.gep.selection import Brood, Pool, empty_brood
 from symfrp.gep.variation import OPERATOR_RATES, Alphabet, breed, randomise
+from symfrp.gep.workspace import Workspace, make_workspace
 
 _FIRST_GENERATION, _LONGEST_GENERATION = 2, 50
 """In children for each place in the population."""

@@ -37,7 +37,8 @@ class Chromosome:
     __slots__ = ("brood", "fitness", "row")
 
     def __init__(self, brood: Brood, row: int, scores: Sequence[float]) -> None:
-        self.brood, self.row, self.fitness = brood, row, LossAndSize(scores)
+        self.brood, self.row, self.fitness = brood, row, LossAndSize()
+        self.fitness.wvalues = (-scores[0], -scores[1])  # DEAP's setter would take as long as its sort
 
     @property
     def symbols(self) -> np.ndarray:

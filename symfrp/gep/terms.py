@@ -69,7 +69,7 @@ def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...]
 
 
 def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
-    tidier = Tidier(problem.wide_box)
+    tidier = problem.tidier
     if problem.link == "sum":
         terms = [term for gene in genes for term in _multiples(tidier, gene)]
     else:

@@ -1,0 +1,58 @@
+"""`StudyEffects.whiten`, compiled. Studies are short, so one pass over a study's rows serves four of its directions."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from symfrp.fitting.effects import StudyEffects
+from symfrp.gep.karva import reordered
+
+_ABREAST = 4
+
+
+class Whitener(NamedTuple):
+    row_scales: np.ndarray
+    spans: np.ndarray
+    """For each bundle of directions: its first row, its number of rows, and where it starts in `basis`."""
+    basis: np.ndarray
+    """The directions, each times the root of its pull; zeros fill up a study's last bundle."""
+
+
+def make_whitener(effects: StudyEffects, slopes: np.ndarray) -> Whitener:
+    """Rows must be sorted by study. `slopes` move a column to the scale of the loss."""
+    directions = effects.directions.sorted_indices()
+    starts, lengths = directions.indptr[:-1], np.diff(directions.indptr)
+    units = np.split(directions.data * np.repeat(np.sqrt(effects.pulls), lengths), starts[1:])
+    places = zip(directions.indices[starts].tolist(), lengths.tolist(), units, strict=False)
+    spans, basis, used = [], [np.zeros(0)], 0
+    for (first, length), study in groupby(places, key=lambda place: place[:2]):
+        own = [unit for *_, unit in study]
+        basis += [*own, np.zeros(-len(own) % _ABREAST * length)]
+        for _ in range(0, len(own), _ABREAST):
+            spans.append((first, length, used))
+            used += _ABREAST * length
+    return Whitener(slopes * np.sqrt(effects.weights), np.array(spans, np.uint64).reshape(-1, 3), np.concatenate(basis))
+
+
+@reordered
+def whiten(whitener: Whitener, column: np.ndarray, out: np.ndarray) -> None:
+    """Values past the tests, at the probe points, are only copied."""
+    scales, spans, basis = whitener
+    for row in range(len(scales)):
+        out[row] = scales[row] * column[row]
+    for probe in range(len(scales), len(out)):
+        out[probe] = column[probe]
+    for bundle in range(len(spans)):
+        first, length, a = spans[bundle, 0], spans[bundle, 1], spans[bundle, 2]  # unsigned, so the loops vectorise
+        b, c, d = a + length, a + length + length, a + length + length + length
+        along_a = along_b = along_c = along_d = 0.0
+        for i in range(length):
+            along_a += basis[a + i] * out[first + i]
+            along_b += basis[b + i] * out[first + i]
+            along_c += basis[c + i] * out[first + i]
+            along_d += basis[d + i] * out[first + i]
+        for i in range(length):
+            out[first + i] -= (
+                along_a * basis[a + i] + along_b * basis[b + i] + along_c * basis[c + i] + along_d * basis[d + i]
+            )
