@@ -7,11 +7,11 @@ if TYPE_CHECKING:
     from symfrp.anfis import ANFISRegressor
     from symfrp.data import read_table
     from symfrp.equation import Equation
-    from symfrp.errors import InputError
+    from symfrp.errors import InputError, SearchStoppedWarning
     from symfrp.gep import GEPRegressor
 
 __version__ = "0.1.0"
-__all__ = ["ANFISRegressor", "Equation", "GEPRegressor", "InputError", "read_table"]
+__all__ = ["ANFISRegressor", "Equation", "GEPRegressor", "InputError", "SearchStoppedWarning", "read_table"]
 
 # Imported on first use, so that `symfrp --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -19,6 +19,7 @@ _HOMES = {
     "Equation": "equation",
     "GEPRegressor": "gep",
     "InputError": "errors",
+    "SearchStoppedWarning": "errors",
     "read_table": "data",
 }
 

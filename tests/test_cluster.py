@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 from conftest import unavailable
 
+from symfrp import GEPRegressor
 from symfrp.assess import cross_predict
+from symfrp.assess.fold_store import FoldStore
 from symfrp.errors import InputError
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.cluster import on_cluster
@@ -65,6 +67,29 @@ def test_killed_workers_lose_nothing(address, table, tmp_path):
         predicted = cross_predict(KillsItsWorkerOnce(), *rows).predicted
     assert any(tmp_path.iterdir())
     np.testing.assert_array_equal(predicted, cross_predict(PowerLawRegressor(), *rows).predicted)
+
+
+def test_a_timed_search_on_a_cluster_repeats_in_one_process(address, table):
+    rows = table[["a", "b"]], table["y"]
+    with on_cluster(address):
+        timed = GEPRegressor(max_time=0.3, n_jobs=2).fit(*rows)
+    assert timed.equation_ == GEPRegressor(max_evaluations=timed.n_evaluations_).fit(*rows).equation_
+
+
+def test_finished_folds_are_kept_on_this_side_of_a_cluster(address, table, tmp_path):
+    class FitsOnlyOnce(PowerLawRegressor):
+        def fit(self, X, y, groups=None):
+            (tmp_path / f"fitted {y.sum()}").touch(exist_ok=False)
+            return super().fit(X, y, groups=groups)
+
+    class ByRowsAlone(FoldStore):
+        def file_for(self, job):
+            return self.folder / f"{job.train.argmin()}.npz"
+
+    rows = FitsOnlyOnce(), table[["a", "b"]], table["y"], table["study"].to_numpy() % 5
+    with on_cluster(address):
+        first, again = (cross_predict(*rows, store=ByRowsAlone(tmp_path / "kept", False)) for _ in range(2))
+    assert np.array_equal(first.predicted, again.predicted) and len(list(tmp_path.glob("fitted*"))) == 5
 
 
 def test_threaded_workers_are_refused():

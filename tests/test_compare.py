@@ -8,7 +8,7 @@ from conftest import unavailable
 from sklearn.linear_model import Ridge
 
 from symfrp import ANFISRegressor, GEPRegressor, InputError, read_table
-from symfrp.baselines import LEARNERS, Baseline, learners, missing_extra
+from symfrp.baselines import LEARNERS, Baseline, missing_extra
 from symfrp.fitting.scores import log_error
 from symfrp.workflows import compare_tables
 from symfrp.workflows.compare import BY_STUDY, RANDOM, compare
@@ -64,7 +64,7 @@ def test_a_held_out_study_cannot_reach_its_own_predictions(name):
 def test_one_failure_and_a_missing_extra_lose_nothing_else(monkeypatch):
     result = compare(BEAMS, "V (kN)", {"broken": Ridge(alpha=-1), "power law": "power-law"}, codes=[])
     assert list(result.fits[BY_STUDY]) == ["power law"] and "alpha" in result.not_run["broken"]
-    monkeypatch.setattr(learners, "find_spec", lambda _: None)
+    monkeypatch.setattr("symfrp.extras.find_spec", lambda _: None)
     with pytest.raises(InputError, match=r'pip install "\.\[deep\]"'):
         compare(BEAMS, "V (kN)", ["lstm"])
     monkeypatch.setattr("symfrp.workflows.compare.DEFAULT_MODELS", ("catboost", "linear"))

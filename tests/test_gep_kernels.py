@@ -13,8 +13,11 @@ from symfrp.gep import variation
 from symfrp.gep.constraints import read_constraints
 from symfrp.gep.interpreter import constant_slope, enclose_gene, pass_slopes_down, run_gene
 from symfrp.gep.karva import ADD, CONSTANT, FIRST_INPUT, FUNCTIONS, MUL, SQRT, arity, has_free_constant, read_gene
+from symfrp.gep.logarithm import take_logs
 from symfrp.gep.problem import Problem
+from symfrp.gep.scoring import score_brood
 from symfrp.gep.search import Settings, make_alphabet
+from symfrp.gep.selection import Pool, empty_brood
 from symfrp.gep.terms import express_gene
 from symfrp.gep.whitening import whiten
 from symfrp.gep.workspace import make_workspace
@@ -74,6 +77,45 @@ def test_kernel_whitening_is_that_of_the_study_effects(problem):
     whiten(problem.arrays.whitener, column, out)
     assert problem.effects.pulls.max() > 0.5
     np.testing.assert_allclose(out, problem.effects.whiten(column * problem.loss_slopes(problem.sample.y)), atol=1e-12)
+
+
+def test_the_vectorised_logarithm_is_numpys():
+    rng = np.random.default_rng(0)
+    values = np.concatenate(
+        [10 ** rng.uniform(-307, 308, 5000), rng.uniform(0.5, 2, 5000), 1 + np.arange(-9, 9) * 1e-15]
+    )
+    take_logs(logs := values.copy())
+    np.testing.assert_allclose(logs, np.log(values), rtol=1e-15)
+
+
+@pytest.mark.parametrize("store_bytes", [1, 8_000_000])
+def test_cached_columns_and_products_give_the_scores_of_a_fresh_workspace(problem, monkeypatch, store_bytes):
+    """With the smallest store, genes keep evicting one another."""
+    alphabet, *parents = random_chromosomes(problem, 30)
+    children, used = empty_brood(1500, parents[0].shape[1:]), empty_brood(1500, parents[0].shape[1:])
+    variation.breed(np.random.default_rng(0), alphabet, *parents, children.symbols, children.constants)
+    monkeypatch.setattr("symfrp.gep.workspace._STORE_BYTES", store_bytes)
+    work = make_workspace(problem.arrays, 3, 2 * HEAD + 1)
+    score_brood(problem.arrays, work, children.symbols, children.constants.copy(), 1, used.scores)
+    monkeypatch.setattr("symfrp.gep.workspace._STORE_BYTES", 100_000)
+    for row in (kept := np.flatnonzero(np.isfinite(used.scores[:, 0]))):
+        child, work = children.take(slice(row, row + 1)), make_workspace(problem.arrays, 3, 2 * HEAD + 1)
+        score_brood(problem.arrays, work, child.symbols, child.constants, 1, child.scores)
+    assert len(kept) > 100 and np.array_equal(children.scores[kept], used.scores[kept])
+
+
+def test_the_pool_keeps_the_best_distinct_chromosomes_of_each_size():
+    def brood(*scores):
+        made = empty_brood(len(scores), (1, 1))
+        made.scores[:], made.constants[:, 0, 0] = scores, [loss for loss, _ in scores]
+        return made
+
+    pool = Pool(brood((5, 3), (2, 9), (7, 3)), places=60, max_size=40)
+    pool.admit(brood((4, 3), (np.inf, 4), (3.99999, 3), (8, 3), (6, 3), (9, 3), (3, 6)))
+    assert pool.parents.scores.tolist() == [[3.99999, 3], [2, 9], [5, 3]]
+    survivors = pool.survivors()
+    assert sorted(survivors.scores[:3, 0]) == [2, 3, 3.99999] and survivors.scores[3:, 0].tolist() == [5, 6, 7]
+    assert np.array_equal(survivors.constants[:, 0, 0], survivors.scores[:, 0])
 
 
 @pytest.mark.parametrize("name", variation.OPERATOR_RATES)

@@ -9,8 +9,8 @@ from builders import simulated_beams
 from test_cli import contents
 
 from symfrp import read_table
+from symfrp.assess.fold_fits import FoldJob, fit_each
 from symfrp.assess.fold_store import FoldStore
-from symfrp.assess.validation import fit_and_predict
 from symfrp.regression import StepwiseRegressor
 
 STUDY = (Path(__file__).parent / "stored" / "study-format-1.toml").read_text()
@@ -54,7 +54,8 @@ def test_changed_data_or_settings_are_never_served_from_old_folds(tmp_path):
         (StepwiseRegressor(), X, y * 2, train),
         (StepwiseRegressor(), X, y, ~train),
     ]:
-        fresh, stored = (fit_and_predict(model, inputs, target, None, rows, store=each) for each in (None, store))
+        job = FoldJob(model, inputs, target, None, rows)
+        [fresh], [stored] = (fit_each([job], each, lambda: None) for each in (None, store))
         assert np.array_equal(fresh[0], stored[0]) and fresh[1] == stored[1]
     assert len(list(tmp_path.iterdir())) == 5
 

@@ -14,7 +14,7 @@ from shared_sets import DEFAULT_FOLDER, FILES, load
 from symfrp import GEPRegressor
 from symfrp.assess import cross_predict
 from symfrp.assess.calibration import calibrate
-from symfrp.assess.validation import fit_and_predict
+from symfrp.assess.fold_fits import FoldJob, fit_and_predict
 from symfrp.equation import trends
 from symfrp.fitting.folds import make_folds
 from symfrp.workflows.scoring import folds_for, score
@@ -44,7 +44,7 @@ def count_below(tests, train: np.ndarray) -> int:
     """Both the equation and its calibration come from the training rows alone."""
     X, y, studies = tests.inputs[train], tests.target[train], tests.studies[train]
     inner = cross_predict(GEPRegressor(), X, y, make_folds(X, y, studies).numbers, studies)
-    predicted = fit_and_predict(GEPRegressor(), tests.inputs, tests.target, tests.studies, train)[0]
+    predicted = fit_and_predict(FoldJob(GEPRegressor(), tests.inputs, tests.target, tests.studies, train))[0]
     return int((tests.target < calibrate(y, inner.predicted, studies).characteristic * predicted)[~train].sum())
 
 

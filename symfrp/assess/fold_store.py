@@ -8,6 +8,7 @@ from typing import Any
 
 import joblib
 import numpy as np
+from sklearn.base import clone
 
 from symfrp.equation import Equation
 from symfrp.equation.file import as_toml, from_toml
@@ -23,16 +24,19 @@ class FoldStore:
     """A fold is filed under a hash of everything that it depends on, so a changed run never finds an old result."""
 
     folder: Path
+    is_seen_by_workers: bool = True
+    """Whether a long search can save itself here part-way. A cluster's workers may be on other machines."""
 
-    def file_for(self, model: Any, inputs: Any, target: Any, studies: Any, train: np.ndarray) -> Path:
+    def file_for(self, job: Any) -> Path:
+        model, inputs, target, studies, train, imputer = job
+        inputs = imputer.fill(inputs, train) if imputer else inputs
         data = inputs.to_csv(), target.to_csv(), None if studies is None else repr(list(studies)), train.tobytes()
-        return (
-            self.folder / f"{joblib.hash((software_digest(), model, str(inputs.dtypes), *data), hash_name='sha1')}.npz"
-        )
+        key = joblib.hash((software_digest(), clone(model), str(inputs.dtypes), *data), hash_name="sha1")
+        return self.folder / f"{key}.npz"
 
     def load(self, file: Path) -> Fit | None:
         try:
-            with np.load(file, allow_pickle=False) as stored:
+            with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
                 text = stored["equation"].tobytes()
                 return stored["predicted"], from_toml(text, file.name) if text else None
         except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, InputError):

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
@@ -12,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from symfrp.baselines.network import LevenbergMarquardtNetwork
 from symfrp.errors import InputError
+from symfrp.extras import advice_if_missing
 
 
 class Learner(NamedTuple):
@@ -67,9 +67,7 @@ LEARNERS = {
 def missing_extra(name: str) -> str | None:
     """What to install before this baseline can run, if anything."""
     needs = LEARNERS[name].needs
-    if needs is None or find_spec(needs[0]) is not None:
-        return None
-    return f'{name} needs the "{needs[1]}" extra. In the symfrp clone, run: pip install ".[{needs[1]}]"'
+    return needs and advice_if_missing(name, *needs)
 
 
 def learner_settings(name: str) -> set[str]:

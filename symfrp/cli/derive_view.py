@@ -1,11 +1,13 @@
 """A finished derivation on the terminal."""
 
+from pathlib import Path
+
 from symfrp.cli.equation_view import show_equation, show_proofs
 from symfrp.cli.terminal import heading, say, say_frame, say_table
 from symfrp.equation import Equation
 from symfrp.errors import counted
 from symfrp.fitting.frames import FITTED_FACTOR
-from symfrp.workflows.derive import OURS, POWER_LAW, Derivation
+from symfrp.workflows.derive import OURS, POWER_LAW, Derivation, Stopped
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 
 
@@ -37,6 +39,12 @@ def show_derivation(result: Derivation) -> None:
         say(
             f"As multiples of the prediction: {'; '.join(f'{name} {value:g}' for name, value in result.margins.items())}."
         )
+
+
+def show_stopped(stopped: Stopped, file: Path) -> None:
+    show_equation(stopped.equation)
+    say(f"This is the best so far, saved as {file}. It has not been scored on unseen studies.", "yellow")
+    say(f"To score and export it, run again with --max-evaluations {stopped.evaluations} as the only limit.")
 
 
 def _searched_step(equation: Equation) -> str:

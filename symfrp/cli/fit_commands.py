@@ -34,6 +34,9 @@ def derive(
     method: Annotated[str, Option(metavar="NAME", help="gep, anfis, power-law, linear or quadratic.")] = "gep",
     max_size: Annotated[int | None, Option(min=1, metavar="N", help="The most nodes. Default: 40.")] = None,
     max_evaluations: Annotated[int | None, Option(min=1, metavar="N", help="Candidates to score in each fit.")] = None,
+    max_time: Annotated[
+        float | None, Option(metavar="SECONDS", help="Search this long; each fold then does as much.")
+    ] = None,
     link: Annotated[str | None, Option(metavar="NAME", help="product or sum. Default: chosen from the tests.")] = None,
     optimizer: Annotated[str | None, Option(metavar="NAME", help="For anfis: hybrid, ga, pso or svm.")] = None,
     increasing: options.Increasing = None,
@@ -58,6 +61,8 @@ def derive(
     """Derive an equation, score it on unseen studies, and write it for Excel and LaTeX."""
     given = dict(locals())
     settings = {
-        key: given[key] for key in ("max_size", "max_evaluations", "link", "optimizer") if given[key] is not None
+        key: given[key]
+        for key in ("max_size", "max_evaluations", "max_time", "link", "optimizer")
+        if given[key] is not None
     }
     run_and_show(study_from("derive", given, [{"name": method, "settings": settings}]), jobs, cluster, force)

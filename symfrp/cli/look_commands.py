@@ -7,7 +7,6 @@ from typer import Argument, Option
 
 from symfrp.cli import options
 from symfrp.cli.terminal import heading, say, say_frame
-from symfrp.errors import InputError
 
 
 def describe(
@@ -68,36 +67,24 @@ def explain(
     force: options.Force = False,
 ) -> None:
     """Show what drives a model: curves, Sobol indices, SHAP values and importance."""
-    from symfrp.data import select
-    from symfrp.equation.wording import remarks
-    from symfrp.workflows.explain import FILES, NOTES, explain, write_explanation
+    from symfrp.workflows.explain import FILES, NOTES, explain_named, write_explanation
     from symfrp.workflows.folder import ResultFolder
-    from symfrp.workflows.models import MODELS, make_model
-    from symfrp.workflows.tables import for_table
 
     folder = ResultFolder(out, FILES, force, source=file)
     source = options.source(file, group, sheet, decimal, header_row, define, where)
-    table, target, group = source.table, source.header(target), source.header(group)
-    if model in MODELS:
-        if target is None:
-            raise InputError(f"Fitting {model} needs --target.")
-        tests = select(
-            table, target, inputs=source.headers(inputs), group=group, categorical=source.headers(categorical)
-        )
-        fitted, notes = make_model(model, seed, MODELS).fit(tests.inputs, tests.target, groups=tests.studies), []
-    else:
-        equation = options.load_equation(model)
-        named = options.pairs(mapping, "--map"), options.pairs(units, "--unit")
-        fitted = for_table(equation, table, *named, target or equation.result.header).equation
-        headers, codes = [v.header for v in fitted.inputs], [v.header for v in fitted.inputs if v.levels]
-        tests, notes = (
-            select(table, fitted.result.header, inputs=headers, group=group, categorical=codes),
-            remarks(fitted),
-        )
-    if row is not None and row not in tests.rows:
-        raise InputError(f"Row {row} is not one of the complete tests.")
-    found = explain(fitted, tests.inputs, tests.target, position=0 if row is None else tests.rows.index(row), seed=seed)
-    write_explanation(found, f"What drives {Path(model).stem}'s {tests.target.name}", notes, folder)
+    found, notes = explain_named(
+        model,
+        source.table,
+        source.header(target),
+        inputs=source.headers(inputs),
+        group=source.header(group),
+        categorical=source.headers(categorical),
+        mapping=options.pairs(mapping, "--map"),
+        units=options.pairs(units, "--unit"),
+        row=row,
+        seed=seed,
+    )
+    write_explanation(found, f"What drives {Path(model).stem}'s {found.result}", notes, folder)
     say_frame(found.importance.reset_index(names="input"))
     for note in (*notes, *NOTES):
         say(note)

@@ -26,15 +26,21 @@ def run(
 
 def run_and_show(study: Any, jobs: int | None, cluster: str | None, force: bool, origin: Path | None = None) -> None:
     from symfrp.cli.compare_view import show_comparison
-    from symfrp.cli.derive_view import show_derivation
+    from symfrp.cli.derive_view import show_derivation, show_stopped
     from symfrp.cli.progress_view import TerminalListener
-    from symfrp.workflows.derive import Derivation
-    from symfrp.workflows.run import run_study
+    from symfrp.workflows.derive import Derivation, Stopped
+    from symfrp.workflows.run import run_study, stopped_file
 
-    with TerminalListener() as listener:
-        result, folder = run_study(
-            study, origin=origin, force=force, n_jobs=jobs or options.ALL_CORES, cluster=cluster, listener=listener
-        )
+    try:
+        with TerminalListener() as listener:
+            result, folder = run_study(
+                study, origin=origin, force=force, n_jobs=jobs or options.ALL_CORES, cluster=cluster, listener=listener
+            )
+    except KeyboardInterrupt as stopped:
+        if isinstance(stopped, Stopped):
+            show_stopped(stopped, stopped_file(study, stopped))
+        say("Stopped. The same command resumes the run.")
+        raise
     show_derivation(result) if isinstance(result, Derivation) else show_comparison(result)
     say(f"\nWritten to {folder.path}: {', '.join(folder.written())}")
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
@@ -107,6 +108,12 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+
+def checkpointed(model: Any, folder: Path) -> Any:
+    """The model, set to save a long search in `folder` if it has such a search and no folder of its own."""
+    can_save = isinstance(model, EquationRegressor) and getattr(model, "checkpoint", folder) is None
+    return clone(model).set_params(checkpoint=folder) if can_save else model
 
 
 def _plain(value: Any) -> Any:

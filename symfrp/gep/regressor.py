@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import pandas as pd
 
@@ -113,6 +113,14 @@ class GEPRegressor(EquationRegressor):
         self.warm_start = warm_start
         self.checkpoint = checkpoint
 
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Text columns of X are categories. `groups` names the study that each row comes from."""
+        super().fit(X, y, sample_weight, groups)
+        if self.stop_reason_ == "interrupt":
+            message = f"The search was stopped. max_evaluations={self.n_evaluations_} repeats its equation."
+            warnings.warn(message, SearchStoppedWarning, stacklevel=2)
+        return self
+
     def _check_settings(self) -> None:
         self._require_choice("link", "auto", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
@@ -151,9 +159,6 @@ class GEPRegressor(EquationRegressor):
         )
         self.logbooks_, self._pause = [run.logbook() for run in ending.runs], ending.pause
         self.n_evaluations_, self.stop_reason_ = sum(run.spent for run in ending.runs), ending.reason
-        if ending.reason == "interrupt":
-            message = f"The search was stopped. max_evaluations={self.n_evaluations_} repeats its equation."
-            warnings.warn(message, SearchStoppedWarning, stacklevel=3)
         count = self.max_evaluations if ending.reason == "max_evaluations" else self.n_evaluations_
         trends = {each.header: sign for each, sign in constraints.trends.items()} or None
         bounds = None if self.bounds is None else constraints.bounds

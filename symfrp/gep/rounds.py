@@ -3,11 +3,11 @@
 import math
 import signal
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Literal, NamedTuple
 
 import joblib
@@ -62,29 +62,35 @@ def run_abreast(problems: Sequence[Problem], settings: Settings, seeds: Sequence
         paused, polished = zip(*joblib.Parallel(budget.n_jobs, prefer="threads")(tasks), strict=True)
         return list(paused), list(polished)
 
+    def keep(pause: Pause) -> None:
+        if budget.checkpoint and (stored is None or pause.spent >= stored.spent):
+            save_pause(budget.checkpoint, pause)
+
     if budget.is_short:
         return Ending(advance(fresh, math.inf)[1], "max_evaluations", None)
 
     key = joblib.hash((software_digest(), [each.arrays for each in problems], settings, seeds), hash_name="sha1")
-    stored = budget.checkpoint and load_pause(budget.checkpoint, key)
+    stored = load_pause(budget.checkpoint, key) if budget.checkpoint else None
     usable = [each for each in (stored, budget.earlier) if each and each.key == key and each.spent <= min(shares)]
     pause = max(usable, key=lambda each: each.spent, default=Pause(key, fresh, 0.0))
-    # The first round may compile the kernels, so it is as short as can be, and is not charged.
-    goal, is_first = pause.spent or settings.generation_end(0), True
     with _deferred_interrupt() as interrupted:
-        while True:
-            start = time.monotonic()
+        # The first round may compile the kernels, so it is as short as can be, and is not charged.
+        reached, pace = pause.spent or settings.generation_end(0), 0.0
+        runs, polished = advance(pause.runs, reached)
+        pause = pause._replace(runs=runs)
+        while reached < max(shares) and not interrupted.is_set():
+            if not (goal := _next_goal(settings, reached, pace, budget.seconds - pause.seconds)):
+                # Used up to the last, or a resumed search would squeeze in one more generation.
+                pause = pause._replace(seconds=max(pause.seconds, budget.seconds))
+                break
+            start = monotonic()
             runs, polished = advance(pause.runs, goal)
-            took = 0.0 if is_first else time.monotonic() - start
-            pace, is_first = (goal - pause.spent) / took if took else 0.0, False
-            pause = Pause(key, runs, pause.seconds + took)
-            reason: StopReason | None = "max_evaluations" if goal >= max(shares) else None
-            if not reason and not (goal := _next_goal(settings, goal, pace, budget.seconds - pause.seconds)):
-                reason, pause = "max_time", pause._replace(seconds=max(pause.seconds, budget.seconds))
-            if budget.checkpoint and (stored is None or pause.spent >= stored.spent):
-                save_pause(budget.checkpoint, pause)
-            if interrupted.is_set() or reason:
-                return Ending(polished, "interrupt" if interrupted.is_set() else reason or "interrupt", pause)
+            took = max(monotonic() - start, 1e-6)
+            pause, pace, reached = Pause(key, runs, pause.seconds + took), (goal - reached) / took, goal
+            keep(pause)
+        keep(pause)
+    limit: StopReason = "max_evaluations" if reached >= max(shares) else "max_time"
+    return Ending(polished, "interrupt" if interrupted.is_set() else limit, pause)
 
 
 def _next_goal(settings: Settings, spent: int, pace: float, seconds_left: float) -> int:

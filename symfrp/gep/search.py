@@ -15,7 +15,7 @@ from symfrp.gep.selection import Brood, Pool, empty_brood
 from symfrp.gep.variation import OPERATOR_RATES, Alphabet, breed, randomise
 from symfrp.gep.workspace import Workspace, make_workspace
 
-_FIRST_GENERATION, _LONGEST_GENERATION = 2, 50
+_FIRST_GENERATION, _LONGEST_GENERATION = 2, 100
 """In children for each place in the population."""
 _LITTERS_A_GENERATION = 8
 _SMALLEST_LITTER = 50

@@ -87,7 +87,7 @@ def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace
 @inner
 def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
     """The gene's row in the store, sparing those of the candidate's first `width` columns; and whether it is new."""
-    slot = np.int64((key >> np.uint64(1)) % np.uint64(len(work.seen_keys)))
+    slot = int(np.int64((key >> np.uint64(1)) % np.uint64(len(work.seen_keys))))
     is_new, work.seen_keys[slot] = work.seen_keys[slot] != key, key
     column = 0
     while column < width:

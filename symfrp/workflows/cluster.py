@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.util import find_spec
 
 from joblib import parallel_config
 
 from symfrp.errors import InputError
+from symfrp.extras import advice_if_missing
 from symfrp.fitting.software import source_digest
 
 _SECONDS_TO_CONNECT = 10
@@ -16,8 +16,8 @@ _SECONDS_TO_CONNECT = 10
 @contextmanager
 def on_cluster(address: str) -> Iterator[None]:
     """Inside this block, joblib's tasks go to the scheduler at `address`."""
-    if find_spec("distributed") is None:
-        raise InputError('A cluster needs the "cluster" extra. In the symfrp clone, run: pip install ".[cluster]"')
+    if advice := advice_if_missing("A cluster", "distributed", "cluster"):
+        raise InputError(advice)
     try:
         client = import_module("distributed").Client(address, timeout=_SECONDS_TO_CONNECT)
     except (OSError, ValueError) as error:

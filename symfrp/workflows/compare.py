@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel
 from sklearn.pipeline import make_pipeline
 
-from symfrp.assess.fold_store import FoldStore
+from symfrp.assess.fold_fits import FoldJob, fit_and_predict, fit_each
+from symfrp.assess.fold_store import Fit, FoldStore
 from symfrp.assess.formulas import Formula
 from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
-from symfrp.assess.validation import fit_and_predict
 from symfrp.baselines import LEARNERS, Baseline, missing_extra
 from symfrp.columns import is_category
 from symfrp.data import Selection, select
@@ -20,7 +19,6 @@ from symfrp.errors import InputError, quoted
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, deal
-from symfrp.fitting.tasks import task
 from symfrp.workflows.breakdown import Breakdown, parse_breakdowns
 from symfrp.workflows.clauses import Clauses, find_clauses
 from symfrp.workflows.models import MODELS, make_model
@@ -110,24 +108,17 @@ def compare(
 
     tasks = [(scheme, name, train) for name in jobs for scheme, each in splits.items() for train in each.trainings]
     listener.begin("Comparing", len(tasks))
-    outcomes = Parallel(n_jobs, return_as="generator", batch_size=1)(
-        task(
-            _attempt,
-            *jobs[name],
-            tests.target,
-            None if scheme == RANDOM else tests.studies,
-            train,
-            tests.imputer,
-            store,
-        )
+    folds_to_fit = [
+        FoldJob(*jobs[name], tests.target, None if scheme == RANDOM else tests.studies, train, tests.imputer)
         for scheme, name, train in tasks
-    )
+    ]
+    outcomes = fit_each(folds_to_fit, store, listener.advance, _attempt, n_jobs=n_jobs)
     found: dict[str, dict[str, list[Any]]] = {scheme: {name: [] for name in jobs} for scheme in splits}
     for (scheme, name, _), outcome in zip(tasks, outcomes, strict=True):
-        found[scheme][name].append(outcome)
         if isinstance(outcome, str):
             not_run.setdefault(name, outcome)
-        listener.advance()
+        else:
+            found[scheme][name].append(outcome[0])
     if not jobs.keys() - not_run.keys():
         raise InputError(f"No model could be fitted. {' '.join(f'{name}: {why}' for name, why in not_run.items())}")
     fits = {
@@ -175,10 +166,8 @@ def _entrants(
     return entrants, not_run
 
 
-def _attempt(
-    model: Any, inputs: pd.DataFrame, target: pd.Series, studies: Any, train: np.ndarray, imputer: Any, store: Any
-) -> np.ndarray | str:
+def _attempt(job: FoldJob) -> Fit | str:
     try:
-        return fit_and_predict(model, inputs, target, studies, train, imputer, store)[0]
+        return fit_and_predict(job)
     except Exception as error:  # whatever one model does, the others' results are kept
         return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -10,11 +10,13 @@ from sklearn.base import clone
 
 from symfrp.assess import OutOfFold, cross_predict
 from symfrp.assess.calibration import calibrate, rounded_safely
+from symfrp.assess.fold_fits import whole_or_nothing
 from symfrp.assess.fold_store import FoldStore
 from symfrp.data import Selection, select
 from symfrp.equation import CheckReport, Equation, check
 from symfrp.equation.trends import Trend, stated_trends, trends
 from symfrp.errors import InputError, quoted
+from symfrp.fitting.estimator import checkpointed
 from symfrp.fitting.folds import Folds
 from symfrp.gep import GEPRegressor
 from symfrp.regression import PowerLawRegressor
@@ -49,6 +51,20 @@ class Derivation:
         return getattr(self.model, "rules_", [])
 
 
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C came when there was already an equation to keep."""
+
+    def __init__(self, equation: Equation, evaluations: int) -> None:
+        super().__init__()
+        self.equation, self.evaluations = equation, evaluations
+
+
+def repeating_limits(fitted: Any) -> dict[str, int | None]:
+    """The settings that turn a timed search into one that repeats it; none for any other fit."""
+    is_timed = isinstance(fitted, GEPRegressor) and fitted.max_time is not None
+    return {"max_evaluations": fitted.n_evaluations_, "max_time": None} if is_timed else {}
+
+
 def derive(
     table: pd.DataFrame,
     target: str,
@@ -81,13 +97,21 @@ def derive(
         "Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving",
         1 + len(set(folds.numbers)),
     )
-    fitted = clone(model).set_params(**({"n_jobs": n_jobs} if "n_jobs" in model.get_params() else {}))
-    fitted.fit(tests.inputs, tests.target, groups=tests.studies)
-    listener.advance()
+    fitted = clone(checkpointed(model, store.folder) if store else model)
+    fitted.set_params(**({"n_jobs": n_jobs} if "n_jobs" in model.get_params() else {}))
     rows = (tests.gapped, tests.target, folds.numbers, tests.studies)
-    held_out = {
-        OURS: cross_predict(model, *rows, imputer=tests.imputer, store=store, n_jobs=n_jobs, on_fold=listener.advance)
-    }
+    try:
+        with whole_or_nothing():
+            fitted.fit(tests.inputs, tests.target, groups=tests.studies)
+        listener.advance()
+        again = clone(model).set_params(**repeating_limits(fitted))
+        ours = cross_predict(again, *rows, imputer=tests.imputer, store=store, n_jobs=n_jobs, on_fold=listener.advance)
+    except KeyboardInterrupt:
+        if not isinstance(fitted, GEPRegressor) or not hasattr(fitted, "equation_"):
+            raise
+        notes = (*fitted.equation_.notes, "The run was stopped before this equation was scored on unseen studies.")
+        raise Stopped(replace(fitted.equation_, notes=notes), fitted.n_evaluations_) from None
+    held_out = {OURS: ours}
     if (tests.target > 0).all():
         held_out[POWER_LAW] = cross_predict(PowerLawRegressor(), *rows, imputer=tests.imputer)
     scores = {name: score(tests, each) for name, each in held_out.items()}

@@ -1,5 +1,6 @@
 """Every explanation of one model or formula, on one table of tests."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,7 +8,10 @@ import numpy as np
 import pandas as pd
 
 from symfrp.assess import explanation
+from symfrp.catalogue import find_equation
 from symfrp.columns import is_category
+from symfrp.data import select
+from symfrp.equation.wording import remarks
 from symfrp.errors import InputError
 from symfrp.export.tables import tables_to_excel
 from symfrp.files import write_atomically
@@ -15,6 +19,8 @@ from symfrp.report import fit_figures, table_figures
 from symfrp.report.page import Section, render_page
 from symfrp.report.style import figure_files, save_figures
 from symfrp.workflows.folder import ResultFolder
+from symfrp.workflows.models import MODELS, make_model
+from symfrp.workflows.tables import for_table
 
 _CAPTIONS = {
     "curves": "Each input across its range, with the others at their means.",
@@ -58,6 +64,37 @@ def explain(model: Any, inputs: pd.DataFrame, target: pd.Series, *, position: in
     return Explanation(
         str(target.name), sobol.assign(**others), pairs, explanation.parametric_curves(model.predict, inputs), shap
     )
+
+
+def explain_named(
+    name: str,
+    table: pd.DataFrame,
+    target: str | None,
+    *,
+    inputs: Sequence[str],
+    group: str | None,
+    categorical: Sequence[str],
+    mapping: Mapping[str, str],
+    units: Mapping[str, str],
+    row: int | None,
+    seed: int,
+) -> tuple[Explanation, list[str]]:
+    """Of a model's name, fitted to the table, or of an equation's; with the remarks that go with an equation."""
+    if name in MODELS:
+        if target is None:
+            raise InputError(f"Fitting {name} needs --target.")
+        tests = select(table, target, inputs=inputs, group=group, categorical=categorical)
+        fitted, notes = make_model(name, seed, MODELS).fit(tests.inputs, tests.target, groups=tests.studies), []
+    else:
+        equation = find_equation(name)
+        fitted = for_table(equation, table, mapping, units, target or equation.result.header).equation
+        headers, codes = [v.header for v in fitted.inputs], [v.header for v in fitted.inputs if v.levels]
+        tests = select(table, fitted.result.header, inputs=headers, group=group, categorical=codes)
+        notes = remarks(fitted)
+    if row is not None and row not in tests.rows:
+        raise InputError(f"Row {row} is not one of the complete tests.")
+    position = 0 if row is None else tests.rows.index(row)
+    return explain(fitted, tests.inputs, tests.target, position=position, seed=seed), notes
 
 
 def write_explanation(found: Explanation, title: str, notes: list[str], folder: ResultFolder) -> None:

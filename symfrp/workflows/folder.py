@@ -19,10 +19,9 @@ class ResultFolder:
         names: Sequence[str],
         force: bool,
         source: PathLike | None = None,
-        extras: Mapping[str, str] | None = None,
     ) -> None:
         self.path, self.names, self.force, self.source = Path(path), names, force, source
-        self.extras = extras or {}
+        self.extras: Mapping[str, str] = {}
         """Text files that join whatever the job writes."""
         self._check()
 

@@ -31,7 +31,7 @@ MODELS: dict[str, Any] = {
 _OPTIONS = {
     **{
         key: f"--{key.replace('_', '-')}"
-        for key in ("max_size", "max_evaluations", "link", "optimizer", "form", "dimensionless")
+        for key in ("max_size", "max_evaluations", "max_time", "link", "optimizer", "form", "dimensionless")
     },
     "monotonic_cst": "--increasing or --decreasing",
     "required_inputs": "--require",

@@ -10,7 +10,7 @@ from symfrp.workflows import compare_files, derive_files
 from symfrp.workflows.clauses import check_matching, find_clauses
 from symfrp.workflows.cluster import on_cluster
 from symfrp.workflows.compare import Comparison, compare
-from symfrp.workflows.derive import Derivation, derive
+from symfrp.workflows.derive import Derivation, Stopped, derive, repeating_limits
 from symfrp.workflows.findings import from_comparison, from_derivation
 from symfrp.workflows.folder import ResultFolder
 from symfrp.workflows.progress import Listener
@@ -37,18 +37,22 @@ def run_study(
 ) -> Outcome:
     """`origin`, the study's own file, is never replaced. `cluster` is the address of a Dask scheduler.
 
-    Finished folds are kept in the results folder until the run ends, except on a cluster, whose workers may not see it.
+    Finished folds, and long searches part-way, are kept in the results folder until the run ends.
     """
     data, out, is_derive = study.data, Path(study.outputs.folder), study.job == "derive"
     is_saved = origin is None or origin.resolve() != (out / STUDY_FILE).resolve()
     names = (*(derive_files if is_derive else compare_files).ALL_FILES, *[STUDY_FILE] * is_saved)
-    folder = ResultFolder(
-        out, names, force, source=data.file, extras={STUDY_FILE: as_toml(study, out)} if is_saved else {}
-    )
+    folder = ResultFolder(out, names, force, source=data.file)
+
+    def record(study: Study) -> str:
+        """Gives the report's account of how to repeat the run."""
+        folder.extras = {STUDY_FILE: as_toml(study, out)} if is_saved else {}
+        return f"symfrp run {STUDY_FILE} --out again\n\n{as_toml(study, out)}"
+
     source = Source(data.file, data.group, data.sheet, data.decimal, data.header_row, data.define, data.where)
     table, target = source.table, source.header(data.target)
     check_matching(table, data.map, data.units)
-    models, repeat = study_models(study, source), f"symfrp run {STUDY_FILE} --out again\n\n{as_toml(study, out)}"
+    models, repeat = study_models(study, source), record(study)
     shared: dict[str, Any] = {
         "inputs": source.headers(data.inputs),
         "group": source.header(data.group),
@@ -58,13 +62,20 @@ def run_study(
         "seed": study.seed,
         "n_jobs": n_jobs,
         "listener": listener,
-        "store": None if cluster else FoldStore(out / UNFINISHED),
+        "store": FoldStore(out / UNFINISHED, is_seen_by_workers=not cluster),
     }
     result: Derivation | Comparison
     workers = on_cluster(cluster) if cluster else nullcontext()
     if is_derive:
-        with workers:
-            result = derive(table, target, *(models or {}).values(), credit=source.credit, **shared)
+        try:
+            with workers:
+                result = derive(table, target, *(models or {}).values(), credit=source.credit, **shared)
+        except Stopped as stopped:
+            out.mkdir(parents=True, exist_ok=True)
+            stopped.equation.save(stopped_file(study, stopped))
+            raise
+        if limits := repeating_limits(result.model):
+            repeat = record(_with_limits(study, limits))
         rows, findings = table.iloc[result.tests.positions].reset_index(drop=True), None
         if study.outputs.report:
             clauses = find_clauses(rows, target, study.validation.codes, data.map, data.units)
@@ -78,3 +89,15 @@ def run_study(
         compare_files.write_comparison(result, folder, findings)
     shutil.rmtree(out / UNFINISHED, ignore_errors=True)
     return Outcome(result, folder)
+
+
+def stopped_file(study: Study, stopped: Stopped) -> Path:
+    return Path(study.outputs.folder, f"stopped-at-{stopped.evaluations}.toml")
+
+
+def _with_limits(study: Study, limits: dict[str, int | None]) -> Study:
+    study = study.model_copy(deep=True)
+    entry = study.models[0]
+    entry.settings = {key: value for key, value in {**entry.settings, **limits}.items() if value is not None}
+    entry.sweep = {key: values for key, values in entry.sweep.items() if key not in limits}
+    return study

@@ -50,6 +50,8 @@ def study_models(study: Study, source: Source) -> dict[str, Any] | None:
         raise InputError('Constraints apply to the model "gep", which the study does not list.')
     if sum(prod(map(len, entry.sweep.values())) for entry in entries) > (1 if is_derive else MOST_MODELS):
         raise InputError(f"A derivation takes one model and no sweep, and a comparison at most {MOST_MODELS} models.")
+    if not is_derive and any("max_time" in {**entry.settings, **entry.sweep} for entry in entries):
+        raise InputError("A comparison with max_time could not be repeated. Give max_evaluations instead.")
     for entry in entries:
         for values in product(*entry.sweep.values()):
             swept = dict(zip(entry.sweep, values, strict=True))

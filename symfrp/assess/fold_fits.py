@@ -1,0 +1,82 @@
+"""Fitting copies of models to training rows, as independent tasks, skipping any that an earlier run finished."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, parallel_config
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from symfrp.assess.fold_store import Fit, FoldStore
+from symfrp.data.imputing import Imputer
+from symfrp.errors import SearchStoppedWarning
+from symfrp.fitting.estimator import checkpointed
+from symfrp.fitting.tasks import task
+
+
+class FoldJob(NamedTuple):
+    model: Any
+    inputs: pd.DataFrame
+    target: pd.Series
+    studies: np.ndarray | None
+    train: np.ndarray
+    imputer: Imputer | None = None
+
+
+def fit_and_predict(job: FoldJob) -> Fit:
+    """A copy of the model fitted to the training rows: its predictions for every row, and its equation if it has one."""
+    fitted, train = clone(job.model), job.train
+    inputs = job.imputer.fill(job.inputs, train) if job.imputer else job.inputs
+    groups = {"groups": job.studies[train]} if job.studies is not None and has_fit_parameter(fitted, "groups") else {}
+    # Dask ignores n_jobs=1, and would send every tree of a forest back through its scheduler.
+    with parallel_config(backend="sequential") if getattr(fitted, "n_jobs", None) in (None, 1) else nullcontext():
+        with whole_or_nothing():
+            fitted.fit(inputs[train], job.target[train], **groups)
+        if (equation := getattr(fitted, "equation_", None)) is None:
+            return np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)), None
+    return equation.predict(inputs, pool_unseen=True), equation
+
+
+def fit_each(
+    jobs: Sequence[FoldJob],
+    store: FoldStore | None,
+    on_fit: Callable[[], None],
+    fit: Callable[[FoldJob], Fit | str] = fit_and_predict,
+    **workers: Any,
+) -> list[Any]:
+    """What `fit` gives for each job: a Fit, or why there is none. `workers` are for joblib's Parallel."""
+    files = [store.file_for(job) for job in jobs] if store else []
+    results: list[Any] = [store.load(file) for file in files] if store else [None] * len(jobs)
+    if store and store.is_seen_by_workers:
+        jobs = [job._replace(model=checkpointed(job.model, store.folder)) for job in jobs]
+    tasks = [task(_numbered, fit, number, job) for number, job in enumerate(jobs) if results[number] is None]
+    for _ in range(len(jobs) - len(tasks)):
+        on_fit()
+    for number, result in Parallel(return_as="generator_unordered", batch_size=1, **workers)(tasks):
+        results[number] = result
+        if store and not isinstance(result, str):
+            store.save(files[number], result)
+        on_fit()
+    return results
+
+
+def _numbered(fit: Callable[[FoldJob], Fit | str], number: int, job: FoldJob) -> tuple[int, Fit | str]:
+    return number, fit(job)
+
+
+@contextmanager
+def whole_or_nothing() -> Iterator[None]:
+    """A search that Ctrl-C cut short is not the procedure being scored. Only the main thread hears Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    with warnings.catch_warnings(action="error", category=SearchStoppedWarning):
+        try:
+            yield
+        except SearchStoppedWarning:
+            raise KeyboardInterrupt from None

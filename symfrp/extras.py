@@ -1,0 +1,9 @@
+"""The optional extras."""
+
+from importlib.util import find_spec
+
+
+def advice_if_missing(wanted_by: str, module: str, extra: str) -> str | None:
+    if find_spec(module) is not None:
+        return None
+    return f'{wanted_by} needs the "{extra}" extra. In the symfrp clone, run: pip install ".[{extra}]"'
