@@ -51,14 +51,15 @@ def test_the_default_hits_its_fractiles_and_a_giant_specimen_does_not_move_it():
     assert giant.characteristic == pytest.approx(found.characteristic) and giant.slope > 3 * found.slope
 
 
-def test_few_studies_widen_the_margin_enough_for_a_new_one():
-    rng, studies, below = np.random.default_rng(0), np.repeat(np.arange(6), 20), []
+@pytest.mark.parametrize("sizes", [[20] * 6, [100, 4, 4, 4, 4, 4]], ids=["even", "one large study"])
+def test_few_studies_widen_the_margin_enough_for_a_new_one(sizes):
+    rng, studies, below = np.random.default_rng(0), np.repeat(np.arange(6), sizes), []
     for _ in range(400):
         ratios = np.exp(rng.normal(0, 0.3, 6)[studies] + rng.normal(0, 0.1, 120))
         factors = [calibrate(ratios, np.ones(120), each).characteristic for each in (studies, None)]
         below.append(stats.norm.cdf(np.log(factors) / np.hypot(0.3, 0.1)))
     with_studies, without = np.mean(below, axis=0)
-    assert 0.035 < with_studies < 0.07 < 0.085 < without
+    assert 0.04 < with_studies < 0.06 < 0.085 < without
 
 
 def test_too_few_tests_and_invalid_predictions_are_refused():

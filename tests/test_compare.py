@@ -19,14 +19,13 @@ BEAMS = simulated_beams().assign(
 X, Y = BEAMS.drop(columns=["study", "V (kN)"]), BEAMS["V (kN)"]
 
 
-def small(name):
+def small(name, **fixed):
     """A baseline with a search of two settings at most."""
     if advice := missing_extra(name):
         unavailable(advice)
     first, *others = LEARNERS[name].grid.items()
-    return Baseline(
-        name, {"log_inputs": [True], first[0]: first[1][-2:], **{key: values[:1] for key, values in others}}
-    )
+    grid = {"log_inputs": [True], first[0]: first[1][-2:], **{key: values[:1] for key, values in others}}
+    return Baseline(name, grid | fixed)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -50,7 +49,8 @@ def test_a_baseline_fills_gaps_from_its_training_rows_and_takes_a_new_level():
 @pytest.mark.parametrize("name", ["gep", "anfis", "power-law", "linear", "quadratic", "own", "code", *LEARNERS])
 def test_a_held_out_study_cannot_reach_its_own_predictions(name):
     quick = {"gep": GEPRegressor(max_evaluations=1500), "anfis": ANFISRegressor(max_iter=3), "own": Ridge()}
-    models = {} if name == "code" else {name: small(name) if name in LEARNERS else quick.get(name, name)}
+    brief = {"epochs": [3, 6]} if name in ("mlp", "lstm") else {}
+    models = {} if name == "code" else {name: small(name, **brief) if name in LEARNERS else quick.get(name, name)}
     codes, changed = ["csa-s806-12-shear"] if name == "code" else [], (BEAMS["study"] == "lab 3").to_numpy()
     before, after = (
         pd.DataFrame(

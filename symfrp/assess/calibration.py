@@ -57,19 +57,18 @@ def design_probability(beta: float) -> float:
     return float(0.001 * stats.norm.sf(SENSITIVITY * beta) / stats.norm.sf(SENSITIVITY * USUAL_BETA))
 
 
-def independent_worth(logs: np.ndarray, studies: Any) -> float:
-    """Tests from one study err together, so many tests from few studies are worth little more than the studies."""
-    if studies is None:
-        return float(len(logs))
+def independent_shares(logs: np.ndarray, studies: Any) -> np.ndarray:
+    """How much of an independent test each one is worth. Tests of one study err together, and share its worth."""
+    if studies is None or not len(logs):
+        return np.ones(len(logs))
     grouped = pd.Series(logs).groupby(np.asarray(studies))
-    sizes, n = grouped.size().to_numpy(), len(logs)
+    sizes, own_size, n = grouped.size().to_numpy(), grouped.transform("size").to_numpy(), len(logs)
     if len(sizes) in (1, n) or not logs.var():
-        return float(len(sizes))
+        return 1 / own_size
     within = float(((logs - grouped.transform("mean")) ** 2).sum()) / (n - len(sizes))
     between = float(sizes @ (grouped.mean() - logs.mean()) ** 2) / (len(sizes) - 1)
     shared = max(between - within, 0.0) / ((n - sizes @ sizes / n) / (len(sizes) - 1))
-    # A mean over tests leans on the large studies, but is never worth less than one test from each study.
-    return max(n / (1 + (sizes @ sizes / n - 1) * shared / (shared + within)), float(len(sizes)))
+    return 1 / (1 + (own_size - 1) * shared / (shared + within))
 
 
 def annex_d_factor(
@@ -97,12 +96,16 @@ def calibrate(
     if bad := int((~(np.isfinite(y * p) & (y > 0) & (p > 0))).sum()):
         raise InputError(f"Calibration needs every test and prediction to be positive, and {bad} are not.")
     logs = np.log(y / p)
-    if (worth := independent_worth(logs, studies) if len(y) else 0) < FEWEST_TESTS:
+    shares = independent_shares(logs, studies)
+    if (worth := round(float(shares.sum()), 9)) < FEWEST_TESTS:
         raise InputError(
             f"Too few tests for a fractile: these {len(y)} are worth {worth:.1f} independent ones, and Annex D needs at "
             f"least {FEWEST_TESTS}. Add tests from other studies."
         )
-    geometric, slope, deviation = math.exp(logs.mean()), float(y @ p / (p @ p)), float(logs.std(ddof=1))
+    # Unweighted, one large study would hide the scatter between studies.
+    mean = float(np.average(logs, weights=shares))
+    geometric, slope = math.exp(mean), float(y @ p / (p @ p))
+    deviation = math.sqrt(shares @ (logs - mean) ** 2 / (worth - 1))
     kn, kdn = fractile_factor(FRACTILE, worth), fractile_factor(design_probability(beta), worth)
     centre = (slope if bias == "slope" else geometric, deviation, input_cov)
     spread = math.exp(fractile_factor(0.025, worth) * deviation)
