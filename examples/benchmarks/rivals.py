@@ -1,5 +1,6 @@
 """The rivals as scikit-learn regressors, each with its `search_seconds_` and `size_`. They need the bench extra."""
 
+import operator
 import time
 
 import numpy as np
@@ -9,10 +10,12 @@ from sklearn.ensemble import RandomForestRegressor
 
 from symfrp.fitting.encoding import Encoder
 
+_PREFIX_OPERATORS = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "div": operator.truediv}
+
 
 def size_of(text: str) -> int:
     """SymPy nodes, as `Equation.size` counts them. The logarithms around a logged model are left out, in its favour."""
-    return sum(1 for _ in sympy.preorder_traversal(sympy.sympify(text)))
+    return sum(1 for _ in sympy.preorder_traversal(sympy.sympify(text, _PREFIX_OPERATORS)))
 
 
 class Rival(RegressorMixin, BaseEstimator):
@@ -58,6 +61,29 @@ class Operon(Rival):
 
     def _size(self):
         return size_of(self.model_.get_model_string(self.model_.model_, 12))
+
+
+class Geppy(Rival):
+    def _prepare(self, inputs, target):
+        from geppy_search import GeppySearch
+
+        return GeppySearch(self.random_state)
+
+    def _size(self):
+        return size_of(str(self.model_))
+
+
+class Gplearn(Rival):
+    def _prepare(self, inputs, target):
+        from gplearn.genetic import SymbolicRegressor
+
+        functions = ("add", "sub", "mul", "div", "sqrt", "log")
+        return SymbolicRegressor(
+            population_size=1000, generations=20, function_set=functions, metric="rmse", random_state=self.random_state
+        )
+
+    def _size(self):
+        return size_of(str(self.model_))
 
 
 class CatBoost(Rival):

@@ -1,6 +1,7 @@
-"""symfrp beside Operon, CatBoost and the power law: the same study folds, and one core for each fit.
+"""symfrp beside Operon, geppy, gplearn, CatBoost and the power law: the same study folds, and one core for each fit.
 
-python examples/benchmarks/side_by_side.py [--seeds 3] [--fresh-folds] [--models ...] [--data FOLDER] [--out FOLDER]
+python examples/benchmarks/side_by_side.py [--seeds 3] [--fresh-folds | --other-fields] [--models ...]
+    [--data FOLDER] [--out FOLDER]
 """
 
 import argparse
@@ -11,9 +12,10 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import other_sets
 import pandas as pd
 from matplotlib.figure import Figure
-from rivals import CatBoost, Operon, Rival
+from rivals import CatBoost, Geppy, Gplearn, Operon, Rival
 from shared_sets import DEFAULT_FOLDER, FILES, load
 from threadpoolctl import threadpool_limits
 
@@ -27,9 +29,12 @@ MODELS = {
     "symfrp-short": lambda seed: GEPRegressor(max_evaluations=20_000, random_state=seed),
     "operon-logged": lambda seed: Operon(random_state=seed),
     "operon-raw": lambda seed: Operon(logged=False, random_state=seed),
+    "geppy": lambda seed: Geppy(random_state=seed),
+    "gplearn": lambda seed: Gplearn(random_state=seed),
     "catboost": lambda seed: CatBoost(random_state=seed),
     "power-law": lambda seed: PowerLawRegressor(),
 }
+YARDSTICK = "operon-logged"
 
 
 def fit_fold(model, tests, train: np.ndarray) -> tuple[np.ndarray, float, float]:
@@ -46,8 +51,8 @@ def fit_fold(model, tests, train: np.ndarray) -> tuple[np.ndarray, float, float]
 def measure(model: str, seed: int, options: argparse.Namespace) -> list[dict]:
     """Runs in a process of its own, so that the peak memory is this model's."""
     rows = []
-    for name in FILES:
-        tests = load(name, options.data, own_folds=not options.fresh_folds)
+    for name in other_sets.TABLES if options.other_fields else FILES:
+        tests = other_sets.load(name) if options.other_fields else load(name, options.data, not options.fresh_folds)
         if model.startswith("symfrp") and not rows:  # loads the compiled kernels
             GEPRegressor(max_evaluations=1000).fit(tests.inputs, tests.target)
         folds = folds_for(tests, None, seed).numbers
@@ -60,7 +65,8 @@ def measure(model: str, seed: int, options: argparse.Namespace) -> list[dict]:
         size, seconds = np.mean(costs, axis=0)
         rows.append({
             "model": model, "seed": seed, "set": name, "error": result.log_error, "invalid": result.invalid,
-            "size": size, "seconds": seconds, "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+            "size": size, "largest": np.max(costs, axis=0)[0], "seconds": seconds,
+            "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         })  # fmt: skip
     return rows
 
@@ -68,8 +74,12 @@ def measure(model: str, seed: int, options: argparse.Namespace) -> list[dict]:
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
     errors = results.pivot_table("error", ["model", "seed"], "set", sort=False)
     errors["geometric mean"] = np.exp(np.log(errors).mean(axis=1))
-    costs = results.groupby("model", sort=False).agg({"size": "mean", "invalid": "sum", "seconds": "mean", "MB": "max"})
-    return errors.groupby("model", sort=False).mean().join(costs)
+    totals = {"size": "mean", "largest": "max", "invalid": "sum", "seconds": "mean", "MB": "max"}
+    summary = errors.groupby("model", sort=False).mean().join(results.groupby("model", sort=False).agg(totals))
+    if YARDSTICK in summary.index:
+        for column, ratio in (("geometric mean", "error / Operon's"), ("seconds", "time / Operon's")):
+            summary[ratio] = summary[column] / summary.loc[YARDSTICK, column]
+    return summary
 
 
 def plot(summary: pd.DataFrame, file: Path) -> None:
@@ -80,7 +90,7 @@ def plot(summary: pd.DataFrame, file: Path) -> None:
             axes.scatter(row[cost], row["geometric mean"], label=model)
         axes.set(xlabel=label, xscale="log" if cost == "seconds" else "linear")
     figure.axes[0].set_ylabel("Log error on unseen studies, geometric mean")
-    figure.axes[0].legend()
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")
     figure.savefig(file, dpi=150)
 
 
@@ -91,6 +101,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--fresh-folds", action="store_true", help="draw new study folds for each seed")
+    parser.add_argument("--other-fields", action="store_true", help="use the tables of other_sets.py")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
