@@ -83,8 +83,8 @@ def test_finished_folds_are_kept_on_this_side_of_a_cluster(address, table, tmp_p
             return super().fit(X, y, groups=groups)
 
     class ByRowsAlone(FoldStore):
-        def file_for(self, job):
-            return self.folder / f"{job.train.argmin()}.npz"
+        def files_for(self, jobs):  # a local class cannot be hashed
+            return [self.folder / f"{job.train.argmin()}.npz" for job in jobs]
 
     rows = FitsOnlyOnce(), table[["a", "b"]], table["y"], table["study"].to_numpy() % 5
     with on_cluster(address):

@@ -88,16 +88,15 @@ def test_the_vectorised_logarithm_is_numpys():
     np.testing.assert_allclose(logs, np.log(values), rtol=1e-15)
 
 
-@pytest.mark.parametrize("store_bytes", [1, 8_000_000])
-def test_cached_columns_and_products_give_the_scores_of_a_fresh_workspace(problem, monkeypatch, store_bytes):
+@pytest.mark.parametrize("slots", [1, 512])
+def test_cached_columns_and_products_give_the_scores_of_a_fresh_workspace(problem, monkeypatch, slots):
     """With the smallest store, genes keep evicting one another."""
     alphabet, *parents = random_chromosomes(problem, 30)
     children, used = empty_brood(1500, parents[0].shape[1:]), empty_brood(1500, parents[0].shape[1:])
     variation.breed(np.random.default_rng(0), alphabet, *parents, children.symbols, children.constants)
-    monkeypatch.setattr("symfrp.gep.workspace._STORE_BYTES", store_bytes)
+    monkeypatch.setattr("symfrp.gep.workspace._CACHED_GENES", slots)
     work = make_workspace(problem.arrays, 3, 2 * HEAD + 1)
     score_brood(problem.arrays, work, children.symbols, children.constants.copy(), 1, used.scores)
-    monkeypatch.setattr("symfrp.gep.workspace._STORE_BYTES", 100_000)
     for row in (kept := np.flatnonzero(np.isfinite(used.scores[:, 0]))):
         child, work = children.take(slice(row, row + 1)), make_workspace(problem.arrays, 3, 2 * HEAD + 1)
         score_brood(problem.arrays, work, child.symbols, child.constants, 1, child.scores)

@@ -151,7 +151,7 @@ def test_a_stopped_command_saves_its_equation_and_resumes(machine, derive, tmp_p
 
 
 def test_a_timed_command_saves_a_study_that_repeats_it(machine, derive, symfrp, tmp_path):
-    assert derive("timed", "--max-time", 1).status == 0
+    assert derive("timed", "--max-time", 3).status == 0 and 1.5 < machine.scored / A_SECOND < 3.03
     study = tmp_path / "timed" / "study.toml"
     assert tomllib.loads(study.read_text())["models"][0]["settings"] == {"max_evaluations": machine.scored / 3}
     assert symfrp("run", study, "--out", tmp_path / "again", "--jobs", 1).status == 0

@@ -9,8 +9,9 @@ from builders import simulated_beams
 from test_cli import contents
 
 from symfrp import read_table
-from symfrp.assess.fold_fits import FoldJob, fit_each
-from symfrp.assess.fold_store import FoldStore
+from symfrp.assess.fold_fits import fit_each
+from symfrp.assess.fold_store import FoldJob, FoldStore
+from symfrp.data.imputing import Imputer
 from symfrp.regression import StepwiseRegressor
 
 STUDY = (Path(__file__).parent / "stored" / "study-format-1.toml").read_text()
@@ -58,6 +59,9 @@ def test_changed_data_or_settings_are_never_served_from_old_folds(tmp_path):
         [fresh], [stored] = (fit_each([job], each, lambda: None) for each in (None, store))
         assert np.array_equal(fresh[0], stored[0]) and fresh[1] == stored[1]
     assert len(list(tmp_path.iterdir())) == 5
+    levels = [np.where(np.arange(2000) == row, "a", "b") for row in (900, 901)]
+    imputers = [None, Imputer(("b (mm)",)), *(Imputer(("b (mm)",), each) for each in levels)]
+    assert len(set(store.files_for([job._replace(imputer=each) for each in imputers]))) == 4
 
 
 @pytest.mark.parametrize(

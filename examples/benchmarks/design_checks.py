@@ -14,7 +14,8 @@ from shared_sets import DEFAULT_FOLDER, FILES, load
 from symfrp import GEPRegressor
 from symfrp.assess import cross_predict
 from symfrp.assess.calibration import calibrate
-from symfrp.assess.fold_fits import FoldJob, fit_and_predict
+from symfrp.assess.fold_fits import fit_and_predict
+from symfrp.assess.fold_store import FoldJob
 from symfrp.equation import trends
 from symfrp.fitting.folds import make_folds
 from symfrp.workflows.scoring import folds_for, score

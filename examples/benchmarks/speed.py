@@ -31,6 +31,17 @@ def run_command(*arguments: object, **environment: str) -> tuple[float, float]:
     return float(seconds), float(megabytes)
 
 
+def gain_from_two_cores(tests, evaluations: int | None) -> float:
+    """The median of five alternating pairs of whole fits."""
+
+    def seconds(n_jobs: int) -> float:
+        start = time.perf_counter()
+        GEPRegressor(max_evaluations=evaluations, n_jobs=n_jobs).fit(tests.inputs, tests.target, groups=tests.studies)
+        return time.perf_counter() - start
+
+    return statistics.median(seconds(1) / seconds(2) for _ in range(5))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
@@ -64,6 +75,10 @@ def main() -> None:
         f"Whole fits on one core: {scored / seconds:,.0f} candidates a second; "
         f"{(scored - rejected) / seconds:,.0f} leaving out those rejected as too large, misshapen or undefined"
     )
+    for evaluations in (None, 1_000_000):
+        print(
+            f"max_evaluations={evaluations}: two cores are {gain_from_two_cores(tests, evaluations):.2f} times as fast"
+        )
 
 
 if __name__ == "__main__":

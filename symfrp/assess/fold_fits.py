@@ -4,28 +4,17 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from joblib import Parallel, parallel_config
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
-from symfrp.assess.fold_store import Fit, FoldStore
-from symfrp.data.imputing import Imputer
+from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.errors import SearchStoppedWarning
 from symfrp.fitting.estimator import checkpointed
 from symfrp.fitting.tasks import task
-
-
-class FoldJob(NamedTuple):
-    model: Any
-    inputs: pd.DataFrame
-    target: pd.Series
-    studies: np.ndarray | None
-    train: np.ndarray
-    imputer: Imputer | None = None
 
 
 def fit_and_predict(job: FoldJob) -> Fit:
@@ -50,7 +39,7 @@ def fit_each(
     **workers: Any,
 ) -> list[Any]:
     """What `fit` gives for each job: a Fit, or why there is none. `workers` are for joblib's Parallel."""
-    files = [store.file_for(job) for job in jobs] if store else []
+    files = store.files_for(jobs) if store else []
     results: list[Any] = [store.load(file) for file in files] if store else [None] * len(jobs)
     if store and store.is_seen_by_workers:
         jobs = [job._replace(model=checkpointed(job.model, store.folder)) for job in jobs]

@@ -2,14 +2,17 @@
 
 import io
 import zipfile
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import joblib
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
+from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation
 from symfrp.equation.file import as_toml, from_toml
 from symfrp.errors import InputError
@@ -17,6 +20,15 @@ from symfrp.files import write_atomically
 from symfrp.fitting.software import software_digest
 
 Fit = tuple[np.ndarray, Equation | None]
+
+
+class FoldJob(NamedTuple):
+    model: Any
+    inputs: pd.DataFrame
+    target: pd.Series
+    studies: np.ndarray | None
+    train: np.ndarray
+    imputer: Imputer | None = None
 
 
 @dataclass(frozen=True)
@@ -27,12 +39,17 @@ class FoldStore:
     is_seen_by_workers: bool = True
     """Whether a long search can save itself here part-way. A cluster's workers may be on other machines."""
 
-    def file_for(self, job: Any) -> Path:
-        model, inputs, target, studies, train, imputer = job
-        inputs = imputer.fill(inputs, train) if imputer else inputs
-        data = inputs.to_csv(), target.to_csv(), None if studies is None else repr(list(studies)), train.tobytes()
-        key = joblib.hash((software_digest(), clone(model), str(inputs.dtypes), *data), hash_name="sha1")
-        return self.folder / f"{key}.npz"
+    def files_for(self, jobs: Sequence[FoldJob]) -> list[Path]:
+        tables = {id(table): table for job in jobs for table in (job.inputs, job.target)}  # jobs share a few
+        digests = {key: joblib.hash((table.to_csv(), str(table.dtypes)), "sha1") for key, table in tables.items()}
+
+        def file_for(job: FoldJob) -> Path:
+            labels = job.studies, *(astuple(job.imputer) if job.imputer else ())
+            text = repr([None if each is None else list(each) for each in labels])  # an array's own repr is abridged
+            data = digests[id(job.inputs)], digests[id(job.target)], text, job.train.tobytes()
+            return self.folder / f"{joblib.hash((software_digest(), clone(job.model), *data), 'sha1')}.npz"
+
+        return [file_for(job) for job in jobs]
 
     def load(self, file: Path) -> Fit | None:
         try:

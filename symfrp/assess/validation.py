@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from symfrp.assess.fold_fits import FoldJob, fit_each
-from symfrp.assess.fold_store import FoldStore
+from symfrp.assess.fold_fits import fit_each
+from symfrp.assess.fold_store import FoldJob, FoldStore
 from symfrp.columns import levels_in
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation, Lookup

@@ -34,9 +34,7 @@ def derive(
     method: Annotated[str, Option(metavar="NAME", help="gep, anfis, power-law, linear or quadratic.")] = "gep",
     max_size: Annotated[int | None, Option(min=1, metavar="N", help="The most nodes. Default: 40.")] = None,
     max_evaluations: Annotated[int | None, Option(min=1, metavar="N", help="Candidates to score in each fit.")] = None,
-    max_time: Annotated[
-        float | None, Option(metavar="SECONDS", help="Search this long; each fold then does as much.")
-    ] = None,
+    max_time: Annotated[float | None, Option(metavar="SECONDS", help="Time for all the searches together.")] = None,
     link: Annotated[str | None, Option(metavar="NAME", help="product or sum. Default: chosen from the tests.")] = None,
     optimizer: Annotated[str | None, Option(metavar="NAME", help="For anfis: hybrid, ga, pso or svm.")] = None,
     increasing: options.Increasing = None,

@@ -126,7 +126,8 @@ class GEPRegressor(EquationRegressor):
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
         self._require_whole("max_evaluations", 1, optional=True)
-        self._require_number("max_time", 0.001, 10**9, optional=True)
+        if self.max_time is not None and not (isinstance(self.max_time, Real) and 0 < self.max_time < math.inf):
+            raise InputError(f"max_time must be a number of seconds above zero, or None; got {self.max_time!r}.")
         self._require_whole("n_genes", 1, 100, optional=True)
         self._require_whole("head_length", 1, LONGEST_HEAD)
         self._require_whole("population_size", 4, 10_000)

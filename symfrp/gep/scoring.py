@@ -97,7 +97,7 @@ def _shape_cost(problem: Arrays, genes: np.ndarray, keys: np.ndarray) -> float:
 @inner
 def _fit(problem: Arrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> tuple[float, int]:
     """The loss at the best weights, and the number of columns. Marks the genes not seen before in `work.is_tuned`."""
-    facts, width = work.facts, 2
+    facts, width = work.facts, int(np.int64(2))  # as a literal, it would have every callee compiled twice
     for gene in range(len(genes)):
         root = genes[gene, 0]
         work.column_of[gene], work.is_tuned[gene] = 0, False
@@ -148,9 +148,9 @@ def _count_missing(problem: Arrays, genes: np.ndarray) -> int:
     missing = 0
     for wanted in problem.required:
         is_found = False
-        for gene in genes:
-            for position in range(expressed_length(gene) if wanted >= 0 else 1):
-                is_found |= gene[position] == wanted
+        for gene in range(len(genes)):
+            for position in range(expressed_length(genes[gene]) if wanted >= 0 else 1):
+                is_found |= genes[gene, position] == wanted
         missing += not is_found
     return min(missing, 10)
 

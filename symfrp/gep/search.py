@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from deap import tools
+from deap import base, tools
 
 from symfrp.fitting.power_law import is_logged
 from symfrp.gep.karva import CONSTANT, EXP, FIRST_INPUT, FUNCTIONS
@@ -71,23 +71,28 @@ def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> 
     rng, alphabet = np.random.default_rng(0), make_alphabet(problem, settings)
     work, paused = make_workspace(problem.arrays, *settings.shape), run
     rng.bit_generator.state, work.seen_keys[: len(run.seen_keys)] = run.generator, run.seen_keys
+    toolbox = base.Toolbox()
+    toolbox.register("sow", _sow, rng, alphabet, problem, settings)
+    toolbox.register("breed", breed, rng, alphabet)
+    toolbox.register("evaluate", _score, problem, work)
+    toolbox.register("select", Pool.survivors)
     while run.spent < evaluations:
         end = settings.generation_end(run.spent)
         pool, rejected = Pool(run.population, settings.population_size, problem.max_size), 0
         for count in _litters(run.spent, min(end, evaluations)):
             litter = empty_brood(count, settings.shape)
             if run.spent:
-                breed(rng, alphabet, pool.parents.symbols, pool.parents.constants, litter.symbols, litter.constants)
+                toolbox.breed(pool.parents.symbols, pool.parents.constants, litter.symbols, litter.constants)
             else:
-                _sow(rng, alphabet, problem, settings, litter)
-            rejected += _score(problem, work, litter)
+                toolbox.sow(litter)
+            rejected += toolbox.evaluate(litter)
             pool.admit(litter)
-        population = pool.survivors()
+        population = toolbox.select(pool)
         record = min(end, evaluations), rejected, population.scores[:, 0].min() ** 0.5
         run = Run(dict(rng.bit_generator.state), population, work.seen_keys.copy(), np.vstack([run.history, record]))
         paused = run if run.spent == end else paused
     polished = Brood(*map(np.copy, run.population))
-    _score(problem, work, polished, _POLISH_STEPS)
+    toolbox.evaluate(polished, _POLISH_STEPS)
     return paused, run._replace(population=polished)
 
 

@@ -11,7 +11,7 @@ from symfrp.gep.problem import Arrays
 SPREAD, LOW, HIGH = range(3)
 FIRST_LEVEL = 2
 
-_STORE_BYTES = 8_000_000
+_CACHED_GENES, _REMEMBERED_GENES = 512, 2048
 _PRODUCT_BITS = 14
 
 
@@ -26,6 +26,7 @@ class Workspace(NamedTuple):
     """What each row holds; 0 for nothing that will be seen again."""
     stored_facts: np.ndarray
     first_slot: int
+    n_slots: int
     seen_keys: np.ndarray
     """The genes met lately. Unlike the caches, this steers the search, so it outlives a pause."""
     product_keys: np.ndarray
@@ -51,7 +52,7 @@ class Workspace(NamedTuple):
 def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace:
     length = len(problem.target)
     width = 2 + min(len(problem.levels), problem.max_size) + n_genes + min(n_genes * gene_length, problem.max_size)
-    first_slot, slots = FIRST_LEVEL + len(problem.levels), max(_STORE_BYTES // (8 * max(length, 100)), 2 * n_genes)
+    first_slot, slots = FIRST_LEVEL + len(problem.levels), max(_CACHED_GENES, 2 * n_genes)
     store = np.zeros((first_slot + slots + width, length))
     store[0], store[1], store[FIRST_LEVEL:first_slot] = problem.target, problem.intercept, problem.levels
     stored_keys, stored_facts = np.zeros(len(store), np.uint64), np.zeros((len(store), 3))
@@ -66,7 +67,8 @@ def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace
         stored_keys=stored_keys,
         stored_facts=stored_facts,
         first_slot=first_slot,
-        seen_keys=np.zeros(slots, np.uint64),
+        n_slots=slots,
+        seen_keys=np.zeros(_REMEMBERED_GENES, np.uint64),
         product_keys=np.zeros(2**_PRODUCT_BITS, np.uint64),
         products=np.zeros(2**_PRODUCT_BITS),
         rows=np.arange(width),
@@ -87,12 +89,12 @@ def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace
 @inner
 def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
     """The gene's row in the store, sparing those of the candidate's first `width` columns; and whether it is new."""
-    slot = int(np.int64((key >> np.uint64(1)) % np.uint64(len(work.seen_keys))))
-    is_new, work.seen_keys[slot] = work.seen_keys[slot] != key, key
-    column = 0
+    number = int(np.int64(key >> np.uint64(1)))
+    is_new, work.seen_keys[number % len(work.seen_keys)] = work.seen_keys[number % len(work.seen_keys)] != key, key
+    slot, column = number % work.n_slots, 0
     while column < width:
         if work.rows[column] == work.first_slot + slot:
-            slot, column = (slot + 1) % len(work.seen_keys), 0
+            slot, column = (slot + 1) % work.n_slots, 0
         column += 1
     return work.first_slot + slot, is_new
 

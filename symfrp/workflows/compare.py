@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import make_pipeline
 
-from symfrp.assess.fold_fits import FoldJob, fit_and_predict, fit_each
-from symfrp.assess.fold_store import Fit, FoldStore
+from symfrp.assess.fold_fits import fit_and_predict, fit_each
+from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.assess.formulas import Formula
 from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
 from symfrp.baselines import LEARNERS, Baseline, missing_extra

@@ -1,11 +1,14 @@
 """The main job: from a table of tests to an equation, its honest score and its exports."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from sklearn.base import clone
 
 from symfrp.assess import OutOfFold, cross_predict
@@ -83,7 +86,7 @@ def derive(
 ) -> Derivation:
     """Fit `model` to all the tests, and score the same procedure on folds that it never sees.
 
-    `n_folds` has the folds drawn, even if the table has a fold column.
+    `n_folds` has the folds drawn, even if the table has a fold column. A model's `max_time` covers all its searches.
     """
     listener = listener or Listener()
     model = make_model("gep", seed) if model is None else model
@@ -99,6 +102,8 @@ def derive(
     )
     fitted = clone(checkpointed(model, store.folder) if store else model)
     fitted.set_params(**({"n_jobs": n_jobs} if "n_jobs" in model.get_params() else {}))
+    if isinstance(fitted, GEPRegressor):
+        fitted.set_params(max_time=_share_of_time(fitted, len(set(folds.numbers)), n_jobs))
     rows = (tests.gapped, tests.target, folds.numbers, tests.studies)
     try:
         with whole_or_nothing():
@@ -120,6 +125,19 @@ def derive(
     return Derivation(
         tests, folds, equation, fitted, check(equation), held_out, scores, found, _margins(tests, held_out[OURS])
     )
+
+
+def _share_of_time(model: GEPRegressor, n_folds: int, n_jobs: int) -> Any:
+    """The first search's part of `max_time`. It uses every worker; each fold then does as much work on one."""
+    if not (
+        isinstance(model.max_time, Real)
+        and model.max_time > 0
+        and isinstance(model.n_runs, Integral)
+        and model.n_runs > 0
+    ):
+        return model.max_time  # none, or one that `fit` will refuse
+    workers = effective_n_jobs(n_jobs)
+    return float(model.max_time) / (1 + math.ceil(n_folds / workers) * min(workers, model.n_runs))
 
 
 def _margins(tests: Selection, held_out: OutOfFold) -> dict[str, float]:
