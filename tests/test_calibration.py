@@ -59,7 +59,14 @@ def test_few_studies_widen_the_margin_enough_for_a_new_one(sizes):
         factors = [calibrate(ratios, np.ones(120), each).characteristic for each in (studies, None)]
         below.append(stats.norm.cdf(np.log(factors) / np.hypot(0.3, 0.1)))
     with_studies, without = np.mean(below, axis=0)
-    assert 0.04 < with_studies < 0.06 < 0.085 < without
+    assert 0.035 < with_studies < 0.06 < 0.085 < without
+
+
+def test_a_large_study_of_low_results_is_not_weighted_away():
+    rng, studies = np.random.default_rng(0), np.repeat(np.arange(21), [100, *[5] * 20])
+    ratios = rng.lognormal(0, 0.1, 200) * np.where(studies == 0, 0.5, 1)
+    found = calibrate(ratios, np.ones(200), studies)
+    assert found.geometric_bias == pytest.approx(stats.gmean(ratios)) and (ratios < found.characteristic).mean() < 0.05
 
 
 def test_too_few_tests_and_invalid_predictions_are_refused():

@@ -71,6 +71,11 @@ def independent_shares(logs: np.ndarray, studies: Any) -> np.ndarray:
     return 1 / (1 + (own_size - 1) * shared / (shared + within))
 
 
+def _moments(logs: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
+    mean = float(np.average(logs, weights=shares))
+    return mean, math.sqrt(shares @ (logs - mean) ** 2 / (shares.sum() - 1))
+
+
 def annex_d_factor(
     bias: float, deviation: float, input_cov: float, k_inputs: float, k_error: float, is_mean: bool
 ) -> float:
@@ -102,11 +107,12 @@ def calibrate(
             f"Too few tests for a fractile: these {len(y)} are worth {worth:.1f} independent ones, and Annex D needs at "
             f"least {FEWEST_TESTS}. Add tests from other studies."
         )
-    # Unweighted, one large study would hide the scatter between studies.
-    mean = float(np.average(logs, weights=shares))
-    geometric, slope = math.exp(mean), float(y @ p / (p @ p))
-    deviation = math.sqrt(shares @ (logs - mean) ** 2 / (worth - 1))
     kn, kdn = fractile_factor(FRACTILE, worth), fractile_factor(design_probability(beta), worth)
+    # Counted alike, the tests of one large study can hide the scatter between studies; weighted by their worth, a large
+    # study of low results counts for little. So the safer of the two is used.
+    counted_alike, by_worth = _moments(logs, np.ones(len(logs))), _moments(logs, shares)
+    mean, deviation = min(counted_alike, by_worth, key=lambda each: (bias == "geometric") * each[0] - kn * each[1])
+    geometric, slope = math.exp(mean), float(y @ p / (p @ p))
     centre = (slope if bias == "slope" else geometric, deviation, input_cov)
     spread = math.exp(fractile_factor(0.025, worth) * deviation)
     return Calibration(

@@ -81,7 +81,7 @@ def _show_calibration(result: "Calibrated") -> None:
     show_equation(result.design)
     heading(f"Calibration on {found.tests} tests, worth {found.worth:.0f} independent ones")
     rows = [
-        ("Bias: geometric mean of test / prediction, by worth", f"{found.geometric_bias:.3f}"),
+        ("Bias: geometric mean of test / prediction", f"{found.geometric_bias:.3f}"),
         ("Annex D's slope b", f"{found.slope:.3f}"),
         ("Scatter of the error term", f"{found.error_cov:.3f}"),
         ("kn, kdn", f"{found.kn:.2f}, {found.kdn:.2f}"),
