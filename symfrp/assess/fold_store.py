@@ -1,8 +1,6 @@
 """Finished folds kept on disk, so that an interrupted run resumes."""
 
-import io
-import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,8 +13,7 @@ from sklearn.base import clone
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation
 from symfrp.equation.file import as_toml, from_toml
-from symfrp.errors import InputError
-from symfrp.files import write_atomically
+from symfrp.fitting.saved_work import load_work, save_work
 from symfrp.fitting.software import software_digest
 
 Fit = tuple[np.ndarray, Equation | None]
@@ -52,15 +49,12 @@ class FoldStore:
         return [file_for(job) for job in jobs]
 
     def load(self, file: Path) -> Fit | None:
-        try:
-            with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-                text = stored["equation"].tobytes()
-                return stored["predicted"], from_toml(text, file.name) if text else None
-        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile, InputError):
-            return None
+        def rebuild(stored: Mapping[str, np.ndarray]) -> Fit:
+            text = stored["equation"].tobytes()
+            return stored["predicted"], from_toml(text, file.name) if text else None
+
+        return load_work(file, rebuild)
 
     def save(self, file: Path, fit: Fit) -> None:
-        text, content = b"" if fit[1] is None else as_toml(fit[1]).encode(), io.BytesIO()
-        np.savez(content, predicted=fit[0], equation=np.frombuffer(text, dtype=np.uint8))
-        self.folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, content.getvalue())
+        text = b"" if fit[1] is None else as_toml(fit[1]).encode()
+        save_work(file, {"predicted": fit[0], "equation": np.frombuffer(text, dtype=np.uint8)})

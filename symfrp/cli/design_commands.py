@@ -19,7 +19,7 @@ def calibrate(
     equation: options.EquationFile,
     file: options.Tests,
     out: options.Out,
-    target: Annotated[str | None, Option(metavar="COL", help="The measured results. Default: the equation's.")] = None,
+    target: options.EquationTarget = None,
     group: options.Group = None,
     sheet: options.Sheet = None,
     decimal: options.Decimal = None,

@@ -51,7 +51,7 @@ def explain(
     model: Annotated[str, Argument(metavar="EQUATION", help="An equation, or a model to fit first, such as forest.")],
     file: options.Tests,
     out: options.Out,
-    target: Annotated[str | None, Option(metavar="COL", help="The measured results. Default: the equation's.")] = None,
+    target: options.EquationTarget = None,
     inputs: options.Inputs = None,
     group: options.Group = None,
     categorical: options.Categorical = None,

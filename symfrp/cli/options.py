@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 Tests = Annotated[Path, Argument(metavar="FILE", help="A CSV file or a workbook, or a name from symfrp datasets.")]
 EquationFile = Annotated[str, Argument(metavar="EQUATION", help="An equation file, or a name from symfrp codes.")]
 Target = Annotated[str, Option(metavar="COL", help="The column of measured results.")]
+EquationTarget = Annotated[str | None, Option(metavar="COL", help="The measured results. Default: the equation's.")]
 Inputs = Annotated[
     list[str] | None, Option(metavar="COL", help="An input; repeat for each. Default: all that qualify.")
 ]

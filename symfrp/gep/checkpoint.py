@@ -1,14 +1,13 @@
 """A paused search, and its file."""
 
-import io
 import json
-import zipfile
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.files import write_atomically
+from symfrp.fitting.saved_work import load_work, save_work
 from symfrp.gep.search import Run
 from symfrp.gep.selection import Brood
 
@@ -28,28 +27,24 @@ class Pause(NamedTuple):
 
 
 def save_pause(folder: Path, pause: Pause) -> None:
-    arrays: dict[str, Any] = {
+    arrays = {
         f"{name} {i}": array
         for i, run in enumerate(pause.runs)
         for name, array in zip(_ARRAYS, (*run.population, run.seen_keys, run.history), strict=True)
     }
     header = json.dumps({"seconds": pause.seconds, "generators": [run.generator for run in pause.runs]})
-    np.savez(content := io.BytesIO(), header=header, **arrays)
-    folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(_file(folder, pause.key), content.getvalue())
+    save_work(_file(folder, pause.key), {"header": header, **arrays})
 
 
 def load_pause(folder: Path, key: str) -> Pause | None:
-    """None if there is no file, or a damaged one: the search then starts again, and comes to the same end."""
-    try:
-        with _file(folder, key).open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
-            header, runs = json.loads(str(stored["header"])), []
-            for i, generator in enumerate(header["generators"]):
-                *population, seen_keys, history = (stored[f"{name} {i}"] for name in _ARRAYS)
-                runs.append(Run(generator, Brood(*population), seen_keys, history))
-            return Pause(key, runs, header["seconds"])
-    except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
-        return None
+    def rebuild(stored: Mapping[str, np.ndarray]) -> Pause:
+        header, runs = json.loads(str(stored["header"])), []
+        for i, generator in enumerate(header["generators"]):
+            *population, seen_keys, history = (stored[f"{name} {i}"] for name in _ARRAYS)
+            runs.append(Run(generator, Brood(*population), seen_keys, history))
+        return Pause(key, runs, header["seconds"])
+
+    return load_work(_file(folder, key), rebuild)
 
 
 def _file(folder: Path, key: str) -> Path:

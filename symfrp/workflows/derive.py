@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -127,15 +126,11 @@ def derive(
     )
 
 
-def _share_of_time(model: GEPRegressor, n_folds: int, n_jobs: int) -> Any:
+def _share_of_time(model: GEPRegressor, n_folds: int, n_jobs: int) -> float | None:
     """The first search's part of `max_time`. It uses every worker; each fold then does as much work on one."""
-    if not (
-        isinstance(model.max_time, Real)
-        and model.max_time > 0
-        and isinstance(model.n_runs, Integral)
-        and model.n_runs > 0
-    ):
-        return model.max_time  # none, or one that `fit` will refuse
+    if model.max_time is None:
+        return None
+    model._check_settings()
     workers = effective_n_jobs(n_jobs)
     return float(model.max_time) / (1 + math.ceil(n_folds / workers) * min(workers, model.n_runs))
 

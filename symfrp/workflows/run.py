@@ -46,8 +46,9 @@ def run_study(
 
     def record(study: Study) -> str:
         """Gives the report's account of how to repeat the run."""
-        folder.extras = {STUDY_FILE: as_toml(study, out)} if is_saved else {}
-        return f"symfrp run {STUDY_FILE} --out again\n\n{as_toml(study, out)}"
+        text = as_toml(study, out)
+        folder.extras = {STUDY_FILE: text} if is_saved else {}
+        return f"symfrp run {STUDY_FILE} --out again\n\n{text}"
 
     source = Source(data.file, data.group, data.sheet, data.decimal, data.header_row, data.define, data.where)
     table, target = source.table, source.header(data.target)
