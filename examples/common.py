@@ -7,7 +7,7 @@ import pandas as pd
 
 from symfrp import InputError, read_table
 from symfrp.datasets import load_alkali_ageing
-from symfrp.export import to_csv
+from symfrp.export import write_csv
 from symfrp.report.style import save_figures
 from symfrp.workflows.compare import compare
 from symfrp.workflows.compare_tables import ranking
@@ -45,7 +45,7 @@ class Example:
 
     def table(self, name: str, table: pd.DataFrame) -> None:
         print(f"\n{self.prefix}: {name}\n{table.to_string(index=False, float_format='{:.4g}'.format, max_rows=40)}")
-        (self.options.out / f"{self.prefix}-{name}.csv").write_text(to_csv(table), encoding="utf-8")
+        write_csv(table, self.options.out / f"{self.prefix}-{name}.csv")
 
     def figure(self, name: str, figure) -> None:
         save_figures({f"{self.prefix}-{name}": figure}, self.options.out)

@@ -20,14 +20,21 @@ TRENDS = {
     "punching": ("slab_punching", {"d": 1, "u0": 1, "rho": 1, "fc": 1, "fy": 1}),
     "alkali-ageing": ("alkali_ageing", {"T": -1, "t": -1}),
 }
+POSSIBLE = {
+    **dict.fromkeys(["b (mm)", "d (mm)"], (5, 50_000)),
+    **dict.fromkeys(["db (mm)", "D (mm)"], (1, 150)),
+    **{"u0 (mm)": (20, 500_000), "a/d": (0.05, 200), "c/d": (0, 200), "l/d": (0.1, 2000), "rho (%)": (0, 20)},
+    **{"fc (MPa)": (2, 500), "fy (MPa)": (100, 3000), "Ef (GPa)": (1.5, 1000)},
+    **{"T (°C)": (-100, 400), "t (day)": (0, 100_000)},
+}
 OPENING = """# Our equations
 
 `python examples/our_equations.py` derives these and writes this page. Each is in the catalogue as `symfrp-NAME` (the mean)
 and `symfrp-NAME-design` (which also gives the characteristic value). Their trends are proved, and they are
 [calibrated](calibration.md) on held-out studies with the scatter of the inputs omitted. No code committee has reviewed them,
 and no value in their databases was checked against the primary papers. Scores are [log errors](methods.md#the-score) on
-five folds. They never join a comparison unasked, since they were fitted to these tests. With so few
-studies, the seawater equation's margin [proved too small on unseen ones](benchmarks.md#safety-margins).
+five folds, and a bias is the geometric mean of test / prediction there. They never join a comparison unasked, since they
+were fitted to these tests.
 """
 
 
@@ -36,15 +43,17 @@ def derive_one(name: str, root: Path, evaluations: int | None) -> str:
     table, about = load_dataset(dataset), DATASETS[dataset]
     target, model = table.columns[-1], GEPRegressor(monotonic_cst=trends, max_evaluations=evaluations)
     result = derive(table, target, model, credit=about.credit, n_jobs=-1)
-    provenance = {**result.equation.provenance, "family": "derived by symfrp", "status": STATUS}
-    mean = replace(result.equation, name=f"symfrp: {about.about.split(';')[0]}", provenance=provenance)
+    variables = tuple(
+        replace(each, possible=POSSIBLE.get(each.header, each.possible)) for each in result.equation.variables
+    )
+    mean = replace(result.equation, name=f"symfrp: {about.about.split(';')[0]}", variables=variables)
+    mean = mean.with_provenance(family="derived by symfrp", status=STATUS)
     calibrated = calibrate(mean, table, n_jobs=-1)
     mean.save(root / "equations" / f"symfrp-{name}.toml")
     calibrated.design.save(root / "equations" / f"symfrp-{name}-design.toml")
 
-    # The printed ageing equations were fitted to these same tests, so they have no held-out score.
-    clauses = find_clauses(table, target, [] if dataset == "alkali_ageing" else None)
-    scores = from_derivation(result, table, clauses, "", n_jobs=-1).scores.set_index("model")
+    clauses = find_clauses(result.tests, None)
+    scores = from_derivation(result, clauses, "", n_jobs=-1).scores.set_index("model")
     ours, rivals = scores["log error"][OURS], scores["log error"].drop(OURS)
     level = ", ".join(rivals.index[rivals < 1.03 * ours])
     lines = [
@@ -57,8 +66,11 @@ def derive_one(name: str, root: Path, evaluations: int | None) -> str:
         f"\n```text\n{calibrated.design}\n```\n",
         f"Valid for {'; '.join(f'{v.header} {range_text(v)}' for v in mean.variables)}.\n",
     ]
-    lines += ["| Model | Log error | Status |", "|---|---|---|"]
-    lines += [f"| {model} | {row['log error']:.3f} | {row.get('status', '')} |" for model, row in scores.iterrows()]
+    lines += ["| Model | Log error | Bias | Status |", "|---|---|---|---|"]
+    lines += [
+        f"| {model} | {row['log error']:.3f} | {row['bias']:.2f} | {row.get('status', '')} |"
+        for model, row in scores.iterrows()
+    ]
     verdict = f"**Ours is no better than, or within 3% of: {level}.**" if level else "Ours has the lowest error here."
     lines.append(
         " ".join(

@@ -12,8 +12,10 @@ from symfrp.errors import InputError, counted, quoted, suggestion
 
 FIRST_ROW = "first_row"
 """The key in `DataFrame.attrs` under which `read_table` notes the file's row number of index 0."""
-NOTES, DEFINED = "notes", "defined"
-"""Keys there for what was set aside in reading, and for the columns that each defined column was computed from."""
+NOTES = "notes"
+"""The key there for sentences on how the table was read."""
+UNITS, DEFINED, CONDITIONS = "units", "defined", "conditions"
+"""Keys there for settled units and defined columns' formulas, both by header, and for the conditions on the rows."""
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _MEANT_AS_NUMBER = re.compile(r"[<>~≈≤≥$€£(+−-]*\s*[.,]?\d[\d\s.,'’]*([eE][+-]?\d+)?(\s*[%)*]|\s\S+)?")
@@ -27,6 +29,11 @@ def split_header(header: str) -> tuple[str, str]:
     if match is None:
         return header.strip(), ""
     return match["name"], (match["round"] or match["square"] or "").strip()
+
+
+def unit_of(table: pd.DataFrame | pd.Series, header: str) -> str:
+    """A column's unit: the one that was settled for it, or else the one in its header."""
+    return table.attrs.get(UNITS, {}).get(header) or split_header(header)[1]
 
 
 def as_number(cell: Any) -> float | None:

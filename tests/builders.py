@@ -120,3 +120,29 @@ def simulated_beams(count=120, seed=0, noise=0.05, study_scatter=0.05):
     law = 0.002 * table["b (mm)"] * table["d (mm)"] ** 0.75 * np.sqrt(table["f'c (MPa)"])
     scatter = rng.normal(0, noise, count) + rng.normal(0, study_scatter, 12)[study]
     return table.assign(**{"V (kN)": law * np.where(table["surface"] == "ribbed", 1.2, 0.8) * np.exp(scatter)})
+
+
+def code_beams(count=60, seed=0, n_studies=12):
+    """Simulated beams with every column that the shear clauses ask for."""
+    rng = np.random.default_rng(seed)
+    study = np.arange(count) * n_studies // count
+    ranges = {"b (mm)": (150, 400, 0), "d (mm)": (160, 600, 0), "a/d": (1, 6, 2), "fc (MPa)": (25, 60, 1)}
+    ranges |= {"rho (%)": (0.4, 2.4, 2), "Ef (GPa)": (40, 140, 0)}
+    table = pd.DataFrame(
+        {header: rng.uniform(*ends, count).round(places) for header, (*ends, places) in ranges.items()}
+    )
+    law = 0.00016 * (table ** [1, 1, -0.6, 1 / 3, 1 / 3, 0.3]).prod(axis=1)
+    scatter = rng.normal(0, 0.07, count) + rng.normal(0, 0.06, n_studies)[study]
+    table.insert(0, "study", [f"S{number + 1}" for number in study])
+    return table.assign(**{"V (kN)": (law * np.exp(scatter)).round(1)})
+
+
+def development_lengths(count=40, seed=0, n_studies=8):
+    """Simulated lengths that bars needed, near what ACI 440.1R asks for."""
+    rng = np.random.default_rng(seed)
+    study = np.arange(count) * n_studies // count
+    db, fc, ff, cover = (rng.uniform(*ends, count).round(1) for ends in ((12, 25), (28, 50), (450, 700), (1.5, 3.4)))
+    law = db * (ff / (0.083 * np.sqrt(fc)) - 340) / (13.6 + cover)
+    scatter = rng.normal(0, 0.1, count) + rng.normal(0, 0.08, n_studies)[study]
+    columns = {"study": [f"S{number + 1}" for number in study], "db (mm)": db, "fc (MPa)": fc, "ff (MPa)": ff}
+    return pd.DataFrame({**columns, "C/db": cover, "ld (mm)": (law * np.exp(scatter)).round()})

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from symfrp.cli import main
@@ -74,6 +75,12 @@ class Outcome(NamedTuple):
         assert [phrase for phrase in phrases if phrase not in self.err] == [], self.err
         return True
 
+    @property
+    def table(self):
+        """What `predict` printed."""
+        assert self.status == 0, self.err
+        return pd.read_csv(io.StringIO(self.out)).fillna({"flag": ""})
+
 
 @pytest.fixture(scope="session")
 def symfrp():
@@ -88,3 +95,15 @@ def symfrp():
         return Outcome(exit_info.value.code, out.getvalue(), err.getvalue())
 
     return run
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    """Works in an empty folder, and saves a table, or one row, there as CSV."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(table, name="tests.csv"):
+        pd.DataFrame([table] if isinstance(table, dict) else table).to_csv(name, index=False)
+        return name
+
+    return write

@@ -1,15 +1,17 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import equation, sheet_column, simulated_beams
+from builders import code_beams, equation, sheet_column, simulated_beams
 from scipy import stats
 from test_metrics import P, Y
 
 from symfrp import Equation, InputError, read_table
-from symfrp.assess.calibration import annex_d_factor, calibrate, design_probability, fractile_factor, rounded_safely
+from symfrp.assess.annex_d import annex_d_factor, design_probability, fractile_factor
+from symfrp.assess.calibration import calibrate, rounded_safely
 from symfrp.assess.diagnosis import drifts, input_scatter, tail_counts
 from symfrp.assess.reliability import Loads, resistance_factor
 
@@ -39,6 +41,8 @@ def test_the_worked_example():
     assert (found.characteristic, found.design, found.partial_factor) == pytest.approx(
         (0.914265, 0.747497, 1.223), abs=6e-4
     )
+    plain = calibrate(Y, P, np.arange(10) // 2, input_cov=0.05).annex_d
+    assert (plain.characteristic, plain.design) == pytest.approx((0.914265, 0.747497), abs=6e-4)
 
 
 def test_the_default_hits_its_fractiles_and_a_giant_specimen_does_not_move_it():
@@ -66,7 +70,28 @@ def test_a_large_study_of_low_results_is_not_weighted_away():
     rng, studies = np.random.default_rng(0), np.repeat(np.arange(21), [100, *[5] * 20])
     ratios = rng.lognormal(0, 0.1, 200) * np.where(studies == 0, 0.5, 1)
     found = calibrate(ratios, np.ones(200), studies)
-    assert found.geometric_bias == pytest.approx(stats.gmean(ratios)) and (ratios < found.characteristic).mean() < 0.05
+    assert found.count < 4.1 and (ratios < found.characteristic).mean() <= 0.075 and found.design <= ratios.min()
+
+
+def test_the_design_value_holds_under_heavy_tails():
+    rng, studies, beyond = np.random.default_rng(0), np.repeat(np.arange(60), 5), []
+    for _ in range(100):
+        found = calibrate(np.exp(0.2 * rng.standard_t(10, 300)), np.ones(300), studies)
+        values = [found.characteristic, found.design, found.annex_d.design]
+        beyond.append(stats.t.cdf(np.log(values) / 0.2, 10))
+    characteristic, design, plain = np.mean(beyond, axis=0)
+    assert 0.04 < characteristic < 0.055 and design < 0.0013 < 0.003 < plain
+
+
+def test_a_higher_safe_side_is_the_mirror_of_a_lower():
+    ratios, studies = np.random.default_rng(0).lognormal(0.1, 0.3, 60), np.arange(60) % 12
+    lower, higher = (
+        calibrate(ratios, np.ones(60), studies),
+        calibrate(1 / ratios, np.ones(60), studies, safe_side="higher"),
+    )
+    assert (1 / higher.characteristic, 1 / higher.design) == pytest.approx((lower.characteristic, lower.design))
+    assert higher.factors.characteristic >= higher.characteristic and higher.factors.design >= higher.design
+    assert higher.partial_factor == pytest.approx(lower.partial_factor)
 
 
 def test_too_few_tests_and_invalid_predictions_are_refused():
@@ -79,26 +104,34 @@ def test_too_few_tests_and_invalid_predictions_are_refused():
     assert (rounded_safely(0.52399), rounded_safely(1.8301, upward=True)) == (0.523, 1.84)
 
 
-def test_the_resistance_factor_agrees_with_monte_carlo():
+@pytest.mark.parametrize("count", [5, 50_000], ids=["few tests", "heavy tails"])
+def test_the_resistance_factor_agrees_with_monte_carlo(count):
     rng, loads, n = np.random.default_rng(0), Loads(live_over_dead=2), 4_000_000
-    found = calibrate(rng.lognormal(0.1, 0.2, 50_000), np.ones(50_000), beta=3.0, input_cov=0.1)
+    found = calibrate(np.exp(0.1 + 0.2 * rng.standard_t(10, count)), np.ones(count), beta=3.0)
     nominal = (1.2 + 1.6 * 2) / resistance_factor(found, loads)
-    inputs = np.sqrt(np.log(1.01))
-    resistance = nominal * rng.lognormal(0.1, 0.2, n) * rng.lognormal(-(inputs**2) / 2, inputs, n)
+    if count == 5:  # what five tests leave unknown of a further one
+        logs = np.log(found.geometric_bias) + found.log_deviation * np.sqrt(1.2) * rng.standard_t(4, n)
+    else:
+        logs = 0.1 + 0.2 * rng.standard_t(10, n)
     scale = 0.5 * np.sqrt(6) / np.pi
     load = rng.normal(1.05, 0.105, n) + rng.gumbel(2 - np.euler_gamma * scale, scale, n)
-    assert stats.norm.isf(np.mean(resistance < load)) == pytest.approx(3.0, abs=0.02)
+    assert stats.norm.isf(np.mean(nominal * np.exp(logs) < load)) == pytest.approx(3.0, abs=0.03)
 
 
-def test_a_heavy_tail_and_a_drift_are_found():
+def test_a_few_studies_lower_the_resistance_factor_as_they_do_the_design_value(symfrp, save):
+    beams = code_beams(15, n_studies=5)
+    beams["V (kN)"] *= np.repeat([0.8, 0.9, 1, 1.1, 1.3], 3)
+    symfrp("calibrate", "csa-s806-12-shear", save(beams), "--target", "V (kN)", "--out", "out")
+    found = json.loads(Path("out/calibration.json").read_text())
+    assert found["worth"] < 10 and found["resistance_factor"] < found["design"]
+
+
+def test_wild_tests_move_the_design_value_and_a_drift_is_found():
     rng = np.random.default_rng(0)
-    ratios, inputs = (
-        rng.lognormal(0, 0.1, 600),
-        pd.DataFrame({"x": rng.uniform(1, 4, 600), "z": rng.uniform(1, 4, 600)}),
-    )
-    assert tail_counts(ratios, calibrate(ratios, np.ones(600)))["holds"].all()
+    ratios, inputs = rng.lognormal(0, 0.1, 600), pd.DataFrame(rng.uniform(1, 4, (600, 2)), columns=["x", "z"])
     heavy = ratios * np.where(np.arange(600) < 8, 0.4, 1)
-    assert tail_counts(heavy, calibrate(heavy, np.ones(600)))["holds"].tolist() == [True, False]
+    characteristic, design = tail_counts(heavy, calibrate(heavy, np.ones(600)))["below"]
+    assert 20 < characteristic < 40 and design <= 2
     found = drifts(inputs, ratios / np.sqrt(inputs.x.to_numpy()), np.arange(600) % 30)
     assert found["drifts"].tolist() == [True, False] and found["change"][0] == pytest.approx(0.5, abs=0.02)
     law = equation("x^2 * sqrt(z)", x=(1, 4), z=(1, 4))
@@ -114,7 +147,8 @@ def test_a_fitted_equation_is_calibrated_on_held_out_studies(symfrp, tmp_path, h
     assert symfrp("derive", file, "--target", "V (kN)", "--out", tmp_path, "--seed", 3, *budget, *how).status == 0
     done = symfrp("calibrate", tmp_path / "equation.toml", file, "--out", tmp_path)
     rows, summary = read_table(tmp_path / "predictions.csv"), json.loads((tmp_path / "calibration.json").read_text())
-    assert summary["characteristic"] == calibrate(rows["V (kN)"], rows["held_out"], rows["study"]).characteristic
+    expected = calibrate(rows["V (kN)"], rows["predicted"], rows["study"], held_out=rows["held_out"])
+    assert summary["characteristic"] == pytest.approx(expected.characteristic)
     assert "Scatter of the inputs is omitted" in done.out
     lower, design = (Equation.load(tmp_path / f"{kind}.toml") for kind in ("characteristic", "design"))
     assert (lower.kind, design.kind) == ("characteristic", "design")
@@ -144,5 +178,5 @@ def test_a_clause_is_calibrated_inside_its_scope(symfrp, shared, tmp_path):
         "calibrate", "aci-440-1r-15-shear", shared / "frp_beam_shear.csv", "--target", "V (kN)", "--out", tmp_path
     )
     assert (
-        "165 tests outside" in done.out and "Calibration on 430 tests" in done.out and "Status: confirmed" in done.out
+        "165 rows, outside" in done.out and "Calibration on 430 tests" in done.out and "Status: confirmed" in done.out
     )

@@ -10,12 +10,12 @@ from test_equation import STORED
 from symfrp import InputError, read_table
 from symfrp.algebra.expression import Call, walk
 from symfrp.algebra.operators import evaluate
-from symfrp.algebra.units import conversion
 from symfrp.catalogue import bind, catalogue
 from symfrp.equation import Step
 from symfrp.export import to_excel, to_latex, to_python
 from symfrp.export.latex import as_document
 from symfrp.fitting.scores import log_error
+from symfrp.units import conversion
 
 CATALOGUE = {name: each for name, each in catalogue().items() if "method" not in each.provenance}
 LEVELS = {"substrate": "clay brick", "fibre": "carbon", "position": "1", "surface": "1"}

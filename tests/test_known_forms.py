@@ -8,10 +8,10 @@ from test_catalogue import CATALOGUE, scattered
 from test_gep import quick, uniform
 
 from symfrp import Equation, InputError
-from symfrp.algebra.units import conversion
 from symfrp.catalogue import bind
 from symfrp.equation import convert_units, trends
 from symfrp.regression import RefitRegressor
+from symfrp.units import conversion
 
 TABLE = uniform(
     120, **{"b (mm)": (100, 500), "d (mm)": (150, 900), "a/d": (1, 6), "fc (MPa)": (20, 80), "rho (%)": (0.3, 2), "Ef (GPa)": (40, 150)}

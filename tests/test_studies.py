@@ -36,7 +36,7 @@ def test_a_killed_run_resumes_to_the_same_files(symfrp, study, tmp_path):
             time.sleep(0.01)
         process.kill()
     finished = list(kept.glob("*.npz"))
-    assert len(finished) >= 3 and all(map(FoldStore(kept).load, finished)) and list(kept.parent.iterdir()) == [kept]
+    assert len(finished) >= 3 and all(map(FoldStore(kept).load, finished)) and not list(kept.parent.glob("[!.]*"))
     with pytest.MonkeyPatch.context() as patch:
         saved, save = [], FoldStore.save
         patch.setattr(FoldStore, "save", lambda store, file, fit: saved.append(file) or save(store, file, fit))

@@ -105,7 +105,7 @@ def test_the_originals_as_they_are(shared, file, sheet, target, tests, studies, 
         studies,
         left_out,
     )
-    assert sheet is None or any('"Bar surface treatment" looks like codes' in note for note in found.notes)
+    assert sheet is None or any('"Bar surface treatment" holds codes' in note for note in found.notes)
 
 
 def test_sparse_columns_that_are_asked_for_stop_the_run(symfrp, shared, tmp_path):

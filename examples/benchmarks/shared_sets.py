@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from symfrp import read_table
-from symfrp.data import Selection, select
+from symfrp.data import TestData, select
 
 DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data"
 FILES = {
@@ -15,6 +15,6 @@ FILES = {
 }
 
 
-def load(name: str, folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> Selection:
+def load(name: str, folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> TestData:
     table = read_table(folder / FILES[name])
     return select(table, table.columns[-1], group="study", use_fold_column=own_folds)

@@ -53,3 +53,9 @@ def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
     if isinstance(expr, Call):
         return call(expr.operator, *(substitute(arg, replacements) for arg in expr.args))
     return replacements.get(expr.name, expr) if isinstance(expr, Name) else expr
+
+
+def rescaled(expr: Expr, factor: float, offset: float = 0.0) -> Expr:
+    """factor * expr + offset, leaving out a factor of 1 and an offset of 0."""
+    scaled = expr if factor == 1 else call("mul", factor, expr)
+    return call("add" if offset > 0 else "sub", scaled, abs(offset)) if offset else scaled

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 from symfrp.algebra.parser import RESERVED
+from symfrp.columns import split_header
 
 
 def greek_name(letter: str) -> str | None:
@@ -34,3 +35,19 @@ def safe_symbol(name: str, taken: Container[str]) -> str:
         copy += 1
         symbol = f"{stem}_{copy}"
     return symbol
+
+
+def ratio_names(headers: Mapping[str, str]) -> dict[str, str]:
+    """From headers by symbol, how each ratio is printed: `(a/d)` for `a_d`."""
+    names = {symbol: split_header(header)[0] for symbol, header in headers.items()}
+    return {
+        symbol: f"({name})"
+        for symbol, name in names.items()
+        if re.fullmatch(r"[A-Za-z]\w*/[A-Za-z]\w*", name) and list(names.values()).count(name) == 1
+    }
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name share. Case matters only in a single letter: d is not D."""
+    bare = re.sub(r"[\s_,'’′`]", "", spelled_out(name))
+    return bare if len(bare) == 1 else bare.casefold()

@@ -4,6 +4,7 @@ import ast
 import keyword
 import re
 import sys
+from collections.abc import Mapping
 
 from symfrp.algebra.expression import Expr, Name, Number, call
 from symfrp.algebra.operators import FUNCTIONS, OPERATORS
@@ -36,6 +37,13 @@ def parse_formula(text: str) -> Expr:
 def parse_condition(text: str) -> Expr:
     """A formula that is true or false, such as `a_d >= 2.5`."""
     return _parse(text, is_condition=True)
+
+
+def with_symbols(text: str, printed_names: Mapping[str, str]) -> str:
+    """Printed text as the parser reads it: each bracketed name, such as `(a/d)`, goes back to its symbol."""
+    for symbol, name in printed_names.items():
+        text = text.replace(name, f"({symbol})")
+    return text
 
 
 def _parse(text: str, is_condition: bool) -> Expr:

@@ -1,7 +1,7 @@
 """ANFISRegressor: an adaptive neuro-fuzzy inference system as a scikit-learn estimator."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -92,7 +92,7 @@ class ANFISRegressor(EquationRegressor):
         self.handle_unknown = handle_unknown
         self.random_state = random_state
 
-    def _check_settings(self) -> None:
+    def check_settings(self) -> None:
         self._require_choice("optimizer", *OPTIMISERS)
         self._require_choice("membership", *SHAPES)
         self._require_choice("consequent", "linear", "constant")
@@ -103,6 +103,8 @@ class ANFISRegressor(EquationRegressor):
         self._require_number("radius", 0.01, 10, optional=True)
         self._require_number("bell_exponent", 0.5, 10, optional=True)
         self._require_number("regularization", 0, 1e12, optional=True)
+        self._require_flag("early_stopping", "log_inputs", "log_target", "study_effects")
+        self._require_kind("optimizer_options", Mapping, "a dict of the optimiser's options")
         for name, partition in (("n_rules", "fcm"), ("radius", "subtractive"), ("n_memberships", "grid")):
             if getattr(self, name) is not None and self.partition != partition:
                 raise InputError(f'{name} applies to partition="{partition}", not to "{self.partition}".')
@@ -156,7 +158,15 @@ class ANFISRegressor(EquationRegressor):
         )
         self.history_ = (np.sqrt(costs) * target.spread).rename_axis("iteration")
         chosen = {"rules": self.n_rules_, "regularization": self.regularization_, "iterations": self.best_iteration_}
-        return sample.equation(rule_steps(sample, rules), **provenance, chosen=chosen)
+        equation = sample.equation(rule_steps(sample, rules), **provenance, chosen=chosen)
+        return equation if self.best_iteration_ else replace(equation, notes=(self._untrained_note(),))
+
+    def _untrained_note(self) -> str:
+        if self.n_iter_:
+            why = f"Early stopping kept none of the {self.n_iter_} iterations of {self.optimizer} training"
+        else:
+            why = f"There was no {self.optimizer} training"
+        return f"{why}: the fuzzy sets are the untrained start, and only the rules' consequents are fitted."
 
     def _without_rules(self, sample: Sample, effects: StudyEffects, target: Scale) -> list[Step | Lookup]:
         """With nothing to be fuzzy about, only a constant and the categories' effects are left."""

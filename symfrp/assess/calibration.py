@@ -1,20 +1,46 @@
-"""Characteristic and design values from tests, after EN 1990 Annex D. Ratios are never clipped here."""
+"""Characteristic and design values that hold on new studies, after EN 1990 Annex D. No ratio is ever clipped."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
+from symfrp.assess.annex_d import (
+    FEWEST_TESTS,
+    FRACTILE,
+    SENSITIVITY,
+    USUAL_BETA,
+    AnnexD,
+    annex_d_factor,
+    design_probability,
+    fractile_factor,
+    known_factors,
+    plain_annex_d,
+)
+from symfrp.assess.scatter import TAIL_FREEDOM, Scatter, measure_scatter
+from symfrp.equation.origin import SafeSide
 from symfrp.errors import InputError
 
 Bias = Literal["geometric", "slope"]
 
 STATUS = "The procedure is unverified against EN 1990 itself; its Tables D1 and D2 are confirmed."
-FRACTILE, SENSITIVITY, USUAL_BETA = 0.05, 0.8, 3.8
-FEWEST_TESTS = 4
+SIGNS = {"lower": 1, "higher": -1}
+
+_CONFIDENCE = 0.95
+"""More tests beyond a value than chance would give this often contradict it."""
+_INTERVAL = 0.95
+
+
+class Factors(NamedTuple):
+    """A calibration's factors as they are printed and saved everywhere: three figures, on the safe side."""
+
+    characteristic: float
+    partial: float
+    """Turns the characteristic value into the design value."""
+    design: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -24,10 +50,12 @@ class Calibration:
     tests: int
     worth: float
     """The number of independent tests that they are worth."""
+    count: float
+    """The n of the fractile factors: their worth, but no more than the effective number of studies."""
+    safe_side: SafeSide
     geometric_bias: float
-    slope: float
-    """Annex D's b."""
     log_deviation: float
+    tail_scale: float
     input_cov: float
     kn: float
     kdn: float
@@ -36,53 +64,33 @@ class Calibration:
     design: float
     interval: tuple[float, float]
     """Holds 95% of the tests of a new study."""
+    annex_d: AnnexD
+    """The plain procedure, for comparison."""
+
+    @property
+    def slope(self) -> float:
+        """Annex D's b."""
+        return self.annex_d.slope
 
     @property
     def partial_factor(self) -> float:
-        return self.characteristic / self.design
+        """At least 1. It divides a resistance, and multiplies a result for which higher is safe."""
+        return (self.characteristic / self.design) ** SIGNS[self.safe_side]
 
     @property
     def error_cov(self) -> float:
+        """The coefficient of variation of the error term."""
         return math.sqrt(math.expm1(self.log_deviation**2))
 
-
-def fractile_factor(probability: float, count: float, is_scatter_known: bool = False) -> float:
-    """How many deviations below the mean of `count` tests a further one falls with this probability."""
-    quantile = stats.norm.isf(probability) if is_scatter_known else stats.t.isf(probability, count - 1)
-    return float(quantile * math.sqrt(1 + 1 / count))
-
-
-def design_probability(beta: float) -> float:
-    """For the finite-sample factor. Table D2 is built on 0.001, not on the 0.00118 that 0.8 * 3.8 implies."""
-    return float(0.001 * stats.norm.sf(SENSITIVITY * beta) / stats.norm.sf(SENSITIVITY * USUAL_BETA))
-
-
-def independent_shares(logs: np.ndarray, studies: Any) -> np.ndarray:
-    """How much of an independent test each one is worth. Tests of one study err together, and share its worth."""
-    if studies is None or not len(logs):
-        return np.ones(len(logs))
-    grouped = pd.Series(logs).groupby(np.asarray(studies))
-    sizes, own_size, n = grouped.size().to_numpy(), grouped.transform("size").to_numpy(), len(logs)
-    if len(sizes) in (1, n) or not logs.var():
-        return 1 / own_size
-    within = float(((logs - grouped.transform("mean")) ** 2).sum()) / (n - len(sizes))
-    between = float(sizes @ (grouped.mean() - logs.mean()) ** 2) / (len(sizes) - 1)
-    shared = max(between - within, 0.0) / ((n - sizes @ sizes / n) / (len(sizes) - 1))
-    return 1 / (1 + (own_size - 1) * shared / (shared + within))
-
-
-def _moments(logs: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
-    mean = float(np.average(logs, weights=shares))
-    return mean, math.sqrt(shares @ (logs - mean) ** 2 / (shares.sum() - 1))
-
-
-def annex_d_factor(
-    bias: float, deviation: float, input_cov: float, k_inputs: float, k_error: float, is_mean: bool
-) -> float:
-    """Equations D.17 and D.21. A median bias takes no -Q^2/2 for the model error, only for the inputs."""
-    inputs, error = math.log1p(input_cov**2), deviation**2
-    total = math.sqrt(inputs + error) or 1.0
-    return bias * math.exp(-(k_inputs * inputs + k_error * error) / total - (inputs + is_mean * error) / 2)
+    @property
+    def factors(self) -> Factors:
+        """Rounded once, here."""
+        sign = SIGNS[self.safe_side]
+        characteristic = rounded_safely(self.characteristic, upward=sign < 0)
+        partial = rounded_safely(max((characteristic / self.design) ** sign, 1.0), upward=True)
+        design = rounded_safely(characteristic / partial**sign, upward=sign < 0)
+        interval = rounded_safely(self.interval[0]), rounded_safely(self.interval[1], upward=True)
+        return Factors(characteristic, partial, design, interval)
 
 
 def calibrate(
@@ -90,48 +98,129 @@ def calibrate(
     predicted: Any,
     studies: Any = None,
     *,
+    held_out: Any = None,
+    least_deviation: float = 0.0,
+    safe_side: SafeSide = "lower",
     beta: float = USUAL_BETA,
     input_cov: float = 0.0,
     bias: Bias = "geometric",
 ) -> Calibration:
-    """`predicted` must come from a model that never saw these tests. `input_cov` is Annex D's Vrt."""
+    """The margin for the formula that gave `predicted`. docs/calibration.md explains the rules.
+
+    Parameters
+    ----------
+    tests, predicted : the measured results, and the formula's values for them.
+    studies : the study that each test comes from.
+    held_out : needed if the formula was fitted to these tests. Each test's prediction from a fit that never saw it;
+        the scatter is never taken below theirs.
+    least_deviation : a held-out scatter that is known only as a number.
+    safe_side : "lower" for a resistance, "higher" for something like a development length.
+    beta : the reliability index.
+    input_cov : Annex D's Vrt.
+    bias : "geometric" for the geometric mean of test over prediction, or "slope" for Annex D's b.
+    """
     y, p = np.asarray(tests, dtype=float), np.asarray(predicted, dtype=float)
-    if bias not in ("geometric", "slope") or not 2.5 <= beta <= 6 or not 0 <= input_cov < 1:
-        raise InputError('Calibration needs a bias of "geometric" or "slope", beta from 2.5 to 6, and scatter under 1.')
+    check_settings(beta, bias, safe_side, input_cov)
     if bad := int((~(np.isfinite(y * p) & (y > 0) & (p > 0))).sum()):
         raise InputError(f"Calibration needs every test and prediction to be positive, and {bad} are not.")
-    logs = np.log(y / p)
-    shares = independent_shares(logs, studies)
-    if (worth := round(float(shares.sum()), 9)) < FEWEST_TESTS:
-        raise InputError(
-            f"Too few tests for a fractile: these {len(y)} are worth {worth:.1f} independent ones, and Annex D needs at "
-            f"least {FEWEST_TESTS}. Add tests from other studies."
-        )
-    kn, kdn = fractile_factor(FRACTILE, worth), fractile_factor(design_probability(beta), worth)
-    # Counted alike, the tests of one large study can hide the scatter between studies; weighted by their worth, a large
-    # study of low results counts for little. So the safer of the two is used.
-    counted_alike, by_worth = _moments(logs, np.ones(len(logs))), _moments(logs, shares)
-    mean, deviation = min(counted_alike, by_worth, key=lambda each: (bias == "geometric") * each[0] - kn * each[1])
-    geometric, slope = math.exp(mean), float(y @ p / (p @ p))
-    centre = (slope if bias == "slope" else geometric, deviation, input_cov)
-    spread = math.exp(fractile_factor(0.025, worth) * deviation)
+    if len(y) < FEWEST_TESTS:
+        raise _too_few(len(y), len(y))
+    scatter, misses = _scatter(y, p, studies, held_out, least_deviation)
+    if scatter.worth < FEWEST_TESTS:
+        raise _too_few(len(y), scatter.worth)
+
+    sign, count = SIGNS[safe_side], min(scatter.worth, max(scatter.studies, FEWEST_TESTS))
+    kn, kdn = _fractile_factors(scatter, count, beta)
+    for miss in misses if scatter.deviation else ():
+        kn = max(kn, _least_factor(sign * miss, FRACTILE) / scatter.deviation)
+        kdn = max(kdn, kn, _least_factor(sign * miss, stats.norm.sf(SENSITIVITY * beta)) / scatter.deviation)
+
+    plain, geometric = plain_annex_d(y, p, beta, input_cov, sign), math.exp(scatter.mean)
+    centre = plain.slope if bias == "slope" else geometric
+    characteristic, design = (
+        annex_d_factor(centre, scatter.deviation, input_cov, sign * k_inputs, sign * k_error, bias == "slope")
+        for k_inputs, k_error in zip(known_factors(beta), (kn, kdn), strict=True)
+    )
+    spread = math.exp(fractile_factor((1 - _INTERVAL) / 2, count) * scatter.deviation)
     return Calibration(
         tests=len(y),
-        worth=worth,
+        worth=scatter.worth,
+        count=count,
+        safe_side=safe_side,
         geometric_bias=geometric,
-        slope=slope,
-        log_deviation=deviation,
+        log_deviation=scatter.deviation,
+        tail_scale=scatter.tail_scale,
         input_cov=input_cov,
         kn=kn,
         kdn=kdn,
         beta=beta,
-        characteristic=annex_d_factor(*centre, float(stats.norm.isf(FRACTILE)), kn, bias == "slope"),
-        design=annex_d_factor(*centre, SENSITIVITY * beta, kdn, bias == "slope"),
+        characteristic=characteristic,
+        design=design,
         interval=(geometric / spread, geometric * spread),
+        annex_d=plain,
     )
+
+
+def check_settings(beta: float, bias: str, safe_side: str | None, input_cov: float = 0.0) -> None:
+    """Refuse settings that no calibration can take."""
+    if bias not in get_args(Bias) or not 2.5 <= beta <= 6 or not 0 <= input_cov < 1:
+        raise InputError('Calibration needs a bias of "geometric" or "slope", beta from 2.5 to 6, and scatter under 1.')
+    if safe_side not in (None, *SIGNS):
+        raise InputError(f'The safe side is "lower" or "higher"; got "{safe_side}".')
 
 
 def rounded_safely(factor: float, upward: bool = False) -> float:
     """Three figures, on the safe side."""
     places = 2 - math.floor(math.log10(factor))
-    return round((math.ceil if upward else math.floor)(factor * 10**places) / 10**places, places)
+    scaled = round(factor * 10**places, 9)  # 1.1 * 100 must not round up to 111
+    return round((math.ceil if upward else math.floor)(scaled) / 10**places, places)
+
+
+def _scatter(
+    tests: np.ndarray, predicted: np.ndarray, studies: Any, held_out: Any, least_deviation: float
+) -> tuple[Scatter, list[np.ndarray]]:
+    """The formula's own bias, with the wider of its own and the held-out scatter; and each set of misses about its mean."""
+    logs = np.log(tests / predicted)
+    scatter = measure_scatter(logs, studies)
+    misses = [logs - scatter.mean]
+    if held_out is not None:
+        folds = np.asarray(held_out, dtype=float)
+        valid = np.isfinite(folds) & (folds > 0)  # a fold's equation may give no number where this formula does
+        if valid.sum() < FEWEST_TESTS:
+            raise _too_few(len(tests), valid.sum())
+        unseen_logs = np.log(tests[valid] / folds[valid])
+        unseen = measure_scatter(unseen_logs, None if studies is None else np.asarray(studies)[valid])
+        misses.append(unseen_logs - unseen.mean)
+        scatter = replace(
+            scatter,
+            deviation=max(scatter.deviation, unseen.deviation),
+            tail_scale=max(scatter.tail_scale, unseen.tail_scale),
+            worth=unseen.worth if unseen.deviation > scatter.deviation else scatter.worth,
+        )
+    if least_deviation > scatter.deviation:
+        scatter = replace(scatter, deviation=least_deviation, tail_scale=least_deviation)
+    return scatter, misses
+
+
+def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[float, float]:
+    """kn and kdn, in deviations."""
+    tail_share = scatter.tail_scale / scatter.deviation if scatter.deviation else 1.0
+    # A few wild tests swell the deviation, yet toward the 5% value each counts only as one test.
+    heavy_over_normal = stats.t.isf(FRACTILE, TAIL_FREEDOM) / stats.norm.isf(FRACTILE)
+    kn = fractile_factor(FRACTILE, count) * min(tail_share * heavy_over_normal, 1.0)
+    probability = design_probability(beta)
+    heavy_tailed = stats.t.isf(probability, TAIL_FREEDOM) * math.sqrt(1 + 1 / count) * tail_share
+    return float(kn), float(max(fractile_factor(probability, scatter.worth), heavy_tailed))
+
+
+def _least_factor(misses: np.ndarray, probability: float) -> float:
+    """How far below the mean a value must lie if these tests are not to contradict it."""
+    allowed = int(stats.binom.ppf(_CONFIDENCE, len(misses), probability))
+    return float(-np.sort(misses)[allowed]) * (1 + 1e-9)
+
+
+def _too_few(count: int, worth: float) -> InputError:
+    return InputError(
+        f"Too few tests for a fractile: these {count} are worth {worth:.1f} independent ones, and Annex D needs at "
+        f"least {FEWEST_TESTS}. Add tests from other studies."
+    )

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from symfrp.assess.calibration import FRACTILE, SENSITIVITY, Calibration
+from symfrp.assess.annex_d import FRACTILE, SENSITIVITY
+from symfrp.assess.calibration import SIGNS, Calibration
 from symfrp.assess.explanation import typical_test
 from symfrp.columns import is_category
 from symfrp.equation import Equation
@@ -18,24 +19,17 @@ SIGNIFICANT = 0.05
 
 
 def tail_counts(ratios: np.ndarray, calibration: Calibration) -> pd.DataFrame:
-    """The tests below each value against its target. p is the binomial chance of so many, or more."""
-    targets = {"characteristic": FRACTILE, "design": float(stats.norm.sf(SENSITIVITY * calibration.beta))}
-    rows = []
-    for name, target in targets.items():
-        below = int((ratios < getattr(calibration, name)).sum())
-        p = float(stats.binomtest(below, len(ratios), target, alternative="greater").pvalue)
-        rows.append(
-            {"value": name, "below": below, "expected": target * len(ratios), "p": p, "holds": p >= SIGNIFICANT}
-        )
-    return pd.DataFrame(rows)
-
-
-def tail_warnings(tails: pd.DataFrame) -> list[str]:
-    return [
-        f"The lognormal tail does not hold: {row.below} tests lie below the {row.value} value, where {row.expected:.1f} "
-        "are expected. That value is not as safe as it claims."
-        for row in tails[~tails["holds"]].itertuples()
-    ]
+    """How many of the ratios lie on the unsafe side of each value, as it is printed, and how many it stands for."""
+    sign, factors = SIGNS[calibration.safe_side], calibration.factors
+    values = {
+        "characteristic": (factors.characteristic, FRACTILE),
+        "design": (factors.characteristic / factors.partial**sign, stats.norm.sf(SENSITIVITY * calibration.beta)),
+    }
+    beyond = "below" if sign > 0 else "above"
+    return pd.DataFrame([
+        {"value": name, beyond: int((sign * ratios < sign * factor).sum()), "expected": float(share * len(ratios))}
+        for name, (factor, share) in values.items()
+    ])  # fmt: skip
 
 
 def drifts(inputs: pd.DataFrame, ratios: np.ndarray, studies: Any) -> pd.DataFrame:
@@ -44,7 +38,7 @@ def drifts(inputs: pd.DataFrame, ratios: np.ndarray, studies: Any) -> pd.DataFra
 
     blocks, rows = np.arange(len(ratios)) if studies is None else pd.factorize(studies)[0], []
     for header, column in inputs.items():
-        if column.nunique() < 2:
+        if column.nunique() < 2 or column.isna().any():
             continue
         if is_category(column):
             x = pd.get_dummies(column.astype(str), drop_first=True, dtype=float).to_numpy()
@@ -63,11 +57,13 @@ def drifts(inputs: pd.DataFrame, ratios: np.ndarray, studies: Any) -> pd.DataFra
 
 def input_scatter(equation: Equation, inputs: pd.DataFrame, covs: Mapping[str, float]) -> float:
     """Annex D's Vrt (D.16), at the mean inputs and the commonest levels."""
-    typical, squares = typical_test(inputs), 0.0
+    typical, squares = typical_test(inputs.dropna(how="all", axis=1)), 0.0
     for name, cov in covs.items():
         header = find_numeric(equation.variables, name).header
         if not 0 <= cov < 1:
             raise InputError(f'The scatter of "{name}" is a coefficient of variation, such as 0.1; got {cov:g}.')
+        if header not in typical:
+            continue
         low, high = (equation.predict({**typical, header: typical[header] * (1 + nudge)})[0] for nudge in (-1e-5, 1e-5))
         squares += (cov * (high - low) / (1e-5 * (high + low))) ** 2
     return float(np.sqrt(squares))

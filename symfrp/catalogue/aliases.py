@@ -1,9 +1,6 @@
 """The other names under which databases list a clause's inputs, and inputs that follow from others."""
 
-import re
 from typing import NamedTuple
-
-from symfrp.algebra.naming import spelled_out
 
 ALIASES = {
     "bw": ("b", "width", "web width"),
@@ -61,9 +58,3 @@ RECIPES = {
     "fbtm": Recipe("0.1 * fbm", {"fbm": "MPa"}, "MPa", "as the guide allows"),
     "bo": Recipe("u0 + 4 * d", {"u0": "mm", "d": "mm"}, "mm", "for a rectangular interior column"),
 }
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one name share. Case matters only in a single letter: d is not D."""
-    bare = re.sub(r"[\s_,'’′`]", "", spelled_out(name))
-    return bare if len(bare) == 1 else bare.casefold()

@@ -5,22 +5,39 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from symfrp.algebra.expression import Expr, Name, names_in, substitute
+from symfrp.algebra.column_formula import Column
+from symfrp.algebra.expression import Expr, Name, call, names_in, rescaled, substitute
 from symfrp.algebra.naming import safe_symbol
-from symfrp.algebra.parser import parse_formula
-from symfrp.algebra.units import Conversion, conversion, converted
-from symfrp.catalogue.aliases import ALIASES, LEVEL_ALIASES, RECIPES, name_key
-from symfrp.columns import levels_in, require_columns, split_header
-from symfrp.equation import Equation, Lookup, Quantity, Step, Variable
+from symfrp.algebra.noise import without_noise
+from symfrp.catalogue.aliases import RECIPES
+from symfrp.catalogue.matching import Match, Matcher
+from symfrp.catalogue.plausibility import impossible_values
+from symfrp.columns import require_columns, split_header
+from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.parts import UNBOUNDED
+from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, quoted
+from symfrp.units import SAME, Conversion, conversion, measure
 
 
 @dataclass(frozen=True)
 class Binding:
+    """An equation that takes a table as it is."""
+
     equation: Equation
-    """Takes the table as it is; conversions are its first steps."""
+    """Conversions are its first steps."""
     sources: tuple[str, ...]
     """Where each input came from, in words."""
+    worked_out: tuple[str, ...] = ()
+    """The symbols of the inputs that have no column, and became steps."""
+
+
+class UnfitTableError(InputError):
+    """A table that an equation cannot use."""
+
+    def __init__(self, name: str, lacks: list[str]) -> None:
+        super().__init__(f"{name or 'The equation'} cannot use this table: {'; '.join(lacks)}.")
+        self.lacks = lacks
 
 
 def bind(
@@ -33,159 +50,141 @@ def bind(
 ) -> Binding:
     """Match each input to a column, by `mapping` (symbol to header), header, name or alias, and convert its unit.
 
-    `units` gives the units that headers lack. With `target`, the result is converted to that column's unit.
-    Raises InputError, listing everything that the table lacks.
+    A column that is named after a parameter sets it. `units` gives the units that headers lack. With `target`, the
+    result is converted to that column's unit. Raises InputError, listing everything that the table lacks and every
+    column that holds an impossible value.
     """
     require_columns(table, [*(mapping or {}).values(), *(units or {}), *filter(None, [target])])
-    return _Binder(equation, table, target, mapping or {}, units or {}).bind()
+    is_clause = equation.origin.fit is None
+    return _Binder(equation, Matcher(table, equation.variables, target, mapping or {}, units or {}, is_clause)).bind()
+
+
+def mappable_symbols(equation: Equation) -> set[str]:
+    """The symbols that a mapping may give a column for."""
+    parts = {each.symbol for each in (*equation.variables, *equation.parameters)}
+    defining = {column.symbol for each in equation.variables if each.definition for column in each.definition.columns}
+    in_recipes = {symbol for recipe in RECIPES.values() for symbol in recipe.needs}
+    return parts | defining | in_recipes | {each.symbol.rstrip("_") for each in equation.parameters}
 
 
 class _Binder:
-    def __init__(
-        self,
-        equation: Equation,
-        table: pd.DataFrame,
-        target: str | None,
-        mapping: Mapping[str, str],
-        units: Mapping[str, str],
-    ) -> None:
-        self.equation, self.table, self.target, self.mapping, self.units = equation, table, target, mapping, units
+    def __init__(self, equation: Equation, matcher: Matcher) -> None:
+        self.equation, self.matcher = equation, matcher
         self.taken = {part.symbol for part in (*equation.variables, *equation.parameters, *equation.steps)}
-        self.is_clause = "method" not in equation.provenance
-        """A fitted equation's symbols come from a user's headers, and need not mean what they mean in a code."""
         self.variables: dict[str, Variable] = {}
         self.first_steps: list[Step] = []
         self.levels: dict[str, dict[str, str]] = {}
+        self.limits: list[Expr] = []
+        self.worked_out: list[str] = []
         self.sources: list[str] = []
+        self.lacks: list[str] = []
 
     def bind(self) -> Binding:
-        equation, lacks, absent = self.equation, [], set()
-        needed = {name for step in equation.steps for name in step.uses}
-        for variable in equation.variables:
-            try:
-                self._bind_variable(variable)
-            except InputError as error:
-                absent.add(variable.symbol)
-                if variable.symbol in needed:
-                    lacks.append(str(error))
-                elif variable in equation.inputs:
-                    self.sources.append(f"its scope is not checked, for want of {variable.header}")
-        try:
-            result, last_steps = self._bind_result()
-        except InputError as error:
-            lacks.append(str(error))
-        if lacks:
-            raise InputError(f"{equation.name or 'The equation'} cannot use this table: {'; '.join(lacks)}.")
-        bound = replace(
-            equation,
+        equation = self.equation
+        absent = {each.symbol for each in equation.variables if not self._bind_variable(each)}
+        parameters = tuple(each for each in equation.parameters if not self._bind_parameter(each))
+        result, last_steps = self._bind_result()
+        if self.lacks:
+            raise UnfitTableError(equation.name, self.lacks)
+        bound = equation.restated(
             result=result,
+            safe_side=equation.safe_side or (safe_side_of(equation) if result != equation.result else None),
             variables=tuple(self.variables.values()),
+            parameters=parameters,
             steps=(*self.first_steps, *map(self._with_own_levels, equation.steps), *last_steps),
             provenance={**equation.provenance, **self._conversion_steps(len(last_steps))},
-            scope=tuple(each for each in equation.scope if not absent.intersection(names_in(each))),
+            scope=(*(each for each in equation.scope if not absent.intersection(names_in(each))), *self.limits),
         )
-        return Binding(bound, tuple(self.sources))
+        return Binding(bound, tuple(self.sources), tuple(self.worked_out))
 
     def _conversion_steps(self, last: int) -> dict[str, list[int]]:
         """Noted by position, so that a refit leaves their numbers alone."""
-        end = len(self.first_steps) + len(self.equation.steps)
-        positions = [*range(len(self.first_steps)), *range(end, end + last)]
+        first, end = len(self.first_steps), len(self.first_steps) + len(self.equation.steps)
+        earlier = [first + position for position in self.equation.origin.conversion_steps]
+        positions = [*range(first), *earlier, *range(end, end + last)]
         return {"conversion_steps": positions} if positions else {}
 
-    def _find(self, symbol: str, header: str = "") -> str | None:
-        if symbol in self.mapping:
-            return self.mapping[symbol]
-        free = [each for each in self.table.columns if each != self.target]
-        if header in free:
-            return header
-        spoken_for = {
-            *self.mapping.values(),
-            *(v.header for v in self.equation.variables if header and v.symbol != symbol),
-        }
-        for names in ([split_header(header)[0], symbol], ALIASES.get(symbol, ()) if self.is_clause else ()):
-            keys = {name_key(name) for name in names if name}
-            found = [each for each in free if each not in spoken_for and name_key(split_header(each)[0]) in keys]
-            if len(found) > 1:
-                raise InputError(f'{quoted(found)} could each be {symbol} (choose with --map "{symbol}=COLUMN")')
-            if found:
-                return found[0]
-        return None
-
-    def _change(self, header: str, unit: str, is_own: bool = False) -> tuple[str, Conversion]:
-        """A column's unit, and its conversion to `unit`."""
-        own = self.units.get(header) or (unit if is_own else split_header(header)[1])
-        advice = f'put it in the header, or add --unit "{header}={"%" if unit == "fraction" else unit}"'
-        if unit and not own:
-            kinds = "% or fraction" if unit == "fraction" else f"such as {unit}"
-            raise InputError(f'"{header}" needs a unit, {kinds} ({advice})')
+    def _bind_variable(self, variable: Variable) -> bool:
+        """Whether the table supplies it."""
+        is_needed = any(variable.symbol in step.uses for step in self.equation.steps)
         try:
-            return own, conversion(own, unit)
+            if variable.levels:
+                self._bind_category(variable, is_needed)
+            else:
+                self._bind_number(variable, self.matcher.number(variable), variable in self.equation.inputs)
         except InputError as error:
-            raise InputError(
-                f'"{header}" needs a unit like {unit or "-"}, but {error} (correct it with --unit)'
-            ) from None
+            if is_needed:
+                self.lacks.append(str(error))
+            elif variable in self.equation.inputs:
+                self.sources.append(f"its scope is not checked, for want of {variable.header}")
+            return False
+        return True
 
-    def _column(self, header: str, unit: str) -> Variable:
-        """The table's column as a variable under a new symbol, unless it already is one."""
-        if header not in self.variables:
-            self.taken.add(
-                symbol := safe_symbol(f"{split_header(header)[0]} {unit.replace('%', 'percent')}", self.taken)
-            )
-            self.variables[header] = Variable(symbol=symbol, header=header, unit=unit)
-        return self.variables[header]
+    def _bind_parameter(self, parameter: Parameter) -> bool:
+        """Whether a column sets it."""
+        name = parameter.symbol.rstrip("_")
+        chosen = self.matcher.mapping.get(parameter.symbol) or self.matcher.mapping.get(name)
+        try:
+            header = chosen or replace(self.matcher, is_clause=False).header_for(parameter.symbol, name)
+            if header is None or (header in self.variables and not chosen):
+                return False
+            if reason := self._reason_to_ignore(parameter, header, bool(chosen)):
+                self.sources.append(f'{name} stays at {parameter.value:g}, since "{header}" {reason}')
+                return False
+            variable = parameter.as_variable(parameter.headers[0])
+            variable = replace(variable, possible=parameter.possible) if chosen else variable
+            match = replace(self.matcher, mapping={variable.symbol: header}).number(variable)
+            self._bind_number(variable, replace(match, source=f'{name} from "{header}", row by row'), True)
+        except InputError as error:
+            self.lacks.append(str(error))
+        return True
 
-    def _bind_variable(self, variable: Variable) -> None:
-        symbol, header = variable.symbol, self._find(variable.symbol, variable.header)
-        if header is None:
-            formula = self._from_recipe(variable)
-        elif variable.levels:
-            return self._bind_category(variable, header)
+    def _reason_to_ignore(self, parameter: Parameter, header: str, is_chosen: bool) -> str | None:
+        if parameter not in self.equation.settable:
+            return "would set a safety factor, and this is not a design equation"
+        own, wanted = measure(split_header(header)[1]), measure(parameter.unit)
+        is_unlike = own is not None and wanted is not None and own.dimension != wanted.dimension
+        return "is another quantity" if is_unlike and split_header(header)[1] and not is_chosen else None
+
+    def _bind_number(self, variable: Variable, match: Match, is_used: bool) -> None:
+        if variable.possible != UNBOUNDED and (fault := impossible_values(variable, match, self.matcher.table)):
+            self.lacks.append(fault)
+        header = match.value.columns[0].header if match.change else ""
+        if not is_used and not header:
+            return
+        self.sources.append(match.source)
+        if match.change == SAME and header not in self.variables:
+            self.variables[header] = replace(variable, header=header)
+            return
+        columns = {column.symbol: Name(self._column(column).symbol) for column in match.value.columns}
+        if match.change:
+            self.variables[header] = _narrowed(self.variables[header], variable, match.change)
         else:
-            unit, change = self._change(header, variable.unit, is_own=header == variable.header)
-            self.sources.append(
-                f'{symbol} from "{header}"{"" if change == (1, 0) else f", converted to {variable.unit}"}'
-            )
-            if change == (1, 0) and header not in self.variables:
-                self.variables[header] = replace(variable, header=header)
-                return None
-            column = self._column(header, unit)
-            low, high = (float(f"{(end - change.offset) / change.factor:.14g}") for end in variable.range)
-            self.variables[header] = replace(column, range=(max(low, column.range[0]), min(high, column.range[1])))
-            formula = converted(Name(column.symbol), change)
-        if variable in self.equation.inputs:
+            self.worked_out.append(variable.symbol)
+            self.limits += range_as_scope(variable.symbol, *variable.range)
+        if is_used:
             about = {key: getattr(variable, key) for key in ("label", "unit", "description")}
-            self.first_steps.append(Step(symbol=symbol, formula=formula, **about))
-        return None
+            self.first_steps.append(
+                Step(symbol=variable.symbol, formula=substitute(match.value.formula, columns), **about)
+            )
 
-    def _from_recipe(self, variable: Variable) -> Expr:
-        recipe = RECIPES.get(variable.symbol)
-        headers = {symbol: self._find(symbol) for symbol in recipe.needs} if recipe else {}
-        if recipe is None or None in headers.values() or not self.is_clause:
-            about = f"{variable.symbol}, the {variable.description}" if variable.description else f'"{variable.header}"'
-            raise InputError(f'no column for {about} (--map "{variable.symbol}=COLUMN")')
-        parts = {}
-        for symbol, header in headers.items():
-            unit, change = self._change(str(header), recipe.needs[symbol])
-            parts[symbol] = converted(Name(self._column(str(header), unit).symbol), change)
-        self.sources.append(
-            f"{variable.symbol} taken as {recipe.formula}{f', {recipe.caveat}' if recipe.caveat else ''}"
-        )
-        return converted(substitute(parse_formula(recipe.formula), parts), conversion(recipe.unit, variable.unit))
+    def _column(self, column: Column) -> Variable:
+        """The table's column as a variable under a new symbol, unless it already is one."""
+        if column.header not in self.variables:
+            name = f"{split_header(column.header)[0]} {column.unit.replace('%', 'percent')}"
+            self.taken.add(symbol := safe_symbol(name, self.taken))
+            self.variables[column.header] = Variable(symbol=symbol, header=column.header, unit=column.unit)
+        return self.variables[column.header]
 
-    def _bind_category(self, variable: Variable, header: str) -> None:
-        folded = {level.casefold(): level for level in variable.levels}
-        own = {
-            level: level
-            if level in variable.levels
-            else folded.get(level.casefold(), folded.get(LEVEL_ALIASES.get(level.casefold(), "")))
-            for level in sorted(filter(None, set(levels_in(self.table[header]))))
-        }
-        if strange := [level for level, known in own.items() if known is None]:
+    def _bind_category(self, variable: Variable, is_needed: bool) -> None:
+        header = self.matcher.category(variable)
+        found = self.matcher.levels(variable, header)
+        strange = [level for level, own in found.items() if own is None]
+        # Under its own header, `predict` refuses a new level by its row.
+        if strange and is_needed and (header != variable.header or self.matcher.target):
             raise InputError(f'"{header}" holds {quoted(strange)}, and the levels are {quoted(variable.levels)}')
-        self.levels[variable.symbol] = {
-            **{level: level for level in variable.levels},
-            **{k: str(v) for k, v in own.items()},
-        }
+        spellings = {level: own for level, own in found.items() if own is not None}
+        self.levels[variable.symbol] = {**{level: level for level in variable.levels}, **spellings}
         self.variables[header] = replace(variable, header=header, levels=tuple(self.levels[variable.symbol]))
         self.sources.append(f'{variable.symbol} from "{header}"')
 
@@ -195,12 +194,34 @@ class _Binder:
         return replace(step, table=tuple((own, dict(step.table)[known]) for own, known in self.levels[step.by].items()))
 
     def _bind_result(self) -> tuple[Quantity, list[Step]]:
-        result = self.equation.result
-        if self.target is None:
+        result, target = self.equation.result, self.matcher.target
+        if target is None:
             return result, []
-        unit, _ = self._change(self.target, result.unit, is_own=self.target == result.header)
-        if (change := conversion(result.unit, unit)) == (1, 0):
-            return replace(result, header=self.target), []
-        symbol = safe_symbol(split_header(self.target)[0], self.taken)
-        step = Step(symbol=symbol, formula=converted(Name(result.symbol), change))
-        return Quantity(symbol=symbol, header=self.target, unit=unit, description=result.description), [step]
+        try:
+            unit, change = self.matcher.unit_change(target, result)
+        except InputError as error:
+            self.lacks.append(str(error))
+            return result, []
+        if change == SAME:
+            return replace(result, header=target), []
+        symbol = safe_symbol(split_header(target)[0], self.taken)
+        step = Step(symbol=symbol, formula=rescaled(Name(result.symbol), *conversion(result.unit, unit)))
+        return Quantity(symbol=symbol, header=target, unit=unit, description=result.description), [step]
+
+
+def range_as_scope(symbol: str, low: float, high: float) -> list[Expr]:
+    """The range of a quantity that is a step, and so has no range of its own. From zero upward says nothing."""
+    above = [call("ge", Name(symbol), low)] if low not in (0, UNBOUNDED[0]) else []
+    return [*above, *([call("le", Name(symbol), high)] if high != UNBOUNDED[1] else [])]
+
+
+def _narrowed(column: Variable, variable: Variable, change: Conversion) -> Variable:
+    """The column's variable, within the limits of the variable that it is converted to."""
+
+    def within(own: tuple[float, float], converted: tuple[float, float]) -> tuple[float, float]:
+        low, high = (without_noise((end - change.offset) / change.factor) for end in converted)
+        return max(low, own[0]), min(high, own[1])
+
+    return replace(
+        column, range=within(column.range, variable.range), possible=within(column.possible, variable.possible)
+    )

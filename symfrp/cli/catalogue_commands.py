@@ -19,8 +19,8 @@ def codes(
     if name:
         show_equation(options.load_equation(name, design))
     else:
-        entries = [(each.provenance.get("family", ""), key, each) for key, each in catalogue().items()]
-        rows = [(family, key, each.kind, each.provenance.get("status", "not stated")) for family, key, each in entries]
+        entries = [(each.origin.family, key, each) for key, each in catalogue().items()]
+        rows = [(family, key, each.kind, each.origin.status or "not stated") for family, key, each in entries]
         say_table(["Family", "Name", "Kind", "Status"], sorted(rows, key=lambda row: row[0].casefold()))
     say(STATUS_NOTE)
 
@@ -45,6 +45,8 @@ def compare(
     ] = None,
     mapping: options.Mapping = None,
     units: options.Units = None,
+    new_tests: Annotated[bool, Option("--new-tests", help="No --code was fitted to these tests.")] = False,
+    safe_side: options.SafeSide = None,
     split: Annotated[str, Option(metavar="NAME", help="study, kfold, 70/30, 80/20 or 60/20/20.")] = "study",
     by: Annotated[
         list[str] | None, Option(metavar="COL[:EDGES]", help="Also score by a category or by ranges.")

@@ -16,6 +16,18 @@ def show_comparison(result: Comparison) -> None:
     ranking, metric = tables.ranking(result), metric_name(result.tests)
     _show_clauses(result)
     heading(f"{metric[0].upper()}{metric[1:]} of {result.tests.target.name}, best first")
+    _show_ranking(result, ranking, metric)
+    for rows, partial in tables.partial_rankings(result).items():
+        heading(f"On {rows}")
+        _show_ranking(result, partial, metric)
+    for note in notes(result):
+        say(note)
+    for name, why in result.not_run.items():
+        say(f"Not run: {name}. {why}", "yellow")
+    _show_scopes(result, metric, ranking)
+
+
+def _show_ranking(result: Comparison, ranking: pd.DataFrame, metric: str) -> None:
     say_table(
         ["Model", *(name.capitalize() for name in result.splits), "Gap to best", "", "Mean ratio", "Status"],
         [
@@ -33,11 +45,6 @@ def show_comparison(result: Comparison) -> None:
     )
     for row in ranking[ranking["invalid"] > 0].to_dict("records"):
         say(f"{row['model']}: {row['invalid']} invalid predictions.", "yellow")
-    for note in notes(result):
-        say(note)
-    for name, why in result.not_run.items():
-        say(f"Not run: {name}. {why}", "yellow")
-    _show_scopes(result, metric, ranking)
 
 
 def _show_clauses(result: Comparison) -> None:
@@ -47,10 +54,8 @@ def _show_clauses(result: Comparison) -> None:
         say(f"  {name}: {'; '.join(binding.sources)}")
     if lacking:
         say(f"{len(lacking)} do not; comparison.xlsx lists what each lacks. The nearest:")
-        for name in sorted(lacking, key=lambda name: ("--code" in lacking[name], lacking[name].count("no column")))[
-            :_NEAR_MISSES
-        ]:
-            say(f"  {name}: {lacking[name]}")
+        for name, why in result.clauses.left_out().head(_NEAR_MISSES).itertuples(index=False):
+            say(f"  {name}: {why}")
 
 
 def _show_scopes(result: Comparison, metric: str, ranking: pd.DataFrame) -> None:

@@ -1,7 +1,5 @@
 """A finished derivation on the terminal."""
 
-from pathlib import Path
-
 from symfrp.cli.equation_view import show_equation, show_proofs
 from symfrp.cli.terminal import heading, say, say_frame, say_table
 from symfrp.equation import Equation
@@ -35,15 +33,17 @@ def show_derivation(result: Derivation) -> None:
         say_frame(result.model.constants_, decimals=0)
     show_proofs(result.proofs, result.trends)
     _show_scores(result, metric)
-    if result.margins:
+    if isinstance(result.calibration, str):
+        say(f"No characteristic value is given. {result.calibration}")
+    else:
         say(
             f"As multiples of the prediction: {'; '.join(f'{name} {value:g}' for name, value in result.margins.items())}."
         )
 
 
-def show_stopped(stopped: Stopped, file: Path) -> None:
+def show_stopped(stopped: Stopped) -> None:
     show_equation(stopped.equation)
-    say(f"This is the best so far, saved as {file}. It has not been scored on unseen studies.", "yellow")
+    say(f"This is the best so far, saved as {stopped.file}. It has not been scored on unseen studies.", "yellow")
     say(f"To score and export it, run again with --max-evaluations {stopped.evaluations} as the only limit.")
 
 
@@ -56,12 +56,17 @@ def _show_scores(result: Derivation, metric: str) -> None:
     scores = result.scores
     heading(f"Score on {unseen(result.tests)}, with the whole procedure repeated in each fold")
     say_table(
-        ["Model", metric[0].upper() + metric[1:], "Invalid predictions"],
+        ["Model", metric[0].upper() + metric[1:], "Test / prediction", "Invalid predictions"],
         [
-            (name, "-" if each.headline is None else f"{each.headline:#.3g}", each.invalid)
+            (
+                name,
+                "-" if each.headline is None else f"{each.headline:#.3g}",
+                "-" if each.bias is None else f"{each.bias:.2f}",
+                each.invalid,
+            )
             for name, each in scores.items()
         ],
-        right=(1, 2),
+        right=(1, 2, 3),
     )
     if POWER_LAW not in scores:
         say("There is no power law to compare with, because not every test is positive.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from symfrp.cli import options
-from symfrp.cli.terminal import heading, say, say_frame, say_table
+from symfrp.cli.terminal import heading, say, say_frame, say_written
 from symfrp.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def calibrate(
     where: options.Where = None,
     mapping: options.Mapping = None,
     units: options.Units = None,
+    safe_side: options.SafeSide = None,
     beta: Annotated[float, Option(help="The reliability index.")] = 3.8,
     bias: Annotated[str, Option(metavar="NAME", help="geometric, or slope for Annex D's b.")] = "geometric",
     input_cov: Annotated[
@@ -42,24 +43,24 @@ def calibrate(
     force: options.Force = False,
 ) -> None:
     """Find the characteristic and design equations, after EN 1990 Annex D."""
+    given = dict(locals())
     from symfrp.assess.reliability import Loads
     from symfrp.cli.progress_view import TerminalListener
+    from symfrp.runtime import ResultFolder
     from symfrp.workflows.calibrate import FILES, calibrate, write_calibration
-    from symfrp.workflows.folder import ResultFolder
 
-    folder, loads = ResultFolder(out, FILES, force, source=file), options.numbers(load, "--load")
+    loads = options.numbers(load, "--load")
     if strange := loads.keys() - vars(Loads()).keys():
         raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
-    source = options.source(file, group, sheet, decimal, header_row, define, where)
-    table, target, group = source.table, source.header(target), source.header(group)
-    with TerminalListener() as listener:
+    with ResultFolder(out, "calibrate", FILES, force, [equation, file]) as folder, TerminalListener() as listener:
+        source = options.source(file, given)
         result = calibrate(
             options.load_equation(equation),
-            table,
-            target,
-            group=group,
-            mapping=options.pairs(mapping, "--map"),
-            units=options.pairs(units, "--unit"),
+            source.table,
+            source.header(target),
+            group=source.header(group),
+            mapping=source.mapping(options.pairs(mapping, "--map")),
+            safe_side=given["safe_side"],
             beta=beta,
             bias=bias,
             input_covs=options.numbers(input_cov, "--input-cov"),
@@ -69,32 +70,28 @@ def calibrate(
             n_jobs=jobs or options.ALL_CORES,
             listener=listener,
         )
-    write_calibration(result, folder)
+        write_calibration(result, folder)
     _show_calibration(result)
-    say(f"\nWritten to {folder.path}: {', '.join(FILES)}")
+    say_written(folder)
 
 
 def _show_calibration(result: "Calibrated") -> None:
     from symfrp.cli.equation_view import show_equation
+    from symfrp.workflows.margin_table import margin_table
 
     found = result.calibration
+    for note in (*result.tests.notes, f"Inputs: {'; '.join(result.sources)}."):
+        say(note)
+    for sentence in result.tests.account():
+        say(sentence, "yellow")
     show_equation(result.design)
     heading(f"Calibration on {found.tests} tests, worth {found.worth:.0f} independent ones")
-    rows = [
-        ("Bias: geometric mean of test / prediction", f"{found.geometric_bias:.3f}"),
-        ("Annex D's slope b", f"{found.slope:.3f}"),
-        ("Scatter of the error term", f"{found.error_cov:.3f}"),
-        ("kn, kdn", f"{found.kn:.2f}, {found.kdn:.2f}"),
-        ("Characteristic value / prediction", f"{found.characteristic:.3f}"),
-        ("Design value / prediction", f"{found.design:.3f}"),
-        ("Partial factor", f"{found.partial_factor:.3f}"),
-        ("95% of a new study's tests / prediction", f"{found.interval[0]:.2f} to {found.interval[1]:.2f}"),
-        ("Or a resistance factor on the prediction", f"{result.resistance_factor:.3f}"),
-    ]
-    say_table(["", ""], rows)
-    say(f"  for the loads {', '.join(f'{name}={value:g}' for name, value in vars(result.loads).items())}")
-    heading("Tests below each value")
-    say_frame(result.tails)
+    say_frame(margin_table(found))
+    if result.resistance_factor is not None:
+        loads = ", ".join(f"{name}={value:g}" for name, value in vars(result.loads).items())
+        say(f"Or a resistance factor on the prediction: {result.resistance_factor:g}\n  for the loads {loads}")
+    heading("Tests on the unsafe side of each value")
+    say_frame(result.tails, decimals=1)
     heading("Change of test / prediction across each input's range")
     say_frame(result.drifts)
     for warning in result.warnings:
@@ -126,10 +123,12 @@ def durability(
     force: options.Force = False,
 ) -> None:
     """Extrapolate accelerated ageing tests to a service life."""
+    given = dict(locals())
+    from symfrp.data.shaping import settle_units
     from symfrp.datasets import ALKALI_AGEING_CREDIT, load_alkali_ageing
+    from symfrp.runtime import ResultFolder
     from symfrp.workflows.ageing_tests import model_as_table, read_ageing
     from symfrp.workflows.durability import Service, assess_durability, file_names, write_durability
-    from symfrp.workflows.folder import ResultFolder
 
     service, is_model = Service(service_temperature, life, moisture), Path(file).suffix == ".toml"
     if file == DEMO_DATA:
@@ -142,19 +141,21 @@ def durability(
     elif is_model:
         model = options.load_equation(file)
         table, target = model_as_table(model, time, temperature, options.pairs(at, "--at")), model.result.header
+        table, renamed = settle_units(table, options.pairs(units, "--unit"))
+        target, time, temperature = (renamed.get(header, header) for header in (target, time, temperature))
     else:
-        table = options.source(Path(file), None, sheet, decimal, header_row, define, where).table
+        source = options.source(Path(file), given)
+        table, series = source.table, source.headers(series)
+        target, time, temperature, by = map(source.header, (target, time, temperature, by))
     columns = str(target), str(time), str(temperature)
-    sets = read_ageing(
-        table, *columns, by=by, series=series or (), units=options.pairs(units, "--unit"), censored_below=censored_below
-    )
-    folder = ResultFolder(out, list(file_names(sets).values()), force, source=file)
-    result = assess_durability(sets, service, not is_model, seed)
-    write_durability(result, folder)
+    sets = read_ageing(table, *columns, by=by, series=series or (), censored_below=censored_below)
+    with ResultFolder(out, "durability", list(file_names(sets).values()), force, [file]) as folder:
+        result = assess_durability(sets, service, not is_model, seed)
+        write_durability(result, folder)
     heading(f"Retention after {life:g} years at {service_temperature:g} °C, with 95% intervals")
     say_frame(result.laws, decimals=1)
     heading("Reduction factors")
     say_frame(result.factors, decimals=2)
     for note in result.notes:
         say(note)
-    say(f"\nWritten to {folder.path}: durability.xlsx, durability.json, and an equation file for each law")
+    say_written(folder)

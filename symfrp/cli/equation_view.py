@@ -6,7 +6,7 @@ from symfrp.algebra.printers import as_text
 from symfrp.cli.terminal import heading, say, say_table
 from symfrp.equation import CheckReport, Equation
 from symfrp.equation.check import Verdict
-from symfrp.equation.trends import WORDS, Trend
+from symfrp.equation.trends import HELD_FIXED, Trend
 from symfrp.equation.wording import kind_statement, range_text, readable_names, remarks, step_lines, title
 
 
@@ -38,7 +38,9 @@ def show_proofs(report: CheckReport, trends: Mapping[str, Trend]) -> None:
     _show_verdict("Finite", report.defined)
     _show_verdict("Positive", report.positive)
     for header, trend in trends.items() if report.defined.status == "proved" else ():
-        _show_verdict(f"{WORDS[trend.direction].capitalize()} in {header}", trend.verdict)
+        _show_verdict(trend.claim(header), trend.verdict)
+    if trends and report.defined.status == "proved":
+        say(f"  {HELD_FIXED}")
 
 
 def _show_verdict(claim: str, verdict: Verdict) -> None:

@@ -48,6 +48,7 @@ def derive(
     dimensionless: Annotated[bool, Option("--dimensionless", help="Search only over dimensionless groups.")] = False,
     mapping: options.Mapping = None,
     units: options.Units = None,
+    safe_side: options.SafeSide = None,
     impute: options.Impute = None,
     report: options.Report = True,
     folds: options.Folds = None,

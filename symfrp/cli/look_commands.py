@@ -1,12 +1,13 @@
 """The commands that look at a table or at a model."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from symfrp.cli import options
-from symfrp.cli.terminal import heading, say, say_frame
+from symfrp.cli.terminal import heading, say, say_frame, say_written
 
 
 def describe(
@@ -20,17 +21,21 @@ def describe(
     header_row: options.HeaderRow = None,
     define: options.Define = None,
     where: options.Where = None,
+    units: options.Units = None,
     force: options.Force = False,
 ) -> None:
     """Show a table's statistics, and what would spoil a study."""
+    given = dict(locals())
+    from symfrp.runtime import ResultFolder
     from symfrp.workflows.describe import FILES, describe, write_description
-    from symfrp.workflows.folder import ResultFolder
 
-    folder = out and ResultFolder(out, FILES, force, source=file)
-    source = options.source(file, group, sheet, decimal, header_row, define, where)
-    found = describe(
-        source.table, source.header(target), group=source.header(group), categorical=source.headers(categorical)
-    )
+    with ResultFolder(out, "describe", FILES, force, [file]) if out else nullcontext() as folder:
+        source = options.source(file, given)
+        found = describe(
+            source.table, source.header(target), group=source.header(group), categorical=source.headers(categorical)
+        )
+        if folder:
+            write_description(found, f"The tests in {file.name}", folder)
     heading(f"{len(source.table)} rows")
     say_frame(found.statistics.iloc[:, :10], decimals=0)
     for note in (*source.table.attrs["notes"], *found.notes):
@@ -38,13 +43,7 @@ def describe(
     heading("What could spoil a study")
     for warning in found.warnings or ["Nothing was found."]:
         say(warning, "yellow" if found.warnings else "")
-    if folder:
-        write_description(found, f"The tests in {file.name}", folder)
-    say(
-        f"\nWritten to {out}: description.html, statistics.csv, figures"
-        if folder
-        else "\nAdd --out DIR for the figures."
-    )
+    say_written(folder) if folder else say("\nAdd --out DIR for the figures.")
 
 
 def explain(
@@ -67,25 +66,25 @@ def explain(
     force: options.Force = False,
 ) -> None:
     """Show what drives a model: curves, Sobol indices, SHAP values and importance."""
+    given = dict(locals())
+    from symfrp.runtime import ResultFolder
     from symfrp.workflows.explain import FILES, NOTES, explain_named, write_explanation
-    from symfrp.workflows.folder import ResultFolder
 
-    folder = ResultFolder(out, FILES, force, source=file)
-    source = options.source(file, group, sheet, decimal, header_row, define, where)
-    found, notes = explain_named(
-        model,
-        source.table,
-        source.header(target),
-        inputs=source.headers(inputs),
-        group=source.header(group),
-        categorical=source.headers(categorical),
-        mapping=options.pairs(mapping, "--map"),
-        units=options.pairs(units, "--unit"),
-        row=row,
-        seed=seed,
-    )
-    write_explanation(found, f"What drives {Path(model).stem}'s {found.result}", notes, folder)
+    with ResultFolder(out, "explain", FILES, force, [file, model]) as folder:
+        source = options.source(file, given)
+        found, notes = explain_named(
+            model,
+            source.table,
+            source.header(target),
+            inputs=source.headers(inputs),
+            group=source.header(group),
+            categorical=source.headers(categorical),
+            mapping=source.mapping(options.pairs(mapping, "--map")),
+            row=row,
+            seed=seed,
+        )
+        write_explanation(found, f"What drives {Path(model).stem}'s {found.result}", notes, folder)
     say_frame(found.importance.reset_index(names="input"))
     for note in (*notes, *NOTES):
         say(note)
-    say(f"\nWritten to {out}: explanation.html, explanation.xlsx, figures")
+    say_written(folder)

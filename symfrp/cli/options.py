@@ -30,7 +30,14 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Send the fits to
 Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 Mapping = Annotated[list[str] | None, Option("--map", metavar="SYMBOL=COL", help="The column for a formula's input.")]
-Units = Annotated[list[str] | None, Option("--unit", metavar="COL=UNIT", help="A unit that a header lacks.")]
+Units = Annotated[
+    list[str] | None,
+    Option("--unit", metavar="COL=UNIT", help="The unit of a column whose header lacks it or is wrong."),
+]
+SafeSide = Annotated[
+    str | None,
+    Option(metavar="lower|higher", help="Which way a margin moves the result. Default: from its name and unit."),
+]
 Design = Annotated[bool, Option("--design", help="Set a clause's safety factors to their design values.")]
 Increasing = Annotated[list[str] | None, Option(metavar="COL", help="The result may never fall with this input.")]
 Decreasing = Annotated[list[str] | None, Option(metavar="COL", help="The result may never rise with this input.")]
@@ -63,13 +70,16 @@ def numbers(texts: list[str] | None, option: str) -> dict[str, float]:
 
 
 def load_equation(name: str, design: bool = False) -> "Equation":
+    """A file or a catalogue entry, with its safety factors at their design values if that is asked for."""
     from symfrp.catalogue import find_equation
 
     equation = find_equation(name)
     return equation.factored() if design else equation
 
 
-def source(file: Path, *reading: Any) -> "Source":
+def source(file: Path, given: dict[str, Any]) -> "Source":
+    """The table, read and shaped by those of a command's options that say how."""
     from symfrp.workflows.source import Source
 
-    return Source(file, *reading)
+    reading = {name: given.get(name) for name in ("group", "sheet", "decimal", "header_row", "define", "where")}
+    return Source(file, **reading, units=pairs(given.get("units"), "--unit"))

@@ -6,12 +6,12 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from symfrp.algebra.units import parse_unit
 from symfrp.cli.terminal import heading, say, say_table
-from symfrp.columns import is_category, split_header
-from symfrp.data import Selection
-from symfrp.errors import counted, listed, quoted
+from symfrp.columns import is_category, unit_of
+from symfrp.data import TestData
+from symfrp.errors import counted, listed
 from symfrp.fitting.folds import Folds
+from symfrp.units import is_known
 from symfrp.workflows.progress import Listener
 from symfrp.workflows.scoring import MAY_FLATTER
 
@@ -41,7 +41,7 @@ class TerminalListener(Listener):
     def advance(self) -> None:
         self.progress.advance(self.task)
 
-    def read(self, tests: Selection, folds: Folds) -> None:
+    def read(self, tests: TestData, folds: Folds) -> None:
         studies = "" if tests.studies is None else f" from {counted(len(set(tests.studies)), 'study', 'studies')}"
         heading(f"Read {len(tests.target)} tests{studies}")
         rows = [("target", tests.target), *(("input", column) for _, column in tests.inputs.items())]
@@ -51,7 +51,7 @@ class TerminalListener(Listener):
                 (
                     role,
                     c.name,
-                    _unit(c.name),
+                    _unit(unit_of(c, c.name)),
                     listed(sorted(set(c))) if is_category(c) else f"{c.min():.6g} to {c.max():.6g}",
                 )
                 for role, c in rows
@@ -61,21 +61,19 @@ class TerminalListener(Listener):
             say(note)
         for header, reason in tests.left_out.items():
             say(f'Left out "{header}": {reason}.')
-        if tests.dropped:
-            gaps = (f"{row} ({quoted(columns)})" for row, columns in tests.dropped.items())
-            say(f"Dropped {counted(len(tests.dropped), 'row')} for missing values: row {listed(gaps, 30)}.", "yellow")
+        for sentence in tests.account():
+            say(sentence, "yellow")
         if tests.group_was_found:
             say(f'No --group was given; the column "{tests.group}" names the study, so it is used as the group.')
         _show_folds(tests, folds)
         say()
 
 
-def _unit(header: str) -> str:
-    unit = split_header(header)[1]
-    return unit if not unit or parse_unit(unit) is not None else "unknown"
+def _unit(unit: str) -> str:
+    return unit if is_known(unit) else "unknown"
 
 
-def _show_folds(tests: Selection, folds: Folds) -> None:
+def _show_folds(tests: TestData, folds: Folds) -> None:
     origin = "taken from the fold column" if tests.folds is not None else "drawn by seed"
     say(f"{len(set(folds.numbers))} folds, {origin}{'; none splits a study' if tests.group else ''}.")
     if tests.studies is None:

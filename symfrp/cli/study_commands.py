@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from symfrp.cli import options
-from symfrp.cli.terminal import say, say_table
+from symfrp.cli.terminal import say, say_table, say_written
+from symfrp.errors import InputError
 
 
 def run(
@@ -29,7 +30,7 @@ def run_and_show(study: Any, jobs: int | None, cluster: str | None, force: bool,
     from symfrp.cli.derive_view import show_derivation, show_stopped
     from symfrp.cli.progress_view import TerminalListener
     from symfrp.workflows.derive import Derivation, Stopped
-    from symfrp.workflows.run import run_study, stopped_file
+    from symfrp.workflows.run import run_study
 
     try:
         with TerminalListener() as listener:
@@ -38,17 +39,19 @@ def run_and_show(study: Any, jobs: int | None, cluster: str | None, force: bool,
             )
     except KeyboardInterrupt as stopped:
         if isinstance(stopped, Stopped):
-            show_stopped(stopped, stopped_file(study, stopped))
+            show_stopped(stopped)
         say("Stopped. The same command resumes the run.")
         raise
     show_derivation(result) if isinstance(result, Derivation) else show_comparison(result)
-    say(f"\nWritten to {folder.path}: {', '.join(folder.written())}")
+    say_written(folder)
 
 
 def study_from(job: str, given: dict[str, Any], models: list[dict[str, Any]]) -> Any:
     """A command's options as a study; they have the same names."""
     from symfrp.workflows.study import Constraints, Data, Study, Validation
 
+    if given["safe_side"] not in (None, "lower", "higher"):
+        raise InputError(f'The safe side is "lower" or "higher"; got "{given["safe_side"]}".')
     given = {**given, "file": str(given["file"]), "map": options.pairs(given["mapping"], "--map")}
     given["units"] = options.pairs(given["units"], "--unit")
     tables: dict[str, Any] = {"data": Data, "constraints": Constraints, "validation": Validation}
@@ -69,17 +72,15 @@ def datasets(
     import sys
 
     from symfrp.datasets import DATASETS, load_dataset
-    from symfrp.export import to_csv
-    from symfrp.files import write_atomically
-    from symfrp.workflows.folder import ResultFolder
+    from symfrp.export import to_csv, write_csv
+    from symfrp.runtime import claim_file
 
     if name is None:
         return say_table(["Name", "What", "Credit", "Licence"], [(key, *each[:3]) for key, each in DATASETS.items()])
-    text = to_csv(load_dataset(name))
+    table = load_dataset(name)
     if out is None:
-        sys.stdout.write(text)
+        sys.stdout.write(to_csv(table))
     else:
-        with ResultFolder(out.parent, [out.name], force).filling() as draft:
-            write_atomically(draft / out.name, text)
+        write_csv(table, claim_file(out, force))
     print(f"Credit: {DATASETS[name].credit} ({DATASETS[name].licence}).", file=sys.stderr)
     return None

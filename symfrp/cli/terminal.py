@@ -21,6 +21,13 @@ def heading(text: str) -> None:
     say(f"\n{text}", "bold")
 
 
+def say_written(folder: Any) -> None:
+    """What a result folder now holds."""
+    say(f"\nWritten to {folder.path}: {', '.join(folder.written)}")
+    for note in folder.notes:
+        say(note, "yellow")
+
+
 def say_frame(table: Any, decimals: int = 3) -> None:
     def text(cell: object) -> str:
         if isinstance(cell, float):

@@ -9,7 +9,7 @@ from typer import Option
 
 from symfrp.cli import options
 from symfrp.cli.terminal import plain, say
-from symfrp.errors import listed
+from symfrp.errors import InputError, listed
 
 _CHECK_STATUS = {"proved": 0, "violated": 1, "undecided": 3}
 
@@ -25,25 +25,36 @@ def predict(
     mapping: options.Mapping = None,
     units: options.Units = None,
     design: options.Design = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the CSV to this file instead.")] = None,
+    force: options.Force = False,
 ) -> None:
     """Print the table as CSV, with the columns "predicted" and "flag"."""
+    given = dict(locals())
     from symfrp.columns import row_labels
-    from symfrp.equation.wording import kind_statement
-    from symfrp.export import to_csv
-    from symfrp.workflows.tables import for_table, with_predictions
+    from symfrp.equation.wording import header_with_unit, kind_statement
+    from symfrp.export import to_csv, write_csv
+    from symfrp.runtime import claim_file
+    from symfrp.workflows.tables import for_table, require_sound_margin, with_predictions
 
-    table = options.source(file, None, sheet, decimal, header_row, define, where).table
-    binding = for_table(
-        options.load_equation(equation, design), table, options.pairs(mapping, "--map"), options.pairs(units, "--unit")
-    )
+    if out is not None and out.suffix.lower() not in (".csv", ".txt"):
+        raise InputError("predict writes CSV, so --out should end in .csv. For a workbook, use symfrp export --data.")
+    loaded, source = options.load_equation(equation, design), options.source(file, given)
+    require_sound_margin(loaded)
+    binding = for_table(loaded, source.table, source.mapping(options.pairs(mapping, "--map")))
     loaded = binding.equation
-    table = with_predictions(loaded, table)
-    sys.stdout.write(to_csv(table))
+    table = with_predictions(loaded, source.table)
+    if out is None:
+        sys.stdout.write(to_csv(table))
+    else:
+        write_csv(table, claim_file(out, force, [file, equation]))
+        say(f"Wrote {out}")
+    for note in source.table.attrs["notes"]:
+        print(plain(note), file=sys.stderr)
     if binding.sources:
         print(plain(f"Inputs: {'; '.join(binding.sources)}."), file=sys.stderr)
-    if "status" in loaded.provenance:
-        print(plain(f"Status: {loaded.provenance['status']}."), file=sys.stderr)
-    print(plain(f'"predicted" is {loaded.result.header}. {kind_statement(loaded)}'), file=sys.stderr)
+    if loaded.origin.status:
+        print(plain(f"Status: {loaded.origin.status}."), file=sys.stderr)
+    print(plain(f'"predicted" is {header_with_unit(loaded.result)}. {kind_statement(loaded)}'), file=sys.stderr)
     if flagged := row_labels(table[table["flag"] != ""]):
         how_many = f"{len(flagged)} of {len(table)} rows are outside the valid range or incomplete"
         print(f'Warning: {how_many} (row {listed(flagged)}). The column "flag" says why.', file=sys.stderr)
@@ -87,18 +98,21 @@ def export(
     force: options.Force = False,
 ) -> None:
     """Write an equation as a workbook, a LaTeX document or a Python module."""
+    given = dict(locals())
     from symfrp.equation import convert_units
     from symfrp.workflows.exporting import export
-    from symfrp.workflows.tables import for_table
+    from symfrp.workflows.tables import for_table, require_sound_margin
 
-    loaded, table = (
-        options.load_equation(equation, design),
-        options.source(data, None, sheet, decimal, header_row, define, where).table if data else None,
-    )
+    loaded, table = options.load_equation(equation, design), None
+    require_sound_margin(loaded)
     loaded = convert_units(loaded, system) if system else loaded
-    if table is not None:
-        loaded = for_table(
-            loaded, table, options.pairs(mapping, "--map"), options.pairs(units, "--unit"), target
-        ).equation
-    for file in export(loaded, out, formats or (), data=table, force=force, source=data):
-        say(f"Wrote {file}")
+    if data is not None:
+        source = options.source(data, given)
+        binding = for_table(
+            loaded, source.table, source.mapping(options.pairs(mapping, "--map")), source.header(target)
+        )
+        loaded, table = binding.equation, source.table
+        say(f"Inputs: {'; '.join(binding.sources)}.")
+    files, notes = export(loaded, out, formats or (), data=table, force=force, sources=[equation, data])
+    for line in (*(f"Wrote {file}" for file in files), *notes):
+        say(line)

@@ -1,6 +1,7 @@
 """Reading a table of tests, and picking from it what a model needs."""
 
 from symfrp.data.reading import read_table
-from symfrp.data.selection import Selection, select
+from symfrp.data.selection import select
+from symfrp.data.test_data import TestData
 
-__all__ = ["Selection", "read_table", "select"]
+__all__ = ["TestData", "read_table", "select"]

@@ -78,10 +78,12 @@ def _csv_rows(file: Path) -> tuple[list[list[str]], str]:
     dialect = clevercsv.Sniffer().sniff(text[:_SAMPLE], delimiters=list(",;\t|")) if text.strip() else None
     delimiter = dialect.delimiter if dialect and dialect.delimiter in tuple(",;\t|") else ","
     try:
-        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True))
+        rows = []
+        for row in csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=True):
+            rows.append(row)
+            _require_size(file, len(rows), len(row))  # at once, since a cell takes far more memory than its text
     except csv.Error as error:
         raise InputError(f"{file} is not CSV ({error}). Look for a quotation mark that is never closed.") from None
-    _require_size(file, len(rows), max(map(len, rows), default=0))
     return rows, delimiter
 
 

@@ -13,8 +13,12 @@ class Imputer:
     """Each row's level, to take means within a category. A level with nothing to go on gets the overall mean."""
 
     def fill(self, table: pd.DataFrame, train: np.ndarray | None = None) -> pd.DataFrame:
-        known = table[list(self.columns)].astype(float)
+        known = table[[header for header in self.columns if header in table]].astype(float)
         seen = known if train is None else known.where(pd.Series(train, index=known.index), axis=0)
         if self.within is not None:
             known = known.fillna(seen.groupby(self.within).transform("mean"))
         return table.assign(**known.fillna(seen.mean()))
+
+    def keeping(self, kept: np.ndarray) -> "Imputer":
+        """For some of the rows."""
+        return Imputer(self.columns, None if self.within is None else self.within[kept])

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from symfrp.algebra.units import parse_unit
 from symfrp.columns import as_number, is_word, split_header
 from symfrp.data.grids import Grid
 from symfrp.errors import InputError, listed, quoted
+from symfrp.units import is_known
 
 UNHEADED = "column {}"
 
@@ -94,8 +94,8 @@ def _is_more_header(body: pd.DataFrame) -> bool:
 
 def _is_units(heads: pd.Series, row: pd.Series) -> bool:
     def is_unit(text: str) -> bool:
-        # Pint knows b, d and h too, as barn, day and hour.
-        return text[0] in "([" or ((len(text) > 1 or text in "%-–NmK") and parse_unit(text) is not None)
+        # On their own, d, h and t are likelier names than a day, an hour and a tonne.
+        return text[0] in "([" or ((len(text) > 1 or text in "%-–NmK") and is_known(text))
 
     texts = row.dropna()
     return bool(heads[texts.index].notna().all() and sum(map(is_unit, texts)) >= len(texts) / 2)

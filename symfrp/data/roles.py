@@ -76,11 +76,6 @@ def restates(column: pd.Series, target: pd.Series) -> bool:
     return unit != target_unit and min(column.nunique(), target.nunique()) > 1 and column.corr(target) > 0.999
 
 
-def looks_like_codes(column: pd.Series) -> bool:
-    is_bare = pd.api.types.is_float_dtype(column) and not split_header(str(column.name))[1]
-    return bool(is_bare and 1 < column.nunique() <= 6 and column.isin(range(7)).all())
-
-
 def _counts_up(cells: pd.Series) -> bool:
     """Distinct whole numbers that nearly fill their span, as row numbers do even after sorting or a few deletions."""
     if not pd.api.types.is_numeric_dtype(cells) or len(cells) < 10:

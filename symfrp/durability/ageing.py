@@ -75,6 +75,7 @@ class AgeingFit:
         return Equation(
             name=f"Retention of strength by the {self.law} law",
             kind="mean",
+            safe_side="lower",
             result=Quantity(symbol="Y", header="retention (%)", unit="%"),
             variables=(
                 Variable(

@@ -1,25 +1,21 @@
 """An equation in other units, with its constants rewritten."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from symfrp.algebra.expression import Call, Expr, Name, call, substitute
+from symfrp.algebra.expression import Call, Expr, Name, call, rescaled, substitute
 from symfrp.algebra.monomials import sum_of
+from symfrp.algebra.noise import formula_without_noise, without_noise
 from symfrp.algebra.tidy import Tidier
-from symfrp.algebra.units import Conversion, conversion, converted, parse_unit
 from symfrp.columns import split_header
 from symfrp.equation.model import Equation
-from symfrp.equation.parts import Lookup, Quantity, Step, Variable
+from symfrp.equation.parts import UNBOUNDED, Lookup, Quantity, Step, Variable
 from symfrp.errors import InputError, quoted
+from symfrp.units import SAME, SYSTEMS, Conversion, conversion, counterpart
 
-_PAIRS = (
-    *(("mm", "in"), ("m", "ft"), ("mm^2", "in^2"), ("MPa", "psi"), ("GPa", "ksi"), ("N", "lbf"), ("kN", "kip")),
-    *(("N/mm", "lbf/in"), ("kN*m", "kip*ft"), ("kg/m^3", "pound/yd^3"), ("°C", "°F")),
-)
-SYSTEMS = ("si", "us")
+_POSITIVE = (0.0, 1e30)
 
 
 def convert_units(equation: Equation, units: str | Mapping[str, str]) -> Equation:
@@ -31,32 +27,39 @@ def convert_units(equation: Equation, units: str | Mapping[str, str]) -> Equatio
         if not equation.result.unit and not any(each.unit for each in equation.inputs):
             raise InputError("The equation states no units. Put them in the headers, or in its file.")
         parts = (*quantities, *(step for step in equation.steps[:-1] if isinstance(step, Step)))
-        new = {each.symbol: _counterpart(each.unit, units) for each in parts if each.unit}
+        new = {each.symbol: counterpart(each.unit, units) for each in parts if each.unit}
     elif strange := units.keys() - {each.header for each in quantities}:
         raise InputError(f"The equation has no column {quoted(strange)}.")
     else:
         new = {each.symbol: units[each.header] for each in quantities if each.header in units}
     old = {each.symbol: each.unit for each in (*equation.steps, *quantities)}
-    new = {symbol: unit for symbol, unit in new.items() if conversion(old[symbol], unit) != (1, 0)}
+    for symbol, unit in new.items():
+        _require_convertible(symbol, old[symbol], unit)
+    new = {symbol: unit for symbol, unit in new.items() if conversion(old[symbol], unit) != SAME}
     forward = {symbol: conversion(old[symbol], unit) for symbol, unit in new.items()}
-    back = {symbol: converted(Name(symbol), conversion(unit, old[symbol])) for symbol, unit in new.items()}
+    back = {symbol: rescaled(Name(symbol), *conversion(unit, old[symbol])) for symbol, unit in new.items()}
 
     variables = tuple(
         _variable(v, new[v.symbol], forward[v.symbol]) if v.symbol in new else v for v in equation.variables
     )
-    tidier = Tidier(defaultdict(lambda: (-math.inf, math.inf), {each.symbol: each.range for each in variables}))
+    others = {part.symbol: UNBOUNDED for part in (*equation.parameters, *equation.steps)}
+    # Only each input's sign is relied on: a cap that no valid input reaches must still be there beyond the range.
+    tidier = Tidier({**others, **{each.symbol: _POSITIVE if each.range[0] >= 0 else UNBOUNDED for each in variables}})
     steps: list[Step | Lookup] = []
     for step in equation.steps:
-        change = forward.get(step.symbol, Conversion(1.0))
+        change = forward.get(step.symbol, SAME)
         if isinstance(step, Lookup):
-            steps.append(replace(step, table=tuple((level, change.apply(value)) for level, value in step.table)))
+            table = tuple((level, without_noise(change.apply(value))) for level, value in step.table)
+            pooled = None if step.pooled is None else without_noise(change.apply(step.pooled))
+            steps.append(
+                replace(step, table=table, pooled=pooled, unit=new.get(step.symbol, step.unit) if step.unit else "")
+            )
             continue
-        formula = converted(substitute(step.formula, back), change)
-        formula = formula if formula == step.formula else _folded(formula, tidier)
+        formula = rescaled(substitute(step.formula, back), *change)
+        formula = formula if formula == step.formula else formula_without_noise(_folded(formula, tidier))
         steps.append(replace(step, formula=formula, unit=new.get(step.symbol, step.unit) if step.unit else ""))
     result = equation.result
-    return replace(
-        equation,
+    return equation.restated(
         variables=variables,
         steps=tuple(steps),
         result=replace(result, **_renamed(result, new[result.symbol])) if result.symbol in new else result,
@@ -64,15 +67,13 @@ def convert_units(equation: Equation, units: str | Mapping[str, str]) -> Equatio
     )
 
 
-def _counterpart(unit: str, system: str) -> str:
-    """The usual unit of like size in the system; the unit itself where the systems share it, as with days."""
-    if (parsed := parse_unit(unit)) is None:
-        raise InputError(f'The unit "{unit}" is not known, so the equation cannot be converted.')
-    alike = [pair for pair in _PAIRS if parse_unit(pair[0]).dimensionality == parsed.dimensionality]
-    nearest = min(
-        alike, key=lambda pair: min(abs(math.log(conversion(unit, each).factor)) for each in pair), default=None
-    )
-    return nearest[SYSTEMS.index(system)] if nearest else unit
+def _require_convertible(symbol: str, old: str, new: str) -> None:
+    if not old:
+        raise InputError(f'The equation states no unit for {symbol}, so it cannot be converted to "{new}".')
+    try:
+        conversion(old, new)
+    except InputError as error:
+        raise InputError(f"{symbol} cannot be converted: {error}.") from None
 
 
 def _renamed(quantity: Quantity, unit: str) -> dict[str, Any]:
@@ -81,9 +82,11 @@ def _renamed(quantity: Quantity, unit: str) -> dict[str, Any]:
 
 def _variable(variable: Variable, unit: str, change: Conversion) -> Variable:
     low, high = map(change.apply, variable.range)
+    least, most = map(change.apply, variable.possible)
     example = None if variable.example is None else float(f"{change.apply(variable.example):.4g}")
     # Outward by a last digit or two, so that a test at the very end of the range stays inside it.
-    return replace(variable, **_renamed(variable, unit), range=(_short(low, -1), _short(high, 1)), example=example)
+    valid, possible = (_short(low, -1), _short(high, 1)), (_short(least, -1), _short(most, 1))
+    return replace(variable, **_renamed(variable, unit), range=valid, possible=possible, example=example)
 
 
 def _short(value: float, outward: int) -> float:

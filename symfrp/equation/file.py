@@ -9,15 +9,25 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from symfrp.algebra.parser import parse_condition, parse_formula
+from symfrp.algebra.column_formula import Column, ColumnFormula
+from symfrp.algebra.expression import names_in
+from symfrp.algebra.naming import ratio_names
+from symfrp.algebra.parser import is_symbol, parse_condition, parse_formula, with_symbols
 from symfrp.algebra.printers import as_text
+from symfrp.columns import split_header
 from symfrp.equation.model import Equation, Kind
+from symfrp.equation.origin import SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Symbol, Variable
 from symfrp.errors import InputError
 from symfrp.files import PathLike, write_atomically
+from symfrp.units import is_known, is_same_unit
 
-FORMAT = 1
+FORMAT = 2
+FORMATS = (1, FORMAT)
 MAX_BYTES = 5_000_000
+
+
+_Ends = Annotated[list[float], Field(min_length=2, max_length=2)]
 
 
 class _Strict(BaseModel):
@@ -35,9 +45,23 @@ class _Result(_Described):
     header: str = ""
 
 
+class _Column(_Strict):
+    header: str
+    unit: str = ""
+    range: _Ends = [-math.inf, math.inf]
+
+
+class _Definition(_Strict):
+    formula: str
+    unit: str = ""
+    columns: dict[str, _Column] = {}
+
+
 class _Variable(_Described):
     header: str = ""
-    range: Annotated[list[float], Field(min_length=2, max_length=2)] = [-math.inf, math.inf]
+    range: _Ends = [-math.inf, math.inf]
+    possible: _Ends = [-math.inf, math.inf]
+    definition: _Definition | None = None
     levels: list[str] = []
     example: float | None = None
 
@@ -45,6 +69,7 @@ class _Variable(_Described):
 class _Parameter(_Described):
     value: float
     design: float | None = None
+    possible: _Ends = [-math.inf, math.inf]
 
 
 class _Step(_Described):
@@ -59,6 +84,7 @@ class _Document(_Strict):
     format: int
     name: str = ""
     kind: Kind
+    safe_side: SafeSide | None = None
     scope: list[str] = []
     notes: list[str] = []
     result: _Result
@@ -87,7 +113,7 @@ def from_toml(stored: bytes, file: str) -> Equation:
         raise InputError(
             f"{file} has format {version}, from a newer symfrp; this one reads up to format {FORMAT}. Upgrade symfrp."
         )
-    if version != FORMAT:
+    if version not in FORMATS:
         raise InputError(f'{file} is damaged or is not an equation file: it should begin with "format = {FORMAT}".')
     try:
         return _build(_Document.model_validate(content))
@@ -100,17 +126,53 @@ def from_toml(stored: bytes, file: str) -> Equation:
 
 
 def _build(document: _Document) -> Equation:
-    return Equation(
+    if document.format == 1:
+        _restate_overruled_headers(document)
+    variables = tuple(_build_variable(symbol, entry) for symbol, entry in document.variables.items())
+    printed = _printed_names(document, variables)
+    equation = Equation(
         name=document.name,
         kind=document.kind,
-        scope=tuple(map(parse_condition, document.scope)),
+        safe_side=document.safe_side,
+        scope=tuple(parse_condition(with_symbols(text, printed)) for text in document.scope),
         notes=tuple(document.notes),
-        result=Quantity(**_arguments(document.result)),
-        variables=tuple(Variable(symbol=name, **_arguments(each)) for name, each in document.variables.items()),
+        result=Quantity(**_with_one_unit(document.result)),
+        variables=variables,
         parameters=tuple(Parameter(symbol=name, **_arguments(each)) for name, each in document.parameters.items()),
-        steps=tuple(_build_step(name, _arguments(each)) for name, each in document.steps.items()),
+        steps=tuple(_build_step(name, _arguments(each), printed) for name, each in document.steps.items()),
         provenance=document.provenance,
     )
+    _ = equation.origin  # a damaged record is refused here, with the file's name
+    return equation
+
+
+def _restate_overruled_headers(document: _Document) -> None:
+    """Where --unit overruled a header, format 1 kept the header. Its `unit` is the true one."""
+    if document.provenance.keys() & {"calibration", "conversion_steps"}:
+        entries: list[_Result | _Variable] = [document.result, *document.variables.values()]
+        for entry in entries:
+            if _disagree(entry.header, entry.unit):
+                entry.header = f"{split_header(entry.header)[0]} ({entry.unit})"
+
+
+def _disagree(header: str, unit: str) -> bool:
+    stated = split_header(header)[1]
+    return bool(stated and unit) and is_known(stated) and not is_same_unit(stated, unit)
+
+
+def _require_one_unit(header: str, unit: str) -> None:
+    if _disagree(header, unit):
+        raise InputError(
+            f'The header "{header}" and its unit "{unit}" disagree. Make both the unit that the formula is written in; '
+            "symfrp export --units rewrites an equation in other units."
+        )
+
+
+def _with_one_unit(entry: _Result | _Variable) -> dict[str, Any]:
+    """An entry's arguments. With no `unit` of its own, it has its header's."""
+    _require_one_unit(entry.header, entry.unit)
+    stated = split_header(entry.header)[1]
+    return {**_arguments(entry), "unit": entry.unit or (stated if is_known(stated) else "")}
 
 
 def _arguments(entry: _Strict) -> dict[str, Any]:
@@ -118,10 +180,28 @@ def _arguments(entry: _Strict) -> dict[str, Any]:
     return {key: tuple(value) if isinstance(value, list) else value for key, value in given.items()}
 
 
-def _build_step(symbol: str, given: dict[str, Any]) -> Step | Lookup:
+def _build_variable(symbol: str, entry: _Variable) -> Variable:
+    definition = None
+    if entry.definition is not None:
+        formula, columns = parse_formula(entry.definition.formula), entry.definition.columns
+        if set(names_in(formula)) != set(columns) or not all(map(is_symbol, columns)):
+            raise InputError(f'The definition of "{symbol}" must list exactly the columns that its formula uses.')
+        read = tuple(Column(name, **_arguments(column)) for name, column in columns.items())
+        definition = ColumnFormula(formula, read, entry.definition.unit)
+    return Variable(symbol=symbol, **{**_with_one_unit(entry), "definition": definition})
+
+
+def _printed_names(document: _Document, variables: tuple[Variable, ...]) -> dict[str, str]:
+    """A ratio may be pasted as symfrp prints it, `(a/d)`, unless that also reads as one symbol over another."""
+    symbols = {*document.variables, *document.parameters, *document.steps}
+    ratios = ratio_names({each.symbol: each.header for each in variables})
+    return {symbol: name for symbol, name in ratios.items() if not set(name[1:-1].split("/")) <= symbols}
+
+
+def _build_step(symbol: str, given: dict[str, Any], printed: dict[str, str]) -> Step | Lookup:
     keys = given.keys() - _Described.model_fields.keys()
     if keys == {"formula"}:
-        return Step(symbol=symbol, **{**given, "formula": parse_formula(given["formula"])})
+        return Step(symbol=symbol, **{**given, "formula": parse_formula(with_symbols(given["formula"], printed))})
     if keys >= {"by", "table"} and "formula" not in keys:
         return Lookup(symbol=symbol, **{**given, "table": tuple(given["table"].items())})
     raise InputError(f'The step "{symbol}" needs either a "formula", or "by" and a "table".')
@@ -132,11 +212,14 @@ def save(equation: Equation, path: PathLike) -> None:
 
 
 def as_toml(equation: Equation) -> str:
+    for quantity in (equation.result, *equation.variables):
+        _require_one_unit(quantity.header, quantity.unit)  # refuse to write what could not be read back
     # The steps come last: a file that was cut short then lacks its result, and cannot load as another equation.
     document = {
         "format": FORMAT,
         "name": equation.name,
         "kind": equation.kind,
+        "safe_side": equation.safe_side,
         "scope": [as_text(condition) for condition in equation.scope],
         "notes": equation.notes,
         "result": {"symbol": equation.result.symbol, **_entry(equation.result)},
@@ -159,4 +242,11 @@ def _entry(part: Symbol) -> dict[str, Any]:
         parse_formula(entry["formula"])  # refuse to write what could not be read back
     if isinstance(part, Lookup):
         entry["table"] = dict(part.table)
+    if isinstance(part, Variable) and part.definition:
+        columns = {
+            each.symbol: {"header": each.header, "unit": each.unit, "range": each.range}
+            for each in part.definition.columns
+        }
+        entry["definition"] = {"formula": as_text(part.definition.formula), "unit": part.definition.unit}
+        entry["definition"]["columns"] = columns
     return entry

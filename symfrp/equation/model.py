@@ -1,5 +1,6 @@
 """The Equation: the one form that every fitted model and code clause takes."""
 
+import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from symfrp.algebra.expression import Expr, names_in
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation.binding import as_table, read_inputs
+from symfrp.equation.origin import Origin, SafeSide, read_origin
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.files import PathLike
@@ -31,6 +33,8 @@ class Equation:
     variables: tuple[Variable, ...]
     steps: tuple[Step | Lookup, ...]
     kind: Kind
+    safe_side: SafeSide | None = None
+    """Whether a lower or a higher result is safe; None if that is not stated."""
     parameters: tuple[Parameter, ...] = ()
     scope: tuple[Expr, ...] = ()
     name: str = ""
@@ -40,6 +44,8 @@ class Equation:
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
             raise InputError(f'The kind "{self.kind}" is not one of {quoted(get_args(Kind))}.')
+        if self.safe_side not in (None, *get_args(SafeSide)):
+            raise InputError(f'The safe side "{self.safe_side}" is not one of {quoted(get_args(SafeSide))}.')
         if not self.steps or self.steps[-1].symbol != self.result.symbol:
             raise InputError(f'The last step must give the result, "{self.result.symbol}".')
         _check_unique("symbol", [part.symbol for part in (*self.variables, *self.parameters, *self.steps)])
@@ -73,6 +79,58 @@ class Equation:
         return tuple(variable for variable in self.variables if variable.symbol in used)
 
     @cached_property
+    def origin(self) -> Origin:
+        """The provenance, typed."""
+        return read_origin(self.provenance)
+
+    @cached_property
+    def steps_sha256(self) -> str:
+        """A fingerprint of the steps and their units. It changes with any edit that changes what they compute."""
+        used = {name for step in self.steps for name in step.uses}
+        units = [(each.symbol, each.unit) for each in self.variables if each.symbol in used]
+        steps = [
+            (step.symbol, sorted(step.table) if isinstance(step, Lookup) else as_text(step.formula))
+            for step in self.steps
+        ]
+        return hashlib.sha256(repr((sorted(units), steps, self.result.unit)).encode()).hexdigest()[:16]
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether the steps are known not to be those that were derived."""
+        fit = self.origin.fit
+        return fit is not None and fit.steps_sha256 not in (None, self.steps_sha256)
+
+    def with_provenance(self, **entries: Any) -> "Equation":
+        """A copy with more on record."""
+        return replace(self, provenance={**self.provenance, **entries})
+
+    def restated(self, **changes: Any) -> "Equation":
+        """A copy in other units, columns or steps that still says the same, and so does not count as edited."""
+        copy, fit, margin = replace(self, **changes), self.origin.fit, self.origin.calibration
+        stamp = {"steps_sha256": copy.steps_sha256}
+        if fit is not None and fit.steps_sha256 == self.steps_sha256:
+            copy = copy.with_provenance(**stamp)
+        if margin is not None and margin.steps_sha256 == self.steps_sha256:
+            copy = copy.with_provenance(calibration={**self.provenance["calibration"], **stamp})
+        return copy
+
+    @property
+    def settable(self) -> list[Parameter]:
+        """The parameters that a column can set. A safety factor is one only in a design equation."""
+        return [each for each in self.parameters if each.design is None or self.kind == "design"]
+
+    def with_parameter_columns(self, headers: Iterable[str]) -> "Equation":
+        """The equation with each parameter that one of these columns is named after as an input."""
+        free = set(headers) - {each.header for each in (self.result, *self.variables)}
+        found = {each: header for each in self.settable for header in each.headers if header in free}
+        if not found:
+            return self
+        return self.restated(
+            variables=(*self.variables, *(each.as_variable(header) for each, header in found.items())),
+            parameters=tuple(each for each in self.parameters if each not in found),
+        )
+
+    @cached_property
     def size(self) -> int:
         """SymPy nodes, summed over the steps; a lookup counts one a level."""
         from symfrp.algebra.symbolic import size_of
@@ -80,22 +138,25 @@ class Equation:
         return sum(len(step.table) if isinstance(step, Lookup) else size_of(step.formula) for step in self.steps)
 
     def predict(self, table: Any, *, pool_unseen: bool = False) -> np.ndarray:
-        """One float a row; NaN where an input is empty or the equation is undefined.
+        """One float a row; NaN where an input is empty or impossible, or the equation is undefined.
 
-        Columns are matched by header; a plain array must hold every variable, in order. A category level that the
-        equation does not know is an error, unless `pool_unseen` asks for the pooled factor.
+        Columns are matched by header, and one named after a parameter sets it; a plain array must hold every variable,
+        in order. A level that the equation does not know is an error, unless `pool_unseen` asks for the pooled factor.
         """
         return self.evaluate(table, pool_unseen=pool_unseen)[self.result.symbol]
 
     def evaluate(self, table: Any, *, pool_unseen: bool = False) -> dict[str, np.ndarray]:
         """The value of every input, parameter and step, by symbol."""
         rows = as_table(table, self.variables)
+        if (extended := self.with_parameter_columns(rows.columns)) is not self:
+            return extended.evaluate(rows, pool_unseen=pool_unseen)
         lookups = [step for step in self.steps if isinstance(step, Lookup)]
         strict = {step.by for step in lookups if not pool_unseen or step.pooled is None}
         inputs = read_inputs(rows, self.inputs, known_levels_only=strict)
         values = self.run_steps(inputs, len(rows))
-        for column in inputs.values():
-            values[self.result.symbol][pd.isna(column)] = np.nan
+        for variable in self.inputs:
+            column = inputs[variable.symbol]
+            values[self.result.symbol][pd.isna(column) | variable.is_impossible(column)] = np.nan
         return values
 
     def run_steps(self, inputs: Mapping[str, np.ndarray], count: int) -> dict[str, np.ndarray]:
@@ -113,6 +174,8 @@ class Equation:
     def flags(self, table: Any) -> list[str]:
         """For each row, why the equation should not be trusted there; empty for a row inside its range and scope."""
         rows = as_table(table, self.variables)
+        if (extended := self.with_parameter_columns(rows.columns)) is not self:
+            return extended.flags(rows)
         values = self.evaluate(rows)
         spare = [each for each in self.variables if each not in self.inputs and each.header in rows.columns]
         values.update(read_inputs(rows, spare, known_levels_only=()))
@@ -126,7 +189,9 @@ class Equation:
         for variable in self.inputs:
             empty = pd.isna(values[variable.symbol])
             flag(empty, f"{variable.header} is empty")
-            incomplete |= empty
+            impossible = variable.is_impossible(values[variable.symbol])
+            flag(impossible, f"{variable.header} is not physically possible")
+            incomplete |= empty | impossible
         for variable in (*self.inputs, *spare):
             column, (low, high) = values[variable.symbol], variable.range
             if variable.levels:

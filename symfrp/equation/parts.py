@@ -2,11 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+
+from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.algebra.expression import Expr, names_in
 from symfrp.algebra.latex_text import check_label
 from symfrp.algebra.parser import is_symbol
 from symfrp.errors import InputError
+
+UNBOUNDED = (-math.inf, math.inf)
+_NAMESAKE = 10.0
+"""Unless its file says what is possible, a column may set a parameter to within this factor of its usual value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,19 +49,29 @@ class Quantity(Symbol):
 class Variable(Quantity):
     """An input: a number with a valid range, or a category with levels."""
 
-    range: tuple[float, float] = (-math.inf, math.inf)
+    range: tuple[float, float] = UNBOUNDED
+    possible: tuple[float, float] = UNBOUNDED
+    """What the quantity can physically be. Beyond `range` a result is flagged; beyond this there is none."""
+    definition: ColumnFormula | None = None
+    """How it was worked out from other columns of the tests."""
     levels: tuple[str, ...] = ()
     example: float | None = None
     """A value for a calculator to start from."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.range[0] <= self.range[1]:
+        if not (self.range[0] <= self.range[1] and self.possible[0] <= self.possible[1]):
             raise InputError(f'The range of "{self.symbol}" must run from its least value to its greatest.')
         if self.levels and any(map(math.isfinite, self.range)):
             raise InputError(f'"{self.symbol}" has both levels and a range. Give one of them.')
         if len(set(self.levels)) < len(self.levels):
             raise InputError(f'"{self.symbol}" lists a level twice.')
+
+    def is_impossible(self, values: np.ndarray) -> np.ndarray:
+        """Which values the quantity cannot have. An empty cell is not one of them."""
+        if self.possible == UNBOUNDED:
+            return np.zeros(len(values), dtype=bool)
+        return (values < self.possible[0]) | (values > self.possible[1])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,11 +81,32 @@ class Parameter(Symbol):
     value: float
     design: float | None = None
     """Marks a safety factor, and gives its value in design."""
+    possible: tuple[float, float] = UNBOUNDED
+    """The values that it can take."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not math.isfinite(self.value) or not math.isfinite(self.design or 0.0):
             raise InputError(f'The parameter "{self.symbol}" must be a finite number.')
+        low, high = self.possible
+        if not low <= self.value <= high:
+            raise InputError(f'The parameter "{self.symbol}" can be from {low:g} to {high:g}, not {self.value:g}.')
+
+    @property
+    def headers(self) -> list[str]:
+        """The headers of a column that sets it row by row: `lambda` as well as `lambda_`."""
+        names = dict.fromkeys([self.symbol.rstrip("_"), self.symbol])
+        return [*(f"{name} ({self.unit})" for name in names if self.unit), *names]
+
+    def as_variable(self, header: str) -> Variable:
+        """The parameter as an input."""
+        possible = self.possible
+        if possible == UNBOUNDED and self.value:
+            # A column of the same name may hold something else altogether, such as an angle.
+            ends = self.value / _NAMESAKE, self.value * _NAMESAKE
+            possible = min(ends), max(ends)
+        about: dict[str, Any] = {"label": self.label, "unit": self.unit, "description": self.description}
+        return Variable(symbol=self.symbol, header=header, possible=possible, example=self.value, **about)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,15 +9,18 @@ import numpy as np
 from symfrp.algebra.expression import Name
 from symfrp.algebra.printers import number_text
 from symfrp.algebra.slopes import FLAT, slope, slope_of_input
+from symfrp.columns import split_header
 from symfrp.equation.boxes import Box, Region
 from symfrp.equation.check import Verdict, Violation, check
+from symfrp.equation.defined import followers
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Step, Variable
 from symfrp.equation.witnesses import point_at
-from symfrp.errors import InputError, quoted, suggestion
+from symfrp.errors import InputError, listed, quoted, suggestion
 
 MAX_BOXES = 2_000
 WORDS = {1: "increasing", -1: "decreasing"}
+HELD_FIXED = "Each trend is for one input, with the other inputs held fixed."
 
 _SAMPLES = 2_000
 _STEPS = (0.5, 0.05, 1e-3)
@@ -26,9 +29,23 @@ _NOISE = 1e-11
 
 @dataclass(frozen=True)
 class Trend:
+    """The way that the result moves with one input, while the others are held fixed."""
+
     direction: int
     """1 for never falling, -1 for never rising."""
     verdict: Verdict
+    moving: tuple[str, ...] = ()
+    """Inputs that are defined from this one. The verdict is on both readings: with them fixed, and moving with it."""
+    held: tuple[str, ...] = ()
+    """The other columns that they are defined from, which stay fixed as they move."""
+
+    def claim(self, header: str) -> str:
+        """What the verdict is about."""
+        claim = f"{WORDS[self.direction].capitalize()} in {header}"
+        if not self.moving:
+            return claim
+        fixed = f" at fixed {listed(self.held)}" if self.held else ""
+        return f"{claim}, whether {listed(self.moving)} is fixed or follows it{fixed}"
 
 
 def find_numeric(variables: tuple[Variable, ...], name: str) -> Variable:
@@ -43,13 +60,10 @@ def find_numeric(variables: tuple[Variable, ...], name: str) -> Variable:
 
 def stated_trends(equation: Equation) -> dict[str, int]:
     """The trends that the equation was derived under."""
-    settings, headers = equation.provenance.get("settings"), [each.header for each in equation.variables]
-    stated = settings.get("monotonic_cst") if isinstance(settings, dict) else None
-    return (
-        {header: sign for header, sign in stated.items() if header in headers and sign in WORDS}
-        if isinstance(stated, dict)
-        else {}
-    )
+    fit, headers = equation.origin.fit, {split_header(each.header)[0]: each.header for each in equation.variables}
+    stated = fit.settings.get("monotonic_cst") if fit else None
+    named = {split_header(header)[0]: sign for header, sign in stated.items()} if isinstance(stated, dict) else {}
+    return {headers[name]: sign for name, sign in named.items() if name in headers and sign in WORDS}
 
 
 def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxes: int = MAX_BOXES) -> dict[str, Trend]:
@@ -61,12 +75,28 @@ def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxe
             continue
         if is_defined:
             direction = directions.get(each.header) or _usual_direction(region, each.symbol)
-            found[each.header] = Trend(direction, check_trend(region, each.symbol, direction, max_boxes))
+            found[each.header] = prove_trend(equation, each, direction, max_boxes)
         else:
             found[each.header] = Trend(
                 directions.get(each.header, 1), Verdict("undecided", reason="it is not proved finite")
             )
     return found
+
+
+def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxes: int = MAX_BOXES) -> Trend:
+    """For an equation that is already proved finite. The trend must also hold through any input defined from this one."""
+    verdict = check_trend(Region(equation), variable.symbol, direction, max_boxes)
+    taken = [part.symbol for part in (*equation.parameters, *equation.steps)]
+    others = followers(equation.variables, variable, taken)
+    if not any(each in equation.inputs for each in others.moving):
+        return Trend(direction, verdict)
+    if verdict.status == "proved":
+        through = others.written_into(equation)
+        is_finite = check(through, max_boxes).defined.status == "proved"
+        undecided = Verdict("undecided", reason="a defined input is not proved finite")
+        verdict = check_trend(Region(through), variable.symbol, direction, max_boxes) if is_finite else undecided
+    moving, held = (tuple(each.header for each in part) for part in (others.moving, others.held))
+    return Trend(direction, verdict, moving, held)
 
 
 def check_trend(region: Region, symbol: str, direction: int, max_boxes: int = MAX_BOXES) -> Verdict:

@@ -1,26 +1,59 @@
 """An equation in words: what the terminal and every export say about it."""
 
 import math
-import re
+from itertools import islice
+from typing import Any
 
+from symfrp.algebra.naming import ratio_names
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.columns import split_header
 from symfrp.equation.model import Equation
-from symfrp.equation.parts import Lookup, Parameter, Step, Variable
+from symfrp.equation.origin import SafeSide
+from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.safe_side import plain_safe_side
 
 ONE_STUDY = "rests on one study"
+EDITED = "The formula was edited after it was derived, and has no score on unseen studies."
 DISCLAIMER = "An engineer must check this equation, its units and its range before it is used in design."
 
+_MOST_ADDED_STEPS = 3
 _KINDS = {
     "mean": "It has no safety margin: about half of all tests fall below it.",
     "nominal": "It is the value before any resistance factor.",
-    "characteristic": "It is a lower fractile, before any partial factor.",
+    "characteristic": "It is {fractile} fractile, before any partial factor.",
     "design": "Its safety factors are included, at the values shown.",
 }
 
 
 def kind_statement(equation: Equation) -> str:
-    return f"This is a {equation.kind} equation. {_KINDS[equation.kind]}"
+    """What margin the result has, if any."""
+    fractile = "an upper" if safe_side_of(equation) == "higher" else "a lower"
+    return f"This is a {equation.kind} equation. {void_margin(equation) or _KINDS[equation.kind].format(fractile=fractile)}"
+
+
+def safe_side_of(equation: Equation) -> SafeSide | None:
+    """As the equation states it, or else as its result's name and unit make plain."""
+    last_steps = (Quantity(symbol=step.symbol, description=step.description) for step in reversed(equation.steps))
+    # Converting or calibrating adds steps after the one that names the result.
+    is_extended = bool(equation.origin.calibration or equation.origin.conversion_steps)
+    named = [plain_safe_side(each) for each in islice(last_steps, _MOST_ADDED_STEPS + 1)] if is_extended else []
+    return equation.safe_side or ("higher" if "higher" in named else plain_safe_side(equation.result))
+
+
+def void_margin(equation: Equation) -> str | None:
+    """Why a calibrated equation does not have the margin that it was given; None if it does."""
+    margin = equation.origin.calibration
+    if margin is not None and margin.steps_sha256 not in (None, equation.steps_sha256):
+        return "It was edited after it was calibrated, so its safety margin no longer holds."
+    if margin is not None and safe_side_of(equation) not in (None, margin.safe_side):
+        return f"It was calibrated as if a {margin.safe_side} value were safe, so its margin is on the wrong side."
+    return None
+
+
+def header_with_unit(quantity: Quantity) -> str:
+    """Its header, with its unit if the header does not show one."""
+    is_shown = not quantity.unit or split_header(quantity.header)[1]
+    return quantity.header if is_shown else f"{quantity.header} ({quantity.unit})"
 
 
 def title(equation: Equation) -> str:
@@ -40,7 +73,20 @@ def remarks(equation: Equation) -> list[str]:
         if variable not in equation.inputs
     ]
     covered = [f"Not in the equation, which still holds only for: {'; '.join(unused)}."] if unused else []
-    return [*source, *equation.notes, *covered, DISCLAIMER]
+    return [*source, *current_notes(equation), *covered, DISCLAIMER]
+
+
+def current_notes(equation: Equation) -> list[str]:
+    """Its notes, without a score that belongs to the formula before an edit."""
+    fit = equation.origin.fit
+    if fit is None or fit.score is None or not equation.is_edited:
+        return list(equation.notes)
+    return [EDITED if note.startswith(fit.score.opening) else note for note in equation.notes]
+
+
+def readable_record(equation: Equation) -> dict[str, Any]:
+    """Its provenance without the fingerprints of its tests, which only a program can read."""
+    return {key: value for key, value in equation.provenance.items() if key != "seen"}
 
 
 def parameter_meaning(parameter: Parameter) -> str:
@@ -60,12 +106,7 @@ def range_text(variable: Variable) -> str:
 
 def readable_names(equation: Equation) -> dict[str, str]:
     """A ratio such as a/d is shown as the user wrote it; any other name as its symbol."""
-    names = {variable.symbol: split_header(variable.header)[0] for variable in equation.variables}
-    return {
-        symbol: f"({name})"
-        for symbol, name in names.items()
-        if re.fullmatch(r"[A-Za-z]\w*/[A-Za-z]\w*", name) and list(names.values()).count(name) == 1
-    }
+    return ratio_names({variable.symbol: variable.header for variable in equation.variables})
 
 
 def step_text(step: Step | Lookup, equation: Equation) -> str:

@@ -1,8 +1,8 @@
 """An Equation as a workbook, a LaTeX document or a Python module."""
 
-from symfrp.export.csv_text import to_csv
+from symfrp.export.csv_text import to_csv, write_csv
 from symfrp.export.excel import to_excel
 from symfrp.export.latex import to_latex
 from symfrp.export.python import to_python
 
-__all__ = ["to_csv", "to_excel", "to_latex", "to_python"]
+__all__ = ["to_csv", "to_excel", "to_latex", "to_python", "write_csv"]

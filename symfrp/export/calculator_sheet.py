@@ -112,7 +112,7 @@ class _Calculator:
             self.anchors.limits[each.symbol] = self.sheet.cell(row, _LEAST), self.sheet.cell(row, _GREATEST)
             if style:
                 self.rows[each.symbol] = row
-                self.sheet.put(row, _VALUE, self.values[each.symbol], style)
+                self.sheet.put(row, _VALUE, self.values[each.symbol], "text input" if each.levels else style)
 
     def _lay_out_parameters(self) -> None:
         if self.equation.parameters:
@@ -144,7 +144,7 @@ class _Calculator:
             self.sheet.formula(row, _VALUE, f"{cell}*{self.cells[result.symbol]}", factor * self.values[result.symbol])
         if margins:
             self._wrap(
-                self._next_row(), _NAME, "These assume a lognormal ratio and exact inputs; symfrp calibrate tests that."
+                self._next_row(), _NAME, "These take the inputs as exact; symfrp calibrate can add their scatter."
             )
 
     def _lay_out_scope(self) -> int:
@@ -161,7 +161,8 @@ class _Calculator:
         first = self.row + 1
         for level in category.levels:
             mark = ONE_STUDY if any(level in lookup.one_study for lookup in lookups) else ""
-            self.sheet.put_row(self._next_row(), [level, *(dict(lookup.table)[level] for lookup in lookups), mark])
+            self.sheet.put(row := self._next_row(), _NAME, level, "text")
+            self.sheet.put_row(row, [*(dict(lookup.table)[level] for lookup in lookups), mark], start=_SYMBOL)
         self.anchors.levels[category.symbol] = self.sheet.span(first, self.row, _NAME)
         for column, lookup in enumerate(lookups, start=1):
             self.anchors.factors[lookup.symbol] = self.sheet.span(first, self.row, column)

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass, field
 
+from symfrp.algebra.expression import Number
 from symfrp.algebra.printers import as_excel
-from symfrp.equation import Equation, Lookup, Step, Variable
+from symfrp.equation import Equation, Lookup, Parameter, Step, Variable
 from symfrp.export.workbook import require_fit
 
 INSIDE, OUTSIDE = "inside the valid range", "OUTSIDE THE VALID RANGE"
@@ -28,10 +29,23 @@ def step_formula(step: Step | Lookup, equation: Equation, cells: dict[str, str],
     else:
         formula = as_excel(step.formula, cells)
     numbers = [cells[each.symbol] for each in equation.inputs if not each.levels]
+    if step is equation.steps[-1] and (limits := _possible(equation, cells)):
+        formula = f"IF(AND({','.join(limits)}),{formula},NA())"
     if step is equation.steps[-1] and numbers:
         # A spreadsheet reads an empty input as zero, and would show a wrong number.
         formula = f"IF(COUNT({','.join(numbers)})={len(numbers)},{formula},NA())"
     return require_fit(formula, step.symbol)
+
+
+def _possible(equation: Equation, cells: dict[str, str]) -> list[str]:
+    """Tests that every input and parameter has a value that it can have."""
+    parts: list[Variable | Parameter] = [*equation.inputs, *equation.parameters]
+    return [
+        f"{cells[each.symbol]}{sign}{as_excel(Number(end), {})}"
+        for each in parts
+        for sign, end in zip((">=", "<="), each.possible, strict=True)
+        if math.isfinite(end)
+    ]
 
 
 def _matches(levels: str, cell: str) -> str:

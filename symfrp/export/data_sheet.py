@@ -32,12 +32,13 @@ def write_data(
     sheet.put_row(0, headers, "head")
 
     variables = {each.header: each for each in equation.variables}
+    categories = [each.header for each in equation.variables if each.levels]
     for column, (header, cells) in enumerate(table.items()):
         # Inputs are written as they were read, so a number saved as text still counts as a number.
         if header in variables or (has_tests and header == equation.result.header):
-            cells = levels_in(cells) if header in variables and variables[header].levels else numbers_in(cells)
+            cells = levels_in(cells) if header in categories else numbers_in(cells)
         for row, cell in enumerate(cells, start=1):
-            sheet.put(row, column, cell)
+            sheet.put(row, column, cell, "text" if header in categories else "")
 
     columns = {each.symbol: given.index(each.header) for each in equation.variables if each.header in given}
     columns |= {step.symbol: len(given) + place for place, step in enumerate(equation.steps)}
@@ -60,7 +61,8 @@ def write_data(
         )
 
     for column, header in enumerate(headers):
-        sheet.worksheet.set_column(column, column, 28 if header == CHECK else min(max(len(header) + 2, 10), 30))
+        width = 28 if header == CHECK else min(max(len(header) + 2, 10), 30)
+        sheet.worksheet.set_column(column, column, width, book.centred["text"] if header in categories else None)
     sheet.worksheet.freeze_panes(1, 0)
     if has_tests and len(table):
         tests = numbers_in(table[equation.result.header])

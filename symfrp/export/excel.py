@@ -32,6 +32,7 @@ def to_excel(
         if len(target) != len(table):
             raise InputError(f"target has {len(target)} values for {len(table)} rows of data.")
         table = table.assign(**{equation.result.header: pd.Series(target).to_numpy()})
+    equation = equation.with_parameter_columns(table.columns)
     with Book(path) as book:
         anchors = write_calculator(book, equation, example_inputs(equation, table), margins or {})
         write_data(book, equation, table, anchors, margins or {})

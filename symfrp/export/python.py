@@ -7,7 +7,8 @@ from symfrp.algebra import values
 from symfrp.algebra.expression import Call, walk
 from symfrp.algebra.naming import safe_symbol
 from symfrp.algebra.printers import PYTHON_HELPERS, as_python, as_text
-from symfrp.equation import Equation, Lookup, Step
+from symfrp.equation import Equation, Lookup, Parameter, Step, Variable
+from symfrp.equation.parts import UNBOUNDED
 from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
 from symfrp.files import PathLike, write_atomically
 
@@ -15,8 +16,8 @@ _MODULE = '''\
 """{kind}
 
 Written by symfrp. `predict(table)` takes a DataFrame, or a dict of columns or single values, under the headers in
-INPUTS. It gives one float a row, and NaN where an input is empty or the equation is undefined. `in_range(table)` says
-which rows lie inside the valid range and scope.
+INPUTS. A column named after a parameter sets it. It gives one float a row, and NaN where an input is empty or
+impossible, or the equation is undefined. `in_range(table)` says which rows lie inside the valid range and scope.
 """
 
 import numpy as np
@@ -52,6 +53,11 @@ def _evaluate(table):
 
 def _numbers(column):
     return np.atleast_1d(np.asarray(column, dtype=float))
+
+
+def _parameter(table, headers, usual, least, greatest):
+    given = next((_numbers(table[header]) for header in headers if header in table), np.array([usual]))
+    return np.where((given < least) | (given > greatest), np.nan, given)
 
 
 def _levels(column):
@@ -116,7 +122,12 @@ def _body(equation: Equation) -> list[str]:
     ]
     for parameter in equation.parameters:
         in_design = "" if parameter.design is None else f"  # a safety factor, {float(parameter.design)!r} in design"
-        lines.append(f"{names[parameter.symbol]} = {float(parameter.value)!r}{in_design}")
+        usual = repr(float(parameter.value))
+        if parameter in equation.settable:
+            taken = [each.header for each in (equation.result, *equation.variables)]
+            own = [header for header in parameter.headers if header not in taken]
+            usual = f"_parameter(table, {own!r}, {usual}, {_ends(parameter.as_variable(parameter.symbol))})"
+        lines.append(f"{names[parameter.symbol]} = {usual}{in_design}")
     for step in equation.steps:
         if isinstance(step, Lookup):
             lines.append(f"{names[step.symbol]} = _look_up({headers[step.by]!r}, {names[step.by]}, {{")
@@ -126,11 +137,21 @@ def _body(equation: Equation) -> list[str]:
         else:
             lines += [f"# {as_text(step.formula)}", f"{names[step.symbol]} = _finite({as_python(step.formula, names)})"]
     lines.append(f"result = {names[equation.result.symbol]} + np.zeros(_rows(table))")
-    if numeric := [names[each.symbol] for each in equation.inputs if not each.levels]:
+    for each in equation.inputs:
+        if each.possible != UNBOUNDED:
+            name = names[each.symbol]
+            lines.append(f"result = np.where(np.clip({name}, {_ends(each)}) == {name}, result, np.nan)  # if possible")
+    given: list[Variable | Parameter] = [*(each for each in equation.inputs if not each.levels), *equation.settable]
+    if numeric := [names[each.symbol] for each in given]:
         lines.append(f"result = np.where({' | '.join(f'np.isnan({name})' for name in numeric)}, np.nan, result)")
     lines.append("inside = np.ones(len(result), dtype=bool)")
     lines += [f"inside &= {as_python(condition, names)} == 1" for condition in equation.scope]
     return [*lines, "return result, inside"]
+
+
+def _ends(variable: Variable) -> str:
+    """The least and the greatest possible value, as source."""
+    return ", ".join(repr(float(end)).replace("inf", "np.inf") for end in variable.possible)
 
 
 def _helpers(equation: Equation) -> list[str]:

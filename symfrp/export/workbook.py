@@ -24,6 +24,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "bold": {"bold": True},
     "head": {"bold": True, "bg_color": "#DDE5ED", "bottom": 1},
     "input": {"bg_color": "#FFF8DC", "border": 1, "border_color": "#BBBBBB"},
+    "text": {"num_format": "@"},  # or a spreadsheet would take the level 1-2 for a date, and 01 for 1
+    "text input": {"num_format": "@", "bg_color": "#FFF8DC", "border": 1, "border_color": "#BBBBBB"},
     "result": {"bold": True, "bg_color": "#E3F1E3", "border": 1},
     "warning": {"bold": True, "font_color": "#B00020"},
     "wrapped": {"text_wrap": True, "valign": "top", "align": "left"},

@@ -6,13 +6,12 @@ import numpy as np
 
 from symfrp.algebra.expression import Name
 from symfrp.algebra.monomials import Monomial, product_of
-from symfrp.algebra.units import parse_unit, registry
 from symfrp.equation import Quantity, Step
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
+from symfrp.units import measure
 
-_DIMENSIONS = ("[length]", "[mass]", "[time]", "[temperature]", "[current]", "[substance]")
 NOTE = "It holds in any consistent units, once the factors in the groups and in the scale, which only convert units, are set to 1."
 
 
@@ -51,12 +50,12 @@ def dimensionless_frame(sample: Sample) -> Frame:
 
 def _in_base_units(quantity: Quantity) -> tuple[np.ndarray, float]:
     """The exponents of its dimensions, and its unit's size."""
-    if (unit := parse_unit(quantity.unit)) is None:
+    if (unit := measure(quantity.unit)) is None:
         raise InputError(f'The unit of "{quantity.header}" is not known.')
-    if registry().Quantity(0.0, unit).to_base_units().magnitude:
+    if unit.zero:
         raise InputError(f'"{quantity.header}" is on a scale with no true zero. Give it in K.')
-    size = registry().Quantity(1.0, unit).to_base_units().magnitude
-    return np.array([float(unit.dimensionality[name]) for name in _DIMENSIONS]), size
+    *dimension, _angle = unit.dimension  # an angle is a group of its own
+    return np.array(dimension), unit.size
 
 
 def _exponents(quantity: Quantity, basis: list[Quantity]) -> list[float] | None:

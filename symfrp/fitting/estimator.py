@@ -1,6 +1,6 @@
 """The scikit-learn contract for every model whose fitted form is an Equation."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
@@ -24,20 +24,21 @@ UNRECORDED = ("n_jobs", "handle_unknown", "warm_start", "checkpoint")
 
 
 class EquationRegressor(RegressorMixin, BaseEstimator):
-    """A subclass supplies `_fit_equation`, and `_check_settings` if it has settings."""
+    """A subclass supplies `_fit_equation`, and `check_settings` if it has settings."""
 
     handle_unknown: str
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Text columns of X are categories. `groups` names the study that each row comes from."""
         self._require_choice("handle_unknown", "error", "pooled")
-        self._check_settings()
+        self.check_settings()
         table = self._as_table(X, y=y, reset=True)
         target = _as_target(y, table)
         sample = make_sample(table, target, groups, _as_weights(sample_weight, len(table)))
         # A threaded BLAS adds up in another order on another machine, which would change the equation.
         with threadpool_limits(1):
-            self.equation_ = self._fit_equation(sample)
+            equation = self._fit_equation(sample)
+        self.equation_ = sample.stamped(equation, equation)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -56,8 +57,8 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
     def _fit_equation(self, sample: Sample) -> Equation:
         raise NotImplementedError
 
-    def _check_settings(self) -> None:
-        pass
+    def check_settings(self) -> None:
+        """Refuse any setting that is wrong whatever the tests are. `fit` does this first."""
 
     def _as_table(self, X: Any, reset: bool, y: Any = "no_validation") -> pd.DataFrame:
         if isinstance(X, pd.DataFrame):
@@ -82,6 +83,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         if isinstance(self.random_state, Integral):
             self._require_whole("random_state", 0)
             return int(self.random_state)
+        self._require_kind("random_state", np.random.RandomState, "a whole number, a RandomState or None")
         return int(check_random_state(self.random_state).randint(2**31))
 
     def _recorded_settings(self, **resolved: Any) -> dict[str, Any]:
@@ -90,8 +92,18 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         return {name: _plain(value) for name, value in settings.items() if value is not None and name not in UNRECORDED}
 
     def _require_choice(self, name: str, *choices: str) -> None:
-        if getattr(self, name) not in choices:
+        if not isinstance(getattr(self, name), str) or getattr(self, name) not in choices:
             raise InputError(f"{name} must be one of {quoted(choices)}; got {getattr(self, name)!r}.")
+
+    def _require_kind(self, name: str, kind: Any, what: str) -> None:
+        """For a setting that may be None. Text is not taken for a list of its letters."""
+        value = getattr(self, name)
+        if value is not None and (not isinstance(value, kind) or (isinstance(value, str) and kind is Collection)):
+            raise InputError(f"{name} must be {what}; got {value!r}.")
+
+    def _require_flag(self, *names: str) -> None:
+        for name in names:
+            self._require_kind(name, bool | np.bool_, "True or False")
 
     def _require_whole(self, name: str, least: int, most: float = np.inf, optional: bool = False) -> None:
         value = getattr(self, name)

@@ -10,12 +10,12 @@ from typing import cast
 
 import numpy as np
 
-from symfrp.algebra.expression import Name, call, names_in, substitute
+from symfrp.algebra.expression import Name, call, substitute
 from symfrp.algebra.intervals import Interval
-from symfrp.algebra.parser import parse_formula
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable, check
 from symfrp.equation.boxes import Region
-from symfrp.errors import InputError, listed, quoted, suggestion
+from symfrp.errors import InputError, quoted
+from symfrp.fitting.pasted import pasted_equation
 from symfrp.fitting.sample import Sample
 
 FITTED_FACTOR = "the fitted factor"
@@ -105,13 +105,7 @@ def given_steps(
 ) -> tuple[tuple[Step | Lookup, ...], tuple[Parameter, ...]]:
     """Formula text or an Equation as steps in the sample's symbols, the last of which is called `name`."""
     if isinstance(formula, str):
-        tree, numeric = parse_formula(formula), [each.symbol for each in sample.variables if not each.levels]
-        if strange := [each for each in names_in(tree) if each not in numeric]:
-            raise InputError(
-                f'The formula uses "{strange[0]}", which is not a numeric input.{suggestion(strange[0], numeric)} '
-                f"The symbols are {listed(numeric, 30)}."
-            )
-        return (Step(symbol=name, formula=tree),), ()
+        formula = pasted_equation(sample, formula)
     by_header = {each.header: each for each in sample.variables}
     if missing := [each.header for each in formula.inputs if each.header not in by_header]:
         raise InputError(f"The formula needs {quoted(missing)} among the inputs.")
@@ -138,9 +132,7 @@ def given_steps(
 def origin_notes(formula: str | Equation, verb: str) -> tuple[str, ...]:
     if isinstance(formula, str) or not formula.name:
         return ()
-    return (
-        f"It {verb} {formula.name} (status: {formula.provenance.get('status', 'not stated')}), with safety factors at 1.",
-    )
+    return (f"It {verb} {formula.name} (status: {formula.origin.status or 'not stated'}), with safety factors at 1.",)
 
 
 def form_frame(sample: Sample, form: str | Equation) -> Frame:

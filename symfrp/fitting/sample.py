@@ -11,8 +11,18 @@ import pandas as pd
 
 from symfrp import __version__
 from symfrp.algebra.naming import safe_symbol
-from symfrp.columns import is_category, levels_in, numbers_in, require_columns, row_labels, split_header
+from symfrp.columns import (
+    DEFINED,
+    is_category,
+    levels_in,
+    numbers_in,
+    require_columns,
+    row_labels,
+    split_header,
+    unit_of,
+)
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.seen_tests import SeenTests
 from symfrp.errors import InputError, listed
 
 
@@ -103,6 +113,13 @@ class Sample:
             provenance={**origin, **provenance},
         )
 
+    def stamped(self, equation: Equation, derived: Equation) -> Equation:
+        """The equation with these tests on record, and the steps of the one that the procedure `derived`."""
+        columns = {each.header: self.values[each.symbol] for each in equation.inputs if not each.levels}
+        tests = pd.DataFrame({**columns, self.result.header: self.y})
+        seen = SeenTests.record(self.result, self.variables, equation.inputs, tests)
+        return equation.with_provenance(steps_sha256=derived.steps_sha256, seen=seen.model_dump(exclude_defaults=True))
+
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr([(each.header, each.levels) for each in self.variables]).encode())
@@ -121,7 +138,7 @@ def make_sample(table: pd.DataFrame, target: pd.Series, groups: Any, weights: np
     """Rows of zero weight are left out altogether, so they do not stretch the valid range."""
     require_columns(table, table.columns)
     kept = weights > 0
-    name, unit = split_header(str(target.name))
+    name, unit = split_header(str(target.name))[0], unit_of(target, str(target.name))
     taken = {result_symbol := safe_symbol(name, ())}
     variables, values = [], {}
     for header in table.columns:
@@ -130,11 +147,12 @@ def make_sample(table: pd.DataFrame, target: pd.Series, groups: Any, weights: np
         symbol = safe_symbol(split_header(header)[0], taken)
         taken.add(symbol)
         values[symbol] = cells
-        variable = Variable(symbol=symbol, header=header, unit=split_header(header)[1])
+        variable = Variable(symbol=symbol, header=header, unit=unit_of(table, header))
         if cells.dtype == object:
             variables.append(replace(variable, levels=tuple(sorted(set(cells)))))
         else:
-            variables.append(replace(variable, range=(float(cells.min()), float(cells.max()))))
+            ends, definition = (float(cells.min()), float(cells.max())), table.attrs.get(DEFINED, {}).get(header)
+            variables.append(replace(variable, range=ends, definition=definition))
     return Sample(
         variables=tuple(variables),
         result=Quantity(symbol=result_symbol, header=str(target.name), unit=unit),

@@ -4,14 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symfrp.algebra.expression import call
+from symfrp.algebra.operators import evaluate
 from symfrp.equation import Equation, Step, Variable, check
 from symfrp.equation.boxes import Region
-from symfrp.equation.trends import WORDS, check_trend, find_numeric
+from symfrp.equation.defined import followers
+from symfrp.equation.trends import WORDS, find_numeric, prove_trend
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.frames import Frame
 
@@ -47,10 +50,20 @@ class Constraints:
             values[each.symbol] = np.repeat(own[np.array(picks, dtype=int)], _POINTS_A_LINE)
         signs = np.repeat(np.array(list(self.trends.values()), dtype=float), _LINES * _POINTS_A_LINE)
         for line in range(count // _POINTS_A_LINE):
-            symbol, start = list(self.trends)[line // _LINES].symbol, line * _POINTS_A_LINE
-            along = np.quantile(np.unique(sample.values[symbol]), np.linspace(0, 1, _POINTS_A_LINE))
-            values[symbol][start : start + _POINTS_A_LINE], signs[start] = along, 0.0
+            moved, points = list(self.trends)[line // _LINES], slice(line * _POINTS_A_LINE, (line + 1) * _POINTS_A_LINE)
+            along = np.quantile(np.unique(sample.values[moved.symbol]), np.linspace(0, 1, _POINTS_A_LINE))
+            values[moved.symbol][points], signs[points.start] = along, 0.0
+            self._move_followers(moved, values, points, share=(line % _LINES + 1) / (_LINES + 1))
         return Probes(*self.frame.transform(values, count), signs)
+
+    def _move_followers(self, moved: Variable, values: dict[str, np.ndarray], points: slice, share: float) -> None:
+        """Along a line, inputs defined from the moved one move too. Their other columns stay at this share of their range."""
+        others = followers(self.frame.outer.variables, moved)
+        known: dict[str, Any] = {symbol: column[points] for symbol, column in values.items()}
+        known |= {each.symbol: each.range[0] + share * (each.range[1] - each.range[0]) for each in others.held}
+        for step in others.steps:
+            found = evaluate(step.formula, known)
+            known[step.symbol] = values[step.symbol][points] = np.where(np.isnan(found), known[step.symbol], found)
 
     @cached_property
     def must_search(self) -> list[str]:
@@ -81,12 +94,13 @@ class Constraints:
             if each not in equation.inputs:
                 return f'dependent on "{each.header}"'
         for each, sign in self.trends.items():
-            if check_trend(Region(equation), each.symbol, sign, _PROOF_BOXES).status != "proved":
+            if prove_trend(equation, each, sign, _PROOF_BOXES).verdict.status != "proved":
                 return f'{WORDS[sign]} in "{each.header}"'
         return None
 
 
 def read_constraints(frame: Frame, monotonic_cst: Any, required: Sequence[str] | None, bounds: Any) -> Constraints:
+    """The estimator's settings, checked against the tests."""
     variables, y = frame.outer.variables, frame.outer.y
     if monotonic_cst is not None and not isinstance(monotonic_cst, Mapping):
         if len(monotonic_cst) != len(variables):
@@ -96,13 +110,14 @@ def read_constraints(frame: Frame, monotonic_cst: Any, required: Sequence[str] |
         monotonic_cst = {each.header: sign for each, sign in zip(variables, monotonic_cst, strict=True)}
     trends: dict[Variable, int] = {}
     for name, sign in (monotonic_cst or {}).items():
-        if sign not in (-1, 0, 1):
+        if np.ndim(sign) or sign not in (-1, 0, 1):
             raise InputError(f'monotonic_cst takes 1, -1 or 0; got {sign!r} for "{name}".')
-        if sign and trends.setdefault(find_numeric(variables, name), int(sign)) != sign:
+        if sign and trends.setdefault(find_numeric(variables, str(name)), int(sign)) != sign:
             raise InputError(f'The result cannot be both increasing and decreasing in "{name}".')
 
     known = {**{each.symbol: each for each in variables}, **{each.header: each for each in variables}}
-    for name in required or ():
+    required = [] if required is None else [str(name) for name in required]
+    for name in required:
         if name not in known:
             raise InputError(
                 f'There is no input "{name}" to require.{suggestion(name, known)} They are {quoted(v.header for v in variables)}.'
@@ -110,11 +125,11 @@ def read_constraints(frame: Frame, monotonic_cst: Any, required: Sequence[str] |
         if known[name] not in (*frame.outer.numeric, *frame.outer.categories):
             raise InputError(f'"{name}" cannot be required: it has the same value in every test.')
 
-    if bounds is not None and len(bounds) != 2:
+    if bounds is not None and [end is None or isinstance(end, Real) for end in bounds] != [True, True]:
         raise InputError(f"bounds needs a least and a greatest value, either of which may be None; got {bounds!r}.")
     low, high = (
         float(default if end is None else end)
-        for end, default in zip(bounds or (None, None), (-math.inf, math.inf), strict=True)
+        for end, default in zip((None, None) if bounds is None else bounds, (-math.inf, math.inf), strict=True)
     )
     if not low < high:
         raise InputError(f"The bounds contradict each other: the least, {low:g}, is not below the greatest, {high:g}.")
@@ -122,4 +137,4 @@ def read_constraints(frame: Frame, monotonic_cst: Any, required: Sequence[str] |
         raise InputError(
             f"The bounds are in the way: {outside} of the {len(y)} tests lie outside them. Check their unit."
         )
-    return Constraints(frame, trends, [known[name] for name in required or ()], (low, high))
+    return Constraints(frame, trends, [known[name] for name in required], (low, high))

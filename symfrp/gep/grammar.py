@@ -3,7 +3,8 @@
 import numpy as np
 
 from symfrp.algebra.intervals import Interval
-from symfrp.gep.karva import EXP, MAX, MIN, POW, SQUARE, SUB, Tree, arity, compiled, inner, is_constant
+from symfrp.gep.compiling import compiled, inner
+from symfrp.gep.karva import EXP, MAX, MIN, POW, SQUARE, SUB, Tree, arity, is_constant
 
 _STEEPEST = 4.0
 _WIDEST = 100.0

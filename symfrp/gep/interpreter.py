@@ -6,6 +6,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from symfrp.algebra import intervals
+from symfrp.gep.compiling import compiled, inner
 from symfrp.gep.grammar import is_fair_cap, is_moderate, nearly_cancels
 from symfrp.gep.karva import (
     ADD,
@@ -22,9 +23,7 @@ from symfrp.gep.karva import (
     SUB,
     Tree,
     arity,
-    compiled,
     constant_at,
-    inner,
 )
 
 for _rule in ("widened", "hull", "add", "sub", "mul", "div", "power", "sqrt", "cbrt", "exp", "ln"):

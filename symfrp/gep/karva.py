@@ -5,11 +5,11 @@ raises to its constant. An input is multiplied by its constant wherever that cha
 `b + 0.8 * d`: the inputs are scaled, so the printed equation would need a factor there in any case.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from symfrp.gep.compiling import compiled
 
 ADD, SUB, MUL, DIV, MIN, MAX, POW, SQUARE, SQRT, CBRT, EXP, LN, CONSTANT, FIRST_INPUT = range(14)
 """Numeric inputs count up from FIRST_INPUT. Categories count down from -1, and act only at the root of a gene."""
@@ -18,15 +18,6 @@ FUNCTIONS = ("add", "sub", "mul", "div", "min", "max", "pow", "square", "sqrt", 
 
 LONGEST_HEAD = 30
 """So that a set of positions in a gene fits in 64 bits."""
-
-_njit: Any = njit  # its type stubs lack these options
-_CACHED = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-compiled: Callable[[Any], Any] = _njit(**_CACHED)
-inner: Callable[[Any], Any] = _njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, _nrt=False)
-"""For a kernel that allocates nothing and that only other kernels call: it compiles, and is called, much faster."""
-fused: Callable[[Any], Any] = _njit(**_CACHED, fastmath={"contract"})
-reordered: Callable[[Any], Any] = _njit(**_CACHED, fastmath={"contract", "reassoc"})
-"""For a kernel whose sums may be taken in any order, which lets them vectorise."""
 
 _UNSCALABLE = 1000
 MIX = np.uint64(0x9E3779B97F4A7C15)

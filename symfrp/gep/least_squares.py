@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from symfrp.gep.karva import compiled, reordered
+from symfrp.gep.compiling import compiled, reordered
 
 PRIOR_FREEDOM = 4.0
 GENE_SPREAD = 0.5

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from symfrp.gep.karva import fused
+from symfrp.gep.compiling import fused
 
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _SERIES = tuple(2 / (2 * k + 1) for k in range(9, -1, -1))

@@ -1,9 +1,9 @@
 """GEPRegressor: multigene gene expression programming as a scikit-learn estimator."""
 
 import math
+import os
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self, cast
@@ -121,7 +121,7 @@ class GEPRegressor(EquationRegressor):
             warnings.warn(message, SearchStoppedWarning, stacklevel=2)
         return self
 
-    def _check_settings(self) -> None:
+    def check_settings(self) -> None:
         self._require_choice("link", "auto", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
@@ -132,8 +132,20 @@ class GEPRegressor(EquationRegressor):
         self._require_whole("head_length", 1, LONGEST_HEAD)
         self._require_whole("population_size", 4, 10_000)
         self._require_whole("n_runs", 1)
-        if self.functions is not None and not set() < set(self.functions) <= set(FUNCTIONS):
-            raise InputError(f"functions must be a list of names from {quoted(FUNCTIONS)}; got {self.functions!r}.")
+        self._require_whole("n_jobs", -1000, optional=True)
+        if self.n_jobs == 0:
+            raise InputError("n_jobs must be a number of workers, or -1 for one a core; got 0.")
+        self._require_flag("dimensionless", "study_effects", "warm_start")
+        self._require_kind("monotonic_cst", Collection, "a dict of 1 or -1 by header")
+        self._require_kind("required_inputs", Collection, "a list of headers")
+        self._require_kind("bounds", Collection, "a least and a greatest value")
+        self._require_kind("form", str | Equation, "a formula or an Equation")
+        self._require_kind("checkpoint", str | os.PathLike, "a folder")
+        self._require_kind("operator_rates", Mapping, f"a dict of rates for any of {quoted(OPERATOR_RATES)}")
+        names = f"a list of names from {quoted(FUNCTIONS)}"
+        self._require_kind("functions", Collection, names)
+        if self.functions is not None and not set() < set(map(str, self.functions)) <= set(FUNCTIONS):
+            raise InputError(f"functions must be {names}; got {self.functions!r}.")
         rates = {**OPERATOR_RATES, **(self.operator_rates or {})}
         are_rates = all(isinstance(rate, Real) and 0 <= rate < float("inf") for rate in rates.values())
         if len(rates) > len(OPERATOR_RATES) or not are_rates or not any(rates.values()):
@@ -168,9 +180,8 @@ class GEPRegressor(EquationRegressor):
         )
         chosen = choose(front)
         equations = [
-            replace(
-                member.equation,
-                provenance={**member.equation.provenance, "method": "gep", "link": member.link, "settings": settings},
+            sample.stamped(member.equation, chosen.equation).with_provenance(
+                method="gep", link=member.link, settings=settings
             )
             for member in front
         ]

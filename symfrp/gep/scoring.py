@@ -4,19 +4,10 @@ import math
 
 import numpy as np
 
+from symfrp.gep.compiling import compiled, inner
 from symfrp.gep.grammar import is_printable
 from symfrp.gep.interpreter import constant_slope, enclose_gene, pass_slopes_down, run_gene
-from symfrp.gep.karva import (
-    CONSTANT,
-    EXP,
-    FIRST_INPUT,
-    compiled,
-    expressed_length,
-    gene_key,
-    has_free_constant,
-    inner,
-    read_gene,
-)
+from symfrp.gep.karva import CONSTANT, EXP, FIRST_INPUT, expressed_length, gene_key, has_free_constant, read_gene
 from symfrp.gep.least_squares import GENE_SPREAD, dot, solve, solve_shrunk
 from symfrp.gep.logarithm import take_logs
 from symfrp.gep.problem import Arrays

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from deap import base, tools
 
-from symfrp.gep.karva import compiled, inner
+from symfrp.gep.compiling import compiled, inner
 
 _SAME_LOSS = 1e-4
 """Losses this close, at one size, almost always belong to one equation written two ways."""

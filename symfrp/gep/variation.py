@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.gep.karva import CONSTANT, FIRST_INPUT, POW, arity, compiled, expressed_length, inner
+from symfrp.gep.compiling import compiled, inner
+from symfrp.gep.karva import CONSTANT, FIRST_INPUT, POW, arity, expressed_length
 
 OPERATOR_RATES = {
     "mutation": 0.26,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symfrp.fitting.effects import StudyEffects
-from symfrp.gep.karva import reordered
+from symfrp.gep.compiling import reordered
 
 _ABREAST = 4
 

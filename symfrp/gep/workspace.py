@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.gep.karva import MIX, Tree, empty_tree, inner
+from symfrp.gep.compiling import inner
+from symfrp.gep.karva import MIX, Tree, empty_tree
 from symfrp.gep.least_squares import LEVEL_SPREAD, dot
 from symfrp.gep.problem import Arrays
 

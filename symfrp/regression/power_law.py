@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from symfrp.algebra.expression import Expr, Name, call
+from symfrp.algebra.noise import FROM_SOLVING, without_noise
 from symfrp.equation import Equation
 from symfrp.errors import InputError
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.layout import product_steps
-from symfrp.fitting.power_law import is_logged, solve_power_law
+from symfrp.fitting.power_law import is_logged, power_law_columns, solve_power_law
 from symfrp.fitting.sample import Sample
 
 _STEEP = 30.0
@@ -29,9 +30,13 @@ class PowerLawRegressor(EquationRegressor):
         if not sample.is_positive:
             raise InputError(f'A power law needs every "{sample.result.header}" to be positive.')
         log_constant, weights = solve_power_law(sample)
+        # An exact law would otherwise print as x^1.9999999999999998, times an idle input to the power 1e-17.
+        reaches = np.abs(weights * power_law_columns(sample)).max(axis=0)
+        weights = np.array([without_noise(each, FROM_SOLVING) for each in np.where(reaches < FROM_SOLVING, 0, weights)])
         ends = np.cumsum([len(sample.numeric), *(len(each.levels) for each in sample.categories)])
         exponents, *effects = np.split(weights, ends[:-1])
-        numeric = list(zip(sample.numeric, exponents.tolist(), strict=True))
+        numeric = [(each, weight) for each, weight in zip(sample.numeric, exponents.tolist(), strict=True) if weight]
+        factors = [[without_noise(math.exp(each), FROM_SOLVING) for each in values] for values in effects]
         powers: list[tuple[Expr, float]] = []
         rates: list[tuple[Expr, float]] = []
         for each, weight in numeric:
@@ -43,10 +48,10 @@ class PowerLawRegressor(EquationRegressor):
             (powers if is_logged(each) else rates).append((formula, weight))
         steps = product_steps(
             sample,
-            math.exp(log_constant),
+            without_noise(math.exp(log_constant), FROM_SOLVING),
             powers,
             rates,
-            factors=[(each, np.exp(values).tolist()) for each, values in zip(sample.categories, effects, strict=True)],
+            factors=list(zip(sample.categories, factors, strict=True)),
         )
         return sample.equation(steps, method="power law")
 

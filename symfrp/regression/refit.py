@@ -17,7 +17,7 @@ from symfrp.fitting.sample import Sample
 from symfrp.fitting.scores import is_invalid
 
 Place = tuple[int, tuple[int, ...]]
-"""A step, and the path to a number in its formula."""
+"""A step, and the path to a number in its formula or its row in a table."""
 
 _DISTINCT = 1e-5
 _FAR = 1e3
@@ -38,20 +38,30 @@ class RefitRegressor(EquationRegressor):
         self.formula = formula
         self.handle_unknown = handle_unknown
 
+    def check_settings(self) -> None:
+        if not isinstance(self.formula, str | Equation):
+            raise InputError(f"formula must be text or an Equation; got {self.formula!r}.")
+
     def _fit_equation(self, sample: Sample) -> Equation:
         steps, parameters = given_steps(sample, self.formula, sample.result.symbol)
         target = np.log(sample.y) if sample.is_positive else sample.y
         effects, given = estimate_effects(sample, target), sample.equation(steps, parameters)
-        conversions = [] if isinstance(self.formula, str) else self.formula.provenance.get("conversion_steps", [])
+        conversions = [] if isinstance(self.formula, str) else self.formula.origin.conversion_steps
         numbers = {
             (index, path): value
             for index, step in reversed(list(enumerate(steps)))
             if isinstance(step, Step) and index not in conversions
             for path, value in _adjustable(step.formula, ())
         }
+        if isinstance(self.formula, str):  # a clause's tables are its own, and a pasted one was fitted
+            numbers |= _table_values(steps)
+        # Each constant moves in proportion to its size. A term that starts at zero moves on the scale of the tests.
+        scales = {place: value or float(np.abs(sample.y).mean()) for place, value in numbers.items()}
 
         def predicted(places: Sequence[Place], factors: np.ndarray) -> np.ndarray:
-            changed = _with_numbers(steps, {p: numbers[p] * f for p, f in zip(places, factors, strict=True)})
+            changed = _with_numbers(
+                steps, {p: numbers[p] + scales[p] * (f - 1) for p, f in zip(places, factors, strict=True)}
+            )
             return replace(given, steps=changed).run_steps(sample.values, len(sample))[sample.result.symbol]
 
         def misses(factors: np.ndarray, places: Sequence[Place]) -> np.ndarray:
@@ -79,13 +89,15 @@ class RefitRegressor(EquationRegressor):
             )
         fit = optimize.least_squares(misses, np.ones(len(free)), x_scale="jac", args=(free,))
         starts = np.array([numbers[place] for place in free])
-        reach = np.abs(starts) * _half_widths(fit.jac, fit.fun, sample.blocks)
+        sizes = np.array([scales[place] for place in free])
+        found = starts + sizes * (fit.x - 1)
+        reach = np.abs(sizes) * _half_widths(fit.jac, fit.fun, sample.blocks)
         values = [
             float(f"{x:.{int(np.clip(3 + np.log10(abs(x) / (r + 1e-300) + 1e-300), 4, 12))}g}")
-            for x, r in zip(starts * fit.x, reach, strict=True)
+            for x, r in zip(found, reach, strict=True)
         ]
         table = {"step": [steps[index].symbol for index, _ in free], "given": starts, "fitted": values}
-        self.constants_ = pd.DataFrame({**table, "from": starts * fit.x - reach, "to": starts * fit.x + reach})
+        self.constants_ = pd.DataFrame({**table, "from": found - reach, "to": found + reach})
         fitted = _with_numbers(steps, dict(zip(free, values, strict=True)))
         equation = sample.equation(fitted, parameters, method="refit", settings=self._recorded_settings())
         return replace(equation, notes=origin_notes(self.formula, "refits the constants of"))
@@ -101,15 +113,24 @@ def _adjustable(expr: Expr, path: tuple[int, ...]) -> Iterator[tuple[tuple[int, 
             yield from _adjustable(arg, (*path, place))
 
 
+def _table_values(steps: Sequence[Step | Lookup]) -> dict[Place, float]:
+    lookups = [(index, step) for index, step in enumerate(steps) if isinstance(step, Lookup)]
+    return {(index, (row,)): value for index, lookup in lookups for row, (_, value) in enumerate(lookup.table)}
+
+
 def _with_numbers(steps: Sequence[Step | Lookup], numbers: dict[Place, float]) -> tuple[Step | Lookup, ...]:
     def rebuilt(expr: Expr, index: int, path: tuple[int, ...]) -> Expr:
         if isinstance(expr, Call):
             return call(expr.operator, *(rebuilt(arg, index, (*path, place)) for place, arg in enumerate(expr.args)))
         return Number(numbers[index, path]) if (index, path) in numbers else expr
 
-    return tuple(
-        replace(s, formula=rebuilt(s.formula, i, ())) if isinstance(s, Step) else s for i, s in enumerate(steps)
-    )
+    def changed(step: Step | Lookup, index: int) -> Step | Lookup:
+        if isinstance(step, Step):
+            return replace(step, formula=rebuilt(step.formula, index, ()))
+        table = {level: numbers.get((index, (row,)), value) for row, (level, value) in enumerate(step.table)}
+        return replace(step, table=tuple(table.items()), pooled=float(np.mean(list(table.values()))))
+
+    return tuple(changed(step, index) for index, step in enumerate(steps))
 
 
 def _distinct(places: list[Place], slopes: np.ndarray) -> list[Place]:

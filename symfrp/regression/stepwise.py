@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from symfrp.algebra.expression import Expr, Name, call
+from symfrp.algebra.noise import FROM_SOLVING, without_noise
 from symfrp.equation import Equation
 from symfrp.errors import InputError
 from symfrp.fitting.estimator import EquationRegressor
@@ -49,8 +50,9 @@ class StepwiseRegressor(EquationRegressor):
         self.remove = remove
         self.handle_unknown = handle_unknown
 
-    def _check_settings(self) -> None:
+    def check_settings(self) -> None:
         self._require_whole("degree", 1, 2)
+        self._require_flag("stepwise")
         self._require_number("enter", 0, 1)
         self._require_number("remove", self.enter, 1)
 
@@ -70,10 +72,11 @@ class StepwiseRegressor(EquationRegressor):
             if category := design.categories.get(term[0]):
                 levels = [0.0, *(values.pop(0) for _ in category.levels[1:])]
                 constant += (centre := float(np.mean(levels)))
-                offsets.append((category, [level - centre for level in levels]))
+                offsets.append((category, [without_noise(level - centre, FROM_SOLVING) for level in levels]))
             else:
-                multiples.append((_formula(term), values.pop(0)))
-        steps = sum_steps(sample, constant, multiples, offsets)
+                multiples.append((_formula(term), without_noise(values.pop(0), FROM_SOLVING)))
+        is_nil = abs(constant) < FROM_SOLVING * np.abs(sample.y).max()
+        steps = sum_steps(sample, 0.0 if is_nil else without_noise(constant, FROM_SOLVING), multiples, offsets)
         return sample.equation(steps, method="stepwise regression", settings=self._recorded_settings())
 
 

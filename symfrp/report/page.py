@@ -30,6 +30,8 @@ class Section:
     figures: Mapping[str, str] = field(default_factory=dict)
     """Captions, by the figure's name."""
     code: str = ""
+    is_folded: bool = False
+    """Whether the reader must open it."""
 
 
 def render_page(
@@ -89,6 +91,7 @@ def _describe(equation: Equation, example: Mapping[str, Any]) -> dict[str, Any]:
         "labels": {symbol: _mathml(label) for symbol, label in labels.items()},
         "ranges": {each.symbol: wording.range_text(each) for each in equation.inputs},
         "limits": {each.symbol: [end if math.isfinite(end) else "" for end in each.range] for each in equation.inputs},
+        "captions": {each.symbol: wording.header_with_unit(each) for each in (equation.result, *equation.inputs)},
         "meanings": {each.symbol: wording.parameter_meaning(each) for each in equation.parameters},
         "lookups": [step for step in equation.steps if isinstance(step, Lookup)],
         "scope": [as_text(each, wording.readable_names(equation)) for each in equation.scope],

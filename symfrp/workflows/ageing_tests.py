@@ -6,15 +6,15 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from symfrp.algebra.units import conversion
-from symfrp.columns import levels_in, numbers_in, require_columns, row_labels, split_header
+from symfrp.columns import UNITS, levels_in, numbers_in, require_columns, row_labels, unit_of
 from symfrp.durability import AgeingTests
 from symfrp.equation import Equation
 from symfrp.errors import InputError, quoted
+from symfrp.units import conversion
 
 
-def _in_unit(table: pd.DataFrame, header: str, unit: str, units: Mapping[str, str]) -> np.ndarray:
-    if not (own := units.get(header) or split_header(header)[1]):
+def _in_unit(table: pd.DataFrame, header: str, unit: str) -> np.ndarray:
+    if not (own := unit_of(table, header)):
         raise InputError(f'"{header}" needs a unit. Put it in the header, or add --unit "{header}={unit}".')
     try:
         change = conversion(own, unit)
@@ -31,7 +31,6 @@ def read_ageing(
     *,
     by: str | None = None,
     series: Sequence[str] = (),
-    units: Mapping[str, str] | None = None,
     censored_below: float | None = None,
 ) -> dict[str, AgeingTests]:
     """One set of tests for each level of `by`.
@@ -39,16 +38,16 @@ def read_ageing(
     A target in % or as a fraction is a retention. A strength is divided by the mean at time zero of the rows that share
     its `by` and `series` values. An empty target is a specimen too degraded to test.
     """
-    keys, units = [*filter(None, [by]), *series], units or {}
-    require_columns(table, [target, time, temperature, *keys, *units])
-    days, degrees = _in_unit(table, time, "day", units), _in_unit(table, temperature, "°C", units)
+    keys = [*filter(None, [by]), *series]
+    require_columns(table, [target, time, temperature, *keys])
+    days, degrees = _in_unit(table, time, "day"), _in_unit(table, temperature, "°C")
     labels = pd.DataFrame({"": "all tests", **{key: levels_in(table[key]) for key in keys}}, index=range(len(table)))
     if (
         bad := ~(days >= 0) | ((days > 0) & ~(np.abs(degrees - 100) < 200)) | labels.isna().any(axis=1).to_numpy()
     ).any():
         raise InputError(f"Row {row_labels(table)[bad.argmax()]} lacks a sound time, temperature or series.")
-    if (units.get(target) or split_header(target)[1]) in ("%", "percent", "-", "fraction"):
-        retention = _in_unit(table, target, "%", units)
+    if unit_of(table, target) in ("%", "percent", "-", "fraction"):
+        retention = _in_unit(table, target, "%")
     else:
         strength = numbers_in(table[target])
         unaged = (
@@ -79,4 +78,5 @@ def model_as_table(equation: Equation, time: str, temperature: str, at: Mapping[
     if any(flags := equation.flags(table)):
         raise InputError(f"The model cannot be used there: {next(filter(None, flags))}.")
     predicted = equation.predict(table)
+    table.attrs[UNITS] = {each.header: each.unit for each in (equation.result, *equation.inputs)}
     return table.assign(**{equation.result.header: np.where(predicted > 0, predicted, np.nan)})

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import as_number, is_category, levels_in, numbers_in, require_columns
-from symfrp.data import Selection
+from symfrp.data import TestData
 from symfrp.errors import InputError
 
 
@@ -17,7 +17,7 @@ class Breakdown(NamedTuple):
     parts: dict[str, np.ndarray]
 
 
-def parse_breakdowns(rows: pd.DataFrame, requests: Sequence[str], tests: Selection) -> list[Breakdown]:
+def parse_breakdowns(rows: pd.DataFrame, requests: Sequence[str], tests: TestData) -> list[Breakdown]:
     """A request is a header, or `HEADER:EDGE,EDGE`. A number with no edges is cut at its quartiles.
 
     With no request, every category among the inputs is used.

@@ -1,61 +1,176 @@
-"""Which code clauses can be set against a table of tests."""
+"""Which code clauses can be set against a table of tests, and on which of its rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from symfrp.algebra.units import parse_unit
-from symfrp.catalogue import Binding, bind, catalogue, find_equation
-from symfrp.catalogue.aliases import RECIPES
-from symfrp.columns import require_columns
-from symfrp.errors import InputError, suggestion
+from symfrp.assess.formulas import Formula
+from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue, find_equation
+from symfrp.catalogue.overlap import Overlap, find_overlap, fitted_columns, restate
+from symfrp.catalogue.plausibility import slip_of_units
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.errors import InputError, quoted
+from symfrp.workflows.models import recorded_model
+from symfrp.workflows.tables import check_mapping
+
+BIAS_REMOVED, DERIVED_AGAIN = ", bias removed", ", derived again"
+_MOST_BIAS = 30.0
+"""A clause may be compared however cautious it is, but not across a slip such as N for kN or psi for MPa."""
+
+
+class Part(NamedTuple):
+    """The rows on which a clause can be scored, where that is not all of them."""
+
+    rows: np.ndarray
+    reason: str
 
 
 @dataclass(frozen=True)
 class Clauses:
-    bound: dict[str, Binding]
+    """The formulas of one comparison, by label."""
+
+    bound: dict[str, Binding] = field(default_factory=dict)
     """With every safety factor at 1."""
-    lacking: dict[str, str]
-    """The catalogue's other entries, each with what the table lacks."""
+    lacking: dict[str, str] = field(default_factory=dict)
+    """The catalogue's other entries, each with the reason that it is left out."""
+    parts: dict[str, Part] = field(default_factory=dict)
+    procedures: dict[str, tuple[Any, pd.DataFrame]] = field(default_factory=dict)
+    """For an equation that was derived from these very tests: the estimator behind it, and its inputs."""
 
+    def entrants(self, tests: TestData) -> dict[str, tuple[Any, pd.DataFrame]]:
+        """Each as a model with its inputs: a clause as written and with its bias removed."""
+        found: dict[str, tuple[Any, pd.DataFrame]] = dict(self.procedures)
+        for name, binding in self.bound.items():
+            found[name] = Formula(binding.equation), tests.table
+            if (tests.target > 0).all():
+                found[name + BIAS_REMOVED] = Formula(binding.equation, remove_bias=True), tests.table
+        return found
 
-def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], units: Mapping[str, str]) -> None:
-    require_columns(table, [*mapping.values(), *units])
-    if unknown := [unit for unit in units.values() if parse_unit(unit) is None]:
-        raise InputError(f'The unit "{unknown[0]}" that --unit gives is not known.')
+    def status_of(self, model: str) -> str:
+        """A clause's verification status, which goes wherever its results do."""
+        binding = self.bound.get(model.removesuffix(BIAS_REMOVED))
+        return "" if binding is None else binding.equation.origin.status or "not stated"
+
+    def part_of(self, model: str) -> Part | None:
+        """None for a model that can be scored on every test."""
+        return self.parts.get(model.removesuffix(BIAS_REMOVED))
+
+    def scored_on(self, model: str, rows: np.ndarray) -> bool:
+        """Whether the model can be scored on all of these rows."""
+        part = self.part_of(model)
+        return part is None or bool(part.rows[rows].all())
+
+    def left_out(self) -> pd.DataFrame:
+        """Each entry that is not compared, with the reason; those that came nearest are first."""
+        names = sorted(
+            self.lacking, key=lambda name: ("--code" in self.lacking[name], self.lacking[name].count("no column"))
+        )
+        return pd.DataFrame({"formula": names, "why it is left out": [self.lacking[name] for name in names]})
+
+    def distinct_parts(self) -> list[Part]:
+        """Clauses that can use the same rows share a table of scores."""
+        return list({part.rows.tobytes(): part for part in self.parts.values()}.values())
 
 
 def find_clauses(
-    table: pd.DataFrame,
-    target: str,
-    names: Sequence[str] | None,
-    mapping: Mapping[str, str] | None = None,
-    units: Mapping[str, str] | None = None,
+    tests: TestData, names: Sequence[str] | None, mapping: Mapping[str, str] | None = None, new_tests: bool = False
 ) -> Clauses:
-    """The named equations, which must fit; or with None, whichever entries of the catalogue do."""
-    check_matching(table, mapping := mapping or {}, units := units or {})
+    """The named equations, which must fit; or with None, whichever entries of the catalogue do.
+
+    `new_tests` vouches that no named equation was fitted to these tests, for one that has no record of its own.
+    """
     entries = catalogue() if names is None else {}
     for name in names or ():
         label = Path(name).stem if Path(name).is_file() else name
         entries[name if label in entries else label] = find_equation(name)
-    symbols = {v.symbol for each in entries.values() for v in each.variables}.union(
-        *(r.needs for r in RECIPES.values())
-    )
-    if strange := sorted(mapping.keys() - symbols):
-        raise InputError(f'No formula has the symbol "{strange[0]}" that --map gives.{suggestion(strange[0], symbols)}')
-    clauses = Clauses({}, {})
+    mapping, clauses = mapping or {}, Clauses()
     for name, equation in entries.items():
-        if names is None and "method" in equation.provenance:
-            clauses.lacking[name] = (
-                "it was fitted to a public database that may hold these very tests; name it with --code."
-            )
-            continue
         try:
-            clauses.bound[name] = bind(equation.unfactored(), table, target=target, mapping=mapping, units=units)
+            if names is None and equation.origin.fit is not None:
+                raise InputError("It was fitted to a database that may hold these very tests; name it with --code.")
+            _enter(clauses, name, equation.unfactored(), tests, mapping, new_tests)
         except InputError as error:
             if names is not None:
-                raise
-            clauses.lacking[name] = str(error).partition("cannot use this table: ")[2]
+                raise InputError(f"{name}: {error}") from None
+            clauses.lacking[name] = f"{'; '.join(error.lacks)}." if isinstance(error, UnfitTableError) else str(error)
     return clauses
+
+
+def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], names: Sequence[str]) -> None:
+    """Each mapped symbol belongs to an entry of the catalogue, or to one of the named equations."""
+    if mapping:
+        check_mapping(table, mapping, [*catalogue().values(), *map(find_equation, names)])
+
+
+def require_unseen_form(model: Any, tests: TestData) -> None:
+    """A model that starts from an equation fitted to these tests would carry them into every fold."""
+    for form in (getattr(model, name, None) for name in ("form", "formula")):
+        if isinstance(form, Equation) and find_overlap(form, tests.filled_table, str(tests.target.name), {}).is_large:
+            raise InputError(
+                "The equation to correct or refit was itself fitted to these tests, so no study would be unseen in "
+                "its score. Derive from the tests alone, or calibrate that equation as it is."
+            )
+
+
+def _require_unseen(overlap: Overlap, new_tests: bool) -> None:
+    if overlap.is_large:
+        raise InputError(
+            f"It was fitted to {overlap.seen.sum()} of these {len(overlap.seen)} tests, so it has no score on them as "
+            "unseen ones. To score the method that gave it, name that with --model."
+        )
+    if not overlap.is_sure and not new_tests:
+        raise InputError(
+            "It was fitted to tests, and its record cannot show whether these are among them. Add --new-tests if none is."
+        )
+
+
+def _enter(
+    clauses: Clauses, name: str, equation: Equation, tests: TestData, mapping: Mapping[str, str], new_tests: bool
+) -> None:
+    table, target = tests.filled_table, str(tests.target.name)
+    binding = bind(equation, table, target=target, mapping=mapping)
+    overlap = find_overlap(equation, table, target, mapping)
+    if overlap.is_large and (procedure := _procedure(equation, tests, mapping)):
+        clauses.procedures[name + DERIVED_AGAIN] = procedure
+        return
+    _require_unseen(overlap, new_tests)
+    needed = [
+        v.header for v in binding.equation.inputs if any(v.symbol in step.uses for step in binding.equation.steps)
+    ]
+    gaps = table[needed].isna()
+    usable = ~gaps.any(axis=1).to_numpy() & ~overlap.seen
+    reasons = [f"have {quoted(gaps.columns[gaps.any()])}"] if gaps.any(axis=None) else []
+    reasons += [f"{name} was not fitted to"] if overlap.seen.any() else []
+    if not usable.any():
+        raise InputError(f"There are no tests that {' and that '.join(reasons)}.")
+    inside = usable & np.array([not flag for flag in binding.equation.flags(table)])
+    measured, predicted = tests.target.to_numpy()[inside], binding.equation.predict(table)[inside]
+    if slip := slip_of_units(binding.equation.result, measured, predicted, _MOST_BIAS):
+        raise InputError(slip)
+    clauses.bound[name] = binding
+    if reasons:
+        clauses.parts[name] = Part(usable, f"the {usable.sum()} tests that {' and that '.join(reasons)}")
+
+
+def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> tuple[Any, pd.DataFrame] | None:
+    """What derived the equation, if that is on record and this is still the formula that it gave."""
+    fit = equation.origin.fit
+    if fit is None or fit.steps_sha256 != equation.steps_sha256 or equation.origin.calibration:
+        return None
+    result, variables = fitted_columns(equation)
+    try:
+        columns = restate(tests.filled_table, str(tests.target.name), mapping, result, variables)
+    except InputError:
+        return None
+    if columns.isna().any(axis=None) or not np.array_equal(columns.pop(result.header), tests.target):
+        return None
+    # Empty cells are filled again inside each fold.
+    gaps = {
+        header: tests.gapped[header] for header in (tests.imputer.columns if tests.imputer else ()) if header in columns
+    }
+    return recorded_model(equation), columns.assign(**gaps)

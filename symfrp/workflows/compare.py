@@ -10,17 +10,17 @@ from sklearn.pipeline import make_pipeline
 
 from symfrp.assess.fold_fits import fit_and_predict, fit_each
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
-from symfrp.assess.formulas import Formula
 from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
 from symfrp.baselines import LEARNERS, Baseline, missing_extra
 from symfrp.columns import is_category
-from symfrp.data import Selection, select
+from symfrp.data import TestData, select
+from symfrp.data.shaping import settle_units
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, deal
 from symfrp.workflows.breakdown import Breakdown, parse_breakdowns
-from symfrp.workflows.clauses import Clauses, find_clauses
+from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, require_unseen_form
 from symfrp.workflows.models import MODELS, make_model
 from symfrp.workflows.progress import Listener
 from symfrp.workflows.scoring import folds_for
@@ -31,12 +31,11 @@ DEFAULT_MODELS = (
 )
 SPLITS = ("study", "kfold", *HOLD_OUTS)
 BY_STUDY, TOGETHER, RANDOM = "by study", "replicates together", "random split"
-BIAS_REMOVED = ", bias removed"
 
 
 @dataclass(frozen=True)
 class Comparison:
-    tests: Selection
+    tests: TestData
     folds: Folds
     splits: dict[str, Split]
     """The first gives the headline."""
@@ -73,6 +72,7 @@ def compare(
     categorical: Sequence[str] = (),
     mapping: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
+    new_tests: bool = False,
     impute: str | None = None,
     split: str = "study",
     n_folds: int | None = None,
@@ -85,25 +85,35 @@ def compare(
     """`models` are names, or a dict from a label to a name or to any scikit-learn regressor.
 
     `codes` are catalogue names or equation files; by default, every entry of the catalogue that fits the table.
+    `new_tests` vouches that none of them was fitted to these tests, where its own record cannot show that.
     """
     listener = listener or Listener()
     if split not in SPLITS:
         raise InputError(f'There is no split "{split}". Choose from {quoted(SPLITS)}.')
+    table, renamed = settle_units(table, units or {})
+    target, inputs = renamed.get(target, target), [renamed.get(header, header) for header in inputs]
+    mapping = {symbol: renamed.get(header, header) for symbol, header in (mapping or {}).items()}
+    check_matching(table, mapping, codes or ())
     tests = select(
         table, target, inputs=inputs, group=group, categorical=categorical, use_fold_column=not n_folds, impute=impute
     )
-    rows = table.iloc[tests.positions].reset_index(drop=True)
-    clauses = find_clauses(rows, target, codes, mapping or {}, units or {})
-    breakdowns, folds = parse_breakdowns(rows, by, tests), folds_for(tests, n_folds, seed)
+    clauses = find_clauses(tests, codes, mapping, new_tests)
+    breakdowns, folds = parse_breakdowns(tests.table, by, tests), folds_for(tests, n_folds, seed)
     splits = _splits(tests, folds, split, n_folds or DEFAULT_FOLDS, seed)
     entrants, not_run = _entrants(models, tests, seed)
     jobs = {name: (model, tests.gapped) for name, model in entrants.items()}
-    for name, binding in clauses.bound.items():
-        if name in jobs:
-            raise InputError(f'"{name}" names both a model and a formula. Rename one.')
-        jobs[name] = Formula(binding.equation), rows
-        if (tests.target > 0).all():
-            jobs[name + BIAS_REMOVED] = Formula(binding.equation, remove_bias=True), rows
+    formulas = clauses.entrants(tests)
+    if both := jobs.keys() & formulas.keys():
+        raise InputError(f'"{both.pop()}" names both a model and a formula. Rename one.')
+    for model in entrants.values():
+        require_unseen_form(model, tests)
+        if isinstance(model, EquationRegressor):
+            model.check_settings()
+    jobs |= formulas
+    if jobs and not any(clauses.scored_on(name, np.arange(len(tests.target))) for name in jobs):
+        raise InputError(
+            "No formula can be scored on all of these tests. Add a --model, or keep fewer rows with --where."
+        )
     listener.read(tests, folds)
 
     tasks = [(scheme, name, train) for name in jobs for scheme, each in splits.items() for train in each.trainings]
@@ -126,14 +136,14 @@ def compare(
         for scheme, by_model in found.items()
     }
     in_scope = {
-        name: np.array([not flag for flag in binding.equation.flags(rows)])
+        name: np.array([not flag for flag in binding.equation.flags(tests.filled_table)])
         for name, binding in clauses.bound.items()
         if name not in not_run
     }
     return Comparison(tests, folds, splits, fits, entrants, clauses, in_scope, not_run, breakdowns, seed)
 
 
-def _splits(tests: Selection, folds: Folds, name: str, n_folds: int, seed: int) -> dict[str, Split]:
+def _splits(tests: TestData, folds: Folds, name: str, n_folds: int, seed: int) -> dict[str, Split]:
     grouped, each_row = BY_STUDY if tests.group else TOGETHER, np.arange(len(tests.target))
     if name in HOLD_OUTS:
         return {grouped: hold_out(folds.blocks, name, seed), RANDOM: hold_out(each_row, name, seed)}
@@ -143,7 +153,7 @@ def _splits(tests: Selection, folds: Folds, name: str, n_folds: int, seed: int) 
 
 
 def _entrants(
-    models: Sequence[str] | Mapping[str, Any] | None, tests: Selection, seed: int
+    models: Sequence[str] | Mapping[str, Any] | None, tests: TestData, seed: int
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """A default model that is not installed is skipped; one that the user named is an error."""
     wanted = (

@@ -6,41 +6,52 @@ import pandas as pd
 from symfrp.assess.bootstrap import gaps_to_best
 from symfrp.assess.metrics import metrics, objective_function, performance_index, ratio_histogram
 from symfrp.fitting.scores import log_ratios
-from symfrp.workflows.compare import BIAS_REMOVED, RANDOM, Comparison
+from symfrp.workflows.compare import RANDOM, Comparison
 from symfrp.workflows.derive_files import tests_table
 from symfrp.workflows.scoring import metric_name
 from symfrp.workflows.tables import with_columns
 
 
-def status_of(result: Comparison, model: str) -> str:
-    """A clause's verification status, which goes wherever its results do."""
-    binding = result.clauses.bound.get(model.removesuffix(BIAS_REMOVED))
-    return "" if binding is None else str(binding.equation.provenance.get("status", "not stated"))
-
-
 def _measured(result: Comparison, split: str, rows: np.ndarray, /, **labels: str) -> pd.DataFrame:
     y, n_inputs = result.tests.target.to_numpy(), result.tests.inputs.shape[1]
     return pd.DataFrame([
-        {**labels, "model": name, "status": status_of(result, name), **metrics(y[rows], predicted[rows], n_inputs)}
+        {**labels, "model": name, "status": result.clauses.status_of(name), **metrics(y[rows], predicted[rows], n_inputs)}
         for name, predicted in result.held_out(split).items()
-        if rows.any()
+        if rows.any() and result.clauses.scored_on(name, rows)
     ])  # fmt: skip
 
 
-def ranking(result: Comparison) -> pd.DataFrame:
-    """The answer, best first: the error under each split, the gap to the best, and the safety of each model."""
-    metric, split = metric_name(result.tests), result.splits[result.headline]
-    y, rows = result.tests.target.to_numpy(), split.scored
+def ranking(result: Comparison, among: np.ndarray | None = None) -> pd.DataFrame:
+    """The answer, best first: the error under each split, the gap to the best, and the safety of each model.
+
+    It is on all the tests, or `among` some, and has the models that can be scored on every one of those.
+    """
+    metric, y = metric_name(result.tests), result.tests.target.to_numpy()
+    among = np.ones(len(y), dtype=bool) if among is None else among
+    rows = result.splits[result.headline].scored & among
     misses = {
         name: (log_ratios(y, predicted) if metric == "log error" else y - predicted)[rows]
         for name, predicted in result.held_out(result.headline).items()
+        if result.clauses.scored_on(name, among)
     }
     gaps = gaps_to_best(misses, result.folds.blocks[rows], result.seed)
-    measured = {name: _measured(result, name, each.scored).set_index("model") for name, each in result.splits.items()}
+    measured = {
+        name: _measured(result, name, each.scored & among).set_index("model").loc[list(misses)]
+        for name, each in result.splits.items()
+    }
     errors = pd.DataFrame({f"{metric}, {name}": table[metric] for name, table in measured.items()})
     others = measured[result.headline][["R2", "mean ratio", "CoV", "share unsafe", "invalid", "status"]]
     table = errors.join(gaps.drop(columns="error")).join(others).astype({"invalid": int})
     return table.sort_values("gap", kind="stable").rename_axis("model").reset_index()
+
+
+def partial_rankings(result: Comparison) -> dict[str, pd.DataFrame]:
+    """A ranking on the rows of each formula that cannot use them all, by a phrase that says which rows."""
+    return {
+        part.reason: ranking(result, part.rows)
+        for part in result.clauses.distinct_parts()
+        if all((split.scored & part.rows).any() for split in result.splits.values())
+    }
 
 
 def all_metrics(result: Comparison) -> pd.DataFrame:
@@ -85,9 +96,9 @@ def by_part(result: Comparison) -> pd.DataFrame:
 def histograms(result: Comparison) -> pd.DataFrame:
     y, rows = result.tests.target.to_numpy(), result.splits[result.headline].scored
     return pd.DataFrame([
-        {"model": name, "status": status_of(result, name), **ratio_histogram(y[rows], predicted[rows])}
+        {"model": name, "status": result.clauses.status_of(name), **ratio_histogram(y[rows], predicted[rows])}
         for name, predicted in result.held_out(result.headline).items()
-        if (y > 0).all()
+        if (y > 0).all() and result.clauses.scored_on(name, rows)
     ])  # fmt: skip
 
 
@@ -96,13 +107,18 @@ def predictions(result: Comparison) -> pd.DataFrame:
     columns = {"row": np.array(result.tests.rows)}
     for name, split in result.splits.items():
         suffix = "" if name == result.headline else f" ({RANDOM})"
-        columns |= {f"fold{suffix}": split.labels, **{model + suffix: p for model, p in result.held_out(name).items()}}
+        columns[f"fold{suffix}"] = split.labels
+        for model, predicted in result.held_out(name).items():
+            part = result.clauses.part_of(model)
+            columns[model + suffix] = predicted if part is None else np.where(part.rows, predicted, np.nan)
     return with_columns(tests_table(result.tests), **columns)
 
 
 def clause_list(result: Comparison) -> pd.DataFrame:
     bound = [
-        (name, "yes", status_of(result, name), "; ".join(each.sources)) for name, each in result.clauses.bound.items()
+        (name, "yes", result.clauses.status_of(name), "; ".join(each.sources))
+        for name, each in result.clauses.bound.items()
     ]
+    bound += [(name, "yes", "", "it was fitted to these tests") for name in result.clauses.procedures]
     lacking = [(name, "no", "", why) for name, why in result.clauses.lacking.items()]
     return pd.DataFrame([*bound, *lacking], columns=["formula", "compared", "status", "its inputs, or what is lacking"])

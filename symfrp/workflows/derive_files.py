@@ -9,39 +9,40 @@ import pandas as pd
 
 from symfrp import __version__
 from symfrp.anfis import to_fis
-from symfrp.data import Selection
+from symfrp.data import TestData
 from symfrp.equation.trends import WORDS
-from symfrp.equation.wording import kind_statement
+from symfrp.equation.wording import kind_statement, readable_record
 from symfrp.errors import InputError
-from symfrp.export import to_csv, to_excel, to_latex
+from symfrp.export import to_excel, to_latex, write_csv
 from symfrp.export.tables import tables_to_excel
 from symfrp.files import write_atomically
 from symfrp.fitting.folds import Folds
-from symfrp.workflows import reporting
 from symfrp.workflows.derive import OURS, Derivation
-from symfrp.workflows.folder import ResultFolder
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 from symfrp.workflows.tables import with_columns
 
 FILES = ("equation.toml", "equation.xlsx", "equation.tex", "predictions.csv", "summary.json")
 ANFIS_FILES = ("anfis-rules.txt", "anfis-memberships.png", "anfis-convergence.png", "anfis.fis")
-ALL_FILES = (*FILES, *ANFIS_FILES, "regression.xlsx", *reporting.FILES)
 
 
-def write_derivation(result: Derivation, folder: ResultFolder, findings: reporting.Findings | None = None) -> None:
+def file_names(method: str) -> tuple[str, ...]:
+    """What a derivation by this method writes, besides its report."""
+    own = {"anfis": ANFIS_FILES, "linear": ("regression.xlsx",), "quadratic": ("regression.xlsx",)}
+    return (*FILES, *own.get(method, ()))
+
+
+def write_derivation(result: Derivation, draft: Path) -> None:
+    """Every file but the report."""
     tests = tests_table(result.tests)
-    with folder.filling() as draft:
-        result.equation.save(draft / "equation.toml")
-        to_excel(result.equation, draft / "equation.xlsx", data=tests, margins=result.margins)
-        to_latex(result.equation, draft / "equation.tex")
-        write_atomically(draft / "predictions.csv", to_csv(_predictions(result, tests)))
-        write_atomically(draft / "summary.json", as_json(_summary(result)))
-        if result.rules:
-            _write_anfis(result, draft)
-        if hasattr(result.model, "anova_"):
-            tables_to_excel(_regression_tables(result.model), draft / "regression.xlsx")
-        if findings:
-            reporting.write_report(findings, draft)
+    result.equation.save(draft / "equation.toml")
+    to_excel(result.equation, draft / "equation.xlsx", data=tests, margins=result.margins)
+    to_latex(result.equation, draft / "equation.tex")
+    write_csv(_predictions(result, tests), draft / "predictions.csv")
+    write_atomically(draft / "summary.json", as_json(_summary(result)))
+    if result.rules:
+        _write_anfis(result, draft)
+    if hasattr(result.model, "anova_"):
+        tables_to_excel(_regression_tables(result.model), draft / "regression.xlsx")
 
 
 def _regression_tables(model: Any) -> dict[str, pd.DataFrame]:
@@ -63,7 +64,10 @@ def _write_anfis(result: Derivation, draft: Path) -> None:
     except InputError as error:  # no reason to lose the rest
         notes.append(str(error))
     rules = [f"{number}. {rule}" for number, rule in enumerate(result.rules, start=1)]
-    write_atomically(draft / "anfis-rules.txt", "\n".join([kind_statement(result.equation), *notes, "", *rules, ""]))
+    write_atomically(
+        draft / "anfis-rules.txt",
+        "\n".join([kind_statement(result.equation), *result.equation.notes, *notes, "", *rules, ""]),
+    )
     plot_memberships(result.model).savefig(draft / "anfis-memberships.png", dpi=300)
     plot_convergence(result.model).savefig(draft / "anfis-convergence.png", dpi=300)
 
@@ -77,7 +81,7 @@ def records(table: pd.DataFrame) -> Any:
     return json.loads(table.to_json(orient="records", double_precision=15))
 
 
-def tests_table(tests: Selection) -> pd.DataFrame:
+def tests_table(tests: TestData) -> pd.DataFrame:
     studies = {tests.group: tests.studies} if tests.group else {}
     return pd.DataFrame({**studies, **dict(tests.inputs.items()), tests.target.name: tests.target})
 
@@ -109,11 +113,12 @@ def _summary(result: Derivation) -> dict[str, Any]:
         "front": pd.DataFrame(front).to_dict("records"),
         "rules": result.rules,
         "fold_equations": {str(fold): str(each) for fold, each in result.held_out[OURS].equations.items()},
-        "provenance": equation.provenance,
+        "provenance": readable_record(equation),
     }
 
 
-def describe_tests(tests: Selection, folds: Folds) -> dict[str, Any]:
+def account_for_tests(tests: TestData) -> dict[str, Any]:
+    """What was read, and what was set aside."""
     return {
         "target": tests.target.name,
         "inputs": list(tests.inputs.columns),
@@ -123,6 +128,14 @@ def describe_tests(tests: Selection, folds: Folds) -> dict[str, Any]:
         "tests": len(tests.target),
         "studies": None if tests.studies is None else len(set(tests.studies)),
         "dropped_rows": [{"row": row, "empty": columns} for row, columns in tests.dropped.items()],
+        "rows_set_aside": [each._asdict() for each in tests.set_aside],
+    }
+
+
+def describe_tests(tests: TestData, folds: Folds) -> dict[str, Any]:
+    """The same, with the folds."""
+    return {
+        **account_for_tests(tests),
         "folds": len(set(folds.numbers)),
         "folds_supplied": tests.folds is not None,
         "rows_moved_between_folds": folds.moved,

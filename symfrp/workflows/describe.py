@@ -12,7 +12,7 @@ from symfrp.data import select
 from symfrp.data.description import giveaways, statistics, unit_slips
 from symfrp.data.roles import find_study_column, reason_to_leave_out
 from symfrp.errors import InputError, counted
-from symfrp.export import to_csv
+from symfrp.export import write_csv
 from symfrp.files import write_atomically
 from symfrp.fitting.repeats import find_repeats
 from symfrp.fitting.scores import log_ratios
@@ -20,7 +20,7 @@ from symfrp.regression import PowerLawRegressor
 from symfrp.report import table_figures
 from symfrp.report.page import Section, render_page
 from symfrp.report.style import figure_files, save_figures
-from symfrp.workflows.folder import ResultFolder
+from symfrp.runtime import ResultFolder
 from symfrp.workflows.scoring import folds_for
 
 _CAPTIONS = {
@@ -127,5 +127,5 @@ def write_description(found: Description, title: str, folder: ResultFolder) -> N
         Section("Figures", figures=_CAPTIONS),
     ]
     with folder.filling() as draft:
-        write_atomically(draft / "statistics.csv", to_csv(found.statistics))
+        write_csv(found.statistics, draft / "statistics.csv")
         write_atomically(draft / "description.html", render_page(title, sections, [], save_figures(figures, draft)))

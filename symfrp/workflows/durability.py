@@ -12,8 +12,8 @@ from symfrp.durability.reduction import CODE_FACTORS, fib_40, huang_aboutaha, ti
 from symfrp.errors import InputError, counted
 from symfrp.export.tables import tables_to_excel
 from symfrp.files import write_atomically
+from symfrp.runtime import ResultFolder
 from symfrp.workflows.derive_files import as_json, records
-from symfrp.workflows.folder import ResultFolder
 
 DAYS_A_YEAR = 365.25
 _MOST_SETS = 30

@@ -18,9 +18,9 @@ from symfrp.files import write_atomically
 from symfrp.report import fit_figures, table_figures
 from symfrp.report.page import Section, render_page
 from symfrp.report.style import figure_files, save_figures
-from symfrp.workflows.folder import ResultFolder
+from symfrp.runtime import ResultFolder
 from symfrp.workflows.models import MODELS, make_model
-from symfrp.workflows.tables import for_table
+from symfrp.workflows.tables import for_table, require_sound_margin, results_column
 
 _CAPTIONS = {
     "curves": "Each input across its range, with the others at their means.",
@@ -75,7 +75,6 @@ def explain_named(
     group: str | None,
     categorical: Sequence[str],
     mapping: Mapping[str, str],
-    units: Mapping[str, str],
     row: int | None,
     seed: int,
 ) -> tuple[Explanation, list[str]]:
@@ -87,10 +86,13 @@ def explain_named(
         fitted, notes = make_model(name, seed, MODELS).fit(tests.inputs, tests.target, groups=tests.studies), []
     else:
         equation = find_equation(name)
-        fitted = for_table(equation, table, mapping, units, target or equation.result.header).equation
+        require_sound_margin(equation)
+        binding = for_table(equation, table, mapping, target or results_column(equation, table))
+        fitted = binding.equation
         headers, codes = [v.header for v in fitted.inputs], [v.header for v in fitted.inputs if v.levels]
-        tests = select(table, fitted.result.header, inputs=headers, group=group, categorical=codes)
-        notes = remarks(fitted)
+        tests = select(table, fitted.result.header, inputs=headers, group=group, categorical=codes, is_for_fit=False)
+        notes = [f"Inputs: {'; '.join(binding.sources)}.", *remarks(fitted)]
+    notes += tests.account()
     if row is not None and row not in tests.rows:
         raise InputError(f"Row {row} is not one of the complete tests.")
     position = 0 if row is None else tests.rows.index(row)

@@ -46,8 +46,10 @@ _RECORDED = {
 
 
 def recorded_model(equation: Equation) -> Any:
-    """The estimator that derived an equation, from its provenance."""
-    settings = equation.provenance.get("settings", {})
+    """The estimator that derived an equation, from its origin."""
+    fit = equation.origin.fit
+    assert fit is not None
+    settings = fit.settings
     try:
         stored = {
             key: value["equation_file"]
@@ -55,7 +57,7 @@ def recorded_model(equation: Equation) -> Any:
             if key in ("form", "formula") and isinstance(value, dict)
         }
         given = {key: from_toml(text.encode(), "The recorded formula") for key, text in stored.items()}
-        return _RECORDED[equation.provenance["method"]](**{**settings, **given})
+        return _RECORDED[fit.method](**{**settings, **given})
     except (KeyError, TypeError, AttributeError):
         raise InputError("The equation's record of how it was derived is damaged. Derive it again.") from None
 

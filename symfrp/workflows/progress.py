@@ -1,13 +1,13 @@
 """How a job tells its caller what it is doing."""
 
-from symfrp.data import Selection
+from symfrp.data import TestData
 from symfrp.fitting.folds import Folds
 
 
 class Listener:
     """Hears nothing; the command line overrides each method."""
 
-    def read(self, tests: Selection, folds: Folds) -> None:
+    def read(self, tests: TestData, folds: Folds) -> None:
         """The table is understood, and nothing has been fitted yet."""
 
     def begin(self, stage: str, steps: int) -> None:

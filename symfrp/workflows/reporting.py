@@ -10,19 +10,20 @@ import pandas as pd
 import tomli_w
 from matplotlib.figure import Figure
 
-from symfrp.assess.calibration import STATUS, calibrate
-from symfrp.assess.diagnosis import tail_counts, tail_warnings
+from symfrp.assess.calibration import STATUS, Calibration
+from symfrp.assess.diagnosis import tail_counts
 from symfrp.assess.explanation import parametric_curves, permutation_importance
-from symfrp.catalogue import Binding
-from symfrp.data import Selection
+from symfrp.data import TestData
 from symfrp.equation import Equation, check, trends
-from symfrp.equation.trends import WORDS, stated_trends
-from symfrp.errors import InputError
+from symfrp.equation.trends import HELD_FIXED, stated_trends
+from symfrp.equation.wording import readable_record
 from symfrp.export.calculator_sheet import example_inputs
 from symfrp.files import write_atomically
 from symfrp.report import fit_figures
 from symfrp.report.page import Section, render_page
 from symfrp.report.style import figure_files, save_figures
+from symfrp.workflows.clauses import Clauses
+from symfrp.workflows.margin_table import margin_table
 from symfrp.workflows.scoring import metric_name, unseen
 
 FILES = ("report.html", *figure_files(["parity", "front", "ratios", "studies", "trends", "importance", "calibration"]))
@@ -31,8 +32,10 @@ _MOST_PANELS = 15
 
 @dataclass(frozen=True)
 class Findings:
-    tests: Selection
+    tests: TestData
     scores: pd.DataFrame
+    partial_scores: Mapping[str, pd.DataFrame]
+    """For formulas that cannot use every test: all the scores again, by a phrase that says on which."""
     notes: Sequence[str]
     """On the scores."""
     model: str
@@ -41,7 +44,9 @@ class Findings:
     """Its held-out predictions; NaN for a test that has none."""
     equation: Equation | None
     front: pd.DataFrame | None
-    clauses: Mapping[str, Binding]
+    calibration: Calibration | str
+    """Or the reason that there is none."""
+    clauses: Clauses
     command: str
 
 
@@ -50,6 +55,8 @@ def write_report(found: Findings, folder: Path) -> None:
     figures = _fit_figures(found) | ({} if equation is None else _equation_figures(found, equation))
     answer = [
         Section(f"Score on {unseen(tests)}", found.notes, found.scores),
+        *(Section(f"On {rows}", table=scores) for rows, scores in found.partial_scores.items()),
+        *_left_out(found.clauses),
         *([_proofs(equation)] if equation else []),
     ]
     fit = {
@@ -61,7 +68,7 @@ def write_report(found: Findings, folder: Path) -> None:
         Section("Fit", figures=fit),
         Section(
             "Where it errs",
-            figures={"ratios": "Held-out ratios; under 1 is unsafe.", "studies": "The same ratios, by study."},
+            figures={"ratios": f"Held-out ratios{_unsafe_side(found)}.", "studies": "The same ratios, by study."},
         ),
         Section("Trends", figures={"trends": curves, "importance": "The rise in error when one input is shuffled."}),
         *_calibration(found, figures),
@@ -73,6 +80,12 @@ def write_report(found: Findings, folder: Path) -> None:
     write_atomically(
         folder / "report.html", render_page(title, answer, details, save_figures(figures, folder), equation, example)
     )
+
+
+def _unsafe_side(found: Findings) -> str:
+    if isinstance(found.calibration, str):
+        return ""
+    return f"; {'under' if found.calibration.safe_side == 'lower' else 'over'} 1 is unsafe"
 
 
 def _ratios(found: Findings) -> pd.Series:
@@ -98,7 +111,7 @@ def _equation_figures(found: Findings, equation: Equation) -> dict[str, Figure]:
     figures = {"importance": fit_figures.plot_bars(importance.to_frame(f"Rise in {metric_name(found.tests)}"))}
     own = parametric_curves(equation.predict, inputs)
     curves = [own.assign(curve=own["curve"].replace("", found.model))]
-    for name, binding in found.clauses.items():
+    for name, binding in found.clauses.bound.items():
         if all(each.header in inputs for each in binding.equation.inputs):
             curve = parametric_curves(binding.equation.predict, inputs)
             curves.append(curve[curve["curve"].isin(curve["curve"][:1])].assign(curve=name))
@@ -113,58 +126,50 @@ def _equation_figures(found: Findings, equation: Equation) -> dict[str, Figure]:
 def _proofs(equation: Equation) -> Section:
     report, found = check(equation), trends(equation, stated_trends(equation), max_boxes=200)
     claims = {"Finite": report.defined, "Positive": report.positive}
-    claims |= {f"{WORDS[each.direction].capitalize()} in {header}": each.verdict for header, each in found.items()}
+    claims |= {each.claim(header): each.verdict for header, each in found.items()}
     verdicts = {
         status: [claim for claim, each in claims.items() if each.status == status]
         for status in ("proved", "violated", "undecided")
     }
     return Section(
         "Over the whole valid range",
-        [f"{status.capitalize()}: {'; '.join(own)}." for status, own in verdicts.items() if own],
+        [f"{status.capitalize()}: {'; '.join(own)}." for status, own in verdicts.items() if own] + [HELD_FIXED],
     )
 
 
 def _calibration(found: Findings, figures: dict[str, Figure]) -> list[Section]:
-    tests, known = found.tests, ~np.isnan(found.held_out)
-    try:
-        calibration = calibrate(
-            tests.target[known], found.held_out[known], None if tests.studies is None else tests.studies[known]
-        )
-    except InputError as error:
-        return [Section("Safety margin", [str(error)])]
-    ratios, marks = (
-        _ratios(found).dropna(),
-        {"characteristic": calibration.characteristic, "design": calibration.design},
+    calibration, tests = found.calibration, found.tests
+    if isinstance(calibration, str):
+        return [Section("Safety margin", [calibration])]
+    factors, held_out = calibration.factors, _ratios(found).dropna()
+    figures["calibration"] = fit_figures.plot_tail(
+        held_out, {"characteristic": factors.characteristic, "design": factors.design}
     )
-    figures["calibration"] = fit_figures.plot_tail(ratios, marks)
-    tails = tail_counts(ratios.to_numpy(), calibration)
-    table = pd.DataFrame(
-        {
-            "value": list(marks),
-            "times the prediction": list(marks.values()),
-            "tests below": tails["below"],
-            "expected": tails["expected"],
-        }
-    )
-    text = f"From the held-out ratios, after EN 1990 Annex D, for a reliability index of {calibration.beta}; "
-    text += f"scatter of the inputs is omitted. {STATUS}"
-    return [
-        Section(
-            "Safety margin",
-            [*tail_warnings(tails), text],
-            table,
-            {"calibration": "Held-out ratios on probability paper."},
-        )
+    ratios = held_out if found.equation is None else tests.target / found.equation.predict(tests.inputs)
+    counts = [
+        f"{count} tests lie {'below' if calibration.safe_side == 'lower' else 'above'} the {value} value, "
+        f"where {expected:.1f} are expected."
+        for value, count, expected in tail_counts(ratios.to_numpy(), calibration).itertuples(index=False)
     ]
+    method = (
+        f"After EN 1990 Annex D, for a reliability index of {calibration.beta}, with the scatter of the held-out ratios; "
+        f"scatter of the inputs is omitted. Plain Annex D takes every test as independent and as unseen. {STATUS}"
+    )
+    caption = {"calibration": "Held-out ratios on probability paper."}
+    return [Section("Safety margin", [" ".join(counts), method], margin_table(calibration), caption)]
+
+
+def _left_out(clauses: Clauses) -> list[Section]:
+    table = clauses.left_out()
+    return [Section(f"{len(table)} formulas are not compared", table=table, is_folded=True)] if len(table) else []
 
 
 def _settings(found: Findings) -> Section:
     tests = found.tests
     left_out = [f'Left out "{header}": {reason}.' for header, reason in tests.left_out.items()]
-    dropped = [f"Rows dropped for missing values: {len(tests.dropped)}."] if tests.dropped else []
-    record: dict[str, Any] = {} if found.equation is None else dict(found.equation.provenance)
+    record: dict[str, Any] = {} if found.equation is None else readable_record(found.equation)
     return Section(
         "To repeat this run",
-        [*tests.notes, *left_out, *dropped],
+        [*tests.notes, *left_out, *tests.account()],
         code=f"{found.command}\n\n{tomli_w.dumps(record)}".strip(),
     )

@@ -5,13 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from symfrp.assess import OutOfFold
-from symfrp.data import Selection
+from symfrp.assess.calibration import Calibration, calibrate
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.equation.origin import SafeSide
+from symfrp.errors import InputError
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, make_folds
 from symfrp.fitting.scores import is_invalid, log_error, rmse
 
 MAY_FLATTER = (
     "No study is named, so the score may flatter: tests from one laboratory can fall on both sides of a split. "
     "Rows with identical inputs were kept together. Name the study column with --group."
+)
+SAFE_SIDE_UNKNOWN = (
+    'It is not plain whether a lower or a higher "{header}" is safe. Add --safe-side lower for a resistance or a '
+    "capacity, or --safe-side higher for a length, a deflection or anything else that must not be underestimated."
 )
 
 
@@ -25,13 +33,15 @@ class Score:
     """Predictions that are not finite, or are not positive although every test is."""
     pooled: int
     """Tests whose category level their fold had not seen."""
+    bias: float | None
+    """The geometric mean of test over prediction; None when the tests are not all positive."""
 
     @property
     def headline(self) -> float | None:
         return self.rmse if self.log_error is None else self.log_error
 
 
-def folds_for(tests: Selection, n_folds: int | None, seed: int) -> Folds:
+def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
     return make_folds(
         tests.inputs,
         tests.target.to_numpy(),
@@ -42,20 +52,42 @@ def folds_for(tests: Selection, n_folds: int | None, seed: int) -> Folds:
     )
 
 
-def score(tests: Selection, held_out: OutOfFold) -> Score:
-    measured, predicted = tests.target.to_numpy(), held_out.predicted
+def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice(None)) -> Score:
+    """On all the tests, or on some of them."""
+    measured, predicted = tests.target.to_numpy()[rows], held_out.predicted[rows]
+    valid = ~is_invalid(predicted)
     is_positive, is_finite = (measured > 0).all(), np.isfinite(predicted)
     return Score(
         log_error=log_error(measured, predicted) if is_positive else None,
         rmse=rmse(measured, predicted) if is_finite.all() else None,
         invalid=int((is_invalid(predicted) if is_positive else ~is_finite).sum()),
-        pooled=int(held_out.pooled.sum()),
+        pooled=int(held_out.pooled[rows].sum()),
+        bias=float(np.exp(np.log(measured[valid] / predicted[valid]).mean())) if is_positive and valid.any() else None,
     )
 
 
-def unseen(tests: Selection) -> str:
+def unseen(tests: TestData) -> str:
     return "unseen studies" if tests.group else "held-out tests"
 
 
-def metric_name(tests: Selection) -> str:
+def metric_name(tests: TestData) -> str:
     return "log error" if (tests.target > 0).all() else "RMSE"
+
+
+def margin_of(
+    tests: TestData, equation: Equation | None, held_out: np.ndarray, safe_side: SafeSide | None
+) -> Calibration | str:
+    """What `calibrate` gives for an equation that was fitted to these tests, or the reason that it gives nothing.
+
+    With no equation, it is for the model that made the held-out predictions.
+    """
+    if safe_side is None:
+        return SAFE_SIDE_UNKNOWN.format(header=tests.target.name)
+    try:
+        if equation is None:
+            known = tests.keeping(~np.isnan(held_out), "")
+            return calibrate(known.target, held_out[~np.isnan(held_out)], known.studies, safe_side=safe_side)
+        predicted = equation.predict(tests.inputs)
+        return calibrate(tests.target, predicted, tests.studies, held_out=held_out, safe_side=safe_side)
+    except InputError as error:
+        return str(error)

@@ -31,6 +31,7 @@ class Data(_Table):
     impute: str | None = None
     map: dict[str, str] = {}
     units: dict[str, str] = {}
+    safe_side: Literal["lower", "higher"] | None = None
 
 
 class Constraints(_Table):
@@ -57,6 +58,7 @@ class Validation(_Table):
     folds: Annotated[int, Field(ge=2)] | None = None
     by: list[str] = []
     codes: list[str] | None = None
+    new_tests: bool = False
 
 
 class Outputs(_Table):

@@ -20,13 +20,25 @@ def directions(increasing: list[str], decreasing: list[str]) -> dict[str, int]:
     return {**dict.fromkeys(increasing, 1), **dict.fromkeys(decreasing, -1)}
 
 
+def named_equations(study: Study) -> list[str]:
+    """The files and catalogue entries that the study reads."""
+    known = study.constraints
+    refit = known.refit if known.refit and _names_an_equation(known.refit) else None
+    return [name for name in (known.correct, refit, *(study.validation.codes or ())) if name]
+
+
+def _names_an_equation(text: str) -> bool:
+    return text.endswith(".toml") or text in catalogue()
+
+
 def study_models(study: Study, source: Source) -> dict[str, Any] | None:
     """By label, with each sweep opened out; None for a comparison of the default models."""
     known, data, is_derive = study.constraints, study.data, study.job == "derive"
 
     def bound(name: str) -> Any:
+        equation = find_equation(name).unfactored()
         return bind(
-            find_equation(name), source.table, target=source.header(data.target), mapping=data.map, units=data.units
+            equation, source.table, target=source.header(data.target), mapping=source.mapping(data.map)
         ).equation
 
     if len([each for each in (known.form, known.correct, known.refit) if each]) > 1:
@@ -40,7 +52,7 @@ def study_models(study: Study, source: Source) -> dict[str, Any] | None:
     }
     models: dict[str, Any] = {}
     if known.refit:
-        formula = bound(known.refit) if known.refit.endswith(".toml") or known.refit in catalogue() else known.refit
+        formula = bound(known.refit) if _names_an_equation(known.refit) else known.refit
         others = {**constraints, **(study.models[0].settings if study.models else {})} if is_derive else {}
         models["refit"] = make_model("refit", study.seed, {"refit": RefitRegressor}, formula=formula, **others)
         if is_derive:

@@ -1,15 +1,16 @@
 """An equation applied to a user's table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from symfrp.catalogue import Binding, bind
-from symfrp.catalogue.aliases import RECIPES
-from symfrp.columns import levels_in
+from symfrp.catalogue import Binding, bind, mappable_symbols
+from symfrp.catalogue.matching import Matcher
+from symfrp.columns import require_columns
 from symfrp.equation import Equation
-from symfrp.errors import InputError, quoted
+from symfrp.equation.wording import void_margin
+from symfrp.errors import InputError, quoted, suggestion
 
 
 def with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
@@ -24,29 +25,36 @@ def with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
 
 
 def for_table(
-    equation: Equation,
-    table: pd.DataFrame,
-    mapping: Mapping[str, str],
-    units: Mapping[str, str],
-    target: str | None = None,
+    equation: Equation, table: pd.DataFrame, mapping: Mapping[str, str], target: str | None = None
 ) -> Binding:
-    """The equation as it is if the table has its headers, and otherwise in the table's columns and units."""
-    if strange := mapping.keys() - {each.symbol for each in equation.variables}.union(
-        *(r.needs for r in RECIPES.values())
-    ):
+    """The equation in the table's columns and units."""
+    if strange := mapping.keys() - mappable_symbols(equation):
         raise InputError(
             f"The equation has no input {quoted(strange)}; it has {quoted(v.symbol for v in equation.inputs)}."
         )
-    if not (mapping or units or target) and all(each.header in table.columns for each in equation.inputs):
-        categories = [(set(filter(None, levels_in(table[v.header]))), v.levels) for v in equation.inputs if v.levels]
-        only_case_differs = [
-            {x.casefold() for x in own} <= {x.casefold() for x in known}
-            for own, known in categories
-            if own - set(known)
-        ]
-        if not (only_case_differs and all(only_case_differs)):
-            return Binding(equation, ())
-    return bind(equation, table, target=target, mapping=mapping, units=units)
+    return bind(equation, table, target=target, mapping=mapping)
+
+
+def check_mapping(table: pd.DataFrame, mapping: Mapping[str, str], equations: Iterable[Equation]) -> None:
+    """Each column exists, and each symbol belongs to one of the equations."""
+    require_columns(table, mapping.values())
+    symbols = {symbol for equation in equations for symbol in mappable_symbols(equation)} if mapping else set()
+    if strange := sorted(mapping.keys() - symbols):
+        raise InputError(f'No formula has the symbol "{strange[0]}" that --map gives.{suggestion(strange[0], symbols)}')
+
+
+def results_column(equation: Equation, table: pd.DataFrame) -> str:
+    """The column that is named as the equation's result is, in whatever unit; failing that, the result's own header."""
+    result = equation.result
+    return Matcher(table, equation.variables, is_clause=False).header_for(result.symbol, result.header) or result.header
+
+
+def require_sound_margin(equation: Equation) -> None:
+    """A characteristic or design equation that has lost its margin gives no numbers."""
+    if fault := void_margin(equation):
+        raise InputError(
+            f"This {equation.kind} equation is unsafe. {fault} Calibrate the equation that it came from again."
+        )
 
 
 def with_predictions(equation: Equation, table: pd.DataFrame) -> pd.DataFrame:

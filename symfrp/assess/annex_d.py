@@ -1,0 +1,67 @@
+"""EN 1990 Annex D, D8.2 and D8.3, as it is written."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+FRACTILE, SENSITIVITY, USUAL_BETA = 0.05, 0.8, 3.8
+FEWEST_TESTS = 4
+_MANY_TESTS = 100
+"""From here on, equations D.20 and D.22 take the scatter as known."""
+
+
+@dataclass(frozen=True)
+class AnnexD:
+    """Every test taken as independent, and the formula as if it had not been fitted to them."""
+
+    slope: float
+    """b, of equation D.7."""
+    error_cov: float
+    kn: float
+    kdn: float
+    characteristic: float
+    design: float
+
+
+def fractile_factor(probability: float, count: float, is_scatter_known: bool = False) -> float:
+    """How many deviations below the mean of `count` tests a further one falls with this probability."""
+    quantile = stats.norm.isf(probability) if is_scatter_known else stats.t.isf(probability, count - 1)
+    return float(quantile * math.sqrt(1 + 1 / count))
+
+
+def design_probability(beta: float) -> float:
+    """For the finite-sample factor. Table D2 is built on 0.001, not on the 0.00118 that 0.8 * 3.8 implies."""
+    return float(0.001 * stats.norm.sf(SENSITIVITY * beta) / stats.norm.sf(SENSITIVITY * USUAL_BETA))
+
+
+def known_factors(beta: float) -> tuple[float, float]:
+    """The fractile factors for a scatter that is known beforehand: 1.64 and 3.04."""
+    return float(stats.norm.isf(FRACTILE)), SENSITIVITY * beta
+
+
+def annex_d_factor(
+    bias: float, deviation: float, input_cov: float, k_inputs: float, k_error: float, is_mean: bool
+) -> float:
+    """Equations D.17 and D.21. A median bias takes no -Q^2/2 for the model error, only for the inputs.
+
+    Negative fractile factors give an upper value.
+    """
+    inputs, error = math.log1p(input_cov**2), deviation**2
+    total = math.sqrt(inputs + error) or 1.0
+    return bias * math.exp(-(k_inputs * inputs + k_error * error) / total - (inputs + is_mean * error) / 2)
+
+
+def plain_annex_d(tests: np.ndarray, predicted: np.ndarray, beta: float, input_cov: float, sign: int) -> AnnexD:
+    """`sign` is 1 where a lower value is safe, and -1 where a higher one is."""
+    slope = float(tests @ predicted / (predicted @ predicted))
+    deviation = float(np.log(tests / predicted).std(ddof=1))
+    known = kn, kdn = known_factors(beta)
+    if len(tests) < _MANY_TESTS:
+        kn, kdn = fractile_factor(FRACTILE, len(tests)), fractile_factor(design_probability(beta), len(tests))
+    characteristic, design = (
+        annex_d_factor(slope, deviation, input_cov, sign * k_inputs, sign * k_error, is_mean=True)
+        for k_inputs, k_error in zip(known, (kn, kdn), strict=True)
+    )
+    return AnnexD(slope, math.sqrt(math.expm1(deviation**2)), kn, kdn, characteristic, design)

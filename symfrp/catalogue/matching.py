@@ -1,0 +1,139 @@
+"""Finding an equation's variables among a table's columns: by name, by alias, or from other columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from symfrp.algebra.column_formula import Column, ColumnFormula
+from symfrp.algebra.expression import Name, rescaled, substitute
+from symfrp.algebra.naming import name_key
+from symfrp.algebra.parser import parse_formula
+from symfrp.algebra.printers import as_text
+from symfrp.catalogue.aliases import ALIASES, LEVEL_ALIASES, RECIPES
+from symfrp.columns import levels_in, split_header, unit_of
+from symfrp.equation import Quantity, Variable
+from symfrp.errors import InputError, quoted
+from symfrp.units import SAME, Conversion, conversion, is_same_unit, states_a_ratio
+
+
+@dataclass(frozen=True)
+class Match:
+    """A numeric variable's value, in its own unit, as a formula over the table's columns."""
+
+    value: ColumnFormula
+    source: str
+    """The same in words."""
+    change: Conversion | None = None
+    """From the column's unit, where the value is a single column."""
+
+
+@dataclass(frozen=True)
+class Matcher:
+    """Each method raises InputError with half a sentence, so that several can be joined into one message."""
+
+    table: pd.DataFrame
+    variables: Sequence[Variable]
+    target: str | None = None
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    """The user's choice of column, by symbol."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """By header, in place of the table's own."""
+    is_clause: bool = True
+    """A fitted equation's symbols come from a user's headers, and need not mean what they mean in a code."""
+
+    def header_for(self, symbol: str, header: str = "") -> str | None:
+        """The one column that goes by this symbol or header."""
+        if symbol in self.mapping:
+            return self.mapping[symbol]
+        free = [each for each in self.table.columns if each != self.target]
+        if header in free:
+            return header
+        spoken_for = {*self.mapping.values(), *(v.header for v in self.variables if header and v.symbol != symbol)}
+        for names in ([split_header(header)[0], symbol], ALIASES.get(symbol, ()) if self.is_clause else ()):
+            keys = {name_key(name) for name in names if name}
+            found = [each for each in free if each not in spoken_for and name_key(split_header(each)[0]) in keys]
+            if len(found) > 1:
+                raise InputError(f'{quoted(found)} could each be {symbol} (choose with --map "{symbol}=COLUMN")')
+            if found:
+                return found[0]
+        return None
+
+    def unit_change(self, header: str, wanted: Quantity | Column) -> tuple[str, Conversion]:
+        """A column's unit, and the conversion from it. A column under the quantity's own header is in its unit."""
+        own = self.units.get(header) or unit_of(self.table, header)
+        is_overruled = own != split_header(header)[1]
+        if header == wanted.header and not (is_overruled and wanted.unit):
+            return wanted.unit, SAME
+        if wanted.unit and not own:
+            kinds, example = (
+                ("% or fraction", "%") if wanted.unit == "fraction" else (f"such as {wanted.unit}", wanted.unit)
+            )
+            raise InputError(
+                f'"{header}" needs a unit, {kinds} (put it in the header, or add --unit "{header}={example}")'
+            )
+        if not wanted.unit and (not is_same_unit(own, "") or (states_a_ratio(own) and not self.is_clause)):
+            raise InputError(
+                f'"{header}" is in {own}, but the equation states no unit for {wanted.symbol} '
+                f'(if the numbers are on the same scale, add --unit "{header}=-")'
+            )
+        try:
+            return own, conversion(own, wanted.unit)
+        except InputError as error:
+            raise InputError(
+                f'"{header}" needs a unit like {wanted.unit}, but {error} (correct it with --unit)'
+            ) from None
+
+    def number(self, variable: Variable) -> Match:
+        """From the variable's own column, or failing that from the columns that define it."""
+        header = self.header_for(variable.symbol, variable.header)
+        if header is None:
+            return self._from_other_columns(variable)
+        unit, change = self.unit_change(header, variable)
+        formula = rescaled(Name(variable.symbol), *change)
+        converted = "" if change == SAME else f", converted to {variable.unit}"
+        value = ColumnFormula(formula, (Column(variable.symbol, header, unit),), variable.unit)
+        return Match(value, f'{variable.symbol} from "{header}"{converted}', change)
+
+    def category(self, variable: Variable) -> str:
+        """The header of a category's column."""
+        header = self.header_for(variable.symbol, variable.header)
+        if header is None:
+            raise _no_column(variable)
+        return header
+
+    def levels(self, variable: Variable, header: str) -> dict[str, str | None]:
+        """Each level in the column, with the variable's own name for it; None where it has none."""
+        folded = {level.casefold(): level for level in variable.levels}
+
+        def own_name(level: str) -> str | None:
+            return folded.get(level.casefold()) or folded.get(LEVEL_ALIASES.get(level.casefold(), ""))
+
+        found = sorted(filter(None, set(levels_in(self.table[header]))))
+        return {level: level if level in variable.levels else own_name(level) for level in found}
+
+    def _from_other_columns(self, variable: Variable) -> Match:
+        definition, caveat = variable.definition, ""
+        if definition is None and self.is_clause and (recipe := RECIPES.get(variable.symbol)):
+            needs = tuple(Column(symbol, "", unit) for symbol, unit in recipe.needs.items())
+            definition, caveat = ColumnFormula(parse_formula(recipe.formula), needs, recipe.unit), recipe.caveat
+        if definition is None:
+            raise _no_column(variable)
+        columns, parts = [], {}
+        for needed in definition.columns:
+            is_input = any(each.symbol == needed.symbol for each in self.variables)
+            header = self.header_for(needed.symbol, needed.header if is_input or needed.header in self.table else "")
+            if header is None:
+                raise _no_column(variable)
+            unit, change = self.unit_change(header, needed)
+            columns.append(Column(needed.symbol, header, unit))
+            parts[needed.symbol] = rescaled(Name(needed.symbol), *change)
+        change = conversion(definition.unit, variable.unit) if definition.unit and variable.unit else SAME
+        formula = rescaled(substitute(definition.formula, parts), *change)
+        source = ", ".join(filter(None, [f"{variable.symbol} taken as {as_text(definition.formula)}", caveat]))
+        return Match(ColumnFormula(formula, tuple(columns), variable.unit), source)
+
+
+def _no_column(variable: Variable) -> InputError:
+    about = f"{variable.symbol}, the {variable.description}" if variable.description else f'"{variable.header}"'
+    return InputError(f'no column for {about} (--map "{variable.symbol}=COLUMN")')

@@ -1,0 +1,109 @@
+"""Which tests of a table an equation has already seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from symfrp.algebra.naming import safe_symbol
+from symfrp.catalogue.matching import Matcher
+from symfrp.columns import DEFINED, UNITS, levels_in, numbers_in, split_header
+from symfrp.equation import Equation, Quantity, Variable
+from symfrp.equation.seen_tests import SeenTests
+from symfrp.errors import InputError
+
+_BY_CHANCE = 0.1
+"""Two tests can agree to three figures by chance, but not in this share of a table."""
+_SAME_END = 1e-5
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """One entry for each row of a table."""
+
+    seen: np.ndarray
+    held_out_ratios: np.ndarray
+    """Test over the prediction of the fold that never saw it; NaN where that is not on record."""
+    is_sure: bool = True
+    """False when rows that are not marked as seen may have been seen all the same."""
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the table must be taken as the equation's own tests."""
+        return bool(self.seen.mean() >= _BY_CHANCE)
+
+
+def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> Overlap:
+    """The tests that its constants or its margin were fitted to, in whatever order, columns and units they now have."""
+    origin = equation.origin
+    seen, ratios, is_sure = np.zeros(len(table), dtype=bool), np.full(len(table), np.nan), True
+    if origin.seen is None and origin.fit is not None:
+        seen, is_sure = _spans_its_ranges(equation, table, target, mapping), False
+    for record in filter(None, [origin.seen, origin.calibration.seen if origin.calibration else None]):
+        try:
+            result, variables = recorded_columns(record, equation)
+            needed = [each for each in variables if each.header in record.matched_on]
+            places = record.find(restate(table, target, mapping, result, needed))
+        except InputError:
+            is_sure = False
+            continue
+        seen |= places >= 0
+        if record.held_out:
+            ratios[places >= 0] = record.held_out_ratios()[places[places >= 0]]
+    return Overlap(seen, ratios, is_sure)
+
+
+def fitted_columns(equation: Equation) -> tuple[Quantity, Sequence[Variable]]:
+    """The result and the inputs as the fit had them, before any edit or change of units."""
+    record = equation.origin.seen
+    return (equation.result, equation.variables) if record is None else recorded_columns(record, equation)
+
+
+def recorded_columns(record: SeenTests, equation: Equation) -> tuple[Quantity, list[Variable]]:
+    """The record's result and inputs. A category's levels are not on record, so it gets its header as one."""
+    definitions = {split_header(each.header)[0]: each.definition for each in equation.variables}
+    symbols: dict[str, str] = {}
+    for header in record.units:
+        symbols[header] = safe_symbol(split_header(header)[0], symbols.values())
+    variables = [
+        Variable(
+            symbol=symbols[header],
+            header=header,
+            unit=unit,
+            levels=(header,) if header in record.categories else (),
+            definition=definitions.get(split_header(header)[0]),
+        )
+        for header, unit in record.units.items()
+        if header != record.result
+    ]
+    return Quantity(symbol=symbols[record.result], header=record.result, unit=record.units[record.result]), variables
+
+
+def restate(
+    table: pd.DataFrame, target: str, mapping: Mapping[str, str], result: Quantity, variables: Sequence[Variable]
+) -> pd.DataFrame:
+    """The table's tests under the headers, and in the units, of these variables and this result."""
+    matcher = Matcher(table, variables, target, mapping)
+    columns = {
+        each.header: pd.Categorical(levels_in(table[matcher.category(each)]))
+        if each.levels
+        else matcher.number(each).value.values(table)
+        for each in variables
+    }
+    change = matcher.unit_change(target, result)[1]
+    tests = pd.DataFrame({**columns, result.header: change.apply(numbers_in(table[target]))})
+    tests.attrs[UNITS] = {each.header: each.unit for each in (result, *variables)}
+    tests.attrs[DEFINED] = {each.header: each.definition for each in variables if each.definition}
+    return tests
+
+
+def _spans_its_ranges(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> np.ndarray:
+    """Format 1 recorded no single test. But its ranges are its tests' extremes, which other tests seldom all repeat."""
+    numeric = [each for each in equation.variables if not each.levels and each.range[0] < each.range[1]]
+    try:
+        tests = restate(table, target, mapping, equation.result, numeric)
+    except InputError:
+        return np.zeros(len(table), dtype=bool)
+    has_ends = all(np.isclose(tests[each.header], end, _SAME_END).any() for each in numeric for end in each.range)
+    return tests.notna().all(axis=1).to_numpy() & (has_ends and bool(numeric))

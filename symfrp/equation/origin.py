@@ -1,0 +1,87 @@
+"""Where an equation comes from, as a typed record. In a file it is the table `provenance`."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from symfrp.equation.seen_tests import SeenTests
+from symfrp.errors import InputError
+
+SafeSide = Literal["lower", "higher"]
+"""Which way a margin moves the result: lower for a resistance, higher for a development length."""
+
+_OURS = "derived equation"
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="ignore", populate_by_name=True)
+
+
+class HeldOutScore(_Record):
+    """How the procedure behind a fit did on folds that it never saw."""
+
+    metric: str
+    on: str
+    folds: int
+    seed: int
+    error: float | None = Field(None, validation_alias=_OURS, serialization_alias=_OURS)
+    power_law: float | None = Field(None, validation_alias="power law", serialization_alias="power law")
+    bias: float | None = None
+    """The geometric mean of test over prediction."""
+
+    @property
+    def opening(self) -> str:
+        """How the note that states this score begins."""
+        return f"The {self.metric} on {self.on}"
+
+
+class Fit(_Record):
+    """How an equation was derived, and from which tests."""
+
+    method: str
+    data_sha256: str
+    """Of all the tests together, in order."""
+    settings: dict[str, Any] = {}
+    steps_sha256: str | None = None
+    """Of the formula as it was derived. Format 1 did not record it."""
+    score: HeldOutScore | None = None
+    only_where: list[str] = []
+    """Conditions on the tests that the scope cannot state, since their columns are not variables."""
+
+
+class Margin(_Record):
+    """What matters later about the calibration that made a characteristic or design equation."""
+
+    safe_side: SafeSide = "lower"
+    steps_sha256: str | None = None
+    seen: SeenTests | None = None
+
+
+class Origin(_Record):
+    """A clause has only its status. A fitted equation has a `fit`, and a calibrated one a `calibration`."""
+
+    status: str | None = None
+    """How far it was verified."""
+    family: str = ""
+    fit: Fit | None = None
+    calibration: Margin | None = None
+    seen: SeenTests | None = None
+    """The tests that its constants were fitted to, by symfrp or by its authors."""
+    conversion_steps: list[int] = []
+    """The positions of the steps that only convert units."""
+
+
+def read_origin(provenance: Mapping[str, Any]) -> Origin:
+    """A typed file may hold anything in its provenance, so a record is known by the keys that symfrp always writes."""
+    margin = provenance.get("calibration")
+    try:
+        return Origin.model_validate({
+            **{key: str(provenance[key]) for key in ("status", "family") if key in provenance},
+            **{key: provenance[key] for key in ("seen", "conversion_steps") if key in provenance},
+            "fit": provenance if provenance.keys() >= {"method", "data_sha256"} else None,
+            "calibration": margin if isinstance(margin, Mapping) and "characteristic" in margin else None,
+        })  # fmt: skip
+    except ValidationError as error:
+        place = ".".join(map(str, error.errors()[0]["loc"]))
+        raise InputError(f"The equation's record of its origin is damaged, at {place}. Derive it again.") from None

@@ -1,0 +1,39 @@
+"""The ways in which Numba compiles the search's kernels, and keeps them between runs."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+
+Compiler = Callable[[Any], Any]
+
+_njit: Any = njit  # its type stubs lack these options
+_HERE = Path(__file__).parent
+_SOURCES = (*sorted(_HERE.glob("*.py")), _HERE.parent / "algebra" / "intervals.py")
+_SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:10]
+
+
+def _cached(**options: Any) -> Compiler:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+    def compile_kernel(function: Any) -> Any:
+        # Numba files a kernel under this name, and would not notice a change in another file's kernel that it calls.
+        function.__qualname__ += f"_{_SOURCE_DIGEST}"
+        try:
+            return _njit(cache=True, **options)(function)
+        except RuntimeError:  # there is no folder that a cache could be written to
+            return _njit(**options)(function)
+
+    return compile_kernel
+
+
+compiled = _cached()
+"""For a kernel that Python calls."""
+fused = _cached(fastmath={"contract"})
+"""For a kernel that may multiply and add in one instruction."""
+reordered = _cached(fastmath={"contract", "reassoc"})
+"""For a kernel whose sums may be taken in any order, which lets them vectorise."""
+inner: Compiler = _njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, _nrt=False)
+"""For a kernel that allocates nothing and that only other kernels call: it compiles, and is called, much faster."""

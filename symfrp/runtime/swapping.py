@@ -1,0 +1,73 @@
+"""Putting a finished draft in the place of the old results, so that it can be undone at any point."""
+
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from symfrp.runtime.manifest import MANIFEST, files_in
+from symfrp.runtime.single_file import unused_path
+
+DRAFT, OLD = ".symfrp-draft", ".symfrp-old"
+_PLACED = ".symfrp-placed"
+"""Lists the draft's files, for as long as some of them may be in place while others are not."""
+
+
+def swap(folder: Path, retired: Iterable[str]) -> None:
+    """Move the retired files out of the way, then the draft's into place. The manifest goes out first and in last."""
+    new = sorted(files_in(folder / DRAFT), key=lambda name: name == MANIFEST)
+    for name in (MANIFEST, *retired):
+        if (folder / name).exists():
+            _move(folder / name, folder / OLD / name)
+    (folder / _PLACED).write_text("\n".join(new), encoding="utf-8")
+    for name in new:
+        _move(folder / DRAFT / name, folder / name)
+
+
+def settle(folder: Path, keep: Iterable[str] = ()) -> Path | None:
+    """End a swap that went through. The retired files in `keep` go to a folder of their own, which is returned."""
+    kept = unused_path(folder / "kept") if keep else None
+    for name in keep:
+        assert kept is not None
+        _move(folder / OLD / name, kept / name)
+    retired = files_in(folder / OLD)
+    for spent in (OLD, DRAFT):
+        shutil.rmtree(folder / spent, ignore_errors=True)
+    (folder / _PLACED).unlink(missing_ok=True)
+    _remove_empty_folders(folder, retired)
+    return kept
+
+
+def undo(folder: Path) -> Path | None:
+    """Put back the old results after a swap that failed or was killed. Gives the folder that now has the new ones."""
+    is_placing = (folder / _PLACED).exists()
+    if is_placing and (folder / MANIFEST).exists():  # it went through, and only the tidying is missing
+        settle(folder, files_in(folder / OLD))
+        return None
+    placed = (folder / _PLACED).read_text(encoding="utf-8").splitlines() if is_placing else []
+    for name in set(placed) & set(files_in(folder) if placed else ()):
+        if not (folder / DRAFT / name).exists():
+            _move(folder / name, folder / DRAFT / name)
+    (folder / _PLACED).unlink(missing_ok=True)
+    for name in files_in(folder / OLD):
+        if not (folder / name).exists():
+            _move(folder / OLD / name, folder / name)
+    if files_in(folder / OLD):
+        (folder / OLD).rename(unused_path(folder / "kept"))
+    shutil.rmtree(folder / OLD, ignore_errors=True)
+    _remove_empty_folders(folder, placed)
+    if (folder / DRAFT / MANIFEST).exists():  # written last, so the draft is whole
+        return (folder / DRAFT).rename(unused_path(folder / "unsaved"))
+    shutil.rmtree(folder / DRAFT, ignore_errors=True)
+    return None
+
+
+def _move(source: Path, destination: Path) -> None:
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(destination)
+
+
+def _remove_empty_folders(folder: Path, names: Iterable[str]) -> None:
+    for parent in {(folder / name).parent for name in names} - {folder}:
+        with suppress(OSError):
+            parent.rmdir()

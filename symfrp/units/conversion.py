@@ -1,0 +1,98 @@
+"""The size and dimension of a unit, and the change from one unit to another."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+from symfrp.errors import InputError
+from symfrp.units.names import ANGLES, TEMPERATURES
+from symfrp.units.spelling import Unit, other_reading, read_unit
+
+DIMENSIONS = ("[length]", "[mass]", "[time]", "[temperature]", "[substance]")
+
+
+class Conversion(NamedTuple):
+    """new = factor * old + offset"""
+
+    factor: float
+    offset: float = 0.0
+
+    def apply(self, value: Any) -> Any:
+        """A number, or an array of them, in the new unit."""
+        return self.factor * value + self.offset
+
+
+SAME = Conversion(1.0)
+
+
+class Measure(NamedTuple):
+    """A unit in SI base units."""
+
+    dimension: tuple[float, ...]
+    """The power of each of DIMENSIONS, and last that of angle."""
+    size: float
+    zero: float
+    """Where its zero lies: 273.15 for °C."""
+
+    @property
+    def is_pure_number(self) -> bool:
+        """Whether it has no dimension, as % and cycles have none."""
+        return not any(self.dimension)
+
+
+def measure(text: str) -> Measure | None:
+    """None for a unit that is not known."""
+    unit = read_unit(text)
+    return None if unit is None else _measure(unit)
+
+
+def is_same_unit(first: str, second: str) -> bool:
+    """Whether two texts name one unit, as MPa and N/mm2 do."""
+    try:
+        return conversion(first, second) == SAME
+    except InputError:
+        return False
+
+
+def conversion(old: str, new: str) -> Conversion:
+    """Raises InputError, with half a sentence, for an unknown unit or for units of different quantities."""
+    if old == new:
+        return SAME
+    source, goal = _known(old), _known(new)
+    if source == goal:
+        return SAME
+    # A density in lb/ft3 may be wanted in kg/m3 or in kN/m3.
+    for readings in ((source, goal), (other_reading(source), goal), (source, other_reading(goal))):
+        before, after = map(_measure, readings)
+        if before.dimension == after.dimension:
+            factor = before.size / after.size
+            offset = (before.zero - after.zero) / after.size
+            return Conversion(float(f"{factor:.15g}"), float(f"{offset:.12g}"))
+    raise InputError(f'"{old or "-"}" cannot be converted to "{new or "-"}"')
+
+
+def _known(text: str) -> Unit:
+    if (unit := read_unit(text)) is None:
+        raise InputError(f'the unit "{text}" is not known')
+    return unit
+
+
+@cache
+def _registry() -> Any:
+    import pint  # slow to load, and not needed while every unit already matches
+
+    return pint.UnitRegistry()
+
+
+@cache
+def _measure(unit: Unit) -> Measure:
+    if not unit:
+        return Measure((0.0,) * (len(DIMENSIONS) + 1), 1.0, 0.0)
+    registry = _registry()
+    quantity = registry.Quantity(1.0)
+    for name, power in unit:
+        quantity = quantity * registry.Quantity(1.0, TEMPERATURES.get(name, name)) ** power
+    dimension = [float(quantity.dimensionality.get(name, 0)) for name in DIMENSIONS]
+    angle = float(sum(power for name, power in unit if name in ANGLES))
+    is_scale = len(unit) == 1 and unit[0][0] in TEMPERATURES and unit[0][1] == 1
+    zero = registry.Quantity(0.0, unit[0][0]).to("kelvin").magnitude if is_scale else 0.0
+    return Measure((*dimension, angle), float(quantity.to_base_units().magnitude), float(zero))

@@ -1,0 +1,99 @@
+"""The text of a unit, such as `kN-m` or `N/mm²`, as powers of named units."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import lru_cache
+
+from symfrp.units.names import COUNTS, WEIGHTS, meaning
+
+Unit = tuple[tuple[str, float], ...]
+"""Pint's names in order, each with its power. A pure number has none."""
+
+_LONGEST = 40
+_PURE_NUMBER = ("", "-", "--", "1", "/")
+_REWRITES = (
+    (r"[−–—]", "-"),
+    (r"\*\*", "^"),
+    (r"(?i)(?:°|\bdeg(?:rees?|\.)?)\s*(C|F|K)(?:elsius|ahrenheit)?\b", r"°\1"),
+    (r"(?i)\b(?:wt|vol)\.?\s*%|%\s*(?:by\s+)?(?:wt|weight|vol|volume|mass)\b\.?", "%"),
+    (r"(?i)\b(?:tonne|ton|t)s?[- ]?(?:force|f)\b", "tf"),
+    (r"(?i)\b(?:pound|lb)s?[- ]force\b", "lbf"),
+    (r"(?i)\bsq\.?\s*([a-z]+)", r"\1^2"),
+    (r"(?i)\bcu\.?\s*([a-z]+)", r"\1^3"),
+    (r"(?i)\bper\s*cent\b", "%"),
+    (r"(?i)\s+per\s+", "/"),
+)
+_FACTOR = re.compile(
+    r"(?P<word>°?[^\W\d_]+|[%‰°])"
+    r"(?:\.?\^\(?(?P<raised>-?\d(?:\.\d+)?)\)?|\.?(?P<attached>-?[1-6]))?"
+    r"(?:[\s.*·⋅•×-]+|$)"
+)
+
+
+@lru_cache(maxsize=4096)
+def read_unit(text: str) -> Unit | None:
+    """The unit that the text names; None if any word in it is not a unit."""
+    text = unicodedata.normalize("NFKC", text).strip()
+    if len(text) > _LONGEST:
+        return None
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
+    if text in _PURE_NUMBER:
+        return ()
+    above, *below = (part.strip() for part in text.split("/"))
+    products = [(above, 1)] if above not in ("", "1") else []
+    products += [(part, -1) for part in below]
+    powers: Counter[str] = Counter()
+    for product, sign in products:
+        if (factors := _read_product(product)) is None:
+            return None
+        powers.update({name: sign * power for name, power in factors.items()})
+    unit = _in_order(powers)
+    return other_reading(unit) if _means_a_force(unit) else unit
+
+
+def is_known(text: str) -> bool:
+    """Whether the text names a unit."""
+    return read_unit(text) is not None
+
+
+def states_a_ratio(text: str) -> bool:
+    """Whether the text says that a number is a plain ratio, as `fraction` and `mm/mm` do, and `-` does not."""
+    return read_unit(text) == () and text.strip() not in (*_PURE_NUMBER, "–", "−") and text.casefold() not in COUNTS
+
+
+def other_reading(unit: Unit) -> Unit:
+    """The unit with each mass read as its weight, and each weight as its mass."""
+    swapped = {**WEIGHTS, **{weight: mass for mass, weight in WEIGHTS.items()}}
+    return _in_order({swapped.get(name, name): power for name, power in unit})
+
+
+def _read_product(text: str) -> Counter[str] | None:
+    if text.startswith("(") and text.endswith(")"):
+        text = text[1:-1].strip()
+    powers: Counter[str] = Counter()
+    position = 0
+    while position < len(text):
+        factor = _FACTOR.match(text, position)
+        if factor is None or (named := meaning(factor["word"])) is None:
+            return None
+        *first_names, last_name = [*named] or [""]
+        # In Nmm-2 or kNm2 the power belongs to the last name alone.
+        exponent = float(factor["raised"] or factor["attached"] or 1)
+        powers.update({name: named[name] for name in first_names})
+        powers.update({last_name: named[last_name] * exponent} if named else {})
+        position = factor.end()
+    return powers if text else None
+
+
+def _in_order(powers: dict[str, float] | Counter[str]) -> Unit:
+    return tuple(sorted((name, float(power)) for name, power in powers.items() if power))
+
+
+def _means_a_force(unit: Unit) -> bool:
+    """lb and t are forces, except in a density. kg is a mass, except in a stress."""
+    powers = dict(unit)
+    if "kilogram" in powers:
+        return -2 in (powers.get("centimeter"), powers.get("millimeter"))
+    return bool(powers.keys() & WEIGHTS.keys()) and -3 not in powers.values()

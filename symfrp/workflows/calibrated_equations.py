@@ -1,0 +1,106 @@
+"""A formula and its calibration, written as a characteristic and a design equation."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from symfrp.algebra.expression import Name, call
+from symfrp.algebra.naming import safe_symbol
+from symfrp.assess.calibration import Calibration, rounded_safely
+from symfrp.catalogue import Binding
+from symfrp.catalogue.binding import range_as_scope
+from symfrp.columns import split_header
+from symfrp.data import TestData
+from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.seen_tests import SeenTests
+from symfrp.equation.wording import current_notes
+from symfrp.workflows.conditions import with_conditions
+
+
+def calibrated_equations(
+    binding: Binding, tests: TestData, found: Calibration, notes: Sequence[str]
+) -> tuple[Equation, Equation]:
+    """Both hold only over the tests that they were calibrated on."""
+    formula = with_conditions(_within_the_tests(_with_true_score(binding.equation), binding.worked_out, tests), tests)
+    taken = {part.symbol for part in (*formula.variables, *formula.parameters, *formula.steps)}
+    name, unit = split_header(formula.result.header)[0], formula.result.unit
+
+    def quantity(letter: str, about: str) -> Quantity:
+        header = f"{name}_{letter} ({unit})" if unit else f"{name}_{letter}"
+        return Quantity(symbol=safe_symbol(f"{name}_{letter}", taken), header=header, unit=unit, description=about)
+
+    fractile, factored = quantity("k", "characteristic value"), quantity("d", "design value")
+    last = replace(formula.steps[-1], unit=unit, description=f"{formula.kind} value")
+    scaled = Step(
+        symbol=fractile.symbol, unit=unit, formula=call("mul", found.factors.characteristic, Name(last.symbol))
+    )
+    characteristic = formula.restated(
+        name=f"{formula.name}, calibrated" if formula.name else "",
+        kind="characteristic",
+        safe_side=found.safe_side,
+        result=fractile,
+        # The calibration replaces the clause's own safety factors.
+        parameters=tuple(replace(each, design=None) for each in formula.parameters),
+        steps=(*formula.steps[:-1], last, scaled),
+        notes=(*formula.notes, *notes),
+    )
+    gamma = found.factors.partial
+    partial = Parameter(symbol=safe_symbol("gamma_M", taken), value=gamma, design=gamma, description="partial factor")
+    applied = call("div" if found.safe_side == "lower" else "mul", Name(fractile.symbol), Name(partial.symbol))
+    design = characteristic.restated(
+        kind="design",
+        result=factored,
+        steps=(*characteristic.steps, Step(symbol=factored.symbol, formula=applied)),
+        parameters=(*characteristic.parameters, partial),
+    )
+    columns = tests.inputs.assign(**{formula.result.header: tests.target})
+    seen = SeenTests.record(formula.result, formula.inputs, formula.inputs, columns).model_dump(exclude_defaults=True)
+    record = {**asdict(found), "interval": list(found.interval), "seen": seen}
+    characteristic, design = (
+        each.with_provenance(calibration={**record, "steps_sha256": each.steps_sha256})
+        for each in (characteristic, design)
+    )
+    return characteristic, design
+
+
+def _with_true_score(equation: Equation) -> Equation:
+    """A score goes along only if the record shows it to be this formula's."""
+    fit = equation.origin.fit
+    if fit is None or fit.score is None or fit.steps_sha256 == equation.steps_sha256:
+        return equation
+    notes = tuple(note for note in current_notes(equation) if not note.startswith(fit.score.opening))
+    return replace(equation, notes=notes, provenance={k: v for k, v in equation.provenance.items() if k != "score"})
+
+
+def _within_the_tests(equation: Equation, worked_out: Sequence[str], tests: TestData) -> Equation:
+    variables = {each.symbol: _tested_part(each, tests) for each in equation.variables}
+    steps = [
+        _for_levels(step, variables[step.by].levels) if isinstance(step, Lookup) else step for step in equation.steps
+    ]
+    values = equation.evaluate(tests.inputs)
+    # A ratio of two columns has a tested range of its own, which theirs do not imply.
+    ratios = [step.symbol for step in steps if step.symbol in worked_out and len(step.uses) > 1]
+    limits = [limit for symbol in ratios for limit in range_as_scope(symbol, *_outward(values[symbol]))]
+    return equation.restated(variables=tuple(variables.values()), steps=tuple(steps), scope=(*equation.scope, *limits))
+
+
+def _tested_part(variable: Variable, tests: TestData) -> Variable:
+    cells = tests.inputs[variable.header].dropna()
+    if cells.empty:
+        return variable
+    if variable.levels:
+        return replace(variable, levels=tuple(level for level in variable.levels if level in set(cells)))
+    low, high = float(cells.min()), float(cells.max())
+    is_inside = variable.example is not None and low <= variable.example <= high
+    return replace(variable, range=(low, high), example=variable.example if is_inside else None)
+
+
+def _for_levels(lookup: Lookup, levels: Sequence[str]) -> Lookup:
+    table = tuple((level, value) for level, value in lookup.table if level in levels)
+    return replace(lookup, table=table, one_study=tuple(level for level in lookup.one_study if level in levels))
+
+
+def _outward(values: np.ndarray) -> tuple[float, float]:
+    low, high = float(values.min()), float(values.max())
+    return (rounded_safely(low), rounded_safely(high, upward=True)) if low > 0 else (low, high)
