@@ -79,7 +79,7 @@ class Outcome(NamedTuple):
     def table(self):
         """What `predict` printed."""
         assert self.status == 0, self.err
-        return pd.read_csv(io.StringIO(self.out)).fillna({"flag": ""})
+        return pd.read_csv(io.StringIO(self.out), dtype={"flag": str}).fillna({"flag": ""})
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
-"""The cost of proved trends on shear, and how many held-out tests fall below the characteristic value.
+"""The cost of proved trends on shear, and how many held-out tests fall below the characteristic and design values.
 
-python examples/benchmarks/design_checks.py {trends,coverage} [--data FOLDER]
+python examples/benchmarks/design_checks.py {trends,coverage} [--data FOLDER] [--seed N] [--other-fields]
 """
 
 import argparse
@@ -8,10 +8,12 @@ import time
 from pathlib import Path
 
 import numpy as np
+import other_sets
+import pandas as pd
 from joblib import Parallel, delayed
-from shared_sets import DEFAULT_FOLDER, FILES, load
+from shared_sets import DEFAULT_FOLDER, load, load_all
 
-from symfrp import GEPRegressor
+from symfrp import GEPRegressor, InputError
 from symfrp.assess import cross_predict
 from symfrp.assess.calibration import calibrate
 from symfrp.assess.fold_fits import fit_and_predict
@@ -41,25 +43,45 @@ def cost_of_trends(folder: Path) -> None:
         )
 
 
-def count_below(tests, train: np.ndarray) -> int:
-    """Both the equation and its calibration come from the training rows alone."""
+def margins_of_a_fold(tests, train: np.ndarray, seed: int) -> list[float]:
+    """Held-out tests below each value, then each factor's logarithm. All is fitted to the training rows alone."""
     X, y, studies = tests.inputs[train], tests.target[train], tests.studies[train]
-    inner = cross_predict(GEPRegressor(), X, y, make_folds(X, y, studies).numbers, studies)
-    predicted = fit_and_predict(FoldJob(GEPRegressor(), tests.inputs, tests.target, tests.studies, train))[0]
-    return int((tests.target < calibrate(y, inner.predicted, studies).characteristic * predicted)[~train].sum())
+    model = GEPRegressor(random_state=seed)
+    inner = cross_predict(model, X, y, make_folds(X, y, studies, seed=seed).numbers, studies).predicted
+    predicted = fit_and_predict(FoldJob(model, tests.inputs, tests.target, tests.studies, train))[0]
+    try:
+        found = calibrate(y, predicted[train], studies, held_out=inner)
+    except InputError:  # too few studies for any margin
+        return [0, 0, 0, 0, np.nan, np.nan, 0]
+    factors = [found.factors.characteristic, found.factors.design, found.annex_d.characteristic, found.annex_d.design]
+    below = [(tests.target < factor * predicted)[~train].sum() for factor in factors]
+    return [*below, *np.log(factors[:2]), (~train).sum()]
 
 
-def coverage(folder: Path) -> None:
-    for name in FILES:
-        tests = load(name, folder)
-        folds = folds_for(tests, None, 0).numbers
-        below = sum(Parallel(-1)(delayed(count_below)(tests, folds != fold) for fold in np.unique(folds)))
-        print(f"{name}: {below} of {len(folds)} held-out tests below the 5% value ({100 * below / len(folds):.1f}%)")
+def coverage(sets: dict, seed: int) -> None:
+    rows = {}
+    for name, tests in sets.items():
+        folds = folds_for(tests, None, seed).numbers
+        found = np.array(Parallel(-1)(delayed(margins_of_a_fold)(tests, folds != k, seed) for k in np.unique(folds)))
+        if count := found[:, -1].sum():
+            rows[name] = [*(100 * found[:, :4].sum(axis=0) / count), *np.nanmean(found[:, 4:6], axis=0)]
+    heads = ["below 5% (%)", "below design (%)", "Annex D: below 5% (%)", "below design (%)", "factor", "design factor"]
+    table = pd.DataFrame.from_dict(rows, "index", columns=heads)
+    table.loc["mean"] = table.mean()
+    table.iloc[:, 4:] = np.exp(table.iloc[:, 4:])
+    print(table.round(3).to_string())
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["trends", "coverage"])
     parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
+    parser.add_argument("--seed", type=int, default=0, help="any but 0 also draws fresh folds")
+    parser.add_argument("--other-fields", action="store_true", help="the ten tables that chose nothing")
     arguments = parser.parse_args()
-    (cost_of_trends if arguments.what == "trends" else coverage)(arguments.data)
+    if arguments.what == "trends":
+        cost_of_trends(arguments.data)
+    elif arguments.other_fields:
+        coverage({name: other_sets.load(name) for name in other_sets.TABLES}, arguments.seed)
+    else:
+        coverage(load_all(arguments.data, own_folds=not arguments.seed), arguments.seed)

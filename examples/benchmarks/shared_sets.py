@@ -16,5 +16,10 @@ FILES = {
 
 
 def load(name: str, folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> TestData:
-    table = read_table(folder / FILES[name])
+    table = read_table(folder / FILES.get(name, f"{name}.csv"))
     return select(table, table.columns[-1], group="study", use_fold_column=own_folds)
+
+
+def load_all(folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> dict[str, TestData]:
+    """Those five, and the ten more that are for measuring only."""
+    return {file.stem: load(file.stem, folder, own_folds) for file in sorted(folder.glob("*.csv"))}

@@ -93,6 +93,15 @@ class Calibration:
         return Factors(characteristic, partial, design, interval)
 
 
+class _Tails(NamedTuple):
+    scatter: Scatter
+    n: float
+    kn: float
+    kdn: float
+    is_contradicted: bool
+    """Whether too many tests lay beyond the 5% value, so that it had to be moved."""
+
+
 def calibrate(
     tests: Any,
     predicted: Any,
@@ -125,15 +134,12 @@ def calibrate(
         raise InputError(f"Calibration needs every test and prediction to be positive, and {bad} are not.")
     if len(y) < FEWEST_TESTS:
         raise _too_few(len(y), len(y))
-    scatter, misses = _scatter(y, p, studies, held_out, least_deviation)
-    if scatter.worth < FEWEST_TESTS:
-        raise _too_few(len(y), scatter.worth)
-
-    sign, count = SIGNS[safe_side], min(scatter.worth, max(scatter.studies, FEWEST_TESTS))
-    kn, kdn = _fractile_factors(scatter, count, beta)
-    for miss in misses if scatter.deviation else ():
-        kn = max(kn, _least_factor(sign * miss, FRACTILE) / scatter.deviation)
-        kdn = max(kdn, kn, _least_factor(sign * miss, stats.norm.sf(SENSITIVITY * beta)) / scatter.deviation)
+    sign = SIGNS[safe_side]
+    tails = _fit_tails(*_scatter(y, p, studies, held_out, least_deviation, by_worth=True), sign, beta)
+    if tails.is_contradicted:  # weighted by its worth, a large study on the unsafe side counts for too little
+        alike = _fit_tails(*_scatter(y, p, studies, held_out, least_deviation, by_worth=False), sign, beta)
+        tails = min(tails, alike, key=lambda each: sign * each.scatter.mean - each.kn * each.scatter.deviation)
+    scatter, count, kn, kdn, _ = tails
 
     plain, geometric = plain_annex_d(y, p, beta, input_cov, sign), math.exp(scatter.mean)
     centre = plain.slope if bias == "slope" else geometric
@@ -177,11 +183,11 @@ def rounded_safely(factor: float, upward: bool = False) -> float:
 
 
 def _scatter(
-    tests: np.ndarray, predicted: np.ndarray, studies: Any, held_out: Any, least_deviation: float
+    tests: np.ndarray, predicted: np.ndarray, studies: Any, held_out: Any, least_deviation: float, by_worth: bool
 ) -> tuple[Scatter, list[np.ndarray]]:
     """The formula's own bias, with the wider of its own and the held-out scatter; and each set of misses about its mean."""
     logs = np.log(tests / predicted)
-    scatter = measure_scatter(logs, studies)
+    scatter = measure_scatter(logs, studies, by_worth)
     misses = [logs - scatter.mean]
     if held_out is not None:
         folds = np.asarray(held_out, dtype=float)
@@ -189,7 +195,7 @@ def _scatter(
         if valid.sum() < FEWEST_TESTS:
             raise _too_few(len(tests), valid.sum())
         unseen_logs = np.log(tests[valid] / folds[valid])
-        unseen = measure_scatter(unseen_logs, None if studies is None else np.asarray(studies)[valid])
+        unseen = measure_scatter(unseen_logs, None if studies is None else np.asarray(studies)[valid], by_worth)
         misses.append(unseen_logs - unseen.mean)
         scatter = replace(
             scatter,
@@ -199,7 +205,21 @@ def _scatter(
         )
     if least_deviation > scatter.deviation:
         scatter = replace(scatter, deviation=least_deviation, tail_scale=least_deviation)
+    if scatter.worth < FEWEST_TESTS:
+        raise _too_few(len(tests), scatter.worth)
     return scatter, misses
+
+
+def _fit_tails(scatter: Scatter, misses: list[np.ndarray], sign: int, beta: float) -> _Tails:
+    count = min(scatter.worth, max(scatter.studies, FEWEST_TESTS))
+    kn, kdn = _fractile_factors(scatter, count, beta)
+    if not scatter.deviation:
+        return _Tails(scatter, count, kn, kdn, is_contradicted=False)
+    least_kn, least_kdn = (
+        max(_least_distance(sign * each, probability) for each in misses) / scatter.deviation
+        for probability in (FRACTILE, stats.norm.sf(SENSITIVITY * beta))
+    )
+    return _Tails(scatter, count, max(kn, least_kn), max(kdn, kn, least_kn, least_kdn), is_contradicted=least_kn > kn)
 
 
 def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[float, float]:
@@ -213,7 +233,7 @@ def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[floa
     return float(kn), float(max(fractile_factor(probability, scatter.worth), heavy_tailed))
 
 
-def _least_factor(misses: np.ndarray, probability: float) -> float:
+def _least_distance(misses: np.ndarray, probability: float) -> float:
     """How far below the mean a value must lie if these tests are not to contradict it."""
     allowed = int(stats.binom.ppf(_CONFIDENCE, len(misses), probability))
     return float(-np.sort(misses)[allowed]) * (1 + 1e-9)

@@ -15,7 +15,7 @@ _ITERATIONS = 50
 
 @dataclass(frozen=True)
 class Scatter:
-    """Of the logarithms of the ratios, with each test weighted by its worth."""
+    """Of the logarithms of the ratios."""
 
     mean: float
     deviation: float
@@ -27,12 +27,12 @@ class Scatter:
     """The effective number of studies: one over the sum of their squared shares of the tests."""
 
 
-def measure_scatter(logs: np.ndarray, studies: Any) -> Scatter:
-    """With no `studies`, each test is its own. Tests that are worth only one have no deviation."""
-    weights = independent_shares(logs, studies)
-    worth = round(float(weights.sum()), 9)
+def measure_scatter(logs: np.ndarray, studies: Any, by_worth: bool = True) -> Scatter:
+    """With each test weighted by its worth, or else all counted alike. With no `studies`, each test is its own."""
+    shares = independent_shares(logs, studies)
+    weights, worth = shares if by_worth else np.ones(len(logs)), round(float(shares.sum()), 9)
     mean = float(np.average(logs, weights=weights))
-    deviation = math.sqrt(weights @ (logs - mean) ** 2 / (worth - 1)) if worth > 1 else 0.0
+    deviation = math.sqrt(weights @ (logs - mean) ** 2 / (weights.sum() - 1)) if worth > 1 else 0.0
     sizes = np.ones(len(logs)) if studies is None else np.bincount(pd.factorize(np.asarray(studies))[0])
     effective = round(float(sizes.sum() ** 2 / (sizes @ sizes)), 9)
     return Scatter(mean, deviation, _tail_scale(logs, weights, mean, deviation), worth, effective)

@@ -47,15 +47,16 @@ def calibrate(
     from symfrp.assess.reliability import Loads
     from symfrp.cli.progress_view import TerminalListener
     from symfrp.runtime import ResultFolder
-    from symfrp.workflows.calibrate import FILES, calibrate, write_calibration
+    from symfrp.workflows.calibrate import FILES, calibrate, require_uncalibrated, write_calibration
 
-    loads = options.numbers(load, "--load")
+    loaded, loads = options.load_equation(equation), options.numbers(load, "--load")
+    require_uncalibrated(loaded)
     if strange := loads.keys() - vars(Loads()).keys():
         raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
     with ResultFolder(out, "calibrate", FILES, force, [equation, file]) as folder, TerminalListener() as listener:
         source = options.source(file, given)
         result = calibrate(
-            options.load_equation(equation),
+            loaded,
             source.table,
             source.header(target),
             group=source.header(group),

@@ -66,7 +66,7 @@ def conversion(old: str, new: str) -> Conversion:
         if before.dimension == after.dimension:
             factor = before.size / after.size
             offset = (before.zero - after.zero) / after.size
-            return Conversion(float(f"{factor:.15g}"), float(f"{offset:.12g}"))
+            return Conversion(float(f"{factor:.15g}"), float(f"{offset:.13g}"))
     raise InputError(f'"{old or "-"}" cannot be converted to "{new or "-"}"')
 
 

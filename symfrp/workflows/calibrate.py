@@ -82,8 +82,7 @@ def calibrate(
     If it was fitted to these tests, its scatter is at least that of its held-out folds. If it was fitted to others,
     `new_tests` must vouch for that.
     """
-    if equation.origin.calibration is not None:
-        raise InputError("This equation is already calibrated. Give the mean equation that it came from.")
+    require_uncalibrated(equation)
     check_settings(beta, bias, safe_side)
     side = _safe_side(equation, safe_side)
     table, renamed = settle_units(table, units or {})
@@ -122,6 +121,12 @@ def calibrate(
     return Calibrated(
         tests, binding.sources, found, characteristic, design, tails, drifting, loads, phi, notes, warnings
     )
+
+
+def require_uncalibrated(equation: Equation) -> None:
+    """A second margin would go on top of the first."""
+    if equation.origin.calibration is not None:
+        raise InputError("This equation is already calibrated. Give the mean equation that it came from.")
 
 
 def tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
