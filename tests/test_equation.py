@@ -9,6 +9,7 @@ import pytest
 from builders import equation, random_equation
 
 from symfrp import Equation, InputError
+from symfrp.catalogue import bind
 
 STORED = Path(__file__).parent / "stored" / "equation-format-1.toml"
 BEAM = {"b (mm)": 200, "d (mm)": 400, "f'c (MPa)": 36, "a/d": 3, "surface": "ribbed"}
@@ -136,3 +137,10 @@ def test_a_file_cut_short_never_loads_as_another_equation(clause, tmp_path):
 def test_a_file_saved_by_notepad_opens(clause, tmp_path):
     (tmp_path / "windows.toml").write_text(STORED.read_text(), encoding="utf-8-sig", newline="\r\n")
     assert Equation.load(tmp_path / "windows.toml") == clause
+
+
+def test_a_format_2_file_opens_whole():
+    length = Equation.load(STORED.with_name("equation-format-2.toml"))
+    table = pd.DataFrame({"d (mm)": 400, "a (mm)": [1200], "alpha": 1.5})
+    assert (length.safe_side, length.result.unit, length.variables[0].possible) == ("higher", "mm", (5, 50000))
+    assert bind(length, table).equation.predict(table) == pytest.approx([1800])

@@ -96,4 +96,4 @@ def _short(value: float, outward: int) -> float:
 def _folded(formula: Expr, tidier: Tidier) -> Expr:
     if isinstance(formula, Call) and formula.operator == "if":
         return call("if", formula.args[0], *(_folded(branch, tidier) for branch in formula.args[1:]))
-    return sum_of(tidier.terms(formula))
+    return sum_of(term._replace(coefficient=without_noise(term.coefficient)) for term in tidier.terms(formula))
