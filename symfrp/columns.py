@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,19 +15,33 @@ FIRST_ROW = "first_row"
 """The key in `DataFrame.attrs` under which `read_table` notes the file's row number of index 0."""
 NOTES = "notes"
 """The key there for sentences on how the table was read."""
-UNITS, DEFINED, CONDITIONS = "units", "defined", "conditions"
-"""Keys there for settled units and defined columns' formulas, both by header, and for the conditions on the rows."""
+UNITS, DEFINED, TWINS = "units", "defined", "twins"
+"""Keys there, each by header, for settled units, for defined columns' formulas, and for headers that were shared."""
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _MEANT_AS_NUMBER = re.compile(r"[<>~≈≤≥$€£(+−-]*\s*[.,]?\d[\d\s.,'’]*([eE][+-]?\d+)?(\s*[%)*]|\s\S+)?")
 _RUNNABLE = re.compile(r"'*(\s*[=+@-]|[\t\r])")
 _HEADER = re.compile(r"(?P<name>.*?\S)\s*(\((?P<round>([^()]|\([^()]*\))*)\)|\[(?P<square>[^][]*)\])", re.DOTALL)
+_OPENS_A_BRACKET = re.compile(r"[/*^·×+√-]$|\b(sqrt|ln|log|log10|exp)$")
+"""Brackets after these belong to the name, as in P/(Ag fc)."""
+_NAMED_ROWS = 6
+
+
+class FaultyCell(str):
+    """A cell that is neither a number nor a word, such as #DIV/0!. Using it is refused, with its `cause`."""
+
+    cause: str
+
+    def __new__(cls, text: str, cause: str = "") -> Self:
+        cell = super().__new__(cls, text)
+        cell.cause = cause
+        return cell
 
 
 def split_header(header: str) -> tuple[str, str]:
     """The name and the unit in a header such as `fc (MPa)` or `fc [MPa]`."""
     match = _HEADER.fullmatch(header.strip().replace("（", "(").replace("）", ")"))
-    if match is None:
+    if match is None or (match["round"] is not None and _OPENS_A_BRACKET.search(match["name"])):
         return header.strip(), ""
     return match["name"], (match["round"] or match["square"] or "").strip()
 
@@ -39,7 +54,7 @@ def unit_of(table: pd.DataFrame | pd.Series, header: str) -> str:
 def as_number(cell: Any) -> float | None:
     """The number that a cell plainly holds, if any."""
     if isinstance(cell, str):
-        return float(cell) if _NUMBER.fullmatch(cell.strip()) else None
+        return float(cell) if _NUMBER.fullmatch(cell.strip()) and not isinstance(cell, FaultyCell) else None
     return float(cell) if isinstance(cell, Real | np.bool_) else None
 
 
@@ -49,13 +64,15 @@ def is_category(column: pd.Series) -> bool:
         return True
     if pd.api.types.is_numeric_dtype(column):
         return False
-    cells = column.dropna()
-    return sum(isinstance(cell, bool) or is_word(cell) for cell in cells) > len(cells) / 2
+    counts = column.value_counts()
+    return bool(
+        sum(count for cell, count in counts.items() if isinstance(cell, bool) or is_word(cell)) > counts.sum() / 2
+    )
 
 
 def is_word(cell: Any) -> bool:
     """Text that is not a number, however badly typed."""
-    return isinstance(cell, str) and not _MEANT_AS_NUMBER.fullmatch(cell.strip())
+    return isinstance(cell, str) and not isinstance(cell, FaultyCell) and not _MEANT_AS_NUMBER.fullmatch(cell.strip())
 
 
 def fill_down(column: pd.Series) -> pd.Series:
@@ -81,19 +98,29 @@ def numbers_in(column: pd.Series) -> np.ndarray:
         values = column.to_numpy(dtype=float, na_value=np.nan)
     else:
         values = np.array([as_number(cell) for cell in column], dtype=float)
-    wrong = np.flatnonzero(~np.isfinite(values) & column.notna().to_numpy())
-    if wrong.size:
-        others = f" ({counted(wrong.size - 1, 'other row')} too)" if wrong.size > 1 else ""
-        raise InputError(
-            f'Column "{column.name}" should hold finite numbers, but row {row_labels(column)[wrong[0]]} holds '
-            f'"{column.iloc[wrong[0]]}"{others}. Write a plain number (see --decimal), or empty the cell.'
-        )
+    if (wrong := ~np.isfinite(values) & column.notna().to_numpy()).any():
+        raise InputError(f'Column "{column.name}" should hold finite numbers, but {_what_they_hold(column[wrong])}')
     return values
 
 
-def levels_in(column: pd.Series) -> np.ndarray:
-    """The column as level names, with None for an empty cell. The code 1 is one level, as a number or as text."""
+def _what_they_hold(cells: pd.Series) -> str:
+    rows, shown = row_labels(cells), cells.iloc[:_NAMED_ROWS]
+    held = ", ".join(f'row {row} holds "{cell}"' for row, cell in zip(rows, shown, strict=False))
+    others = f" ({counted(len(cells) - len(shown), 'other row')} too)" if len(cells) > len(shown) else ""
+    causes = "; ".join(dict.fromkeys(cell.cause for cell in shown if isinstance(cell, FaultyCell)))
+    leave_out = f", or add --exclude-rows {','.join(map(str, rows))}" if len(cells) == len(shown) else ""
+    return f"{held}{others}{f': {causes}' if causes else ''}. Correct or empty those cells{leave_out}."
+
+
+def levels_in(column: pd.Series, strict: bool = True) -> np.ndarray:
+    """The column as level names, with None for an empty cell. The code 1 is one level, as a number or as text.
+
+    If `strict`, a spreadsheet's error is refused.
+    """
     codes, cells = pd.factorize(column)
+    faulty = [code for code, cell in enumerate(cells) if isinstance(cell, FaultyCell) and not cell[0].isdigit()]
+    if strict and faulty:
+        raise InputError(f'In column "{column.name}", {_what_they_hold(column[np.isin(codes, faulty)])}')
     return np.array([*map(_level_name, cells), None], dtype=object)[codes]
 
 
@@ -123,6 +150,10 @@ def require_columns(table: pd.DataFrame, headers: Iterable[str]) -> None:
     present = [str(header) for header in table.columns]
     wanted = list(headers)
     if missing := [header for header in wanted if header not in present]:
+        if twins := [header for header in present if table.attrs.get(TWINS, {}).get(header) == missing[0]]:
+            raise InputError(
+                f'More than one column is headed "{missing[0]}". Name one of {quoted(twins)}, or --rename it.'
+            )
         spare = [header for header in present if header not in wanted]
         raise InputError(
             f"There is no column {quoted(missing)}.{suggestion(missing[0], spare)} "
@@ -130,3 +161,14 @@ def require_columns(table: pd.DataFrame, headers: Iterable[str]) -> None:
         )
     if repeated := [header for header in wanted if present.count(header) > 1]:
         raise InputError(f"More than one column is headed {quoted(repeated)}. Rename all but one.")
+
+
+def require_aligned(**named: Any) -> None:
+    """Refuse pandas objects whose rows are the same ones in another order, since they would be paired by position."""
+    indexed = {name: each.index for name, each in named.items() if isinstance(each, pd.Series | pd.DataFrame)}
+    for (first, rows), (second, others) in pairwise(indexed.items()):
+        if len(rows) == len(others) and not rows.equals(others) and set(rows) == set(others):
+            raise InputError(
+                f"{first} and {second} have the same index in another order, so it is not plain which rows belong "
+                f"together. To pair them by index, pass {second}.loc[{first}.index]; by position, {second}.to_numpy()."
+            )

@@ -7,6 +7,7 @@ from symfrp import Equation
 from symfrp.algebra.expression import Name, Number, call
 from symfrp.algebra.operators import OPERATORS
 from symfrp.algebra.parser import parse_condition, parse_formula
+from symfrp.data.cleaning import Cleaning, clean
 from symfrp.equation import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.export import to_python
 
@@ -146,3 +147,7 @@ def development_lengths(count=40, seed=0, n_studies=8):
     scatter = rng.normal(0, 0.1, count) + rng.normal(0, 0.08, n_studies)[study]
     columns = {"study": [f"S{number + 1}" for number in study], "db (mm)": db, "fc (MPa)": fc, "ff (MPa)": ff}
     return pd.DataFrame({**columns, "C/db": cover, "ld (mm)": (law * np.exp(scatter)).round()})
+
+
+def shape_table(table, define=(), where=(), **more):
+    return clean(table, Cleaning(define=define, where=where, **more)).table

@@ -75,7 +75,7 @@ def test_it_says_where_the_studies_came_from(derive):
 
 
 def test_dropped_rows_and_repeats_are_reported_by_their_row_in_the_file(derive, tmp_path):
-    table = pd.concat([BEAMS, BEAMS.iloc[[1]].assign(study="copyist")], ignore_index=True)
+    table = pd.concat([BEAMS, BEAMS.iloc[[1]].assign(study="copyist").round(1)], ignore_index=True)
     table.loc[4, "d (mm)"] = table.loc[9, "V (kN)"] = None
     done = derive(table)
     assert 'Dropped 2 rows for missing values: row 6 ("d (mm)"), 11 ("V (kN)")' in done.out

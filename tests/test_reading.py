@@ -38,7 +38,6 @@ def test_a_sheet_is_never_guessed(tmp_path):
     [
         ("a.csv", b"", "holds no table"),
         ("a.csv", b"x,y\n", "holds no table"),
-        ("a.csv", b"x,x,y\n1,2,3\n", 'headed "x"'),
         ("a.csv", b"1,2\n3,4\n5,6\n", "reads as a header"),
         ("a.csv", b"x;y\n1,234;2\n5,678;3\n", "--decimal"),
         ("a.csv", b"x," * 600 + b"y\n", "limits are"),

@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, python_module, sheet_column
+from builders import code_beams, python_module, shape_table, sheet_column
 
 from symfrp import Equation, InputError
 from symfrp.catalogue import catalogue, find_equation
 from symfrp.columns import unit_of
-from symfrp.data.shaping import shape_table
 from symfrp.equation import convert_units
 from symfrp.export import to_excel
 from symfrp.units import conversion, is_known

@@ -2,13 +2,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import simulated_beams
+from builders import shape_table, simulated_beams
 
 from symfrp import InputError, read_table
 from symfrp.assess import cross_predict
 from symfrp.columns import row_labels
 from symfrp.data import select
-from symfrp.data.shaping import shape_table
 from symfrp.regression import PowerLawRegressor
 
 CLEAN = simulated_beams(36).sort_values("study", kind="stable").reset_index(drop=True).round(2)
@@ -91,7 +90,7 @@ def test_a_far_flung_cell_is_refused_before_it_is_read(tmp_path):
 @pytest.mark.parametrize(
     ("file", "sheet", "target", "tests", "studies", "left_out"),
     [
-        ("frp_beam_shear.xls", None, "Vexp(KN)", 725, 92, {"column 1", "Year", "Deflection"}),
+        ("frp_beam_shear.xls", None, "Vexp(KN)", 637, 81, {"column 1", "Year", "Deflection"}),
         ("frp_bar_bond.xlsx", "FRP_SWSSC", "Bond strength (MPa)", 292, 15, set()),
         ("frp_bar_bond.xlsx", "FRP_UHPC_Pullout", "Bond strength (MPa)", 290, 13, {"Failure mode"}),
         ("slab_punching.xlsx", None, "V_test", 336, 55, {"Nr", "Bez Vers.Ber", "c2", "dg", "Esm"}),
@@ -168,7 +167,7 @@ def test_describe_finds_what_would_spoil_a_study(symfrp, tmp_path):
     table = pd.concat([table, table[:1].assign(study="copyist")])
     table.to_csv(tmp_path / "a.csv", index=False)
     done = symfrp("describe", tmp_path / "a.csv", "--target", "V (kN)", "--out", tmp_path)
-    for phrase in ('"Ef (GPa)" may change unit: row 9, 10', '"load (kN)" alone ranks', '"copyist" and'):
+    for phrase in ('"Ef (GPa)" may change unit: row 9-10', '"load (kN)" restates the target', '"copyist" and'):
         assert phrase in done.out
     assert read_table(tmp_path / "statistics.csv").set_index("column")["mean"]["b (mm)"] == pytest.approx(
         table["b (mm)"].mean()

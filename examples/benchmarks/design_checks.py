@@ -47,9 +47,9 @@ def margins_of_a_fold(tests, train: np.ndarray, seed: int) -> list[float]:
     """Held-out tests below each value, then each factor's logarithm. All is fitted to the training rows alone."""
     X, y, studies = tests.inputs[train], tests.target[train], tests.studies[train]
     model = GEPRegressor(random_state=seed)
-    inner = cross_predict(model, X, y, make_folds(X, y, studies, seed=seed).numbers, studies).predicted
     predicted = fit_and_predict(FoldJob(model, tests.inputs, tests.target, tests.studies, train))[0]
     try:
+        inner = cross_predict(model, X, y, make_folds(X, y, studies, seed=seed).numbers, studies).predicted
         found = calibrate(y, predicted[train], studies, held_out=inner)
     except InputError:  # too few studies for any margin
         return [0, 0, 0, 0, np.nan, np.nan, 0]

@@ -20,6 +20,7 @@ from symfrp.assess.annex_d import (
     plain_annex_d,
 )
 from symfrp.assess.scatter import TAIL_FREEDOM, Scatter, measure_scatter
+from symfrp.columns import require_aligned
 from symfrp.equation.origin import SafeSide
 from symfrp.errors import InputError
 
@@ -128,6 +129,7 @@ def calibrate(
     input_cov : Annex D's Vrt.
     bias : "geometric" for the geometric mean of test over prediction, or "slope" for Annex D's b.
     """
+    require_aligned(tests=tests, predicted=predicted, studies=studies, held_out=held_out)
     y, p = np.asarray(tests, dtype=float), np.asarray(predicted, dtype=float)
     check_settings(beta, bias, safe_side, input_cov)
     if bad := int((~(np.isfinite(y * p) & (y > 0) & (p > 0))).sum()):

@@ -13,7 +13,8 @@ from sklearn.utils.validation import has_fit_parameter
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.errors import SearchStoppedWarning
-from symfrp.fitting.estimator import checkpointed
+from symfrp.fitting.estimator import EquationRegressor, checkpointed
+from symfrp.fitting.gaps import fit_around_gaps, typically_filled
 from symfrp.fitting.tasks import task
 
 
@@ -25,7 +26,11 @@ def fit_and_predict(job: FoldJob) -> Fit:
     # Dask ignores n_jobs=1, and would send every tree of a forest back through its scheduler.
     with parallel_config(backend="sequential") if getattr(fitted, "n_jobs", None) in (None, 1) else nullcontext():
         with whole_or_nothing():
-            fitted.fit(inputs[train], job.target[train], **groups)
+            if isinstance(fitted, EquationRegressor) and inputs.isna().any(axis=None):
+                fit_around_gaps(fitted, inputs[train], job.target[train], groups.get("groups"))
+                inputs = typically_filled(inputs, train)
+            else:
+                fitted.fit(inputs[train], job.target[train], **groups)
         if (equation := getattr(fitted, "equation_", None)) is None:
             return np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)), None
     return equation.predict(inputs, pool_unseen=True), equation

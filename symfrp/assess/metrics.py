@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from symfrp.columns import require_aligned
 from symfrp.fitting.scores import is_invalid, log_error, rmse
 
 DEMERIT_SCALES = {
@@ -21,6 +22,7 @@ def metrics(tests: Any, predicted: Any, n_inputs: int = 0) -> dict[str, float]:
 
     Measures of the ratio need positive tests, and leave out the invalid predictions, which are counted.
     """
+    require_aligned(tests=tests, predicted=predicted)
     y, p = np.asarray(tests, dtype=float), np.asarray(predicted, dtype=float)
     is_positive = bool((y > 0).all())
     invalid = is_invalid(p) if is_positive else ~np.isfinite(p)

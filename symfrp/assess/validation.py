@@ -55,5 +55,5 @@ def _takes_pooled_factor(equation: Equation, rows: pd.DataFrame) -> np.ndarray:
     unseen = np.zeros(len(rows), dtype=bool)
     for category in equation.variables:
         if category.symbol in looked_up:
-            unseen |= ~np.isin(levels_in(rows[category.header]), category.levels)
+            unseen |= np.array([level not in (*category.levels, None) for level in levels_in(rows[category.header])])
     return unseen

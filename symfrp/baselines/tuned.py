@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import ParameterGrid
 
 from symfrp.baselines.learners import LEARNERS, missing_extra
+from symfrp.columns import require_aligned
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.folds import deal
@@ -37,6 +38,7 @@ class Baseline(RegressorMixin, BaseEstimator):
             )
         if advice := missing_extra(self.name):
             raise InputError(advice)
+        require_aligned(X=X, y=y, groups=groups)
         table, y = pd.DataFrame(X), np.asarray(y, dtype=float)
         self.is_logged_ = bool((y > 0).all())
         target, learner = np.log(y) if self.is_logged_ else y, LEARNERS[self.name]

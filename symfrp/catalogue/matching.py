@@ -11,7 +11,8 @@ from symfrp.algebra.naming import name_key
 from symfrp.algebra.parser import parse_formula
 from symfrp.algebra.printers import as_text
 from symfrp.catalogue.aliases import ALIASES, LEVEL_ALIASES, RECIPES
-from symfrp.columns import levels_in, split_header, unit_of
+from symfrp.columns import TWINS, levels_in, split_header, unit_of
+from symfrp.data.history import history_of
 from symfrp.equation import Quantity, Variable
 from symfrp.errors import InputError, quoted
 from symfrp.units import SAME, Conversion, conversion, is_same_unit, states_a_ratio
@@ -46,18 +47,23 @@ class Matcher:
         """The one column that goes by this symbol or header."""
         if symbol in self.mapping:
             return self.mapping[symbol]
-        free = [each for each in self.table.columns if each != self.target]
+        free = [each for each in self.table.columns if each not in (self.target, *history_of(self.table).excluded)]
         if header in free:
             return header
         spoken_for = {*self.mapping.values(), *(v.header for v in self.variables if header and v.symbol != symbol)}
         for names in ([split_header(header)[0], symbol], ALIASES.get(symbol, ()) if self.is_clause else ()):
             keys = {name_key(name) for name in names if name}
-            found = [each for each in free if each not in spoken_for and name_key(split_header(each)[0]) in keys]
+            found = [each for each in free if each not in spoken_for and self._keys_of(each) & keys]
             if len(found) > 1:
                 raise InputError(f'{quoted(found)} could each be {symbol} (choose with --map "{symbol}=COLUMN")')
             if found:
                 return found[0]
         return None
+
+    def _keys_of(self, header: str) -> set[str]:
+        """A column that shared its header with another still goes by that too."""
+        shared = self.table.attrs.get(TWINS, {}).get(header, header)
+        return {name_key(split_header(each)[0]) for each in (header, shared)}
 
     def unit_change(self, header: str, wanted: Quantity | Column) -> tuple[str, Conversion]:
         """A column's unit, and the conversion from it. A column under the quantity's own header is in its unit."""

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from symfrp.cli import options
+from symfrp.cli.reading import Reading, reads_tests
 from symfrp.cli.study_commands import run_and_show, study_from
 from symfrp.cli.terminal import say, say_table
 
@@ -25,18 +26,15 @@ def codes(
     say(STATUS_NOTE)
 
 
+@reads_tests
 def compare(
+    reading: Reading,
     file: options.Tests,
     target: options.Target,
     out: options.Out,
     inputs: options.Inputs = None,
     group: options.Group = None,
     categorical: options.Categorical = None,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    header_row: options.HeaderRow = None,
-    define: options.Define = None,
-    where: options.Where = None,
     models: Annotated[
         list[str] | None, Option("--model", "--models", metavar="NAME", help="A model; repeat, or use commas.")
     ] = None,
@@ -44,7 +42,6 @@ def compare(
         list[str] | None, Option(metavar="EQUATION", help="A formula, or none. Default: all that fit.")
     ] = None,
     mapping: options.Mapping = None,
-    units: options.Units = None,
     new_tests: Annotated[bool, Option("--new-tests", help="No --code was fitted to these tests.")] = False,
     safe_side: options.SafeSide = None,
     split: Annotated[str, Option(metavar="NAME", help="study, kfold, 70/30, 80/20 or 60/20/20.")] = "study",

@@ -1,11 +1,12 @@
 """The commands that lead from a fit to a design clause."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Option
 
 from symfrp.cli import options
+from symfrp.cli.reading import Reading, open_source, reads_tests
 from symfrp.cli.terminal import heading, say, say_frame, say_written
 from symfrp.errors import InputError, quoted
 
@@ -15,19 +16,15 @@ if TYPE_CHECKING:
 DEMO_DATA = "alkali_ageing"
 
 
+@reads_tests
 def calibrate(
+    reading: Reading,
     equation: options.EquationFile,
     file: options.Tests,
     out: options.Out,
     target: options.EquationTarget = None,
     group: options.Group = None,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    header_row: options.HeaderRow = None,
-    define: options.Define = None,
-    where: options.Where = None,
     mapping: options.Mapping = None,
-    units: options.Units = None,
     safe_side: options.SafeSide = None,
     beta: Annotated[float, Option(help="The reliability index.")] = 3.8,
     bias: Annotated[str, Option(metavar="NAME", help="geometric, or slope for Annex D's b.")] = "geometric",
@@ -43,7 +40,6 @@ def calibrate(
     force: options.Force = False,
 ) -> None:
     """Find the characteristic and design equations, after EN 1990 Annex D."""
-    given = dict(locals())
     from symfrp.assess.reliability import Loads
     from symfrp.cli.progress_view import TerminalListener
     from symfrp.runtime import ResultFolder
@@ -54,14 +50,14 @@ def calibrate(
     if strange := loads.keys() - vars(Loads()).keys():
         raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
     with ResultFolder(out, "calibrate", FILES, force, [equation, file]) as folder, TerminalListener() as listener:
-        source = options.source(file, given)
+        source = open_source(file, reading, group)
         result = calibrate(
             loaded,
             source.table,
             source.header(target),
             group=source.header(group),
             mapping=source.mapping(options.pairs(mapping, "--map")),
-            safe_side=given["safe_side"],
+            safe_side=cast(Any, safe_side),
             beta=beta,
             bias=bias,
             input_covs=options.numbers(input_cov, "--input-cov"),
@@ -99,7 +95,9 @@ def _show_calibration(result: "Calibrated") -> None:
         say(warning, "yellow")
 
 
+@reads_tests
 def durability(
+    reading: Reading,
     file: Annotated[str, Argument(help=f"Ageing tests, an equation file of retention, or {DEMO_DATA}.")],
     out: options.Out,
     target: Annotated[str | None, Option(metavar="COL", help="Strength, or retention in %.")] = None,
@@ -114,21 +112,14 @@ def durability(
         float | None, Option(min=0, max=100, metavar="%", help="Default: the lowest measured.")
     ] = None,
     at: Annotated[list[str] | None, Option(metavar="COL=VALUE", help="For a model: hold another input.")] = None,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    header_row: options.HeaderRow = None,
-    define: options.Define = None,
-    where: options.Where = None,
-    units: options.Units = None,
     seed: options.Seed = 0,
     force: options.Force = False,
 ) -> None:
     """Extrapolate accelerated ageing tests to a service life."""
-    given = dict(locals())
-    from symfrp.data.shaping import settle_units
+    from symfrp.data.settling import settle_units
     from symfrp.datasets import ALKALI_AGEING_CREDIT, load_alkali_ageing
     from symfrp.runtime import ResultFolder
-    from symfrp.workflows.ageing_tests import model_as_table, read_ageing
+    from symfrp.workflows.ageing_tests import model_as_table, read_ageing, select_ageing
     from symfrp.workflows.durability import Service, assess_durability, file_names, write_durability
 
     service, is_model = Service(service_temperature, life, moisture), Path(file).suffix == ".toml"
@@ -142,17 +133,20 @@ def durability(
     elif is_model:
         model = options.load_equation(file)
         table, target = model_as_table(model, time, temperature, options.pairs(at, "--at")), model.result.header
-        table, renamed = settle_units(table, options.pairs(units, "--unit"))
+        table, renamed = settle_units(table, reading["units"])
         target, time, temperature = (renamed.get(header, header) for header in (target, time, temperature))
     else:
-        source = options.source(Path(file), given)
+        source = open_source(Path(file), reading)
         table, series = source.table, source.headers(series)
         target, time, temperature, by = map(source.header, (target, time, temperature, by))
     columns = str(target), str(time), str(temperature)
-    sets = read_ageing(table, *columns, by=by, series=series or (), censored_below=censored_below)
+    tests = select_ageing(table, *columns, [*filter(None, [by]), *(series or ())])
+    sets = read_ageing(tests.table, *columns, by=by, series=series or (), censored_below=censored_below)
     with ResultFolder(out, "durability", list(file_names(sets).values()), force, [file]) as folder:
-        result = assess_durability(sets, service, not is_model, seed)
+        result = assess_durability(sets, service, not is_model, seed, tests.account())
         write_durability(result, folder)
+    for note in tests.notes:
+        say(note)
     heading(f"Retention after {life:g} years at {service_temperature:g} °C, with 95% intervals")
     say_frame(result.laws, decimals=1)
     heading("Reduction factors")

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from symfrp.cli import options
+from symfrp.cli.reading import Reading, reads_tests
 from symfrp.cli.study_commands import run_and_show, study_from
 from symfrp.cli.terminal import say
 
@@ -19,18 +20,15 @@ def demo(out: options.Out = Path("symfrp-demo"), force: options.Force = False) -
     run_and_show(study, None, None, force)
 
 
+@reads_tests
 def derive(
+    reading: Reading,
     file: options.Tests,
     target: options.Target,
     out: options.Out,
     inputs: options.Inputs = None,
     group: options.Group = None,
     categorical: options.Categorical = None,
-    sheet: options.Sheet = None,
-    decimal: options.Decimal = None,
-    header_row: options.HeaderRow = None,
-    define: options.Define = None,
-    where: options.Where = None,
     method: Annotated[str, Option(metavar="NAME", help="gep, anfis, power-law, linear or quadratic.")] = "gep",
     max_size: Annotated[int | None, Option(min=1, metavar="N", help="The most nodes. Default: 40.")] = None,
     max_evaluations: Annotated[int | None, Option(min=1, metavar="N", help="Candidates to score in each fit.")] = None,
@@ -47,7 +45,6 @@ def derive(
     refit: Annotated[str | None, Option(metavar="FORMULA", help="Only refit this formula, or this EQUATION.")] = None,
     dimensionless: Annotated[bool, Option("--dimensionless", help="Search only over dimensionless groups.")] = False,
     mapping: options.Mapping = None,
-    units: options.Units = None,
     safe_side: options.SafeSide = None,
     impute: options.Impute = None,
     report: options.Report = True,

@@ -1,7 +1,7 @@
 """The arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -9,7 +9,6 @@ from symfrp.errors import InputError
 
 if TYPE_CHECKING:
     from symfrp.equation import Equation
-    from symfrp.workflows.source import Source
 
 Tests = Annotated[Path, Argument(metavar="FILE", help="A CSV file or a workbook, or a name from symfrp datasets.")]
 EquationFile = Annotated[str, Argument(metavar="EQUATION", help="An equation file, or a name from symfrp codes.")]
@@ -20,7 +19,6 @@ Inputs = Annotated[
 ]
 Group = Annotated[str | None, Option(metavar="COL", help="The column that names the study.")]
 Categorical = Annotated[list[str] | None, Option(metavar="COL", help="A column of codes, to be read as a category.")]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet to read, when a workbook has several.")]
 Folds = Annotated[
     int | None, Option(min=2, metavar="N", help="Draw N folds, even if there is a fold column. Default: 5.")
 ]
@@ -30,10 +28,6 @@ Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Send the fits to
 Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 Mapping = Annotated[list[str] | None, Option("--map", metavar="SYMBOL=COL", help="The column for a formula's input.")]
-Units = Annotated[
-    list[str] | None,
-    Option("--unit", metavar="COL=UNIT", help="The unit of a column whose header lacks it or is wrong."),
-]
 SafeSide = Annotated[
     str | None,
     Option(metavar="lower|higher", help="Which way a margin moves the result. Default: from its name and unit."),
@@ -41,10 +35,6 @@ SafeSide = Annotated[
 Design = Annotated[bool, Option("--design", help="Set a clause's safety factors to their design values.")]
 Increasing = Annotated[list[str] | None, Option(metavar="COL", help="The result may never fall with this input.")]
 Decreasing = Annotated[list[str] | None, Option(metavar="COL", help="The result may never rise with this input.")]
-Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, when the file leaves it in doubt.")]
-HeaderRow = Annotated[int | None, Option(min=1, metavar="N", help="The header's row, when it is not found.")]
-Define = Annotated[list[str] | None, Option(metavar="COL=FORMULA", help='Add a column, as in "a/d = a / d".')]
-Where = Annotated[list[str] | None, Option(metavar="CONDITION", help='Keep rows, as in "a/d >= 2.5" or "shape == R".')]
 Impute = Annotated[
     str | None, Option(metavar="mean|COL", help="Fill empty inputs with means, or means within a category.")
 ]
@@ -75,11 +65,3 @@ def load_equation(name: str, design: bool = False) -> "Equation":
 
     equation = find_equation(name)
     return equation.factored() if design else equation
-
-
-def source(file: Path, given: dict[str, Any]) -> "Source":
-    """The table, read and shaped by those of a command's options that say how."""
-    from symfrp.workflows.source import Source
-
-    reading = {name: given.get(name) for name in ("group", "sheet", "decimal", "header_row", "define", "where")}
-    return Source(file, **reading, units=pairs(given.get("units"), "--unit"))

@@ -38,12 +38,14 @@ class TerminalListener(Listener):
         self.progress.start()
         self.task = self.progress.add_task(stage, total=steps)
 
+    def note(self, sentence: str) -> None:
+        say(sentence, "yellow")
+
     def advance(self) -> None:
         self.progress.advance(self.task)
 
     def read(self, tests: TestData, folds: Folds) -> None:
-        studies = "" if tests.studies is None else f" from {counted(len(set(tests.studies)), 'study', 'studies')}"
-        heading(f"Read {len(tests.target)} tests{studies}")
+        heading(f"Read {tests.tally()}")
         rows = [("target", tests.target), *(("input", column) for _, column in tests.inputs.items())]
         say_table(
             ["Role", "Column", "Unit", "Values"],
@@ -65,6 +67,8 @@ class TerminalListener(Listener):
             say(sentence, "yellow")
         if tests.group_was_found:
             say(f'No --group was given; the column "{tests.group}" names the study, so it is used as the group.')
+        for remark in tests.remarks:
+            say(remark)
         _show_folds(tests, folds)
         say()
 

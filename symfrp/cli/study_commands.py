@@ -52,8 +52,7 @@ def study_from(job: str, given: dict[str, Any], models: list[dict[str, Any]]) ->
 
     if given["safe_side"] not in (None, "lower", "higher"):
         raise InputError(f'The safe side is "lower" or "higher"; got "{given["safe_side"]}".')
-    given = {**given, "file": str(given["file"]), "map": options.pairs(given["mapping"], "--map")}
-    given["units"] = options.pairs(given["units"], "--unit")
+    given = {**given, **given["reading"], "file": str(given["file"]), "map": options.pairs(given["mapping"], "--map")}
     tables: dict[str, Any] = {"data": Data, "constraints": Constraints, "validation": Validation}
     parts = {
         name: {key: given[key] for key in table.model_fields if given.get(key) is not None}

@@ -1,150 +1,103 @@
-"""Finding the table in a grid: its header, its units, and what only lies around it."""
+"""Finding the table in a grid: its header, its tests, and what only lies around them."""
 
-import re
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from symfrp.columns import as_number, is_word, split_header
+from symfrp.data.blocks import Restatement, join_blocks, lone_texts
 from symfrp.data.grids import Grid
+from symfrp.data.headers import Header, distinct_names, find_header, read_header
+from symfrp.data.history import SetAside, row_ranges
+from symfrp.data.roles import names_study
+from symfrp.data.summaries import summary_rows
 from symfrp.errors import InputError, listed, quoted
-from symfrp.units import is_known
-
-UNHEADED = "column {}"
-
-_SEARCHED_ROWS = 60
-_SUMMARY = re.compile(
-    r"(grand )?(total|sum|mean|average|avg|median|min(imum)?|max(imum)?|s\.?d|std?\.? ?(dev(iation)?)?|standard deviation|cov|count"
-    r"|mittelwert|summe|合计|平均值|最小值|最大值)[.:]?",
-    re.IGNORECASE,
-)
 
 
 class Layout(NamedTuple):
+    """`body` has the grid's own row and column numbers."""
+
     headers: list[str]
     body: pd.DataFrame
+    twins: dict[str, str]
+    """For each column that shared its header with another, that header."""
+    restatements: list[Restatement]
+    not_tests: list[SetAside]
     notes: list[str]
-    """What was set aside."""
 
 
 def find_table(grid: Grid, file: Path, header_row: int | None) -> Layout:
+    """`header_row` counts from 1."""
     cells, notes = grid.cells.dropna(how="all"), list[str]()
     if len(cells) < 2:
         raise InputError(f"{file} holds no table: it needs a row of headers and at least one row under it.")
     if header_row is not None and header_row - 1 not in cells.index[:-1]:
         raise InputError(f"Row {header_row} of {file} cannot be the header: it is empty, or nothing lies under it.")
-    top = _find_header(cells, file) if header_row is None else header_row - 1
+    top = find_header(cells, file) if header_row is None else header_row - 1
     if top > cells.index[0]:
         notes.append(f"The header is in row {top + 1}; what is above it is not read.")
-    heads, body = cells.loc[top], cells.loc[top + 1 :]
-    while len(body) > 1 and _is_more_header(body):
-        under, body = body.iloc[0], body.iloc[1:]
-        if _is_units(heads, under):
-            heads = heads.combine(under, _with_unit)
-            notes.append(f"Row {under.name + 1} gives the units.")
-        else:
-            heads = under.where(under.notna(), heads)
-            notes.append(f"Row {under.name + 1} continues the header.")
-
-    if (start := _side_block(heads, body)) is not None:
+    header = read_header(cells.loc[top:])
+    body, notes = cells.loc[top:].iloc[header.n_rows :], [*notes, *header.notes]
+    if (start := _side_block(header.names, body)) is not None:
         notes.append(f"The block beside the table, from column {start + 1}, is not read.")
-        heads, body = heads.loc[: start - 1], body.loc[:, : start - 1].dropna(how="all")
-    if (foreign := _foreign_rows(heads, body)).any():
-        notes.append(
-            f"Not read as tests, being a summary, a note or the header again: row {listed(body.index[foreign] + 1)}."
-        )
-        body = body[~foreign]
-    if grid.lengths is not None:
-        _require_even_rows(grid.lengths, top, body.index, file)
-    used = heads.notna() | body.notna().any()
-    headers = [
-        UNHEADED.format(place + 1) if pd.isna(cell) else _header_text(cell) for place, cell in heads[used].items()
-    ]
-    if repeated := sorted({header for header in headers if headers.count(header) > 1}):
-        raise InputError(f"More than one column of {file} is headed {quoted(repeated)}. Rename all but one.")
+        header, body = header._replace(names=header.names.loc[: start - 1]), body.loc[:, : start - 1].dropna(how="all")
+
+    blocks = join_blocks(header.names, body, file)
+    texts = lone_texts(blocks.body).dropna() if header.names.count() > 2 else pd.Series(dtype=object)
+    body = blocks.body.drop(index=texts.index).dropna(how="all")
     if body.empty:
         raise InputError(f"{file} holds no table: nothing lies under its header.")
-    return Layout(headers, body.loc[:, used], notes)
+    summaries, lookalikes = summary_rows(body)
+    body = body.drop(index=summaries)
+    if grid.lengths is not None:
+        _require_even_rows(grid.lengths, top, body.index, file)
+    kinds = {"the header again": blocks.header_rows, "a label or a note": texts.index, "a summary": summaries}
+    not_tests = [
+        SetAside(tuple(row + 1 for row in rows), f"holding {kind}") for kind, rows in kinds.items() if len(rows)
+    ]
+    notes += [f"Not read as tests, {each.reason}: row {listed(row_ranges(each.rows))}." for each in not_tests]
+    if lookalikes:
+        notes.append(
+            f"Read as tests, being no statistics of the rows above: row {listed(row + 1 for row in lookalikes)}."
+        )
+
+    if blocks.header_rows:  # then the first block's label may stand above the first header
+        texts = pd.concat([lone_texts(cells.loc[: top - 1].tail(1)).dropna(), texts])
+    header, body = _with_labels(header, body, texts, notes)
+    used = body.columns[header.names.notna() | body.notna().any()]
+    headers, twins = distinct_names(header, used)
+    if twins:
+        notes.append(f"Columns with one header are told apart as {quoted(twins)}.")
+    return Layout(headers, body[used], twins, blocks.restatements, not_tests, [*notes, *blocks.notes])
 
 
-def _header_text(cell: Any) -> str:
-    return " ".join((f"{cell:g}" if isinstance(cell, float) else str(cell)).split())
+def _with_labels(header: Header, body: pd.DataFrame, texts: pd.Series, notes: list[str]) -> tuple[Header, pd.DataFrame]:
+    """Where every test lies under one of several labels, those say something of the tests: most often their study."""
+    labels = texts.reindex(body.index, method="ffill")
+    if labels.isna().any() or labels.nunique() < 2:
+        return header, body
+    studies = [place for place, name in header.names.dropna().items() if names_study(str(name))]
+    if studies and body[studies[0]].isna().all():
+        notes.append(f'The label above each block is read as its "{header.names[studies[0]]}".')
+        body = body.copy()
+        body[studies[0]] = labels
+        return header, body
+    name, place = "block" if studies else "study", body.columns[-1] + 1
+    notes.append(f'The label above each block is read as a column "{name}".')
+    names, groups = header.names.copy(), header.groups.copy()
+    names[place], groups[place] = name, None
+    return header._replace(names=names, groups=groups), pd.concat([body, labels.rename(place)], axis=1)
 
 
-def _find_header(cells: pd.DataFrame, file: Path) -> int:
-    """The first row of words that is about as wide as the table."""
-    first = cells.iloc[:_SEARCHED_ROWS]
-    width = first.iloc[len(first) // 2 :].notna().sum(axis=1).median()
-    for number, row in first.iloc[:-1].iterrows():
-        filled = row.dropna()
-        if len({cell for cell in filled if is_word(cell)}) > max(width, len(filled)) / 2:
-            return int(number)
-    raise InputError(f"No row near the top of {file} reads as a header. Add one, or give its number with --header-row.")
-
-
-def _is_more_header(body: pd.DataFrame) -> bool:
-    """Whether the first row has words where the rows under it have numbers, and no number of its own."""
-    row, below = body.iloc[0], body.iloc[1:30]
-    is_numeric = below.map(lambda cell: cell is not None and not is_word(cell)).sum() > below.notna().sum() / 2
-    words = [cell for cell in row[is_numeric].dropna() if is_word(cell) and cell.casefold() not in ("-", "na", "n/a")]
-    return bool(words) and all(map(is_word, row.dropna())) and len(words) >= is_numeric.sum() / 4
-
-
-def _is_units(heads: pd.Series, row: pd.Series) -> bool:
-    def is_unit(text: str) -> bool:
-        # On their own, d, h and t are likelier names than a day, an hour and a tonne.
-        return text[0] in "([" or ((len(text) > 1 or text in "%-–NmK") and is_known(text))
-
-    texts = row.dropna()
-    return bool(heads[texts.index].notna().all() and sum(map(is_unit, texts)) >= len(texts) / 2)
-
-
-def _with_unit(head: Any, unit: Any) -> Any:
-    if pd.isna(head) or pd.isna(unit) or head == unit or split_header(str(head))[1]:
-        return head
-    return f"{head} ({unit[1:-1] if unit[0] + unit[-1] in ('()', '[]') else unit})"
-
-
-def _side_block(heads: pd.Series, body: pd.DataFrame) -> int | None:
+def _side_block(names: pd.Series, body: pd.DataFrame) -> int | None:
     """The first column of a short block that a column with no header parts from the table."""
-    for gap in heads.index[heads.isna()]:
+    for gap in names.index[names.isna()]:
         own, beside = body.loc[:, : gap - 1].notna().any(axis=1), body.loc[:, gap:].notna().any(axis=1)
-        has_headers = heads.loc[: gap - 1].count() > 1 and heads.loc[gap:].any()
-        repeats = set(heads.loc[gap:].dropna()) & set(heads.loc[:gap].dropna())
+        has_headers = names.loc[: gap - 1].count() > 1 and names.loc[gap:].any()
+        repeats = set(names.loc[gap:].dropna()) & set(names.loc[:gap].dropna())
         if has_headers and beside.any() and (repeats or beside.sum() < own.sum() / 2):
             return int(gap)
     return None
-
-
-def _foreign_rows(heads: pd.Series, body: pd.DataFrame) -> np.ndarray:
-    """The header repeated anywhere; and at the foot, notes and rows of statistics."""
-    foreign = ((body == heads) & heads.notna()).sum(axis=1).to_numpy() > max(heads.count() / 2, 1)
-    foot = body.iloc[-12:]
-    for place in range(len(body) - 1, len(body) - len(foot), -1):
-        row = body.iloc[place].dropna()
-        is_note = row.nunique() == 1 and is_word(row.iloc[0]) and heads.count() > 2
-        is_summary = (
-            _SUMMARY.fullmatch(str(row.iloc[0])) and (body[row.index[0]] == row.iloc[0]).sum() == 1
-        )  # Min is a surname too
-        if not (is_note or is_summary or _totals_the_rest(body.iloc[: place + 1])):
-            break
-        foreign[place] = True
-    return foreign
-
-
-def _totals_the_rest(body: pd.DataFrame) -> bool:
-    """Whether the last row, which has no label, holds the sum or the mean of every column that it has a number in."""
-    last = body.iloc[-1].dropna()
-    if len(last) < 2 or any(as_number(cell) is None for cell in last) or not 5 < len(body) < 10_000:
-        return False
-    numbers = body[last.index].map(as_number).astype(float)
-    above, own = numbers.iloc[:-1], numbers.iloc[-1]
-    is_untested = ~(above == own).any()  # the centre of a designed experiment is a mean too
-    return bool(
-        is_untested.any() and (np.isclose(above.sum(), own, 1e-6, 0) | np.isclose(above.mean(), own, 1e-6, 0)).all()
-    )
 
 
 def _require_even_rows(lengths: pd.Series, top: int, rows: pd.Index, file: Path) -> None:

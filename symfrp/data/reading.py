@@ -1,107 +1,142 @@
 """A CSV file or a workbook as a DataFrame under the user's own headers."""
 
-import re
-from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
-from symfrp.columns import FIRST_ROW, NOTES, as_number, fill_down, is_word
-from symfrp.data.grids import read_grid
-from symfrp.data.layout import find_table
+from symfrp.algebra.noise import without_noise
+from symfrp.columns import FIRST_ROW, NOTES, TWINS, UNITS, FaultyCell, fill_down, is_word, split_header
+from symfrp.data import workbooks
+from symfrp.data.cells import NOT_AVAILABLE, TWO_READINGS, find_marks, in_per_cent, typed_column
+from symfrp.data.cleaning import require_settled, settle_hidden_rows
+from symfrp.data.grids import MOST_BYTES, Grid, PerCent, csv_grid
+from symfrp.data.history import history_of, note, record
+from symfrp.data.layout import Layout, find_table
 from symfrp.data.roles import names_study
 from symfrp.errors import InputError, quoted
 from symfrp.files import PathLike
-
-_MISSING = frozenset({"-", "--", "–", "—", "na", "n/a", "n.a.", "#n/a", "nan", "null"})
-_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}({re.escape(mark)}\d{{3}})+([.,]\d+)?") for mark in ".,"}
-_DECIMAL = {mark: re.compile(rf"[+-]?[\d.,]*{re.escape(mark)}\d+([eE][+-]?\d+)?") for mark in ".,"}
-_SPACED = re.compile(r"[+-]?[1-9]\d{0,2}(\s\d{3})+([.,]\d+)?")
-_OTHER = {".": ",", ",": "."}
+from symfrp.units import is_same_unit
 
 
 def read_table(
-    path: PathLike, sheet: str | int | None = None, *, decimal: str | None = None, header_row: int | None = None
+    path: PathLike,
+    sheet: str | int | None = None,
+    *,
+    decimal: str | None = None,
+    header_row: int | None = None,
+    hidden: Literal["keep", "drop"] | None = None,
 ) -> pd.DataFrame:
     """Read one table; docs/tables.md says what it copes with. A column of numbers becomes floats.
 
-    `sheet` is a name, or a position from zero. `decimal` ("." or ",") and `header_row` (from 1) settle what the file
-    leaves in doubt. Skipped rows leave a gap in the index, so that messages can give the row numbers of the file, and
-    `attrs["notes"]` says what was set aside.
+    `sheet` is a name, or a position from zero. `decimal` ("." or ","), `header_row` (from 1) and `hidden` (for hidden
+    rows) settle what the file leaves in doubt. Skipped rows leave a gap in the index, so that messages can give the row
+    numbers of the file, and `attrs["notes"]` says what was set aside.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f'The decimal mark is "." or ","; got "{decimal}".')
-    file = Path(path)
-    headers, body, notes = find_table(grid := read_grid(file, sheet), file, header_row)
-    columns = [[None if isinstance(c, str) and c.casefold() in _MISSING else c for c in body[place]] for place in body]
-    mark = decimal or _decimal_mark(columns, file, grid.delimiter)
-    index = body.index - body.index[0]
-    table = pd.DataFrame({header: _typed(cells, mark, index) for header, cells in zip(headers, columns, strict=True)})
-    for header, cells in zip(headers, columns, strict=True):
-        if table[header].dtype != float and (merged := set(filter(is_word, set(cells))) - set(table[header])):
-            changed = quoted(sorted(map(str, merged)), 4)
-            notes.append(f'In "{header}", case and spacing are ignored, which changes {changed}.')
-    for header in filter(names_study, headers):
-        table[header] = fill_down(table[header])
-    table.attrs = {
-        FIRST_ROW: int(body.index[0]) + 1,
-        NOTES: notes + ["Decimal commas are read as such."] * (mark == ","),
-    }
+    table = settle_hidden_rows(read_with_doubts(path, sheet, decimal, header_row), hidden)
+    require_settled(table)
+    for _, column in table.items():
+        cells = column if column.dtype == object else ()
+        if doubt := next((cell for cell in cells if isinstance(cell, FaultyCell) and cell.cause == TWO_READINGS), None):
+            raise InputError(
+                f'In {path}, "{doubt}" could hold a decimal or a thousands mark. Say which with --decimal.'
+            )
     return table
 
 
-def _decimal_mark(columns: list[list[Any]], file: Path, delimiter: str) -> str | None:
-    """From numbers that can be read only one way, such as 3,2; not from 1,234, which can be read both."""
-    sure, doubtful = Counter[str](), list[str]()
-    for cells in columns:
-        texts = {cell for cell in cells if isinstance(cell, str)}
-        if sum(map(is_word, list(texts)[:200])) > min(len(texts), 200) / 2:
-            continue
-        for text in texts:
-            for mark in ".,":
-                if mark in text and _DECIMAL[mark].fullmatch(text):
-                    if _GROUPED[mark].fullmatch(text) and _OTHER[mark] not in text:
-                        doubtful.append(text)
-                    else:
-                        sure[mark] += 1
-    if sure:
-        return max(".,", key=sure.__getitem__)
-    # Semicolons come from countries where a point may mark thousands.
-    if unsure := sorted(text for text in doubtful if "," in text or delimiter == ";"):
-        raise InputError(
-            f'In {file}, "{unsure[0]}" could hold a decimal or a thousands mark. Say which with --decimal.'
-        )
-    return None
-
-
-def _number(cell: Any, mark: str | None) -> float | None:
-    if not isinstance(cell, str):
-        return None if isinstance(cell, bool) else as_number(cell)
-    if _SPACED.fullmatch(cell):
-        cell = "".join(cell.split())
-    if mark and _OTHER[mark] in cell:
-        return _number(cell.replace(_OTHER[mark], ""), mark) if _GROUPED[_OTHER[mark]].fullmatch(cell) else None
-    return as_number((cell.replace(",", ".") if mark == "," else cell).replace("−", "-"))
-
-
-def _typed(cells: list[Any], mark: str | None, index: pd.Index) -> pd.Series:
-    numbers = [None if cell is None else _number(cell, mark) for cell in cells]
-    others = [cell for cell, number in zip(cells, numbers, strict=True) if number is None and cell is not None]
-    if not others:
-        return pd.Series(numbers, index=index, dtype=float)
-    if len(others) <= (len(cells) - cells.count(None)) / 2:
-        # Under decimal commas a stray 3.2 is doubtful; the mark keeps later readers from taking it as a number.
-        kept = [
-            n if n is not None else f"{c} (?)" if mark == "," and as_number(c) is not None else c
-            for c, n in zip(cells, numbers, strict=True)
-        ]
-        return pd.Series(kept, index=index, dtype=object)
-    if len(set(map(str, others))) == len(others) > 2:  # names, not a category: here t need not be T
-        return pd.Series(cells, index=index)
-    spellings: dict[str, str] = {}
-    for text, _ in Counter(cell for cell in others if isinstance(cell, str)).most_common():
-        spellings.setdefault(" ".join(text.casefold().split()), text)
-    return pd.Series(
-        [spellings.get(" ".join(c.casefold().split()), c) if isinstance(c, str) else c for c in cells], index=index
+def read_with_doubts(
+    path: PathLike, sheet: str | int | None, decimal: str | None, header_row: int | None
+) -> pd.DataFrame:
+    """As `read_table`, but what is in doubt is only marked, to be refused when it matters and along with all else."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f'The decimal mark is "." or ","; got "{decimal}".')
+    file = Path(path)
+    grid = _read_grid(file, sheet)
+    layout = find_table(grid, file, header_row)
+    body, first = layout.body, int(layout.body.index[0])
+    columns = {header: body[place].tolist() for header, place in zip(layout.headers, body.columns, strict=True)}
+    marks = find_marks(list(columns.values()), decimal, grid.delimiter)
+    table = pd.DataFrame(
+        {
+            header: typed_column(cells, marks, body.index - first, names_study(header))
+            for header, cells in columns.items()
+        }
     )
+    table.attrs = {FIRST_ROW: first + 1, NOTES: list(layout.notes), **({TWINS: layout.twins} if layout.twins else {})}
+    if marks.decimal == ",":
+        note(table, "Decimal commas are read as such.")
+    for header, cells in columns.items():
+        if table[header].dtype != float:
+            _note_spellings(table, header, cells)
+            _settle_per_cent(table, header)
+        if names_study(header):
+            table[header] = fill_down(table[header])
+    _restate_blocks(table, layout, first)
+    _record_history(table, grid, layout, columns)
+    if not grid.shows_formats:
+        _require_no_doubtful_per_cent(table, file)
+    return table
+
+
+def _read_grid(file: Path, sheet: str | int | None) -> Grid:
+    if not file.is_file():
+        raise InputError(f"There is no file {file}.")
+    if file.stat().st_size > MOST_BYTES:
+        raise InputError(f"{file} is larger than {MOST_BYTES // 10**6} MB, the limit for a table.")
+    if file.suffix.lower() in workbooks.SUFFIXES:
+        return workbooks.workbook_grid(file, sheet)
+    if sheet is not None:
+        raise InputError(f"{file} is read as CSV, which has no sheets. Leave out the sheet.")
+    return csv_grid(file)
+
+
+def _note_spellings(table: pd.DataFrame, header: str, cells: list[Any]) -> None:
+    kept = set(table[header])
+    folded = {" ".join(text.casefold().split()) for text in kept if isinstance(text, str)}
+    merged = [text for text in set(cells) - kept if is_word(text) and " ".join(text.casefold().split()) in folded]
+    if merged:
+        note(table, f'In "{header}", case and spacing are ignored, which changes {quoted(sorted(merged), 4)}.')
+    if words := sorted(kept & {"NA", "N/A", "n/a", "na", "-", "--", "–", "—"}):
+        note(
+            table, f'In "{header}", {quoted(words)} is read as a level of its own. Empty the cell if it means unknown.'
+        )
+
+
+def _settle_per_cent(table: pd.DataFrame, header: str) -> None:
+    unit = split_header(header)[1]
+    if not any(isinstance(cell, PerCent) for cell in table[header]):
+        return
+    is_per_cent = is_same_unit(unit, "%") or (not unit and "%" in header)
+    table[header] = in_per_cent(table[header], is_per_cent)
+    if is_per_cent or is_same_unit(unit, ""):
+        table.attrs[UNITS] = {**table.attrs.get(UNITS, {}), header: "%" if is_per_cent else "fraction"}
+        record(table, percent_columns=(*history_of(table).percent_columns, header))
+    note(table, f'"{header}" is shown in per cent, so 1% is read as {1 if is_per_cent else 0.01}.')
+
+
+def _restate_blocks(table: pd.DataFrame, layout: Layout, first: int) -> None:
+    headers = dict(zip(layout.body.columns, layout.headers, strict=True))
+    for rows, place, change in layout.restatements:
+        own = table.index.intersection(rows - first)
+        cells = table.loc[own, headers[place]]
+        converted = [without_noise(change.apply(cell)) if isinstance(cell, float) else cell for cell in cells]
+        table.loc[own, headers[place]] = converted
+
+
+def _record_history(table: pd.DataFrame, grid: Grid, layout: Layout, columns: dict[str, list[Any]]) -> None:
+    rows, places = layout.body.index, dict(zip(layout.headers, layout.body.columns, strict=True))
+    gaps = {header: layout.body[places[header]] == NOT_AVAILABLE for header in columns if table[header].hasnans}
+    record(
+        table,
+        not_tests=tuple(layout.not_tests),
+        hidden_rows=tuple((rows[rows.isin(grid.hidden_rows)] + 1).tolist()),
+        hidden_columns=tuple(header for header, place in places.items() if place in grid.hidden_columns),
+        not_available={header: tuple((rows[found] + 1).tolist()) for header, found in gaps.items() if found.any()},
+    )
+
+
+def _require_no_doubtful_per_cent(table: pd.DataFrame, file: Path) -> None:
+    note(table, f"Hidden rows and number formats cannot be seen in a {file.suffix} file.")
+    for header, column in table.select_dtypes("number").items():
+        if is_same_unit(split_header(header)[1], "%") and column.abs().median() < 1:
+            raise InputError(f'In {file}, "{header}" may be shown as 100 times what it stores. Save it as .xlsx.')

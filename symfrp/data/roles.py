@@ -1,12 +1,16 @@
 """What a column is for, judged from its header and its cells."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from symfrp.columns import is_category, split_header
-from symfrp.errors import InputError, quoted
+from symfrp.columns import DEFINED, TWINS, is_category, require_columns, split_header
+from symfrp.data.history import history_of
+from symfrp.errors import InputError, listed, quoted
 
 MOST_LEVELS = 30
 
@@ -24,6 +28,26 @@ _OUTCOME = re.compile(
     r"|cracking load|crack width|predicted|prediction|held out|remarks?|comments?|notes?)\b"
 )
 _YEAR = re.compile(r"(publication |test )?(year|date)")
+_REMARK = re.compile(r"\b(remarks?|comments?|notes?|block)\b")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What each column of a table is for, by header."""
+
+    target: str | None
+    inputs: list[str]
+    categorical: Sequence[str]
+    study: str | None
+    fold: str | None
+    impute: str | None
+    left_out: dict[str, str]
+    """With the reason."""
+    questions: list[str]
+    """Choices that the user has yet to make."""
+    is_for_fit: bool
+    inputs_were_named: bool
+    study_was_found: bool
 
 
 def _words(header: str) -> str:
@@ -32,18 +56,112 @@ def _words(header: str) -> str:
 
 
 def names_study(header: str) -> bool:
+    """Whether a header such as Reference or Author says that its column names the study."""
     return _STUDY.fullmatch(_words(header)) is not None
 
 
 def names_fold(header: str) -> bool:
+    """Whether the column gives each test's fold."""
     return _words(header) == "fold"
 
 
-def find_study_column(table: pd.DataFrame, headers: list[str]) -> str | None:
-    named = [header for header in headers if names_study(header) and table[header].nunique() > 1]
-    if len(named) > 1:
-        raise InputError(f"More than one column could name the study: {quoted(named)}. Choose one with --group.")
-    return named[0] if named else None
+def assign_roles(
+    table: pd.DataFrame,
+    target: str | None,
+    inputs: Sequence[str] = (),
+    group: str | None = None,
+    categorical: Sequence[str] = (),
+    use_fold_column: bool = True,
+    impute: str | None = None,
+    is_for_fit: bool = True,
+) -> Roles:
+    """With no `inputs`, a fit gets every column that qualifies."""
+    excluded = history_of(table).excluded
+    named = [
+        header for header in (target, group, *inputs, *categorical, None if impute == "mean" else impute) if header
+    ]
+    if both := [header for header in named if header in excluded]:
+        raise InputError(f'"{both[0]}" is excluded, so it can have no role.')
+    require_columns(table, named)
+    if clash := [header for header in (target, group) if header in inputs] + [target] * bool(
+        target and target == group
+    ):
+        raise InputError(f'"{clash[0]}" can be only one of the target, the group and an input.')
+    others = [header for header in table.columns if header not in (target, group, *inputs, *excluded)]
+    candidates = [] if group else [header for header in others if names_study(header) and table[header].nunique() > 1]
+    study, fold = (
+        group or next(iter(candidates), None),
+        next(filter(names_fold, others), None) if use_fold_column else None,
+    )
+    counts = listed(f'"{header}" ({table[header].nunique()} names)' for header in candidates)
+    questions = [f"More than one column could name the study: {counts}. Choose one with --group."] * (
+        len(candidates) > 1
+    )
+
+    inputs_were_named = bool(inputs) or not is_for_fit
+    reasons = (
+        dict.fromkeys(others, "it is not among --inputs")
+        if inputs_were_named
+        else _reasons(table, target, others, impute)
+    )
+    chosen = list(dict.fromkeys(inputs)) if inputs_were_named else [header for header in others if not reasons[header]]
+    if is_for_fit and not chosen:
+        raise InputError("No column is left to be an input. Name the inputs with --inputs.")
+    left_out = {header: why for header, why in reasons.items() if why and header not in (study, fold)}
+    return Roles(
+        target=target,
+        inputs=chosen,
+        categorical=categorical,
+        study=study,
+        fold=fold,
+        impute=impute,
+        left_out={**dict.fromkeys(excluded, "it is named by --exclude"), **left_out},
+        questions=questions,
+        is_for_fit=is_for_fit,
+        inputs_were_named=inputs_were_named,
+        study_was_found=bool(candidates),
+    )
+
+
+def _reasons(table: pd.DataFrame, target: str | None, others: list[str], impute: str | None) -> dict[str, Any]:
+    formulas, twins = table.attrs.get(DEFINED, {}), table.attrs.get(TWINS, {})
+    sources = {header: [*each.headers, *each.written_out(formulas).headers] for header, each in formulas.items()}
+    if target in sources and set(sources[target]) <= set(others):
+        raise InputError(
+            f'"{target}" is defined from {quoted(dict.fromkeys(sources[target]))}, one of which gives it away. '
+            "Take that one out with --exclude, or name the inputs with --inputs."
+        )
+
+    def reason(header: str) -> str | None:
+        if target in sources.get(header, ()) or (target and restates(table[header], table[target])):
+            return "it is computed from the target"
+        if header in history_of(table).hidden_columns:
+            return "it is hidden in the workbook"
+        earlier = (
+            each for each in others[: others.index(header)] if header in twins and twins.get(each) == twins[header]
+        )
+        if same := next((each for each in earlier if table[each].equals(table[header])), None):
+            return f'it repeats "{same}"'
+        return reason_to_leave_out(table[header], most_empty=0.5 if impute else 0.2)
+
+    return {header: reason(header) for header in others}
+
+
+def is_property(column: pd.Series) -> bool:
+    """Whether a column can tell two specimens apart. A row's number, its citation or a remark on it cannot."""
+    header = str(column.name)
+    is_about_the_row = (
+        names_study(header) or names_fold(header) or _numbers_or_dates_rows(column) or _REMARK.search(_words(header))
+    )
+    return not is_about_the_row and not re.fullmatch(r"column \d+", header)
+
+
+def _numbers_or_dates_rows(column: pd.Series) -> bool:
+    words = _words(str(column.name))
+    is_named = _ROW_NUMBER.fullmatch(words) and column.dtype.kind in "iuf"
+    return bool(
+        is_named or _YEAR.fullmatch(words) or (not split_header(str(column.name))[1] and _counts_up(column.dropna()))
+    )
 
 
 def reason_to_leave_out(column: pd.Series, most_empty: float = 0.2) -> str | None:

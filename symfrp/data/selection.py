@@ -1,6 +1,6 @@
-"""Picking the target, the inputs, the studies and the usable rows from a table, and saying what was left out."""
+"""Choosing the tests from a table, auditing them on the way, and saying what was left out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,26 +8,22 @@ import numpy as np
 import pandas as pd
 
 from symfrp.algebra.column_formula import ColumnFormula
-from symfrp.columns import (
-    CONDITIONS,
-    DEFINED,
-    NOTES,
-    UNITS,
-    as_number,
-    fill_down,
-    is_category,
-    levels_in,
-    numbers_in,
-    require_columns,
-    row_labels,
-)
+from symfrp.columns import DEFINED, NOTES, UNITS, as_number, fill_down, is_category, levels_in, numbers_in, row_labels
+from symfrp.data.audit.copies import find_copies
+from symfrp.data.audit.findings import Finding, refuse_all
+from symfrp.data.audit.leaks import product_leak, single_leaks
+from symfrp.data.audit.survey import leak_finding, remarks_on, slip_findings
+from symfrp.data.cleaning import unsettled
 from symfrp.data.codes import read_whole_numbers
+from symfrp.data.history import SetAside, history_of
 from symfrp.data.imputing import Imputer
-from symfrp.data.roles import find_study_column, names_fold, reason_to_leave_out, restates
-from symfrp.data.test_data import TestData
-from symfrp.errors import InputError, counted, listed, quoted
+from symfrp.data.roles import Roles, assign_roles, is_property
+from symfrp.data.test_data import Copy, TestData
+from symfrp.errors import InputError, counted, listed
 
 FEWEST_ROWS = 12
+_MOST_LOST = 0.2
+"""The share of the rows that empty cells may cost."""
 
 
 def select(
@@ -41,119 +37,238 @@ def select(
     impute: str | None = None,
     also: Sequence[str] = (),
     is_for_fit: bool = True,
+    keeps_empty_results: bool = False,
 ) -> TestData:
-    """Choose the roles of a table's columns, and the rows that are complete.
+    """Choose the roles of a table's columns and its complete rows, and refuse at once all that the audit refuses.
 
     `impute` keeps rows with empty numeric inputs: "mean", or the header of a category to take means within. `also`
     are inputs that may have gaps. Without `is_for_fit` the inputs are an equation's, so any number of rows will do.
     """
-    require_columns(table, [impute] if impute not in (None, "mean") else [])
-    require_columns(table, [target, *inputs, *categorical, *([group] if group else [])])
-    if clash := [header for header in (target, group) if header in inputs] + [target] * (target == group):
-        raise InputError(f'"{clash[0]}" can be only one of the target, the group and an input.')
-    others = [header for header in table.columns if header not in (target, group, *inputs)]
-    study_column = group or find_study_column(table, others)
-    fold_column = next(filter(names_fold, others), None) if use_fold_column else None
-    reasons = (
-        dict.fromkeys(others, "it is not among --inputs") if inputs else _default_reasons(table, target, others, impute)
-    )
-    left_out = {header: why for header, why in reasons.items() if why and header not in (study_column, fold_column)}
-    chosen = list(dict.fromkeys(inputs)) or [header for header in others if not reasons[header]]
-    if not chosen and is_for_fit:
-        raise InputError("No column is left to be an input. Name the inputs with --inputs.")
+    roles = assign_roles(table, target, inputs, group, categorical, use_fold_column, impute, is_for_fit)
+    tests = audited(table, roles, also, keeps_empty_results)
+    refuse_all(tests.findings)
+    return tests
 
-    chosen = chosen if is_for_fit else list(inputs)
-    coded = _coded_columns(table, [h for h in chosen if h not in categorical]) if is_for_fit else []
-    columns = {header: _as_input(table[header], header in (*categorical, *coded)) for header in chosen}
-    columns |= {header: _as_far_as_it_goes(table[header], header in categorical) for header in also}
-    columns[target] = numbers_in(table[target])
-    columns |= {header: levels_in(fill_down(table[header])) for header in (study_column, fold_column) if header}
-    cells = pd.DataFrame(columns)
-    empty, labels = cells.isna(), np.array(row_labels(table), dtype=object)
-    chosen += also
-    filled = [header for header in chosen if impute and cells[header].dtype == float and 0 < empty[header].mean() < 1]
-    notes = [
-        *table.attrs.get(NOTES, []),
-        *(f'{empty[h].sum()} empty cells of "{h}" are filled with means.' for h in filled),
-    ]
-    notes += [
-        f'"{h}" holds codes, so it is read as a category. If it is a quantity, add --unit "{h}=-".' for h in coded
-    ]
-    empty[[*filled, *also]] = False
-    complete = ~empty.any(axis=1).to_numpy()
-    _require_enough_rows(empty, int(complete.sum()), len(chosen) if is_for_fit else None)
-    kept = cells[complete].reset_index(drop=True)
-    kept.attrs = {UNITS: table.attrs.get(UNITS, {}), DEFINED: _definitions(table[complete], chosen)}
-    within = None if impute in (None, "mean") else levels_in(table[impute])[complete]
-    imputer = Imputer(tuple(filled), within) if filled else None
-    return TestData(
-        inputs=imputer.fill(kept[chosen]) if imputer else kept[chosen],
-        gapped=kept[chosen],
-        imputer=imputer,
-        notes=notes,
-        target=kept[target],
-        studies=kept[study_column].to_numpy(dtype=object) if study_column else None,
-        folds=kept[fold_column].to_numpy(dtype=object) if fold_column else None,
-        rows=labels[complete].tolist(),
-        table=table[complete],
-        conditions=table.attrs.get(CONDITIONS, ()),
-        group=study_column,
-        group_was_found=bool(study_column) and not group,
-        left_out=left_out,
-        dropped={labels[row]: list(empty.columns[empty.iloc[row]]) for row in np.flatnonzero(~complete)},
+
+def audited(table: pd.DataFrame, roles: Roles, also: Sequence[str] = (), keeps_empty_results: bool = False) -> TestData:
+    """The tests with every finding, refused ones included. With no target, that column is empty."""
+    return _Selector(table, roles, also, keeps_empty_results).run()
+
+
+def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> TestData:
+    """The tests chosen again without these inputs, and so with the rows in which only they were empty."""
+    assert tests.offered is not None
+    table, roles = tests.offered
+    inputs = [header for header in tests.inputs.columns if header not in headers]
+    left_out = {**tests.left_out, **dict.fromkeys(headers, reason)}
+    wider = audited(table, replace(roles, inputs=inputs, left_out=left_out))
+    refuse_all(wider.findings)
+    return replace(
+        wider,
+        findings=(
+            *(each for each in tests.findings if each.outcome == "done" and each not in wider.findings),
+            *wider.findings,
+        ),
     )
 
 
-def _default_reasons(
-    table: pd.DataFrame, target: str, others: list[str], impute: str | None
-) -> Mapping[str, str | None]:
-    formulas = table.attrs.get(DEFINED, {})
-    defined = {header: [*each.headers, *each.written_out(formulas).headers] for header, each in formulas.items()}
-    if target in defined:
-        sources = quoted(dict.fromkeys(defined[target]))
-        raise InputError(
-            f'"{target}" is defined from {sources}, one of which gives it away. Name the inputs with --inputs.'
+def with_gapped_inputs(tests: TestData, earlier: TestData) -> pd.DataFrame:
+    """The rows of `tests`, with every input that the `earlier` choice had, gaps and all."""
+    spare = {h: _loosely(tests.table[h], is_category(c)) for h, c in earlier.inputs.items() if h not in tests.inputs}
+    return tests.gapped.assign(**spare)[earlier.inputs.columns]
+
+
+class _Selector:
+    def __init__(self, table: pd.DataFrame, roles: Roles, also: Sequence[str], keeps_empty_results: bool) -> None:
+        self.table, self.roles, self.also = table, roles, list(also)
+        self.needs_results = roles.target is not None and not keeps_empty_results
+        self.chosen, self.left_out = list(roles.inputs), dict(roles.left_out)
+        self.findings = [Finding("refused", text) for text in (*roles.questions, unsettled(table)) if text]
+        self.notes = list(table.attrs.get(NOTES, []))
+        self.labels = np.array(row_labels(table), dtype=object)
+        self.accepted = history_of(table).accepted
+
+    def run(self) -> TestData:
+        roles, cells = self.roles, self._read_cells()
+        self._leave_out_leaks(cells)
+        filled = [
+            h
+            for h in (*self.chosen, *self.also)
+            if roles.impute and cells[h].dtype == float and 0 < cells[h].count() < len(cells)
+        ]
+        self.notes += [
+            f'{cells[header].isna().sum()} empty cells of "{header}" are filled with means.' for header in filled
+        ]
+        empty = self._empty_cells(cells, filled)
+        complete = ~empty.any(axis=1).to_numpy()
+        copies = self._copies(cells, complete)
+        kept = complete & ~np.isin(self.labels, [copy.row for copy in copies])
+        self._require_enough_rows(empty, int(complete.sum()), int(kept.sum()))
+
+        headers, rows = [*self.chosen, *self.also], cells[kept].reset_index(drop=True)
+        rows.attrs = {UNITS: self.table.attrs.get(UNITS, {}), DEFINED: _definitions(self.table[kept], headers)}
+        within = None if roles.impute in (None, "mean") else levels_in(self.table[roles.impute])[kept]
+        imputer = Imputer(tuple(filled), within) if filled else None
+        twice = [SetAside(tuple(copy.row for copy in copies), "listed twice")] if copies else []
+        tests = TestData(
+            inputs=imputer.fill(rows[headers]) if imputer else rows[headers],
+            gapped=rows[headers],
+            imputer=imputer,
+            target=rows[roles.target] if roles.target else pd.Series(np.nan, rows.index),
+            studies=rows[roles.study].to_numpy(dtype=object) if roles.study else None,
+            folds=rows[roles.fold].to_numpy(dtype=object) if roles.fold else None,
+            rows=self.labels[kept].tolist(),
+            table=self.table[kept],
+            group=roles.study,
+            group_was_found=roles.study_was_found,
+            notes=self.notes,
+            left_out=self.left_out,
+            dropped={self.labels[row]: list(empty.columns[empty.iloc[row]]) for row in np.flatnonzero(~complete)},
+            set_aside=(*history_of(self.table).set_aside, *twice),
+            copies=tuple(copies),
+            offered=(self.table, roles),
         )
-    return {
-        header: "it is computed from the target"
-        if target in defined.get(header, ()) or restates(table[header], table[target])
-        else reason_to_leave_out(table[header], most_empty=0.5 if impute else 0.2)
-        for header in others
-    }
+        self._survey(tests)
+        return replace(tests, findings=tuple(self.findings))
 
+    def _refuse(self, text: str) -> None:
+        self.findings.append(Finding("refused", text))
 
-def _as_input(column: pd.Series, is_marked_category: bool) -> Any:
-    if is_marked_category or is_category(column):
-        return pd.Categorical(levels_in(column))
-    try:
-        return numbers_in(column)
-    except InputError as error:
-        raise InputError(f"{error} If the column is a category, say so with --categorical.") from None
+    def _read_cells(self) -> pd.DataFrame:
+        """A cell that cannot be read is refused, and meanwhile taken as empty so that the audit can go on."""
+        roles, columns = self.roles, {}
+        for header in self.chosen:
+            is_levels = header in roles.categorical or is_category(self.table[header]) or self._holds_codes(header)
+            advice = (
+                f' If the column is a category, add --categorical "{header}"; to do without it, --exclude "{header}".'
+            )
+            columns[header] = self._read(header, is_levels, advice if roles.is_for_fit else "")
+        columns |= {header: _loosely(self.table[header], header in roles.categorical) for header in self.also}
+        columns |= {header: self._read(header, False) for header in filter(None, [roles.target])}
+        for header in filter(None, [roles.study, roles.fold]):
+            columns[header] = np.asarray(self._read(header, True, column=fill_down(self.table[header])), dtype=object)
+        return pd.DataFrame(columns, index=range(len(self.table)))
 
+    def _read(self, header: str, is_levels: bool, advice: str = "", column: pd.Series | None = None) -> Any:
+        column = self.table[header] if column is None else column
+        try:
+            return pd.Categorical(levels_in(column)) if is_levels else numbers_in(column)
+        except InputError as error:
+            self._refuse(f"{error}{advice}")
+            return _loosely(column, is_levels)
 
-def _as_far_as_it_goes(column: pd.Series, is_marked_category: bool) -> Any:
-    """A column that no formula needs: what is not a number in it counts as empty."""
-    if is_marked_category:
-        return pd.Categorical(levels_in(column))
-    return np.array([as_number(cell) for cell in column], dtype=float)
+    def _holds_codes(self, header: str) -> bool:
+        column = self.table[header]
+        if not self.roles.is_for_fit or column.dtype.kind not in "iuf" or header in self.table.attrs.get(DEFINED, {}):
+            return False
+        reading, as_quantity = read_whole_numbers(column), f'--unit "{header}=-"'
+        if reading == "in doubt":
+            self._refuse(
+                f'"{header}" may hold codes or a quantity, and the two give different equations. '
+                f'For codes add --categorical "{header}"; for a quantity add {as_quantity}.'
+            )
+        elif reading == "category":
+            self.notes.append(
+                f'"{header}" holds codes, so it is read as a category. If it is a quantity, add {as_quantity}.'
+            )
+        return reading != "quantity"
 
+    def _leave_out_leaks(self, cells: pd.DataFrame) -> None:
+        target = self.roles.target
+        if target is None or not self.roles.is_for_fit:
+            return
+        known = cells[cells[target].notna()]
+        numbers = known[self.chosen].select_dtypes("number")
+        for leak in single_leaks(numbers, known[target]):
+            if leak.header in self.accepted:
+                continue
+            if leak.is_certain and len(self.chosen) > 1:
+                self._leave_out(leak.header, "it restates the target")
+                self.findings.append(Finding("done", f'"{leak.header}" restates the target, and is left out.'))
+            else:
+                self.findings.append(leak_finding(leak, target, is_refused=False))
+        whole = known[[*numbers.columns.intersection(self.chosen), target]].dropna()
+        product = product_leak(whole.drop(columns=target), whole[target])
+        if product and not set(self.accepted) & {product.header, *product.partners}:
+            is_real = product.is_certain or (self.roles.study is not None and not self.roles.inputs_were_named)
+            self.findings.append(leak_finding(product, target, is_refused=is_real))
 
-def _coded_columns(table: pd.DataFrame, headers: list[str]) -> list[str]:
-    """The columns of numbers that are plainly codes. One that may be is refused until the user says."""
-    numeric = [h for h in headers if pd.api.types.is_numeric_dtype(table[h]) and not is_category(table[h])]
-    readings = {h: read_whole_numbers(table[h]) for h in numeric if h not in table.attrs.get(DEFINED, {})}
-    if doubtful := [header for header, reading in readings.items() if reading == "in doubt"]:
-        raise InputError(
-            f"{quoted(doubtful)} may hold codes or a quantity, and the two give different equations. "
-            f'For codes add --categorical "{doubtful[0]}"; for a quantity add --unit "{doubtful[0]}=-".'
+    def _leave_out(self, header: str, reason: str) -> None:
+        self.chosen.remove(header)
+        self.left_out[header] = reason
+
+    def _empty_cells(self, cells: pd.DataFrame, filled: list[str]) -> pd.DataFrame:
+        """Of the columns that every test needs. An input that nobody asked for goes, sooner than many rows."""
+        roles = self.roles
+        others = [
+            header for header in (roles.target if self.needs_results else None, roles.study, roles.fold) if header
+        ]
+        while True:
+            empty = cells[[*(header for header in self.chosen if header not in filled), *others]].isna()
+            candidates = empty[~empty[others].any(axis=1)]
+            gaps = candidates.drop(columns=others).sum()
+            if roles.inputs_were_named or not candidates.any(axis=1).mean() > _MOST_LOST or len(self.chosen) == 1:
+                return empty
+            self._leave_out(gaps.idxmax(), f"it is empty in {gaps.max()} rows, and too many would be lost with it")
+
+    def _copies(self, cells: pd.DataFrame, complete: np.ndarray) -> list[Copy]:
+        roles, rows = self.roles, np.flatnonzero(complete)
+        spare = [h for h in self.table if h not in cells and is_property(self.table[h])]
+        properties = pd.concat([cells[[*self.chosen, *self.also]], self.table[spare].reset_index(drop=True)], axis=1)
+        studies = cells[roles.study].to_numpy()[rows] if roles.study else None
+        originals = find_copies(
+            properties.iloc[rows], cells[roles.target].iloc[rows] if roles.target else None, studies
         )
-    return [header for header, reading in readings.items() if reading == "category"]
+        names = np.full(len(rows), None) if studies is None else studies
+        copies = [
+            Copy(self.labels[rows[originals[place]]], self.labels[rows[place]], names[originals[place]], names[place])
+            for place in np.flatnonzero(originals >= 0)
+        ]
+        if copies:
+            self.findings.append(Finding("done", f"{counted(len(copies), 'test')} listed twice, and counted once."))
+        return copies
+
+    def _require_enough_rows(self, empty: pd.DataFrame, complete: int, distinct: int) -> None:
+        gaps = empty.sum().sort_values(ascending=False, kind="stable")
+        blame = listed((f'"{header}" ({counted(count, "row")})' for header, count in gaps.items() if count), 6)
+        needed = max(FEWEST_ROWS, 2 * (len(self.chosen) + 1)) if self.roles.is_for_fit else 1
+        if distinct < needed:
+            goal = (
+                f"an equation with {counted(len(self.chosen), 'input')} needs at least {needed} to be fitted and scored"
+            )
+            self._refuse(
+                f"Too few rows: {distinct} of {len(empty)} are complete{' and distinct' * (distinct < complete)}"
+                f"{f', and {goal}' if self.roles.is_for_fit else ''}.{f' Cells are empty in {blame}.' if blame else ''}"
+            )
+        elif self.roles.is_for_fit and complete < (1 - _MOST_LOST) * len(empty):
+            self._refuse(
+                f"{len(empty) - complete} of {len(empty)} rows, over a fifth, would be dropped for empty cells in {blame}. "
+                "Choose other columns with --inputs, keep fewer rows with --where, or add --impute mean."
+            )
+
+    def _survey(self, tests: TestData) -> None:
+        if not tests.rows:
+            return
+        target = tests.target if self.needs_results else None
+        numbers = tests.gapped[self.chosen].select_dtypes("number")
+        self.findings += slip_findings(numbers, target, tests.studies, tests.rows, self.accepted)
+        if self.roles.is_for_fit:
+            self.findings += remarks_on(tests.inputs[self.chosen], target, tests.studies, tests.rows)
+
+
+def _loosely(column: pd.Series, is_levels: bool) -> Any:
+    """What is not a finite number counts as empty."""
+    if is_levels:
+        return pd.Categorical(levels_in(column, strict=False))
+    values = np.array([as_number(cell) for cell in column], dtype=float)
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _definitions(rows: pd.DataFrame, inputs: list[str]) -> dict[str, ColumnFormula]:
     """Of the defined inputs: each in the other inputs and the file's own columns, with the ranges of those."""
     defined = rows.attrs.get(DEFINED, {})
     between = {header: formula for header, formula in defined.items() if header not in inputs}
+    formulas = {header: defined[header].written_out(between) for header in inputs if header in defined}
 
     def with_ranges(formula: ColumnFormula) -> ColumnFormula:
         values = [pd.Series(numbers_in(rows[header])) for header in formula.headers]
@@ -161,22 +276,4 @@ def _definitions(rows: pd.DataFrame, inputs: list[str]) -> dict[str, ColumnFormu
         columns = (column._replace(range=own) for column, own in zip(formula.columns, ends, strict=True))
         return replace(formula, columns=tuple(columns))
 
-    return {h: with_ranges(defined[h].written_out(between)) for h in inputs if h in defined and defined[h].columns}
-
-
-def _require_enough_rows(empty: pd.DataFrame, complete: int, n_inputs: int | None) -> None:
-    gaps = empty.sum().sort_values(ascending=False, kind="stable")
-    blame = listed((f'"{header}" ({counted(count, "row")})' for header, count in gaps.items() if count), 6)
-    needed = max(FEWEST_ROWS, 2 * ((n_inputs or 0) + 1))
-    if n_inputs is not None and complete < needed:
-        raise InputError(
-            f"Too few rows: {complete} of {len(empty)} are complete, and an equation with {counted(n_inputs, 'input')} "
-            f"needs at least {needed} to be fitted and scored.{f' Cells are empty in {blame}.' if blame else ''}"
-        )
-    if not complete:
-        raise InputError(f"No row is complete. Cells are empty in {blame}.")
-    if n_inputs is not None and complete < 0.8 * len(empty):
-        raise InputError(
-            f"{len(empty) - complete} of {len(empty)} rows, over a fifth, would be dropped for empty cells in {blame}. "
-            "Choose other columns with --inputs, keep fewer rows with --where, or add --impute mean."
-        )
+    return {header: with_ranges(each) for header, each in formulas.items() if each.columns and len(rows)}

@@ -6,19 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from symfrp.data.audit.findings import Finding
+from symfrp.data.history import Condition, SetAside, history_of, row_ranges
 from symfrp.data.imputing import Imputer
-from symfrp.data.shaping import Condition
+from symfrp.data.roles import Roles
 from symfrp.errors import counted, listed, quoted
 
 
-class SetAside(NamedTuple):
-    """Rows that are not among the tests."""
+class Copy(NamedTuple):
+    """A test that was listed twice: its two rows, and the study that each names."""
 
-    rows: tuple[Any, ...]
-    reason: str
-
-    def __str__(self) -> str:
-        return f"Left out {counted(len(self.rows), 'row')}, {self.reason}: row {listed(self.rows, 30)}."
+    kept_row: Any
+    row: Any
+    kept_study: str | None
+    study: str | None
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,6 @@ class TestData:
     gapped: pd.DataFrame
     """The inputs before any imputation, which validation repeats in each fold."""
     imputer: Imputer | None
-    notes: list[str]
     target: pd.Series
     studies: np.ndarray | None
     folds: np.ndarray | None
@@ -45,18 +45,40 @@ class TestData:
     group: str | None
     group_was_found: bool
     """Whether the study column was recognised rather than given."""
-    conditions: tuple[Condition, ...]
+    notes: list[str]
+    """On how the table was read."""
     left_out: dict[str, str]
     """Columns that are not inputs, with the reason."""
     dropped: dict[Any, list[str]]
     """Rows that were dropped, with the columns that are empty in them."""
     set_aside: tuple[SetAside, ...] = ()
     """Rows that were left out for any other reason."""
+    copies: tuple[Copy, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """Of the audit."""
+    offered: tuple[pd.DataFrame, Roles] | None = None
+    """The whole table and the roles of its columns, for choosing again."""
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """What every row was required to meet."""
+        return history_of(self.table).conditions
 
     @property
     def filled_table(self) -> pd.DataFrame:
         """`table`, with any imputed cells filled."""
         return self.imputer.fill(self.table) if self.imputer else self.table
+
+    @property
+    def gapped_inputs(self) -> list[str]:
+        """The inputs whose empty cells cost rows."""
+        empty = {header for headers in self.dropped.values() for header in headers}
+        return [header for header in self.inputs.columns if header in empty]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the audit listed, and left for the engineer to judge."""
+        return [each.text for each in self.findings if each.outcome == "listed"]
 
     def keeping(self, kept: np.ndarray, reason: str) -> "TestData":
         """The tests that `kept` marks. The others are set aside, for this reason."""
@@ -80,4 +102,25 @@ class TestData:
         """A sentence for each lot of rows that is not among the tests."""
         gaps = listed((f"{row} ({quoted(columns)})" for row, columns in self.dropped.items()), 30)
         dropped = f"Dropped {counted(len(self.dropped), 'row')} for missing values: row {gaps}."
-        return [*([dropped] if self.dropped else []), *map(str, self.set_aside)]
+        return [*map(str, self.set_aside), *([dropped] if self.dropped else [])]
+
+    def tally(self) -> str:
+        """The count of tests, and of the other rows by their reasons, as a phrase."""
+        studies = "" if self.studies is None else f" from {counted(len(set(self.studies)), 'study', 'studies')}"
+        others = [f"{len(each.rows)} {each.reason}" for each in self.set_aside]
+        others += [f"{len(self.dropped)} with missing values"] if self.dropped else []
+        return f"{counted(len(self.rows), 'test')}{studies}" + (f" (left out: {'; '.join(others)})" if others else "")
+
+    def exclusions(self) -> pd.DataFrame:
+        """Every row and column that is not used, with the reason."""
+        originals = {copy.row: copy.kept_row for copy in self.copies}
+        lots = (*history_of(self.table).not_tests, *self.set_aside)
+        rows = [
+            (row, f"{lot.reason}, as row {originals[row]}" if row in originals else lot.reason)
+            for lot in lots
+            for row in lot.rows
+        ]
+        rows += [(row, f"with nothing in {quoted(columns)}") for row, columns in self.dropped.items()]
+        listing = [("row", row_ranges([row])[0], reason) for row, reason in sorted(rows, key=lambda each: each[0])]
+        listing += [("column", header, reason) for header, reason in self.left_out.items()]
+        return pd.DataFrame(listing, columns=["what", "which", "why"])

@@ -127,7 +127,7 @@ def from_toml(stored: bytes, file: str) -> Equation:
 
 def _build(document: _Document) -> Equation:
     if document.format == 1:
-        _restate_overruled_headers(document)
+        _mend_units_of_format_1(document)
     variables = tuple(_build_variable(symbol, entry) for symbol, entry in document.variables.items())
     printed = _printed_names(document, variables)
     equation = Equation(
@@ -146,13 +146,17 @@ def _build(document: _Document) -> Equation:
     return equation
 
 
-def _restate_overruled_headers(document: _Document) -> None:
-    """Where --unit overruled a header, format 1 kept the header. Its `unit` is the true one."""
-    if document.provenance.keys() & {"calibration", "conversion_steps"}:
-        entries: list[_Result | _Variable] = [document.result, *document.variables.values()]
-        for entry in entries:
-            if _disagree(entry.header, entry.unit):
-                entry.header = f"{split_header(entry.header)[0]} ({entry.unit})"
+def _mend_units_of_format_1(document: _Document) -> None:
+    """Where --unit overruled a header, format 1 kept the header. Its `unit` is the true one.
+
+    It also took the "Ag fc" in P/(Ag fc) for a unit.
+    """
+    entries: list[_Result | _Variable] = [document.result, *document.variables.values()]
+    for entry in entries:
+        if document.provenance.keys() & {"calibration", "conversion_steps"} and _disagree(entry.header, entry.unit):
+            entry.header = f"{split_header(entry.header)[0]} ({entry.unit})"
+        if entry.header.endswith(f"({entry.unit})") and not split_header(entry.header)[1] and not is_known(entry.unit):
+            entry.unit = ""
 
 
 def _disagree(header: str, unit: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from symfrp.columns import require_aligned
 from symfrp.equation import Equation
 from symfrp.equation.binding import as_table
 from symfrp.errors import InputError
@@ -25,6 +26,7 @@ def to_excel(
     result's header, the sheet also has statistics and a chart of test against predicted. `margins` adds named
     multiples of the prediction, such as a characteristic value, to both sheets.
     """
+    require_aligned(data=data, target=target)
     table = example_inputs(equation, None) if data is None else as_table(data, equation.variables)
     if len(table) > MAX_ROWS:
         raise InputError(f"A worksheet holds at most {MAX_ROWS:,} tests; there are {len(table):,}.")

@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
 from symfrp.algebra.naming import safe_symbol
-from symfrp.columns import require_columns
+from symfrp.columns import require_aligned, require_columns
 from symfrp.equation import Equation
 from symfrp.equation.file import as_toml
 from symfrp.errors import InputError, quoted
@@ -32,6 +32,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         """Text columns of X are categories. `groups` names the study that each row comes from."""
         self._require_choice("handle_unknown", "error", "pooled")
         self.check_settings()
+        require_aligned(X=X, y=y, groups=groups, sample_weight=sample_weight)
         table = self._as_table(X, y=y, reset=True)
         target = _as_target(y, table)
         sample = make_sample(table, target, groups, _as_weights(sample_weight, len(table)))

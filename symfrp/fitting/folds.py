@@ -1,7 +1,9 @@
 """Folds that never split a study, nor two studies that list the same test."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,11 +35,12 @@ def make_folds(
     target: np.ndarray,
     studies: np.ndarray | None,
     *,
+    joined: Sequence[tuple[Any, Any]] = (),
     supplied: np.ndarray | None = None,
     n_folds: int = DEFAULT_FOLDS,
     seed: int = 0,
 ) -> Folds:
-    """Without studies, rows with identical inputs stay together."""
+    """Without studies, rows with identical inputs stay together. `joined` are pairs of studies known to share a test."""
     cells = pd.DataFrame({
         place: levels_in(column) if is_category(column) else numbers_in(column)
         for place, (_, column) in enumerate(inputs.items())
@@ -46,7 +49,11 @@ def make_folds(
     if studies is None:
         blocks = same_rows(cells)
     else:
-        blocks, repeats = _join_repeating_studies(cells, np.asarray(target, dtype=float), pd.factorize(studies)[0])
+        codes, names = pd.factorize(studies)
+        known = pd.Index(names).get_indexer([name for pair in joined for name in pair]).reshape(-1, 2)
+        blocks, repeats = _join_repeating_studies(
+            cells, np.asarray(target, dtype=float), codes, known[known.min(axis=1) >= 0]
+        )
     if blocks.max() == 0:
         what = "sets of inputs" if studies is None else "studies that share no test"
         raise InputError(f"Scoring on unseen tests needs at least two different {what}, and there is only one.")
@@ -72,13 +79,13 @@ def deal(blocks: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
 
 
 def _join_repeating_studies(
-    cells: pd.DataFrame, target: np.ndarray, studies: np.ndarray
+    cells: pd.DataFrame, target: np.ndarray, studies: np.ndarray, joined: np.ndarray
 ) -> tuple[np.ndarray, list[tuple[int, int]]]:
     n_studies = studies.max() + 1
-    for exact in (False, True):
+    for exact, known in ((False, joined), (True, joined), (True, joined[:0])):
         repeats = find_repeats(cells, target, studies, exact)
-        first, second = studies[np.array(repeats, dtype=int).reshape(-1, 2).T]
-        links = coo_array((np.ones(len(repeats)), (first, second)), shape=(n_studies, n_studies))
+        first, second = np.vstack([studies[np.array(repeats, dtype=int).reshape(-1, 2)], known]).T
+        links = coo_array((np.ones(len(first)), (first, second)), shape=(n_studies, n_studies))
         block_of = connected_components(links, directed=False)[1]
         # Where likeness would join most of the studies, it comes from dense or standard tests, not from copying.
         if np.bincount(block_of).max() <= max(n_studies / 2, 2):

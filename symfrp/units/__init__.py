@@ -1,6 +1,6 @@
 """Units as engineers write them. This package decides what a name means; Pint only converts."""
 
-from symfrp.units.conversion import SAME, Conversion, Measure, conversion, is_same_unit, measure
+from symfrp.units.conversion import SAME, Conversion, Measure, conversion, is_same_unit, measure, spans_decades
 from symfrp.units.spelling import is_known, states_a_ratio
 from symfrp.units.systems import SYSTEMS, counterpart, usual_units
 
@@ -14,6 +14,7 @@ __all__ = [
     "is_known",
     "is_same_unit",
     "measure",
+    "spans_decades",
     "states_a_ratio",
     "usual_units",
 ]

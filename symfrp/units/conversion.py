@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from symfrp.errors import InputError
-from symfrp.units.names import ANGLES, TEMPERATURES
+from symfrp.units.names import ANGLES, TEMPERATURES, TIMES
 from symfrp.units.spelling import Unit, other_reading, read_unit
 
 DIMENSIONS = ("[length]", "[mass]", "[time]", "[temperature]", "[substance]")
@@ -51,6 +51,12 @@ def is_same_unit(first: str, second: str) -> bool:
         return conversion(first, second) == SAME
     except InputError:
         return False
+
+
+def spans_decades(text: str) -> bool:
+    """Whether it is a time or a count of cycles, whose tested values are often ten times apart."""
+    names = [name for name, _ in read_unit(text) or ()]
+    return text.casefold().startswith("cycle") or (len(names) == 1 and names[0] in TIMES)
 
 
 def conversion(old: str, new: str) -> Conversion:

@@ -119,6 +119,7 @@ _ABBREVIATIONS: dict[str, Powers] = {
 
 WEIGHTS = {"kilogram": "force_kilogram", "tonne": "force_metric_ton", "pound": "force_pound"}
 """The masses that may stand for forces, as in kg/cm2 or lb."""
+TIMES = frozenset({"millisecond", "second", "minute", "hour", "day", "week", "month", "year"})
 ANGLES = frozenset({"degree", "radian", "milliradian"})
 TEMPERATURES = {"degC": "delta_degC", "degF": "delta_degF"}
 """The scales with no true zero, each with the name of a step along it."""

@@ -7,10 +7,16 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import UNITS, levels_in, numbers_in, require_columns, row_labels, unit_of
+from symfrp.data import TestData, select
+from symfrp.data.history import history_of
 from symfrp.durability import AgeingTests
 from symfrp.equation import Equation
-from symfrp.errors import InputError, quoted
-from symfrp.units import conversion
+from symfrp.errors import InputError, listed, quoted
+from symfrp.units import conversion, measure
+
+_LEAST_BEST, _MOST_BEST = 20.0, 200.0
+"""In %. A column whose highest value lies beyond these is something other than a retention, such as a strain."""
+_NEAR_WHOLE = 0.01
 
 
 def _in_unit(table: pd.DataFrame, header: str, unit: str) -> np.ndarray:
@@ -21,6 +27,33 @@ def _in_unit(table: pd.DataFrame, header: str, unit: str) -> np.ndarray:
     except InputError as error:
         raise InputError(f'"{header}" needs a unit like {unit}, but {error}. Correct it with --unit.') from None
     return numbers_in(table[header]) * change.factor + change.offset
+
+
+def select_ageing(table: pd.DataFrame, target: str, time: str, temperature: str, keys: Sequence[str]) -> TestData:
+    """The audited rows. `keys` are the columns that part them into series."""
+    require_columns(table, [target, time, temperature, *keys])
+    if rows := sorted(set(history_of(table).not_available.get(target, ())) & set(row_labels(table))):
+        raise InputError(
+            f'"{target}" holds #N/A in row {listed(rows)}. Empty the cell for a specimen that was too degraded to test, '
+            f"or add --exclude-rows {','.join(map(str, rows))}."
+        )
+    others = list(dict.fromkeys([time, temperature, *keys]))
+    return select(table, target, also=others, categorical=keys, is_for_fit=False, keeps_empty_results=True)
+
+
+def _retention(table: pd.DataFrame, target: str, days: np.ndarray, series: pd.DataFrame) -> np.ndarray:
+    results = numbers_in(table[target])
+    unaged = pd.Series(np.where(days == 0, results, np.nan)).groupby([series[key] for key in series]).transform("mean")
+    if (unaged > 0).all():
+        return 100 * results / unaged.to_numpy()
+    if unit_of(table, target) and (unit := measure(unit_of(table, target))) and unit.is_pure_number:
+        retention, whole = _in_unit(table, target, "%"), 100 * unit.size * unaged.dropna()
+        if _LEAST_BEST < np.nanmax(retention, initial=0) < _MOST_BEST and np.allclose(whole, 100, _NEAR_WHOLE):
+            return retention
+    raise InputError(
+        f"Row {row_labels(table)[(~(unaged > 0)).argmax()]} has no unaged result (time 0) to be divided by. "
+        f'Add those rows, or if "{target}" is a retention, give its unit (% or fraction) with --unit.'
+    )
 
 
 def read_ageing(
@@ -35,8 +68,8 @@ def read_ageing(
 ) -> dict[str, AgeingTests]:
     """One set of tests for each level of `by`.
 
-    A target in % or as a fraction is a retention. A strength is divided by the mean at time zero of the rows that share
-    its `by` and `series` values. An empty target is a specimen too degraded to test.
+    A result is divided by the mean at time zero of the rows that share its `by` and `series` values. With no such
+    rows, one in % or as a fraction is a retention. An empty target is a specimen too degraded to test.
     """
     keys = [*filter(None, [by]), *series]
     require_columns(table, [target, time, temperature, *keys])
@@ -46,19 +79,7 @@ def read_ageing(
         bad := ~(days >= 0) | ((days > 0) & ~(np.abs(degrees - 100) < 200)) | labels.isna().any(axis=1).to_numpy()
     ).any():
         raise InputError(f"Row {row_labels(table)[bad.argmax()]} lacks a sound time, temperature or series.")
-    if unit_of(table, target) in ("%", "percent", "-", "fraction"):
-        retention = _in_unit(table, target, "%")
-    else:
-        strength = numbers_in(table[target])
-        unaged = (
-            pd.Series(np.where(days == 0, strength, np.nan)).groupby([labels[key] for key in labels]).transform("mean")
-        )
-        if not (unaged > 0).all():
-            raise InputError(
-                f"Row {row_labels(table)[(~(unaged > 0)).argmax()]} has no unaged strength (time 0) to be divided by. "
-                f'Add those rows, or if "{target}" is a retention, add --unit "{target}=%".'
-            )
-        retention = 100 * strength / unaged.to_numpy()
+    retention = _retention(table, target, days, labels)
     names = labels[by or ""].to_numpy()
     parts = {name: (names == name) & (days > 0) for name in dict.fromkeys(names)}
     return {

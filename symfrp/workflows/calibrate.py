@@ -17,7 +17,7 @@ from symfrp.catalogue.overlap import Overlap, find_overlap
 from symfrp.catalogue.plausibility import slip_of_units
 from symfrp.columns import UNITS
 from symfrp.data import TestData, select
-from symfrp.data.shaping import settle_units
+from symfrp.data.settling import settle_units
 from symfrp.equation import Equation
 from symfrp.equation.origin import SafeSide
 from symfrp.equation.wording import safe_side_of
@@ -156,7 +156,8 @@ def _safe_side(equation: Equation, chosen: SafeSide | None) -> SafeSide:
 def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> TestData:
     if formula.origin.fit and formula.origin.fit.only_where and overlap.is_large:
         tests = tests.keeping(
-            overlap.seen, f"as the equation rests only on tests where {listed(formula.origin.fit.only_where)}"
+            overlap.seen,
+            f"that the equation did not see, which rests only on tests where {listed(formula.origin.fit.only_where)}",
         )
     flags = formula.flags(tests.inputs)
     if all(flags):
@@ -165,15 +166,13 @@ def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> T
 
 
 def _notes(binding: Binding, tests: TestData, found: Calibration, has_input_scatter: bool) -> list[str]:
-    others = len(tests.dropped) + sum(len(each.rows) for each in tests.set_aside)
-    count = f"{found.tests} tests" + (f" ({others} more were incomplete or out of scope)" if others else "")
     usual = [f"{each.symbol} = {each.value:g}" for each in binding.equation.settable]
     return [
         *([f"Every test was taken to have {listed(usual)}."] if usual else []),
         f"Scatter of the inputs: Vrt = {found.input_cov:.3f}."
         if has_input_scatter
         else "Scatter of the inputs is omitted.",
-        f"Calibrated on {count} after EN 1990 Annex D, for a reliability index of {found.beta:g}. {STATUS}",
+        f"Calibrated on {tests.tally()} after EN 1990 Annex D, for a reliability index of {found.beta:g}. {STATUS}",
     ]
 
 

@@ -14,7 +14,7 @@ from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
 from symfrp.baselines import LEARNERS, Baseline, missing_extra
 from symfrp.columns import is_category
 from symfrp.data import TestData, select
-from symfrp.data.shaping import settle_units
+from symfrp.data.settling import settle_units
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.estimator import EquationRegressor

@@ -21,7 +21,10 @@ FILES = ("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "
 def notes(result: Comparison) -> list[str]:
     """What a reader of the ranking must know."""
     resampled = "studies" if result.tests.group else "tests"
-    lines = [f"The gap to the best model is a 95% interval from resampling {resampled}; a tie includes zero."]
+    lines = [
+        f"On {result.tests.tally()}.",
+        f"The gap to the best model is a 95% interval from resampling {resampled}; a tie includes zero.",
+    ]
     if not result.tests.group:
         lines.append(MAY_FLATTER)
     elif RANDOM in result.splits:

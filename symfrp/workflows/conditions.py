@@ -6,15 +6,16 @@ from symfrp.algebra.expression import Expr, Name, names_in, substitute
 from symfrp.algebra.naming import safe_symbol
 from symfrp.columns import DEFINED, levels_in, split_header
 from symfrp.data import TestData
+from symfrp.data.history import Condition
 from symfrp.data.roles import MOST_LEVELS
-from symfrp.data.shaping import Condition
 from symfrp.equation import Equation, Variable
 
 
 def with_conditions(equation: Equation, tests: TestData) -> Equation:
     """A condition on the equation's variables joins its scope. Any other goes into its notes and its record."""
     unstated = []
-    for condition in tests.conditions:
+    # Leaving out a study cleans the tests. It says nothing of where the equation holds.
+    for condition in (each for each in tests.conditions if each.category is None or each.category != tests.group):
         if (comparison := _in_symbols(condition, equation, tests)) is not None:
             equation = _with_comparison(equation, comparison)
         elif condition.category not in [each.header for each in equation.variables]:  # else its levels say it
@@ -53,7 +54,7 @@ def _with_comparison(equation: Equation, comparison: Expr) -> Equation:
 def _with_levels(equation: Equation, condition: Condition, tests: TestData) -> Equation:
     """A category that chose the tests becomes a variable that no step uses, so that another level is flagged."""
     header = condition.category
-    if header in (None, tests.group, tests.target.name):
+    if header in (None, tests.target.name):
         return equation
     levels = sorted(set(levels_in(tests.table[header])))
     if len(levels) > MOST_LEVELS:

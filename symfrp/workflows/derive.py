@@ -16,6 +16,7 @@ from symfrp.assess.calibration import Calibration
 from symfrp.assess.fold_fits import whole_or_nothing
 from symfrp.assess.fold_store import FoldStore
 from symfrp.data import TestData, select
+from symfrp.data.selection import with_gapped_inputs, without_inputs
 from symfrp.equation import CheckReport, Equation, check
 from symfrp.equation.origin import HeldOutScore, SafeSide
 from symfrp.equation.seen_tests import SeenTests
@@ -24,6 +25,7 @@ from symfrp.equation.wording import safe_side_of
 from symfrp.errors import quoted
 from symfrp.fitting.estimator import checkpointed
 from symfrp.fitting.folds import Folds
+from symfrp.fitting.gaps import idle_inputs
 from symfrp.gep import GEPRegressor
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.clauses import require_unseen_form
@@ -135,14 +137,27 @@ def derive_from(
     fitted = clone(checkpointed(model, store.folder) if store else model)
     fitted.set_params(**({"n_jobs": n_jobs} if "n_jobs" in model.get_params() else {}))
     if isinstance(fitted, GEPRegressor):
-        fitted.set_params(max_time=_share_of_time(fitted, len(set(folds.numbers)), n_jobs))
-    rows = (tests.gapped, tests.target, folds.numbers, tests.studies)
+        searches = 2 if tests.gapped_inputs else 1
+        seconds = _share_of_time(fitted, len(set(folds.numbers)), n_jobs)
+        fitted.set_params(max_time=seconds and seconds / searches)
+    complete = tests
     try:
         with whole_or_nothing():
-            fitted.fit(tests.inputs, tests.target, groups=tests.studies)
+            tests = _fit_to_all(fitted, complete, listener)
         listener.advance()
+        folds = folds if tests is complete else folds_for(tests, n_folds, seed)
+        rows = (tests.target, folds.numbers, tests.studies)
         again = clone(model).set_params(**repeating_limits(fitted))
-        ours = cross_predict(again, *rows, imputer=tests.imputer, store=store, n_jobs=n_jobs, on_fold=listener.advance)
+        # Each fold decides for itself which inputs it can do without.
+        ours = cross_predict(
+            again,
+            with_gapped_inputs(tests, complete),
+            *rows,
+            imputer=tests.imputer,
+            store=store,
+            n_jobs=n_jobs,
+            on_fold=listener.advance,
+        )
     except KeyboardInterrupt:
         if not isinstance(fitted, GEPRegressor) or not hasattr(fitted, "equation_"):
             raise
@@ -151,7 +166,7 @@ def derive_from(
         raise Stopped(with_conditions(unscored, tests), fitted.n_evaluations_) from None
     held_out = {OURS: ours}
     if (tests.target > 0).all():
-        held_out[POWER_LAW] = cross_predict(PowerLawRegressor(), *rows, imputer=tests.imputer)
+        held_out[POWER_LAW] = cross_predict(PowerLawRegressor(), tests.gapped, *rows, imputer=tests.imputer)
     scores = {name: score(tests, each) for name, each in held_out.items()}
     equation = _with_record(fitted.equation_, tests, folds, ours, scores, seed)
     equation = replace(equation, safe_side=safe_side or safe_side_of(equation))
@@ -159,6 +174,18 @@ def derive_from(
     margin = margin_of(tests, equation, ours.predicted, equation.safe_side)
     found = trends(equation, stated_trends(equation), max_boxes=200)
     return Derivation(tests, folds, equation, fitted, check(equation), held_out, scores, found, margin)
+
+
+def _fit_to_all(model: Any, tests: TestData, listener: Listener) -> TestData:
+    """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
+    model.fit(tests.inputs, tests.target, groups=tests.studies)
+    idle = idle_inputs(model, tests.gapped_inputs)
+    if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):
+        return tests
+    wider = without_inputs(tests, idle, "it has empty cells, and the equation does not need it")
+    listener.note(f"The equation does not need {quoted(idle)}, so it is derived again from {wider.tally()}.")
+    model.fit(wider.inputs, wider.target, groups=wider.studies)
+    return wider
 
 
 def _share_of_time(model: GEPRegressor, n_folds: int, n_jobs: int) -> float | None:
@@ -194,8 +221,7 @@ def _with_record(
 
 
 def _notes(tests: TestData, record: HeldOutScore, scores: dict[str, Score]) -> list[str]:
-    studies = "" if tests.studies is None else f" from {len(np.unique(tests.studies))} studies"
-    notes = [f"Derived from {len(tests.target)} tests{studies}."]
+    notes = [f"Derived from {tests.tally()}."]
     if stated := ", ".join(f"{name} {each.headline:.3g}" for name, each in scores.items() if each.headline is not None):
         bias = "" if record.bias is None else f" There, test / prediction averages {record.bias:.2f} (geometric mean)."
         notes.append(f"{record.opening}: {stated}.{bias}")

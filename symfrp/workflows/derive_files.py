@@ -129,6 +129,7 @@ def account_for_tests(tests: TestData) -> dict[str, Any]:
         "studies": None if tests.studies is None else len(set(tests.studies)),
         "dropped_rows": [{"row": row, "empty": columns} for row, columns in tests.dropped.items()],
         "rows_set_aside": [each._asdict() for each in tests.set_aside],
+        "audit": [each._asdict() for each in tests.findings],
     }
 
 
@@ -139,5 +140,8 @@ def describe_tests(tests: TestData, folds: Folds) -> dict[str, Any]:
         "folds": len(set(folds.numbers)),
         "folds_supplied": tests.folds is not None,
         "rows_moved_between_folds": folds.moved,
-        "repeated_tests": [[tests.rows[first], tests.rows[second]] for first, second in folds.repeats],
+        "repeated_tests": [
+            *([copy.kept_row, copy.row] for copy in tests.copies),
+            *([tests.rows[first], tests.rows[second]] for first, second in folds.repeats),
+        ],
     }

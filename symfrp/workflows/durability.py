@@ -1,7 +1,7 @@
 """Retention at the end of a service life, by every law, beside the codes' factors."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -50,13 +50,17 @@ def file_names(sets: Mapping[str, object]) -> dict[tuple[str, str] | str, str]:
 
 
 def assess_durability(
-    sets: Mapping[str, AgeingTests], service: Service, is_measured: bool = True, seed: int = 0
+    sets: Mapping[str, AgeingTests],
+    service: Service,
+    is_measured: bool = True,
+    seed: int = 0,
+    account: Sequence[str] = (),
 ) -> Durability:
-    """Without `is_measured` the points come from a model, so they give no band."""
+    """Without `is_measured` the points come from a model, so they give no band. `account` is of rows left out."""
     if len(sets) > _MOST_SETS:
         raise InputError(f"There are {len(sets)} sets of tests; the limit is {_MOST_SETS}. Choose another --by.")
     fits = {name: _fit_laws(name, tests, is_measured, seed) for name, tests in sets.items()}
-    days, rows, factors, notes = service.years * DAYS_A_YEAR, [], [], []
+    days, rows, factors, notes = service.years * DAYS_A_YEAR, [], [], list(account)
     for name, by_law in fits.items():
         tests, ends = sets[name], {law: fit.retention(service.temperature, days) for law, fit in by_law.items()}
         rows += [(name, law, fit.deviation, *fit.activation_energy, *ends[law]) for law, fit in by_law.items()]

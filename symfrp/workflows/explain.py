@@ -92,7 +92,7 @@ def explain_named(
         headers, codes = [v.header for v in fitted.inputs], [v.header for v in fitted.inputs if v.levels]
         tests = select(table, fitted.result.header, inputs=headers, group=group, categorical=codes, is_for_fit=False)
         notes = [f"Inputs: {'; '.join(binding.sources)}.", *remarks(fitted)]
-    notes += tests.account()
+    notes += [f"On {tests.tally()}.", *tests.account()]
     if row is not None and row not in tests.rows:
         raise InputError(f"Row {row} is not one of the complete tests.")
     position = 0 if row is None else tests.rows.index(row)

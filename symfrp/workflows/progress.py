@@ -15,3 +15,6 @@ class Listener:
 
     def advance(self) -> None:
         """One step is done."""
+
+    def note(self, sentence: str) -> None:
+        """Something has changed since `read`."""

@@ -57,6 +57,7 @@ def write_report(found: Findings, folder: Path) -> None:
         Section(f"Score on {unseen(tests)}", found.notes, found.scores),
         *(Section(f"On {rows}", table=scores) for rows, scores in found.partial_scores.items()),
         *_left_out(found.clauses),
+        Section("The tests", [f"{tests.tally()}.", *tests.account(), *tests.remarks]),
         *([_proofs(equation)] if equation else []),
     ]
     fit = {
@@ -170,6 +171,6 @@ def _settings(found: Findings) -> Section:
     record: dict[str, Any] = {} if found.equation is None else readable_record(found.equation)
     return Section(
         "To repeat this run",
-        [*tests.notes, *left_out, *tests.account()],
+        [*tests.notes, *left_out],
         code=f"{found.command}\n\n{tomli_w.dumps(record)}".strip(),
     )

@@ -74,9 +74,7 @@ def _file_names(study: Study) -> list[str]:
 def _read(study: Study) -> tuple[Source, dict[str, str], dict[str, Any]]:
     """The table, the columns that symbols are mapped to, and the roles of the columns."""
     data = study.data
-    source = Source(
-        data.file, data.group, data.sheet, data.decimal, data.header_row, data.define, data.where, data.units
-    )
+    source = Source(data.file, data)
     check_matching(source.table, source.mapping(data.map), named_equations(study))
     roles = {
         "inputs": source.headers(data.inputs),
@@ -99,6 +97,8 @@ def _derive(study: Study, cluster: str | None, options: dict[str, Any]) -> tuple
     except Stopped as stopped:
         stopped.file = _save_unscored(stopped, Path(study.outputs.folder))
         raise
+    if result.tests is not tests:  # it won back rows that had gaps
+        clauses = find_clauses(result.tests, codes, mapping, study.validation.new_tests)
     study = _with_limits(study, limits) if (limits := repeating_limits(result.model)) else study
     findings = from_derivation(result, clauses, _repeating(study), options["n_jobs"]) if study.outputs.report else None
     return result, study, findings

@@ -1,48 +1,34 @@
 """The table that a job works on."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from symfrp.columns import NOTES, fill_down, find_header
-from symfrp.data import read_table
-from symfrp.data.shaping import defined_header, settle_units, shape_table
+from symfrp.columns import FIRST_ROW, NOTES
+from symfrp.data.cleaning import Cleaning, clean
+from symfrp.data.reading import read_with_doubts
 from symfrp.datasets import DATASETS, load_dataset
 from symfrp.files import PathLike
+from symfrp.workflows.study import Reading
 
 
 class Source:
-    """A file or a named data set, shaped as the user asks, with headers found whatever their case and spacing."""
+    """A file or a named data set, cleaned as the user asks, with headers found by any of their names."""
 
-    def __init__(
-        self,
-        file: PathLike,
-        group: str | None = None,
-        sheet: str | None = None,
-        decimal: str | None = None,
-        header_row: int | None = None,
-        define: Sequence[str] | None = None,
-        where: Sequence[str] | None = None,
-        units: Mapping[str, str] | None = None,
-    ) -> None:
+    def __init__(self, file: PathLike, reading: Reading) -> None:
         self.credit = ""
-        self._renamed: dict[str, str] = {}
         if str(file) in DATASETS and not Path(file).is_file():
-            self.table, self.credit = load_dataset(str(file)), DATASETS[str(file)].credit
-            self.table.attrs = {NOTES: [f"Data: {self.credit}."]}
+            table, self.credit = load_dataset(str(file)).reset_index(drop=True), DATASETS[str(file)].credit
+            table.attrs = {NOTES: [f"Data: {self.credit}."], FIRST_ROW: 2}  # as symfrp datasets writes it
         else:
-            self.table = read_table(file, sheet, decimal=decimal, header_row=header_row)
-        if (study := self.header(group)) in self.table.columns:  # before any row that holds a name is filtered out
-            self.table[study] = fill_down(self.table[study])
-        new_headers = [defined_header(definition) for definition in define or ()]
-        later = {header: unit for header, unit in (units or {}).items() if header in new_headers}
-        self._settle({header: unit for header, unit in (units or {}).items() if header not in later})
-        self.table = shape_table(self.table, define or (), where or (), later)
-        self._settle(later)
+            table = read_with_doubts(file, reading.sheet, reading.decimal, reading.header_row)
+        self._cleaned = clean(table, Cleaning(**{each.name: getattr(reading, each.name) for each in fields(Cleaning)}))
+        self.table = self._cleaned.table
 
     def header(self, name: Any) -> Any:
-        """The column that a user means by this name, also if --unit has since corrected its header."""
-        return name and (self._renamed.get(name) or find_header(self.table, name))
+        """The column that a user means by this name; None for None."""
+        return name and self._cleaned.header(name)
 
     def headers(self, names: Sequence[str] | None) -> list[str]:
         """As `header`, for each."""
@@ -51,7 +37,3 @@ class Source:
     def mapping(self, columns: Mapping[str, str]) -> dict[str, str]:
         """As `header`, for the column of each symbol."""
         return {symbol: self.header(name) for symbol, name in columns.items()}
-
-    def _settle(self, units: Mapping[str, str]) -> None:
-        self.table, renamed = settle_units(self.table, {self.header(name): unit for name, unit in units.items()})
-        self._renamed |= renamed

@@ -17,20 +17,32 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Data(_Table):
-    file: str
-    target: str
-    inputs: list[str] = []
-    group: str | None = None
-    categorical: list[str] = []
+class Reading(_Table):
+    """How a table is read and cleaned."""
+
     sheet: str | None = None
     decimal: str | None = None
     header_row: Annotated[int, Field(ge=1)] | None = None
+    hidden: str | None = None
+    rename: dict[str, str] = {}
+    units: dict[str, str] = {}
     define: list[str] = []
     where: list[str] = []
+    exclude: list[str] = []
+    exclude_rows: list[str] = []
+    accept: list[str] = []
+    group: str | None = None
+
+
+class Data(Reading):
+    """The tests, and the role of each column."""
+
+    file: str
+    target: str
+    inputs: list[str] = []
+    categorical: list[str] = []
     impute: str | None = None
     map: dict[str, str] = {}
-    units: dict[str, str] = {}
     safe_side: Literal["lower", "higher"] | None = None
 
 

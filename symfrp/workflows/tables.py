@@ -7,7 +7,9 @@ import pandas as pd
 
 from symfrp.catalogue import Binding, bind, mappable_symbols
 from symfrp.catalogue.matching import Matcher
-from symfrp.columns import require_columns
+from symfrp.columns import NOTES, require_columns
+from symfrp.data.cleaning import require_settled
+from symfrp.data.history import history_of
 from symfrp.equation import Equation
 from symfrp.equation.wording import void_margin
 from symfrp.errors import InputError, quoted, suggestion
@@ -55,6 +57,17 @@ def require_sound_margin(equation: Equation) -> None:
         raise InputError(
             f"This {equation.kind} equation is unsafe. {fault} Calibrate the equation that it came from again."
         )
+
+
+def table_in_use(table: pd.DataFrame) -> pd.DataFrame:
+    """For a job that takes every row: the table without its excluded columns, once its hidden rows are settled."""
+    require_settled(table)
+    return table.drop(columns=list(history_of(table).excluded))
+
+
+def reading_notes(table: pd.DataFrame) -> list[str]:
+    """How it was read, and each row that was set aside."""
+    return [*table.attrs.get(NOTES, []), *map(str, history_of(table).set_aside)]
 
 
 def with_predictions(equation: Equation, table: pd.DataFrame) -> pd.DataFrame:

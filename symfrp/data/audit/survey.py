@@ -1,0 +1,103 @@
+"""The audit's findings in words, each with the option that settles it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symfrp.columns import unit_of
+from symfrp.data.audit.findings import Finding
+from symfrp.data.audit.leaks import Leak
+from symfrp.data.audit.rough_law import RoughLaw, fit_rough_law
+from symfrp.data.audit.slips import Slip, find_slips, likely_unit, odd_rows
+from symfrp.data.history import row_ranges
+from symfrp.errors import listed, quoted
+
+_OUTLYING = 3.0
+"""In robust deviations of the studies' own mean misses."""
+_LEAST_OUTLYING = 0.1
+_MOST_NAMED = 8
+_TESTS_AN_INPUT, _FEW_STUDIES = 10, 10
+
+
+def slip_findings(
+    numbers: pd.DataFrame,
+    target: pd.Series | None,
+    studies: np.ndarray | None,
+    rows: Sequence[Any],
+    accepted: Sequence[str],
+) -> list[Finding]:
+    """A slip cannot be mended without knowing its unit, so each is refused."""
+    slips = [slip for slip in find_slips(numbers, target, studies) if slip.header not in accepted]
+    return [Finding("refused", _slip_text(slip, unit_of(numbers, slip.header), studies, rows)) for slip in slips]
+
+
+def leak_finding(leak: Leak, target: str, is_refused: bool) -> Finding:
+    """For a column that stays among the inputs."""
+    advice = f'If it was worked out from the result, add --exclude "{leak.header}"'
+    if not leak.partners:
+        return Finding(
+            "listed", f'"{leak.header}" alone ranks the results almost perfectly ({leak.correlation:.3f}). {advice}.'
+        )
+    text = (
+        f'"{leak.header}" and {quoted(leak.partners)} multiply out to "{target}" exactly, as no real tests do. {advice}'
+    )
+    return (
+        Finding("refused", f'{text}; if not, --accept "{leak.header}".')
+        if is_refused
+        else Finding("listed", f"{text}.")
+    )
+
+
+def remarks_on(
+    inputs: pd.DataFrame, target: pd.Series | None, studies: np.ndarray | None, rows: Sequence[Any]
+) -> list[Finding]:
+    """What an engineer should know, though it need not be wrong."""
+    remarks = []
+    if len(inputs) < _TESTS_AN_INPUT * inputs.shape[1]:
+        remarks.append(
+            f"{len(inputs)} tests are few for {inputs.shape[1]} inputs; about {_TESTS_AN_INPUT} an input is the least to trust."
+        )
+    law = None if target is None else fit_rough_law(inputs.select_dtypes("number").dropna(axis=1), target)
+    if law is not None and (odd := odd_rows(law)).any():
+        labels = row_ranges(np.array(rows, dtype=object)[odd])
+        remarks.append(f"Over five times off a power law of the rest: row {listed(labels)}.")
+    if studies is not None:
+        remarks += _on_studies(inputs, law, studies)
+    return [Finding("listed", text) for text in remarks]
+
+
+def _on_studies(inputs: pd.DataFrame, law: RoughLaw | None, studies: np.ndarray) -> list[str]:
+    remarks, (codes, names) = [], pd.factorize(studies)
+    if len(names) < _FEW_STUDIES:
+        remarks.append(f"Only {len(names)} studies: a score on unseen ones will be loose.")
+    most_within = inputs.groupby(codes, observed=True).nunique().max()
+    between = [header for header in inputs if most_within[header] == 1 and inputs[header].nunique() > 1]
+    if between and len(names) < len(studies):
+        remarks.append(f"Varying only between studies, and so hard to tell from their errors: {quoted(between)}.")
+    if law is not None:
+        means = pd.Series(law.misses).groupby(codes).mean()
+        gaps = (means - means.median()).abs()
+        far = gaps[gaps > max(_OUTLYING * 1.4826 * gaps.median(), _LEAST_OUTLYING)].nlargest(_MOST_NAMED)
+        remarks += [
+            f'"{names[code][:40]}" is outlying: its tests are {math.exp(means[code]):.2f} times what a power law of the rest gives.'
+            for code in far.index
+        ]
+    return remarks
+
+
+def _slip_text(slip: Slip, unit: str, studies: np.ndarray | None, rows: Sequence[Any]) -> str:
+    ranges = row_ranges(np.array(rows, dtype=object)[slip.rows])
+    own = [] if studies is None else list(dict.fromkeys(studies[slip.rows]))
+    where = f"row {listed(ranges)}" + (f' ("{own[0][:40]}")' if len(own) == 1 else "")
+    against = "what a power law of the other tests gives" if slip.by_law else "the rest"
+    numbered = ",".join(ranges) if len(ranges) <= 40 else "ROWS"
+    options = [f"--exclude-rows {numbered} to leave them out"]
+    if likely := likely_unit(slip, unit):
+        options.insert(0, f'--unit "{slip.header}={likely} in rows {numbered}" to convert them')
+    return (
+        f'"{slip.header}" may change unit: {where} is about {slip.factor:.3g} times {against}. '
+        f'Add {", ".join(options)}, or --accept "{slip.header}" if they are right.'
+    )

@@ -1,0 +1,176 @@
+"""Cleaning a table without touching its file. The steps may be given in any order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from symfrp.columns import NOTES, fill_down, find_header, require_columns, row_labels, split_header
+from symfrp.data.history import Condition, SetAside, history_of, record, row_ranges
+from symfrp.data.roles import names_study
+from symfrp.data.settling import rename_columns, rows_numbered, settle_units
+from symfrp.data.shaping import add_column, defined_header, is_on_levels, rows_that_meet, single_conditions
+from symfrp.errors import InputError, counted, listed
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """Each is the option of the same name. A column may go by its old name or its new one."""
+
+    rename: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    define: Sequence[str] = ()
+    where: Sequence[str] = ()
+    exclude: Sequence[str] = ()
+    exclude_rows: Sequence[str] = ()
+    hidden: str | None = None
+    accept: Sequence[str] = ()
+    group: str | None = None
+
+
+class Cleaned(NamedTuple):
+    """A table after its cleaning."""
+
+    table: pd.DataFrame
+    aliases: dict[str, str]
+    """Its headers, by the other names that they have had."""
+
+    def header(self, name: str) -> str:
+        """The column that a user means by a name, whatever its case and spacing."""
+        own = find_header(self.table, name)
+        return own if own in self.table.columns else self.aliases.get(name, name)
+
+
+def clean(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
+    """Names come first, then rows that are named, units, defined columns, conditions on numbers and excluded columns."""
+    state = _renamed(table, cleaning.rename)
+    studies = [state.header(cleaning.group)] if cleaning.group else list(filter(names_study, state.table.columns))
+    if len(studies) == 1 and studies[0] in state.table.columns:
+        state.table[studies[0]] = fill_down(state.table[studies[0]])  # before any row that holds a name goes
+        state.aliases.setdefault("study", studies[0])
+
+    new_headers = [defined_header(definition) for definition in cleaning.define]
+    units = {state.header(name): unit for name, unit in cleaning.units.items() if name not in new_headers}
+    state = _with_units(state, units)
+    conditions = [single for text in cleaning.where for single in single_conditions(text)]
+    on_new_columns = [
+        text for text in conditions if any(text.startswith(split_header(each)[0]) for each in new_headers)
+    ]
+    early = [text for text in conditions if is_on_levels(text) and text not in on_new_columns]
+    state = _without_named_rows(state, cleaning, early)
+    state = _shaped(state, cleaning, [text for text in conditions if text not in early])
+    state = _with_units(state, {name: unit for name, unit in cleaning.units.items() if name in new_headers})
+
+    excluded, accepted = (tuple(map(state.header, names)) for names in (cleaning.exclude, cleaning.accept))
+    require_columns(state.table, [*excluded, *accepted])
+    table = _retyped(state.table)
+    record(table, excluded=excluded, accepted=accepted)
+    return Cleaned(table, state.aliases)
+
+
+def settle_hidden_rows(table: pd.DataFrame, choice: str | None) -> pd.DataFrame:
+    """With no choice, they stay on record as a question."""
+    if choice not in (None, "keep", "drop"):
+        raise InputError(f'--hidden is "keep" or "drop"; got "{choice}".')
+    hidden = history_of(table).hidden_rows
+    if choice is None or not hidden:
+        return table
+    table = _keeping(table, ~np.isin(row_labels(table), hidden if choice == "drop" else ()), "hidden in the workbook")
+    record(table, hidden_rows=())
+    return table
+
+
+def unsettled(table: pd.DataFrame) -> str | None:
+    """The question that the table's hidden rows still raise."""
+    hidden = history_of(table).hidden_rows
+    rows = sorted(set(hidden).intersection(row_labels(table))) if hidden else []
+    if not rows:
+        return None
+    return (
+        f"The workbook hides {counted(len(rows), 'row')} (row {listed(row_ranges(rows))}). "
+        "Add --hidden drop to leave them out, or --hidden keep to use them."
+    )
+
+
+def require_settled(table: pd.DataFrame) -> None:
+    """For a job that chooses no tests, and so has no audit to ask this."""
+    if question := unsettled(table):
+        raise InputError(question)
+
+
+def _renamed(table: pd.DataFrame, names: Mapping[str, str]) -> Cleaned:
+    """A new name with no unit keeps the old one's."""
+    headers = {}
+    for old, new in names.items():
+        header, unit = find_header(table, old), split_header(find_header(table, old))[1]
+        headers[header] = f"{new} ({unit})" if unit and not split_header(new)[1] else new
+    aliases = {**headers, **{new: headers[find_header(table, old)] for old, new in names.items()}}
+    return Cleaned(rename_columns(table, headers), aliases)
+
+
+def _with_units(state: Cleaned, units: Mapping[str, str]) -> Cleaned:
+    table, renamed = settle_units(state.table, units)
+    return Cleaned(table, {**{name: renamed.get(header, header) for name, header in state.aliases.items()}, **renamed})
+
+
+def _without_named_rows(state: Cleaned, cleaning: Cleaning, conditions: list[str]) -> Cleaned:
+    """Each is looked for in the whole table, so that none fails because another has already taken its rows."""
+    table = state.table
+    excluded = table.index[rows_numbered(table, ",".join(cleaning.exclude_rows), "--exclude-rows")]
+    met = [rows_that_meet(table, text, state.aliases) for text in conditions]
+    kept = _keeping(table, ~table.index.isin(excluded), "named by --exclude-rows")
+    kept = settle_hidden_rows(kept, cleaning.hidden)
+    for rows, condition in met:
+        kept = _meeting(kept, kept.index.isin(table.index[rows]), condition)
+    return state._replace(table=kept)
+
+
+def _shaped(state: Cleaned, cleaning: Cleaning, conditions: list[str]) -> Cleaned:
+    """A step that cannot be done yet waits: another may define its column, or take out the row that stops it."""
+    table = state.table.copy()
+    waiting = [*((text, True) for text in cleaning.define), *((text, False) for text in conditions)]
+    while waiting:
+        errors, failed = [], []
+        for text, is_definition in waiting:
+            notes = table.attrs.get(NOTES, [])
+            try:
+                if is_definition:
+                    add_column(table, text, cleaning.units.get(defined_header(text), ""), state.aliases)
+                else:
+                    table = _meeting(table, *rows_that_meet(table, text, state.aliases))
+            except InputError as error:
+                table.attrs[NOTES] = notes
+                errors.append(error)
+                failed.append((text, is_definition))
+        if len(failed) == len(waiting):
+            raise errors[0]
+        waiting = failed
+    return state._replace(table=table)
+
+
+def _meeting(table: pd.DataFrame, rows: np.ndarray, condition: Condition) -> pd.DataFrame:
+    if not rows.any():
+        raise InputError(f'No row meets --where "{condition.text}".')
+    table = _keeping(table, rows, f"not meeting {condition.text}")
+    record(table, conditions=(*history_of(table).conditions, condition))
+    return table
+
+
+def _keeping(table: pd.DataFrame, rows: np.ndarray, reason: str) -> pd.DataFrame:
+    if not rows.any():
+        raise InputError(f"Every row is {reason}, so no test is left.")
+    kept = table[rows]
+    if not rows.all():
+        gone = SetAside(tuple(row_labels(table[~rows])), reason)
+        record(kept, set_aside=(*history_of(table).set_aside, gone))
+    return kept
+
+
+def _retyped(table: pd.DataFrame) -> pd.DataFrame:
+    """A column whose only stray text was in rows that have gone is numbers after all."""
+    for header, column in table.items():
+        if column.dtype == object and all(type(cell) is float for cell in column.dropna()):
+            table[header] = column.astype(float)
+    return table

@@ -1,0 +1,85 @@
+"""What has happened to a table since its file was opened. It travels in the table's `attrs`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import pandas as pd
+
+from symfrp.algebra.column_formula import ColumnFormula
+from symfrp.columns import NOTES
+from symfrp.errors import counted, listed
+
+_HISTORY = "history"
+
+
+class SetAside(NamedTuple):
+    """Rows that are not among the tests."""
+
+    rows: tuple[Any, ...]
+    reason: str
+    """A phrase that follows "3 rows", such as "listed twice"."""
+
+    def __str__(self) -> str:
+        return f"Left out {counted(len(self.rows), 'row')} {self.reason}: row {listed(row_ranges(self.rows), 20)}."
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A condition that every row of a table meets."""
+
+    text: str
+    comparison: ColumnFormula | None = None
+    """For a condition on numbers."""
+    category: str | None = None
+    """The header, for a condition on a category's level."""
+
+
+@dataclass(frozen=True)
+class History:
+    """Rows are numbered as in the file."""
+
+    not_tests: tuple[SetAside, ...] = ()
+    """Rows of the sheet that are something else, such as totals."""
+    set_aside: tuple[SetAside, ...] = ()
+    conditions: tuple[Condition, ...] = ()
+    excluded: tuple[str, ...] = ()
+    """Columns that the user took out."""
+    accepted: tuple[str, ...] = ()
+    """Columns whose odd values the user vouches for."""
+    hidden_rows: tuple[int, ...] = ()
+    """Until the user says whether they count."""
+    hidden_columns: tuple[str, ...] = ()
+    percent_columns: tuple[str, ...] = ()
+    """Their cells were shown in per cent, so their unit is known whatever their headers say."""
+    not_available: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """By header, the rows that held #N/A. They are read as empty, though nobody left them so."""
+
+    def __deepcopy__(self, _: Any) -> Self:
+        return self  # pandas copies a table's attrs at every step, and this never changes
+
+
+def history_of(table: pd.DataFrame) -> History:
+    """An empty one for a table that symfrp did not read."""
+    return table.attrs.get(_HISTORY, History())
+
+
+def record(table: pd.DataFrame, **changes: Any) -> None:
+    """Replace these parts of the table's history."""
+    table.attrs[_HISTORY] = replace(history_of(table), **changes)
+
+
+def note(table: pd.DataFrame, sentence: str) -> None:
+    """Add to what the user is told about how the table was read."""
+    table.attrs[NOTES] = [*table.attrs.get(NOTES, []), sentence]
+
+
+def row_ranges(rows: Iterable[Any]) -> list[str]:
+    """Rows as --exclude-rows takes them: 2, 10-14."""
+    rows = list(rows)
+    if not all(isinstance(row, Integral) for row in rows):
+        return [str(row) for row in rows]
+    runs = ([row for _, row in run] for _, run in groupby(enumerate(sorted(rows)), lambda each: each[1] - each[0]))
+    return [str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs]

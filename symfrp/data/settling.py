@@ -1,0 +1,90 @@
+"""Settling a column's name and its unit."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from symfrp.algebra.noise import without_noise
+from symfrp.columns import DEFINED, TWINS, UNITS, numbers_in, require_columns, row_labels, split_header, unit_of
+from symfrp.data.history import history_of, note, record
+from symfrp.errors import InputError, listed
+from symfrp.units import SAME, conversion, is_known, is_same_unit
+
+_IN_ROWS = re.compile(r"\s*(?P<unit>.+?)\s+in rows?\s+(?P<rows>.+)")
+_ROWS = re.compile(r"(\d{1,9})(?:\s*[-–:]\s*(\d{1,9}))?")
+
+
+def rename_columns(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    """The table under new headers, with everything that is on record about those columns."""
+    require_columns(table, names)
+    table = table.rename(columns=names)
+    require_columns(table, names.values())
+    for key in table.attrs.keys() & {UNITS, DEFINED}:
+        table.attrs[key] = {names.get(header, header): value for header, value in table.attrs[key].items()}
+    if TWINS in table.attrs:
+        table.attrs[TWINS] = {header: shared for header, shared in table.attrs[TWINS].items() if header not in names}
+    history = history_of(table)
+    record(
+        table,
+        hidden_columns=tuple(header for header in history.hidden_columns if header not in names),
+        percent_columns=tuple(names.get(header, header) for header in history.percent_columns),
+        not_available={names.get(header, header): rows for header, rows in history.not_available.items()},
+    )
+    return table
+
+
+def settle_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table with these units on record, and the new name of each header that had stated another unit.
+
+    A unit such as `psi in rows 12-16` is for those rows alone, which are converted to the column's.
+    """
+    require_columns(table, units)
+    table, renamed = table.copy(), {}
+    for header, text in units.items():
+        for part in sorted(text.split(";"), key=lambda each: bool(_IN_ROWS.fullmatch(each))):
+            some = _IN_ROWS.fullmatch(part)
+            unit = some["unit"] if some else part.strip()
+            if not is_known(unit):
+                raise InputError(f'The unit "{unit}" that --unit gives is not known.')
+            if some:
+                _convert(table, header, unit, unit_of(table, header), rows_numbered(table, some["rows"], "--unit"))
+                note(table, f'In row {some["rows"]}, "{header}" is converted from {unit}.')
+                continue
+            if header in history_of(table).percent_columns:  # its cells' own unit is not in doubt
+                _convert(table, header, unit_of(table, header), unit, np.ones(len(table), dtype=bool))
+            name, stated = split_header(header)
+            if stated and is_known(stated) and not is_same_unit(stated, unit):
+                renamed[header] = f"{name} ({unit})"
+            table.attrs[UNITS] = {**table.attrs.get(UNITS, {}), header: unit}
+    return rename_columns(table, renamed), renamed
+
+
+def rows_numbered(table: pd.DataFrame, text: str, option: str) -> np.ndarray:
+    """Which rows a list such as `2,10-14` names, numbered as in the file."""
+    labels, named = np.array(row_labels(table)), np.zeros(len(table), dtype=bool)
+    for part in filter(None, map(str.strip, text.split(","))):
+        span = _ROWS.fullmatch(part)
+        if span is None or labels.dtype.kind != "i":
+            raise InputError(f'{option} takes row numbers such as 2,10-14; got "{part}".')
+        rows = (labels >= int(span[1])) & (labels <= int(span[2] or span[1]))
+        if not rows.any():
+            ends = listed([labels.min(), labels.max()]).replace(", ", " to ")
+            raise InputError(f"{option} names row {part}, which holds no test. The tests are in rows {ends}.")
+        named |= rows
+    return named
+
+
+def _convert(table: pd.DataFrame, header: str, old: str, new: str, rows: np.ndarray) -> None:
+    if not new:
+        raise InputError(
+            f'"{header}" has no unit for those rows to be converted to. Give it first, as "MPa; psi in rows 2-9".'
+        )
+    try:
+        change = conversion(old, new)
+    except InputError as error:
+        raise InputError(f'In "{header}", {error}.') from None
+    if change != SAME:
+        table[header] = table[header].astype(float if table[header].dtype.kind in "if" else object)
+        table.loc[rows, header] = [without_noise(each) for each in change.apply(numbers_in(table[header][rows]))]

@@ -1,0 +1,45 @@
+"""Inputs with empty cells. A test is lost to one only if the equation needs that input."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symfrp.columns import is_category
+from symfrp.fitting.estimator import EquationRegressor
+
+
+def idle_inputs(fitted: EquationRegressor, gapped: list[str]) -> list[str]:
+    """Those of these headers that neither the fitted equation nor a constraint on it uses."""
+    trends, required = (getattr(fitted, name, None) for name in ("monotonic_cst", "required_inputs"))
+    if trends is not None and not isinstance(trends, Mapping):
+        return []  # it counts on every column being there
+    named, equation = {*(trends or ()), *(() if required is None else required)}, fitted.equation_
+    idle = [
+        each for each in equation.variables if each not in equation.inputs and not named & {each.header, each.symbol}
+    ]
+    is_all_idle = not equation.inputs and all(each.header in gapped for each in idle)
+    return [] if is_all_idle else [each.header for each in idle if each.header in gapped]
+
+
+def fit_around_gaps(model: EquationRegressor, inputs: pd.DataFrame, target: pd.Series, studies: Any) -> None:
+    """Fit to the complete rows; and if that leaves inputs idle, again without them, to the rows that this wins back."""
+
+    def fit(columns: pd.DataFrame) -> np.ndarray:
+        rows = columns.notna().all(axis=1).to_numpy()
+        model.fit(columns[rows], target[rows], groups=None if studies is None else studies[rows])
+        return rows
+
+    complete = fit(inputs)
+    rest = inputs.drop(columns=idle_inputs(model, list(inputs.columns[inputs.isna().any()])))
+    if rest.notna().all(axis=1).sum() > complete.sum():
+        fit(rest)
+
+
+def typically_filled(inputs: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
+    """For a fold whose equation needs an input that a held-out test lacks: the training rows' mean, or commonest level."""
+    seen = {header: column[train] for header, column in inputs.items() if column.hasnans}
+    return inputs.fillna(
+        {header: each.mode()[0] if is_category(each) else each.mean() for header, each in seen.items()}
+    )
