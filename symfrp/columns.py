@@ -1,6 +1,7 @@
 """What the cells of a table's column mean: numbers or category levels."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 from numbers import Real
@@ -86,9 +87,11 @@ def fill_down(column: pd.Series) -> pd.Series:
 
 def find_header(table: pd.DataFrame, name: str) -> str:
     """The one header that differs from `name` only in case and spacing; failing that, `name` itself."""
-    alike = [
-        header for header in table.columns if "".join(header.casefold().split()) == "".join(name.casefold().split())
-    ]
+
+    def bare(text: str) -> str:
+        return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+    alike = [header for header in table.columns if bare(header) == bare(name)]
     return alike[0] if name not in table.columns and len(alike) == 1 else name
 
 

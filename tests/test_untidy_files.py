@@ -43,6 +43,7 @@ TWINS = {
     ),
     "summary rows and a note": text(*LINES, "Mean,300,500,50,,200", "SD,1,1,1,,1", "* estimated"),
     "an unlabelled total": text(*LINES, f",{CLEAN['b (mm)'].sum()},,,,{CLEAN['V (kN)'].sum()}"),
+    "full-width letters and a full stop": text(HEAD, *BODY[:-1], BODY[-1].replace("ed,", "ｅd.,")),
     "the header again": text(*LINES[:10], HEAD, *LINES[10:]),
     "stray spaces and case": text(
         HEAD.replace(",", " ,  "), BODY[0].replace("ribbed", " RIBBED").replace("sanded", "Sanded "), *BODY[1:]

@@ -1,6 +1,7 @@
 """Taking the noise of floating-point arithmetic out of constants."""
 
 import math
+from functools import lru_cache
 
 from symfrp.algebra.expression import Call, Expr, Number, call
 
@@ -10,6 +11,7 @@ FROM_SOLVING = 1e-11
 """The relative noise that a least-squares solve leaves."""
 
 
+@lru_cache(maxsize=4096)  # a column repeats its values
 def without_noise(value: float, noise: float = FROM_ARITHMETIC) -> float:
     """The shortest decimal that lies within `noise` of the value: 0.605 for 0.6050000000000004."""
     if not math.isfinite(value):

@@ -1,5 +1,6 @@
 """What a sheet's owner sees that its stored values do not show: number formats, hidden cells, and bare formulas."""
 
+import io
 import re
 import zipfile
 from dataclasses import dataclass, field
@@ -13,9 +14,9 @@ Place = tuple[int, int]
 PER_CENT = 100.0
 _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]')
 _IN_THOUSANDS = re.compile(r"[0#?](,+)(?![0#?,])")
-# openpyxl takes five times as long as the values do, so it is asked only about a workbook that has one of these.
-_SHEET_MARKS = re.compile(rb' hidden="(?:1|true)"|(?:f>|f [^<>]*/>)\s*(?:<(?:\w+:)?v(?:\s*/>|></|>0</)|</(?:\w+:)?c>)')
-_STYLE_MARKS = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*(?:%|[0#?],+(?![0#?,]))')
+_STYLES = "xl/styles.xml"
+_MARKS = re.compile(rb' hidden="(?:1|true)"|(?:f>|f [^<>]*/>)\s*(?:<(?:\w+:)?v(?:\s*/>|></|>0</)|</(?:\w+:)?c>)')
+"""A sheet with nothing hidden, and no formula without a result, has none of these."""
 
 
 @dataclass
@@ -38,12 +39,7 @@ def appearance_of(file: Path, sheet: str) -> Appearance | None:
         names = archive.namelist()
         if "content.xml" in names:
             return _of_ods(file, sheet)
-        if "xl/workbook.bin" in names:
-            return None
-        marks = {name: _STYLE_MARKS for name in names if name.endswith("styles.xml")}
-        marks |= {name: _SHEET_MARKS for name in names if "worksheets/" in name}
-        is_plain = not any(mark.search(archive.read(name)) for name, mark in marks.items())
-    return Appearance() if is_plain else _of_xlsx(file, sheet)
+        return None if "xl/workbook.bin" in names else _of_xlsx(archive, sheet)
 
 
 @cache
@@ -54,13 +50,19 @@ def shown_scale(number_format: str) -> float:
     return PER_CENT if "%" in code else 1000.0 ** -len(thousands[1]) if thousands else 1.0
 
 
-def _of_xlsx(file: Path, name: str) -> Appearance:
+def _of_xlsx(archive: zipfile.ZipFile, name: str) -> Appearance:
     import openpyxl
 
-    with file.open("rb") as stream:  # by its name, openpyxl would refuse a workbook with another suffix
-        book = openpyxl.load_workbook(stream, keep_links=False)
+    scaling = _scaling_styles(archive)
+    sheets = [each for each in archive.namelist() if "worksheets/" in each and each.endswith(".xml")]
+    if not scaling and not any(_MARKS.search(archive.read(each)) for each in sheets):
+        return Appearance()
+    thinned = _without_plain_cells(archive, sheets, scaling)
+    book = openpyxl.load_workbook(thinned, keep_links=False)
     sheet, found, formulas = book[name], Appearance(), {}
-    for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value is not None):
+    for cell in (
+        cell for cell in sheet._cells.values() if cell.value is not None
+    ):  # iter_rows would make the empty ones
         place = cell.row - 1, cell.column - 1
         if cell.has_style and (scale := shown_scale(cell.number_format)) != 1:
             found.scales[place] = scale
@@ -69,30 +71,46 @@ def _of_xlsx(file: Path, name: str) -> Appearance:
     found.hidden_rows = {number - 1 for number, row in sheet.row_dimensions.items() if row.hidden}
     spans = [(each.min, each.max) for each in sheet.column_dimensions.values() if each.hidden and each.min]
     found.hidden_columns = {number - 1 for first, last in spans for number in range(first, last + 1)}
-    found.unsaved_formulas = _unsaved(file, name, formulas) if formulas else {}
+    if formulas:
+        results = openpyxl.load_workbook(thinned, data_only=True, keep_links=False)[name]
+        # openpyxl reports this flag as set whenever it is absent.
+        asks_to_be_calculated = b"fullCalcOnLoad" in archive.read("xl/workbook.xml")
+        found.unsaved_formulas = _unsaved(formulas, results, asks_to_be_calculated)
     return found
 
 
-def _unsaved(file: Path, name: str, formulas: dict[Place, str]) -> dict[Place, str]:
-    import openpyxl
+def _scaling_styles(archive: zipfile.ZipFile) -> list[int]:
+    """The numbers of the cell styles that show a multiple of what is stored."""
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+    from openpyxl.styles.stylesheet import Stylesheet
+    from openpyxl.xml.functions import fromstring
 
-    with file.open("rb") as stream:
-        sheet = openpyxl.load_workbook(stream, data_only=True, keep_links=False)[name]
-    results = {place: sheet.cell(place[0] + 1, place[1] + 1) for place in formulas}
-    if len(results) > 1 and all(cell.value == 0 for cell in results.values()) and _asks_to_be_calculated(file):
+    if _STYLES not in archive.namelist():
+        return []
+    styles = Stylesheet.from_tree(fromstring(archive.read(_STYLES)))
+    formats = {**BUILTIN_FORMATS, **styles.custom_formats}
+    return [number for number, each in enumerate(styles.cellXfs.xf) if shown_scale(formats.get(each.numFmtId, "")) != 1]
+
+
+def _without_plain_cells(archive: zipfile.ZipFile, sheets: list[str], scaling: list[int]) -> io.BytesIO:
+    """A copy for openpyxl, which would otherwise take six times as long over it as the values took."""
+    kept = "|".join(map(str, scaling)) or "none"
+    plain = re.compile(rf'<c r="\w+"(?![^>]* s="(?:{kept})")[^>]*?(?:/>|><v>[^<]*</v></c>)'.encode())
+    with zipfile.ZipFile(copy := io.BytesIO(), "w") as thinned:
+        for name in archive.namelist():
+            thinned.writestr(name, plain.sub(b"", archive.read(name)) if name in sheets else archive.read(name))
+    return copy
+
+
+def _unsaved(formulas: dict[Place, str], results: Any, asks_to_be_calculated: bool) -> dict[Place, str]:
+    cells = {place: results.cell(place[0] + 1, place[1] + 1) for place in formulas}
+    if asks_to_be_calculated and len(cells) > 1 and all(cell.value == 0 for cell in cells.values()):
         return formulas  # some programs store a zero for every result
     # A formula that gave empty text is typed as text.
-    return {place: formulas[place] for place, cell in results.items() if cell.value is None and cell.data_type == "n"}
-
-
-def _asks_to_be_calculated(file: Path) -> bool:
-    with zipfile.ZipFile(file) as archive:  # openpyxl reports this as set whenever it is absent
-        return b"fullCalcOnLoad" in archive.read("xl/workbook.xml")
+    return {place: formulas[place] for place, cell in cells.items() if cell.value is None and cell.data_type == "n"}
 
 
 def _of_xls(file: Path, name: str) -> Appearance:
-    import io
-
     import xlrd
 
     with xlrd.open_workbook(file, formatting_info=True, on_demand=True, logfile=io.StringIO()) as book:

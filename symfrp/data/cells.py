@@ -1,6 +1,7 @@
 """A column's cells as numbers or as text. A cell that could be read two ways is marked, never guessed."""
 
 import re
+import unicodedata
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -24,6 +25,7 @@ _DECIMAL = {mark: re.compile(rf"[+-]?[\d.,]*{re.escape(mark)}\d+([eE][+-]?\d+)?"
 _TWO_WAYS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}{re.escape(mark)}\d{{3}}") for mark in ".,"}
 _SPACED = re.compile(r"[+-]?[1-9]\d{0,2}(\s\d{3})+([.,]\d+)?")
 _OTHER = {".": ",", ",": "."}
+_PLAIN_SIGNS = str.maketrans("−０１２３４５６７８９．", "-0123456789.")
 _SAMPLED_TEXTS = 2_000
 
 
@@ -89,10 +91,12 @@ def _read_text(text: str, marks: Marks) -> Any:
         return None
     if _ERROR.fullmatch(text):
         return FaultyCell(text, "an error in the spreadsheet")
+    if text[0].isalpha():
+        return text
     if text.endswith("%") and type(number := _read_text(text[:-1].strip() or "?", marks)) is float:
         return PerCent(number)
     bare, mark = "".join(text.split()) if _SPACED.fullmatch(text) else text, marks.decimal
-    bare = bare.replace("−", "-")
+    bare = bare.translate(_PLAIN_SIGNS)
     if mark is None:
         # Semicolons come from countries where a point may mark thousands.
         doubted = ".," if marks.delimiter == ";" else ","
@@ -145,12 +149,15 @@ def _as_text(cells: list[Any], values: list[Any], names_studies: bool) -> list[A
     is_names = len(counts) == counts.total() > 2  # not a category: here t need not be T
     spellings: dict[str, str] = {}
     chosen = {
-        text: None
-        if text.casefold() in missing
-        else spellings.setdefault(text if is_names else " ".join(text.casefold().split()), text)
+        text: None if text.casefold() in missing else spellings.setdefault(text if is_names else level_key(text), text)
         for text, _ in counts.most_common()
     }
     return [chosen[text] if type(text) is str else text for text in texts]
+
+
+def level_key(text: str) -> str:
+    """What two spellings of one level share: all but case, spacing, full-width letters and a closing full stop."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
 
 
 def in_per_cent(column: pd.Series, is_headed_per_cent: bool) -> pd.Series:

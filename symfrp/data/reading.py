@@ -8,7 +8,7 @@ import pandas as pd
 from symfrp.algebra.noise import without_noise
 from symfrp.columns import FIRST_ROW, NOTES, TWINS, UNITS, FaultyCell, fill_down, is_word, split_header
 from symfrp.data import workbooks
-from symfrp.data.cells import NOT_AVAILABLE, TWO_READINGS, find_marks, in_per_cent, typed_column
+from symfrp.data.cells import NOT_AVAILABLE, TWO_READINGS, find_marks, in_per_cent, level_key, typed_column
 from symfrp.data.cleaning import require_settled, settle_hidden_rows
 from symfrp.data.grids import MOST_BYTES, Grid, PerCent, csv_grid
 from symfrp.data.history import history_of, note, record
@@ -92,8 +92,8 @@ def _read_grid(file: Path, sheet: str | int | None) -> Grid:
 
 def _note_spellings(table: pd.DataFrame, header: str, cells: list[Any]) -> None:
     kept = set(table[header])
-    folded = {" ".join(text.casefold().split()) for text in kept if isinstance(text, str)}
-    merged = [text for text in set(cells) - kept if is_word(text) and " ".join(text.casefold().split()) in folded]
+    folded = {level_key(text) for text in kept if isinstance(text, str)}
+    merged = [text for text in set(cells) - kept if is_word(text) and level_key(text) in folded]
     if merged:
         note(table, f'In "{header}", case and spacing are ignored, which changes {quoted(sorted(merged), 4)}.')
     if words := sorted(kept & {"NA", "N/A", "n/a", "na", "-", "--", "–", "—"}):
