@@ -1,28 +1,84 @@
 """The one error that bad input raises, and the wording that its messages share."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from typing import Any
+
+Door = Callable[[str, Any], str]
+"""How one way into symfrp words a setting, from its name and its value. The value is None when only the name is meant."""
+
+_SETTING = re.compile(r'`([a-z_]+)=((?:"(?:[^"\\]|\\.)*"|[^`"])*)`')
 
 
 class InputError(ValueError):
     """Something that the user supplied cannot be used. The message names the cause and the remedy."""
+
+    @property
+    def settings(self) -> list[str]:
+        """The names of the settings that the message points to."""
+        return list(dict.fromkeys(name for name, _ in _SETTING.findall(str(self))))
 
 
 class SearchStoppedWarning(UserWarning):
     """Ctrl-C ended a search, and the model holds its best so far."""
 
 
+def setting(name: str, value: Any = None) -> str:
+    """A setting inside a message, as Python's keyword. Every other door rewords it.
+
+    Examples
+    --------
+    >>> print(setting("group"), setting("exclude_rows", "2-7"), setting("units", {"rho": "%"}), setting("force", True))
+    `group=` `exclude_rows="2-7"` `units={"rho": "%"}` `force=True`
+    """
+    text = "" if value is None else str(value) if isinstance(value, bool) else json.dumps(value, ensure_ascii=False)
+    return f"`{name}={text}`"
+
+
+def reworded(text: str, door: Door) -> str:
+    """The text with each `setting` in a door's own words."""
+
+    def reword(match: re.Match[str]) -> str:
+        try:
+            return door(match[1], json.loads({"": "null", "True": "true", "False": "false"}.get(match[2], match[2])))
+        except ValueError:  # it was the user's own text
+            return match[0]
+
+    return _SETTING.sub(reword, text)
+
+
+def as_option(name: str, value: Any) -> str:
+    """The command line's words for a setting: `--exclude-rows 2-7`, `--unit "rho=%"`."""
+    flag = option_flag(name)
+    if value is None or value is True:
+        return flag
+    text = "=".join(map(str, *value.items())) if isinstance(value, dict) else str(value)
+    is_bare = re.fullmatch(r"\d[\d,.-]*|keep|drop|lower|higher|mean|[A-Z]{3,}", text)
+    return f"{flag} {text}" if is_bare else f'{flag} "{text}"'
+
+
+def option_flag(name: str) -> str:
+    """An option that is given once for each of its values is named in the singular."""
+    singular = {"units": "unit", "codes": "code", "models": "model", "formats": "format", "system": "units"}
+    return f"--{singular.get(name, name).replace('_', '-')}"
+
+
 def listed(items: Iterable[object], most: int = 12) -> str:
+    """With commas between, and a count of any beyond the first few."""
     texts = [str(item) for item in items]
     shown = ", ".join(texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
 
 
 def quoted(items: Iterable[object], most: int = 12) -> str:
+    """As `listed`, each in quotation marks."""
     return listed((f'"{item}"' for item in items), most)
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
+    """1 row, 2 rows."""
     return f"{count} {singular if count == 1 else plural or singular + 's'}"
 
 

@@ -123,7 +123,7 @@ def test_a_few_studies_lower_the_resistance_factor_as_they_do_the_design_value(s
     beams["V (kN)"] *= np.repeat([0.8, 0.9, 1, 1.1, 1.3], 3)
     symfrp("calibrate", "csa-s806-12-shear", save(beams), "--target", "V (kN)", "--out", "out")
     found = json.loads(Path("out/calibration.json").read_text())
-    assert found["worth"] < 10 and found["resistance_factor"] < found["design"]
+    assert found["effective_sample_size"] < 10 and found["resistance_factor"] < found["design"]
 
 
 def test_wild_tests_move_the_design_value_and_a_drift_is_found():

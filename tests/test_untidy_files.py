@@ -149,13 +149,13 @@ def test_bad_formulas_are_named(define, where, message):
 def test_imputation_uses_the_training_rows_alone(impute):
     tests, train = select(CLEAN, "V (kN)", impute=impute), CLEAN.index >= 12
     donors = train & ((CLEAN["surface"] == CLEAN["surface"][3]) | (impute == "mean"))
-    assert len(tests.target) == 36 and tests.imputer.fill(tests.gapped, train)["d (mm)"][3] == pytest.approx(
+    assert len(tests.target) == 36 and tests.imputer.fill(tests.unfilled, train)["d (mm)"][3] == pytest.approx(
         CLEAN["d (mm)"][donors].mean()
     )
-    changed = tests.gapped.assign(**{"d (mm)": tests.gapped["d (mm)"].mask(CLEAN.index == 4, 5000)})
+    changed = tests.unfilled.assign(**{"d (mm)": tests.unfilled["d (mm)"].mask(CLEAN.index == 4, 5000)})
     before, after = (
         cross_predict(PowerLawRegressor(), X, tests.target, train * 1, imputer=tests.imputer)
-        for X in (tests.gapped, changed)
+        for X in (tests.unfilled, changed)
     )
     assert before.predicted[3] == after.predicted[3]
 

@@ -12,7 +12,7 @@ from sklearn.svm import SVR, LinearSVR
 
 from symfrp.anfis.network import Network
 from symfrp.anfis.optimiser import Optimiser, State
-from symfrp.fitting.folds import deal
+from symfrp.fitting.folds import assign_folds
 
 _PENALTIES = (1.0, 10.0)
 _KERNEL_WIDTHS = (0.25, 0.5, 1.0, 2.0)
@@ -71,7 +71,7 @@ class SupportVectors(Optimiser):
             tests.effects.weights[rows],
         )
         points, target, weights = (each.round(9) for each in (points, target, weights))  # libsvm magnifies last digits
-        folds = deal(np.unique(tests.blocks[rows], return_inverse=True)[1], 3, int(rng.integers(2**31)))
+        folds = assign_folds(np.unique(tests.blocks[rows], return_inverse=True)[1], 3, int(rng.integers(2**31)))
         squares = cdist(points, points, "sqeuclidean")
 
         def fit(kernel: np.ndarray, penalty: float, used: np.ndarray) -> SVR:

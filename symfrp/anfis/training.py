@@ -9,7 +9,7 @@ import numpy as np
 from symfrp.anfis.network import Network
 from symfrp.anfis.optimiser import Optimiser, State
 from symfrp.anfis.scaling import Scale
-from symfrp.fitting.folds import deal
+from symfrp.fitting.folds import assign_folds
 
 REGULARIZATIONS = (1e3, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-5)
 
@@ -37,7 +37,7 @@ class Trained:
 
 
 def _splits(network: Network, n_folds: int, seed: int) -> list[np.ndarray]:
-    folds = deal(np.unique(network.tests.blocks, return_inverse=True)[1], n_folds, seed)
+    folds = assign_folds(np.unique(network.tests.blocks, return_inverse=True)[1], n_folds, seed)
     return [folds == fold for fold in np.unique(folds)] if folds.any() else []
 
 

@@ -49,7 +49,7 @@ class Calibration:
     """Every factor multiplies the prediction."""
 
     tests: int
-    worth: float
+    effective_sample_size: float
     """The number of independent tests that they are worth."""
     count: float
     """The n of the fractile factors: their worth, but no more than the effective number of studies."""
@@ -152,7 +152,7 @@ def calibrate(
     spread = math.exp(fractile_factor((1 - _INTERVAL) / 2, count) * scatter.deviation)
     return Calibration(
         tests=len(y),
-        worth=scatter.worth,
+        effective_sample_size=scatter.effective_sample_size,
         count=count,
         safe_side=safe_side,
         geometric_bias=geometric,
@@ -203,17 +203,19 @@ def _scatter(
             scatter,
             deviation=max(scatter.deviation, unseen.deviation),
             tail_scale=max(scatter.tail_scale, unseen.tail_scale),
-            worth=unseen.worth if unseen.deviation > scatter.deviation else scatter.worth,
+            effective_sample_size=unseen.effective_sample_size
+            if unseen.deviation > scatter.deviation
+            else scatter.effective_sample_size,
         )
     if least_deviation > scatter.deviation:
         scatter = replace(scatter, deviation=least_deviation, tail_scale=least_deviation)
-    if scatter.worth < FEWEST_TESTS:
-        raise _too_few(len(tests), scatter.worth)
+    if scatter.effective_sample_size < FEWEST_TESTS:
+        raise _too_few(len(tests), scatter.effective_sample_size)
     return scatter, misses
 
 
 def _fit_tails(scatter: Scatter, misses: list[np.ndarray], sign: int, beta: float) -> _Tails:
-    count = min(scatter.worth, max(scatter.studies, FEWEST_TESTS))
+    count = min(scatter.effective_sample_size, max(scatter.studies, FEWEST_TESTS))
     kn, kdn = _fractile_factors(scatter, count, beta)
     if not scatter.deviation:
         return _Tails(scatter, count, kn, kdn, is_contradicted=False)
@@ -232,7 +234,7 @@ def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[floa
     kn = fractile_factor(FRACTILE, count) * min(tail_share * heavy_over_normal, 1.0)
     probability = design_probability(beta)
     heavy_tailed = stats.t.isf(probability, TAIL_FREEDOM) * math.sqrt(1 + 1 / count) * tail_share
-    return float(kn), float(max(fractile_factor(probability, scatter.worth), heavy_tailed))
+    return float(kn), float(max(fractile_factor(probability, scatter.effective_sample_size), heavy_tailed))
 
 
 def _least_distance(misses: np.ndarray, probability: float) -> float:

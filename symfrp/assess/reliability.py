@@ -54,10 +54,13 @@ def resistance_factor(calibration: Calibration, loads: Loads) -> float:
         raise InputError("A resistance factor is for a resistance, for which a lower value is safe.")
     inputs = math.log1p(calibration.input_cov**2)
     median = calibration.geometric_bias * math.exp(-inputs / 2)
-    few_tests = calibration.log_deviation * math.sqrt(1 + 1 / calibration.worth), calibration.worth - 1
+    few_tests = (
+        calibration.log_deviation * math.sqrt(1 + 1 / calibration.effective_sample_size),
+        calibration.effective_sample_size - 1,
+    )
     # Scaled to pass through the design value, which the tests themselves may have pushed further out.
     design_reach = stats.t.isf(design_probability(calibration.beta), TAIL_FREEDOM)
-    is_few = fractile_factor(design_probability(calibration.beta), calibration.worth) >= calibration.kdn
+    is_few = fractile_factor(design_probability(calibration.beta), calibration.effective_sample_size) >= calibration.kdn
     heavy_scale = calibration.tail_scale if is_few else calibration.kdn * calibration.log_deviation / design_reach
     return min(
         _factor_for(median, math.sqrt(scale**2 + inputs), freedom, calibration.beta, loads)

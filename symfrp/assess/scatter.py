@@ -21,7 +21,7 @@ class Scatter:
     deviation: float
     tail_scale: float
     """The scale of the best-fitting Student's t, which a few wild tests move much less than they move the deviation."""
-    worth: float
+    effective_sample_size: float
     """The number of independent tests that they are worth."""
     studies: float
     """The effective number of studies: one over the sum of their squared shares of the tests."""

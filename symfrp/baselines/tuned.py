@@ -12,7 +12,7 @@ from symfrp.baselines.learners import LEARNERS, missing_extra
 from symfrp.columns import require_aligned
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.encoding import Encoder
-from symfrp.fitting.folds import deal
+from symfrp.fitting.folds import assign_folds
 from symfrp.fitting.sample import same_rows, study_names
 
 _SEARCH_FOLDS = 3
@@ -45,7 +45,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         grid = {"log_inputs": [True, False] if learner.is_smooth else [False], **learner.grid, **(self.grid or {})}
         candidates = list(ParameterGrid(grid))
         blocks = same_rows(table) if groups is None else pd.factorize(study_names(groups, len(y)))[0]
-        folds = deal(blocks, _SEARCH_FOLDS, self.random_state)
+        folds = assign_folds(blocks, _SEARCH_FOLDS, self.random_state)
 
         def held_out_error(settings: dict[str, Any]) -> float:
             splits = (folds == fold for fold in np.unique(folds))

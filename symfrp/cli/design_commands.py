@@ -82,7 +82,7 @@ def _show_calibration(result: "Calibrated") -> None:
     for sentence in result.tests.account():
         say(sentence, "yellow")
     show_equation(result.design)
-    heading(f"Calibration on {found.tests} tests, worth {found.worth:.0f} independent ones")
+    heading(f"Calibration on {found.tests} tests, worth {found.effective_sample_size:.0f} independent ones")
     say_frame(margin_table(found))
     if result.resistance_factor is not None:
         loads = ", ".join(f"{name}={value:g}" for name, value in vars(result.loads).items())

@@ -8,9 +8,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from symfrp.errors import as_option, reworded
+
 
 def plain(text: object) -> str:
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in str(text))
+    return "".join(
+        letter if letter.isprintable() or letter == "\n" else " " for letter in reworded(str(text), as_option)
+    )
 
 
 def say(text: object = "", style: str = "") -> None:

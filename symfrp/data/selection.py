@@ -72,10 +72,10 @@ def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> Test
     )
 
 
-def with_gapped_inputs(tests: TestData, earlier: TestData) -> pd.DataFrame:
+def with_all_inputs(tests: TestData, earlier: TestData) -> pd.DataFrame:
     """The rows of `tests`, with every input that the `earlier` choice had, gaps and all."""
     spare = {h: _loosely(tests.table[h], is_category(c)) for h, c in earlier.inputs.items() if h not in tests.inputs}
-    return tests.gapped.assign(**spare)[earlier.inputs.columns]
+    return tests.unfilled.assign(**spare)[earlier.inputs.columns]
 
 
 class _Selector:
@@ -112,7 +112,7 @@ class _Selector:
         twice = [SetAside(tuple(copy.row for copy in copies), "listed twice")] if copies else []
         tests = TestData(
             inputs=imputer.fill(rows[headers]) if imputer else rows[headers],
-            gapped=rows[headers],
+            unfilled=rows[headers],
             imputer=imputer,
             target=rows[roles.target] if roles.target else pd.Series(np.nan, rows.index),
             studies=rows[roles.study].to_numpy(dtype=object) if roles.study else None,
@@ -250,7 +250,7 @@ class _Selector:
         if not tests.rows:
             return
         target = tests.target if self.needs_results else None
-        numbers = tests.gapped[self.chosen].select_dtypes("number")
+        numbers = tests.unfilled[self.chosen].select_dtypes("number")
         self.findings += slip_findings(numbers, target, tests.studies, tests.rows, self.accepted)
         if self.roles.is_for_fit:
             self.findings += remarks_on(tests.inputs[self.chosen], target, tests.studies, tests.rows)

@@ -32,7 +32,7 @@ class TestData:
     __test__ = False  # despite its name, it is nothing for pytest to collect
 
     inputs: pd.DataFrame
-    gapped: pd.DataFrame
+    unfilled: pd.DataFrame
     """The inputs before any imputation, which validation repeats in each fold."""
     imputer: Imputer | None
     target: pd.Series
@@ -70,7 +70,7 @@ class TestData:
         return self.imputer.fill(self.table) if self.imputer else self.table
 
     @property
-    def gapped_inputs(self) -> list[str]:
+    def inputs_with_gaps(self) -> list[str]:
         """The inputs whose empty cells cost rows."""
         empty = {header for headers in self.dropped.values() for header in headers}
         return [header for header in self.inputs.columns if header in empty]
@@ -88,7 +88,7 @@ class TestData:
         return replace(
             self,
             inputs=self.inputs[kept].reset_index(drop=True),
-            gapped=self.gapped[kept].reset_index(drop=True),
+            unfilled=self.unfilled[kept].reset_index(drop=True),
             imputer=self.imputer and self.imputer.keeping(kept),
             target=self.target[kept].reset_index(drop=True),
             studies=None if self.studies is None else self.studies[kept],

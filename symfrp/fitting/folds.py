@@ -58,7 +58,7 @@ def make_folds(
         what = "sets of inputs" if studies is None else "studies that share no test"
         raise InputError(f"Scoring on unseen tests needs at least two different {what}, and there is only one.")
     if supplied is None:
-        return Folds(deal(blocks, n_folds, seed) + 1, blocks, repeats)
+        return Folds(assign_folds(blocks, n_folds, seed) + 1, blocks, repeats)
     if studies is not None:
         _require_whole_studies(studies, supplied)
     numbers = pd.Series(supplied).groupby(blocks).transform(lambda folds: Counter(folds).most_common(1)[0][0])
@@ -67,7 +67,7 @@ def make_folds(
     return Folds(numbers.to_numpy(), blocks, repeats, moved=int((numbers != supplied).sum()))
 
 
-def deal(blocks: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
+def assign_folds(blocks: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
     """Each row's fold, from zero: whole blocks, roughly the largest first, each to the smallest fold so far."""
     sizes = np.bincount(blocks)
     order = np.argsort(-sizes * np.random.default_rng(seed).uniform(0.25, 1, len(sizes)), kind="stable")

@@ -171,6 +171,8 @@ def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) 
         return None
     # Empty cells are filled again inside each fold.
     gaps = {
-        header: tests.gapped[header] for header in (tests.imputer.columns if tests.imputer else ()) if header in columns
+        header: tests.unfilled[header]
+        for header in (tests.imputer.columns if tests.imputer else ())
+        if header in columns
     }
     return recorded_model(equation), columns.assign(**gaps)

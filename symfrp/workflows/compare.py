@@ -18,7 +18,7 @@ from symfrp.data.settling import settle_units
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.estimator import EquationRegressor
-from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, deal
+from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, assign_folds
 from symfrp.workflows.breakdown import Breakdown, parse_breakdowns
 from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, require_unseen_form
 from symfrp.workflows.models import MODELS, make_model
@@ -101,7 +101,7 @@ def compare(
     breakdowns, folds = parse_breakdowns(tests.table, by, tests), folds_for(tests, n_folds, seed)
     splits = _splits(tests, folds, split, n_folds or DEFAULT_FOLDS, seed)
     entrants, not_run = _entrants(models, tests, seed)
-    jobs = {name: (model, tests.gapped) for name, model in entrants.items()}
+    jobs = {name: (model, tests.unfilled) for name, model in entrants.items()}
     formulas = clauses.entrants(tests)
     if both := jobs.keys() & formulas.keys():
         raise InputError(f'"{both.pop()}" names both a model and a formula. Rename one.')
@@ -148,8 +148,8 @@ def _splits(tests: TestData, folds: Folds, name: str, n_folds: int, seed: int) -
     if name in HOLD_OUTS:
         return {grouped: hold_out(folds.blocks, name, seed), RANDOM: hold_out(each_row, name, seed)}
     if name == "kfold":
-        return {RANDOM: Split(deal(each_row, n_folds, seed) + 1)}
-    return {grouped: Split(folds.numbers), RANDOM: Split(deal(each_row, len(set(folds.numbers)), seed) + 1)}
+        return {RANDOM: Split(assign_folds(each_row, n_folds, seed) + 1)}
+    return {grouped: Split(folds.numbers), RANDOM: Split(assign_folds(each_row, len(set(folds.numbers)), seed) + 1)}
 
 
 def _entrants(

@@ -16,7 +16,7 @@ from symfrp.assess.calibration import Calibration
 from symfrp.assess.fold_fits import whole_or_nothing
 from symfrp.assess.fold_store import FoldStore
 from symfrp.data import TestData, select
-from symfrp.data.selection import with_gapped_inputs, without_inputs
+from symfrp.data.selection import with_all_inputs, without_inputs
 from symfrp.equation import CheckReport, Equation, check
 from symfrp.equation.origin import HeldOutScore, SafeSide
 from symfrp.equation.seen_tests import SeenTests
@@ -137,7 +137,7 @@ def derive_from(
     fitted = clone(checkpointed(model, store.folder) if store else model)
     fitted.set_params(**({"n_jobs": n_jobs} if "n_jobs" in model.get_params() else {}))
     if isinstance(fitted, GEPRegressor):
-        searches = 2 if tests.gapped_inputs else 1
+        searches = 2 if tests.inputs_with_gaps else 1
         seconds = _share_of_time(fitted, len(set(folds.numbers)), n_jobs)
         fitted.set_params(max_time=seconds and seconds / searches)
     complete = tests
@@ -151,7 +151,7 @@ def derive_from(
         # Each fold decides for itself which inputs it can do without.
         ours = cross_predict(
             again,
-            with_gapped_inputs(tests, complete),
+            with_all_inputs(tests, complete),
             *rows,
             imputer=tests.imputer,
             store=store,
@@ -166,7 +166,7 @@ def derive_from(
         raise Stopped(with_conditions(unscored, tests), fitted.n_evaluations_) from None
     held_out = {OURS: ours}
     if (tests.target > 0).all():
-        held_out[POWER_LAW] = cross_predict(PowerLawRegressor(), tests.gapped, *rows, imputer=tests.imputer)
+        held_out[POWER_LAW] = cross_predict(PowerLawRegressor(), tests.unfilled, *rows, imputer=tests.imputer)
     scores = {name: score(tests, each) for name, each in held_out.items()}
     equation = _with_record(fitted.equation_, tests, folds, ours, scores, seed)
     equation = replace(equation, safe_side=safe_side or safe_side_of(equation))
@@ -179,7 +179,7 @@ def derive_from(
 def _fit_to_all(model: Any, tests: TestData, listener: Listener) -> TestData:
     """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
     model.fit(tests.inputs, tests.target, groups=tests.studies)
-    idle = idle_inputs(model, tests.gapped_inputs)
+    idle = idle_inputs(model, tests.inputs_with_gaps)
     if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):
         return tests
     wider = without_inputs(tests, idle, "it has empty cells, and the equation does not need it")

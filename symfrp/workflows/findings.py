@@ -33,8 +33,8 @@ def from_derivation(result: Derivation, clauses: Clauses, command: str, n_jobs: 
     if len(tests.target) <= _MOST_FOR_BASELINES:
         extra_trees = Baseline("extra-trees", {"max_features": [1.0], "min_samples_leaf": [3]})
         rivals = {
-            "support-vector regression": (Baseline("svr"), tests.gapped),
-            "extra trees": (extra_trees, tests.gapped),
+            "support-vector regression": (Baseline("svr"), tests.unfilled),
+            "extra trees": (extra_trees, tests.unfilled),
         }
     held_out = dict(result.held_out)
     for name, (model, inputs) in {**rivals, **clauses.entrants(tests)}.items():

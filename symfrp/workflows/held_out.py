@@ -100,7 +100,9 @@ def _derived_again(
     own, columns = tests.keeping(rows, ""), columns[rows].reset_index(drop=True)
     target = columns.pop(result.header)
     folds = _same_folds(equation, own, columns)
-    gaps = {header: own.gapped[header] for header in (own.imputer.columns if own.imputer else ()) if header in columns}
+    gaps = {
+        header: own.unfilled[header] for header in (own.imputer.columns if own.imputer else ()) if header in columns
+    }
     listener.begin("Predicting held-out studies", len(set(folds)))
     again = cross_predict(
         recorded_model(equation),
