@@ -177,6 +177,4 @@ def test_a_clause_is_calibrated_inside_its_scope(symfrp, shared, tmp_path):
     done = symfrp(
         "calibrate", "aci-440-1r-15-shear", shared / "frp_beam_shear.csv", "--target", "V (kN)", "--out", tmp_path
     )
-    assert (
-        "165 rows, outside" in done.out and "Calibration on 430 tests" in done.out and "Status: confirmed" in done.out
-    )
+    assert "165 rows outside" in done.out and "Calibration on 430 tests" in done.out and "Status: confirmed" in done.out

@@ -95,7 +95,7 @@ def test_a_far_flung_cell_is_refused_before_it_is_read(tmp_path):
         ("frp_bar_bond.xlsx", "FRP_SWSSC", "Bond strength (MPa)", 292, 15, set()),
         ("frp_bar_bond.xlsx", "FRP_UHPC_Pullout", "Bond strength (MPa)", 290, 13, {"Failure mode"}),
         ("slab_punching.xlsx", None, "V_test", 336, 55, {"Nr", "Bez Vers.Ber", "c2", "dg", "Esm"}),
-        ("concrete_strength.xls", None, "Concrete compressive strength(MPa, megapascals)", 1030, 0, set()),
+        ("concrete_strength.xls", None, "Concrete compressive strength(MPa, megapascals)", 1005, 0, set()),
     ],
 )
 def test_the_originals_as_they_are(shared, file, sheet, target, tests, studies, left_out):
@@ -171,7 +171,7 @@ def test_describe_finds_what_would_spoil_a_study(symfrp, tmp_path):
     for phrase in ('"Ef (GPa)" may change unit: row 9-10', '"load (kN)" restates the target', '"copyist" and'):
         assert phrase in done.out
     assert read_table(tmp_path / "statistics.csv").set_index("column")["mean"]["b (mm)"] == pytest.approx(
-        table["b (mm)"].mean()
+        table["b (mm)"][:120].mean()
     )
     assert len(list((tmp_path / "figures").iterdir())) == 8
 

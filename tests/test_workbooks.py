@@ -95,6 +95,7 @@ def test_each_kind_of_workbook_shows_its_formats_errors_and_hidden_cells(workboo
         percent_format(sheet)
         sheet.row_dimensions[3].hidden = sheet.column_dimensions["C"].hidden = True
         sheet["F4"], sheet["F5"], sheet["A2"] = "=1/0", '=IF(1>0,"",1)', "=100+100"
+        sheet.merge_cells("B4:B5")
 
     command = [
         program("soffice", "libreoffice-calc-nogui"),
@@ -109,6 +110,7 @@ def test_each_kind_of_workbook_shows_its_formats_errors_and_hidden_cells(workboo
     assert table["rho (%)"].tolist() == [1, 1, 1] and table["b (mm)"].tolist() == [200] * 3
     assert isinstance(table["Ef (GPa)"].iloc[1], FaultyCell) and pd.isna(table["Ef (GPa)"].iloc[2])
     assert table.attrs["history"].hidden_columns == ("a/d",)
+    assert table["d (mm)"].tolist() == [BEAM["d (mm)"]] * 3
 
 
 @pytest.mark.parametrize("content", ["#DIV/0!", "=B6/2", "#N/A"])

@@ -29,6 +29,8 @@ class Appearance:
     """Formulas that no spreadsheet program has worked out."""
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
+    merges: list[tuple[Place, Place]] = field(default_factory=list)
+    """The first and last cell of each merged range, for OpenDocument alone."""
 
 
 def appearance_of(file: Path, sheet: str) -> Appearance | None:
@@ -137,6 +139,9 @@ def _of_ods(file: Path, name: str) -> Appearance:
         found.hidden_rows.update(rows if _attribute(row, "visibility", "visible") != "visible" else ())
         cells = [each for each in row.childNodes if each.nodeType == each.ELEMENT_NODE]
         for columns, cell in _numbered(cells, "number-columns-repeated"):
+            height, width = (int(_attribute(cell, f"number-{each}-spanned", "1")) for each in ("rows", "columns"))
+            if height * width > 1:
+                found.merges.append(((rows[0], columns[0]), (rows[0] + height - 1, columns[0] + width - 1)))
             kind, formula = _attribute(cell, "value-type", ""), _attribute(cell, "formula", "")
             if kind == "percentage":
                 found.scales |= {(row, column): PER_CENT for row in rows for column in columns}

@@ -40,15 +40,20 @@ def workbook_grid(file: Path, sheet: str | int | None) -> Grid:
         raise InputError(f"{file} cannot be opened as a workbook: {error}.") from None
     require_size(file, chosen.total_height, chosen.total_width)
     values = np.array(chosen.to_python(skip_empty_area=False, preserve_errors=True) or [[""]], dtype=object)
-    looks = _appearance(file, chosen.name)
-    cells = _as_shown(values, looks or Appearance())
-    for (top, left), (bottom, right) in chosen.merged_cell_ranges or ():
+    seen = _appearance(file, chosen.name)
+    looks = seen or Appearance()
+    cells = _as_shown(values, looks)
+    for (top, left), (bottom, right) in looks.merges if _is_ods(file) else chosen.merged_cell_ranges or ():
         if top < cells.shape[0] and left < cells.shape[1]:
             cells[top : bottom + 1, left : right + 1] = np.array([cells[top, left]], dtype=object)
-    hidden = looks or Appearance()
     return Grid(
-        cleaned(cells), hidden_rows=hidden.hidden_rows, hidden_columns=hidden.hidden_columns, shows_formats=bool(looks)
+        cleaned(cells), hidden_rows=looks.hidden_rows, hidden_columns=looks.hidden_columns, shows_formats=bool(seen)
     )
+
+
+def _is_ods(file: Path) -> bool:
+    """Calamine refuses to be asked for the merged cells of such a workbook."""
+    return file.suffix.lower() == ".ods"
 
 
 def _choose_sheet(book: Any, file: Path, sheet: str | int | None) -> Any:
@@ -59,9 +64,8 @@ def _choose_sheet(book: Any, file: Path, sheet: str | int | None) -> Any:
     if wanted is not None and wanted not in names:
         raise InputError(f'{file} has no sheet "{sheet}".{suggestion(str(sheet), names)} It has {quoted(names)}.')
     visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-    sheets = [
-        book.get_sheet_by_name(name, load_merged_cells=True) for name in ([wanted] if wanted else visible or names)
-    ]
+    candidates = [wanted] if wanted else visible or names
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=not _is_ods(file)) for name in candidates]
     filled = [each for each in sheets if each.height > 1 and each.width > 1]
     if len(filled) > 1:
         raise SeveralSheetsError(file, [each.name for each in filled])

@@ -56,9 +56,10 @@ def remarks_on(
 ) -> list[Finding]:
     """What an engineer should know, though it need not be wrong."""
     remarks = []
-    if len(inputs) < _TESTS_AN_INPUT * inputs.shape[1]:
+    n_inputs = inputs.shape[1] - (target is None)  # one of the columns will be the target
+    if len(inputs) < _TESTS_AN_INPUT * n_inputs:
         remarks.append(
-            f"{len(inputs)} tests are few for {inputs.shape[1]} inputs; about {_TESTS_AN_INPUT} an input is the least to trust."
+            f"{len(inputs)} tests are few for {n_inputs} inputs; about {_TESTS_AN_INPUT} an input is the least to trust."
         )
     law = None if target is None else fit_rough_law(inputs.select_dtypes("number").dropna(axis=1), target)
     if law is not None and (odd := odd_rows(law)).any():
