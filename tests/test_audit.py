@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, shape_table
+from builders import code_beams, shape_table, simulated_beams
 
 from symfrp import ANFISRegressor, Equation, GEPRegressor, InputError, read_table
 from symfrp.assess.fold_fits import fit_and_predict
@@ -250,3 +250,9 @@ def test_studies_that_listed_one_test_share_a_fold():
     assert (
         len(tests.rows) == 60 and len(set(blocks[np.isin(tests.studies, ["S1", "S9"])])) == 1 and len(set(blocks)) == 11
     )
+
+
+def test_two_laboratories_may_agree_once_on_a_specimen_with_few_properties():
+    table = simulated_beams()[["study", "b (mm)", "d (mm)", "V (kN)"]]
+    assert len(select(pd.concat([table, table[:1].assign(study="other")], ignore_index=True), "V (kN)").target) == 121
+    assert len(select(pd.concat([table, table[:3].assign(study="other")], ignore_index=True), "V (kN)").target) == 120

@@ -47,8 +47,9 @@ def csv_grid(file: Path) -> Grid:
 def require_size(file: Path, rows: int, columns: int) -> None:
     """Refuse a table beyond the limits."""
     if rows > MOST_ROWS + 100 or columns > MOST_COLUMNS:
+        extent = f"{columns:,} columns" if columns > MOST_COLUMNS else f"{rows:,} rows"
         raise InputError(
-            f"{file} reaches {rows:,} rows and {columns:,} columns; the limits are {MOST_ROWS:,} and {MOST_COLUMNS}. "
+            f"{file} reaches {extent}; the limits are {MOST_ROWS:,} rows and {MOST_COLUMNS} columns. "
             "Delete what lies beyond the table."
         )
 

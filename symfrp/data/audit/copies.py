@@ -8,6 +8,8 @@ _COARSE = 0.2
 _FINE = 50
 """So many distinct results are never coarse."""
 _MOSTLY_TWINS = 0.25
+_FEW_PROPERTIES = 3
+"""Two laboratories can test specimens that agree in so few properties, and get the same result."""
 
 
 def find_copies(properties: pd.DataFrame, target: pd.Series | None, studies: np.ndarray | None) -> np.ndarray:
@@ -27,6 +29,8 @@ def find_copies(properties: pd.DataFrame, target: pd.Series | None, studies: np.
     is_beside = pd.DataFrame({"run": runs, "test": tests}).duplicated().to_numpy()
     if target is not None and target.nunique() < min(_COARSE * len(tests), _FINE):
         return np.where(_in_a_copied_block(first, is_twin), first, -1)
+    if properties.shape[1] <= _FEW_PROPERTIES:
+        is_twin &= (study == study[first]) | _in_a_copied_block(first, is_twin, least=2)
     has_replicates = target is None or tests.max() > specimens.max()
     may_be_replicates = has_replicates and is_beside.mean() < _MOSTLY_TWINS
     return np.where(is_twin & ~(is_beside & may_be_replicates & (runs == runs[first])), first, -1)
