@@ -4,13 +4,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from symfrp.workflows.findings import from_derivation
+
 from symfrp import GEPRegressor
 from symfrp.datasets import DATASETS, load_dataset
 from symfrp.equation.wording import range_text
 from symfrp.workflows.calibrate import calibrate
 from symfrp.workflows.clauses import find_clauses
 from symfrp.workflows.derive import OURS, derive
-from symfrp.workflows.findings import from_derivation
 
 STATUS = "fitted by symfrp; not reviewed by any code committee"
 TRENDS = {

@@ -9,9 +9,28 @@ if TYPE_CHECKING:
     from symfrp.equation import Equation
     from symfrp.errors import InputError, SearchStoppedWarning
     from symfrp.gep import GEPRegressor
+    from symfrp.workflows.calibrate import calibrate
+    from symfrp.workflows.compare import compare
+    from symfrp.workflows.derive import derive
+    from symfrp.workflows.describe import describe
+    from symfrp.workflows.durability import service_life
+    from symfrp.workflows.explain import explain
 
 __version__ = "0.1.0"
-__all__ = ["ANFISRegressor", "Equation", "GEPRegressor", "InputError", "SearchStoppedWarning", "read_table"]
+__all__ = [
+    "ANFISRegressor",
+    "Equation",
+    "GEPRegressor",
+    "InputError",
+    "SearchStoppedWarning",
+    "calibrate",
+    "compare",
+    "derive",
+    "describe",
+    "explain",
+    "read_table",
+    "service_life",
+]
 
 # Imported on first use, so that `symfrp --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -20,7 +39,13 @@ _HOMES = {
     "GEPRegressor": "gep",
     "InputError": "errors",
     "SearchStoppedWarning": "errors",
+    "calibrate": "workflows.calibrate",
+    "compare": "workflows.compare",
+    "derive": "workflows.derive",
+    "describe": "workflows.describe",
+    "explain": "workflows.explain",
     "read_table": "data",
+    "service_life": "workflows.durability",
 }
 
 

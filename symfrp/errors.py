@@ -59,6 +59,12 @@ def as_option(name: str, value: Any) -> str:
     return f"{flag} {text}" if is_bare else f'{flag} "{text}"'
 
 
+def printable(text: object, as_options: bool = True) -> str:
+    """Text for a terminal: with no control codes, and with each setting worded as its option."""
+    worded = reworded(str(text), as_option) if as_options else str(text)
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in worded)
+
+
 def option_flag(name: str) -> str:
     """An option that is given once for each of its values is named in the singular."""
     singular = {"units": "unit", "codes": "code", "models": "model", "formats": "format", "system": "units"}

@@ -1,13 +1,15 @@
 """The command line. Commands import their work when they run, so that `--help` is instant."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
 from symfrp import __version__
-from symfrp.cli import catalogue_commands, design_commands, fit_commands, look_commands, study_commands, use_commands
-from symfrp.cli.terminal import plain
-from symfrp.errors import InputError
+from symfrp.cli.job_commands import demo, job_commands, run
+from symfrp.cli.list_commands import codes, datasets
+from symfrp.cli.use_commands import use_commands
+from symfrp.errors import InputError, printable
 
 BAD_INPUT = 2
 
@@ -17,13 +19,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for _command in (
-    *(fit_commands.demo, fit_commands.derive, catalogue_commands.compare, catalogue_commands.codes),
-    *(look_commands.describe, look_commands.explain),
-    *(design_commands.calibrate, design_commands.durability),
-    *(study_commands.run, study_commands.datasets),
-    *(use_commands.predict, use_commands.check, use_commands.export),
-):
+_COMMANDS: list[Callable[..., None]] = [demo, *job_commands(), run, *use_commands(), codes, datasets]
+for _command in _COMMANDS:
     app.command()(_command)
 
 
@@ -39,6 +36,7 @@ def _options(_: bool = typer.Option(False, "--version", callback=_show_version, 
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run one command. Bad input gets one message and exit status 2."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8")  # headers come in any script, whatever a pipe's default is
@@ -48,5 +46,5 @@ def main(arguments: list[str] | None = None) -> None:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
-    print(f"Error: {plain(message)}", file=sys.stderr)
+    print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(BAD_INPUT)

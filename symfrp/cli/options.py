@@ -1,67 +1,87 @@
-"""The arguments and options that several commands share."""
+"""A command's arguments and options, made from its Spec."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable, Mapping
+from inspect import Parameter, Signature
+from typing import Annotated, Any
 
-from typer import Argument, Option
+import typer
 
-from symfrp.errors import InputError
+from symfrp.errors import InputError, option_flag
+from symfrp.workflows.settings import Reading
+from symfrp.workflows.spec import Spec
 
-if TYPE_CHECKING:
-    from symfrp.equation import Equation
+Settings = dict[str, Any]
+"""The options that were given, as the Spec takes them."""
 
-Tests = Annotated[Path, Argument(metavar="FILE", help="A CSV file or a workbook, or a name from symfrp datasets.")]
-EquationFile = Annotated[str, Argument(metavar="EQUATION", help="An equation file, or a name from symfrp codes.")]
-Target = Annotated[str, Option(metavar="COL", help="The column of measured results.")]
-EquationTarget = Annotated[str | None, Option(metavar="COL", help="The measured results. Default: the equation's.")]
-Inputs = Annotated[
-    list[str] | None, Option(metavar="COL", help="An input; repeat for each. Default: all that qualify.")
-]
-Group = Annotated[str | None, Option(metavar="COL", help="The column that names the study.")]
-Categorical = Annotated[list[str] | None, Option(metavar="COL", help="A column of codes, to be read as a category.")]
-Folds = Annotated[
-    int | None, Option(min=2, metavar="N", help="Draw N folds, even if there is a fold column. Default: 5.")
-]
-Seed = Annotated[int, Option(min=0, max=2**31 - 1, metavar="N", help="One seed gives one result.")]
-Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Workers. Default: one a core.")]
-Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Send the fits to this Dask scheduler.")]
-Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
-Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
-Mapping = Annotated[list[str] | None, Option("--map", metavar="SYMBOL=COL", help="The column for a formula's input.")]
-SafeSide = Annotated[
-    str | None,
-    Option(metavar="lower|higher", help="Which way a margin moves the result. Default: from its name and unit."),
-]
-Design = Annotated[bool, Option("--design", help="Set a clause's safety factors to their design values.")]
-Increasing = Annotated[list[str] | None, Option(metavar="COL", help="The result may never fall with this input.")]
-Decreasing = Annotated[list[str] | None, Option(metavar="COL", help="The result may never rise with this input.")]
-Impute = Annotated[
-    str | None, Option(metavar="mean|COL", help="Fill empty inputs with means, or means within a category.")
-]
-Report = Annotated[bool, Option(help="Write report.html and its figures.")]
+Verbose = Annotated[bool, typer.Option("--verbose", help="Print every table and note, not only the summary.")]
 
-ALL_CORES = -1
+_PANELS = {"search": "The search", "constraints": "Physics", "validation": "Scoring"}
+_OTHER_FLAGS = {"models": ["--model", "--models"], "file": ["--data"]}
 
 
-def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
+def command_for(
+    spec: type[Spec], action: Callable[..., None], needed: tuple[str, ...] = (), **switches: Any
+) -> Callable[..., None]:
+    """A function for Typer that hands `action` the Spec's settings, and by name any `switches` of the door's own.
+
+    `needed` are settings that the command must have, though Python need not.
+    """
+    offered = {name: about for name, about in spec.options().items() if about.placeholder is not None}
+    # The equation comes before the tests, and what must be given before the rest.
+    names = sorted(offered, key=lambda name: (name != "equation", name not in ("file", "target", "out")))
+    parameters = [_parameter(spec, name, name in needed) for name in names]
+    parameters += [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=False, annotation=each) for name, each in switches.items()
+    ]
+
+    def command(**given: Any) -> None:
+        own = {name: given.pop(name) for name in switches}
+        action(_settings(spec, given), **own)
+
+    command.__name__, command.__doc__ = spec.command, spec.__doc__
+    command.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    return command
+
+
+def _parameter(spec: type[Spec], name: str, is_needed: bool) -> Parameter:
+    """Its default is None, so that the Spec can tell what was given."""
+    about, field = spec.options()[name], spec.model_fields[name]
+    kind = _kind(spec, name)
+    if about.is_argument:
+        declared = typer.Argument(metavar=about.placeholder, help=about.meaning, show_default=False)
+    else:
+        flags = _OTHER_FLAGS.get(name, [option_flag(name)])
+        is_reading = name in Reading.model_fields and name != "file"
+        has_default = not field.is_required() and kind is not bool and field.default not in (None, [], {})
+        declared = typer.Option(
+            *([f"--{name}/--no-{name}"] if field.default is True else flags),
+            metavar=about.placeholder or None,
+            help=f"{about.meaning} Default: {field.default}." if has_default else about.meaning,
+            show_default=False,
+            rich_help_panel="Reading and cleaning" if is_reading else _PANELS.get(about.table or ""),
+        )
+    default = Parameter.empty if is_needed or field.is_required() else None
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind | None, declared])
+
+
+def _kind(spec: type[Spec], name: str) -> Any:
+    if spec.takes(name, list) or spec.takes(name, dict):
+        return list[str]
+    return next((kind for kind in (bool, int, float) if spec.takes(name, kind)), str)
+
+
+def _settings(spec: type[Spec], given: Mapping[str, Any]) -> Settings:
+    return {
+        name: _pairs(value, name) if spec.takes(name, dict) else value
+        for name, value in given.items()
+        if value is not None and value != []
+    }
+
+
+def _pairs(texts: list[str], name: str) -> dict[str, str]:
     """Options of the form LEFT=RIGHT. A header may hold "=", so the side that is not one is split off."""
-    split = [text.partition("=") if option == "--map" else text.rpartition("=") for text in texts or ()]
+    split = [text.partition("=") if name == "map" else text.rpartition("=") for text in texts]
     if bad := ["".join(parts) for parts in split if not all(map(str.strip, parts))]:
-        raise InputError(f'{option} "{bad[0]}" needs a name on each side of "=".')
+        raise InputError(f'{option_flag(name)} "{bad[0]}" needs a name on each side of "=".')
     return {left.strip(): right.strip() for left, _, right in split}
-
-
-def numbers(texts: list[str] | None, option: str) -> dict[str, float]:
-    named = pairs(texts, option)
-    try:
-        return {name: float(text) for name, text in named.items()}
-    except ValueError:
-        raise InputError(f'{option} needs a number after "=".') from None
-
-
-def load_equation(name: str, design: bool = False) -> "Equation":
-    """A file or a catalogue entry, with its safety factors at their design values if that is asked for."""
-    from symfrp.catalogue import find_equation
-
-    equation = find_equation(name)
-    return equation.factored() if design else equation

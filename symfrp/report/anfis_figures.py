@@ -34,6 +34,7 @@ def plot_memberships(model: Any) -> Figure:
 
 
 def plot_convergence(model: Any) -> Figure:
+    """The error at each iteration of training."""
     figure, (axes,) = panels(1, width=5, height=3.2)
     for (name, costs), colour in zip(model.history_.items(), COLOURS, strict=False):
         if costs.notna().any():

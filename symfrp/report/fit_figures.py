@@ -15,6 +15,7 @@ _GREY = COLOURS[-1]
 
 
 def plot_parity(target: pd.Series, predicted: np.ndarray) -> Figure:
+    """Each test against its prediction."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
     shown = np.isfinite(predicted) & ((predicted > 0) | (target.min() <= 0))
     ends = [
@@ -30,6 +31,7 @@ def plot_parity(target: pd.Series, predicted: np.ndarray) -> Figure:
 
 
 def plot_ratios(inputs: pd.DataFrame, ratios: pd.Series) -> Figure:
+    """Test / prediction against each input."""
     figure, grid = panels(inputs.shape[1], sharey=True)
     for place, (axes, (header, column)) in enumerate(zip(grid, inputs.items(), strict=True)):
         axes.axhline(1, color=_GREY, linewidth=1)
@@ -56,6 +58,7 @@ def plot_studies(studies: np.ndarray, ratios: pd.Series) -> Figure:
 
 
 def plot_front(front: pd.DataFrame, metric: str) -> Figure:
+    """Error against size, with the chosen equation marked."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
     axes.plot(front["size"], front["error"], "o-", color=COLOURS[0], drawstyle="steps-post", markersize=4)
     axes.plot(

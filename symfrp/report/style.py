@@ -1,8 +1,10 @@
 """What every figure shares. Figures are built without pyplot, so they touch no global state."""
 
+import io
 import math
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,17 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 """Okabe and Ito's palette, which stays distinct under every common colour blindness."""
 
+PRINT_DPI = 300
+_SVG_DPI = 150
 _MOST_DRAWN = 700
+
+
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows only pyplot's figures by itself."""
+        stream = io.BytesIO()
+        self.savefig(stream, format="png")
+        return stream.getvalue()
 
 
 def literal(text: object) -> str:
@@ -25,9 +37,10 @@ def literal(text: object) -> str:
 def panels(
     count: int, columns: int = 3, width: float = 3.3, height: float = 2.6, **sharing: Any
 ) -> tuple[Figure, list[Any]]:
+    """A figure with `count` axes in a grid, each `width` by `height` inches."""
     columns = max(min(columns, count), 1)
     rows = max(math.ceil(count / columns), 1)
-    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
+    figure = _Figure(figsize=(width * columns, height * rows), layout="constrained")
     grid = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
     for axes in grid:
         axes.spines[["top", "right"]].set_visible(False)
@@ -53,23 +66,36 @@ def dots(axes: Any, x: Any, y: Any, **style: Any) -> Any:
 
 
 def short(text: object, most: int = 34) -> str:
+    """Users' text, cut to fit a label."""
     text = " ".join(str(text).split())
     return literal(text if len(text) <= most else f"{text[: most - 1]}…")
+
+
+def as_svg(figure: Figure) -> bytes:
+    """The same bytes for the same figure, with its text kept as text."""
+    stream = io.BytesIO()
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "symfrp"}), _any_script():
+        figure.savefig(stream, format="svg", metadata={"Date": None}, dpi=_SVG_DPI)
+    return stream.getvalue()
 
 
 def save_figures(figures: Mapping[str, Figure], folder: Path) -> dict[str, bytes]:
     """Write each as SVG and as 300 dpi PNG in `folder`/figures, and give the SVGs. The figures are used up."""
     (folder / "figures").mkdir(exist_ok=True)
-    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "symfrp"}), warnings.catch_warnings():
+    images = {}
+    for name, figure in figures.items():
+        images[name] = as_svg(figure)
+        (folder / "figures" / f"{name}.svg").write_bytes(images[name])
+        figure.set_layout_engine("none")
+        with _any_script():
+            figure.savefig(folder / "figures" / f"{name}.png", dpi=PRINT_DPI)
+        figure.clear()
+        FigureCanvasBase(figure)  # lets go of the large bitmap
+    return images
+
+
+@contextmanager
+def _any_script() -> Iterator[None]:
+    with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the SVG keeps such text, for the browser's fonts
-        for name, figure in figures.items():
-            figure.savefig(folder / "figures" / f"{name}.svg", metadata={"Date": None}, dpi=150)
-            figure.set_layout_engine("none")
-            figure.savefig(folder / "figures" / f"{name}.png", dpi=300)
-            figure.clear()
-            FigureCanvasBase(figure)  # lets go of the large bitmap
-    return {name: (folder / "figures" / f"{name}.svg").read_bytes() for name in figures}
-
-
-def figure_files(names: Iterable[str]) -> tuple[str, ...]:
-    return tuple(f"figures/{name}.{suffix}" for name in names for suffix in ("svg", "png"))
+        yield

@@ -12,6 +12,7 @@ _MOST_IN_MATRIX = 8
 
 
 def plot_histograms(numbers: pd.DataFrame) -> Figure:
+    """One panel a column."""
     figure, grid = panels(numbers.shape[1])
     for axes, (header, column) in zip(grid, numbers.items(), strict=True):
         axes.hist(column.dropna(), bins=20, color=COLOURS[0])
@@ -20,6 +21,7 @@ def plot_histograms(numbers: pd.DataFrame) -> Figure:
 
 
 def plot_violins(numbers: pd.DataFrame) -> Figure:
+    """One panel a column, with its median."""
     figure, grid = panels(numbers.shape[1], columns=5, width=2.0, height=3.0)
     for axes, (header, column) in zip(grid, numbers.items(), strict=True):
         axes.violinplot(column.dropna(), showmedians=True)
@@ -44,6 +46,7 @@ def plot_scatter_matrix(numbers: pd.DataFrame) -> Figure:
 
 
 def plot_matrix(table: pd.DataFrame, label: str, is_signed: bool = False) -> Figure:
+    """A heat map of a square table."""
     figure, (axes,) = panels(1, width=3 + 0.55 * len(table), height=2 + 0.5 * len(table))
     image = axes.imshow(table, **({"cmap": "PuOr", "vmin": -1, "vmax": 1} if is_signed else {"cmap": "Blues"}))
     names = [short(each, 22) for each in table.index]
@@ -66,6 +69,7 @@ def plot_matrix(table: pd.DataFrame, label: str, is_signed: bool = False) -> Fig
 
 
 def plot_beeswarm(shap: Shap, result: str) -> Figure:
+    """Each test's SHAP values, with the inputs in order of importance."""
     order, rng = np.argsort(np.abs(shap.values).mean(axis=0)), np.random.default_rng(0)
     figure, (axes,) = panels(1, width=6.4, height=1.2 + 0.45 * len(order))
     for height, place in enumerate(order):
@@ -86,6 +90,7 @@ def plot_beeswarm(shap: Shap, result: str) -> Figure:
 
 
 def plot_dependence(shap: Shap, result: str) -> Figure:
+    """Each input's SHAP values against the input."""
     figure, grid = panels(shap.rows.shape[1])
     for place, (axes, (header, column)) in enumerate(zip(grid, shap.rows.items(), strict=True)):
         dots(axes, [short(level, 10) for level in column] if is_category(column) else column, shap.values[:, place])

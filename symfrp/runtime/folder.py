@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from filelock import FileLock, Timeout
 
-from symfrp.errors import InputError, listed
+from symfrp.errors import InputError, listed, setting
 from symfrp.files import PathLike, write_atomically
 from symfrp.runtime import swapping
 from symfrp.runtime.manifest import MANIFEST, Entry, Manifest, file_hash, files_in
@@ -51,7 +51,9 @@ class ResultFolder:
         try:
             self._lock.acquire()
         except Timeout:
-            raise InputError(f"Another run is using {self.path}. Wait for it, or choose another --out.") from None
+            raise InputError(
+                f"Another run is using {self.path}. Wait for it, or choose another {setting('out')}."
+            ) from None
         try:
             if unsaved := swapping.undo(self.path):
                 self.notes.append(f"The results of a run that was cut off are in {unsaved}.")
@@ -118,7 +120,7 @@ class ResultFolder:
         if retired and not self.force:
             raise InputError(
                 f"{self.path} already holds results ({listed(retired, 6)}). "
-                "Choose another --out, or add --force to replace them."
+                f"Choose another {setting('out')}, or add {setting('force', True)} to replace them."
             )
         for name in retired:
             require_unlocked(self.path / name)
@@ -129,11 +131,13 @@ class ResultFolder:
     def _require_ours_or_absent(self, name: str, is_ours: bool) -> None:
         file = self.path / name
         if file.parent.exists() and not file.parent.is_dir():
-            raise InputError(f"{file.parent} is not a result and would be overwritten. Choose another --out.")
+            raise InputError(
+                f"{file.parent} is not a result and would be overwritten. Choose another {setting('out')}."
+            )
         if file.exists() and (not is_ours or not self._is_plain_file(name) or is_among(file, self.sources)):
             why = "this run reads it" if is_ours else "symfrp did not write it"
             raise InputError(
-                f"{file} is not a result and would be overwritten ({why}). Move it, or choose another --out."
+                f"{file} is not a result and would be overwritten ({why}). Move it, or choose another {setting('out')}."
             )
 
     def _is_plain_file(self, name: str) -> bool:

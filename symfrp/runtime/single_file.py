@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 from symfrp.files import PathLike
 
 
@@ -14,9 +14,11 @@ def claim_file(path: PathLike, force: bool, sources: Iterable[PathLike | None] =
     file = Path(path)
     require_writable_place(file.parent)
     if file.is_dir() or is_among(file, sources):
-        raise InputError(f"{file} is not a result and would be overwritten. Choose another --out.")
+        raise InputError(f"{file} is not a result and would be overwritten. Choose another {setting('out')}.")
     if file.exists() and not force:
-        raise InputError(f"{file} already exists. Choose another --out, or add --force to replace it.")
+        raise InputError(
+            f"{file} already exists. Choose another {setting('out')}, or add {setting('force', True)} to replace it."
+        )
     require_unlocked(file)
     file.parent.mkdir(parents=True, exist_ok=True)
     return file
@@ -26,9 +28,9 @@ def require_writable_place(folder: Path) -> None:
     """The folder can be written to, or made."""
     nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
     if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file, so results cannot go in {folder}. Choose another --out.")
+        raise InputError(f"{nearest} is a file, so results cannot go in {folder}. Choose another {setting('out')}.")
     if not os.access(nearest, os.W_OK):
-        raise InputError(f"{nearest} is not writable. Choose another --out.")
+        raise InputError(f"{nearest} is not writable. Choose another {setting('out')}.")
 
 
 def require_unlocked(file: Path) -> None:

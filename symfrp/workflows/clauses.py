@@ -9,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from symfrp.assess.formulas import Formula
-from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue, find_equation
+from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue
 from symfrp.catalogue.overlap import Overlap, find_overlap, fitted_columns, restate
 from symfrp.catalogue.plausibility import slip_of_units
 from symfrp.data import TestData
 from symfrp.equation import Equation
-from symfrp.errors import InputError, quoted
+from symfrp.errors import InputError, quoted, setting
+from symfrp.workflows.given_equations import as_equation, is_typed, typed_equation
 from symfrp.workflows.models import recorded_model
+from symfrp.workflows.scoring import Entrant
 from symfrp.workflows.tables import check_mapping
 
 BIAS_REMOVED, DERIVED_AGAIN = ", bias removed", ", derived again"
@@ -39,16 +41,16 @@ class Clauses:
     lacking: dict[str, str] = field(default_factory=dict)
     """The catalogue's other entries, each with the reason that it is left out."""
     parts: dict[str, Part] = field(default_factory=dict)
-    procedures: dict[str, tuple[Any, pd.DataFrame]] = field(default_factory=dict)
+    procedures: dict[str, Entrant] = field(default_factory=dict)
     """For an equation that was derived from these very tests: the estimator behind it, and its inputs."""
 
-    def entrants(self, tests: TestData) -> dict[str, tuple[Any, pd.DataFrame]]:
+    def entrants(self, tests: TestData) -> dict[str, Entrant]:
         """Each as a model with its inputs: a clause as written and with its bias removed."""
-        found: dict[str, tuple[Any, pd.DataFrame]] = dict(self.procedures)
+        found = dict(self.procedures)
         for name, binding in self.bound.items():
-            found[name] = Formula(binding.equation), tests.table
+            found[name] = Entrant(Formula(binding.equation), tests.table)
             if (tests.target > 0).all():
-                found[name + BIAS_REMOVED] = Formula(binding.equation, remove_bias=True), tests.table
+                found[name + BIAS_REMOVED] = Entrant(Formula(binding.equation, remove_bias=True), tests.table)
         return found
 
     def status_of(self, model: str) -> str:
@@ -68,7 +70,8 @@ class Clauses:
     def left_out(self) -> pd.DataFrame:
         """Each entry that is not compared, with the reason; those that came nearest are first."""
         names = sorted(
-            self.lacking, key=lambda name: ("--code" in self.lacking[name], self.lacking[name].count("no column"))
+            self.lacking,
+            key=lambda name: (setting("codes") in self.lacking[name], self.lacking[name].count("no column")),
         )
         return pd.DataFrame({"formula": names, "why it is left out": [self.lacking[name] for name in names]})
 
@@ -78,21 +81,24 @@ class Clauses:
 
 
 def find_clauses(
-    tests: TestData, names: Sequence[str] | None, mapping: Mapping[str, str] | None = None, new_tests: bool = False
+    tests: TestData, names: Sequence[Any] | None, mapping: Mapping[str, str] | None = None, new_tests: bool = False
 ) -> Clauses:
     """The named equations, which must fit; or with None, whichever entries of the catalogue do.
 
     `new_tests` vouches that no named equation was fitted to these tests, for one that has no record of its own.
     """
     entries = catalogue() if names is None else {}
-    for name in names or ():
-        label = Path(name).stem if Path(name).is_file() else name
-        entries[name if label in entries else label] = find_equation(name)
+    for number, given in enumerate(names or (), start=1):
+        equation = typed_equation(given, tests) if is_typed(given) else as_equation(given)
+        labels = _labels(given, number)
+        entries[next((label for label in labels if label not in entries), labels[-1])] = equation
     mapping, clauses = mapping or {}, Clauses()
     for name, equation in entries.items():
         try:
             if names is None and equation.origin.fit is not None:
-                raise InputError("It was fitted to a database that may hold these very tests; name it with --code.")
+                raise InputError(
+                    f"It was fitted to a database that may hold these very tests; name it with {setting('codes')}."
+                )
             _enter(clauses, name, equation.unfactored(), tests, mapping, new_tests)
         except InputError as error:
             if names is not None:
@@ -101,10 +107,17 @@ def find_clauses(
     return clauses
 
 
-def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], names: Sequence[str]) -> None:
+def _labels(given: Any, number: int) -> list[str]:
+    """What to call a formula: the first of these that is still free."""
+    if isinstance(given, Equation):
+        return [*filter(None, [given.name]), f"equation {number}"]
+    return [Path(given).stem, given] if not is_typed(given) and Path(given).is_file() else [given]
+
+
+def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], names: Sequence[Any]) -> None:
     """Each mapped symbol belongs to an entry of the catalogue, or to one of the named equations."""
     if mapping:
-        check_mapping(table, mapping, [*catalogue().values(), *map(find_equation, names)])
+        check_mapping(table, mapping, [*catalogue().values(), *map(as_equation, names)])
 
 
 def require_unseen_form(model: Any, tests: TestData) -> None:
@@ -121,11 +134,12 @@ def _require_unseen(overlap: Overlap, new_tests: bool) -> None:
     if overlap.is_large:
         raise InputError(
             f"It was fitted to {overlap.seen.sum()} of these {len(overlap.seen)} tests, so it has no score on them as "
-            "unseen ones. To score the method that gave it, name that with --model."
+            f"unseen ones. To score the method that gave it, name that with {setting('models')}."
         )
     if not overlap.is_sure and not new_tests:
         raise InputError(
-            "It was fitted to tests, and its record cannot show whether these are among them. Add --new-tests if none is."
+            "It was fitted to tests, and its record cannot show whether these are among them. "
+            f"Add {setting('new_tests', True)} if none is."
         )
 
 
@@ -157,7 +171,7 @@ def _enter(
         clauses.parts[name] = Part(usable, f"the {usable.sum()} tests that {' and that '.join(reasons)}")
 
 
-def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> tuple[Any, pd.DataFrame] | None:
+def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> Entrant | None:
     """What derived the equation, if that is on record and this is still the formula that it gave."""
     fit = equation.origin.fit
     if fit is None or fit.steps_sha256 != equation.steps_sha256 or equation.origin.calibration:
@@ -175,4 +189,4 @@ def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) 
         for header in (tests.imputer.columns if tests.imputer else ())
         if header in columns
     }
-    return recorded_model(equation), columns.assign(**gaps)
+    return Entrant(recorded_model(equation), columns.assign(**gaps))

@@ -6,13 +6,13 @@ import pandas as pd
 from symfrp.assess.bootstrap import gaps_to_best
 from symfrp.assess.metrics import metrics, objective_function, performance_index, ratio_histogram
 from symfrp.fitting.scores import log_ratios
-from symfrp.workflows.compare import RANDOM, Comparison
-from symfrp.workflows.derive_files import tests_table
+from symfrp.workflows.records import tests_table
 from symfrp.workflows.scoring import metric_name
 from symfrp.workflows.tables import with_columns
+from symfrp.workflows.trials import RANDOM, Trials
 
 
-def _measured(result: Comparison, split: str, rows: np.ndarray, /, **labels: str) -> pd.DataFrame:
+def _measured(result: Trials, split: str, rows: np.ndarray, /, **labels: str) -> pd.DataFrame:
     y, n_inputs = result.tests.target.to_numpy(), result.tests.inputs.shape[1]
     return pd.DataFrame([
         {**labels, "model": name, "status": result.clauses.status_of(name), **metrics(y[rows], predicted[rows], n_inputs)}
@@ -21,7 +21,7 @@ def _measured(result: Comparison, split: str, rows: np.ndarray, /, **labels: str
     ])  # fmt: skip
 
 
-def ranking(result: Comparison, among: np.ndarray | None = None) -> pd.DataFrame:
+def ranking(result: Trials, among: np.ndarray | None = None) -> pd.DataFrame:
     """The answer, best first: the error under each split, the gap to the best, and the safety of each model.
 
     It is on all the tests, or `among` some, and has the models that can be scored on every one of those.
@@ -45,7 +45,7 @@ def ranking(result: Comparison, among: np.ndarray | None = None) -> pd.DataFrame
     return table.sort_values("gap", kind="stable").rename_axis("model").reset_index()
 
 
-def partial_rankings(result: Comparison) -> dict[str, pd.DataFrame]:
+def partial_rankings(result: Trials) -> dict[str, pd.DataFrame]:
     """A ranking on the rows of each formula that cannot use them all, by a phrase that says which rows."""
     return {
         part.reason: ranking(result, part.rows)
@@ -54,7 +54,8 @@ def partial_rankings(result: Comparison) -> dict[str, pd.DataFrame]:
     }
 
 
-def all_metrics(result: Comparison) -> pd.DataFrame:
+def all_metrics(result: Trials) -> pd.DataFrame:
+    """Every metric of every model, under each split."""
     tables = []
     for name, split in result.splits.items():
         table = _measured(result, name, split.scored, split=name, part="test")
@@ -65,7 +66,7 @@ def all_metrics(result: Comparison) -> pd.DataFrame:
     return pd.concat([table for table in tables if len(table)], ignore_index=True)
 
 
-def _objective(result: Comparison, split: str, model: str) -> float:
+def _objective(result: Trials, split: str, model: str) -> float:
     """Gandomi's OF, with the training index averaged over the fits."""
     y, scored, trainings = result.tests.target.to_numpy(), result.splits[split].scored, result.splits[split].trainings
     with np.errstate(all="ignore"):
@@ -76,14 +77,15 @@ def _objective(result: Comparison, split: str, model: str) -> float:
     return objective_function(float(np.mean(fitted)), unseen, np.sum(trainings), scored.sum())
 
 
-def in_scope(result: Comparison) -> pd.DataFrame:
+def in_scope(result: Trials) -> pd.DataFrame:
     """Every model on each clause's in-scope rows."""
     scored = result.splits[result.headline].scored
     tables = [_measured(result, result.headline, scored & rows, scope=name) for name, rows in result.in_scope.items()]
     return pd.concat([pd.DataFrame(), *tables], ignore_index=True)
 
 
-def by_part(result: Comparison) -> pd.DataFrame:
+def by_part(result: Trials) -> pd.DataFrame:
+    """Every model on each part of each breakdown."""
     scored = result.splits[result.headline].scored
     tables = [
         _measured(result, result.headline, scored & rows, column=each.column, part=name)
@@ -93,7 +95,8 @@ def by_part(result: Comparison) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(), *tables], ignore_index=True)
 
 
-def histograms(result: Comparison) -> pd.DataFrame:
+def histograms(result: Trials) -> pd.DataFrame:
+    """The count of each model's ratios in each band."""
     y, rows = result.tests.target.to_numpy(), result.splits[result.headline].scored
     return pd.DataFrame([
         {"model": name, "status": result.clauses.status_of(name), **ratio_histogram(y[rows], predicted[rows])}
@@ -102,7 +105,7 @@ def histograms(result: Comparison) -> pd.DataFrame:
     ])  # fmt: skip
 
 
-def predictions(result: Comparison) -> pd.DataFrame:
+def predictions(result: Trials) -> pd.DataFrame:
     """Every held-out prediction. The random split's columns say so, unless it is the only one."""
     columns = {"row": np.array(result.tests.rows)}
     for name, split in result.splits.items():
@@ -114,7 +117,8 @@ def predictions(result: Comparison) -> pd.DataFrame:
     return with_columns(tests_table(result.tests), **columns)
 
 
-def clause_list(result: Comparison) -> pd.DataFrame:
+def clause_list(result: Trials) -> pd.DataFrame:
+    """Each formula, with its inputs or with what it lacks."""
     bound = [
         (name, "yes", result.clauses.status_of(name), "; ".join(each.sources))
         for name, each in result.clauses.bound.items()

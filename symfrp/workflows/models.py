@@ -3,14 +3,23 @@
 from functools import partial
 from typing import Any
 
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.validation import has_fit_parameter
+
 from symfrp.anfis import ANFISRegressor
 from symfrp.baselines import LEARNERS, Baseline
 from symfrp.baselines.learners import learner_settings
+from symfrp.columns import is_category
+from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.file import from_toml
-from symfrp.errors import InputError, quoted, suggestion
+from symfrp.errors import InputError, quoted, setting, suggestion
+from symfrp.fitting.encoding import Encoder
+from symfrp.fitting.estimator import EquationRegressor
 from symfrp.gep import GEPRegressor
 from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
+from symfrp.workflows.settings import Search
 
 METHODS: dict[str, Any] = {
     "gep": GEPRegressor,
@@ -28,21 +37,24 @@ MODELS: dict[str, Any] = {
 }
 
 
-_OPTIONS = {
-    **{
-        key: f"--{key.replace('_', '-')}"
-        for key in ("max_size", "max_evaluations", "max_time", "link", "optimizer", "form", "dimensionless")
-    },
-    "monotonic_cst": "--increasing or --decreasing",
-    "required_inputs": "--require",
-    "bounds": "--at-least or --at-most",
+_SETTINGS = {
+    "monotonic_cst": f"{setting('increasing')} or {setting('decreasing')}",
+    "required_inputs": setting("require"),
+    "bounds": f"{setting('at_least')} or {setting('at_most')}",
+    **{name: setting(name) for name in (*Search.model_fields, "max_time")},
 }
+"""The settings of a job, by the estimator's parameter that each gives."""
 _RECORDED = {
     **METHODS,
     "power law": PowerLawRegressor,
     "stepwise regression": StepwiseRegressor,
     "refit": RefitRegressor,
 }
+
+
+def setting_behind(parameter: str) -> str:
+    """The job's setting that gives this parameter of an estimator, for a message."""
+    return _SETTINGS[parameter]
 
 
 def recorded_model(equation: Equation) -> Any:
@@ -62,21 +74,36 @@ def recorded_model(equation: Equation) -> Any:
         raise InputError("The equation's record of how it was derived is damaged. Derive it again.") from None
 
 
-def make_model(name: str, seed: int, among: dict[str, Any] = METHODS, **settings: Any) -> Any:
-    """A setting of None keeps its default."""
-    if name not in among:
-        raise InputError(f'There is no model "{name}".{suggestion(name, among)} Choose from {quoted(among, 30)}.')
-    model = among[name]()
+def make_model(wanted: Any, seed: int, among: dict[str, Any] = METHODS, **settings: Any) -> Any:
+    """The named model with this seed, or a copy of an estimator, which keeps its own. None keeps a default."""
+    if not isinstance(wanted, str):
+        if not hasattr(wanted, "get_params") or isinstance(wanted, type):
+            raise InputError(f"A model is a name or a scikit-learn estimator; got {wanted!r:.80}.")
+        model, name = clone(wanted), type(wanted).__name__
+    elif wanted in among:
+        model, name = among[wanted](), wanted
+        settings = {"random_state": seed, **settings} if "random_state" in model.get_params() else settings
+    else:
+        raise InputError(f'There is no model "{wanted}".{suggestion(wanted, among)} Choose from {quoted(among, 30)}.')
     given = {key: value for key, value in settings.items() if value is not None}
-    if isinstance(model, Baseline):  # its learner's settings fix that part of its search
-        own = {
-            key: given.pop(key)
-            for key in list(given)
-            if key not in model.get_params() and key in learner_settings(name)
-        }
-        given = {**given, "grid": {**given.get("grid", {}), **{key: [value] for key, value in own.items()}} or None}
+    if isinstance(model, Baseline) and isinstance(wanted, str):  # its learner's settings fix that part of its search
+        fixed = [key for key in given if key not in model.get_params() and key in learner_settings(name)]
+        grid = {**given.get("grid", {}), **{key: [given.pop(key)] for key in fixed}}
+        given["grid"] = grid or None
     for key in given.keys() - model.get_params().keys():
-        if key in _OPTIONS:
-            raise InputError(f"{_OPTIONS[key]} does not apply to --method {name}.")
+        if key in _SETTINGS:
+            raise InputError(f"{_SETTINGS[key]} does not apply to the method {name}.")
         raise InputError(f'The model {name} has no setting "{key}".{suggestion(key, model.get_params())}')
-    return model.set_params(**{**({"random_state": seed} if "random_state" in model.get_params() else {}), **given})
+    return model.set_params(**given)
+
+
+def ready_for(tests: TestData, model: Any) -> Any:
+    """A model that cannot take categories gets them one-hot encoded inside each fold."""
+    has_categories = any(is_category(column) for _, column in tests.inputs.items())
+    takes_categories = isinstance(model, EquationRegressor | Baseline) or hasattr(model, "steps")
+    return make_pipeline(Encoder(), model) if has_categories and not takes_categories else model
+
+
+def takes_studies(model: Any) -> bool:
+    """Whether its `fit` can allow for the study of each test."""
+    return has_fit_parameter(model, "groups")

@@ -1,30 +1,44 @@
 """The honest score: folds for a selection of tests, and what a model's held-out predictions come to."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
-from symfrp.assess import OutOfFold
+from symfrp.assess import OutOfFold, cross_predict
 from symfrp.assess.calibration import Calibration, calibrate
+from symfrp.assess.fold_store import FoldStore
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.origin import SafeSide
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, make_folds
 from symfrp.fitting.scores import is_invalid, log_error, rmse
 
 MAY_FLATTER = (
     "No study is named, so the score may flatter: tests from one laboratory can fall on both sides of a split. "
-    "Rows with identical inputs were kept together. Name the study column with --group."
+    f"Rows with identical inputs were kept together. Name the study column with {setting('group')}."
 )
 SAFE_SIDE_UNKNOWN = (
-    'It is not plain whether a lower or a higher "{header}" is safe. Add --safe-side lower for a resistance or a '
-    "capacity, or --safe-side higher for a length, a deflection or anything else that must not be underestimated."
+    'It is not plain whether a lower or a higher "{header}" is safe. '
+    f"Add {setting('safe_side', 'lower')} for a resistance or a capacity, or {setting('safe_side', 'higher')} for a "
+    "length, a deflection or anything else that must not be underestimated."
 )
+
+
+class Entrant(NamedTuple):
+    """A model, and the columns that it is given."""
+
+    model: Any
+    inputs: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class Score:
+    """How far a model's held-out predictions lie from the tests."""
+
     log_error: float | None
     """None when the tests are not all positive."""
     rmse: float | None
@@ -38,10 +52,12 @@ class Score:
 
     @property
     def headline(self) -> float | None:
+        """The log error, or failing that the RMSE."""
         return self.rmse if self.log_error is None else self.log_error
 
 
 def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
+    """The table's own folds, or drawn ones. Studies that share a test share a fold."""
     return make_folds(
         tests.inputs,
         tests.target.to_numpy(),
@@ -51,6 +67,22 @@ def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
         n_folds=n_folds or DEFAULT_FOLDS,
         seed=seed,
     )
+
+
+def cross_validate(
+    entrants: Mapping[str, Entrant],
+    tests: TestData,
+    folds: np.ndarray,
+    workers: int,
+    store: FoldStore | None = None,
+    on_fold: Callable[[], None] = lambda: None,
+) -> dict[str, OutOfFold]:
+    """Each entrant's prediction of each test, from a fit that saw nothing of its fold."""
+    rows = (tests.target, folds, tests.studies)
+    return {
+        name: cross_predict(*each, *rows, imputer=tests.imputer, store=store, n_jobs=workers, on_fold=on_fold)
+        for name, each in entrants.items()
+    }
 
 
 def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice(None)) -> Score:
@@ -68,10 +100,12 @@ def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice
 
 
 def unseen(tests: TestData) -> str:
+    """What the score is on, in words."""
     return "unseen studies" if tests.group else "held-out tests"
 
 
 def metric_name(tests: TestData) -> str:
+    """The headline score's name."""
     return "log error" if (tests.target > 0).all() else "RMSE"
 
 

@@ -5,25 +5,33 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from symfrp.columns import FIRST_ROW, NOTES
+from symfrp.data import TestData, select
 from symfrp.data.cleaning import Cleaning, clean
 from symfrp.data.reading import read_with_doubts
 from symfrp.datasets import DATASETS, load_dataset
-from symfrp.files import PathLike
-from symfrp.workflows.study import Reading
+from symfrp.errors import InputError, setting
+from symfrp.workflows.settings import Reading
 
 
 class Source:
-    """A file or a named data set, cleaned as the user asks, with headers found by any of their names."""
+    """A file, a named data set or a DataFrame, cleaned as the user asks, with headers found by any of their names."""
 
-    def __init__(self, file: PathLike, reading: Reading) -> None:
-        self.credit = ""
-        if str(file) in DATASETS and not Path(file).is_file():
-            table, self.credit = load_dataset(str(file)).reset_index(drop=True), DATASETS[str(file)].credit
+    def __init__(self, spec: Reading) -> None:
+        file, self.credit = spec.file, ""
+        if isinstance(file, pd.DataFrame):
+            table = _given_table(spec)
+        elif not isinstance(file, str):
+            raise InputError(f"The tests must be a DataFrame or a file's path; got {type(file).__name__}.")
+        elif file in DATASETS and not Path(file).is_file():
+            table, self.credit = load_dataset(file).reset_index(drop=True), DATASETS[file].credit
             table.attrs = {NOTES: [f"Data: {self.credit}."], FIRST_ROW: 2}  # as symfrp datasets writes it
         else:
-            table = read_with_doubts(file, reading.sheet, reading.decimal, reading.header_row)
-        self._cleaned = clean(table, Cleaning(**{each.name: getattr(reading, each.name) for each in fields(Cleaning)}))
+            table = read_with_doubts(file, spec.sheet, spec.decimal, spec.header_row)
+        cleaning = spec.model_dump(include={each.name for each in fields(Cleaning)})
+        self._cleaned = clean(table, Cleaning(**cleaning))
         self.table = self._cleaned.table
 
     def header(self, name: Any) -> Any:
@@ -37,3 +45,24 @@ class Source:
     def mapping(self, columns: Mapping[str, str]) -> dict[str, str]:
         """As `header`, for the column of each symbol."""
         return {symbol: self.header(name) for symbol, name in columns.items()}
+
+    def tests_to_fit(self, spec: Any) -> TestData:
+        """The audited tests, with each column in the role that the Spec gives it."""
+        return select(
+            self.table,
+            self.header(spec.target),
+            inputs=self.headers(spec.inputs),
+            group=self.header(spec.group),
+            categorical=self.headers(spec.categorical),
+            impute=self.header(spec.impute),
+            use_fold_column=not getattr(spec, "folds", None),
+        )
+
+
+def _given_table(spec: Reading) -> pd.DataFrame:
+    for name in ("sheet", "decimal", "header_row"):
+        if getattr(spec, name) is not None:
+            raise InputError(f"{setting(name)} is for reading a file, and these tests are already a DataFrame.")
+    table = spec.file.rename(columns=str)
+    # Rows are found by their labels, and pd.concat repeats those.
+    return table if table.index.is_unique else table.reset_index(drop=True)

@@ -12,7 +12,8 @@ from symfrp.data.cleaning import require_settled
 from symfrp.data.history import history_of
 from symfrp.equation import Equation
 from symfrp.equation.wording import void_margin
-from symfrp.errors import InputError, quoted, suggestion
+from symfrp.errors import InputError, quoted, setting, suggestion
+from symfrp.workflows.given_equations import as_equation
 
 
 def with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
@@ -42,7 +43,8 @@ def check_mapping(table: pd.DataFrame, mapping: Mapping[str, str], equations: It
     require_columns(table, mapping.values())
     symbols = {symbol for equation in equations for symbol in mappable_symbols(equation)} if mapping else set()
     if strange := sorted(mapping.keys() - symbols):
-        raise InputError(f'No formula has the symbol "{strange[0]}" that --map gives.{suggestion(strange[0], symbols)}')
+        hint = suggestion(strange[0], symbols)
+        raise InputError(f'No formula has the symbol "{strange[0]}" that {setting("map")} gives.{hint}')
 
 
 def results_column(equation: Equation, table: pd.DataFrame) -> str:
@@ -51,12 +53,14 @@ def results_column(equation: Equation, table: pd.DataFrame) -> str:
     return Matcher(table, equation.variables, is_clause=False).header_for(result.symbol, result.header) or result.header
 
 
-def require_sound_margin(equation: Equation) -> None:
-    """A characteristic or design equation that has lost its margin gives no numbers."""
+def sound_equation(given: Any, design: bool = False) -> Equation:
+    """With `design`, its safety factors take their design values. One that has lost its margin gives no numbers."""
+    equation = as_equation(given).factored() if design else as_equation(given)
     if fault := void_margin(equation):
         raise InputError(
             f"This {equation.kind} equation is unsafe. {fault} Calibrate the equation that it came from again."
         )
+    return equation
 
 
 def table_in_use(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,43 @@
+"""The commands that list what comes with symfrp: code formulas and test databases."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from symfrp.cli.job_commands import Force
+
+
+def codes(
+    name: Annotated[str | None, Argument(help="An entry to show in full.")] = None,
+    design: Annotated[bool, Option("--design", help="Set a clause's safety factors to their design values.")] = False,
+) -> None:
+    """List the catalogue of code formulas, or show one."""
+    from symfrp.report.terminal import Terminal
+    from symfrp.workflows.listings import catalogue_document, entry_document
+
+    Terminal().document(entry_document(name, design) if name else catalogue_document())
+
+
+def datasets(
+    name: Annotated[str | None, Argument(help="A data set to print as CSV.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write it to this file instead.")] = None,
+    force: Force = False,
+) -> None:
+    """List the public test databases, or fetch one."""
+    from symfrp.datasets import DATASETS, load_dataset
+    from symfrp.export import to_csv, write_csv
+    from symfrp.report.terminal import Terminal
+    from symfrp.runtime import claim_file
+    from symfrp.workflows.listings import datasets_document
+
+    if name is None:
+        Terminal().document(datasets_document())
+        return
+    table = load_dataset(name)
+    if out is None:
+        sys.stdout.write(to_csv(table))
+    else:
+        write_csv(table, claim_file(out, force))
+    print(f"Credit: {DATASETS[name].credit} ({DATASETS[name].licence}).", file=sys.stderr)

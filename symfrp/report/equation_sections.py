@@ -1,0 +1,68 @@
+"""An equation and its proofs, as sections of any document."""
+
+from collections.abc import Mapping, Sequence
+
+from symfrp.algebra.printers import as_text
+from symfrp.equation import CheckReport, Equation
+from symfrp.equation.check import Verdict
+from symfrp.equation.trends import HELD_FIXED, Trend
+from symfrp.equation.wording import kind_statement, readable_names, remarks, title
+from symfrp.report.document import Block, Formula, Section, Text, Tone, paragraphs
+
+_WHOLE_RANGE = "Over the whole valid range"
+_TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "warning"}
+
+
+def equation_section(equation: Equation, in_words: Sequence[str] = (), said_elsewhere: Sequence[str] = ()) -> Section:
+    """Its steps, symbols, scope, kind and remarks. The summary leaves out the remarks that are `said_elsewhere`."""
+    names = readable_names(equation)
+    blocks = [
+        Formula(equation, in_words),
+        *paragraphs(f"It applies where {as_text(condition, names)}." for condition in equation.scope),
+        Text(kind_statement(equation), "kind"),
+        *(Text(remark, "aside", is_detail=remark in said_elsewhere) for remark in remarks(equation)),
+    ]
+    return Section(f"{title(equation)} ({equation.size} nodes)", blocks)
+
+
+def proofs_in_full(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
+    """A line for each claim, with the inputs at which any fails."""
+    claims = _claims(report, trends)
+    blocks = [block for claim, verdict in claims.items() for block in _verdict(claim, verdict)]
+    return Section(_WHOLE_RANGE, [*blocks, *_held_fixed(report, trends)])
+
+
+def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
+    """A line for each verdict. Where a claim fails is a detail."""
+    claims = _claims(report, trends)
+    blocks: list[Block] = []
+    for status, tone in _TONES.items():
+        if own := [claim for claim, verdict in claims.items() if verdict.status == status]:
+            blocks.append(Text(f"{status.capitalize()}: {'; '.join(own)}.", tone))
+    for claim, verdict in claims.items():
+        blocks += _verdict(claim, verdict, is_detail=True) if verdict.status != "proved" else []
+    return Section(_WHOLE_RANGE, [*blocks, *_held_fixed(report, trends, is_detail=True)])
+
+
+def _claims(report: CheckReport, trends: Mapping[str, Trend]) -> dict[str, Verdict]:
+    claims = {"Finite": report.defined, "Positive": report.positive}
+    if report.defined.status == "proved":  # a trend means nothing across a pole
+        claims |= {trend.claim(header): trend.verdict for header, trend in trends.items()}
+    return claims
+
+
+def _held_fixed(report: CheckReport, trends: Mapping[str, Trend], is_detail: bool = False) -> list[Block]:
+    return [Text(HELD_FIXED, "aside", is_detail=is_detail)] if trends and report.defined.status == "proved" else []
+
+
+def _verdict(claim: str, verdict: Verdict, is_detail: bool = False) -> list[Block]:
+    reason = f"; {verdict.reason}" if verdict.reason else ""
+    blocks: list[Block] = [Text(f"{claim}: {verdict.status}{reason}", _TONES[verdict.status], is_detail=is_detail)]
+    for violation in verdict.violations:
+        inputs = [
+            f"{name} = {value if isinstance(value, str) else format(value, '.6g')}"
+            for name, value in violation.inputs.items()
+        ]
+        place = ", ".join(inputs) or "any inputs"
+        blocks.append(Text(f"  {violation.what}\n    at {place}", "aside", is_detail=is_detail))
+    return blocks

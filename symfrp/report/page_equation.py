@@ -1,0 +1,63 @@
+"""What the page's template needs to typeset an equation, and to work it out in the browser."""
+
+import math
+from typing import Any
+
+from latex2mathml.converter import convert
+from markupsafe import Markup
+
+from symfrp.algebra.latex import as_latex_lines
+from symfrp.algebra.printers import as_javascript
+from symfrp.equation import Equation, Lookup, Step
+from symfrp.equation.labels import latex_labels
+from symfrp.equation.symbols import symbol_table
+from symfrp.equation.wording import header_with_unit
+
+_MOST_OPEN_STEPS = 8
+_LINE_WIDTHS = {"wide": 58, "narrow": 27}
+
+
+def formula_parts(equation: Equation) -> dict[str, Any]:
+    """Its steps as MathML, broken into lines for each width of screen, and its symbols."""
+    labels = latex_labels(equation)
+    formulas = [step for step in equation.steps if isinstance(step, Step)]
+
+    def typeset(step: Step, width: float) -> list[Markup]:
+        first, *rest = as_latex_lines(step.formula, labels, width)
+        return [_mathml(line) for line in (f"{labels[step.symbol]} = {first}", *rest)]
+
+    return {
+        "steps": {screen: [typeset(each, width) for each in formulas] for screen, width in _LINE_WIDTHS.items()},
+        "is_long": len(formulas) > _MOST_OPEN_STEPS,
+        "labels": {symbol: _mathml(label) for symbol, label in labels.items()},
+        "symbols": [row for row in symbol_table(equation) if row.role != "step"],
+        "lookups": [step for step in equation.steps if isinstance(step, Lookup)],
+    }
+
+
+def calculator_parts(equation: Equation) -> dict[str, Any]:
+    """The fields of its form, and the body of a JavaScript function of their values."""
+    names = {symbol: f"v.{symbol}_" for symbol in latex_labels(equation)}
+    lines = [f"{names[each.symbol]} = {float(each.value)!r};" for each in equation.parameters]
+    for step in equation.steps:
+        value = _looked_up(equation, step, names) if isinstance(step, Lookup) else as_javascript(step.formula, names)
+        lines.append(f"{names[step.symbol]} = finite({value});")
+    scope = ", ".join(as_javascript(each, names) for each in equation.scope)
+    return {
+        "limits": {each.symbol: [end if math.isfinite(end) else "" for end in each.range] for each in equation.inputs},
+        "captions": {each.symbol: header_with_unit(each) for each in (equation.result, *equation.inputs)},
+        "script": Markup("\n  ".join([*lines, f"return [{names[equation.result.symbol]}, [{scope}]];"])),
+    }
+
+
+def _mathml(latex: str) -> Markup:
+    # Safe as markup: the LaTeX holds only numbers, operators and labels of plain mathematics.
+    mathml = convert(latex.replace("<", r"\lt ").replace(">", r"\gt "), display="inline")
+    return Markup(mathml.replace("<math ", '<math displaystyle="true" '))
+
+
+def _looked_up(equation: Equation, lookup: Lookup, names: dict[str, str]) -> str:
+    """The form gives a category as the position of its level."""
+    levels = next(each.levels for each in equation.variables if each.symbol == lookup.by)
+    values = ", ".join(repr(dict(lookup.table)[level]) for level in levels)
+    return f"[{values}][{names[lookup.by]}]"

@@ -1,0 +1,89 @@
+"""A Document as text. Users' text is never read as markup, and cannot send control codes to the terminal."""
+
+import io
+
+import pandas as pd
+import rich.table
+import rich.text
+from rich.console import Console
+
+from symfrp.equation.symbols import symbol_table
+from symfrp.equation.wording import step_lines
+from symfrp.errors import printable
+from symfrp.report.document import Block, Code, Document, Formula, Section, Table, Text
+
+_STYLES = {"good": "green", "warning": "yellow", "bad": "red", "kind": "bold"}
+_NO_EDGE = 1000
+"""A log file has no edge to wrap a table at."""
+
+
+class Terminal:
+    """Prints documents. With `as_options`, a setting is worded as the command line's option."""
+
+    def __init__(self, console: Console | None = None, as_options: bool = True) -> None:
+        self.console = console or Console()
+        self.as_options = as_options
+
+    def document(self, document: Document) -> None:
+        """Each section in turn."""
+        for section in document.sections:
+            self.section(section)
+
+    def section(self, section: Section) -> None:
+        """Its heading and its blocks, if any of them is text."""
+        blocks = [each for each in section.blocks if isinstance(each, Text | Table | Formula | Code)]
+        if section.heading and (blocks or section.is_a_statement):
+            self.line(f"\n{section.heading}", "bold")
+        for block in blocks:
+            self._block(block)
+
+    def line(self, text: str = "", style: str = "") -> None:
+        """One line, which the terminal itself wraps."""
+        self.console.print(self._literal(text, style), soft_wrap=True)
+
+    def table(self, table: Table) -> None:
+        """With numbers to the right, and no rules."""
+        grid = rich.table.Table(box=None, header_style="italic", pad_edge=True)
+        for head, is_numeric in zip(table.heads, table.is_numeric, strict=True):
+            grid.add_column(self._literal(head), justify="right" if is_numeric else "left", overflow="fold")
+        for row in table.rows:
+            grid.add_row(*map(self._literal, row))
+        if not self.console.is_terminal:
+            self.console.width = _NO_EDGE
+        with self.console.capture() as captured:
+            self.console.print(grid)
+        print("\n".join(line.rstrip() for line in captured.get().splitlines()), file=self.console.file)
+
+    def _block(self, block: Block) -> None:
+        if isinstance(block, Text):
+            self.line(block.text, _STYLES.get(block.tone, ""))
+        elif isinstance(block, Code):
+            self.line(block.text)
+        elif isinstance(block, Table) and len(block.frame):
+            self.table(block)
+        elif isinstance(block, Formula):
+            for step in block.in_words or step_lines(block.equation):
+                self.line(f"  {step}", "bold cyan")
+            self.line()
+            self.table(_symbols(block))
+
+    def _literal(self, text: str, style: str = "") -> rich.text.Text:
+        return rich.text.Text(printable(text, self.as_options), style=style)
+
+
+def _symbols(block: Formula) -> Table:
+    """Parameters and steps are left out, since the lines of the formula state them."""
+    rows = [
+        (row.name, row.column, row.unit or "-", row.limits, row.meaning)
+        for row in symbol_table(block.equation)
+        if row.role in ("result", "input")
+    ]
+    return Table(pd.DataFrame(rows, columns=["Symbol", "Column", "Unit", "Valid range", ""]))
+
+
+def as_plain_text(document: Document) -> str:
+    """For Python's prompt, so a setting stays a keyword."""
+    stream = io.StringIO()
+    console = Console(file=stream, force_terminal=False, force_jupyter=False, color_system=None)
+    Terminal(console, as_options=False).document(document)
+    return stream.getvalue().strip("\n")

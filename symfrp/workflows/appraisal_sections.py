@@ -1,0 +1,110 @@
+"""The part of a report that `derive` and `compare` share."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import tomli_w
+
+from symfrp.assess.calibration import STATUS
+from symfrp.data import TestData
+from symfrp.equation.wording import readable_record
+from symfrp.export.calculator_sheet import example_inputs
+from symfrp.report import fit_figures
+from symfrp.report.document import Calculator, Code, Pictures, Section, Table, Text, figure_files
+from symfrp.workflows.appraisal import MOST_PANELS, Appraisal
+from symfrp.workflows.clauses import Clauses
+from symfrp.workflows.margin_table import margin_table
+from symfrp.workflows.scoring import metric_name
+from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.study_file import as_toml
+
+REPORT = "report.html"
+REPORT_FILES = (REPORT, *figure_files(["parity", "front", "ratios", "studies", "trends", "importance", "calibration"]))
+
+
+def appraisal_figures(found: Appraisal, tests: TestData, front: pd.DataFrame | None) -> dict[str, Callable[[], Any]]:
+    """How to draw each figure that there are numbers for."""
+    metric = metric_name(tests)
+    figures = {"parity": partial(fit_figures.plot_parity, tests.target, found.held_out)}
+    if front is not None:
+        figures["front"] = partial(fit_figures.plot_front, front, metric)
+    if found.ratios.count() > 1:
+        figures["ratios"] = partial(fit_figures.plot_ratios, tests.inputs.iloc[:, :MOST_PANELS], found.ratios)
+    if found.ratios.count() > 1 and tests.studies is not None:
+        figures["studies"] = partial(fit_figures.plot_studies, tests.studies, found.ratios)
+    if found.curves is not None:
+        figures["trends"] = partial(fit_figures.plot_curves, found.curves, tests.target.name)
+    if found.importance is not None:
+        figures["importance"] = partial(fit_figures.plot_bars, found.importance.to_frame(f"Rise in {metric}"))
+    if not isinstance(found.calibration, str):
+        factors = found.calibration.factors
+        marks = {"characteristic": factors.characteristic, "design": factors.design}
+        figures["calibration"] = partial(fit_figures.plot_tail, found.ratios, marks)
+    return dict(figures)
+
+
+def appraisal_sections(found: Appraisal, tests: TestData, spec: JobSpec) -> list[Section]:
+    """The calculator, the figures, the margin and the settings, all of them details."""
+    fit = {"parity": f"Held-out predictions ({found.model}).", "front": "The best equation of each size."}
+    errors = {"ratios": f"Held-out ratios{_unsafe_side(found)}.", "studies": "The same ratios, by study."}
+    curves = {
+        "trends": "Each input across its range, with the others at their means. "
+        "Formulas are as written, with safety factors at 1.",
+        "importance": "The rise in error when one input is shuffled.",
+    }
+    return [
+        *_calculator(found, tests),
+        Section("Fit", [Pictures(fit)]),
+        Section("Where it errs", [Pictures(errors)]),
+        Section("Trends", [Pictures(curves)]),
+        _margin(found),
+        *_repeating(found, spec),
+    ]
+
+
+def formulas_left_out(clauses: Clauses) -> list[Section]:
+    """Why each of the catalogue's other entries is not compared."""
+    table = clauses.left_out()
+    heading = f"{len(table)} formulas are not compared"
+    return [Section(heading, [Table(table)], is_detail=True, is_folded=True)] if len(table) else []
+
+
+def _unsafe_side(found: Appraisal) -> str:
+    if isinstance(found.calibration, str):
+        return ""
+    return f"; {'under' if found.calibration.safe_side == 'lower' else 'over'} 1 is unsafe"
+
+
+def _calculator(found: Appraisal, tests: TestData) -> list[Section]:
+    if found.equation is None:
+        return []
+    example = example_inputs(found.equation, tests.inputs).iloc[0].to_dict() if found.equation.inputs else {}
+    return [Section("Calculator", [Calculator(found.equation, example)])]
+
+
+def _margin(found: Appraisal) -> Section:
+    calibration = found.calibration
+    if isinstance(calibration, str) or found.tails is None:
+        return Section("Safety margin", [Text(str(calibration))], is_detail=True)
+    beyond = "below" if calibration.safe_side == "lower" else "above"
+    counts = [
+        f"{count} tests lie {beyond} the {value} value, where {expected:.1f} are expected."
+        for value, count, expected in found.tails.itertuples(index=False)
+    ]
+    method = (
+        f"After EN 1990 Annex D, for a reliability index of {calibration.beta}, with the scatter of the held-out ratios; "
+        f"scatter of the inputs is omitted. Plain Annex D takes every test as independent and as unseen. {STATUS}"
+    )
+    picture = Pictures({"calibration": "Held-out ratios on probability paper."})
+    blocks = [Table(margin_table(calibration)), Text(" ".join(counts)), Text(method), picture]
+    return Section("Safety margin", blocks, is_detail=True)
+
+
+def _repeating(found: Appraisal, spec: JobSpec) -> list[Section]:
+    study = as_toml(spec, Path(spec.out or "."))
+    parts = [] if study is None else [f"symfrp run {spec.study_file} --out again", study]
+    parts += [] if found.equation is None else [tomli_w.dumps(readable_record(found.equation))]
+    return [Section("To repeat this run", [Code("\n\n".join(parts).strip())], is_detail=True)] if parts else []

@@ -1,0 +1,38 @@
+"""The files that `calibrate` writes."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from symfrp.export import to_excel, to_latex
+from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.records import account_for_tests, records, tests_table, write_json
+
+FILES = (
+    *(f"{kind}.{suffix}" for kind in ("characteristic", "design") for suffix in ("toml", "xlsx", "tex")),
+    "calibration.json",
+)
+
+
+def write_calibration(result: Calibrated, draft: Path) -> None:
+    """Both equations in three forms each, and every figure in calibration.json."""
+    tests, found = tests_table(result.tests), result.calibration
+    summary = {
+        **asdict(found),
+        "slope": found.slope,
+        "error_cov": found.error_cov,
+        "partial_factor": found.partial_factor,
+        "printed": found.factors._asdict(),
+        "resistance_factor": result.resistance_factor,
+        "loads": asdict(result.loads),
+        "tails": records(result.tails),
+        "drifts": records(result.drifts),
+        "inputs": result.sources,
+        "data": account_for_tests(result.tests),
+        "notes": result.notes,
+        "warnings": result.warnings,
+    }
+    for equation in (result.characteristic, result.design):
+        equation.save(draft / f"{equation.kind}.toml")
+        to_excel(equation, draft / f"{equation.kind}.xlsx", data=tests)
+        to_latex(equation, draft / f"{equation.kind}.tex")
+    write_json(summary, draft / "calibration.json")

@@ -1,0 +1,37 @@
+"""Everything that `calibrate` found."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from symfrp.assess.calibration import Calibration
+from symfrp.assess.reliability import Loads
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.workflows.job import Result
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Calibrated(Result):
+    """An equation with its safety margin."""
+
+    characteristic: Equation
+    design: Equation
+    calibration: Calibration
+    """The bias, the scatter and the factors."""
+    tests: TestData
+    sources: tuple[str, ...]
+    """Where each input came from, in words."""
+    predicted: pd.Series
+    """By the equation as it was given, with its safety factors at 1."""
+    ratios: pd.Series
+    """Each test over that prediction."""
+    tails: pd.DataFrame
+    """The count of tests on the unsafe side of each value."""
+    drifts: pd.DataFrame
+    """The change of the ratio across each input's range."""
+    loads: Loads
+    resistance_factor: float | None
+    """For those loads; None where a higher value is safe."""
+    notes: list[str]
+    warnings: list[str]

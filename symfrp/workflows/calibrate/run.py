@@ -1,0 +1,166 @@
+"""Running a calibration."""
+
+import numpy as np
+import pandas as pd
+
+from symfrp.assess.annex_d import USUAL_BETA
+from symfrp.assess.calibration import STATUS, Calibration, check_settings, rounded_safely
+from symfrp.assess.calibration import calibrate as calibrate_ratios
+from symfrp.assess.diagnosis import drifts, input_scatter, tail_counts
+from symfrp.assess.reliability import Loads, resistance_factor
+from symfrp.catalogue import Binding
+from symfrp.catalogue.overlap import Overlap, find_overlap
+from symfrp.catalogue.plausibility import slip_of_units
+from symfrp.columns import UNITS
+from symfrp.data import TestData, select
+from symfrp.equation import Equation
+from symfrp.equation.origin import SafeSide
+from symfrp.equation.wording import safe_side_of
+from symfrp.errors import InputError, listed, quoted, setting
+from symfrp.runtime.context import RunContext
+from symfrp.workflows.calibrate.document import calibration_document
+from symfrp.workflows.calibrate.equations import calibrated_equations
+from symfrp.workflows.calibrate.files import FILES, write_calibration
+from symfrp.workflows.calibrate.held_out import held_out_evidence
+from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.calibrate.spec import CalibrateSpec
+from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.job import Job
+from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN
+from symfrp.workflows.source import Source
+from symfrp.workflows.tables import for_table, results_column
+
+_MOST_BIAS = 4.0
+"""Hardly a formula misses its own kind of test by this factor on average, and a kip taken for a kN is 4.45."""
+
+
+def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
+    """Calibrate the formula as it is written, with its safety factors at 1."""
+    equation, loads = as_equation(spec.equation), _loads(spec.load)
+    beta = USUAL_BETA if spec.beta is None else spec.beta
+    _require_uncalibrated(equation)
+    check_settings(beta, spec.bias, spec.safe_side)
+    side = _safe_side(equation, spec.safe_side)
+
+    source = Source(spec)
+    table, mapping = source.table, source.mapping(spec.map)
+    target = source.header(spec.target) or results_column(equation, table)
+    binding = for_table(equation.unfactored(), table, mapping, target)
+    formula = binding.equation
+    offered = _tests_for(formula, table, source.header(spec.group), source.header(spec.impute))
+    input_cov = input_scatter(formula, offered.inputs, spec.input_cov)
+
+    overlap = find_overlap(equation, offered.filled_table, target, mapping)
+    tests = _tests_that_apply(formula, offered, overlap)
+    measured, predicted = tests.target.to_numpy(), formula.predict(tests.inputs)
+    is_vouched = target in table.attrs.get(UNITS, {})
+    if not is_vouched and (slip := slip_of_units(formula.result, measured, predicted, _MOST_BIAS)):
+        raise InputError(f"{slip} If the unit is right, say so with {setting('units')} too.")
+    evidence = held_out_evidence(equation, offered, overlap, mapping, spec.new_tests, context)
+    found = calibrate_ratios(
+        measured,
+        predicted,
+        tests.studies,
+        held_out=evidence.predictions(measured, predicted, np.isin(offered.rows, tests.rows)),
+        least_deviation=evidence.least_deviation,
+        safe_side=side,
+        beta=beta,
+        input_cov=input_cov,
+        bias=spec.bias,
+    )
+
+    ratios = measured / predicted
+    drifting = drifts(tests.inputs, ratios, tests.studies)
+    notes = [*filter(None, [evidence.note]), *_notes(binding, tests, found, bool(spec.input_cov))]
+    warnings = _warnings(tests, drifting)
+    characteristic, design = calibrated_equations(binding, tests, found, [*notes, *warnings])
+    return Calibrated(
+        job=JOB,
+        spec=spec,
+        characteristic=characteristic,
+        design=design,
+        calibration=found,
+        tests=tests,
+        sources=binding.sources,
+        predicted=pd.Series(predicted),
+        ratios=pd.Series(ratios),
+        tails=tail_counts(ratios, found),
+        drifts=drifting,
+        loads=loads,
+        resistance_factor=rounded_safely(resistance_factor(found, loads)) if side == "lower" else None,
+        notes=notes,
+        warnings=warnings,
+    )
+
+
+def _loads(given: dict[str, float]) -> Loads:
+    if strange := given.keys() - vars(Loads()).keys():
+        raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
+    return Loads(**given)
+
+
+def _require_uncalibrated(equation: Equation) -> None:
+    """A second margin would go on top of the first."""
+    if equation.origin.calibration is not None:
+        raise InputError("This equation is already calibrated. Give the mean equation that it came from.")
+
+
+def _tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
+    """The rows that have a result and everything that the bound equation uses."""
+    return select(
+        table,
+        equation.result.header,
+        inputs=[each.header for each in equation.inputs],
+        also=[each.header for each in equation.variables if each not in equation.inputs and each.header != group],
+        categorical=[each.header for each in equation.variables if each.levels],
+        group=group,
+        impute=impute,
+        is_for_fit=False,
+    )
+
+
+def _safe_side(equation: Equation, chosen: SafeSide | None) -> SafeSide:
+    if chosen and equation.safe_side not in (None, chosen):
+        raise InputError(
+            f"The equation's file says that a {equation.safe_side} value is safe. Change that, if it is wrong."
+        )
+    if side := chosen or safe_side_of(equation):
+        return side
+    raise InputError(SAFE_SIDE_UNKNOWN.format(header=equation.result.header))
+
+
+def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> TestData:
+    if formula.origin.fit and formula.origin.fit.only_where and overlap.is_large:
+        tests = tests.keeping(
+            overlap.seen,
+            f"that the equation did not see, which rests only on tests where {listed(formula.origin.fit.only_where)}",
+        )
+    flags = formula.flags(tests.inputs)
+    if all(flags):
+        raise InputError(f"No test lies inside the equation's range and scope. In row {tests.rows[0]}, {flags[0]}.")
+    return tests.keeping(np.array([not flag for flag in flags]), "outside the equation's range or scope")
+
+
+def _notes(binding: Binding, tests: TestData, found: Calibration, has_input_scatter: bool) -> list[str]:
+    usual = [f"{each.symbol} = {each.value:g}" for each in binding.equation.settable]
+    return [
+        *([f"Every test was taken to have {listed(usual)}."] if usual else []),
+        f"Scatter of the inputs: Vrt = {found.input_cov:.3f}."
+        if has_input_scatter
+        else "Scatter of the inputs is omitted.",
+        f"Calibrated on {tests.tally()} after EN 1990 Annex D, for a reliability index of {found.beta:g}. {STATUS}",
+    ]
+
+
+def _warnings(tests: TestData, drifting: pd.DataFrame) -> list[str]:
+    warnings = []
+    if drifting["drifts"].any():
+        warnings.append(
+            f"The ratio drifts with {quoted(drifting['input'][drifting['drifts']])}, so the margin is uneven."
+        )
+    if tests.studies is None:
+        warnings.append("No study is named, so the tests are taken as independent, and the margin may be too small.")
+    return warnings
+
+
+JOB = Job(run, calibration_document, lambda _: FILES, write_calibration)

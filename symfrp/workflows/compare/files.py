@@ -1,0 +1,49 @@
+"""The files that `compare` writes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from symfrp import __version__
+from symfrp.export import write_csv
+from symfrp.report.page import write_page
+from symfrp.report.paper import write_latex, write_workbook
+from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
+from symfrp.workflows.compare.document import notes, ranking_sections
+from symfrp.workflows.compare.result import Comparison
+from symfrp.workflows.compare.spec import CompareSpec
+from symfrp.workflows.records import describe_tests, records, write_json
+
+FILES = ("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "predictions.csv", "summary.json")
+
+
+def file_names(spec: CompareSpec) -> list[str]:
+    """All that a comparison with these settings may write."""
+    return [*FILES, *(REPORT_FILES if spec.report else ())]
+
+
+def write_comparison(result: Comparison, draft: Path) -> None:
+    """The tables in three forms, the summary and the report."""
+    write_csv(result.ranking, draft / "comparison.csv")
+    write_csv(result.metrics, draft / "metrics.csv")
+    write_csv(result.predictions, draft / "predictions.csv")
+    write_workbook(result.document, draft / "comparison.xlsx")
+    write_latex(replace(result.document, sections=ranking_sections(result)), draft / "comparison.tex")
+    write_json(_summary(result), draft / "summary.json")
+    if result.spec.report:
+        write_page(result.document, draft / REPORT)
+
+
+def _summary(result: Comparison) -> dict[str, Any]:
+    return {
+        "symfrp": __version__,
+        "seed": result.seed,
+        "scored": result.headline,
+        "ranking": records(result.ranking),
+        "rankings_on_fewer_tests": {rows: records(each) for rows, each in result.partial_rankings.items()},
+        "notes": notes(result),
+        "not_run": result.not_run,
+        "formulas": {name: each.sources for name, each in result.clauses.bound.items()},
+        "formulas_lacking": result.clauses.lacking,
+        "data": describe_tests(result.tests, result.folds),
+    }

@@ -1,0 +1,61 @@
+"""The models of a comparison."""
+
+from typing import Any
+
+from symfrp.baselines import LEARNERS, missing_extra
+from symfrp.errors import InputError
+from symfrp.gep import GEPRegressor
+from symfrp.workflows.compare.spec import CompareSpec
+from symfrp.workflows.models import MODELS, make_model, setting_behind
+from symfrp.workflows.settings import Model
+from symfrp.workflows.source import Source
+from symfrp.workflows.wanted_models import count_models, refit_model, search_settings, sweep
+
+DEFAULT_MODELS = (
+    *("gep", "anfis", "power-law", "linear", "quadratic"),
+    *("tree", "forest", "extra-trees", "svr", "xgboost", "catboost", "network"),
+)
+MOST_MODELS = 500
+
+
+def wanted_models(spec: CompareSpec, source: Source) -> tuple[dict[str, Any], dict[str, str]]:
+    """By label, with each sweep opened out; and how to install each default model that is missing."""
+    is_default = not spec.models and spec.refit is None
+    entries = [Model(name=name) for name in DEFAULT_MODELS] if is_default else spec.models
+    entries = [entry for entry in entries if entry.name != "none"]
+    _require_repeatable(entries)
+    search = search_settings(spec, source)
+    for name in search:
+        if not any(name in _own_settings(entry, search) for entry in entries):
+            owner = "gep" if name in GEPRegressor().get_params() else "anfis"
+            raise InputError(f'{setting_behind(name)} applies to the model "{owner}", which is not among the models.')
+
+    models, not_installed = {} if spec.refit is None else {"refit": refit_model(spec, source)}, {}
+    for entry in entries:
+        name = entry.name if isinstance(entry.name, str) else type(entry.name).__name__
+        if advice := name in LEARNERS and missing_extra(name):
+            if not is_default:
+                raise InputError(advice)
+            not_installed[name] = advice
+            continue
+        for swept in sweep(entry):
+            label = " ".join([entry.label or name, *(f"{key}={value}" for key, value in swept.items())])
+            if label in models:
+                raise InputError(f'Two models are called "{label}". Give each a label.')
+            settings = {**_own_settings(entry, search), **entry.settings, **swept}
+            models[label] = make_model(entry.name, spec.seed, MODELS, **settings)
+    return models, not_installed
+
+
+def _require_repeatable(entries: list[Model]) -> None:
+    if count_models(entries) > MOST_MODELS:
+        raise InputError(f"A comparison takes at most {MOST_MODELS} models.")
+    if any("max_time" in {**entry.settings, **entry.sweep} for entry in entries):
+        raise InputError("A comparison with max_time could not be repeated. Give max_evaluations instead.")
+
+
+def _own_settings(entry: Model, search: dict[str, Any]) -> dict[str, Any]:
+    """The job's search settings go to GEP, but for the optimizer, which goes to plain ANFIS."""
+    if entry.name == "gep" or isinstance(entry.name, GEPRegressor):
+        return {name: value for name, value in search.items() if name != "optimizer"}
+    return {name: value for name, value in search.items() if name == "optimizer" and entry.name == "anfis"}

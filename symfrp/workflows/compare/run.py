@@ -1,0 +1,168 @@
+"""Running a comparison: every model and clause on the same splits of the same tests."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from symfrp.assess.fold_fits import fit_and_predict, fit_each
+from symfrp.assess.fold_store import Fit, FoldJob
+from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
+from symfrp.columns import unit_of
+from symfrp.data import TestData
+from symfrp.equation import Quantity
+from symfrp.equation.safe_side import plain_safe_side
+from symfrp.errors import InputError, quoted, setting
+from symfrp.fitting.estimator import EquationRegressor
+from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, assign_folds
+from symfrp.runtime.context import RunContext
+from symfrp.workflows import compare_tables as tables
+from symfrp.workflows.appraisal import appraise, with_curves
+from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, require_unseen_form
+from symfrp.workflows.compare.breakdown import parse_breakdowns
+from symfrp.workflows.compare.document import comparison_document
+from symfrp.workflows.compare.files import file_names, write_comparison
+from symfrp.workflows.compare.models import wanted_models
+from symfrp.workflows.compare.result import Comparison
+from symfrp.workflows.compare.spec import CompareSpec
+from symfrp.workflows.conditions import with_conditions
+from symfrp.workflows.job import Job
+from symfrp.workflows.models import ready_for
+from symfrp.workflows.scoring import Entrant, folds_for
+from symfrp.workflows.source import Source
+from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.trials import BY_STUDY, RANDOM, TOGETHER, Trials
+from symfrp.workflows.wanted_models import named_equations
+
+SPLITS = ("study", "kfold", *HOLD_OUTS)
+
+
+def run(spec: CompareSpec, context: RunContext) -> Comparison:
+    """Everything that can be refused is refused before the first fit. A model that then fails is only left out."""
+    if spec.split not in SPLITS:
+        raise InputError(f'There is no split "{spec.split}". Choose from {quoted(SPLITS)}.')
+    source = Source(spec)
+    mapping = source.mapping(spec.map)
+    check_matching(source.table, mapping, named_equations(spec))
+    wanted, not_installed = wanted_models(spec, source)
+    tests = source.tests_to_fit(spec)
+    models = {label: ready_for(tests, model) for label, model in wanted.items()}
+    clauses = find_clauses(tests, spec.codes, mapping, spec.new_tests)
+    breakdowns = parse_breakdowns(tests.table, spec.by, tests)
+    folds = folds_for(tests, spec.folds, spec.seed)
+    splits = _splits(tests, folds, spec.split, spec.folds or DEFAULT_FOLDS, spec.seed)
+    entrants = _entrants(models, clauses, tests)
+    context.listener.show(tests_section(tests, folds))
+
+    with context.on_workers():
+        fits, failed = _fit_all(entrants, tests, splits, context)
+    not_run = not_installed | failed
+    if not entrants.keys() - failed.keys():
+        raise InputError(f"No model could be fitted. {' '.join(f'{name}: {why}' for name, why in not_run.items())}")
+    in_scope = {
+        name: np.array([not flag for flag in binding.equation.flags(tests.filled_table)])
+        for name, binding in clauses.bound.items()
+        if name not in failed
+    }
+    trials = Trials(
+        tests=tests,
+        folds=folds,
+        splits=splits,
+        fits=fits,
+        clauses=clauses,
+        in_scope=in_scope,
+        breakdowns=breakdowns,
+        seed=spec.seed,
+    )
+    result = Comparison(
+        **vars(trials),
+        job=JOB,
+        spec=spec,
+        models=models,
+        not_run=not_run,
+        ranking=tables.ranking(trials),
+        partial_rankings=tables.partial_rankings(trials),
+        metrics=tables.all_metrics(trials),
+        scope_metrics=tables.in_scope(trials),
+        part_metrics=tables.by_part(trials),
+        histograms=tables.histograms(trials),
+        predictions=tables.predictions(trials),
+    )
+    return _with_appraisal(result)
+
+
+def _splits(tests: TestData, folds: Folds, name: str, n_folds: int, seed: int) -> dict[str, Split]:
+    grouped, each_row = BY_STUDY if tests.group else TOGETHER, np.arange(len(tests.target))
+    if name in HOLD_OUTS:
+        return {grouped: hold_out(folds.blocks, name, seed), RANDOM: hold_out(each_row, name, seed)}
+    if name == "kfold":
+        return {RANDOM: Split(assign_folds(each_row, n_folds, seed) + 1)}
+    return {grouped: Split(folds.numbers), RANDOM: Split(assign_folds(each_row, len(set(folds.numbers)), seed) + 1)}
+
+
+def _entrants(models: dict[str, Any], clauses: Clauses, tests: TestData) -> dict[str, Entrant]:
+    formulas = clauses.entrants(tests)
+    if both := models.keys() & formulas.keys():
+        raise InputError(f'"{both.pop()}" names both a model and a formula. Rename one.')
+    for model in models.values():
+        require_unseen_form(model, tests)
+        if isinstance(model, EquationRegressor):
+            model.check_settings()
+    entrants = {**{label: Entrant(model, tests.unfilled) for label, model in models.items()}, **formulas}
+    if entrants and not any(clauses.scored_on(name, np.arange(len(tests.target))) for name in entrants):
+        raise InputError(
+            "No formula can be scored on all of these tests. "
+            f"Add a {setting('models')}, or keep fewer rows with {setting('where')}."
+        )
+    return entrants
+
+
+def _fit_all(
+    entrants: dict[str, Entrant], tests: TestData, splits: dict[str, Split], context: RunContext
+) -> tuple[dict[str, dict[str, np.ndarray]], dict[str, str]]:
+    """The predictions of each fit, by split and model; and the reason for each model that failed."""
+    tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
+    context.listener.begin("Comparing", len(tasks))
+    jobs = [
+        FoldJob(*entrants[name], tests.target, None if split == RANDOM else tests.studies, rows, tests.imputer)
+        for split, name, rows in tasks
+    ]
+    outcomes = fit_each(jobs, context.store, context.listener.advance, _attempt, n_jobs=context.workers)
+    found: dict[tuple[str, str], list[np.ndarray]] = {}
+    failed: dict[str, str] = {}
+    for (split, name, _), outcome in zip(tasks, outcomes, strict=True):
+        if isinstance(outcome, str):
+            failed.setdefault(name, outcome)
+        else:
+            found.setdefault((split, name), []).append(outcome[0])
+    fits = {split: {name: np.array(found[split, name]) for name in entrants if name not in failed} for split in splits}
+    return fits, failed
+
+
+def _attempt(job: FoldJob) -> Fit | str:
+    try:
+        return fit_and_predict(job)
+    except Exception as error:  # whatever one model does, the others' results are kept
+        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def _with_appraisal(result: Comparison) -> Comparison:
+    """The report is about the best model that is an equation, fitted to all the tests; or else the best model."""
+    if not result.spec.report:
+        return result
+    tests, ranked = result.tests, list(result.ranking["model"])
+    header = str(tests.target.name)
+    quantity = Quantity(symbol="y", header=header, unit=unit_of(tests.target, header))
+    safe_side = result.spec.safe_side or plain_safe_side(quantity)
+    equations = [name for name in ranked if isinstance(result.models.get(name), EquationRegressor)]
+    name, equation, front = (equations or ranked)[0], None, None
+    if equations:
+        fitted = clone(result.models[name]).fit(tests.inputs, tests.target, groups=tests.studies)
+        equation = with_conditions(replace(fitted.equation_, safe_side=safe_side), tests)
+        front = getattr(fitted, "front_", None)
+    appraisal = appraise(tests, name, result.held_out(result.headline)[name], equation, safe_side)
+    return replace(result, appraisal=with_curves(appraisal, tests, result.clauses), front=front)
+
+
+JOB = Job(run, comparison_document, file_names, write_comparison)

@@ -1,0 +1,34 @@
+"""The settings of `compare`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import field_validator
+
+from symfrp.workflows.settings import Fitting, Model
+from symfrp.workflows.spec import option
+
+
+class CompareSpec(Fitting):
+    """Score fitted models, black boxes and code formulas on the same unseen studies."""
+
+    command = "compare"
+
+    models: list[Model] = option([], "NAME", "A model, or none; repeat, or use commas. Default: twelve of them.", "")
+    split: str = option("study", "NAME", "study, kfold, 70/30, 80/20 or 60/20/20.", "validation")
+    by: list[str] = option([], "COL[:EDGES]", "Also score by a category or by ranges.", "validation")
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _as_entries(cls, models: Any) -> Any:
+        """From names with or without commas, from estimators, or from a dict of either by label."""
+        if isinstance(models, Mapping):
+            return [Model(name=model, label=str(label)) for label, model in models.items()]
+        entries: list[Any] = []
+        for each in models if isinstance(models, list | tuple) else [models]:
+            if isinstance(each, str):
+                named = [Model(name=name.strip()) for name in each.split(",")]
+                entries += [entry for place, entry in enumerate(named) if entry not in [*entries, *named[:place]]]
+            else:
+                entries.append(each if isinstance(each, dict | Model) else Model(name=each))
+        return entries

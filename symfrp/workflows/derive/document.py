@@ -1,0 +1,147 @@
+"""What a derivation says."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from symfrp.catalogue import STATUS_NOTE
+from symfrp.equation import Equation
+from symfrp.errors import counted
+from symfrp.fitting.frames import FITTED_FACTOR
+from symfrp.report import anfis_figures
+from symfrp.report.document import Block, Document, Section, Table, Text, paragraphs
+from symfrp.report.equation_sections import equation_section, proofs_in_short
+from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections, formulas_left_out
+from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
+from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
+from symfrp.workflows.tests_section import tests_section
+
+_LEAST_SHOWN = 0.0005
+"""Errors that differ by less look the same to three decimals."""
+
+
+def derivation_document(result: Derivation) -> Document:
+    """The equation, its score and its proofs come first."""
+    tests = result.tests
+    sections = [
+        _equation(result),
+        *_refitted_constants(result),
+        _score(result),
+        *(Section(f"On {rows}", [_table(each)], is_detail=True) for rows, each in result.partial_rankings.items()),
+        *formulas_left_out(result.clauses),
+        proofs_in_short(result.proofs, result.trends),
+        tests_section(tests, result.folds),
+        *_front(result),
+        *appraisal_sections(result.appraisal, tests, result.spec),
+    ]
+    figures = appraisal_figures(result.appraisal, tests, result.front) | _training_figures(result)
+    return Document(f"Equation for {tests.target.name}", sections, figures, _regression_tables(result.model))
+
+
+def _equation(result: Derivation) -> Section:
+    blend = ["The result is a weighted mean of these rules, whose numbers are cut short here."] if result.rules else []
+    fit = result.equation.origin.fit
+    openings = ("Derived from ", *([fit.score.opening] if fit and fit.score else []))
+    said_elsewhere = [note for note in result.equation.notes if note.startswith(openings)]
+    return equation_section(result.equation, [*blend, *result.rules], said_elsewhere)
+
+
+def _refitted_constants(result: Derivation) -> list[Section]:
+    if not hasattr(result.model, "constants_"):
+        return []
+    return [Section("The refitted constants, with 95% intervals", [Table(result.model.constants_, ".4g")])]
+
+
+def _score(result: Derivation) -> Section:
+    models = result.ranking["model"]
+    clauses = [name for name in models if result.clauses.status_of(name)]
+    named = result.spec.codes is not None
+    main = {OURS, POWER_LAW, models[0], *(clauses if named else clauses[:1])}
+    details = ["Lower is better. symfrp compare tells a tie from a real gap."]
+    if POWER_LAW in result.scores:
+        details.append("The bias is the geometric mean of test / prediction; under 1, the model is too high.")
+    if result.clauses.bound:
+        details.append(STATUS_NOTE)
+    blocks = [
+        _table(result.ranking, list(models.isin(main))),
+        *paragraphs(details, is_detail=True),
+        *_cautions(result),
+        _margins(result),
+    ]
+    return Section(f"Score on {unseen(result.tests)}, with the whole procedure repeated in each fold", blocks)
+
+
+def _table(ranking: pd.DataFrame, main_rows: list[bool] | None = None) -> Table:
+    is_empty = (ranking.isna() | (ranking == "")).all()
+    return Table(ranking.loc[:, ~is_empty], main_rows=main_rows)
+
+
+def _cautions(result: Derivation) -> list[Block]:
+    scores, blocks = result.scores, list[Block]()
+    if POWER_LAW not in scores:
+        blocks.append(Text("There is no power law to compare with, because not every test is positive."))
+    elif (scores[OURS].log_error or 0) > (scores[POWER_LAW].log_error or 0) + _LEAST_SHOWN:
+        blocks.append(Text("The derived equation did no better than a plain power law here.", "warning"))
+    for name, each in scores.items():
+        if each.invalid:
+            invalid = f"{name}: {counted(each.invalid, 'invalid prediction')}."
+            blocks.append(Text(invalid, "warning", is_detail=name != OURS))
+        if each.pooled:
+            pooled = (
+                f"{name.capitalize()}: pooled factor for {counted(each.pooled, 'test')} of a level new to the fold."
+            )
+            blocks.append(Text(pooled, is_detail=name != OURS))
+    if not result.tests.group:
+        blocks.append(Text(MAY_FLATTER, "warning"))
+    return blocks
+
+
+def _margins(result: Derivation) -> Text:
+    if isinstance(result.calibration, str):
+        return Text(f"No characteristic value is given. {result.calibration}")
+    factors = result.calibration.factors
+    low, high = factors.interval
+    return Text(
+        f"As multiples of the prediction: characteristic value {factors.characteristic:g}; "
+        f"95% of tests from {low:g} to {high:g}."
+    )
+
+
+def _front(result: Derivation) -> list[Section]:
+    front = result.front
+    if front is None:
+        return []
+    columns = {
+        "": front["chosen"].map({True: "*", False: ""}),
+        "Size": front["size"],
+        "Error": front["error"],
+        "Equation": front["equation"].map(_searched_step),
+    }
+    heading = f"The front: size against {metric_name(result.tests)} on the fitted tests (* chosen)"
+    return [Section(heading, [Table(pd.DataFrame(columns))], is_detail=True, is_folded=True)]
+
+
+def _searched_step(equation: Equation) -> str:
+    has_form = len(equation.steps) > 1 and equation.steps[-2].description == FITTED_FACTOR
+    return str(equation).splitlines()[-2 if has_form else -1]
+
+
+def _training_figures(result: Derivation) -> dict[str, Callable[[], Any]]:
+    if not result.rules:
+        return {}
+    return {
+        "memberships": partial(anfis_figures.plot_memberships, result.model),
+        "convergence": partial(anfis_figures.plot_convergence, result.model),
+    }
+
+
+def _regression_tables(model: Any) -> dict[str, pd.DataFrame]:
+    if not hasattr(model, "anova_"):
+        return {}
+    return {
+        "Coefficients": model.coefficients_.reset_index(names="term"),
+        "ANOVA": model.anova_.reset_index(names="term"),
+        "Statistics": pd.DataFrame([model.statistics_]),
+    }

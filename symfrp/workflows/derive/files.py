@@ -1,0 +1,92 @@
+"""The files that `derive` writes."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from symfrp import __version__
+from symfrp.anfis import ANFISRegressor, to_fis
+from symfrp.equation.trends import WORDS
+from symfrp.equation.wording import kind_statement, readable_record
+from symfrp.errors import InputError
+from symfrp.export import to_excel, to_latex, write_csv
+from symfrp.files import write_atomically
+from symfrp.regression import StepwiseRegressor
+from symfrp.report.page import write_page
+from symfrp.report.paper import write_workbook
+from symfrp.report.style import PRINT_DPI
+from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
+from symfrp.workflows.derive.result import OURS, Derivation
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.records import describe_tests, records, tests_table, write_json
+from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
+
+FILES = ("equation.toml", "equation.xlsx", "equation.tex", "predictions.csv", "summary.json")
+_ANFIS_FILES = ("anfis-rules.txt", "anfis-memberships.png", "anfis-convergence.png", "anfis.fis")
+_REGRESSION_FILE = "regression.xlsx"
+
+
+def file_names(spec: DeriveSpec) -> list[str]:
+    """All that a derivation with these settings may write."""
+    method = spec.models[0].name if spec.models else spec.method
+    names = [*FILES, *(REPORT_FILES if spec.report else ())]
+    if method == "anfis" or isinstance(method, ANFISRegressor):
+        names += _ANFIS_FILES
+    if method in ("linear", "quadratic") or isinstance(method, StepwiseRegressor):
+        names.append(_REGRESSION_FILE)
+    return names
+
+
+def write_derivation(result: Derivation, draft: Path) -> None:
+    """The equation in three forms, its predictions, the summary and the report."""
+    result.equation.save(draft / "equation.toml")
+    to_excel(result.equation, draft / "equation.xlsx", data=tests_table(result.tests), margins=result.margins)
+    to_latex(result.equation, draft / "equation.tex")
+    write_csv(result.predictions, draft / "predictions.csv")
+    write_json(_summary(result), draft / "summary.json")
+    if result.rules:
+        _write_anfis(result, draft)
+    if result.document.sheets:
+        write_workbook(result.document, draft / _REGRESSION_FILE)
+    if result.spec.report:
+        write_page(result.document, draft / REPORT)
+
+
+def _write_anfis(result: Derivation, draft: Path) -> None:
+    notes = [
+        kind_statement(result.equation),
+        *result.equation.notes,
+        "The result is a weighted mean of the rules. Their numbers are cut short here; equation.toml has them all.",
+    ]
+    try:
+        to_fis(result.model, draft / "anfis.fis")
+    except InputError as error:  # no reason to lose the rest
+        notes.append(str(error))
+    rules = [f"{number}. {rule}" for number, rule in enumerate(result.rules, start=1)]
+    write_atomically(draft / "anfis-rules.txt", "\n".join([*notes, "", *rules, ""]))
+    for name in ("memberships", "convergence"):
+        result.plot(name).savefig(draft / f"anfis-{name}.png", dpi=PRINT_DPI)
+
+
+def _summary(result: Derivation) -> dict[str, Any]:
+    equation = result.equation
+    front = [] if result.front is None else result.front.assign(equation=result.front["equation"].map(str))
+    return {
+        "symfrp": __version__,
+        "equation": {"text": str(equation), "kind": equation.kind, "size": equation.size},
+        "proofs": {"defined": result.proofs.defined.status, "positive": result.proofs.positive.status},
+        "trends": {header: {WORDS[each.direction]: each.verdict.status} for header, each in result.trends.items()},
+        "margins": result.margins,
+        "constants": records(getattr(result.model, "constants_", pd.DataFrame())),
+        "metric": metric_name(result.tests),
+        "scored_on": unseen(result.tests),
+        "scores": {name: asdict(score) for name, score in result.scores.items()},
+        "warnings": [] if result.tests.group else [MAY_FLATTER],
+        "data": describe_tests(result.tests, result.folds),
+        "front": pd.DataFrame(front).to_dict("records"),
+        "rules": result.rules,
+        "fold_equations": {str(fold): str(each) for fold, each in result.held_out[OURS].equations.items()},
+        "provenance": readable_record(equation),
+    }

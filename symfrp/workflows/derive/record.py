@@ -1,0 +1,51 @@
+"""What a derived equation carries away from its tests: its score, their fingerprints and their conditions."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from symfrp.assess import OutOfFold
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.equation.origin import HeldOutScore
+from symfrp.equation.seen_tests import SeenTests
+from symfrp.errors import quoted
+from symfrp.fitting.folds import Folds
+from symfrp.workflows.conditions import with_conditions
+from symfrp.workflows.derive.result import OURS, POWER_LAW
+from symfrp.workflows.scoring import Score, metric_name, unseen
+
+
+def with_record(
+    equation: Equation, tests: TestData, folds: Folds, held_out: OutOfFold, scores: dict[str, Score], seed: int
+) -> Equation:
+    """The equation carrying its score, so that every export states it, and each test's held-out ratio."""
+    record = HeldOutScore(
+        metric=metric_name(tests),
+        on=unseen(tests),
+        folds=len(set(folds.numbers)),
+        seed=seed,
+        error=scores[OURS].headline,
+        power_law=scores[POWER_LAW].headline if POWER_LAW in scores else None,
+        bias=scores[OURS].bias,
+    )
+    columns = tests.inputs.assign(**{equation.result.header: tests.target})
+    # Zero stands for a fold's failure to give a number, since NaN stands for a test that no fold was asked about.
+    predicted = None if record.bias is None else np.where(held_out.predicted > 0, held_out.predicted, 0.0)
+    seen = SeenTests.record(equation.result, equation.variables, equation.inputs, columns, predicted)
+    recorded = equation.with_provenance(
+        score=record.model_dump(by_alias=True, exclude_none=True), seen=seen.model_dump(exclude_defaults=True)
+    )
+    return with_conditions(replace(recorded, notes=(*equation.notes, *_notes(tests, record, scores))), tests)
+
+
+def _notes(tests: TestData, record: HeldOutScore, scores: dict[str, Score]) -> list[str]:
+    notes = [f"Derived from {tests.tally()}."]
+    if stated := ", ".join(f"{name} {each.headline:.3g}" for name, each in scores.items() if each.headline is not None):
+        bias = "" if record.bias is None else f" There, test / prediction averages {record.bias:.2f} (geometric mean)."
+        notes.append(f"{record.opening}: {stated}.{bias}")
+    if tests.imputer:
+        notes.append(f"Empty cells of {quoted(tests.imputer.columns)} were filled with means.")
+    if not tests.group:
+        notes.append("No study was named, so this score may flatter.")
+    return notes

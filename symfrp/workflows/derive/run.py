@@ -1,0 +1,172 @@
+"""Running a derivation: fit to all the tests, repeat the whole procedure in each fold, and score its rivals."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from symfrp.assess import OutOfFold
+from symfrp.baselines import Baseline
+from symfrp.data import TestData
+from symfrp.data.selection import with_all_inputs
+from symfrp.equation import Equation
+from symfrp.equation.wording import safe_side_of
+from symfrp.errors import InputError, setting
+from symfrp.fitting.estimator import EquationRegressor
+from symfrp.fitting.folds import Folds
+from symfrp.gep import GEPRegressor
+from symfrp.regression import PowerLawRegressor
+from symfrp.runtime.context import RunContext
+from symfrp.workflows.appraisal import appraise, with_curves
+from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, require_unseen_form
+from symfrp.workflows.derive import files
+from symfrp.workflows.derive.document import derivation_document
+from symfrp.workflows.derive.record import with_record
+from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
+from symfrp.workflows.derive.search import fit_to_all, keep_best_so_far, ready_to_fit, repeating_limits
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.job import Job
+from symfrp.workflows.models import make_model
+from symfrp.workflows.records import tests_table
+from symfrp.workflows.scoring import Entrant, Score, cross_validate, folds_for, metric_name, score
+from symfrp.workflows.settings import Model
+from symfrp.workflows.source import Source
+from symfrp.workflows.tables import with_columns
+from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.wanted_models import count_models, named_equations, refit_model, search_settings, sweep
+
+_MOST_FOR_BASELINES = 2_000
+"""Beyond so many tests, the baselines would take longer than the derivation."""
+
+
+def run(spec: DeriveSpec, context: RunContext) -> Derivation:
+    """Everything that can be refused is refused before the first fit."""
+    source = Source(spec)
+    mapping = source.mapping(spec.map)
+    check_matching(source.table, mapping, named_equations(spec))
+    model = _wanted_model(spec, source)
+    offered = source.tests_to_fit(spec)
+    codes = spec.codes if spec.report else spec.codes or []
+    clauses = find_clauses(offered, codes, mapping, spec.new_tests)
+    require_unseen_form(model, offered)
+
+    with context.on_workers():
+        fitted, tests, folds, ours = _fit_and_validate(model, offered, spec, context)
+    if tests is not offered:  # it won back rows that had gaps
+        clauses = find_clauses(tests, codes, mapping, spec.new_tests)
+    held_out = {OURS: ours, **cross_validate(_rivals(tests, clauses, spec), tests, folds.numbers, context.workers)}
+    scores = _scores(tests, held_out, clauses, np.ones(len(tests.target), dtype=bool))
+
+    stated = {name: scores[name] for name in (OURS, POWER_LAW) if name in scores}
+    equation = with_record(fitted.equation_, tests, folds, ours, stated, spec.seed)
+    equation = replace(equation, safe_side=spec.safe_side or safe_side_of(equation))
+    equation = equation.with_provenance(credit=source.credit) if source.credit else equation
+    appraisal = appraise(tests, OURS, ours.predicted, equation, equation.safe_side)
+    return Derivation(
+        job=JOB,
+        spec=_with_limits(spec, repeating_limits(fitted)),
+        equation=equation,
+        model=fitted,
+        tests=tests,
+        folds=folds,
+        held_out=held_out,
+        scores=scores,
+        ranking=_ranking(tests, scores, clauses),
+        partial_rankings={
+            part.reason: _ranking(tests, _scores(tests, held_out, clauses, part.rows), clauses)
+            for part in clauses.distinct_parts()
+        },
+        predictions=_predictions(tests, folds, equation, {name: held_out[name] for name in stated}),
+        clauses=clauses,
+        appraisal=with_curves(appraisal, tests, clauses) if spec.report else appraisal,
+    )
+
+
+def _wanted_model(spec: DeriveSpec, source: Source) -> Any:
+    if spec.models and spec.method is not None:
+        raise InputError(f"Give either {setting('method')} or models.")
+    if count_models(spec.models) > 1:
+        raise InputError("A derivation takes one model and no sweep.")
+    entry = spec.models[0] if spec.models else Model(name="gep" if spec.method is None else spec.method)
+    settings = {**search_settings(spec, source), **entry.settings, **sweep(entry)[0]}
+    if spec.refit is not None:
+        return refit_model(spec, source, **settings)
+    if not isinstance(entry.name, str | EquationRegressor):
+        raise InputError(f"{type(entry.name).__name__} gives no equation. To score it, use compare.")
+    return make_model(entry.name, spec.seed, **settings)
+
+
+def _fit_and_validate(
+    model: Any, offered: TestData, spec: DeriveSpec, context: RunContext
+) -> tuple[Any, TestData, Folds, OutOfFold]:
+    folds = folds_for(offered, spec.folds, spec.seed)
+    n_folds, listener = len(set(folds.numbers)), context.listener
+    listener.show(tests_section(offered, folds))
+    listener.begin(
+        "Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving", 1 + n_folds
+    )
+    fitted, tests = ready_to_fit(model, offered, n_folds, context), offered
+    try:
+        tests = fit_to_all(fitted, offered, context)
+        listener.advance()
+        folds = folds if tests is offered else folds_for(tests, spec.folds, spec.seed)
+        # Each fold decides for itself which inputs it can do without.
+        again = Entrant(clone(model).set_params(**repeating_limits(fitted)), with_all_inputs(tests, offered))
+        held_out = cross_validate({OURS: again}, tests, folds.numbers, context.workers, context.store, listener.advance)
+    except KeyboardInterrupt:
+        keep_best_so_far(fitted, tests, spec, context)
+        raise
+    return fitted, tests, folds, held_out[OURS]
+
+
+def _rivals(tests: TestData, clauses: Clauses, spec: DeriveSpec) -> dict[str, Entrant]:
+    models: dict[str, Any] = {POWER_LAW: PowerLawRegressor()} if (tests.target > 0).all() else {}
+    if spec.report and len(tests.target) <= _MOST_FOR_BASELINES:
+        models["support-vector regression"] = Baseline("svr")
+        models["extra trees"] = Baseline("extra-trees", {"max_features": [1.0], "min_samples_leaf": [3]})
+    formulas = clauses.entrants(tests)
+    if both := formulas.keys() & {OURS, *models}:
+        raise InputError(f'"{both.pop()}" names both a model and a formula. Rename its file.')
+    return {**{name: Entrant(model, tests.unfilled) for name, model in models.items()}, **formulas}
+
+
+def _scores(tests: TestData, held_out: dict[str, OutOfFold], clauses: Clauses, rows: np.ndarray) -> dict[str, Score]:
+    return {name: score(tests, each, rows) for name, each in held_out.items() if clauses.scored_on(name, rows)}
+
+
+def _ranking(tests: TestData, scores: dict[str, Score], clauses: Clauses) -> pd.DataFrame:
+    metric = metric_name(tests)
+    columns = {
+        "model": list(scores),
+        metric: np.array([each.headline for each in scores.values()], dtype=float),
+        "bias": np.array([each.bias for each in scores.values()], dtype=float),
+        "status": [clauses.status_of(name) for name in scores],
+    }
+    return pd.DataFrame(columns).sort_values(metric, kind="stable", ignore_index=True)
+
+
+def _predictions(tests: TestData, folds: Folds, equation: Equation, held_out: dict[str, OutOfFold]) -> pd.DataFrame:
+    table = tests_table(tests)
+    unseen = {
+        "held_out" if name == OURS else f"held_out_{name.replace(' ', '_')}": each.predicted
+        for name, each in held_out.items()
+    }
+    return with_columns(table, row=tests.rows, fold=folds.numbers, predicted=equation.predict(table), **unseen)
+
+
+def _with_limits(spec: DeriveSpec, limits: dict[str, int | None]) -> DeriveSpec:
+    """The Spec of a timed search, with the count of evaluations that repeats it in place of the time."""
+
+    def without_limits(settings: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in settings.items() if name not in limits}
+
+    models = [
+        entry.model_copy(update={"settings": without_limits(entry.settings), "sweep": without_limits(entry.sweep)})
+        for entry in spec.models
+    ]
+    return spec.model_copy(update={**limits, "models": models})
+
+
+JOB = Job(run, derivation_document, files.file_names, files.write_derivation)

@@ -1,0 +1,78 @@
+"""The fit to all the tests: its share of the time, and what is kept if Ctrl-C ends it."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from joblib import effective_n_jobs
+from sklearn.base import clone
+
+from symfrp.assess.fold_fits import whole_or_nothing
+from symfrp.data import TestData
+from symfrp.data.selection import without_inputs
+from symfrp.equation.file import as_toml
+from symfrp.errors import quoted, setting
+from symfrp.files import write_atomically
+from symfrp.fitting.estimator import checkpointed
+from symfrp.fitting.gaps import idle_inputs
+from symfrp.gep import GEPRegressor
+from symfrp.report.document import Section, Text
+from symfrp.report.equation_sections import equation_section
+from symfrp.runtime import unused_path
+from symfrp.runtime.context import RunContext
+from symfrp.workflows.conditions import with_conditions
+from symfrp.workflows.derive.spec import DeriveSpec
+
+
+def ready_to_fit(model: Any, tests: TestData, n_folds: int, context: RunContext) -> Any:
+    """A copy with the context's workers and saved work. Its `max_time` is cut to leave the folds their share."""
+    copy = clone(checkpointed(model, context.saved_work) if context.saved_work else model)
+    if "n_jobs" in model.get_params():
+        copy.set_params(n_jobs=context.workers)
+    if isinstance(copy, GEPRegressor) and copy.max_time is not None:
+        copy.check_settings()
+        workers = effective_n_jobs(context.workers)
+        # This search uses every worker; each fold then does as much work on one.
+        shares = 1 + math.ceil(n_folds / workers) * min(workers, copy.n_runs)
+        searches = 2 if tests.inputs_with_gaps else 1
+        copy.set_params(max_time=float(copy.max_time) / shares / searches)
+    return copy
+
+
+def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
+    """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
+    with whole_or_nothing():
+        model.fit(tests.inputs, tests.target, groups=tests.studies)
+        idle = idle_inputs(model, tests.inputs_with_gaps)
+        if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):
+            return tests
+        wider = without_inputs(tests, idle, "it has empty cells, and the equation does not need it")
+        news = f"The equation does not need {quoted(idle)}, so it is derived again from {wider.tally()}."
+        context.listener.show(Section("", [Text(news, "warning")]))
+        model.fit(wider.inputs, wider.target, groups=wider.studies)
+    return wider
+
+
+def repeating_limits(fitted: Any) -> dict[str, int | None]:
+    """The settings that turn a timed search into one that repeats it; none for any other fit."""
+    is_timed = isinstance(fitted, GEPRegressor) and fitted.max_time is not None
+    return {"max_evaluations": fitted.n_evaluations_, "max_time": None} if is_timed else {}
+
+
+def keep_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: RunContext) -> None:
+    """Save and show the equation of a search that was stopped, if it has one and the job has a folder."""
+    if spec.out is None or not isinstance(fitted, GEPRegressor) or not hasattr(fitted, "equation_"):
+        return
+    notes = (*fitted.equation_.notes, "The run was stopped before this equation was scored on unseen studies.")
+    equation = with_conditions(replace(fitted.equation_, notes=notes, safe_side=spec.safe_side), tests)
+    file, text = Path(spec.out) / f"stopped-at-{fitted.n_evaluations_}.toml", as_toml(equation)
+    if not file.is_file() or file.read_bytes() != text.encode():
+        write_atomically(file := unused_path(file), text)
+    limit = setting("max_evaluations", int(fitted.n_evaluations_))
+    advice = [
+        Text(f"This is the best so far, saved as {file}. It has not been scored on unseen studies.", "warning"),
+        Text(f"To score and export it, run again with {limit} as the only limit."),
+    ]
+    section = equation_section(equation)
+    context.listener.show(replace(section, blocks=[*section.blocks, *advice]))

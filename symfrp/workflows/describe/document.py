@@ -1,0 +1,39 @@
+"""What a description says."""
+
+from functools import partial
+from pathlib import Path
+
+from symfrp.report import table_figures
+from symfrp.report.document import Document, Pictures, Section, Table, Text, paragraphs
+from symfrp.workflows.describe.result import Description
+
+CAPTIONS = {
+    "histograms": "Histograms.",
+    "violins": "Violins, with medians.",
+    "scatter": "Each pair.",
+    "correlation": "Pearson correlations.",
+}
+_MAIN_STATISTICS = 10
+
+
+def description_document(result: Description) -> Document:
+    """The statistics, what must be settled, and the pictures."""
+    statistics = result.statistics
+    others = statistics.iloc[:, [0, *range(_MAIN_STATISTICS, statistics.shape[1])]]
+    tables = [Table(statistics.iloc[:, :_MAIN_STATISTICS], ".4g"), Table(others, ".4g", is_detail=True)]
+    sections = [
+        Section(result.tests.tally(), [*tables, *paragraphs(result.notes)]),
+        Section("To settle before a fit", paragraphs(result.problems, "bad")),
+        Section("What could spoil a study", paragraphs(result.warnings, "warning") or [Text("Nothing was found.")]),
+        Section("Figures", [Pictures(CAPTIONS)]),
+    ]
+    plotted = result.numbers[result.correlations.columns]
+    figures = {
+        "histograms": partial(table_figures.plot_histograms, plotted),
+        "violins": partial(table_figures.plot_violins, plotted),
+        "scatter": partial(table_figures.plot_scatter_matrix, plotted),
+        "correlation": partial(table_figures.plot_matrix, result.correlations, "Correlation", is_signed=True),
+    }
+    file = result.spec.file
+    title = f"The tests in {Path(file).name}" if isinstance(file, str) else "The tests"
+    return Document(title, sections, {} if plotted.empty else figures)

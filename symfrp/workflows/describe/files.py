@@ -1,0 +1,19 @@
+"""The files that `describe` writes."""
+
+from pathlib import Path
+
+from symfrp.export import write_csv
+from symfrp.report.document import figure_files
+from symfrp.report.page import write_page
+from symfrp.workflows.describe.document import CAPTIONS
+from symfrp.workflows.describe.result import Description
+
+FILES = ("description.html", "statistics.csv", "cleaned.csv", "exclusions.csv", *figure_files(CAPTIONS))
+
+
+def write_description(result: Description, draft: Path) -> None:
+    """The page, the statistics, the cleaned table and the list of exclusions."""
+    write_csv(result.statistics, draft / "statistics.csv")
+    write_csv(result.cleaned, draft / "cleaned.csv")
+    write_csv(result.tests.exclusions(), draft / "exclusions.csv")
+    write_page(result.document, draft / "description.html")

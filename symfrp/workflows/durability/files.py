@@ -1,0 +1,29 @@
+"""The files that `durability` writes."""
+
+from pathlib import Path
+
+from symfrp.algebra.naming import safe_symbol
+from symfrp.report.paper import write_workbook
+from symfrp.workflows.durability.result import Durability
+from symfrp.workflows.records import records, write_json
+
+FILES = ("durability.xlsx", "durability.json")
+"""Besides an equation file for each set of tests and each law."""
+_LONGEST_NAME = 40
+
+
+def write_durability(result: Durability, draft: Path) -> None:
+    """The equations, and the tables in two forms."""
+    stems: set[str] = set()
+    for name, by_law in result.equations.items():
+        stems.add(stem := safe_symbol(name.lower()[:_LONGEST_NAME], stems))
+        for law, equation in by_law.items():
+            equation.save(draft / f"retention-{stem}-{law.lower()}.toml")
+    summary = {
+        "service": vars(result.service),
+        "laws": records(result.laws),
+        "factors": records(result.factors),
+        "notes": result.notes,
+    }
+    write_workbook(result.document, draft / "durability.xlsx")
+    write_json(summary, draft / "durability.json")

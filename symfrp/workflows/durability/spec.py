@@ -1,0 +1,30 @@
+"""The settings of `durability`, which in Python is `service_life`."""
+
+from typing import Any
+
+from symfrp.workflows.settings import JobSpec, Seeded
+from symfrp.workflows.spec import NEEDED, option
+
+DEMO_DATA = "alkali_ageing"
+_FILE = f"Ageing tests, an equation file of retention, or {DEMO_DATA}."
+
+
+class DurabilitySpec(Seeded, JobSpec):
+    """Extrapolate accelerated ageing tests to a service life."""
+
+    command = "durability"
+    study_file = "study-durability.toml"
+
+    file: Any = option(NEEDED, "FILE", _FILE, "data", is_argument=True, may_be_file=True)
+    target: str | None = option(None, "COL", "Strength, or retention in %.", "data")
+    time: str | None = option(None, "COL", "The time of exposure.", "data")
+    temperature: str | None = option(None, "COL", "The temperature of exposure.", "data")
+    by: str | None = option(None, "COL", "Fit each level of this column apart.", "data")
+    series: list[str] = option([], "COL", "Rows that share an unaged strength.", "data")
+    censored_below: float | None = option(
+        None, "%", "An empty result is taken to lie below this. Default: the lowest measured.", "data", ge=0, le=100
+    )
+    at: dict[str, str | float] = option({}, "COL=VALUE", "For a model: hold another input.", "data")
+    service_temperature: float = option(20.0, "°C", "The mean temperature in service.", "service")
+    life: float = option(50.0, "YEARS", "The service life.", "service")
+    moisture: str = option("moist", "NAME", "For fib Bulletin 40: dry, moist or saturated.", "service")

@@ -1,0 +1,66 @@
+"""A derivation in place of an equation: the next job takes its equation, its tests and their cleaning."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from symfrp.errors import InputError
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.settings import TESTS, JobSpec, Reading
+from symfrp.workflows.spec import option
+from symfrp.workflows.study_file import load_study
+
+EQUATION_FILE = "equation.toml"
+_ROLES = ("target", "group", "impute", "safe_side")
+
+
+class FromEarlier(JobSpec):
+    """A job on an equation and its tests, both of which a derivation can supply."""
+
+    file: Any = option(
+        None, "FILE", f"{TESTS} Default: the folder's tests.", "data", is_argument=True, may_be_file=True
+    )
+    target: str | None = option(None, "COL", "The measured results. Default: the equation's.", "data")
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """Where `equation` is a result folder or a Derivation, what the settings leave unsaid is taken from it.
+
+        Other tests take nothing, since its rows and units are those of its own file. For the same tests a setting
+        that is given replaces the earlier one, and cleaning is added to the earlier cleaning.
+        """
+        given = {name: value for name, value in settings.items() if value is not None}
+        given["equation"], earlier = _equation_and_settings(given.get("equation"))
+        if earlier is None or not _is_same_table(given.get("file", earlier.file), earlier.file):
+            if "file" not in given:
+                raise InputError(
+                    "Give the tests too. Only a derivation, or the folder of one from a file, has its own."
+                )
+            return super().of(given)
+        names = [name for name in (*Reading.model_fields, *_ROLES) if name in cls.model_fields]
+        inherited = {name: getattr(earlier, name) for name in names}
+        own = super().of({**inherited, **given})
+        return own.model_copy(update={name: _joined(inherited[name], getattr(own, name)) for name in names})
+
+
+def _equation_and_settings(given: Any) -> tuple[Any, Any]:
+    if isinstance(getattr(given, "spec", None), DeriveSpec):
+        return given.equation, given.spec
+    if not isinstance(given, str | Path) or not Path(given).is_dir():
+        return given, None
+    equation, study = Path(given) / EQUATION_FILE, Path(given) / DeriveSpec.study_file
+    if not equation.is_file():
+        raise InputError(f"{given} holds no {EQUATION_FILE}. Give the folder that derive wrote, or an equation file.")
+    return equation, load_study(study, {"derive": DeriveSpec}) if study.is_file() else None
+
+
+def _is_same_table(one: Any, other: Any) -> bool:
+    if isinstance(one, str | Path) and isinstance(other, str):
+        return Path(one).resolve() == Path(other).resolve()
+    return one is other
+
+
+def _joined(earlier: Any, own: Any) -> Any:
+    if isinstance(own, list):
+        return list(dict.fromkeys([*earlier, *own]))
+    return {**earlier, **own} if isinstance(own, dict) else own

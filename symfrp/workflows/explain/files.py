@@ -1,0 +1,17 @@
+"""The files that `explain` writes."""
+
+from pathlib import Path
+
+from symfrp.report.document import figure_files
+from symfrp.report.page import write_page
+from symfrp.report.paper import write_workbook
+from symfrp.workflows.explain.document import CAPTIONS
+from symfrp.workflows.explain.result import Explanation
+
+FILES = ("explanation.html", "explanation.xlsx", *figure_files(CAPTIONS))
+
+
+def write_explanation(result: Explanation, draft: Path) -> None:
+    """The page, and its numbers as a workbook."""
+    write_workbook(result.document, draft / "explanation.xlsx")
+    write_page(result.document, draft / "explanation.html")

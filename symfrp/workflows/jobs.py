@@ -1,0 +1,24 @@
+"""Every job, by its command. Only the Specs are imported here, so that help need not wait for NumPy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from symfrp.workflows.calibrate.spec import CalibrateSpec
+from symfrp.workflows.compare.spec import CompareSpec
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.describe.spec import DescribeSpec
+from symfrp.workflows.durability.spec import DurabilitySpec
+from symfrp.workflows.explain.spec import ExplainSpec
+from symfrp.workflows.settings import JobSpec
+
+if TYPE_CHECKING:
+    from symfrp.workflows.job import Job
+
+SPECS: dict[str, type[JobSpec]] = {
+    spec.command: spec for spec in (DescribeSpec, DeriveSpec, CompareSpec, CalibrateSpec, ExplainSpec, DurabilitySpec)
+}
+
+
+def job_for(spec: JobSpec) -> "Job":
+    """The job that takes this Spec."""
+    return import_module(f"symfrp.workflows.{spec.command}.run").JOB

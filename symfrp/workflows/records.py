@@ -1,0 +1,66 @@
+"""What the jobs' JSON and CSV files share."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from symfrp.data import TestData
+from symfrp.errors import as_option, reworded
+from symfrp.files import write_atomically
+from symfrp.fitting.folds import Folds
+
+
+def write_json(content: dict[str, Any], file: Path) -> None:
+    """Indented, and with any setting in a note worded as its option."""
+    write_atomically(file, json.dumps(_worded(content), indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def _worded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _worded(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_worded(each) for each in value]
+    return reworded(value, as_option) if isinstance(value, str) else value
+
+
+def records(table: pd.DataFrame) -> Any:
+    """The rows as JSON can hold them, with null for NaN."""
+    return json.loads(table.to_json(orient="records", double_precision=15))
+
+
+def tests_table(tests: TestData) -> pd.DataFrame:
+    """The study, the inputs and the result of each test."""
+    studies = {tests.group: tests.studies} if tests.group else {}
+    return pd.DataFrame({**studies, **dict(tests.inputs.items()), tests.target.name: tests.target})
+
+
+def account_for_tests(tests: TestData) -> dict[str, Any]:
+    """What was read, and what was set aside."""
+    return {
+        "target": tests.target.name,
+        "inputs": list(tests.inputs.columns),
+        "left_out": tests.left_out,
+        "notes": tests.notes,
+        "group": tests.group,
+        "tests": len(tests.target),
+        "studies": None if tests.studies is None else len(set(tests.studies)),
+        "dropped_rows": [{"row": row, "empty": columns} for row, columns in tests.dropped.items()],
+        "rows_set_aside": [each._asdict() for each in tests.set_aside],
+        "audit": [each._asdict() for each in tests.findings],
+    }
+
+
+def describe_tests(tests: TestData, folds: Folds) -> dict[str, Any]:
+    """The same, with the folds."""
+    return {
+        **account_for_tests(tests),
+        "folds": len(set(folds.numbers)),
+        "folds_supplied": tests.folds is not None,
+        "rows_moved_between_folds": folds.moved,
+        "repeated_tests": [
+            *([copy.kept_row, copy.row] for copy in tests.copies),
+            *([tests.rows[first], tests.rows[second]] for first, second in folds.repeats),
+        ],
+    }

@@ -1,0 +1,1 @@
+"""Using an equation that already exists: predicting with it, proving it and exporting it."""

@@ -1,0 +1,58 @@
+"""Writing an equation in the formats that the user names."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from symfrp.equation import Equation, convert_units
+from symfrp.errors import InputError, quoted, setting
+from symfrp.export import to_excel, to_latex, to_python
+from symfrp.runtime import ResultFolder, claim_file
+from symfrp.workflows.source import Source
+from symfrp.workflows.tables import for_table, reading_notes, sound_equation, table_in_use
+from symfrp.workflows.use.spec import ExportSpec
+
+SUFFIXES = {"excel": ".xlsx", "latex": ".tex", "python": ".py", "toml": ".toml"}
+DEFAULT_FORMATS = ("excel", "latex", "python")
+
+
+def export(spec: ExportSpec) -> list[str]:
+    """Write one file, when `out` has a format's suffix, or else `equation.*` in that folder. Says what it did."""
+    equation, table, notes = sound_equation(spec.equation, spec.design), None, []
+    if spec.system:
+        equation = convert_units(equation, spec.system)
+    if spec.file is not None:
+        source = Source(spec)
+        binding = for_table(equation, source.table, source.mapping(spec.map), source.header(spec.target))
+        equation, table = binding.equation, table_in_use(source.table)
+        notes = [*reading_notes(table), f"Inputs: {'; '.join(binding.sources)}."]
+    files, moved = _write_all(equation, table, spec)
+    return [*notes, *(f"Wrote {file}" for file in files), *moved]
+
+
+def _write_all(equation: Equation, data: pd.DataFrame | None, spec: ExportSpec) -> tuple[list[Path], list[str]]:
+    """Gives the files, and notes on any others that were moved."""
+    out, formats, force, sources = Path(spec.out), spec.formats, spec.force, spec.files()
+    if unknown := [name for name in formats if name not in SUFFIXES]:
+        raise InputError(f'There is no format "{unknown[0]}". Choose from {quoted(SUFFIXES)}.')
+    if implied := [name for name, suffix in SUFFIXES.items() if suffix == out.suffix.lower()]:
+        if set(formats) - set(implied):
+            advice = f"Leave out {setting('formats')}, or give a folder to {setting('out')}."
+            raise InputError(f"{out} names one {implied[0]} file. {advice}")
+        _write(equation, implied[0], claim_file(out, force, sources), data)
+        return [out], []
+    if out.suffix[1:].isalpha() and not out.is_dir():
+        raise InputError(
+            f"Cannot write a {out.suffix} file. Give a folder, or a file ending in {quoted(SUFFIXES.values())}."
+        )
+    names = {name: f"equation{SUFFIXES[name]}" for name in formats or DEFAULT_FORMATS}
+    with ResultFolder(out, "export", list(names.values()), force, sources) as folder, folder.filling() as draft:
+        for name, file in names.items():
+            _write(equation, name, draft / file, data)
+    return [out / file for file in names.values()], folder.notes
+
+
+def _write(equation: Equation, name: str, file: Path, data: pd.DataFrame | None) -> None:
+    writers = {"excel": partial(to_excel, data=data), "latex": to_latex, "python": to_python, "toml": Equation.save}
+    writers[name](equation, file)  # type: ignore[operator]

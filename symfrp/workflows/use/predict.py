@@ -1,0 +1,47 @@
+"""An equation's value for each row of a table."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from symfrp.columns import row_labels
+from symfrp.equation.wording import header_with_unit, kind_statement
+from symfrp.errors import InputError, listed, setting
+from symfrp.export import write_csv
+from symfrp.runtime import claim_file
+from symfrp.workflows.source import Source
+from symfrp.workflows.tables import for_table, reading_notes, sound_equation, table_in_use, with_predictions
+from symfrp.workflows.use.spec import PredictSpec
+
+
+class Predictions(NamedTuple):
+    """The table with its columns `predicted` and `flag`, and what its reader must know."""
+
+    table: pd.DataFrame
+    notes: list[str]
+
+
+def predict(spec: PredictSpec) -> Predictions:
+    """The table is also written, if the Spec names a file."""
+    if spec.out is not None and Path(spec.out).suffix.lower() not in (".csv", ".txt"):
+        raise InputError(
+            f"predict writes CSV, so {setting('out')} should end in .csv. For a workbook, use symfrp export."
+        )
+    equation, source = sound_equation(spec.equation, spec.design), Source(spec)
+    given = table_in_use(source.table)
+    binding = for_table(equation, given, source.mapping(spec.map))
+    equation, table = binding.equation, with_predictions(binding.equation, given)
+    if spec.out is not None:
+        write_csv(table, claim_file(Path(spec.out), spec.force, spec.files()))
+
+    notes = reading_notes(source.table)
+    if binding.sources:
+        notes.append(f"Inputs: {'; '.join(binding.sources)}.")
+    if equation.origin.status:
+        notes.append(f"Status: {equation.origin.status}.")
+    notes.append(f'"predicted" is {header_with_unit(equation.result)}. {kind_statement(equation)}')
+    if flagged := row_labels(table[table["flag"] != ""]):
+        how_many = f"{len(flagged)} of {len(table)} rows are outside the valid range or incomplete"
+        notes.append(f'Warning: {how_many} (row {listed(flagged)}). The column "flag" says why.')
+    return Predictions(table, notes)

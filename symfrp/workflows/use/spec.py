@@ -1,0 +1,45 @@
+"""The settings of `predict`, `check` and `export`."""
+
+from typing import Any
+
+from symfrp.workflows.settings import EQUATION, Matching, Reading, Trends
+from symfrp.workflows.spec import NEEDED, Spec, option
+
+
+class OnEquation(Spec):
+    """A command on one equation."""
+
+    equation: Any = option(NEEDED, "EQUATION", EQUATION, None, is_argument=True, may_be_file=True)
+
+
+class Applying(Matching, Reading, OnEquation):
+    """A command that may set an equation against a table."""
+
+    design: bool = option(False, "", "Set a clause's safety factors to their design values.", None)
+    force: bool = option(False, "", "Replace earlier results.", None)
+
+
+class PredictSpec(Applying):
+    """Print the table as CSV, with the columns "predicted" and "flag"."""
+
+    command = "predict"
+
+    out: str | None = option(None, "FILE", "Write the CSV to this file instead.", None)
+
+
+class CheckSpec(Trends, OnEquation):
+    """Prove an equation finite, and its trends. Exit status: 0 proved, 1 violated, 3 undecided."""
+
+    command = "check"
+
+
+class ExportSpec(Applying):
+    """Write an equation as a workbook, a LaTeX document or a Python module."""
+
+    command = "export"
+
+    out: str = option(NEEDED, "PATH", "A file ending in .xlsx, .tex, .py or .toml, or a folder.", None)
+    formats: list[str] = option([], "NAME", "For a folder: excel, latex, python or toml.", None)
+    file: Any = option(None, "FILE", "Tests for the workbook's Data sheet.", None, may_be_file=True)
+    target: str | None = option(None, "COL", "The measured results in those tests.", None)
+    system: str | None = option(None, "NAME", "Rewrite it in si or us units.", None)
