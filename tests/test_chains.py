@@ -57,7 +57,7 @@ def test_about_one_new_test_in_twenty_is_on_the_unsafe_side(side, tmp_path):
     for seed in range(40):
         rng = np.random.default_rng(seed)
         tests, new = simulated(rng, target, 30, 5), simulated(rng, target, 500, 4)
-        equation = derive(tests, target, PowerLawRegressor()).equation
+        equation = derive(tests, target, PowerLawRegressor(), report=False).equation
         for link in rng.choice([edit, convert, reload], rng.integers(5)):
             equation = link(equation, rng, tmp_path)
         found = calibrate(equation, in_other_units(tests, target) if seed % 2 else tests)

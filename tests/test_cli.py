@@ -14,7 +14,7 @@ from test_equation import STORED
 
 from symfrp import Equation, read_table
 from symfrp.fitting.scores import log_error
-from symfrp.workflows import derive_files
+from symfrp.workflows.derive import files as derive_files
 
 BEAMS = simulated_beams(60)
 QUICK = ("--target", "V (kN)", "--max-evaluations", 2000)

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import unavailable
-from symfrp.workflows.cluster import on_cluster
 
 from symfrp import GEPRegressor
 from symfrp.assess import cross_predict
 from symfrp.assess.fold_store import FoldStore
 from symfrp.errors import InputError
 from symfrp.regression import PowerLawRegressor
+from symfrp.runtime.cluster import on_cluster
 
 
 def local_cluster(**settings):

@@ -11,7 +11,8 @@ from symfrp import ANFISRegressor, GEPRegressor, InputError, read_table
 from symfrp.baselines import LEARNERS, Baseline, missing_extra
 from symfrp.fitting.scores import log_error
 from symfrp.workflows import compare_tables
-from symfrp.workflows.compare import BY_STUDY, RANDOM, compare
+from symfrp.workflows.compare import compare
+from symfrp.workflows.trials import BY_STUDY, RANDOM
 
 BEAMS = simulated_beams().assign(
     **{"rho (%)": np.tile([0.5, 1.0, 1.5], 40), "Ef (GPa)": 50.0, "a/d": np.tile([2.0, 3.0], 60)}
@@ -53,9 +54,7 @@ def test_a_held_out_study_cannot_reach_its_own_predictions(name):
     models = {} if name == "code" else {name: small(name, **brief) if name in LEARNERS else quick.get(name, name)}
     codes, changed = ["csa-s806-12-shear"] if name == "code" else [], (BEAMS["study"] == "lab 3").to_numpy()
     before, after = (
-        pd.DataFrame(
-            compare(BEAMS.assign(**{"V (kN)": y}), "V (kN)", models, codes=codes, n_folds=2).held_out(BY_STUDY)
-        )
+        pd.DataFrame(compare(BEAMS.assign(**{"V (kN)": y}), "V (kN)", models, codes=codes, folds=2).held_out(BY_STUDY))
         for y in (Y, Y * np.where(changed, 3, 1))
     )
     assert before[changed].equals(after[changed]) and not before.equals(after)
@@ -67,7 +66,7 @@ def test_one_failure_and_a_missing_extra_lose_nothing_else(monkeypatch):
     monkeypatch.setattr("symfrp.extras.find_spec", lambda _: None)
     with pytest.raises(InputError, match=r'pip install "\.\[deep\]"'):
         compare(BEAMS, "V (kN)", ["lstm"])
-    monkeypatch.setattr("symfrp.workflows.compare.DEFAULT_MODELS", ("catboost", "linear"))
+    monkeypatch.setattr("symfrp.workflows.compare.models.DEFAULT_MODELS", ("catboost", "linear"))
     assert "[boost]" in compare(BEAMS, "V (kN)", codes=[]).not_run["catboost"]
 
 

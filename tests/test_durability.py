@@ -3,13 +3,13 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
-from symfrp.workflows.ageing_tests import read_ageing
 
 from symfrp import Equation
 from symfrp.datasets import load_alkali_ageing
 from symfrp.durability import LAWS, AgeingTests, fit_ageing
 from symfrp.durability.reduction import fib_40, huang_aboutaha, time_shift
 from symfrp.equation import check, trends
+from symfrp.workflows.durability.ageing_tests import read_ageing
 
 HEAT, DAYS = np.array(list(product([25.0, 40, 60], [30.0, 90, 180, 365], range(3)))).T[:2]
 SHIFTED = DAYS * np.exp(60_000 / 8.314462 * (1 / 333.15 - 1 / (HEAT + 273.15)))

@@ -6,6 +6,7 @@ from playwright.sync_api import sync_playwright
 from test_equation import STORED
 
 from symfrp import Equation
+from symfrp.report.document import Calculator, Document, Formula, Section
 from symfrp.report.page import render_page
 
 
@@ -70,7 +71,9 @@ def test_the_calculator_agrees_with_predict_on_random_equations(visit, tmp_path)
     rng = np.random.default_rng(0)
     for number in range(25):
         equation = random_equation(rng)
-        (path := tmp_path / f"{number}.html").write_text(render_page("", [], [], {}, equation), encoding="utf-8")
+        (path := tmp_path / f"{number}.html").write_text(
+            render_page(Document("", [Section("", [Formula(equation), Calculator(equation)])]), {}), encoding="utf-8"
+        )
         page, row = visit(path), random_rows(rng, equation, 1).iloc[0]
         assert type_in(page, equation, row) == pytest.approx(equation.predict(row)[0], rel=1e-9, nan_ok=True)
         assert "\\" not in "".join(page.locator("math").all_text_contents())

@@ -11,10 +11,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 from shared_sets import DEFAULT_FOLDER
-from symfrp.workflows.settings import Reading
 
 from symfrp import InputError
 from symfrp.data import select
+from symfrp.workflows.settings import Reading
 from symfrp.workflows.source import Source
 
 PSI = 145.0377
