@@ -187,7 +187,7 @@ def test_the_kernels_compile_where_no_cache_can_be_written():
     # Numba then has nowhere to look, as when the package and the home folder are both unwritable.
     script = (
         "from numba.core import caching; caching.CacheImpl._locator_classes = [];"
-        "from symfrp import GEPRegressor; from symfrp.gep import karva; print(karva.arity(karva.ADD))"
+        "from symfrp import GEPRegressor; from symfrp.gep.kernels import karva; print(karva.arity(karva.ADD))"
     )
     environment = {key: value for key, value in os.environ.items() if not key.startswith("NUMBA")}
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment, cwd=ROOT)
@@ -196,12 +196,12 @@ def test_the_kernels_compile_where_no_cache_can_be_written():
 
 def test_a_change_in_any_kernel_file_renews_every_cached_kernel(tmp_path):
     shutil.copytree(ROOT / "symfrp", tmp_path / "symfrp", ignore=shutil.ignore_patterns("__pycache__"))
-    script = "from symfrp.gep import karva; karva.arity(0); print(sum(karva.arity.stats.cache_hits.values()))"
+    script = "from symfrp.gep.kernels import karva; karva.arity(0); print(sum(karva.arity.stats.cache_hits.values()))"
 
     def cache_hits():
         return int(subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout)
 
     assert [cache_hits(), cache_hits()] == [0, 1]
-    with (tmp_path / "symfrp" / "gep" / "grammar.py").open("a") as stream:
+    with (tmp_path / "symfrp" / "gep" / "kernels" / "grammar.py").open("a") as stream:
         stream.write("# changed\n")
     assert cache_hits() == 0

@@ -11,7 +11,7 @@ from test_cli import contents
 
 from symfrp import Equation, GEPRegressor, InputError, SearchStoppedWarning
 from symfrp.assess import cross_predict
-from symfrp.gep import rounds
+from symfrp.gep.search import rounds
 
 BEAMS = simulated_beams()
 X, Y = BEAMS.iloc[:, 1:-1], BEAMS["V (kN)"]
@@ -25,7 +25,7 @@ class Machine:
         self.scored, self.presses = 0, []
 
     def evolve(self, problem, settings, run, evaluations, evolve=rounds.evolve):
-        self.scored += evaluations - run.spent
+        self.scored += evaluations - run.evaluations
         while self.presses and self.scored >= self.presses[0]:
             self.presses.pop(0)
             signal.raise_signal(signal.SIGINT)

@@ -1,27 +1,21 @@
 """The whole procedure: pose the problem, run independent searches, and hand their best models to the front."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
 from symfrp.fitting.effects import estimate_effects
-from symfrp.gep.constraints import Constraints
-from symfrp.gep.design import Blocks, Design
-from symfrp.gep.front import Member, printed_front
-from symfrp.gep.multigene import Multigene
-from symfrp.gep.problem import Link, Loss, Problem
-from symfrp.gep.rounds import Budget, Ending, run_abreast
-from symfrp.gep.search import Settings
-from symfrp.gep.selection import Chromosome, best_for_size, chromosomes
-from symfrp.gep.terms import terms_of
+from symfrp.gep.finishing.candidates import SIZE_ALLOWANCE, Candidate, candidates_from, unbeaten
+from symfrp.gep.finishing.front import Member, printed_front
+from symfrp.gep.search.constraints import Constraints
+from symfrp.gep.search.problem import Link, Loss, Problem
+from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
+from symfrp.gep.search.settings import Settings
 
 MOST_SEARCH_ROWS = 2_500
 """The search for a form reads a random sample of this many tests; weights, rounding and the choice use them all."""
 
-_SIZE_ALLOWANCE = 4
-"""The search only estimates sizes, and rounding an exponent to 1 saves two nodes."""
 _NO_SIZE_LIMIT = 100_000
 
 
@@ -35,55 +29,32 @@ def search_front(
     max_size: int | None,
     budget: Budget,
     seed: int,
-) -> tuple[list[Member], Ending]:
+) -> tuple[list[Member], Outcome]:
     """One run for each entry of `links`, sharing the budget. The result does not depend on the number of workers."""
-    sample, rng = constraints.frame.inner, np.random.default_rng(seed)
+    sample = constraints.frame.inner
+    rng = np.random.default_rng(seed)
     run_seeds = rng.integers(2**63, size=len(links)).tolist()
+    size_limit = (max_size or _NO_SIZE_LIMIT) + SIZE_ALLOWANCE
 
     def pose(rows: np.ndarray) -> dict[Link, Problem]:
-        part = sample.take(rows if sample.studies is None else rows[np.argsort(sample.studies[rows], kind="stable")])
-        effects = estimate_effects(part, np.log(part.y) if loss == "log" else part.y, study_effects).tempered(part)
-        problem = Problem(part, effects, links[0], loss, (max_size or _NO_SIZE_LIMIT) + _SIZE_ALLOWANCE, constraints)
-        return {link: replace(problem, link=link) for link in links}
+        if sample.studies is not None:
+            rows = rows[np.argsort(sample.studies[rows], kind="stable")]
+        part = sample.take(rows)
+        target = np.log(part.y) if loss == "log" else part.y
+        effects = estimate_effects(part, target, study_effects).tempered(part)
+        return {link: Problem(part, effects, link, loss, size_limit, constraints) for link in links}
 
     whole = searched = pose(np.arange(len(sample)))
     if len(sample) > MOST_SEARCH_ROWS:
         searched = pose(rng.choice(len(sample), MOST_SEARCH_ROWS, replace=False))
-    ending = run_abreast([searched[link] for link in links], settings, run_seeds, budget)
+    outcome = run_in_lockstep([searched[link] for link in links], settings, run_seeds, budget)
+
     with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
-        models: list[tuple[int, Multigene]] = []
+        candidates: list[Candidate] = []
         for link in whole:
-            own = [run for run, each in zip(ending.runs, links, strict=True) if each == link]
-            found = [each for run in own for each in chromosomes(run.population)]
-            models += _tidied(searched[link], whole[link], best_for_size(found))
-        is_free = not (constraints.trends or constraints.required)
-        front = printed_front(_unbeaten(models) if is_free else [model for _, model in models], max_size or math.inf)
-    return front, ending
-
-
-def _tidied(searched: Problem, whole: Problem, found: list[Chromosome]) -> Iterator[tuple[int, Multigene]]:
-    seen, blocks = set(), Blocks(whole)
-    for chromosome in found:
-        try:
-            terms, categories = terms_of(searched, chromosome)
-        except ArithmeticError:  # a scale factor overflowed on its way into the user's units
-            continue
-        if (terms, categories) not in seen and all(term.is_defined(whole) for term in terms):
-            seen.add((terms, categories))
-            model = Multigene(Design(blocks, terms, categories))
-            if math.isfinite(model.loss) and math.isfinite(model.printed(0)):
-                yield chromosome.size, model
-
-
-def _unbeaten(models: list[tuple[int, Multigene]]) -> list[Multigene]:
-    """Leave out a model when a clearly smaller one of the other link fits better: rounding it would be wasted."""
-    return [
-        model
-        for size, model in models
-        if not any(
-            other.design.problem.link != model.design.problem.link
-            and other_size + _SIZE_ALLOWANCE <= size
-            and other.loss < model.loss
-            for other_size, other in models
-        )
-    ]
+            runs = [run for run, run_link in zip(outcome.runs, links, strict=True) if run_link == link]
+            candidates += candidates_from(runs, searched[link], whole[link])
+        if not (constraints.trends or constraints.required):  # or the better model might yet fail its proof
+            candidates = unbeaten(candidates)
+        front = printed_front([each.model for each in candidates], max_size or math.inf)
+    return front, outcome

@@ -17,51 +17,107 @@ from symfrp.fitting.dimensions import dimensionless_frame
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.frames import Frame, form_frame
 from symfrp.fitting.sample import Sample
-from symfrp.gep.constraints import read_constraints
-from symfrp.gep.front import choose
-from symfrp.gep.karva import FUNCTIONS, LONGEST_HEAD
-from symfrp.gep.problem import Link, Loss
+from symfrp.gep.finishing.front import Member, choose
+from symfrp.gep.kernels.breeding import OPERATOR_RATES
+from symfrp.gep.kernels.karva import FUNCTIONS, LONGEST_HEAD
 from symfrp.gep.procedure import search_front
-from symfrp.gep.rounds import DEFAULT_EVALUATIONS, Budget
-from symfrp.gep.search import Settings
-from symfrp.gep.variation import OPERATOR_RATES
+from symfrp.gep.search.constraints import read_constraints
+from symfrp.gep.search.history import as_logbook
+from symfrp.gep.search.problem import Link, Loss
+from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
+from symfrp.gep.search.settings import Settings
+
+_SUM_EVERY = 4
+"""Most physical laws are products, so sums get only one run in this many."""
+_SMALLEST_GENE = 3
+"""The printed nodes of an input with its weight."""
+_NOMINAL_SIZE = 100
+"""What the number of genes is reckoned from when there is no `max_size`."""
+_MOST_PLAIN_GENES = 30
+_SPARE_GENES = 2
 
 
 class GEPRegressor(EquationRegressor):
-    """Derives a short equation that is proved finite over the range of the tests, and positive if they all are.
+    """Derives a short equation by multigene gene expression programming.
+
+    The equation is proved finite over the range of the tests, and positive if they all are.
 
     Parameters
     ----------
-    max_size : the most nodes that the equation may have, as `Equation.size` counts them; None for no limit.
-    max_evaluations : how many candidates to score, over all runs; None for 160,000, or no limit with `max_time`.
-    max_time : the most seconds to search for.
-    monotonic_cst : 1 where the result may never fall with an input and -1 where it may never rise; a dict by header.
-    required_inputs : inputs that must appear.
-    bounds : the least and the greatest result, either of which may be None.
-    form : a formula, as text or an Equation, for which only a multiplying factor is sought; `max_size` is the factor's.
-    dimensionless : search only over dimensionless groups, formed from the units in the headers.
-    link : "product" for `C * g1^w1 * g2^w2 ...`, "sum" for `w0 + w1*g1 + ...`, or "auto" to try both.
-    loss : "log" for the error in ln y, "rmse", or "auto" for "log" when every test is positive.
-    n_genes : genes in a chromosome, of which any may be silent; None for two more than there are inputs.
-    head_length : the most functions in one gene.
-    population_size : chromosomes that survive each generation.
-    functions : names from add, sub, mul, div, min, max, pow, square, sqrt, cbrt, exp, ln; None for all.
-    operator_rates : relative rates of the genetic operators, replacing those in `OPERATOR_RATES` by name.
-    n_runs : independent searches, whose fronts are merged.
-    study_effects : whether to allow for the tests of one study, and replicates, erring together.
-    handle_unknown : at `predict`, a new category level is an "error", or takes the "pooled" factor.
-    random_state : one seed gives one equation, whatever `n_jobs` is.
-    n_jobs : runs to work on at once, as in joblib.
-    warm_start : whether `fit` takes up this estimator's last search, if only the limits have changed.
-    checkpoint : a folder in which a long search saves itself as it goes, and from which it resumes.
+    max_size : int or None, default=40
+        The most nodes that the equation may have, as `Equation.size` counts them; None for no limit.
+    max_evaluations : int, optional
+        How many candidates to score, over all runs. By default 160,000, or no limit with `max_time`.
+    max_time : float, optional
+        The most seconds to search for.
+    monotonic_cst : dict or sequence of int, optional
+        1 where the result may never fall with an input, and -1 where it may never rise. A dict by header, or one
+        entry for each input, with 0 for a free one.
+    required_inputs : sequence of str, optional
+        Inputs that must appear.
+    bounds : tuple of float, optional
+        The least and the greatest result, either of which may be None.
+    form : str or Equation, optional
+        A formula for which only a multiplying factor is sought. `max_size` is then the factor's.
+    dimensionless : bool, default=False
+        Search only over dimensionless groups, formed from the units in the headers.
+    link : {"auto", "product", "sum"}, default="auto"
+        "product" for `C * g1^w1 * g2^w2 ...`, "sum" for `w0 + w1*g1 + ...`, or "auto" to try both.
+    loss : {"auto", "log", "rmse"}, default="auto"
+        "log" is the error in ln y. "auto" takes it when every test is positive.
+    n_genes : int, optional
+        Genes in a chromosome, of which any may be silent. By default two more than there are inputs, as far as
+        `max_size` leaves room.
+    head_length : int, default=3
+        The most functions in one gene.
+    population_size : int, default=100
+        Chromosomes that survive each generation.
+    functions : sequence of str, optional
+        Names from add, sub, mul, div, min, max, pow, square, sqrt, cbrt, exp and ln. By default all of them.
+    operator_rates : dict, optional
+        Relative rates of the genetic operators, by name. An operator that is not named keeps its usual rate.
+    n_runs : int, default=4
+        Independent searches, whose fronts are merged.
+    study_effects : bool, default=True
+        Whether to allow for the tests of one study, and replicates, erring together.
+    handle_unknown : {"error", "pooled"}, default="error"
+        At `predict`, a new category level is an error, or takes the pooled factor.
+    random_state : int, RandomState or None, default=0
+        One seed gives one equation, whatever `n_jobs` is.
+    n_jobs : int or None, default=1
+        Runs to work on at once, as in joblib.
+    warm_start : bool, default=False
+        Whether `fit` takes up this estimator's last long search, if only the limits have changed.
+    checkpoint : path, optional
+        A folder in which a long search saves itself as it goes, and from which it resumes.
 
     Attributes
     ----------
-    equation_ : the chosen Equation.
-    front_ : a DataFrame of the best equation of each size: size, error, link, chosen, equation.
-    logbooks_ : DEAP's logbook of each run.
-    n_evaluations_ : how many candidates were scored. As `max_evaluations`, it repeats a timed or stopped fit.
-    stop_reason_ : "max_evaluations", "max_time", or "interrupt" when Ctrl-C ended a long search with its best so far.
+    equation_ : Equation
+        The chosen equation, with the rounded constants that `predict` uses.
+    front_ : DataFrame
+        The best equation of each size, in the columns size, error, link, chosen and equation.
+    logbooks_ : list of deap.tools.Logbook
+        One for each run, with a record for each `generation`: the run's `evaluations` so far, the offspring
+        `rejected` in that generation, the survivors' least `loss` and `median_loss`, the `size` of the best, and
+        their `mean_size`. The loss is the search's own: the error after study effects, raised by its penalties, and
+        by a factor of 1e10 for a broken constraint. The sizes are estimates, made before rounding.
+    n_evaluations_ : int
+        How many candidates were scored. As `max_evaluations`, it repeats a timed or stopped fit.
+    stop_reason_ : {"max_evaluations", "max_time", "interrupt"}
+        "interrupt" means that Ctrl-C ended a long search, with its best so far.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> from symfrp import GEPRegressor
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame({"d (mm)": rng.uniform(150, 600, 60), "fc (MPa)": rng.uniform(20, 80, 60)})
+    >>> y = (0.05 * X["d (mm)"] * np.sqrt(X["fc (MPa)"])).rename("V (kN)")
+    >>> model = GEPRegressor(max_evaluations=4000).fit(X, y)
+    >>> model.predict(pd.DataFrame({"d (mm)": [400], "fc (MPa)": [36]})).round(1)
+    array([120.])
     """
 
     def __init__(
@@ -114,7 +170,24 @@ class GEPRegressor(EquationRegressor):
         self.checkpoint = checkpoint
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Text columns of X are categories. `groups` names the study that each row comes from."""
+        """Search for the equation.
+
+        Parameters
+        ----------
+        X : DataFrame or array of shape (n_tests, n_inputs)
+            The inputs. Text columns are categories.
+        y : Series or array of shape (n_tests,)
+            The measured results.
+        sample_weight : array of shape (n_tests,), optional
+            How much each test counts against the others.
+        groups : array of shape (n_tests,), optional
+            The study that each test comes from.
+
+        Returns
+        -------
+        GEPRegressor
+            This estimator, fitted.
+        """
         super().fit(X, y, sample_weight, groups)
         if self.stop_reason_ == "interrupt":
             message = f"The search was stopped. max_evaluations={self.n_evaluations_} repeats its equation."
@@ -122,6 +195,7 @@ class GEPRegressor(EquationRegressor):
         return self
 
     def check_settings(self) -> None:
+        """Raise an InputError for any parameter that is wrong whatever the tests are."""
         self._require_choice("link", "auto", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
@@ -141,26 +215,27 @@ class GEPRegressor(EquationRegressor):
         self._require_kind("bounds", Collection, "a least and a greatest value")
         self._require_kind("form", str | Equation, "a formula or an Equation")
         self._require_kind("checkpoint", str | os.PathLike, "a folder")
-        self._require_kind("operator_rates", Mapping, f"a dict of rates for any of {quoted(OPERATOR_RATES)}")
+        self._check_functions()
+        self._check_operator_rates()
+
+    def _check_functions(self) -> None:
         names = f"a list of names from {quoted(FUNCTIONS)}"
         self._require_kind("functions", Collection, names)
         if self.functions is not None and not set() < set(map(str, self.functions)) <= set(FUNCTIONS):
             raise InputError(f"functions must be {names}; got {self.functions!r}.")
+
+    def _check_operator_rates(self) -> None:
+        self._require_kind("operator_rates", Mapping, f"a dict of rates for any of {quoted(OPERATOR_RATES)}")
         rates = {**OPERATOR_RATES, **(self.operator_rates or {})}
-        are_rates = all(isinstance(rate, Real) and 0 <= rate < float("inf") for rate in rates.values())
+        are_rates = all(isinstance(rate, Real) and 0 <= rate < math.inf for rate in rates.values())
         if len(rates) > len(OPERATOR_RATES) or not are_rates or not any(rates.values()):
             raise InputError(f"operator_rates must give rates of zero or more to any of {quoted(OPERATOR_RATES)}.")
 
     def _fit_equation(self, sample: Sample) -> Equation:
-        if not sample.is_positive and (self.link == "product" or self.loss == "log"):
-            raise InputError(
-                f'The product link and the log loss need every "{sample.result.header}" to be positive. '
-                'Use link="sum" and loss="rmse", or leave them at "auto".'
-            )
-        loss = cast(Loss, self.loss if self.loss != "auto" else "log" if sample.is_positive else "rmse")
+        loss = self._loss(sample)
         constraints = read_constraints(self._frame(sample, loss), self.monotonic_cst, self.required_inputs, self.bounds)
         seed = self._draw_seed()
-        front, ending = search_front(
+        front, outcome = search_front(
             constraints,
             self._search_settings(constraints.frame.inner),
             links=self._links(sample),
@@ -170,14 +245,20 @@ class GEPRegressor(EquationRegressor):
             budget=self._budget(),
             seed=seed,
         )
-        self.logbooks_, self._pause = [run.logbook() for run in ending.runs], ending.pause
-        self.n_evaluations_, self.stop_reason_ = sum(run.spent for run in ending.runs), ending.reason
-        count = self.max_evaluations if ending.reason == "max_evaluations" else self.n_evaluations_
+        self.logbooks_ = [as_logbook(run.history) for run in outcome.runs]
+        self.n_evaluations_ = sum(run.evaluations for run in outcome.runs)
+        self.stop_reason_ = outcome.reason
+        self._last_search = outcome.checkpoint
+        count = self.max_evaluations if outcome.reason == "max_evaluations" else self.n_evaluations_
         trends = {each.header: sign for each, sign in constraints.trends.items()} or None
         bounds = None if self.bounds is None else constraints.bounds
         settings = self._recorded_settings(
             random_state=seed, max_evaluations=count, max_time=None, loss=loss, monotonic_cst=trends, bounds=bounds
         )
+        return self._keep_front(sample, front, settings)
+
+    def _keep_front(self, sample: Sample, front: list[Member], settings: Mapping[str, Any]) -> Equation:
+        """Set `front_`, and give the chosen equation."""
         chosen = choose(front)
         equations = [
             sample.stamped(member.equation, chosen.equation).with_provenance(
@@ -194,13 +275,23 @@ class GEPRegressor(EquationRegressor):
         })  # fmt: skip
         return equations[front.index(chosen)]
 
+    def _loss(self, sample: Sample) -> Loss:
+        if not sample.is_positive and (self.link == "product" or self.loss == "log"):
+            raise InputError(
+                f'The product link and the log loss need every "{sample.result.header}" to be positive. '
+                'Use link="sum" and loss="rmse", or leave them at "auto".'
+            )
+        if self.loss == "auto":
+            return "log" if sample.is_positive else "rmse"
+        return cast(Loss, self.loss)
+
     def _budget(self) -> Budget:
         return Budget(
             evaluations=self.max_evaluations or (math.inf if self.max_time else DEFAULT_EVALUATIONS),
             seconds=self.max_time or math.inf,
             n_jobs=self.n_jobs,
-            checkpoint=None if self.checkpoint is None else Path(self.checkpoint),
-            earlier=getattr(self, "_pause", None) if self.warm_start else None,
+            folder=None if self.checkpoint is None else Path(self.checkpoint),
+            warm_start=getattr(self, "_last_search", None) if self.warm_start else None,
         )
 
     def _frame(self, sample: Sample, loss: Loss) -> Frame:
@@ -213,17 +304,18 @@ class GEPRegressor(EquationRegressor):
         return dimensionless_frame(sample) if self.form is None else form_frame(sample, self.form)
 
     def _links(self, sample: Sample) -> list[Link]:
-        """The link of each run. Most physical laws are products, so sums get every fourth run."""
+        """The link of each run."""
         n_runs = min(self.n_runs, self.max_evaluations or DEFAULT_EVALUATIONS)
         if self.link != "auto" or not sample.is_positive:
             return ["product" if self.link == "product" else "sum"] * n_runs
-        return ["sum" if run % 4 == 1 else "product" for run in range(max(n_runs, 2))]
+        return ["sum" if run % _SUM_EVERY == 1 else "product" for run in range(max(n_runs, 2))]
 
     def _search_settings(self, sample: Sample) -> Settings:
-        room = (self.max_size or 100) // 3
+        n_inputs = len(sample.numeric) + len(sample.categories)
+        room = (self.max_size or _NOMINAL_SIZE) // _SMALLEST_GENE
         return Settings(
             population_size=self.population_size,
-            n_genes=self.n_genes or min(len(sample.numeric) + len(sample.categories), room, 30) + 2,
+            n_genes=self.n_genes or min(n_inputs, room, _MOST_PLAIN_GENES) + _SPARE_GENES,
             head_length=self.head_length,
             functions=[name for name in FUNCTIONS if self.functions is None or name in self.functions],
             operator_rates=self.operator_rates or {},

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from symfrp.algebra.tidy import Tidier
 from symfrp.equation import Variable
 from symfrp.fitting.effects import StudyEffects
 from symfrp.fitting.sample import Sample
-from symfrp.gep.constraints import Constraints
-from symfrp.gep.karva import FIRST_INPUT
-from symfrp.gep.whitening import Whitener, make_whitener
+from symfrp.gep.kernels.arrays import ProblemArrays
+from symfrp.gep.kernels.karva import FIRST_INPUT
+from symfrp.gep.kernels.whitening import make_whitener
+from symfrp.gep.search.constraints import Constraints
 
 Link = Literal["product", "sum"]
 Loss = Literal["log", "rmse"]
@@ -23,6 +24,8 @@ MARGIN = 0.4
 
 _MOST_EVIDENCE = 600.0
 """However many tests confirm a term, it must also lower the error by enough to be worth printing."""
+_EXACT_SHARE, _EXACT_SQUARES = 1e-13, 1e-30
+"""A fit is exact when it leaves this share of the target's squares, or this much of a target of zeros."""
 
 
 def widened_range(variable: Variable) -> Interval:
@@ -40,33 +43,10 @@ def typical_size(values: np.ndarray) -> float:
     return float(np.exp(np.log(sizes).mean())) if sizes.size else 1.0
 
 
-class Arrays(NamedTuple):
-    """What the kernels read. Rows are sorted by study."""
-
-    inputs: np.ndarray
-    """The tests, then the probe points; every column of the search has a value for both."""
-    wide_box: np.ndarray
-    stated_box: np.ndarray
-    target: np.ndarray
-    intercept: np.ndarray
-    levels: np.ndarray
-    level_starts: np.ndarray
-    whitener: Whitener
-    n_rows: int
-    tests: float
-    evidence: float
-    floor: float
-    is_product: bool
-    must_be_positive: bool
-    max_size: int
-    probe_form: np.ndarray
-    probe_signs: np.ndarray
-    required: np.ndarray
-    """Symbols that must be expressed."""
-
-
 @dataclass(frozen=True)
 class Problem:
+    """The tests, their study effects, and the kind of equation that is sought."""
+
     sample: Sample
     """Sorted by study."""
     effects: StudyEffects
@@ -82,15 +62,18 @@ class Problem:
 
     @cached_property
     def y_scale(self) -> float:
+        """The result is divided by this, so that it too is near 1."""
         y = self.sample.y
         return typical_size(y) if self.loss == "log" else float(np.sqrt(np.mean(y**2))) or 1.0
 
     @cached_property
     def wide_box(self) -> dict[str, Interval]:
+        """Each input's range with its margin, by symbol."""
         return {each.symbol: widened_range(each) for each in self.sample.numeric}
 
     @cached_property
     def tidier(self) -> Tidier:
+        """Simplifies formulas by the rules that hold over the wide box."""
         return Tidier(self.wide_box)
 
     @property
@@ -103,14 +86,15 @@ class Problem:
         return np.log(y / self.y_scale) if self.link == "product" else y / self.y_scale
 
     def unlinked(self, total: np.ndarray) -> np.ndarray:
+        """Results in the user's units, from the weighted sum of the genes."""
         return self.y_scale * (np.exp(total) if self.link == "product" else total)
 
-    def misses(self, predicted: np.ndarray) -> np.ndarray:
+    def residuals(self, predicted: np.ndarray) -> np.ndarray:
         """Residuals on the scale of the loss."""
         y = self.sample.y
         return np.log(y / predicted) if self.loss == "log" else (y - predicted) / self.y_scale
 
-    def loss_slopes(self, y: np.ndarray) -> np.ndarray:
+    def loss_derivatives(self, y: np.ndarray) -> np.ndarray:
         """How fast the loss's scale moves with the link's, at these results."""
         if self.is_linear:
             return np.ones(len(y))
@@ -118,40 +102,41 @@ class Problem:
 
     @property
     def is_linear(self) -> bool:
+        """Whether the residuals are linear in the weights, so that one solve is exact."""
         return (self.link == "product") == (self.loss == "log")
 
     @cached_property
-    def arrays(self) -> Arrays:
-        sample, effects = self.sample, self.effects
-        slopes = self.loss_slopes(sample.y)
-        indicators = np.column_stack([np.empty((len(sample), 0)), *map(sample.indicators, sample.categories)])
-        probes = self.constraints.probes
+    def arrays(self) -> ProblemArrays:
+        """The problem as the kernels read it."""
+        sample, effects, probes = self.sample, self.effects, self.constraints.probes
         n_probes = len(probes.signs)
+        derivatives = self.loss_derivatives(sample.y)
+        target = effects.whiten(derivatives * self.linked(sample.y))
+        indicators = np.column_stack([np.empty((len(sample), 0)), *map(sample.indicators, sample.categories)])
+        levels = effects.whiten(indicators * derivatives[:, None]).T
         inputs = np.array([np.append(sample.values[v.symbol], probes.values[v.symbol]) for v in sample.numeric])
         inputs = inputs.reshape(-1, len(sample) + n_probes)
         codes = {each.symbol: FIRST_INPUT + i for i, each in enumerate(sample.numeric)}
         codes |= {each.symbol: -1 - i for i, each in enumerate(sample.categories)}
+        required = [codes[symbol] for symbol in self.constraints.must_search if symbol in codes]
         scales = self.scales[:, None]
-        target = effects.whiten(slopes * self.linked(sample.y))
-        return Arrays(
+        return ProblemArrays(
             inputs=inputs / scales,
             wide_box=np.array(list(self.wide_box.values())).reshape(-1, 2) / scales,
             stated_box=np.array([each.range for each in sample.numeric]).reshape(-1, 2) / scales,
             target=np.pad(target, (0, n_probes)),
-            intercept=np.pad(effects.whiten(slopes), (0, n_probes), constant_values=1.0),
-            levels=np.ascontiguousarray(
-                np.pad(effects.whiten(indicators * slopes[:, None]).T, ((0, 0), (0, n_probes)))
-            ),
+            intercept=np.pad(effects.whiten(derivatives), (0, n_probes), constant_values=1.0),
+            levels=np.ascontiguousarray(np.pad(levels, ((0, 0), (0, n_probes)))),
             level_starts=np.cumsum([0, *(len(each.levels) for each in sample.categories)]),
-            whitener=make_whitener(effects, slopes),
+            whitener=make_whitener(effects, derivatives),
             n_rows=len(sample),
-            tests=effects.count,
+            effective_sample_size=effects.count,
             evidence=self.evidence,
-            floor=1e-13 * float(target @ target) + 1e-30,
+            least_squares_floor=_EXACT_SHARE * float(target @ target) + _EXACT_SQUARES,
             is_product=self.link == "product",
             must_be_positive=self.link == "sum" and sample.is_positive,
             max_size=self.max_size,
             probe_form=np.log(probes.form) if self.link == "product" else probes.form,
             probe_signs=probes.signs,
-            required=np.array([codes[s] for s in self.constraints.must_search if s in codes], dtype=np.int64),
+            required=np.array(required, dtype=np.int64),
         )

@@ -10,9 +10,10 @@ from numba import njit
 Compiler = Callable[[Any], Any]
 
 _njit: Any = njit  # its type stubs lack these options
-_HERE = Path(__file__).parent
-_SOURCES = (*sorted(_HERE.glob("*.py")), _HERE.parent / "algebra" / "intervals.py")
-_SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in _SOURCES)).hexdigest()[:10]
+_KERNELS = Path(__file__).parent
+SOURCES = (*sorted(_KERNELS.rglob("*.py")), _KERNELS.parents[1] / "algebra" / "intervals.py")
+"""Every file that holds compiled code, or a constant that is compiled into it."""
+_SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in SOURCES)).hexdigest()[:10]
 
 
 def _cached(**options: Any) -> Compiler:

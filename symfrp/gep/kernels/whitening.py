@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from symfrp.fitting.effects import StudyEffects
-from symfrp.gep.compiling import reordered
+from symfrp.gep.kernels.compiling import reordered
 
-_ABREAST = 4
+_BUNDLE_SIZE = 4
 
 
 class Whitener(NamedTuple):
+    """The study effects, laid out for `whiten`."""
+
     row_scales: np.ndarray
     spans: np.ndarray
     """For each bundle of directions: its first row, its number of rows, and where it starts in `basis`."""
@@ -19,25 +21,27 @@ class Whitener(NamedTuple):
     """The directions, each times the root of its pull; zeros fill up a study's last bundle."""
 
 
-def make_whitener(effects: StudyEffects, slopes: np.ndarray) -> Whitener:
-    """Rows must be sorted by study. `slopes` move a column to the scale of the loss."""
+def make_whitener(effects: StudyEffects, derivatives: np.ndarray) -> Whitener:
+    """Rows must be sorted by study. `derivatives` move a column to the scale of the loss."""
     directions = effects.directions.sorted_indices()
     starts, lengths = directions.indptr[:-1], np.diff(directions.indptr)
     units = np.split(directions.data * np.repeat(np.sqrt(effects.pulls), lengths), starts[1:])
     places = zip(directions.indices[starts].tolist(), lengths.tolist(), units, strict=False)
-    spans, basis, used = [], [np.zeros(0)], 0
+    spans, used = [], 0
+    basis = [np.zeros(0)]
     for (first, length), study in groupby(places, key=lambda place: place[:2]):
         own = [unit for *_, unit in study]
-        basis += [*own, np.zeros(-len(own) % _ABREAST * length)]
-        for _ in range(0, len(own), _ABREAST):
+        basis += [*own, np.zeros(-len(own) % _BUNDLE_SIZE * length)]
+        for _ in range(0, len(own), _BUNDLE_SIZE):
             spans.append((first, length, used))
-            used += _ABREAST * length
-    return Whitener(slopes * np.sqrt(effects.weights), np.array(spans, np.uint64).reshape(-1, 3), np.concatenate(basis))
+            used += _BUNDLE_SIZE * length
+    row_scales = derivatives * np.sqrt(effects.weights)
+    return Whitener(row_scales, np.array(spans, np.uint64).reshape(-1, 3), np.concatenate(basis))
 
 
 @reordered
 def whiten(whitener: Whitener, column: np.ndarray, out: np.ndarray) -> None:
-    """Values past the tests, at the probe points, are only copied."""
+    """Write the column to `out` with the study effects taken out. Values at the probe points are only copied."""
     scales, spans, basis = whitener
     for row in range(len(scales)):
         out[row] = scales[row] * column[row]

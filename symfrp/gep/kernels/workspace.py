@@ -4,28 +4,33 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.gep.compiling import inner
-from symfrp.gep.karva import MIX, Tree, empty_tree
-from symfrp.gep.least_squares import LEVEL_SPREAD, dot
-from symfrp.gep.problem import Arrays
+from symfrp.gep.kernels.arrays import ProblemArrays
+from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.karva import HASH_MULTIPLIER, Tree, empty_tree
+from symfrp.gep.kernels.least_squares import LEVEL_PRIOR_SCALE, dot
 
-SPREAD, LOW, HIGH = range(3)
+PRIOR_SCALE, LOW, HIGH = range(3)
+"""The properties of a column."""
 FIRST_LEVEL = 2
+"""The row of the store after the target and the intercept."""
 
-_CACHED_GENES, _REMEMBERED_GENES = 512, 2048
+_CACHED_GENES = 512
+_REMEMBERED_GENES = 2048
 _PRODUCT_BITS = 14
 
 
 class Workspace(NamedTuple):
+    """Arrays that the kernels write to. A workspace serves one run, in one thread."""
+
     tree: Tree
     bounds: np.ndarray
     nodes: np.ndarray
-    slopes: np.ndarray
+    gradients: np.ndarray
     store: np.ndarray
-    """Whitened columns, one a row: the target, the intercept, the levels, a cache of genes, and room for slopes."""
+    """Whitened columns, one a row: the target, the intercept, the levels, a cache of genes, and room for gradients."""
     stored_keys: np.ndarray
     """What each row holds; 0 for nothing that will be seen again."""
-    stored_facts: np.ndarray
+    stored_properties: np.ndarray
     first_slot: int
     n_slots: int
     seen_keys: np.ndarray
@@ -33,57 +38,63 @@ class Workspace(NamedTuple):
     product_keys: np.ndarray
     products: np.ndarray
     rows: np.ndarray
-    """The candidate's columns in the store: the target, the intercept, its genes and levels, then its slopes."""
-    facts: np.ndarray
+    """The candidate's columns in the store: the target, the intercept, its genes and levels, then its gradients."""
+    properties: np.ndarray
     """For each of those, its prior scale and its bounds over the stated range."""
     gram: np.ndarray
     factor: np.ndarray
     ridges: np.ndarray
     weights: np.ndarray
-    moves: np.ndarray
+    steps: np.ndarray
     column_of: np.ndarray
     """Each gene's column; 0 for a silent gene."""
     keys: np.ndarray
+    """Each gene's hash; 0 for a silent gene."""
     is_tuned: np.ndarray
+    """Whether each gene is new, and so is due a step on its constants."""
     owners: np.ndarray
-    """The gene and position of the constant behind each slope column."""
-    saved: np.ndarray
+    """The gene and position of the constant behind each gradient column."""
+    saved_constants: np.ndarray
 
 
-def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace:
+def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Workspace:
+    """A workspace with empty caches, large enough for any chromosome of this shape."""
     length = len(problem.target)
-    width = 2 + min(len(problem.levels), problem.max_size) + n_genes + min(n_genes * gene_length, problem.max_size)
-    first_slot, slots = FIRST_LEVEL + len(problem.levels), max(_CACHED_GENES, 2 * n_genes)
+    most_levels = min(len(problem.levels), problem.max_size)
+    most_constants = min(n_genes * gene_length, problem.max_size)
+    width = FIRST_LEVEL + most_levels + n_genes + most_constants
+    first_slot = FIRST_LEVEL + len(problem.levels)
+    slots = max(_CACHED_GENES, 2 * n_genes)
     store = np.zeros((first_slot + slots + width, length))
     store[0], store[1], store[FIRST_LEVEL:first_slot] = problem.target, problem.intercept, problem.levels
-    stored_keys, stored_facts = np.zeros(len(store), np.uint64), np.zeros((len(store), 3))
+    stored_keys, stored_properties = np.zeros(len(store), np.uint64), np.zeros((len(store), 3))
     stored_keys[:first_slot] = np.random.default_rng(0).integers(1, 2**64, first_slot, np.uint64)
-    stored_facts[FIRST_LEVEL:first_slot] = LEVEL_SPREAD, 0.0, 1.0
+    stored_properties[FIRST_LEVEL:first_slot] = LEVEL_PRIOR_SCALE, 0.0, 1.0
     return Workspace(
         tree=empty_tree(gene_length),
         bounds=np.zeros((gene_length, 2)),
         nodes=np.zeros((gene_length, length)),
-        slopes=np.zeros((gene_length, length)),
+        gradients=np.zeros((gene_length, length)),
         store=store,
         stored_keys=stored_keys,
-        stored_facts=stored_facts,
+        stored_properties=stored_properties,
         first_slot=first_slot,
         n_slots=slots,
         seen_keys=np.zeros(_REMEMBERED_GENES, np.uint64),
         product_keys=np.zeros(2**_PRODUCT_BITS, np.uint64),
         products=np.zeros(2**_PRODUCT_BITS),
         rows=np.arange(width),
-        facts=np.ones((3, width)),
+        properties=np.ones((3, width)),
         gram=np.zeros((width, width)),
         factor=np.zeros((width, width)),
         ridges=np.zeros(width),
         weights=np.zeros(width),
-        moves=np.zeros(width),
+        steps=np.zeros(width),
         column_of=np.zeros(n_genes, np.int64),
         keys=np.zeros(n_genes, np.uint64),
         is_tuned=np.zeros(n_genes, np.bool_),
         owners=np.zeros((width, 2), np.int64),
-        saved=np.zeros(width),
+        saved_constants=np.zeros(width),
     )
 
 
@@ -91,7 +102,9 @@ def make_workspace(problem: Arrays, n_genes: int, gene_length: int) -> Workspace
 def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
     """The gene's row in the store, sparing those of the candidate's first `width` columns; and whether it is new."""
     number = int(np.int64(key >> np.uint64(1)))
-    is_new, work.seen_keys[number % len(work.seen_keys)] = work.seen_keys[number % len(work.seen_keys)] != key, key
+    place = number % len(work.seen_keys)
+    is_new = work.seen_keys[place] != key
+    work.seen_keys[place] = key
     slot, column = number % work.n_slots, 0
     while column < width:
         if work.rows[column] == work.first_slot + slot:
@@ -102,19 +115,20 @@ def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
 
 @inner
 def use_row(work: Workspace, column: int, row: int) -> None:
+    """Make a row of the store one of the candidate's columns."""
     work.rows[column] = row
-    for fact in range(3):
-        work.facts[fact, column] = work.stored_facts[row, fact]
+    for kind in range(3):
+        work.properties[kind, column] = work.stored_properties[row, kind]
 
 
 @inner
-def multiply_columns(problem: Arrays, work: Workspace, start: int, end: int) -> None:
+def multiply_columns(problem: ProblemArrays, work: Workspace, start: int, end: int) -> None:
     """Fill these rows of the lower triangle of `work.gram`. A child shares most of its products with its parent."""
     store, rows = work.store, work.rows
     for i in range(start, end):
         for j in range(i + 1):
             first, second = work.stored_keys[rows[i]], work.stored_keys[rows[j]]
-            pair = (min(first, second) * MIX ^ max(first, second)) * MIX
+            pair = (min(first, second) * HASH_MULTIPLIER ^ max(first, second)) * HASH_MULTIPLIER
             place = pair >> np.uint64(64 - _PRODUCT_BITS)
             if first and work.product_keys[place] == pair:
                 work.gram[i, j] = work.products[place]

@@ -8,17 +8,22 @@ import math
 
 import numpy as np
 
-from symfrp.gep.compiling import compiled, reordered
+from symfrp.gep.kernels.compiling import compiled, reordered
+
+_SINGULAR = 1e-12
+"""A column adds nothing if the earlier ones leave less than this share of its squares."""
 
 PRIOR_FREEDOM = 4.0
-GENE_SPREAD = 0.5
+"""The degrees of freedom of the prior."""
+GENE_PRIOR_SCALE = 0.5
 """The prior scale of an exponent, or of a term as a share of the typical result."""
-LEVEL_SPREAD = 0.1
+LEVEL_PRIOR_SCALE = 0.1
 """The prior scale of a category level's effect, as a share of the result."""
 
 
 @reordered
 def dot(first: np.ndarray, second: np.ndarray) -> float:
+    """The inner product of two columns."""
     total = 0.0
     for row in range(len(first)):
         total += first[row] * second[row]
@@ -31,6 +36,7 @@ def solve(gram: np.ndarray, ridges: np.ndarray, width: int, factor: np.ndarray, 
 
     Gives the sum of squared residuals. A column that adds nothing to the earlier ones gets no weight.
     """
+    # The Cholesky factor.
     for i in range(1, width):
         for j in range(1, i + 1):
             rest = gram[i, j] + (ridges[i] if i == j else 0.0)
@@ -39,7 +45,8 @@ def solve(gram: np.ndarray, ridges: np.ndarray, width: int, factor: np.ndarray, 
             if i > j:
                 factor[i, j] = rest * factor[j, j]
             else:  # the diagonal holds reciprocals
-                factor[i, i] = 1.0 / math.sqrt(rest) if rest > 1e-12 * gram[i, i] else 0.0
+                factor[i, i] = 1.0 / math.sqrt(rest) if rest > _SINGULAR * gram[i, i] else 0.0
+    # Forward substitution.
     squares = gram[0, 0]
     for i in range(1, width):
         rest = gram[i, 0]
@@ -47,6 +54,7 @@ def solve(gram: np.ndarray, ridges: np.ndarray, width: int, factor: np.ndarray, 
             rest -= factor[i, k] * weights[k]
         weights[i] = rest * factor[i, i]
         squares -= weights[i] * weights[i]
+    # Back substitution.
     for i in range(width - 1, 0, -1):
         rest = weights[i]
         for k in range(i + 1, width):
@@ -59,7 +67,7 @@ def solve(gram: np.ndarray, ridges: np.ndarray, width: int, factor: np.ndarray, 
 @compiled
 def solve_shrunk(
     gram: np.ndarray,
-    spreads: np.ndarray,
+    prior_scales: np.ndarray,
     width: int,
     count: float,
     floor: float,
@@ -69,21 +77,21 @@ def solve_shrunk(
 ) -> float:
     """Fill `weights` and `ridges`, and give the loss: the mean squared residual, raised by the prior's cost.
 
-    `spreads` holds each column's prior scale. Column 1 is the intercept, which is not shrunk.
+    `prior_scales` holds each column's prior scale. Column 1 is the intercept, which is not shrunk.
     """
     for i in range(width):
         ridges[i] = 0.0
     squares = max(solve(gram, ridges, width, factor, weights), floor)
     for i in range(2, width):
-        ridges[i] = squares / count * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * spreads[i] ** 2 + weights[i] ** 2)
+        ridges[i] = squares / count * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * prior_scales[i] ** 2 + weights[i] ** 2)
     squares = max(solve(gram, ridges, width, factor, weights), floor)
-    return squares / count * prior_cost(weights[2:width], spreads[2:width], count)
+    return squares / count * prior_cost(weights[2:width], prior_scales[2:width], count)
 
 
 @compiled
-def prior_cost(weights: np.ndarray, spreads: np.ndarray, count: float) -> float:
+def prior_cost(weights: np.ndarray, prior_scales: np.ndarray, count: float) -> float:
     """The factor by which implausible weights raise the loss."""
     odds = 1.0
     for i in range(len(weights)):
-        odds *= 1.0 + (weights[i] / spreads[i]) ** 2 / PRIOR_FREEDOM
+        odds *= 1.0 + (weights[i] / prior_scales[i]) ** 2 / PRIOR_FREEDOM
     return math.pow(odds, (PRIOR_FREEDOM + 1) / count)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.gep.compiling import compiled
+from symfrp.gep.kernels.compiling import compiled, inner
 
 ADD, SUB, MUL, DIV, MIN, MAX, POW, SQUARE, SQRT, CBRT, EXP, LN, CONSTANT, FIRST_INPUT = range(14)
 """Numeric inputs count up from FIRST_INPUT. Categories count down from -1, and act only at the root of a gene."""
@@ -20,7 +20,11 @@ LONGEST_HEAD = 30
 """So that a set of positions in a gene fits in 64 bits."""
 
 _UNSCALABLE = 1000
-MIX = np.uint64(0x9E3779B97F4A7C15)
+"""The scale cost of exp and ln: no constant inside them can rescale them."""
+_SYMBOL_OFFSET = 1024
+_HASH_SHIFT = 29
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+"""2^64 over the golden ratio, as in Fibonacci hashing."""
 
 
 class Tree(NamedTuple):
@@ -34,21 +38,25 @@ class Tree(NamedTuple):
 
 
 def empty_tree(gene_length: int) -> Tree:
+    """Room for `read_gene` to unfold a gene of this length."""
     return Tree(np.zeros(gene_length, np.int64), np.zeros(gene_length, np.bool_), np.zeros(gene_length, np.int64))
 
 
 @compiled
 def arity(symbol: int) -> int:
+    """How many operands a symbol takes."""
     return 0 if symbol < 0 or symbol >= CONSTANT else 2 if symbol <= MAX else 1
 
 
 @compiled
 def is_constant(symbol: int) -> bool:
+    """Whether a symbol acts as a number. A category does, anywhere below the root."""
     return symbol < 0 or symbol == CONSTANT
 
 
 @compiled
 def expressed_length(symbols: np.ndarray) -> int:
+    """How many of a gene's symbols its tree uses. The rest are carried along unread."""
     length, position = 1, 0
     while position < length:
         length += arity(symbols[position])
@@ -60,12 +68,14 @@ def expressed_length(symbols: np.ndarray) -> int:
 def read_gene(symbols: np.ndarray, is_product: bool, tree: Tree) -> tuple[int, int]:
     """Fill `tree`; give the expressed length, and about how many nodes the gene adds to the printed equation."""
     first_child, is_fitted, scale_cost = tree
+    # Unfold the tree, breadth first.
     length, position = 1, 0
     while position < length:
         first_child[position] = length
         length += arity(symbols[position])
         position += 1
 
+    # From the leaves up: what it would cost to let each subtree change its scale.
     for i in range(length - 1, -1, -1):
         symbol, left = symbols[i], first_child[i]
         right = left + arity(symbol) - 1
@@ -78,34 +88,37 @@ def read_gene(symbols: np.ndarray, is_product: bool, tree: Tree) -> tuple[int, i
         else:
             scale_cost[i] = scale_cost[left] + scale_cost[right]
 
+    # From the root down: give each free scale to the cheaper operand, and count the printed nodes.
     is_fitted[0] = False  # the gene's weight, or the equation's constant, supplies its scale
-    size = 2
+    size = 2  # the weight, and the operator that applies it
     for i in range(length):
         symbol, left = symbols[i], first_child[i]
         if arity(symbol) == 0:
             size += 1 + (scale_cost[i] if is_fitted[i] else 0)
         elif arity(symbol) == 2:
-            cheaper = left if scale_cost[left] < scale_cost[left + 1] else left + 1
+            right = left + 1
+            cheaper, dearer = (left, right) if scale_cost[left] < scale_cost[right] else (right, left)
             is_multiplied = symbol in (MUL, DIV)
             is_fitted[cheaper] = is_fitted[i] or not is_multiplied
-            is_fitted[2 * left + 1 - cheaper] = is_fitted[i] and not is_multiplied
-            size += 3 if symbol == DIV else 1
-            for child in (left, left + 1):
-                size -= (is_multiplied and symbols[child] in (MUL, DIV)) or (
-                    symbol <= SUB and 0 <= symbols[child] <= SUB
-                )
+            is_fitted[dearer] = is_fitted[i] and not is_multiplied
+            size += 3 if symbol == DIV else 1  # a divisor counts as a power of -1
+            for child in (left, right):
+                joins_product = is_multiplied and symbols[child] in (MUL, DIV)
+                joins_sum = symbol <= SUB and ADD <= symbols[child] <= SUB
+                size -= joins_product or joins_sum
         elif symbol >= EXP:
             undoes_link = i == 0 and symbol == (EXP if is_product else LN)
             is_fitted[left] = not undoes_link
             size += 1
         else:
             is_fitted[left] = is_fitted[i]
-            size += 2
+            size += 2  # the power and its exponent
     return length, size
 
 
 @compiled
 def has_free_constant(symbol: int, is_fitted: bool) -> bool:
+    """Whether the constant beside a symbol changes the shape of the gene."""
     return symbol == POW or (is_fitted and arity(symbol) == 0)
 
 
@@ -118,10 +131,16 @@ def constant_at(symbols: np.ndarray, constants: np.ndarray, tree: Tree, i: int) 
 @compiled
 def gene_key(symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int) -> np.uint64:
     """A hash of what the gene expresses; never zero."""
-    key = MIX
+    key = HASH_MULTIPLIER
     for i in range(length):
         bits = np.float64(constant_at(symbols, constants, tree, i)).view(np.uint64)
-        for part in (np.uint64(np.int64(symbols[i]) + 1024), bits):
-            key = (key ^ part) * MIX
-            key ^= key >> np.uint64(29)
+        for part in (np.uint64(np.int64(symbols[i]) + _SYMBOL_OFFSET), bits):
+            key = (key ^ part) * HASH_MULTIPLIER
+            key ^= key >> np.uint64(_HASH_SHIFT)
     return key | np.uint64(1)
+
+
+@inner
+def first_node(is_product: bool, gene: np.ndarray) -> int:
+    """Where the gene's column is read: 1 if the product link's logarithm would only undo an exp at the root, else 0."""
+    return 1 if is_product and gene[0] == EXP else 0

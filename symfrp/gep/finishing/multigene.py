@@ -12,15 +12,20 @@ from scipy.linalg import lapack
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.fitting.layout import product_steps, sum_steps
 from symfrp.fitting.scores import is_invalid
-from symfrp.gep.design import Design
-from symfrp.gep.least_squares import prior_cost
+from symfrp.gep.finishing.design import Design
+from symfrp.gep.kernels.least_squares import prior_cost
 
 _GAUSS_NEWTON_STEPS = 8
 _SETTLED = 0.01
+"""A step that moves no prediction by this share is the last."""
+_RELATIVE_JITTER, _LEAST_PIVOT = 1e-14, 1e-300
+"""They keep the normal equations solvable when columns repeat or vanish."""
 
 
 @dataclass(frozen=True)
 class Multigene:
+    """The terms of an equation, with the best weights for those that are not held."""
+
     design: Design
     held: Mapping[int, float] = field(default_factory=dict)
     """Constants fixed at a printed value, by column."""
@@ -28,19 +33,23 @@ class Multigene:
     """Predictions near the answer, where the loss is not linear in the weights."""
 
     def holding(self, printed: Mapping[int, float]) -> "Multigene":
+        """The model with these columns also held at printed values, and the other weights refitted."""
         return Multigene(self.design, {**self.held, **printed}, self.predicted)
 
     @cached_property
     def weights(self) -> np.ndarray:
+        """One for each column: by one solve if the loss is linear in them, and otherwise by Gauss-Newton steps."""
         design, problem = self.design, self.design.problem
-        weights, free = np.zeros(len(design.spreads)), [i for i in range(len(design.spreads)) if i not in self.held]
+        weights = np.zeros(len(design.prior_scales))
+        free = [column for column in range(len(weights)) if column not in self.held]
         for column, value in self.held.items():
             weights[column] = self._weight_of(column, value)
         held = weights.copy()
         predicted = self.start
         for _ in range(_GAUSS_NEWTON_STEPS if free else 0):
             white = design.white if predicted is None or problem.is_linear else design.whitened_at(predicted)
-            weights[free] = _ridge_solve(white[:, 1:][:, free], white[:, 0] - white[:, 1:] @ held, design.ridges[free])
+            target, columns = white[:, 0], white[:, 1:]
+            weights[free] = _ridge_solve(columns[:, free], target - columns @ held, design.ridges[free])
             if problem.is_linear:
                 break
             last, predicted = predicted, problem.unlinked(design.columns @ weights)
@@ -50,24 +59,28 @@ class Multigene:
 
     @cached_property
     def predicted(self) -> np.ndarray:
+        """The result for each test, in the user's units."""
         return self.design.problem.unlinked(self.design.columns @ self.weights)
 
     @cached_property
-    def misses(self) -> np.ndarray:
-        return self.design.problem.misses(self.predicted)
+    def residuals(self) -> np.ndarray:
+        """On the scale of the loss, before study effects."""
+        return self.design.problem.residuals(self.predicted)
 
     @cached_property
     def loss(self) -> float:
         """What the search minimises: the scatter after study effects, raised by the cost of implausible weights."""
         problem, white, weights = self.design.problem, self.design.white, self.weights
-        misses = white[:, 0] - white[:, 1:] @ weights if problem.is_linear else problem.effects.whiten(self.misses)
-        cost = prior_cost(weights[1:], self.design.spreads[1:], problem.effects.count)
-        return math.sqrt(misses @ misses / problem.effects.count * cost)
+        target, columns = white[:, 0], white[:, 1:]
+        residuals = target - columns @ weights if problem.is_linear else problem.effects.whiten(self.residuals)
+        mean_square = residuals @ residuals / problem.effects.count
+        cost = prior_cost(weights[1:], self.design.prior_scales[1:], problem.effects.count)
+        return math.sqrt(mean_square * cost)
 
     @cached_property
     def error(self) -> float:
         """The plain root mean square residual."""
-        return math.sqrt(self.design.problem.sample.weights @ self.misses**2 / len(self.misses))
+        return math.sqrt(self.design.problem.sample.weights @ self.residuals**2 / len(self.residuals))
 
     def printed(self, column: int) -> float:
         """The constant that the equation shows for a column's weight."""
@@ -115,7 +128,7 @@ class Multigene:
 
 def _ridge_solve(columns: np.ndarray, target: np.ndarray, ridges: np.ndarray) -> np.ndarray:
     gram = columns.T @ columns
-    gram.flat[:: len(gram) + 1] = (gram.diagonal() + ridges) * (1 + 1e-14) + 1e-300
+    gram.flat[:: len(gram) + 1] = (gram.diagonal() + ridges) * (1 + _RELATIVE_JITTER) + _LEAST_PIVOT
     factor, weights, failed = lapack.dposv(gram, target @ columns)
     if failed:
         return np.full(len(gram), np.nan)

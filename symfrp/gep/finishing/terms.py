@@ -10,7 +10,7 @@ from symfrp.algebra.expression import Call, Expr, Name, Number, call, names_in
 from symfrp.algebra.monomials import Monomial, product_of
 from symfrp.algebra.tidy import Tidier
 from symfrp.equation import Variable
-from symfrp.gep.karva import (
+from symfrp.gep.kernels.karva import (
     CONSTANT,
     FIRST_INPUT,
     FUNCTIONS,
@@ -21,8 +21,8 @@ from symfrp.gep.karva import (
     empty_tree,
     read_gene,
 )
-from symfrp.gep.problem import Problem
-from symfrp.gep.selection import Chromosome
+from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.selection import Chromosome
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Term:
     role: Literal["power", "multiple"]
 
     def is_defined(self, problem: Problem) -> bool:
+        """Whether it has a value, and as the base of a power a positive one, all over the wide box."""
         bounds = enclose(self.formula, problem.wide_box)
         return isinstance(bounds, tuple) and (self.role == "multiple" or bounds[0] > 0)
 
@@ -69,6 +70,7 @@ def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...]
 
 
 def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
+    """The distinct terms that these genes add to an equation, in the order of the inputs."""
     tidier = problem.tidier
     if problem.link == "sum":
         terms = [term for gene in genes for term in _multiples(tidier, gene)]
@@ -101,9 +103,9 @@ def _factors(problem: Problem, tidier: Tidier, genes: list[Monomial]) -> list[Te
     bases = [base for gene in genes for base, _ in gene.powers]
     terms = []
     for gene in genes:
-        growths = [base for base, _ in gene.powers if isinstance(base, Call) and base.operator == "exp"]
-        terms += [term for growth in growths for term in _multiples(tidier, growth.args[0])]
-        powers = tuple((base, exponent) for base, exponent in gene.powers if base not in growths)
+        exponentials = [base for base, _ in gene.powers if isinstance(base, Call) and base.operator == "exp"]
+        terms += [term for exponential in exponentials for term in _multiples(tidier, exponential.args[0])]
+        powers = tuple((base, exponent) for base, exponent in gene.powers if base not in exponentials)
         parts = [Term(base, "power") for base, _ in powers]
         is_ratio = len(powers) > 1 and all(
             isinstance(x, Name) and bases.count(x) == 1 and abs(e) == 1 for x, e in powers

@@ -1,0 +1,97 @@
+"""The columns of a model's terms. The models of one front share most of theirs, so each is worked out once."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from symfrp.algebra.operators import evaluate
+from symfrp.equation import Variable
+from symfrp.gep.finishing.terms import Term
+from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, LEVEL_PRIOR_SCALE, solve_shrunk
+from symfrp.gep.search.problem import Problem
+
+_MOST_CELLS = 2_000_000
+
+
+class Block(NamedTuple):
+    """The columns of one term or category, one a row."""
+
+    plain: np.ndarray
+    white: np.ndarray
+    prior_scales: np.ndarray
+
+
+class Blocks:
+    """A cache of the blocks of one problem."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        y = problem.sample.y
+        self._derivatives = problem.loss_derivatives(y)
+        self._known: dict[Term | Variable, Block] = {}
+        self.white_target = problem.effects.whiten(self._derivatives * problem.linked(y))
+        self.intercept = self._block(np.ones((1, len(y))), LEVEL_PRIOR_SCALE)
+
+    def of(self, part: Term | Variable) -> Block:
+        """The block of a term or a category."""
+        if (block := self._known.get(part)) is None:
+            if len(self._known) * len(self._derivatives) > _MOST_CELLS:
+                self._known.clear()
+            block = self._known[part] = self._work_out(part)
+        return block
+
+    def _work_out(self, part: Term | Variable) -> Block:
+        if isinstance(part, Variable):
+            return self._block(self.problem.sample.indicators(part).T, LEVEL_PRIOR_SCALE)
+        values = evaluate(part.formula, self.problem.sample.values)[None]
+        if part.role == "power":
+            return self._block(np.log(values), GENE_PRIOR_SCALE)
+        typical = math.sqrt(np.mean(values**2)) or 1.0
+        return self._block(values, GENE_PRIOR_SCALE / typical)
+
+    def _block(self, plain: np.ndarray, prior_scale: float) -> Block:
+        white = self.problem.effects.whiten((plain * self._derivatives).T).T
+        return Block(plain, white, np.full(len(plain), prior_scale))
+
+
+class Design:
+    """The intercept's column, then one a term, then one a level."""
+
+    def __init__(self, blocks: Blocks, terms: tuple[Term, ...], categories: tuple[Variable, ...]) -> None:
+        self.blocks = blocks
+        self.problem = blocks.problem
+        self.terms = terms
+        self.categories = categories
+        self.first_level = 1 + len(terms)
+        parts = [blocks.intercept, *map(blocks.of, terms), *map(blocks.of, categories)]
+        self.columns = np.concatenate([part.plain for part in parts]).T
+        self.prior_scales = np.concatenate([part.prior_scales for part in parts])
+        self.white = np.concatenate([blocks.white_target[None], *(part.white for part in parts)]).T
+        """The target and the columns, as `whitened_at` the tests themselves."""
+
+    def whitened_at(self, predicted: np.ndarray) -> np.ndarray:
+        """The target and the columns, with the loss made linear about these predictions."""
+        problem = self.problem
+        derivatives = problem.loss_derivatives(predicted)
+        target = problem.residuals(predicted) + derivatives * problem.linked(predicted)
+        return problem.effects.whiten(np.column_stack([target, self.columns * derivatives[:, None]]))
+
+    @cached_property
+    def ridges(self) -> np.ndarray:
+        """The shrinkage that the search gave these columns."""
+        arrays = self.problem.arrays
+        count, floor = arrays.effective_sample_size, arrays.least_squares_floor
+        gram = self.white.T @ self.white
+        width = len(gram)
+        prior_scales = np.append(1.0, self.prior_scales)  # the kernel counts the target as a column
+        ridges = np.zeros(width)
+        solve_shrunk(gram, prior_scales, width, count, floor, ridges, np.zeros_like(gram), np.zeros(width))
+        return ridges[1:]
+
+    @cached_property
+    def occam_factors(self) -> np.ndarray:
+        """For each column after the intercept, the log of its weight's variance before the tests over that after."""
+        upper = np.linalg.qr(np.vstack([self.white[:, 1:], np.diag(np.sqrt(self.ridges))]), mode="r")
+        return np.log(np.diag(upper)[1:] ** 2 / self.ridges[1:])

@@ -1,0 +1,71 @@
+"""The front of printed equations, and the choice among them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from symfrp.equation import Equation
+from symfrp.errors import InputError
+from symfrp.fitting.scores import log_error, rmse
+from symfrp.gep.finishing.description_length import description_length
+from symfrp.gep.finishing.multigene import Multigene
+from symfrp.gep.finishing.rounding import rounded
+
+_LEAST_GAIN = 1e-4
+"""A larger equation joins the front only if it lowers the error by this share."""
+_TOO_LARGE = "within max_size"
+
+
+@dataclass(frozen=True)
+class Member:
+    """One equation of the front."""
+
+    equation: Equation
+    link: str
+    error: float
+    """Of the printed equation, on the tests that it was fitted to."""
+    description_length: float
+
+
+def printed_front(models: Iterable[Multigene], max_size: float) -> list[Member]:
+    """The models rounded and proved, smallest first, each with a lower error than any smaller one."""
+    finished = [_finish(model, max_size) for model in models]
+    if not (members := [each for each in finished if isinstance(each, Member)]):
+        obstacles = Counter(each for each in finished if each != _TOO_LARGE) or Counter([_TOO_LARGE])
+        raise InputError(
+            f"No equation met every constraint. The one most in the way is that it be {obstacles.most_common(1)[0][0]}. "
+            "Drop or loosen that, or allow a larger size."
+        )
+    front: list[Member] = []
+    for member in sorted(members, key=lambda each: (each.equation.size, each.description_length)):
+        if not front or _improves_on(member, front[-1]):
+            front.append(member)
+    return front
+
+
+def choose(front: Sequence[Member]) -> Member:
+    """The member that best balances its error against its length."""
+    return min(front, key=lambda member: member.description_length)
+
+
+def _improves_on(member: Member, smaller: Member) -> bool:
+    return member.equation.size > smaller.equation.size and member.error < smaller.error * (1 - _LEAST_GAIN)
+
+
+def _finish(exact: Multigene, max_size: float) -> Member | str:
+    """A member of the front, or the requirement that the model fails."""
+    problem = exact.design.problem
+    constraints, tests = problem.constraints, problem.constraints.frame.outer
+    model = rounded(exact, may_drop=not constraints.required)
+    if not math.isfinite(model.loss):
+        return "finite"
+    equation = model.equation()
+    if obstacle := constraints.obstacle(equation):
+        return obstacle
+    if equation.size - constraints.frame.given_size(equation) > max_size:
+        return _TOO_LARGE
+    predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
+    error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
+    # The luck of rounding should not decide the choice.
+    return Member(equation, problem.link, error, description_length(model, min(model.loss, exact.loss)))

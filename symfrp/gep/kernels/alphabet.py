@@ -1,0 +1,56 @@
+"""The symbols that a gene may hold, and how one is drawn at random."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from symfrp.gep.kernels.compiling import compiled
+from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW
+
+_LOG_CONSTANT_REACH = 3.0
+"""A new constant lies between e^-3 and e^3, and mostly near 1."""
+_LARGEST_NEW_EXPONENT = 3.0
+_NEGATIVE_SHARE = 0.15
+_CONSTANT_SHARE = 0.35
+"""Of the terminals below the root."""
+
+
+class Alphabet(NamedTuple):
+    """What variation may draw from."""
+
+    functions: np.ndarray
+    n_inputs: int
+    n_categories: int
+    head: int
+    """The length of a gene's head."""
+    thresholds: np.ndarray
+    """The genetic operators' cumulative shares."""
+
+
+@compiled
+def random_below(rng: np.random.Generator, limit: int) -> int:
+    """A whole number from 0 to `limit` - 1."""
+    return int(rng.random() * limit)
+
+
+@compiled
+def random_symbol(
+    rng: np.random.Generator, alphabet: Alphabet, position: int, function_share: float
+) -> tuple[int, float]:
+    """A symbol that is legal at this position, with its constant."""
+    constant = math.exp(_LOG_CONSTANT_REACH * (rng.random() - rng.random()) * rng.random())
+    sign = -1.0 if rng.random() < _NEGATIVE_SHARE else 1.0
+    if position < alphabet.head and rng.random() < function_share:
+        symbol = alphabet.functions[random_below(rng, len(alphabet.functions))]
+        if symbol == POW:
+            return symbol, sign * min(constant, _LARGEST_NEW_EXPONENT)
+        return symbol, 1.0
+    choices = alphabet.n_inputs + (alphabet.n_categories if position == 0 else 0)
+    if choices == 0 or (position > 0 and rng.random() < _CONSTANT_SHARE):
+        return CONSTANT, constant
+    choice = random_below(rng, choices)
+    if choice < alphabet.n_inputs:
+        return FIRST_INPUT + choice, sign
+    category = choice - alphabet.n_inputs
+    return -1 - category, sign

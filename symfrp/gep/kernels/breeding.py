@@ -1,0 +1,137 @@
+"""Making offspring: choosing a parent, and drawing the genetic operators that change its copy."""
+
+import numpy as np
+
+from symfrp.gep.kernels.alphabet import Alphabet, random_below
+from symfrp.gep.kernels.compiling import compiled, inner
+from symfrp.gep.kernels.karva import expressed_length
+from symfrp.gep.kernels.variation import (
+    constant_mutation,
+    gene_growth,
+    gene_renewal,
+    gene_silencing,
+    gene_transposition,
+    inversion,
+    mutation,
+    recombination,
+    transposition,
+)
+
+OPERATOR_RATES = {
+    "mutation": 0.26,
+    "constant_mutation": 0.06,
+    "gene_renewal": 0.20,
+    "gene_growth": 0.16,
+    "gene_silencing": 0.06,
+    "inversion": 0.03,
+    "is_transposition": 0.03,
+    "ris_transposition": 0.03,
+    "gene_transposition": 0.01,
+    "one_point_recombination": 0.03,
+    "two_point_recombination": 0.03,
+    "gene_recombination": 0.10,
+}
+"""How often each operator is drawn."""
+
+# Compiled code cannot read a dict, so it knows an operator by its place there.
+(
+    _MUTATION,
+    _CONSTANT_MUTATION,
+    _GENE_RENEWAL,
+    _GENE_GROWTH,
+    _GENE_SILENCING,
+    _INVERSION,
+    _IS_TRANSPOSITION,
+    _RIS_TRANSPOSITION,
+    _GENE_TRANSPOSITION,
+    _ONE_POINT_RECOMBINATION,
+    _TWO_POINT_RECOMBINATION,
+    _GENE_RECOMBINATION,
+) = range(len(OPERATOR_RATES))
+
+_ANOTHER_OPERATOR = 0.3
+"""The chance that a child which is already new is changed again."""
+_MOST_OPERATORS = 20
+
+
+@compiled
+def breed(
+    rng: np.random.Generator,
+    alphabet: Alphabet,
+    parent_symbols: np.ndarray,
+    parent_constants: np.ndarray,
+    symbols: np.ndarray,
+    constants: np.ndarray,
+) -> None:
+    """Fill `symbols` and `constants` with offspring that each express something new. The parents come best first."""
+    n_parents = len(parent_symbols)
+    for child in range(len(symbols)):
+        parent = min(random_below(rng, n_parents), random_below(rng, n_parents))  # a tournament of two
+        genes, values = symbols[child], constants[child]
+        old_genes, old_values = parent_symbols[parent], parent_constants[parent]
+        recombination(np.int64(0), genes.size, genes, values, old_genes, old_values)  # a whole copy
+        for _ in range(_MOST_OPERATORS):
+            mate = random_below(rng, n_parents)
+            vary(rng, alphabet, genes, values, parent_symbols[mate], parent_constants[mate])
+            if rng.random() > _ANOTHER_OPERATOR and not _is_neutral(genes, values, old_genes, old_values):
+                break
+
+
+@compiled
+def randomise(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray) -> None:
+    """Fill a stack of genes at random."""
+    for gene in range(len(symbols)):
+        gene_renewal(rng, alphabet, symbols[gene], constants[gene])
+
+
+@compiled
+def vary(
+    rng: np.random.Generator,
+    alphabet: Alphabet,
+    symbols: np.ndarray,
+    constants: np.ndarray,
+    mate_symbols: np.ndarray,
+    mate_constants: np.ndarray,
+) -> None:
+    """Apply one genetic operator, drawn at its rate, to a chromosome. Only recombination reads the mate."""
+    draw, operator = rng.random(), 0
+    while draw >= alphabet.thresholds[operator]:
+        operator += 1
+    gene = random_below(rng, len(symbols))
+    if operator == _MUTATION:
+        mutation(rng, alphabet, symbols[gene], constants[gene])
+    elif operator == _CONSTANT_MUTATION:
+        constant_mutation(rng, symbols[gene], constants[gene])
+    elif operator == _GENE_RENEWAL:
+        gene_renewal(rng, alphabet, symbols[gene], constants[gene])
+    elif operator == _GENE_GROWTH:
+        gene_growth(rng, alphabet, symbols[gene], constants[gene])
+    elif operator == _GENE_SILENCING:
+        gene_silencing(symbols[gene])
+    elif operator == _INVERSION:
+        inversion(rng, alphabet.head, symbols[gene], constants[gene])
+    elif operator in (_IS_TRANSPOSITION, _RIS_TRANSPOSITION):
+        transposition(rng, alphabet.head, symbols, constants, operator == _RIS_TRANSPOSITION)
+    elif operator == _GENE_TRANSPOSITION:
+        gene_transposition(gene, symbols, constants)
+    else:
+        first = random_below(rng, symbols.size)
+        second = symbols.size if operator == _ONE_POINT_RECOMBINATION else random_below(rng, symbols.size)
+        start, end = min(first, second), max(first, second)
+        if operator == _GENE_RECOMBINATION:
+            start, end = gene * symbols.shape[1], (gene + 1) * symbols.shape[1]
+        recombination(start, end, symbols, constants, mate_symbols, mate_constants)
+
+
+@inner
+def _is_neutral(symbols: np.ndarray, constants: np.ndarray, old_symbols: np.ndarray, old_constants: np.ndarray) -> bool:
+    """Whether every change lies where no gene expresses it."""
+    for gene in range(len(symbols)):
+        length = expressed_length(symbols[gene])
+        has_constants = length > 1  # the weight of a lone terminal absorbs its constant
+        for i in range(length):
+            if symbols[gene, i] != old_symbols[gene, i]:
+                return False
+            if has_constants and constants[gene, i] != old_constants[gene, i]:
+                return False
+    return True

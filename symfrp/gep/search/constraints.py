@@ -1,0 +1,128 @@
+"""What the user requires of the whole equation. The search is steered by probe points; only a proof admits an equation."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from symfrp.algebra.expression import call
+from symfrp.equation import Equation, Step, Variable, check
+from symfrp.equation.boxes import Region
+from symfrp.equation.trends import WORDS, find_numeric, prove_trend
+from symfrp.errors import InputError, quoted, suggestion
+from symfrp.fitting.frames import Frame
+from symfrp.fitting.sample import Sample
+from symfrp.gep.search.probes import Probes, make_probes
+
+_PROOF_BOXES = 200
+_UNBOUNDED = (-math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """The trends, required inputs and bounds of the result, and the frame that the searched part sits in."""
+
+    frame: Frame
+    trends: Mapping[Variable, int]
+    required: Sequence[Variable]
+    bounds: tuple[float, float]
+
+    @cached_property
+    def probes(self) -> Probes:
+        """The points at which the search tests the trends."""
+        return make_probes(self.frame, self.trends)
+
+    @cached_property
+    def must_search(self) -> list[str]:
+        """The symbols that the searched part must use."""
+        supplied = self.frame.form.inputs if self.frame.known else ()
+        return [each.symbol for each in self.required if each not in supplied]
+
+    def capped(self, equation: Equation) -> Equation:
+        """Bounds are met as a code meets them, by a cap, unless the equation provably needs none."""
+        if self.bounds == _UNBOUNDED:
+            return equation
+        region = Region(equation)
+        reach = region.enclose_result(region.whole)
+        least, greatest = reach if isinstance(reach, tuple) else _UNBOUNDED
+        low, high = self.bounds
+        last = equation.steps[-1]
+        assert isinstance(last, Step)
+        formula = last.formula
+        if least < low:
+            formula = call("max", formula, low)
+        if greatest > high:
+            formula = call("min", formula, high)
+        return replace(equation, steps=(*equation.steps[:-1], replace(last, formula=formula)))
+
+    def obstacle(self, equation: Equation) -> str | None:
+        """The first requirement that the equation is not proved to meet."""
+        report = check(equation, _PROOF_BOXES)
+        if report.defined.status != "proved":
+            return "finite"
+        if self.frame.outer.is_positive and report.positive.status != "proved":
+            return "positive"
+        for each in self.required:
+            if each not in equation.inputs:
+                return f'dependent on "{each.header}"'
+        for each, sign in self.trends.items():
+            if prove_trend(equation, each, sign, _PROOF_BOXES).verdict.status != "proved":
+                return f'{WORDS[sign]} in "{each.header}"'
+        return None
+
+
+def read_constraints(frame: Frame, monotonic_cst: Any, required: Sequence[str] | None, bounds: Any) -> Constraints:
+    """The estimator's settings, checked against the tests."""
+    tests = frame.outer
+    trends = _read_trends(tests.variables, monotonic_cst)
+    return Constraints(frame, trends, _read_required(tests, required), _read_bounds(tests.y, bounds))
+
+
+def _read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Variable, int]:
+    if monotonic_cst is not None and not isinstance(monotonic_cst, Mapping):
+        if len(monotonic_cst) != len(variables):
+            raise InputError(
+                f"monotonic_cst needs a dict by header, or one entry for each of the {len(variables)} inputs."
+            )
+        monotonic_cst = {each.header: sign for each, sign in zip(variables, monotonic_cst, strict=True)}
+    trends: dict[Variable, int] = {}
+    for name, sign in (monotonic_cst or {}).items():
+        if np.ndim(sign) or sign not in (-1, 0, 1):
+            raise InputError(f'monotonic_cst takes 1, -1 or 0; got {sign!r} for "{name}".')
+        if sign and trends.setdefault(find_numeric(variables, str(name)), int(sign)) != sign:
+            raise InputError(f'The result cannot be both increasing and decreasing in "{name}".')
+    return trends
+
+
+def _read_required(tests: Sample, required: Sequence[str] | None) -> list[Variable]:
+    known = {each.symbol: each for each in tests.variables} | {each.header: each for each in tests.variables}
+    names = [] if required is None else [str(name) for name in required]
+    for name in names:
+        if name not in known:
+            headers = quoted(each.header for each in tests.variables)
+            raise InputError(f'There is no input "{name}" to require.{suggestion(name, known)} They are {headers}.')
+        if known[name] not in (*tests.numeric, *tests.categories):
+            raise InputError(f'"{name}" cannot be required: it has the same value in every test.')
+    return [known[name] for name in names]
+
+
+def _read_bounds(y: np.ndarray, bounds: Any) -> tuple[float, float]:
+    if bounds is None:
+        return _UNBOUNDED
+    if [end is None or isinstance(end, Real) for end in bounds] != [True, True]:
+        raise InputError(f"bounds needs a least and a greatest value, either of which may be None; got {bounds!r}.")
+    least, greatest = bounds
+    low = -math.inf if least is None else float(least)
+    high = math.inf if greatest is None else float(greatest)
+    if not low < high:
+        raise InputError(f"The bounds contradict each other: the least, {low:g}, is not below the greatest, {high:g}.")
+    outside = int(((y < low) | (y > high)).sum())
+    if outside > len(y) / 2:
+        raise InputError(
+            f"The bounds are in the way: {outside} of the {len(y)} tests lie outside them. Check their unit."
+        )
+    return low, high

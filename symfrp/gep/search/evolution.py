@@ -1,0 +1,72 @@
+"""One evolutionary run. It can pause after any generation, and its path does not depend on where it will end."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symfrp.gep.kernels.population import Population, empty_population
+from symfrp.gep.kernels.workspace import make_workspace
+from symfrp.gep.search.history import empty_history, with_record
+from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.toolbox import make_toolbox
+
+_BATCHES_A_GENERATION = 8
+_SMALLEST_BATCH = 50
+
+
+class Run(NamedTuple):
+    """All that the next generation depends on."""
+
+    generator: dict[str, Any]
+    """The state of the random generator."""
+    population: Population
+    seen_keys: np.ndarray
+    """The genes met lately. Only a new gene has its constants tuned."""
+    history: np.ndarray
+    """A row for each generation, starting with the evaluations so far."""
+
+    @property
+    def evaluations(self) -> int:
+        """How many chromosomes have been scored."""
+        return int(self.history[-1, 0]) if len(self.history) else 0
+
+
+def new_run(settings: Settings, seed: int) -> Run:
+    """A run that has scored nothing yet."""
+    generator = dict(np.random.default_rng(seed).bit_generator.state)
+    return Run(generator, empty_population(0, settings.shape), np.zeros(0, np.uint64), empty_history())
+
+
+def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> tuple[Run, Run]:
+    """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished."""
+    rng = np.random.default_rng(0)
+    rng.bit_generator.state = run.generator
+    work = make_workspace(problem.arrays, *settings.shape)
+    work.seen_keys[: len(run.seen_keys)] = run.seen_keys
+    toolbox = make_toolbox(problem, settings, rng, work)
+
+    resumable = run
+    while (start := run.evaluations) < evaluations:
+        generation_end = settings.generation_end(start)
+        end = min(generation_end, evaluations)
+        pool = toolbox.pool(run.population)
+        rejected = 0
+        for count in _batch_sizes(start, end):
+            offspring = toolbox.breed(pool.parents, count) if start else toolbox.populate(count)
+            rejected += toolbox.evaluate(offspring)
+            pool.admit(offspring)
+        survivors = toolbox.select(pool.individuals())
+        history = with_record(run.history, survivors, end, rejected)
+        run = Run(dict(rng.bit_generator.state), pool.take(survivors), work.seen_keys.copy(), history)
+        if end == generation_end:
+            resumable = run
+    return resumable, run._replace(population=toolbox.polish(run.population))
+
+
+def _batch_sizes(start: int, end: int) -> list[int]:
+    """How many offspring to make at a time; those of one batch can be parents of the next."""
+    if start == 0:
+        return [end]
+    size = max((end - start) // _BATCHES_A_GENERATION, _SMALLEST_BATCH)
+    return [min(size, end - first) for first in range(start, end, size)]

@@ -1,0 +1,123 @@
+"""Independent runs, advanced in lockstep. Wherever they are stopped, one evaluation count repeats the result."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+from typing import Literal, NamedTuple
+
+import joblib
+
+from symfrp.fitting.software import software_digest
+from symfrp.fitting.tasks import task
+from symfrp.gep.search.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
+from symfrp.gep.search.evolution import Run, evolve, new_run
+from symfrp.gep.search.interrupts import deferred_interrupt
+from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.settings import Settings
+
+DEFAULT_EVALUATIONS = 160_000
+
+_SECONDS_A_ROUND = 1.0
+_SHORTEST_ROUND = 1e-6
+"""In seconds: a coarse clock may not have moved at all."""
+_GROWTH = 8
+"""Early rounds are too short to time well, so none is more than this many times the search so far."""
+
+StopReason = Literal["max_evaluations", "max_time", "interrupt"]
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Both limits count from the start of the search, however often it has been resumed."""
+
+    evaluations: float
+    seconds: float
+    n_jobs: int | None
+    folder: Path | None
+    """Where checkpoints are kept."""
+    warm_start: Checkpoint | None
+
+    @property
+    def is_short(self) -> bool:
+        """A short search takes about one round, and pausing it would only slow it."""
+        return self.evaluations <= DEFAULT_EVALUATIONS and self.seconds == math.inf
+
+
+class Outcome(NamedTuple):
+    """How a search ended."""
+
+    runs: list[Run]
+    """With their constants polished."""
+    reason: StopReason
+    checkpoint: Checkpoint | None
+    """What a warm start goes on from; None after a short search."""
+
+
+def run_in_lockstep(problems: Sequence[Problem], settings: Settings, seeds: Sequence[int], budget: Budget) -> Outcome:
+    """One run for each problem and seed, sharing the evaluations."""
+    fresh = [new_run(settings, seed) for seed in seeds]
+    shares = _shares(budget.evaluations, len(problems))
+
+    def advance(runs: Sequence[Run], goal: float) -> tuple[list[Run], list[Run]]:
+        steps = zip(problems, runs, shares, strict=True)
+        tasks = [task(evolve, problem, settings, run, int(min(goal, share))) for problem, run, share in steps]
+        resumable, polished = zip(*joblib.Parallel(budget.n_jobs, prefer="threads")(tasks), strict=True)
+        return list(resumable), list(polished)
+
+    if budget.is_short:
+        _, polished = advance(fresh, math.inf)
+        return Outcome(polished, "max_evaluations", None)
+
+    key = joblib.hash((software_digest(), [each.arrays for each in problems], settings, seeds), hash_name="sha1")
+    stored = load_checkpoint(budget.folder, key) if budget.folder else None
+    earlier = [each for each in (stored, budget.warm_start) if each and each.key == key]
+    usable = [each for each in earlier if each.evaluations <= min(shares)]
+    state = max(usable, key=lambda each: each.evaluations, default=Checkpoint(key, fresh, 0.0))
+
+    def save(checkpoint: Checkpoint) -> None:
+        # A shorter search must not overwrite the work of a longer one.
+        if budget.folder and (stored is None or checkpoint.evaluations >= stored.evaluations):
+            save_checkpoint(budget.folder, checkpoint)
+
+    with deferred_interrupt() as interrupted:
+        # The first round may compile the kernels, so it is as short as can be, and is not charged.
+        reached = state.evaluations or settings.generation_end(0)
+        runs, polished = advance(state.runs, reached)
+        state = state._replace(runs=runs)
+        pace = 0.0
+        while reached < max(shares) and not interrupted.is_set():
+            goal = _next_goal(settings, reached, pace, budget.seconds - state.seconds)
+            if not goal:
+                # Used up to the last, or a resumed search would squeeze in one more generation.
+                state = state._replace(seconds=max(state.seconds, budget.seconds))
+                break
+            start = monotonic()
+            runs, polished = advance(state.runs, goal)
+            seconds = max(monotonic() - start, _SHORTEST_ROUND)
+            state = Checkpoint(key, runs, state.seconds + seconds)
+            pace = (goal - reached) / seconds
+            reached = goal
+            save(state)
+        save(state)
+    limit: StopReason = "max_evaluations" if reached >= max(shares) else "max_time"
+    return Outcome(polished, "interrupt" if interrupted.is_set() else limit, state)
+
+
+def _shares(evaluations: float, n_runs: int) -> list[float]:
+    """The evaluations of each run: as equal as whole numbers can be, and at least one."""
+    if evaluations == math.inf:
+        return [math.inf] * n_runs
+    return [max((evaluations + run) // n_runs, 1) for run in range(n_runs)]
+
+
+def _next_goal(settings: Settings, reached: int, pace: float, seconds_left: float) -> int:
+    """The end of a generation about one round ahead, at `pace` evaluations a second; 0 if time is up."""
+    goal = settings.generation_end(reached)
+    if seconds_left <= 0 or (pace and goal - reached > pace * seconds_left):
+        return 0
+    reach = reached + min(pace * min(seconds_left, _SECONDS_A_ROUND), _GROWTH * reached)
+    while settings.generation_end(goal) <= reach:
+        goal = settings.generation_end(goal)
+    return goal
