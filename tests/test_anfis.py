@@ -140,8 +140,8 @@ def test_the_svm_consequents_come_from_a_tube_not_from_least_squares():
     )
     network, sets = start_of(n_rules=3)
     state = next(OPTIMISERS["hybrid"]().states(network, sets, None))
-    assert none._make_optimiser().settle(network, state) == pytest.approx(state.coefficients, abs=1e-4)
-    assert wide._make_optimiser().settle(network, state) != pytest.approx(state.coefficients, abs=1e-3)
+    assert none._make_optimiser().final_coefficients(network, state) == pytest.approx(state.coefficients, abs=1e-4)
+    assert wide._make_optimiser().final_coefficients(network, state) != pytest.approx(state.coefficients, abs=1e-3)
 
 
 def test_clustering_finds_plain_clusters():

@@ -16,45 +16,84 @@ from symfrp.files import PathLike, write_atomically
 
 _RANGE_SLACK = 1e-9
 _SMALLEST_LOG = -700
+"""Near the logarithm of the smallest float."""
+_CORNERS_TRIED = 1000
 
 
 def to_fis(model: Any, path: PathLike | None = None) -> str:
-    """The file's text, also written to `path` if one is given. Its opening comments state the transforms outside it."""
+    """Export a fitted ANFIS for MATLAB or Octave.
+
+    Parameters
+    ----------
+    model : ANFISRegressor
+        A fitted model with at least one numeric input.
+    path : path, optional
+        Where to write the file.
+
+    Returns
+    -------
+    str
+        The file's text. Its opening comments state the transforms that lie outside it.
+    """
     rules: RuleBase | None = model.rule_base_
     if rules is None:
         raise InputError("A .fis file needs at least one numeric input that varies.")
     _require_no_underflow(rules)
-    n_rules, n_sets = len(rules.rule_sets), rules.sets.shape[1]
-    lines = [f"% {line}" for line in (kind_statement(model.equation_), *_transforms(rules))]
-    lines += [
+    comments = [f"% {line}" for line in (kind_statement(model.equation_), *_transforms(rules))]
+    lines = [*comments, *_system(rules), *_inputs(rules), *_output(rules), *_rules(rules)]
+    text = "\n".join(lines) + "\n"
+    if path is not None:
+        write_atomically(path, text)
+    return text
+
+
+def _system(rules: RuleBase) -> list[str]:
+    copies = 2 if rules.shape.has_edges else 1  # each rule then has a fallback
+    return [
         "[System]",
         "Name='symfrp'",
         "Type='sugeno'",
         "Version=2.0",
         f"NumInputs={len(rules.inputs)}",
         "NumOutputs=1",
+        f"NumRules={copies * len(rules.rule_sets)}",
+        "AndMethod='prod'",
+        "OrMethod='max'",
+        "ImpMethod='prod'",
+        "AggMethod='sum'",
+        "DefuzzMethod='wtaver'",
     ]
-    lines += [f"NumRules={n_rules * (1 + rules.shape.has_edges)}", "AndMethod='prod'", "OrMethod='max'"]
-    lines += ["ImpMethod='prod'", "AggMethod='sum'", "DefuzzMethod='wtaver'"]
+
+
+def _inputs(rules: RuleBase) -> list[str]:
+    lines = []
     for place, scale in enumerate(rules.inputs):
-        low, high = scale.natural(rules.ranges[place] + np.array([-_RANGE_SLACK, _RANGE_SLACK]))
-        lines += _section(f"Input{place + 1}", scale, (low, high), _input_sets(rules, place))
-    outputs = [natural_consequent(rules, rule) for rule in range(n_rules)]
-    functions = [
-        (f"rule{n}", "linear" if len(slopes) else "constant", (*slopes, constant))
-        for n, (constant, slopes) in enumerate(outputs, 1)
-    ]
-    reach = np.abs(rules.consequents) @ np.append(1, np.abs(rules.ranges).max(axis=1))[: rules.consequents.shape[1]]
-    lines += _section("Output1", rules.target, rules.target.natural(np.array([-1, 1]) * (reach.max() + 1)), functions)
-    lines += ["", "[Rules]"]
-    for shift, weight in [(1, 1.0), *([(1 + n_sets, math.exp(FALLBACK_LEVEL))] if rules.shape.has_edges else [])]:
-        lines += [
-            f"{' '.join(map(str, sets + shift))}, {n} ({weight:.17g}) : 1" for n, sets in enumerate(rules.rule_sets, 1)
+        limits = scale.natural(rules.ranges[place] + np.array([-_RANGE_SLACK, _RANGE_SLACK]))
+        lines += _section(f"Input{place + 1}", scale, limits, _input_sets(rules, place))
+    return lines
+
+
+def _output(rules: RuleBase) -> list[str]:
+    functions = []
+    for rule in range(len(rules.rule_sets)):
+        constant, slopes = natural_consequent(rules, rule)
+        functions.append((f"rule{rule + 1}", "linear" if len(slopes) else "constant", (*slopes, constant)))
+    largest_terms = np.append(1, np.abs(rules.ranges).max(axis=1))[: rules.consequents.shape[1]]
+    reach = (np.abs(rules.consequents) @ largest_terms).max() + 1
+    return _section("Output1", rules.target, rules.target.natural(np.array([-reach, reach])), functions)
+
+
+def _rules(rules: RuleBase) -> list[str]:
+    def block(first_set: int, weight: float) -> list[str]:
+        return [
+            f"{' '.join(map(str, sets + first_set))}, {number} ({weight:.17g}) : 1"
+            for number, sets in enumerate(rules.rule_sets, start=1)
         ]
-    text = "\n".join(lines) + "\n"
-    if path is not None:
-        write_atomically(path, text)
-    return text
+
+    lines = ["", "[Rules]", *block(1, 1.0)]
+    if rules.shape.has_edges:
+        lines += block(1 + rules.sets.shape[1], math.exp(FALLBACK_LEVEL))
+    return lines
 
 
 def _name(scale: Scale) -> str:
@@ -116,6 +155,6 @@ def _require_no_underflow(rules: RuleBase) -> None:
     centres, *sizes = np.moveaxis(rules.sets[places, rules.rule_sets], -1, 0)[..., None]
     at_ends = rules.shape.log_grade(rules.ranges - centres, *sizes)
     if at_ends.min(axis=2).sum(axis=1).max() < _SMALLEST_LOG:
-        corners = np.random.default_rng(0).integers(2, size=(1000, len(places)))
+        corners = np.random.default_rng(0).integers(2, size=(_CORNERS_TRIED, len(places)))
         if at_ends[:, places, corners].sum(axis=2).max(axis=0).min() < _SMALLEST_LOG:
             raise InputError("These rules are too narrow for a .fis file: in places they would all underflow to zero.")

@@ -17,20 +17,28 @@ from symfrp.generators import borrowed_generators
 _BITS = 12
 _PLACE_VALUES = 2 ** np.arange(_BITS)
 _ELITE = 2
+_TOURNAMENT_SIZE = 3
+_SWAP_CHANCE = 0.5
+_BLEND_REACH = 0.5
+"""How far beyond its parents a blended child may lie, as a share of their distance."""
+_MUTATION_DEVIATION = 0.06
+"""As a share of a parameter's range."""
 
 
-class _Merit(base.Fitness):
+class _Fitness(base.Fitness):
     weights = (1.0,)  # the roulette wheel needs a positive fitness that rises with quality
 
 
 class _Individual(list[Any]):
     def __init__(self, genes: Any) -> None:
         super().__init__(genes)
-        self.fitness = _Merit()
+        self.fitness = _Fitness()
 
 
 @dataclass(frozen=True)
 class Genetic(PopulationOptimiser):
+    """A generational genetic algorithm that always keeps its best two."""
+
     selection: str = "tournament"
     crossover: str = "blend"
     crossover_rate: float = 0.7
@@ -55,7 +63,9 @@ class Genetic(PopulationOptimiser):
             raise InputError('Bits cannot be blended: mutation="bits" needs crossover="uniform".')
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        box, toolbox = SearchBox(network, start, not self.solves_consequents), self._toolbox()
+        """The start, then the best state so far after each generation."""
+        box = SearchBox(network, start, not self.solves_consequents)
+        toolbox = self._toolbox()
         yield box.best
         population = [_Individual(genes) for genes in self._encode(box.first_points(int(self.population_size), rng))]
         while True:
@@ -72,25 +82,25 @@ class Genetic(PopulationOptimiser):
         if self.selection == "roulette":
             toolbox.register("select", tools.selRoulette)
         else:
-            toolbox.register("select", tools.selTournament, tournsize=3)
+            toolbox.register("select", tools.selTournament, tournsize=_TOURNAMENT_SIZE)
         if self.crossover == "uniform":
-            toolbox.register("mate", tools.cxUniform, indpb=0.5)
+            toolbox.register("mate", tools.cxUniform, indpb=_SWAP_CHANCE)
         else:
-            toolbox.register("mate", tools.cxBlend, alpha=0.5)
+            toolbox.register("mate", tools.cxBlend, alpha=_BLEND_REACH)
         if self.mutation == "bits":
             toolbox.register("mutate", tools.mutFlipBit, indpb=self.mutation_rate)
         else:
-            toolbox.register("mutate", tools.mutGaussian, mu=0.0, sigma=0.06, indpb=self.mutation_rate)
+            toolbox.register("mutate", tools.mutGaussian, mu=0.0, sigma=_MUTATION_DEVIATION, indpb=self.mutation_rate)
         return toolbox
 
     def _next_generation(self, toolbox: base.Toolbox, population: list[_Individual]) -> list[_Individual]:
-        children = [_Individual(parent) for parent in toolbox.select(population, len(population) - _ELITE)]
-        for first, second in zip(children[::2], children[1::2], strict=False):
+        offspring = [_Individual(parent) for parent in toolbox.select(population, len(population) - _ELITE)]
+        for first, second in zip(offspring[::2], offspring[1::2], strict=False):
             if random.random() < self.crossover_rate:
                 toolbox.mate(first, second)
-        for child in children:
+        for child in offspring:
             toolbox.mutate(child)
-        return [*tools.selBest(population, _ELITE), *children]
+        return [*tools.selBest(population, _ELITE), *offspring]
 
     def _encode(self, points: np.ndarray) -> list[list[Any]]:
         if self.mutation != "bits":

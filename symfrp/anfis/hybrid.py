@@ -6,12 +6,19 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from symfrp.anfis.memberships import TINY
 from symfrp.anfis.network import Network
 from symfrp.anfis.optimiser import Optimiser, State
+
+_STEP_GROWTH, _STEP_DECAY = 1.1, 0.9
+_STEADY_FALL = [-1, -1, -1, -1]
+_OSCILLATION = [1, -1, 1, -1]
 
 
 @dataclass(frozen=True)
 class Hybrid(Optimiser):
+    """Gradient descent on the fuzzy sets, with the consequents solved at every step."""
+
     step_size: float = 0.05
     """The length of the first step, in standard deviations of the inputs."""
 
@@ -19,8 +26,11 @@ class Hybrid(Optimiser):
     allowed: ClassVar[dict[str, tuple[Any, ...]]] = {"step_size": (1e-9, 10)}
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
+        """The start, then the best state so far after each step."""
         low, high = network.premises.bounds
-        sets, step, costs, best = start, self.step_size, list[float](), None
+        sets, step = start, self.step_size
+        costs: list[float] = []
+        best = None
         while True:
             coefficients, cost, gradient = network.gradient(sets)
             if best is None or cost < best.cost:
@@ -29,11 +39,14 @@ class Hybrid(Optimiser):
             costs.append(cost)
             if (change := step_change(costs)) != 1:
                 step, costs = step * change, costs[-1:]
-            gradient[((sets <= low) & (gradient > 0)) | ((sets >= high) & (gradient < 0))] = 0.0
-            sets = np.clip(sets - step * gradient / (np.linalg.norm(gradient) + 1e-300), low, high)
+            is_blocked = ((sets <= low) & (gradient > 0)) | ((sets >= high) & (gradient < 0))
+            gradient[is_blocked] = 0.0  # or the step's length would be spent on a bound
+            sets = np.clip(sets - step * gradient / (np.linalg.norm(gradient) + TINY), low, high)
 
 
 def step_change(costs: Sequence[float]) -> float:
     """Jang's rules: 10% longer after four falls in a row, 10% shorter after a rise and a fall twice over."""
-    moves = np.sign(np.diff(costs[-5:])).tolist()
-    return 1.1 if moves == [-1] * 4 else 0.9 if moves == [1, -1, 1, -1] else 1.0
+    moves = np.sign(np.diff(costs[-len(_STEADY_FALL) - 1 :])).tolist()
+    if moves == _STEADY_FALL:
+        return _STEP_GROWTH
+    return _STEP_DECAY if moves == _OSCILLATION else 1.0

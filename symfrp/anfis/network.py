@@ -1,7 +1,7 @@
 """Layers 4 and 5: the consequents, solved by least squares, and the cost that every optimiser lowers.
 
 The output is one global law, plus the categories' effects, plus each rule's departure from that law, weighted by its
-strength. Only the departures are regularised, so each rule is shrunk towards the global law. The coefficients are
+strength. The departures are regularised, so each rule is shrunk towards the global law. The coefficients are
 stored in that order.
 """
 
@@ -16,18 +16,24 @@ from symfrp.anfis.scaled import ScaledTests
 LEAST_RIDGE = 1e-10
 """Even with no regularisation, repeated columns or too few rows must leave a solve that works."""
 
-_LEVEL_RIDGE = 10.0
+_MOST_SLOPE_RIDGE = 1.0
+_MOST_LEVEL_RIDGE = 10.0
+_RIDGE_RATIO = 10
+"""Up to those limits, the global slopes are shrunk this many times less than a departure, and a level as many more."""
 _BATCH_NUMBERS = 2_000_000
 
 
 @dataclass(frozen=True)
 class Network:
+    """A rule structure on some tests. Its methods take a batch of fuzzy sets, to score a population at once."""
+
     premises: Premises
     tests: ScaledTests
     is_linear: bool
     regularization: float
 
     def on(self, tests: ScaledTests) -> "Network":
+        """The same network on other tests."""
         return replace(self, tests=tests)
 
     @property
@@ -37,12 +43,16 @@ class Network:
 
     @property
     def n_shared(self) -> int:
+        """How many coefficients belong to no one rule: the global law's and the levels'."""
         return len(self.terms) + len(self.tests.levels)
 
     @cached_property
     def ridges(self) -> np.ndarray:
-        least, n_terms = LEAST_RIDGE * self.tests.effects.count, len(self.terms)
-        slopes, levels = min(self.regularization / 10, 1.0), min(self.regularization * 10, _LEVEL_RIDGE)
+        """The penalty on the square of each coefficient."""
+        least = LEAST_RIDGE * self.tests.effects.count
+        slopes = min(self.regularization / _RIDGE_RATIO, _MOST_SLOPE_RIDGE)
+        levels = min(self.regularization * _RIDGE_RATIO, _MOST_LEVEL_RIDGE)
+        n_terms = len(self.terms)
         counts = [1, n_terms - 1, len(self.tests.levels), self.premises.n_rules * n_terms]
         return least + np.repeat([0.0, slopes, levels, self.regularization], counts)
 
@@ -58,20 +68,22 @@ class Network:
         return columns
 
     def products(self, strengths: np.ndarray) -> np.ndarray:
+        """The inner products of the design's columns, after study effects."""
         return self.tests.effects.products(self.design(strengths))
 
     def solve(self, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients and the cost of each member of a batch."""
         moments = products[:, :-1, -1]
         coefficients = np.linalg.solve(products[:, :-1, :-1] + np.diag(self.ridges), moments[..., None])[..., 0]
-        return coefficients, np.maximum(
-            products[:, -1, -1] - np.vecdot(coefficients, moments), 0
-        ) / self.tests.effects.count
+        squares = np.maximum(products[:, -1, -1] - np.vecdot(coefficients, moments), 0)
+        return coefficients, squares / self.tests.effects.count
 
     def strengths(self, sets: np.ndarray) -> np.ndarray:
+        """The rules' normalised firing strengths, as (batch, rule, row)."""
         return self.premises.strengths(sets, self.tests.inputs)
 
     def consequents(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The best coefficients for each array of sets in a batch, and their costs."""
         solved = [self.solve(self.products(self.strengths(sets[part]))) for part in self._batches(len(sets))]
         return np.concatenate([each for each, _ in solved]), np.concatenate([cost for _, cost in solved])
 
@@ -88,6 +100,7 @@ class Network:
         return (self.tests.effects.whiten(np.concatenate(parts).T) ** 2).sum(axis=0)
 
     def costs(self, sets: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
+        """The mean squared residual plus the ridge penalty, for each member of a batch."""
         return (self.squared_errors(sets, coefficients) + coefficients**2 @ self.ridges) / self.tests.effects.count
 
     def gradient(self, sets: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
@@ -98,9 +111,11 @@ class Network:
         strengths, effects = self.strengths(sets[None]), self.tests.effects
         coefficients, cost = self.solve(self.products(strengths))
         residuals, departures = self.residuals(strengths, coefficients)
-        pull = -2 * effects.precision_times(residuals[0]) / effects.count
-        slopes = pull * strengths * (departures - (strengths * departures).sum(axis=1, keepdims=True))
-        return coefficients[0], float(cost[0]), self.premises.backpropagate(sets[None], self.tests.inputs, slopes)[0]
+        in_output = -2 * effects.precision_times(residuals[0]) / effects.count
+        mean_departure = (strengths * departures).sum(axis=1, keepdims=True)
+        in_log_strengths = in_output * strengths * (departures - mean_departure)
+        in_sets = self.premises.backpropagate(sets[None], self.tests.inputs, in_log_strengths)
+        return coefficients[0], float(cost[0]), in_sets[0]
 
     def _batches(self, count: int) -> list[slice]:
         width = max(len(self.ridges), self.premises.bounds[0].size)

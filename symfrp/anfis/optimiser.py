@@ -12,6 +12,8 @@ from symfrp.errors import InputError, quoted
 
 
 class State(NamedTuple):
+    """One point in training: the fuzzy sets, the consequents' coefficients, and their cost."""
+
     sets: np.ndarray
     coefficients: np.ndarray
     cost: float
@@ -19,6 +21,8 @@ class State(NamedTuple):
 
 @dataclass(frozen=True)
 class Optimiser:
+    """A way to train the fuzzy sets. Its fields are the user's `optimizer_options`, checked when it is made."""
+
     default_iterations: ClassVar[int]
     allowed: ClassVar[dict[str, tuple[Any, ...]]]
     """For each option, its choices, or its least and greatest value."""
@@ -29,24 +33,22 @@ class Optimiser:
             if isinstance(option.default, str):
                 if value not in allowed:
                     raise InputError(f"The option {option.name} must be one of {quoted(allowed)}; got {value!r}.")
-            elif (
-                not isinstance(value, Real)
-                or not allowed[0] <= value <= allowed[1]
-                or (option.type is int and value % 1)
-            ):
-                kind = "a whole number" if option.type is int else "a number"
-                raise InputError(
-                    f"The option {option.name} must be {kind} from {allowed[0]} to {allowed[1]}; got {value!r}."
-                )
+                continue
+            least, most = allowed
+            is_whole = option.type is int
+            if not isinstance(value, Real) or not least <= value <= most or (is_whole and value % 1):
+                kind = "a whole number" if is_whole else "a number"
+                raise InputError(f"The option {option.name} must be {kind} from {least} to {most}; got {value!r}.")
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
         """The start, then the best state so far after each iteration, for as long as the caller asks."""
         raise NotImplementedError
 
-    def settle(self, network: Network, state: State) -> np.ndarray:
-        """The final coefficients."""
+    def final_coefficients(self, network: Network, state: State) -> np.ndarray:
+        """The consequents of the trained network."""
         return state.coefficients
 
     @property
     def solves_consequents(self) -> bool:
+        """Whether the consequents come from least squares, rather than from the search."""
         return True

@@ -10,10 +10,20 @@ _FUZZINESS = 1.5
 """At the usual 2, fuzzy c-means puts every centre at the mean once there are several inputs."""
 _HALF_WIDTHS_PER_DEVIATION = 1.5
 _MOST_POINTS = 2_000
-_SQUASH, _ACCEPT, _REJECT = 1.25, 0.5, 0.15
+_TOLERANCE, _MOST_ITERATIONS = 1e-3, 100
+_LEAST_SQUARED_DISTANCE = 1e-3
+"""Keeps the first grade of a test finite when it is itself a centre."""
+
+# Subtractive clustering.
+_SQUASH = 1.25
+"""A centre removes density over this many radii."""
+_ACCEPT, _REJECT = 0.5, 0.15
+"""Shares of the first centre's density. Between them, a test becomes a centre only if it is far from the others."""
 
 
 class Partition(NamedTuple):
+    """The untrained fuzzy sets, and which of them each rule takes."""
+
     rule_sets: np.ndarray
     centres: np.ndarray
     """(input, set)"""
@@ -34,17 +44,20 @@ def clustered(centres: np.ndarray, half_widths: np.ndarray) -> Partition:
 
 
 def fuzzy_c_means(inputs: np.ndarray, n_rules: int, rng: np.random.Generator) -> Partition:
+    """One rule for each of scikit-fuzzy's clusters, as wide as the cluster."""
     from skfuzzy import cmeans
 
-    points = _some(inputs, rng)
+    points = _subsample(inputs, rng)
+    squared_distances = cdist(_first_centres(points.T, n_rules, rng), points.T, "sqeuclidean")
+    nearness = 1 / (squared_distances + _LEAST_SQUARED_DISTANCE)
+    start = nearness / nearness.sum(axis=0)
     # Given `init`, cmeans leaves the global generator alone.
-    start = 1 / (cdist(_spread_out(points.T, n_rules, rng), points.T, "sqeuclidean") + 1e-3)
-    centres, grades, *_ = cmeans(points, n_rules, _FUZZINESS, error=1e-3, maxiter=100, init=start / start.sum(axis=0))
+    centres, grades, *_ = cmeans(points, n_rules, _FUZZINESS, error=_TOLERANCE, maxiter=_MOST_ITERATIONS, init=start)
     squares = np.einsum("rn,irn->ir", grades, (points[:, None, :] - centres.T[..., None]) ** 2) / grades.sum(axis=1)
     return clustered(centres.T, _HALF_WIDTHS_PER_DEVIATION * np.sqrt(squares))
 
 
-def _spread_out(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def _first_centres(points: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     from sklearn.cluster import kmeans_plusplus
 
     return kmeans_plusplus(points, count, random_state=int(rng.integers(2**31)))[0]
@@ -53,10 +66,11 @@ def _spread_out(points: np.ndarray, count: int, rng: np.random.Generator) -> np.
 def subtractive(inputs: np.ndarray, radius: float, most_rules: int, rng: np.random.Generator) -> Partition:
     """Chiu's method: the densest test becomes a centre, and the density within `radius` ranges of it is removed."""
     spans = np.ptp(inputs, axis=1)
-    points = _some(inputs, rng).T
+    points = _subsample(inputs, rng).T
     distances = cdist(points / spans, points / spans) / radius
     potentials = np.exp(-4 * distances**2).sum(axis=1)
-    first, chosen = potentials.max(), list[int]()
+    first = potentials.max()
+    chosen: list[int] = []
     while len(chosen) < most_rules and potentials.max() > _REJECT * first:
         best = int(np.argmax(potentials))
         if potentials[best] > _ACCEPT * first or distances[best, chosen].min() + potentials[best] / first >= 1:
@@ -68,6 +82,6 @@ def subtractive(inputs: np.ndarray, radius: float, most_rules: int, rng: np.rand
     return clustered(points[chosen].T, np.repeat(half_widths[:, None], len(chosen), axis=1))
 
 
-def _some(inputs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _subsample(inputs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     count = inputs.shape[1]
     return inputs if count <= _MOST_POINTS else inputs[:, rng.choice(count, _MOST_POINTS, replace=False)]

@@ -13,12 +13,15 @@ _COEFFICIENT_REACH = 0.5
 
 @dataclass(frozen=True)
 class PopulationOptimiser(Optimiser):
+    """An optimiser that scores many points at each iteration."""
+
     population_size: int = 30
     search: str = "premises"
     """"premises" solves the consequents inside each score; "all" searches them too."""
 
     @property
     def solves_consequents(self) -> bool:
+        """Whether the consequents come from least squares, rather than from the search."""
         return self.search == "premises"
 
 
@@ -29,14 +32,19 @@ class SearchBox:
     """Everything that may vary, as points in the unit cube."""
 
     def __init__(self, network: Network, start: np.ndarray, with_consequents: bool) -> None:
-        self.network, self._shape, self._n_premises = network, start.shape, start.size
+        self.network = network
+        self._shape, self._n_premises = start.shape, start.size
         low, high = (bound.ravel() for bound in network.premises.bounds)
         first = start.ravel()
         if with_consequents:
             solved = network.consequents(start[None])[0][0]
             reach = _COEFFICIENT_REACH * np.maximum(np.abs(solved), 1)
-            low, high, first = np.append(low, solved - reach), np.append(high, solved + reach), np.append(first, solved)
-        self._low, self._width, self._varies = low, high - low, high > low
+            low = np.append(low, solved - reach)
+            high = np.append(high, solved + reach)
+            first = np.append(first, solved)
+        self._low = low
+        self._width = high - low
+        self._varies = high > low
         self.start = ((first - low) / np.where(self._varies, self._width, 1))[self._varies]
         self.best = self._best_of(self.start[None])[0]
 
@@ -55,7 +63,8 @@ class SearchBox:
     def _best_of(self, points: np.ndarray) -> tuple[State, np.ndarray]:
         values = np.tile(self._low, (len(points), 1))
         values[:, self._varies] += points * self._width[self._varies]
-        sets, coefficients = values[:, : self._n_premises].reshape(-1, *self._shape), values[:, self._n_premises :]
+        sets = values[:, : self._n_premises].reshape(-1, *self._shape)
+        coefficients = values[:, self._n_premises :]
         if coefficients.size:
             costs = self.network.costs(sets, coefficients)
         else:

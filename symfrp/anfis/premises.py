@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from symfrp.anfis.memberships import Shape
+from symfrp.anfis.memberships import TINY, Shape
 
 FAINTEST = 1e-30
 FALLBACK_LEVEL, FALLBACK_SHARPNESS = -70.0, 300.0
@@ -14,6 +14,7 @@ FALLBACK_LEVEL - FALLBACK_SHARPNESS * (mean squared distance from its centre, in
 so that the nearest rule governs a gap.
 """
 
+# Limits on training. The first three are shares of an input's range.
 _OVERHANG = 0.25
 _NARROWEST, _WIDEST = 1 / 40, 4.0
 _EXPONENTS = (0.6, 8.0)
@@ -33,10 +34,12 @@ class Premises:
 
     @property
     def n_rules(self) -> int:
+        """How many rules there are."""
         return len(self.rule_sets)
 
     @property
     def spans(self) -> np.ndarray:
+        """The width of each input's range."""
         return self.ranges[:, 1] - self.ranges[:, 0]
 
     @cached_property
@@ -48,7 +51,7 @@ class Premises:
         sizes = half_widths[..., None] * np.array(self.shape.start)
         if self.shape.has_exponent:
             sizes[..., -1] = self.exponent or self.shape.start[-1]
-        return np.clip(np.concatenate([centres[..., None], np.log(sizes + 1e-300)], axis=-1), *self.bounds)
+        return np.clip(np.concatenate([centres[..., None], np.log(sizes + TINY)], axis=-1), *self.bounds)
 
     @cached_property
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
@@ -71,19 +74,17 @@ class Premises:
         weights = np.exp(logs - logs.max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
 
-    def backpropagate(self, sets: np.ndarray, inputs: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-        """The gradient in the sets, from a cost's slopes in the rules' log strengths."""
+    def backpropagate(self, sets: np.ndarray, inputs: np.ndarray, by_rule: np.ndarray) -> np.ndarray:
+        """The gradient in the sets, from a cost's gradient in the rules' log strengths."""
         offsets, sizes = _unpack(sets, inputs)
         through_fallback = np.zeros(1)
         if self.shape.has_edges:
             fires = self._over_rules(self.shape.log_grade(offsets, *sizes)) > np.log(FAINTEST)
-            idle = (self._incidence.T @ (slopes * ~fires)).reshape(offsets.shape)
-            through_fallback, slopes = (
-                2 * FALLBACK_SHARPNESS * (idle * offsets * self._nearness).sum(-1),
-                slopes * fires,
-            )
-        by_set = (self._incidence.T @ slopes).reshape(offsets.shape)
-        gradient = np.stack([np.vecdot(by_set, each) for each in self.shape.slopes(offsets, *sizes)], axis=-1)
+            idle = (self._incidence.T @ (by_rule * ~fires)).reshape(offsets.shape)
+            through_fallback = 2 * FALLBACK_SHARPNESS * (idle * offsets * self._nearness).sum(-1)
+            by_rule = by_rule * fires
+        by_set = (self._incidence.T @ by_rule).reshape(offsets.shape)
+        gradient = np.stack([np.vecdot(by_set, each) for each in self.shape.gradient(offsets, *sizes)], axis=-1)
         gradient[..., 0] += through_fallback
         return gradient
 
@@ -96,4 +97,7 @@ class Premises:
 
 
 def _unpack(sets: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-    return inputs[:, None, :] - sets[..., :1], [np.exp(sets[..., k : k + 1]) for k in range(1, sets.shape[-1])]
+    """Each input less each centre, and the sizes of the sets."""
+    offsets = inputs[:, None, :] - sets[..., :1]
+    sizes = [np.exp(sets[..., k : k + 1]) for k in range(1, sets.shape[-1])]
+    return offsets, sizes

@@ -35,22 +35,88 @@ _RULE_COUNTS = (2, 3, 4, 6, 8)
 _RADII = (1.0, 0.8, 0.6, 0.45, 0.3)
 _SET_COUNTS = (2, 3, 4)
 _MOST_CHOSEN_RULES = 30
+_LEAST_TESTS_A_RULE = 5
+_RANGE_STEPS = 64
+"""A range is widened to a multiple of one over this, so that the equation prints it exactly."""
+_LEVEL_RIDGE = 1e-3
+"""The levels of a category add up to a constant, so their solve needs a ridge."""
 
 
 class ANFISRegressor(EquationRegressor):
-    """A Takagi-Sugeno rule base, fitted as an Equation. docs/anfis.md describes the parameters and the method.
+    """An adaptive neuro-fuzzy inference system: a Takagi-Sugeno rule base, fitted as an Equation.
 
-    A parameter left at None (`n_rules`, `radius`, `n_memberships`, `regularization`, `log_inputs`) is chosen on studies
-    held out inside the training data.
+    Any of `n_rules`, `radius`, `n_memberships`, `regularization` and `log_inputs` that is left at None is chosen on
+    studies held out inside the training data.
+
+    Parameters
+    ----------
+    optimizer : {"hybrid", "ga", "pso", "svm"}, default="hybrid"
+        What trains the fuzzy sets: Jang's hybrid rule, a genetic algorithm, a particle swarm or support vectors.
+    optimizer_options : dict, optional
+        That optimiser's own options, such as `{"population_size": 50}`.
+    membership : {"gaussian", "bell", "triangular", "trapezoidal"}, default="gaussian"
+        The shape of the fuzzy sets.
+    consequent : {"linear", "constant"}, default="linear"
+        The output of each rule.
+    partition : {"fcm", "subtractive", "grid"}, default="fcm"
+        Where the rules start: fuzzy c-means, subtractive clustering or a grid.
+    n_rules : int, optional
+        The number of rules, for "fcm".
+    radius : float, optional
+        A cluster's radius as a share of each input's range, for "subtractive".
+    n_memberships : int, optional
+        The sets for each input, for "grid".
+    bell_exponent : float or None, default=2.0
+        The exponent of a bell; None to learn it.
+    regularization : float, optional
+        How hard each rule is shrunk towards one global law.
+    max_iter : int, optional
+        The most iterations of training. By default 100 for "hybrid", and otherwise 60.
+    early_stopping : bool, default=True
+        Whether to train only for as long as it helps on held-out studies.
+    log_inputs : bool, optional
+        Whether the rules see the logarithms of the positive inputs.
+    log_target : bool, optional
+        Whether the rules give the logarithm of the result. By default they do when every test is positive.
+    study_effects : bool, default=True
+        Whether to allow for the tests of one study, and replicates, erring together.
+    handle_unknown : {"error", "pooled"}, default="error"
+        At `predict`, a new category level is an error, or takes the pooled factor.
+    random_state : int, RandomState or None, default=0
+        One seed gives one model.
 
     Attributes
     ----------
-    equation_ : the model, with named steps for each rule.
-    rules_ : the rules in words.
-    rule_base_ : the sets and consequents as arrays; None if no numeric input varies.
-    history_ : a DataFrame of the cost after each iteration, on the training data and on held-out studies.
-    n_rules_, regularization_, best_iteration_ : what was chosen.
-    n_iter_ : how many iterations were tried.
+    equation_ : Equation
+        The model, with named steps for each rule.
+    rules_ : list of str
+        The rules in words.
+    rule_base_ : RuleBase or None
+        The sets and consequents as arrays; None if no numeric input varies.
+    history_ : DataFrame
+        The root of the cost after each iteration, in the columns training and held_out.
+    n_rules_ : int
+        The number of rules.
+    regularization_ : float
+        The regularisation that was used.
+    best_iteration_ : int
+        How many iterations were kept.
+    n_iter_ : int
+        How many iterations were tried.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> from symfrp import ANFISRegressor
+    >>> rng = np.random.default_rng(0)
+    >>> X = pd.DataFrame({"d (mm)": rng.uniform(150, 600, 60), "fc (MPa)": rng.uniform(20, 80, 60)})
+    >>> y = (0.05 * X["d (mm)"] * np.sqrt(X["fc (MPa)"])).rename("V (kN)")
+    >>> model = ANFISRegressor(n_rules=2).fit(X, y)
+    >>> len(model.rules_)
+    2
+    >>> model.predict(pd.DataFrame({"d (mm)": [400], "fc (MPa)": [36]})).round(1)
+    array([120.])
     """
 
     def __init__(
@@ -93,6 +159,7 @@ class ANFISRegressor(EquationRegressor):
         self.random_state = random_state
 
     def check_settings(self) -> None:
+        """Raise an InputError for any parameter that is wrong whatever the tests are."""
         self._require_choice("optimizer", *OPTIMISERS)
         self._require_choice("membership", *SHAPES)
         self._require_choice("consequent", "linear", "constant")
@@ -150,8 +217,10 @@ class ANFISRegressor(EquationRegressor):
         trained = train(candidate, optimiser, iterations, self.early_stopping, regularizations, seed)
         rules = make_rule_base(trained, candidate.scales, target, sample.categories)
         self.rule_base_: RuleBase | None = rules
-        self.rules_, self.n_rules_ = rule_words(rules), len(rules.rule_sets)
-        self.regularization_, self.best_iteration_ = trained.network.regularization, len(trained.costs) - 1
+        self.rules_ = rule_words(rules)
+        self.n_rules_ = len(rules.rule_sets)
+        self.regularization_ = trained.network.regularization
+        self.best_iteration_ = len(trained.costs) - 1
         self.n_iter_ = max(len(trained.costs), len(trained.held_out_costs)) - 1
         costs = pd.DataFrame(
             {"training": pd.Series(trained.costs), "held_out": pd.Series(trained.held_out_costs, dtype=float)}
@@ -170,22 +239,24 @@ class ANFISRegressor(EquationRegressor):
 
     def _without_rules(self, sample: Sample, effects: StudyEffects, target: Scale) -> list[Step | Lookup]:
         """With nothing to be fuzzy about, only a constant and the categories' effects are left."""
-        self.rule_base_, self.rules_, self.n_rules_, self.regularization_ = None, [], 0, 0.0
-        self.n_iter_ = self.best_iteration_ = 0
+        self.rule_base_ = None
+        self.rules_ = []
+        self.regularization_ = 0.0
+        self.n_rules_ = self.n_iter_ = self.best_iteration_ = 0
         self.history_ = pd.DataFrame(columns=["training", "held_out"])
         tests = scale_tests(sample, effects, target, False)[1]
-        levels, misses = effects.whiten(tests.levels.T), effects.whiten(tests.target)
-        solved = np.linalg.solve(levels.T @ levels + 1e-3 * np.eye(len(tests.levels)), levels.T @ misses)
+        levels, residuals = effects.whiten(tests.levels.T), effects.whiten(tests.target)
+        solved = np.linalg.solve(levels.T @ levels + _LEVEL_RIDGE * np.eye(len(tests.levels)), levels.T @ residuals)
         return result_steps(sample, target, [], level_tables(sample.categories, solved, target))
 
     def _candidates(self, sample: Sample, effects: StudyEffects, target: Scale, seed: int) -> Iterator[Candidate]:
         can_log = any(each.range[0] > 0 for each in sample.numeric)
-        for log_inputs in [self.log_inputs] if self.log_inputs is not None else [True, False][not can_log :]:
+        choices = [True, False] if can_log else [False]
+        for log_inputs in choices if self.log_inputs is None else [self.log_inputs]:
             scales, tests = scale_tests(sample, effects, target, log_inputs)
-            # Outward to short numbers, which the equation prints.
-            ranges = (
-                np.column_stack([np.floor(tests.inputs.min(axis=1) * 64), np.ceil(tests.inputs.max(axis=1) * 64)]) / 64
-            )
+            lows = np.floor(tests.inputs.min(axis=1) * _RANGE_STEPS)
+            highs = np.ceil(tests.inputs.max(axis=1) * _RANGE_STEPS)
+            ranges = np.column_stack([lows, highs]) / _RANGE_STEPS
             for rule_sets, centres, half_widths in self._partitions(tests.inputs, np.random.default_rng(seed)):
                 premises = Premises(SHAPES[self.membership], rule_sets, ranges, self.bell_exponent)
                 network = Network(premises, tests, self.consequent == "linear", 0.0)
@@ -203,5 +274,7 @@ class ANFISRegressor(EquationRegressor):
             return [
                 partitions.subtractive(inputs, each, most, rng) for each in ([self.radius] if self.radius else _RADII)
             ]
-        counts = [self.n_rules] if self.n_rules else [n for n in _RULE_COUNTS if 5 * n <= n_tests] or [1]
+        counts = (
+            [self.n_rules] if self.n_rules else [n for n in _RULE_COUNTS if _LEAST_TESTS_A_RULE * n <= n_tests] or [1]
+        )
         return [partitions.fuzzy_c_means(inputs, n, rng) for n in counts]

@@ -21,7 +21,7 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class RuleBase:
-    """Every number is on the standard scales."""
+    """A trained fuzzy system. Every number is on the standard scales."""
 
     inputs: list[Scale]
     target: Scale
@@ -51,22 +51,29 @@ class RuleBase:
 
 
 def make_rule_base(trained: Trained, inputs: list[Scale], target: Scale, categories: list[Variable]) -> RuleBase:
+    """The trained network with its constants rounded, and the global law added into each rule."""
     network, premises = trained.network, trained.network.premises
     n_terms = len(network.terms)
     law, levels, departures = np.split(trained.coefficients, [n_terms, network.n_shared])
+    centres, sizes = trained.sets[..., :1], np.exp(trained.sets[..., 1:])
     return RuleBase(
         inputs=inputs,
         target=target,
         shape=premises.shape,
         ranges=premises.ranges,
-        sets=np.concatenate([trained.sets[..., :1], np.exp(trained.sets[..., 1:])], axis=-1).round(_DECIMALS) + 0.0,
+        sets=_rounded(np.concatenate([centres, sizes], axis=-1)),
         rule_sets=premises.rule_sets,
-        consequents=(law + departures.reshape(-1, n_terms)).round(_DECIMALS) + 0.0,
+        consequents=_rounded(law + departures.reshape(-1, n_terms)),
         categories=level_tables(categories, levels, target),
     )
 
 
+def _rounded(values: np.ndarray) -> np.ndarray:
+    return values.round(_DECIMALS) + 0.0  # adding zero turns -0.0 into 0.0
+
+
 def level_tables(categories: list[Variable], levels: np.ndarray, target: Scale) -> list[tuple[Variable, list[float]]]:
+    """Each category's printed factors or terms, from the levels' coefficients on the standard scale."""
     effects = np.exp(levels * target.spread) if target.is_logged else levels * target.spread
     tables = np.split(effects, np.cumsum([len(each.levels) for each in categories]))
     return [

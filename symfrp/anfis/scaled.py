@@ -12,6 +12,8 @@ from symfrp.fitting.sample import Sample
 
 @dataclass(frozen=True)
 class ScaledTests:
+    """The inputs and the target on their standard scales, with their study effects."""
+
     inputs: np.ndarray
     """(input, row)"""
     levels: np.ndarray
@@ -38,6 +40,7 @@ class ScaledTests:
 def scale_tests(
     sample: Sample, effects: StudyEffects, target: Scale, log_inputs: bool
 ) -> tuple[list[Scale], ScaledTests]:
+    """A scale for each numeric input, and the tests on those scales. Only a positive input can be logged."""
     scales = []
     for each in sample.numeric:
         is_logged = log_inputs and each.range[0] > 0

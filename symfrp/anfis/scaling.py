@@ -10,7 +10,11 @@ from symfrp.algebra.monomials import Monomial, sum_of
 from symfrp.algebra.operators import evaluate
 from symfrp.equation import Quantity
 
-_LOG_REACH, _PLAIN_REACH = 1000.0, 10.0
+_LOG_REACH = 1000.0
+"""A logged input is held at this factor beyond its range."""
+_PLAIN_REACH = 10.0
+"""Any other is held at this many ranges beyond it."""
+_FIGURES = 4
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Scale:
 
     @property
     def formula(self) -> Expr:
+        """z in terms of x, as the equation prints it."""
         x: Expr = Name(self.quantity.symbol)
         if self.limits is not None:
             x = call("min", call("max", x, self.limits[0]), self.limits[1])
@@ -34,6 +39,7 @@ class Scale:
         return call("div", sum_of([Monomial(1.0, ((x, 1.0),)), Monomial(-self.centre)]), self.spread)
 
     def standard(self, values: np.ndarray) -> np.ndarray:
+        """From the user's values to z."""
         return evaluate(self.formula, {self.quantity.symbol: values})
 
     @property
@@ -42,19 +48,29 @@ class Scale:
         return math.log(self.centre) if self.is_logged else self.centre
 
     def natural(self, z: np.ndarray) -> np.ndarray:
+        """From z to ln x when logged, and otherwise to x."""
         return self.origin + self.spread * z
 
     def original(self, z: np.ndarray) -> np.ndarray:
+        """From z to the user's values."""
         return np.exp(self.natural(z)) if self.is_logged else self.natural(z)
 
 
 def fit_scale(quantity: Quantity, values: np.ndarray, is_logged: bool, is_held: bool = False) -> Scale:
+    """The scale that gives these values a mean near 0 and a deviation near 1. With `is_held`, it has limits."""
     natural = np.log(values) if is_logged else values
-    spread = float(f"{natural.std():.4g}") if np.ptp(natural) else 1.0
+    spread = _short(natural.std()) if np.ptp(natural) else 1.0
     centre = float(np.exp(natural.mean()) if is_logged else natural.mean())
-    places = 3 - math.floor(math.log10(spread * (centre if is_logged else 1.0)))
+    deviation = spread * centre if is_logged else spread  # in the user's units
+    places = _FIGURES - 1 - math.floor(math.log10(deviation))
     low, high = float(values.min()), float(values.max())
-    reach = _PLAIN_REACH * (high - low)
-    ends = (low / _LOG_REACH, high * _LOG_REACH) if is_logged else (low - reach, high + reach)
-    limits = (float(f"{ends[0]:.4g}"), float(f"{ends[1]:.4g}")) if is_logged else tuple(round(e, places) for e in ends)
-    return Scale(quantity, is_logged, round(centre, places) + 0.0, spread, (limits[0], limits[1]) if is_held else None)
+    if is_logged:
+        limits = _short(low / _LOG_REACH), _short(high * _LOG_REACH)
+    else:
+        reach = _PLAIN_REACH * (high - low)
+        limits = round(low - reach, places), round(high + reach, places)
+    return Scale(quantity, is_logged, round(centre, places) + 0.0, spread, limits if is_held else None)
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.{_FIGURES}g}")

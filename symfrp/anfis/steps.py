@@ -15,6 +15,8 @@ from symfrp.fitting.layout import Levels, product_steps, sum_steps
 from symfrp.fitting.sample import Sample
 
 _TERMS_A_STEP = 40
+_MOST_UNCAPPED_RULES = 10
+"""With more, the interval bounds on the weighted mean grow too wide for a proof."""
 
 
 class _Steps:
@@ -36,6 +38,7 @@ class _Steps:
 
 
 def rule_steps(sample: Sample, rules: RuleBase) -> list[Step | Lookup]:
+    """The standardised inputs, each rule's strength and output, their weighted mean, and the result."""
     steps = _Steps(sample)
     inputs = [
         steps.add(f"z_{scale.quantity.symbol}", scale.formula, f"{scale.quantity.header}, standardised")
@@ -58,13 +61,14 @@ def rule_steps(sample: Sample, rules: RuleBase) -> list[Step | Lookup]:
         ]
         weighted = steps.total("N", [f"{weight} * {output}" for weight, output in zip(weights, outputs, strict=True)])
         mean = f"({weighted}) / max({steps.total('W', weights)}, 1)"
-        if len(outputs) > 10:
+        if len(outputs) > _MOST_UNCAPPED_RULES:
             mean = f"min(max({mean}, min({', '.join(outputs)})), max({', '.join(outputs)}))"
         blend = steps.add("F", mean, "the rules' weighted mean")
     return [*steps.steps, *result_steps(sample, rules.target, [(Name(blend), rules.target.spread)], rules.categories)]
 
 
 def result_steps(sample: Sample, target: Scale, terms: list[tuple[Expr, float]], levels: Levels) -> list[Step | Lookup]:
+    """The last steps, which return from the standard scale to the user's units and apply the categories."""
     if target.is_logged:
         return product_steps(sample, target.centre, [], terms, levels)
     return sum_steps(sample, target.centre, terms, levels)

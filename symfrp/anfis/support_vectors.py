@@ -21,10 +21,16 @@ _STRETCHES = (0.35, 0.5, 0.7, 1.0, 1.4, 2.0)
 _NUDGE = 1.4
 _MOST_TESTS = 800
 _CANDIDATES = 30
+_FOLDS = 3
+_DECIMALS = 9
+"""libsvm magnifies differences in the last digits, so it is not shown them."""
+_LEAST_IMPORTANCE = 1e-6
 
 
 @dataclass(frozen=True)
 class SupportVectors(Optimiser):
+    """Rules centred on the support vectors of a kernel regression, with consequents from a linear one."""
+
     epsilon: float = 0.1
     """The half width of the tube in which errors cost nothing, as a share of the scatter."""
 
@@ -63,15 +69,13 @@ class SupportVectors(Optimiser):
         """The support vectors of a tuned RBF regression on what the global law misses, their shares, and its width."""
         tests = network.tests
         shared = np.vstack([network.terms, tests.levels]).T
-        misses = tests.target - shared @ np.linalg.lstsq(shared, tests.target, rcond=1e-10)[0]
+        residuals = tests.target - shared @ np.linalg.lstsq(shared, tests.target, rcond=1e-10)[0]
         rows = np.sort(rng.permutation(len(tests))[:_MOST_TESTS])
-        points, target, weights = (
-            tests.inputs.T[rows],
-            misses[rows] / (misses.std() or 1.0),
-            tests.effects.weights[rows],
-        )
-        points, target, weights = (each.round(9) for each in (points, target, weights))  # libsvm magnifies last digits
-        folds = assign_folds(np.unique(tests.blocks[rows], return_inverse=True)[1], 3, int(rng.integers(2**31)))
+        points = tests.inputs.T[rows].round(_DECIMALS)
+        target = (residuals[rows] / (residuals.std() or 1.0)).round(_DECIMALS)
+        weights = tests.effects.weights[rows].round(_DECIMALS)
+        blocks = np.unique(tests.blocks[rows], return_inverse=True)[1]
+        folds = assign_folds(blocks, _FOLDS, int(rng.integers(2**31)))
         squares = cdist(points, points, "sqeuclidean")
 
         def fit(kernel: np.ndarray, penalty: float, used: np.ndarray) -> SVR:
@@ -81,7 +85,7 @@ class SupportVectors(Optimiser):
 
         def held_out_error(sigma: float, penalty: float) -> float:
             kernel, total = np.exp(-squares / (2 * sigma**2)), 0.0
-            for held in (folds == fold for fold in range(3)):
+            for held in (folds == fold for fold in range(_FOLDS)):
                 if 0 < held.sum() < len(held):
                     predicted = fit(kernel, penalty, ~held).predict(kernel[np.ix_(held, ~held)])
                     total += weights[held] @ (target[held] - predicted) ** 2
@@ -93,16 +97,17 @@ class SupportVectors(Optimiser):
         importance = np.zeros(len(rows))
         importance[machine.support_] = np.abs(machine.dual_coef_[0])
         if np.count_nonzero(importance) < network.premises.n_rules:
-            importance += 1e-6  # a law with nothing to miss has too few support vectors
+            importance += _LEAST_IMPORTANCE  # a law with nothing to miss has too few support vectors
         kept = importance > 0
         return points[kept], importance[kept] / importance.sum(), sigma * np.sqrt(2 * np.log(2))
 
-    def settle(self, network: Network, state: State) -> np.ndarray:
+    def final_coefficients(self, network: Network, state: State) -> np.ndarray:
         """A linear SVR on the firing-weighted inputs gives each rule's departure from the global law."""
         white = network.tests.effects.whiten(network.design(network.strengths(state.sets[None]))[0].T)
         shared = state.coefficients[: network.n_shared]
-        columns, misses = white[:, network.n_shared : -1], white[:, -1] - white[:, : network.n_shared] @ shared
-        scatter = np.sqrt(np.mean((misses - columns @ state.coefficients[network.n_shared :]) ** 2))
+        columns = white[:, network.n_shared : -1]
+        residuals = white[:, -1] - white[:, : network.n_shared] @ shared
+        scatter = np.sqrt(np.mean((residuals - columns @ state.coefficients[network.n_shared :]) ** 2))
         machine = LinearSVR(
             epsilon=self.epsilon * scatter,
             C=1 / (2 * network.ridges[-1]),
@@ -113,7 +118,7 @@ class SupportVectors(Optimiser):
             max_iter=10_000,
             random_state=0,
         )
-        return np.append(shared, machine.fit(columns, misses).coef_)
+        return np.append(shared, machine.fit(columns, residuals).coef_)
 
 
 def _copies(array: np.ndarray, count: int) -> np.ndarray:

@@ -15,6 +15,8 @@ from symfrp.anfis.population import SHARED_OPTIONS, PopulationOptimiser, SearchB
 from symfrp.generators import borrowed_generators
 
 _TOP_SPEED = 0.1
+"""As a share of a parameter's range, in one iteration."""
+_FIRST_SPEED_SHARE = 0.25
 _ENVIRONMENT = threading.Lock()
 
 
@@ -38,6 +40,8 @@ def _quiet_pyswarms() -> tuple[Any, Any, Any, Any]:
 
 @dataclass(frozen=True)
 class Swarm(PopulationOptimiser):
+    """A swarm in which every particle is drawn to its own best point and to the best of all."""
+
     inertia: float = 0.73
     damping: float = 1.0
     """The inertia is multiplied by this after each iteration."""
@@ -51,13 +55,14 @@ class Swarm(PopulationOptimiser):
     }
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
+        """The start, then the best state so far after each move of the swarm."""
         backend, star, keep_inside, keep_speed = _quiet_pyswarms()
         box = SearchBox(network, start, not self.solves_consequents)
         yield box.best
         positions = box.first_points(int(self.population_size), rng)
         swarm = backend.Swarm(
             position=positions,
-            velocity=rng.uniform(-_TOP_SPEED, _TOP_SPEED, positions.shape) / 4,
+            velocity=rng.uniform(-_TOP_SPEED, _TOP_SPEED, positions.shape) * _FIRST_SPEED_SHARE,
             options={"w": self.inertia, "c1": self.cognitive, "c2": self.social},
             pbest_cost=np.full(len(positions), np.inf),
             best_pos=box.start,

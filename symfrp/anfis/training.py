@@ -16,10 +16,13 @@ REGULARIZATIONS = (1e3, 100.0, 30.0, 10.0, 3.0, 1.0, 0.3, 0.1, 1e-2, 1e-3, 1e-5)
 _CHOICE_FOLDS, _STOPPING_FOLDS = 5, 3
 _WORTHWHILE = 0.01
 """More rules, less regularisation or longer training must lower the held-out squared error by this share."""
+_EXACT = 1e-12
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """An untrained network with its input scales and its first fuzzy sets."""
+
     scales: list[Scale]
     network: Network
     start: np.ndarray
@@ -27,6 +30,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Trained:
+    """A network with its final sets and coefficients, and the record of its training."""
+
     network: Network
     sets: np.ndarray
     coefficients: np.ndarray
@@ -42,7 +47,7 @@ def _splits(network: Network, n_folds: int, seed: int) -> list[np.ndarray]:
 
 
 def _first_near_best(errors: Sequence[float] | np.ndarray) -> int:
-    return int(np.argmax(np.asarray(errors) <= np.min(errors) * (1 + _WORTHWHILE) + 1e-12))
+    return int(np.argmax(np.asarray(errors) <= np.min(errors) * (1 + _WORTHWHILE) + _EXACT))
 
 
 def _held_out_error(network: Network, train: np.ndarray, held: np.ndarray, regularization: float) -> float:
@@ -54,7 +59,8 @@ def _held_out_error(network: Network, train: np.ndarray, held: np.ndarray, regul
 
 def choose(candidates: Sequence[Candidate], regularizations: Sequence[float], seed: int) -> Candidate:
     """The first untrained candidate that predicts held-out studies about as well as any; the plainest come first."""
-    splits = _splits(candidates[0].network, _CHOICE_FOLDS, seed) if len(candidates) * len(regularizations) > 1 else []
+    has_choice = len(candidates) * len(regularizations) > 1
+    splits = _splits(candidates[0].network, _CHOICE_FOLDS, seed) if has_choice else []
     errors = np.zeros((len(candidates), len(regularizations)))
     for row, candidate in zip(errors, candidates, strict=True) if splits else ():
         parts = [candidate.network.on(candidate.network.tests.take(split)) for split in splits]
@@ -74,7 +80,8 @@ def train(
     seed: int,
 ) -> Trained:
     """Early stopping trains once without each of a few groups of studies, to find how long training keeps helping."""
-    network, held_out_costs = candidate.network, list[float]()
+    network = candidate.network
+    held_out_costs: list[float] = []
     regularization = network.regularization
 
     def run(on: Network, count: int) -> list[State]:
@@ -82,7 +89,8 @@ def train(
 
     if network.premises.n_rules == 1:
         iterations = 0
-    if splits := _splits(network, _STOPPING_FOLDS, seed + 1) if early_stopping and iterations else []:
+    splits = _splits(network, _STOPPING_FOLDS, seed + 1) if early_stopping and iterations else []
+    if splits:
         folds = [(network.on(network.tests.take(~split)), network.on(network.tests.take(split))) for split in splits]
         runs = [run(fitted, iterations) for fitted, _ in folds]
         errors = sum(
@@ -94,10 +102,12 @@ def train(
         if iterations and optimiser.solves_consequents:  # trained premises may bear less shrinking than the start did
             regularization = _retuned(folds, [states[iterations].sets for states in runs], regularizations)
     states = run(network, iterations)
-    network, last = replace(network, regularization=regularization), states[-1]
+    network = replace(network, regularization=regularization)
+    last = states[-1]
     if optimiser.solves_consequents:
         last = last._replace(coefficients=network.consequents(last.sets[None])[0][0])
-    return Trained(network, last.sets, optimiser.settle(network, last), [each.cost for each in states], held_out_costs)
+    coefficients = optimiser.final_coefficients(network, last)
+    return Trained(network, last.sets, coefficients, [each.cost for each in states], held_out_costs)
 
 
 def _retuned(folds: list[tuple[Network, Network]], sets: list[np.ndarray], regularizations: Sequence[float]) -> float:

@@ -7,6 +7,9 @@ from symfrp.algebra.monomials import Monomial, product_of, sum_of
 from symfrp.algebra.printers import as_text
 from symfrp.anfis.rule_base import RuleBase
 
+_FIGURES = 3
+_LEADING_FIGURES = 4
+
 
 def natural_consequent(rules: RuleBase, rule: int) -> tuple[float, np.ndarray]:
     """The constant and the slopes of a rule's output on the natural scales: ln x where logged, and otherwise x."""
@@ -17,14 +20,16 @@ def natural_consequent(rules: RuleBase, rule: int) -> tuple[float, np.ndarray]:
 
 
 def premise_words(rules: RuleBase, rule: int, with_centres: bool = False) -> str:
+    """A rule's condition, such as `d is low AND fc is high`."""
     parts = []
     for place, (scale, chosen) in enumerate(zip(rules.inputs, rules.rule_sets[rule], strict=True)):
-        centre = f" (about {_short(scale.original(rules.sets[place, chosen, 0]), 3):g})" if with_centres else ""
+        centre = f" (about {_short(scale.original(rules.sets[place, chosen, 0]), _FIGURES):g})" if with_centres else ""
         parts.append(f"{scale.quantity.symbol} is {rules.set_names(place)[chosen]}{centre}")
     return " AND ".join(parts)
 
 
 def rule_words(rules: RuleBase) -> list[str]:
+    """Each rule as one sentence of IF and THEN."""
     factors = "".join(
         f", {'times the factor' if rules.target.is_logged else 'plus the term'} for {each.header}"
         for each, _ in rules.categories
@@ -48,12 +53,16 @@ def _output(rules: RuleBase, rule: int) -> Expr:
             else sum_of([Monomial(1.0, ((x, 1.0),)), Monomial(-scale.centre)])
         )
         if scale.is_logged and rules.target.is_logged:
-            powers.append((centred, _short(slope, 3)))
+            powers.append((centred, _short(slope, _FIGURES)))
         else:
-            terms.append(Monomial(_short(slope, 3), ((call("ln", centred) if scale.is_logged else centred, 1.0),)))
-    typical = _short(rules.target.original(constant), 4)
+            terms.append(
+                Monomial(_short(slope, _FIGURES), ((call("ln", centred) if scale.is_logged else centred, 1.0),))
+            )
+    typical = _short(rules.target.original(constant), _LEADING_FIGURES)
     if rules.target.is_logged:
-        return product_of(Monomial(typical, (*powers, *([(call("exp", sum_of(terms)), 1.0)] if terms else []))))
+        if terms:
+            powers.append((call("exp", sum_of(terms)), 1.0))
+        return product_of(Monomial(typical, tuple(powers)))
     return sum_of([Monomial(typical), *terms])
 
 
