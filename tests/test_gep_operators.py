@@ -168,6 +168,7 @@ def test_one_point_recombination_takes_all_of_the_mate_after_any_point():
 def test_two_point_recombination_takes_the_mate_between_any_two_points():
     found, possible = stretches_from_the_mate("two_point_recombination"), set(combinations(range(N_GENES * LENGTH), 2))
     assert found <= possible and len(found) > len(possible) / 2
+    assert min(start for start, _ in found) == 0 and max(end for _, end in found) == N_GENES * LENGTH - 1
 
 
 def test_gene_recombination_takes_one_whole_gene_of_the_mate():
