@@ -35,7 +35,7 @@ def contents(folder):
 
 def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdflatex):
     file, out = shared / "frp_beam_shear.csv", tmp_path / "shear"
-    done = symfrp("derive", file, "--target", "V (kN)", "--group", "study", "--out", out, "--report")
+    done = symfrp("derive", file, "--target", "V (kN)", "--group", "study", "--out", out, "--report", "--verbose")
     assert done.status == 0 and {file.name for file in out.iterdir()} == {
         *derive_files.FILES,
         "report.html",
@@ -77,7 +77,7 @@ def test_it_says_where_the_studies_came_from(derive):
 def test_dropped_rows_and_repeats_are_reported_by_their_row_in_the_file(derive, tmp_path):
     table = pd.concat([BEAMS, BEAMS.iloc[[1]].assign(study="copyist").round(1)], ignore_index=True)
     table.loc[4, "d (mm)"] = table.loc[9, "V (kN)"] = None
-    done = derive(table)
+    done = derive(table, "--verbose")
     assert 'Dropped 2 rows for missing values: row 6 ("d (mm)"), 11 ("V (kN)")' in done.out
     assert "1 repeat, such as rows 3 and 62" in done.out
     assert json.loads((tmp_path / "out" / "summary.json").read_text())["data"]["repeated_tests"] == [[3, 62]]

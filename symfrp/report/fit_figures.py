@@ -1,7 +1,8 @@
 """Figures of how well a model predicts."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,8 @@ from symfrp.columns import is_category
 from symfrp.report.style import COLOURS, dots, literal, panels, short, use_log_scale
 
 _MOST_STUDIES = 70
+_MOST_LOSS = 1000
+"""As a multiple of the last loss."""
 _GREY = COLOURS[-1]
 
 
@@ -65,6 +68,19 @@ def plot_front(front: pd.DataFrame, metric: str) -> Figure:
         *front.loc[front["chosen"], ["size", "error"]].to_numpy().T, "D", color=COLOURS[1], markersize=8, label="chosen"
     )
     axes.set(xlabel="Size (nodes)", ylabel=f"Training {metric}")
+    axes.legend(frameon=False)
+    return figure
+
+
+def plot_search(logbooks: Sequence[Any]) -> Figure:
+    """The best loss of each run of GEP as it went, from DEAP's logbooks."""
+    figure, (axes,) = panels(1, width=5, height=3.2)
+    final = max(logbook.select("loss")[-1] for logbook in logbooks)
+    for number, (logbook, colour) in enumerate(zip(logbooks, cycle(COLOURS)), start=1):
+        evaluations, loss = map(np.array, logbook.select("evaluations", "loss"))
+        # While it breaks a constraint, a run's loss is far off the scale.
+        axes.plot(evaluations, np.where(loss <= _MOST_LOSS * final, loss, np.nan), color=colour, label=f"run {number}")
+    axes.set(xlabel="Candidates scored", ylabel="Best loss, with penalties")
     axes.legend(frameon=False)
     return figure
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError, field_validator
 
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 
 MANIFEST = ".symfrp-manifest.json"
 UNKNOWN = ""
@@ -59,7 +59,7 @@ class Manifest(BaseModel):
         except ValidationError:
             raise InputError(
                 f"{folder / MANIFEST} is damaged or from a newer symfrp, so it is not known which files there are "
-                "results. Choose another --out."
+                f"results. Choose another {setting('out')}."
             ) from None
 
     @property

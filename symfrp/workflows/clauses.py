@@ -15,7 +15,7 @@ from symfrp.catalogue.plausibility import slip_of_units
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.errors import InputError, quoted, setting
-from symfrp.workflows.given_equations import as_equation, is_typed, typed_equation
+from symfrp.workflows.given_equations import TYPED, as_equation, is_typed, typed_equation
 from symfrp.workflows.models import recorded_model
 from symfrp.workflows.scoring import Entrant
 from symfrp.workflows.tables import check_mapping
@@ -57,6 +57,11 @@ class Clauses:
         """A clause's verification status, which goes wherever its results do."""
         binding = self.bound.get(model.removesuffix(BIAS_REMOVED))
         return "" if binding is None else binding.equation.origin.status or "not stated"
+
+    @property
+    def have_sources(self) -> bool:
+        """Whether any is more than typed text, and so has safety factors and a status to explain."""
+        return any(self.status_of(name) != TYPED for name in self.bound)
 
     def part_of(self, model: str) -> Part | None:
         """None for a model that can be scored on every test."""

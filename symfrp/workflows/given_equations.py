@@ -14,6 +14,9 @@ from symfrp.errors import InputError
 from symfrp.fitting.pasted import pasted_equation
 from symfrp.fitting.sample import make_sample
 
+TYPED = "typed"
+"""The status of a formula that was given as text."""
+
 _NAME = re.compile(r"[\w.-]+|.*\.toml")
 
 
@@ -36,4 +39,4 @@ def typed_equation(text: str, tests: TestData) -> Equation:
     sample = make_sample(tests.inputs, tests.target, tests.studies, np.ones(len(tests.target)))
     equation = pasted_equation(sample, text)
     result = replace(sample.result, symbol=equation.result.symbol)
-    return replace(equation, result=result).with_provenance(status="typed")
+    return replace(equation, result=result).with_provenance(status=TYPED)

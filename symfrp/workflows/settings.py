@@ -1,5 +1,6 @@
 """The settings that several jobs share. Each job's own are in its `spec.py`."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -30,7 +31,7 @@ class Reading(Spec):
     @field_validator("exclude_rows", mode="before")
     @classmethod
     def _numbers_as_text(cls, rows: Any) -> Any:
-        return [str(each) for each in rows] if isinstance(rows, list | tuple | range) else rows
+        return [str(each) for each in rows] if isinstance(rows, Iterable) and not isinstance(rows, str) else [str(rows)]
 
 
 class JobSpec(Reading):
@@ -102,9 +103,11 @@ class Search(Trends):
     """The table `search` holds parameters of the estimators, under their own names. The rest is physics."""
 
     max_size: int | None = option(None, "N", "The most nodes. Default: 40.", "search", ge=1)
-    max_evaluations: int | None = option(None, "N", "Candidates to score in each fit.", "search", ge=1)
+    max_evaluations: int | None = option(
+        None, "N", "Candidates to score in each fit. Default: 160,000.", "search", ge=1
+    )
     link: str | None = option(None, "NAME", "product or sum. Default: chosen from the tests.", "search")
-    optimizer: str | None = option(None, "NAME", "For anfis: hybrid, ga, pso or svm.", "search")
+    optimizer: str | None = option(None, "NAME", "For anfis: hybrid, ga, pso or svm. Default: hybrid.", "search")
 
     require: list[str] = option([], "COL", "An input that must appear.", "constraints")
     at_least: float | None = option(None, "X", "The least that the result may be.", "constraints")

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -79,7 +79,7 @@ class Spec(BaseModel):
         value = _as_text(value)
         if not cls.takes(str(info.field_name), list):
             return value
-        if isinstance(value, str):
+        if isinstance(value, str) or not isinstance(value, Iterable | None):
             return [value]
         return [_as_text(each) for each in value] if isinstance(value, list | tuple) else value
 

@@ -10,7 +10,6 @@ from symfrp.errors import counted, listed, setting
 from symfrp.fitting.folds import Folds
 from symfrp.report.document import Block, Section, Table, Text, paragraphs
 from symfrp.units import is_known
-from symfrp.workflows.scoring import MAY_FLATTER
 
 _MOST_PAIRS = 10
 
@@ -58,7 +57,8 @@ def _folds(tests: TestData, folds: Folds) -> list[Block]:
                 f'  "{pair[0]}" and "{pair[1]}": {counted(count, "repeat")}, such as rows {first} and {second}'
             )
         lines.append("  summary.json lists every repeat.")
-    warnings = [MAY_FLATTER] if tests.studies is None else []
+    blocks = paragraphs(lines, is_detail=True)
     if folds.moved:
-        warnings.append(f"{counted(folds.moved, 'row')} moved to another fold, to stay with the same tests elsewhere.")
-    return [*paragraphs(lines, is_detail=True), *paragraphs(warnings, "warning")]
+        moved = f"{counted(folds.moved, 'row')} moved to another fold, to stay with the same tests elsewhere."
+        blocks.append(Text(moved, "warning"))
+    return blocks

@@ -7,6 +7,7 @@ from symfrp.report.document import Block, Document, Pictures, Section, Table, Te
 from symfrp.report.equation_sections import equation_section
 from symfrp.workflows.appraisal import MOST_PANELS
 from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.margin_table import margin_table
 
 _CAPTIONS = {"calibration": "Test / prediction on probability paper.", "ratios": "The same ratios against each input."}
@@ -20,7 +21,7 @@ def calibration_document(result: Calibrated) -> Document:
     margin = [Table(margin_table(found)), *_resistance_factor(result), *paragraphs(result.warnings, "warning")]
     sections = [
         Section("", [*reading, *paragraphs(tests.account(), "warning")]),
-        equation_section(result.design, said_elsewhere=result.warnings),
+        equation_section(result.design, said_elsewhere=[*result.warnings, *notes_on_the_score(result.design)]),
         Section(worth, margin),
         Section("Tests on the unsafe side of each value", [Table(result.tails, ".1f")]),
         Section("Change of test / prediction across each input's range", [Table(result.drifts)], is_detail=True),

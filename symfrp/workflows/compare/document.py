@@ -54,8 +54,9 @@ def notes(result: Comparison) -> list[str]:
     elif RANDOM in result.splits:
         lines.append("A random split puts one study on both sides, so it flatters flexible models.")
     if result.clauses.bound:
-        lines.append("Formulas have every safety factor at 1. Their bias is estimated inside each training fold.")
-        lines.append(STATUS_NOTE)
+        lines.append("A formula's bias is estimated inside each training fold.")
+    if result.clauses.have_sources:
+        lines.append(f"Formulas have every safety factor at 1. {STATUS_NOTE}")
     if result.clauses.procedures:
         lines.append("An equation that was fitted to these tests is derived again in each fold, as the models are.")
     for part in result.clauses.distinct_parts():

@@ -10,10 +10,11 @@ from symfrp.catalogue import STATUS_NOTE
 from symfrp.equation import Equation
 from symfrp.errors import counted
 from symfrp.fitting.frames import FITTED_FACTOR
-from symfrp.report import anfis_figures
+from symfrp.report import anfis_figures, fit_figures
 from symfrp.report.document import Block, Document, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections, formulas_left_out
+from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 from symfrp.workflows.tests_section import tests_section
@@ -42,10 +43,7 @@ def derivation_document(result: Derivation) -> Document:
 
 def _equation(result: Derivation) -> Section:
     blend = ["The result is a weighted mean of these rules, whose numbers are cut short here."] if result.rules else []
-    fit = result.equation.origin.fit
-    openings = ("Derived from ", *([fit.score.opening] if fit and fit.score else []))
-    said_elsewhere = [note for note in result.equation.notes if note.startswith(openings)]
-    return equation_section(result.equation, [*blend, *result.rules], said_elsewhere)
+    return equation_section(result.equation, [*blend, *result.rules], notes_on_the_score(result.equation))
 
 
 def _refitted_constants(result: Derivation) -> list[Section]:
@@ -62,7 +60,7 @@ def _score(result: Derivation) -> Section:
     details = ["Lower is better. symfrp compare tells a tie from a real gap."]
     if POWER_LAW in result.scores:
         details.append("The bias is the geometric mean of test / prediction; under 1, the model is too high.")
-    if result.clauses.bound:
+    if result.clauses.have_sources:
         details.append(STATUS_NOTE)
     blocks = [
         _table(result.ranking, list(models.isin(main))),
@@ -129,6 +127,8 @@ def _searched_step(equation: Equation) -> str:
 
 
 def _training_figures(result: Derivation) -> dict[str, Callable[[], Any]]:
+    if logbooks := getattr(result.model, "logbooks_", None):
+        return {"convergence": partial(fit_figures.plot_search, logbooks)}
     if not result.rules:
         return {}
     return {

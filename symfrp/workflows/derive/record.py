@@ -15,6 +15,9 @@ from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.derive.result import OURS, POWER_LAW
 from symfrp.workflows.scoring import Score, metric_name, unseen
 
+_DERIVED_FROM = "Derived from"
+_NO_STUDY = "No study was named, so this score may flatter."
+
 
 def with_record(
     equation: Equation, tests: TestData, folds: Folds, held_out: OutOfFold, scores: dict[str, Score], seed: int
@@ -40,12 +43,19 @@ def with_record(
 
 
 def _notes(tests: TestData, record: HeldOutScore, scores: dict[str, Score]) -> list[str]:
-    notes = [f"Derived from {tests.tally()}."]
+    notes = [f"{_DERIVED_FROM} {tests.tally()}."]
     if stated := ", ".join(f"{name} {each.headline:.3g}" for name, each in scores.items() if each.headline is not None):
         bias = "" if record.bias is None else f" There, test / prediction averages {record.bias:.2f} (geometric mean)."
         notes.append(f"{record.opening}: {stated}.{bias}")
     if tests.imputer:
         notes.append(f"Empty cells of {quoted(tests.imputer.columns)} were filled with means.")
     if not tests.group:
-        notes.append("No study was named, so this score may flatter.")
+        notes.append(_NO_STUDY)
     return notes
+
+
+def notes_on_the_score(equation: Equation) -> list[str]:
+    """The notes that `with_record` added to state the tests and the score."""
+    fit = equation.origin.fit
+    openings = (_DERIVED_FROM, _NO_STUDY, *([fit.score.opening] if fit and fit.score else []))
+    return [note for note in equation.notes if note.startswith(openings)]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from symfrp.durability import LAWS, AgeingFit, AgeingTests, fit_ageing
 from symfrp.durability.reduction import CODE_FACTORS, fib_40, huang_aboutaha, time_shift
+from symfrp.equation import Equation
 from symfrp.errors import InputError, counted, setting
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.durability.document import durability_document
@@ -57,7 +58,7 @@ def run(spec: DurabilitySpec, _: RunContext) -> Durability:
         equations=equations,
         laws=pd.DataFrame(laws, columns=_LAW_HEADS),
         factors=pd.DataFrame([*factors, *CODE_FACTORS], columns=["source", "factor", "kind", "status"]),
-        curves=_curves(fits, service),
+        curves=_curves(equations, service),
         notes=[*notes, *_limits(is_measured)],
     )
 
@@ -81,15 +82,17 @@ def _limits(is_measured: bool) -> list[str]:
     ]
 
 
-def _curves(fits: dict[str, dict[str, AgeingFit]], service: Service) -> pd.DataFrame:
+def _curves(equations: dict[str, dict[str, Equation]], service: Service) -> pd.DataFrame:
     years = np.linspace(0, service.years, _POINTS_A_CURVE + 1)[1:]
-    rows = [
-        (f"Years, {name}", law, year, fit.retention(service.temperature, year * DAYS_A_YEAR)[0])
-        for name, by_law in fits.items()
-        for law, fit in by_law.items()
-        for year in years
-    ]
-    return pd.DataFrame(rows, columns=["input", "curve", "value", "predicted"])
+    curves = []
+    for name, by_law in equations.items():
+        for law, equation in by_law.items():
+            temperature, time = (each.header for each in equation.variables)
+            retention = equation.predict(pd.DataFrame({temperature: service.temperature, time: years * DAYS_A_YEAR}))
+            curves.append(
+                pd.DataFrame({"input": f"Years, {name}", "curve": law, "value": years, "predicted": retention})
+            )
+    return pd.concat(curves, ignore_index=True)
 
 
 def _fit_laws(name: str, tests: AgeingTests, with_band: bool, seed: int) -> dict[str, AgeingFit]:
