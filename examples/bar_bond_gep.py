@@ -5,18 +5,17 @@ Columns: study, inputs such as db (mm), c/d, l/d, fc (MPa) and surface, and the 
 """
 
 import pandas as pd
-from common import Example
+from common import RANDOM, Example
 
-from symfrp import GEPRegressor
-from symfrp.assess.explanation import parametric_curves
+from symfrp import GEPRegressor, explain
 from symfrp.assess.metrics import metrics, ratio_histogram
 from symfrp.catalogue import find_equation
 from symfrp.datasets import load_dataset
 from symfrp.equation import check
-from symfrp.report.fit_figures import plot_curves, plot_parity
-from symfrp.workflows.compare import RANDOM
+from symfrp.report.fit_figures import plot_parity
 
 TRIALS = [*((n, 8, 3) for n in (30, 50, 100, 150, 200)), *((30, h, 3) for h in (9, 10, 11, 12)), (30, 9, 4), (30, 9, 5)]
+"""The paper's eleven: chromosomes, head length and genes."""
 CLASSIC = {"link": "sum", "loss": "rmse", "max_size": None, "study_effects": False, "n_runs": 1}
 example = Example(__doc__, "bar-bond-gep")
 
@@ -50,7 +49,7 @@ def main(table: pd.DataFrame, target: str) -> None:
     example.figure("parity", plot_parity(y[held_out], predicted[held_out]))
     chosen = models["M11"].fit(result.tests.inputs, y)
     print(f"\nM11 on all the tests:\n{chosen.equation_}")
-    example.figure("parametric", plot_curves(parametric_curves(chosen.predict, result.tests.inputs), target))
+    example.figure("parametric", explain(chosen.equation_, table, target).plot("curves"))
     poles = check(find_equation("bar-bond-gep-printed")).defined.violations
     example.table(
         "poles-of-the-printed-equation", pd.DataFrame([{"fault": each.what[:14], **each.inputs} for each in poles])

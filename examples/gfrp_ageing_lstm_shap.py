@@ -6,13 +6,11 @@ extra, and are smaller than the paper's unless --full is given.
 """
 
 import pandas as pd
-from common import Example, measured_retention
+from common import Example, baseline, measured_retention
 from simulated import simulated_ageing
 
+import symfrp
 from symfrp.baselines import missing_extra
-from symfrp.report import table_figures
-from symfrp.workflows.explain import explain
-from symfrp.workflows.models import MODELS, make_model
 
 TREE = {"max_depth": 10, "min_samples_leaf": 2}
 MLP = {
@@ -39,19 +37,17 @@ def main(table: pd.DataFrame, target: str) -> None:
     for advice in filter(None, map(missing_extra, settings)):
         print(advice)
     models = {
-        name: make_model(name, 0, MODELS, log_inputs=False, **own)
-        for name, own in settings.items()
-        if not missing_extra(name)
+        name: baseline(name, log_inputs=False, **own) for name, own in settings.items() if not missing_extra(name)
     }
-    tests = example.compare(table, target, models, split="80/20", impute="resin" if "resin" in table else "mean").tests
-    shown = slice(None, None, example.budget(max(len(tests.target) // 12, 1), 1, 1))
-    found = explain(models["forest"].fit(tests.inputs, tests.target), tests.inputs[shown], tests.target[shown])
+    impute = "resin" if "resin" in table else "mean"
+    example.compare(table, target, models, split="80/20", impute=impute)
+
+    found = symfrp.explain(models["forest"], table, target, impute=impute)
     example.table("importance", found.importance[["mean |SHAP|", "forest"]].reset_index(names="input"))
-    example.figure("beeswarm", table_figures.plot_beeswarm(found.shap, target))
-    example.figure("dependence", table_figures.plot_dependence(found.shap, target))
-    if found.shap.interactions is not None:
-        pairs = pd.DataFrame(abs(found.shap.interactions).mean(axis=0), tests.inputs.columns, tests.inputs.columns)
-        example.figure("interactions", table_figures.plot_matrix(pairs, "Mean size of the SHAP interaction"))
+    example.figure("beeswarm", found.plot("shap-beeswarm"))
+    example.figure("dependence", found.plot("shap-dependence"))
+    if "shap-pairs" in found.plots:
+        example.figure("interactions", found.plot("shap-pairs"))
 
 
 example.run(main, measured=measured_retention, simulated=lambda: simulated_ageing(350, with_gaps=True))

@@ -5,14 +5,13 @@ SIMULATED tests that have them. Columns: study, db (mm), Vf (-), pH, T (°C), t 
 """
 
 import pandas as pd
-from common import Example, measured_retention
+from common import RANDOM, Example, measured_retention
 from simulated import simulated_ageing
 
 from symfrp import ANFISRegressor
 from symfrp.assess.explanation import cosine_amplitude
 from symfrp.report import plot_convergence
 from symfrp.report.fit_figures import plot_parity
-from symfrp.workflows.compare import RANDOM
 
 GA = {"selection": "roulette", "crossover": "uniform", "crossover_rate": 0.7, "mutation": "bits", "mutation_rate": 0.01}
 PSO = {"inertia": 0.5, "damping": 0.98, "cognitive": 1, "social": 2}

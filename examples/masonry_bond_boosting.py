@@ -6,13 +6,10 @@ calcarenite), fbm (MPa), b (mm), bf (mm), tf (mm), Ef (MPa), lb (mm), and the lo
 """
 
 import pandas as pd
-from common import Example
+from common import Example, baseline
 from simulated import simulated_masonry
 
-from symfrp.report import fit_figures, table_figures
-from symfrp.workflows.compare_tables import by_part
-from symfrp.workflows.explain import explain
-from symfrp.workflows.models import MODELS, make_model
+import symfrp
 
 CODES = ["cnr-dt200-masonry-mean", "cnr-dt200-masonry-characteristic", "cnr-dt200-masonry-mean-short-bond"]
 UNTUNED = {
@@ -24,18 +21,17 @@ example = Example(__doc__, "masonry-bond-boosting")
 
 
 def main(table: pd.DataFrame, target: str) -> None:
-    models = {name: make_model(name, 0, MODELS, **example.budget(own, {}, {})) for name, own in UNTUNED.items()}
+    models = {name: baseline(name, **example.budget(own, {}, {})) for name, own in UNTUNED.items()}
     result = example.compare(table, target, models, codes=CODES, split="80/20")
-    example.table(
-        "by-substrate", by_part(result)[["part", "model", "status", "tests", "R2", "RMSE", "MAE", "mean ratio", "CoV"]]
-    )
-    X, y, explained = result.tests.inputs, result.tests.target, example.budget(12, None, None)
-    found = explain(models["catboost"].fit(X, y, groups=result.tests.studies), X[:explained], y[:explained])
+    shown = ["part", "model", "status", "tests", "R2", "RMSE", "MAE", "mean ratio", "CoV"]
+    example.table("by-substrate", result.part_metrics[shown])
+
+    found = symfrp.explain(models["catboost"], table, target)
     indices = found.importance[["Sobol first", "Sobol total", "mean |SHAP|"]]
     example.table("importance", indices.reset_index(names="input"))
-    example.figure("importance", fit_figures.plot_bars(indices))
-    example.figure("sobol-pairs", table_figures.plot_matrix(found.sobol_pairs, "Second-order Sobol index"))
-    example.figure("beeswarm", table_figures.plot_beeswarm(found.shap, target))
+    example.figure("importance", found.plot("indices"))
+    example.figure("sobol-pairs", found.plot("sobol-pairs"))
+    example.figure("beeswarm", found.plot("shap-beeswarm"))
 
 
 example.run(main, simulated=lambda: simulated_masonry(example.budget(200, 1099, 1099)))

@@ -4,15 +4,11 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from symfrp.workflows.findings import from_derivation
-
-from symfrp import GEPRegressor
+import symfrp
 from symfrp.datasets import DATASETS, load_dataset
 from symfrp.equation.wording import range_text
-from symfrp.workflows.calibrate import calibrate
-from symfrp.workflows.clauses import find_clauses
-from symfrp.workflows.derive import OURS, derive
 
+OURS = "derived equation"
 STATUS = "fitted by symfrp; not reviewed by any code committee"
 TRENDS = {
     "beam-shear": ("frp_beam_shear", {"b": 1, "d": 1, "a_d": -1, "fc": 1, "rho": 1, "Ef": 1}),
@@ -40,21 +36,21 @@ were fitted to these tests.
 
 
 def derive_one(name: str, root: Path, evaluations: int | None) -> str:
+    """Write one mean equation and its design equation, and give their section of the page."""
     dataset, trends = TRENDS[name]
     table, about = load_dataset(dataset), DATASETS[dataset]
-    target, model = table.columns[-1], GEPRegressor(monotonic_cst=trends, max_evaluations=evaluations)
-    result = derive(table, target, model, credit=about.credit, n_jobs=-1)
+    target, model = table.columns[-1], symfrp.GEPRegressor(monotonic_cst=trends, max_evaluations=evaluations)
+    result = symfrp.derive(table, target, model)
     variables = tuple(
         replace(each, possible=POSSIBLE.get(each.header, each.possible)) for each in result.equation.variables
     )
     mean = replace(result.equation, name=f"symfrp: {about.about.split(';')[0]}", variables=variables)
-    mean = mean.with_provenance(family="derived by symfrp", status=STATUS)
-    calibrated = calibrate(mean, table, n_jobs=-1)
+    mean = mean.with_provenance(credit=about.credit, family="derived by symfrp", status=STATUS)
+    calibrated = symfrp.calibrate(mean, table)
     mean.save(root / "equations" / f"symfrp-{name}.toml")
     calibrated.design.save(root / "equations" / f"symfrp-{name}-design.toml")
 
-    clauses = find_clauses(result.tests, None)
-    scores = from_derivation(result, clauses, "", n_jobs=-1).scores.set_index("model")
+    scores = result.ranking.set_index("model")
     ours, rivals = scores["log error"][OURS], scores["log error"].drop(OURS)
     level = ", ".join(rivals.index[rivals < 1.03 * ours])
     lines = [
@@ -69,15 +65,12 @@ def derive_one(name: str, root: Path, evaluations: int | None) -> str:
     ]
     lines += ["| Model | Log error | Bias | Status |", "|---|---|---|---|"]
     lines += [
-        f"| {model} | {row['log error']:.3f} | {row['bias']:.2f} | {row.get('status', '')} |"
+        f"| {model} | {row['log error']:.3f} | {row['bias']:.2f} | {row['status']} |"
         for model, row in scores.iterrows()
     ]
     verdict = f"**Ours is no better than, or within 3% of: {level}.**" if level else "Ours has the lowest error here."
-    lines.append(
-        " ".join(
-            ["\n" + verdict, *(["No code formula fits these columns."] * (not clauses.bound)), *calibrated.warnings]
-        )
-    )
+    no_clause = [] if result.clauses.bound else ["No code formula fits these columns."]
+    lines.append(" ".join(["\n" + verdict, *no_clause, *calibrated.warnings]))
     return "\n".join(lines) + "\n"
 
 

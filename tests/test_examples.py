@@ -1,17 +1,21 @@
-"""The examples at a small budget, and the commands and code in the README and the tutorial."""
+"""The examples at a small budget, and the commands and code in the README and the manual."""
 
 import re
 import runpy
 import shlex
 import sys
 
+import nbclient
+import nbformat
 import pytest
 from conftest import ROOT, unavailable
 
 from symfrp import Equation, read_table
 from symfrp.baselines import missing_extra
 from symfrp.gep import regressor
-from symfrp.workflows import compare
+from symfrp.workflows.compare import models
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -72,11 +76,26 @@ def test_our_equations(example, tmp_path):
     )
 
 
+def test_the_notebook_shows_a_report_and_a_plot(monkeypatch, tmp_path):
+    notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in cells)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+
+    shown = {cell.id: output["data"] for cell in cells for output in cell.outputs if "data" in output}
+    report = shown["derive"]["text/html"]
+    equation = Equation.load(tmp_path / "tour-results" / "equation.toml")
+    assert "<iframe" in report and f"Equation for {equation.result.header}" in report
+    assert "image/png" in shown["plot"]
+    assert Equation.load(tmp_path / "tour-results" / "design.toml").kind == "design"
+
+
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 3000)
-    monkeypatch.setattr(compare, "DEFAULT_MODELS", ("gep", "power-law"))
+    monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
     ran = 0
     for language, block in re.findall(
         r"```(sh|python)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL

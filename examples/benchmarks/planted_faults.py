@@ -11,10 +11,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 from shared_sets import DEFAULT_FOLDER
-from symfrp.workflows.settings import Reading
 
 from symfrp import InputError
 from symfrp.data import select
+from symfrp.workflows.settings import Reading
 from symfrp.workflows.source import Source
 
 PSI = 145.0377
@@ -94,7 +94,7 @@ def with_percent_cells(table, header, file, rng):
 
 def outcome(file, clean, named):
     try:
-        tests = select(Source(file, Reading()).table, clean.columns[-1])
+        tests = select(Source(Reading(file=file)).table, clean.columns[-1])
     except InputError as error:
         return "refused by name" if any(f'"{header}"' in str(error) for header in named) else "refused otherwise"
     found, wanted = (
