@@ -14,8 +14,9 @@ from symfrp import Equation, read_table
 from symfrp.baselines import missing_extra
 from symfrp.gep import regressor
 from symfrp.workflows.compare import models
+from symfrp.workflows.jobs import SPECS
 
-pytestmark = pytest.mark.slow
+OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
 
 
 @pytest.fixture
@@ -34,23 +35,27 @@ def originals(shared, monkeypatch):
     monkeypatch.setenv("SYMFRP_DATA", str(shared / "originals"))
 
 
+@pytest.mark.slow
 def test_bar_bond(example, originals):
     table = example("bar_bond_gep")
     trials = table("uhpc-trials").query("part == 'training'")
     assert len(trials) == 11 and (trials["R2"] > 0.3).all() and len(table("uhpc-poles-of-the-printed-equation")) == 2
 
 
+@pytest.mark.slow
 def test_retention_anfis(example, capsys):
     table = example("gfrp_retention_anfis")
     assert len(table("measured-ranking")) == 4 and (table("simulated-ranking")["log error, random split"] < 0.2).all()
     assert "SIMULATED" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_alkali_regression(example):
     fitted = example("alkali_regression_ann")("measured-GFRP-linear").set_index("term")["coefficient"]
     assert fitted[["T", "t"]].tolist() == pytest.approx([-12.99, -2.19], rel=0.06)
 
 
+@pytest.mark.slow
 def test_ageing_lstm(example):
     if advice := missing_extra("lstm"):
         unavailable(advice)
@@ -59,6 +64,7 @@ def test_ageing_lstm(example):
     assert table("measured-importance").set_index("input")["mean |SHAP|"].idxmax() in ("T (°C)", "t (day)")
 
 
+@pytest.mark.slow
 def test_masonry(example):
     if advice := missing_extra("catboost"):
         unavailable(advice)
@@ -68,6 +74,7 @@ def test_masonry(example):
     )
 
 
+@pytest.mark.slow
 def test_our_equations(example, tmp_path):
     example("our_equations", "--root", tmp_path, "--only", "alkali-ageing", "--max-evaluations", 2000)
     design = Equation.load(tmp_path / "equations" / "symfrp-alkali-ageing-design.toml")
@@ -76,6 +83,7 @@ def test_our_equations(example, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_notebook_shows_a_report_and_a_plot(monkeypatch, tmp_path):
     notebook = nbformat.read(ROOT / "examples" / "tour.ipynb", as_version=4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -91,21 +99,41 @@ def test_the_notebook_shows_a_report_and_a_plot(monkeypatch, tmp_path):
     assert Equation.load(tmp_path / "tour-results" / "design.toml").kind == "design"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/tutorial-python.md", "docs/how-to-compare.md"])
+@pytest.mark.slow
 def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 3000)
     monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
-    ran = 0
-    for language, block in re.findall(
-        r"```(sh|python)\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL
-    ):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # another process would not see these small budgets
+    text, names = (ROOT / page).read_text(encoding="utf-8"), {}
+    for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
         if language == "python":
-            exec(block, {})
+            exec(block, names)
         for line in block.replace("\\\n", " ").splitlines() if language == "sh" else ():
             if line.startswith("symfrp "):
-                words = shlex.split(line)[1:]
-                done = symfrp(*words, *["--jobs", 1] * (words[0] in ("compare", "run")))
+                done = symfrp(*shlex.split(line)[1:])
                 assert done.status == 0, (line, done.err)
-                ran += 1
-    assert ran >= 3 and Equation.load(tmp_path / "shear" / "equation.toml").result.header == "V (kN)"
+    assert Equation.load(tmp_path / "shear" / "equation.toml").result.header == "V (kN)"
+    assert [Equation.load(file).kind for file in tmp_path.glob("*/design.toml")][:1] == ["design"]
+
+
+@pytest.fixture(scope="module")
+def settings_page():
+    return runpy.run_path(str(ROOT / "docs" / "hooks" / "settings_reference.py"))["settings_reference"]()
+
+
+def test_the_settings_page_has_every_setting_of_every_job(settings_page):
+    sections = dict(part.split("\n", 1) for part in f"\n{settings_page}".split("\n## ")[1:])
+    for command, spec in SPECS.items():
+        shown = sections[command] + sections["Reading and cleaning"]
+        assert [name for name in spec.options() if f"| `{name}` |" not in shown] == ["file"]
+    assert "| `--beta X` | `beta` | `calibration.beta` | 3.8 | The reliability index. |" in sections["calibrate"]
+
+
+def test_the_manual_names_only_options_that_exist(settings_page):
+    of_other_programs = {"--help", "--strict", "--host", "--dashboard-address", "--nworkers", "--nthreads"}
+    known = {*re.findall(OPTION, settings_page), *of_other_programs}
+    of_scripts = {"benchmarks.md", "examples.md"}
+    for page in [ROOT / "README.md", *(each for each in ROOT.glob("docs/*.md") if each.name not in of_scripts)]:
+        assert set(re.findall(OPTION, page.read_text(encoding="utf-8"))) <= known, page.name

@@ -1,0 +1,73 @@
+site_name: symfrp
+site_description: Design equations for fibre-reinforced polymers, derived from test databases
+use_directory_urls: false  # so that the built pages also open as local files
+exclude_docs: hooks/
+hooks: [docs/hooks/settings_reference.py]
+
+theme:
+  name: material
+  font: false  # the manual needs no network
+  features: [navigation.sections, navigation.footer, content.code.copy]
+
+extra_css: [manual.css]
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            docstring_style: numpy
+            docstring_options: { warn_missing_types: false }
+            docstring_section_style: list
+            filters: ["!^_"]
+            heading_level: 3
+            members_order: source
+            show_bases: false
+            show_root_heading: true
+            show_source: false
+
+nav:
+  - Home: index.md
+  - Tutorial:
+      - From a spreadsheet to a clause: tutorial.md
+      - The same in Python: tutorial-python.md
+  - How-to:
+      - Shape an equation: how-to-derive.md
+      - Compare, calibrate and explain: how-to-compare.md
+      - Run a long job: how-to-long-runs.md
+      - Extend symfrp: how-to-extend.md
+  - Explanation:
+      - methods.md
+      - physics.md
+      - anfis.md
+      - comparing.md
+      - calibration.md
+      - durability.md
+      - limits.md
+      - architecture.md
+  - Reference:
+      - commands.md
+      - settings.md
+      - python.md
+      - api.md
+      - tables.md
+      - units.md
+      - models.md
+      - catalogue.md
+      - equation-format.md
+      - study-format.md
+      - examples.md
+      - our-equations.md
+      - benchmarks.md
