@@ -65,7 +65,7 @@ def _row(command: Any, name: str) -> dict[str, str]:
 def _option(parameter: Any) -> str:
     if parameter.param_type_name == "argument":
         return f"`{parameter.metavar or parameter.name.upper()}`"
-    flag = (parameter.secondary_opts or parameter.opts)[0]
+    flag = "/".join([parameter.opts[0], *parameter.secondary_opts])
     words = flag if parameter.is_flag else f"{flag} {parameter.metavar}"
     return f"`{words}`..." if parameter.multiple else f"`{words}`"
 
