@@ -94,7 +94,7 @@ def with_percent_cells(table, header, file, rng):
 
 def outcome(file, clean, named):
     try:
-        tests = select(Source(file, Reading()).table, clean.columns[-1])
+        tests = select(Source(Reading(file=file)).table, clean.columns[-1])
     except InputError as error:
         return "refused by name" if any(f'"{header}"' in str(error) for header in named) else "refused otherwise"
     found, wanted = (
