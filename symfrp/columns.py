@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from symfrp.errors import InputError, counted, quoted, suggestion
+from symfrp.errors import InputError, counted, quoted, setting, suggestion
 
 FIRST_ROW = "first_row"
 """The key in `DataFrame.attrs` under which `read_table` notes the file's row number of index 0."""
@@ -111,7 +111,8 @@ def _what_they_hold(cells: pd.Series) -> str:
     held = ", ".join(f'row {row} holds "{cell}"' for row, cell in zip(rows, shown, strict=False))
     others = f" ({counted(len(cells) - len(shown), 'other row')} too)" if len(cells) > len(shown) else ""
     causes = "; ".join(dict.fromkeys(cell.cause for cell in shown if isinstance(cell, FaultyCell)))
-    leave_out = f", or add --exclude-rows {','.join(map(str, rows))}" if len(cells) == len(shown) else ""
+    exclusion = setting("exclude_rows", ",".join(map(str, rows)))
+    leave_out = f", or add {exclusion}" if len(cells) == len(shown) else ""
     return f"{held}{others}{f': {causes}' if causes else ''}. Correct or empty those cells{leave_out}."
 
 
@@ -155,7 +156,7 @@ def require_columns(table: pd.DataFrame, headers: Iterable[str]) -> None:
     if missing := [header for header in wanted if header not in present]:
         if twins := [header for header in present if table.attrs.get(TWINS, {}).get(header) == missing[0]]:
             raise InputError(
-                f'More than one column is headed "{missing[0]}". Name one of {quoted(twins)}, or --rename it.'
+                f'More than one column is headed "{missing[0]}". Name one of {quoted(twins)}, or {setting("rename")} it.'
             )
         spare = [header for header in present if header not in wanted]
         raise InputError(

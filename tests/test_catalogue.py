@@ -200,12 +200,12 @@ def test_the_same_beams_in_si_and_us_units(name):
 @pytest.mark.parametrize(
     ("renamed", "message"),
     [
-        ({"ρf (%)": "rho"}, 'needs a unit, % or fraction.*--unit "rho=%"'),
-        ({"E_f (Gpa)": "Ef"}, '--unit "Ef=MPa"'),
+        ({"ρf (%)": "rho"}, 'needs a unit, % or fraction.*`units={"rho": "%"}`'),
+        ({"E_f (Gpa)": "Ef"}, '`units={"Ef": "MPa"}`'),
         ({"E_f (Gpa)": "Ef (mm)"}, '"mm" cannot be converted to "MPa"'),
         ({"E_f (Gpa)": "Ef (zork)"}, '"zork" is not known'),
         ({"E_f (Gpa)": "Ef (9**9**9)"}, "is not known"),
-        ({"d (mm)": "D (mm)"}, 'no column for d, the effective depth.*--map "d=COLUMN"'),
+        ({"d (mm)": "D (mm)"}, 'no column for d, the effective depth.*`map={"d": "COLUMN"}`'),
         ({"a/d": "width (mm)"}, "could each be bw"),
     ],
 )

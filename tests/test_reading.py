@@ -39,7 +39,7 @@ def test_a_sheet_is_never_guessed(tmp_path):
         ("a.csv", b"", "holds no table"),
         ("a.csv", b"x,y\n", "holds no table"),
         ("a.csv", b"1,2\n3,4\n5,6\n", "reads as a header"),
-        ("a.csv", b"x;y\n1,234;2\n5,678;3\n", "--decimal"),
+        ("a.csv", b"x;y\n1,234;2\n5,678;3\n", "`decimal=`"),
         ("a.csv", b"x," * 600 + b"y\n", "limits are"),
         ("a.csv", b"x,y\n1,2\n3,4\n1,2,3\n", "Row 4 .* has 3 cells"),
         ("a.csv", b'x,y\n1,"2\n', "not CSV"),
@@ -84,7 +84,7 @@ def test_bookkeeping_columns_are_not_inputs():
 
 
 def test_two_possible_study_columns_need_a_choice():
-    with pytest.raises(InputError, match="Choose one with --group"):
+    with pytest.raises(InputError, match="Choose one with `group=`"):
         select(BEAMS.assign(Reference=BEAMS["study"]), "V (kN)")
     assert "Reference" in select(BEAMS.assign(Reference=BEAMS["study"]), "V (kN)", group="study").left_out
 
@@ -92,7 +92,7 @@ def test_two_possible_study_columns_need_a_choice():
 @pytest.mark.parametrize("spelling", ["{},5", "1,{}00", "{} mm", "{}%"])
 def test_numbers_spelled_another_way_never_become_a_category(spelling):
     table = BEAMS.assign(cover=[spelling.format(i % 3 + 1) for i in range(30)])
-    with pytest.raises(InputError, match=r'"cover" should hold finite numbers.*--categorical'):
+    with pytest.raises(InputError, match=r'"cover" should hold finite numbers.*`categorical='):
         select(table, "V (kN)")
     assert select(table, "V (kN)", categorical=["cover"]).inputs["cover"].nunique() == 3
 

@@ -73,7 +73,7 @@ def test_doubtful_numbers_are_never_guessed(tmp_path):
     (path := tmp_path / "tests.csv").write_text("x;y\n1,234;2\n5,678;3\n")
     assert [read_table(path, decimal=mark)["x"][0] for mark in ",."] == [1.234, 1234]
     path.write_text("x;y\n1.200;2\n5.600;3\n")
-    with pytest.raises(InputError, match="--decimal"):
+    with pytest.raises(InputError, match="`decimal=`"):
         read_table(path)
     path.write_text("x;y\n" + "1,5;2,5\n" * 20 + "3.2;1,5\n")
     with pytest.raises(InputError, match=r"row 22 holds \"3\.2"):

@@ -14,7 +14,7 @@ from symfrp.catalogue.aliases import ALIASES, LEVEL_ALIASES, RECIPES
 from symfrp.columns import TWINS, levels_in, split_header, unit_of
 from symfrp.data.history import history_of
 from symfrp.equation import Quantity, Variable
-from symfrp.errors import InputError, quoted
+from symfrp.errors import InputError, quoted, setting
 from symfrp.units import SAME, Conversion, conversion, is_same_unit, states_a_ratio
 
 
@@ -55,7 +55,8 @@ class Matcher:
             keys = {name_key(name) for name in names if name}
             found = [each for each in free if each not in spoken_for and self._keys_of(each) & keys]
             if len(found) > 1:
-                raise InputError(f'{quoted(found)} could each be {symbol} (choose with --map "{symbol}=COLUMN")')
+                remedy = setting("map", {symbol: "COLUMN"})
+                raise InputError(f"{quoted(found)} could each be {symbol} (choose with {remedy})")
             if found:
                 return found[0]
         return None
@@ -76,18 +77,18 @@ class Matcher:
                 ("% or fraction", "%") if wanted.unit == "fraction" else (f"such as {wanted.unit}", wanted.unit)
             )
             raise InputError(
-                f'"{header}" needs a unit, {kinds} (put it in the header, or add --unit "{header}={example}")'
+                f'"{header}" needs a unit, {kinds} (put it in the header, or add {setting("units", {header: example})})'
             )
         if not wanted.unit and (not is_same_unit(own, "") or (states_a_ratio(own) and not self.is_clause)):
             raise InputError(
                 f'"{header}" is in {own}, but the equation states no unit for {wanted.symbol} '
-                f'(if the numbers are on the same scale, add --unit "{header}=-")'
+                f"(if the numbers are on the same scale, add {setting('units', {header: '-'})})"
             )
         try:
             return own, conversion(own, wanted.unit)
         except InputError as error:
             raise InputError(
-                f'"{header}" needs a unit like {wanted.unit}, but {error} (correct it with --unit)'
+                f'"{header}" needs a unit like {wanted.unit}, but {error} (correct it with {setting("units")})'
             ) from None
 
     def number(self, variable: Variable) -> Match:
@@ -142,4 +143,4 @@ class Matcher:
 
 def _no_column(variable: Variable) -> InputError:
     about = f"{variable.symbol}, the {variable.description}" if variable.description else f'"{variable.header}"'
-    return InputError(f'no column for {about} (--map "{variable.symbol}=COLUMN")')
+    return InputError(f"no column for {about} ({setting('map', {variable.symbol: 'COLUMN'})})")

@@ -8,7 +8,7 @@ import pandas as pd
 from symfrp.catalogue.matching import Match
 from symfrp.columns import row_labels
 from symfrp.equation import Quantity, Variable
-from symfrp.errors import counted
+from symfrp.errors import counted, setting
 from symfrp.units import SAME, conversion, usual_units
 
 _NAMED_ROWS = 3
@@ -59,5 +59,5 @@ def slip_of_units(result: Quantity, tests: np.ndarray, predicted: np.ndarray, mo
     hint = f' Is "{result.header}" in {likely}?' if likely and misses[likely] < math.log(most_bias) else ""
     return (
         f"The tests are {bias:.4g} times the predictions, which points to a slip of units.{hint} "
-        "Correct the header, or give the true unit with --unit."
+        f"Correct the header, or give the true unit with {setting('units')}."
     )

@@ -11,9 +11,10 @@ import pandas as pd
 from symfrp.algebra.noise import without_noise
 from symfrp.columns import FaultyCell, as_number, is_word
 from symfrp.data.grids import PerCent
+from symfrp.errors import setting
 
 NOT_AVAILABLE = "#N/A"
-TWO_READINGS = "its mark could be for decimals or for thousands; say which with --decimal"
+TWO_READINGS = f"its mark could be for decimals or for thousands; say which with {setting('decimal')}"
 """The cause in a cell that nothing else in the file can settle."""
 
 _ALWAYS_MISSING = frozenset({"#n/a", "nan", "null"})
@@ -126,7 +127,8 @@ def _doubting_thousands(cells: list[Any], values: list[Any], marks: Marks) -> li
         return max(low - np.log(abs(value)), np.log(abs(value)) - high, 0.0)
 
     stray = {row for row in grouped if distance(values[row] / 1000) < distance(values[row])}
-    cause = f'its mark would be for thousands, yet the column is far smaller; if it is, add --decimal "{marks.decimal}"'
+    remedy = setting("decimal", marks.decimal)
+    cause = f"its mark would be for thousands, yet the column is far smaller; if it is, add {remedy}"
     return [FaultyCell(cells[row], cause) if row in stray else value for row, value in enumerate(values)]
 
 

@@ -12,7 +12,7 @@ from symfrp.data.history import Condition, SetAside, history_of, record, row_ran
 from symfrp.data.roles import names_study
 from symfrp.data.settling import rename_columns, rows_numbered, settle_units
 from symfrp.data.shaping import add_column, defined_header, is_on_levels, rows_that_meet, single_conditions
-from symfrp.errors import InputError, counted, listed
+from symfrp.errors import InputError, counted, listed, setting
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def clean(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
 def settle_hidden_rows(table: pd.DataFrame, choice: str | None) -> pd.DataFrame:
     """With no choice, they stay on record as a question."""
     if choice not in (None, "keep", "drop"):
-        raise InputError(f'--hidden is "keep" or "drop"; got "{choice}".')
+        raise InputError(f'{setting("hidden")} is "keep" or "drop"; got "{choice}".')
     hidden = history_of(table).hidden_rows
     if choice is None or not hidden:
         return table
@@ -90,7 +90,7 @@ def unsettled(table: pd.DataFrame) -> str | None:
         return None
     return (
         f"The workbook hides {counted(len(rows), 'row')} (row {listed(row_ranges(rows))}). "
-        "Add --hidden drop to leave them out, or --hidden keep to use them."
+        f"Add {setting('hidden', 'drop')} to leave them out, or {setting('hidden', 'keep')} to use them."
     )
 
 
@@ -118,9 +118,10 @@ def _with_units(state: Cleaned, units: Mapping[str, str]) -> Cleaned:
 def _without_named_rows(state: Cleaned, cleaning: Cleaning, conditions: list[str]) -> Cleaned:
     """Each is looked for in the whole table, so that none fails because another has already taken its rows."""
     table = state.table
-    excluded = table.index[rows_numbered(table, ",".join(cleaning.exclude_rows), "--exclude-rows")]
+    excluded = table.index[rows_numbered(table, ",".join(cleaning.exclude_rows), "exclude_rows")]
     met = [rows_that_meet(table, text, state.aliases) for text in conditions]
-    kept = _keeping(table, ~table.index.isin(excluded), "named by --exclude-rows")
+    # The reason is stored in an equation's notes, where no setting can be reworded.
+    kept = _keeping(table, ~table.index.isin(excluded), "excluded by row number")
     kept = settle_hidden_rows(kept, cleaning.hidden)
     for rows, condition in met:
         kept = _meeting(kept, kept.index.isin(table.index[rows]), condition)
@@ -152,7 +153,7 @@ def _shaped(state: Cleaned, cleaning: Cleaning, conditions: list[str]) -> Cleane
 
 def _meeting(table: pd.DataFrame, rows: np.ndarray, condition: Condition) -> pd.DataFrame:
     if not rows.any():
-        raise InputError(f'No row meets --where "{condition.text}".')
+        raise InputError(f"No row meets {setting('where', condition.text)}.")
     table = _keeping(table, rows, f"not meeting {condition.text}")
     record(table, conditions=(*history_of(table).conditions, condition))
     return table

@@ -25,7 +25,7 @@ _QUANTITY = re.compile(
 
 
 def read_whole_numbers(column: pd.Series) -> Reading:
-    """What a column of numbers is, by its header and its values. A unit, or --unit, makes it a quantity."""
+    """What a column of numbers is, by its header and its values. A unit, in its header or given, makes it a quantity."""
     header, values = str(column.name), np.unique(column.dropna())
     name, unit = split_header(header)
     has_unit = header in column.attrs.get(UNITS, {}) or unit not in ("", "-")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from symfrp.columns import is_word, split_header
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 from symfrp.units import is_known
 
 UNHEADED = "column {}"
@@ -35,7 +35,9 @@ def find_header(cells: pd.DataFrame, file: Path) -> int:
         # A merged title fills every cell with one text.
         if len(words) > max(width, len(filled)) / 2 and (len(set(words)) > 1 or len(filled) <= 2):
             return int(number)
-    raise InputError(f"No row near the top of {file} reads as a header. Add one, or give its number with --header-row.")
+    raise InputError(
+        f"No row near the top of {file} reads as a header. Add one, or give its number with {setting('header_row')}."
+    )
 
 
 def read_header(rows: pd.DataFrame) -> Header:

@@ -77,7 +77,7 @@ def note(table: pd.DataFrame, sentence: str) -> None:
 
 
 def row_ranges(rows: Iterable[Any]) -> list[str]:
-    """Rows as --exclude-rows takes them: 2, 10-14."""
+    """Rows as `exclude_rows` takes them: 2, 10-14."""
     rows = list(rows)
     if not all(isinstance(row, Integral) for row in rows):
         return [str(row) for row in rows]

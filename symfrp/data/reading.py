@@ -14,7 +14,7 @@ from symfrp.data.grids import MOST_BYTES, Grid, PerCent, csv_grid
 from symfrp.data.history import history_of, note, record
 from symfrp.data.layout import Layout, find_table
 from symfrp.data.roles import names_study
-from symfrp.errors import InputError, quoted
+from symfrp.errors import InputError, quoted, setting
 from symfrp.files import PathLike
 from symfrp.units import is_same_unit
 
@@ -39,7 +39,7 @@ def read_table(
         cells = column if column.dtype == object else ()
         if doubt := next((cell for cell in cells if isinstance(cell, FaultyCell) and cell.cause == TWO_READINGS), None):
             raise InputError(
-                f'In {path}, "{doubt}" could hold a decimal or a thousands mark. Say which with --decimal.'
+                f'In {path}, "{doubt}" could hold a decimal or a thousands mark. Say which with {setting("decimal")}.'
             )
     return table
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from symfrp.columns import DEFINED, TWINS, is_category, require_columns, split_header
 from symfrp.data.history import history_of
-from symfrp.errors import InputError, listed, quoted
+from symfrp.errors import InputError, listed, quoted, setting
 
 MOST_LEVELS = 30
 
@@ -94,19 +94,18 @@ def assign_roles(
         next(filter(names_fold, others), None) if use_fold_column else None,
     )
     counts = listed(f'"{header}" ({table[header].nunique()} names)' for header in candidates)
-    questions = [f"More than one column could name the study: {counts}. Choose one with --group."] * (
-        len(candidates) > 1
-    )
+    which_study = f"More than one column could name the study: {counts}. Choose one with {setting('group')}."
+    questions = [which_study] if len(candidates) > 1 else []
 
     inputs_were_named = bool(inputs) or not is_for_fit
     reasons = (
-        dict.fromkeys(others, "it is not among --inputs")
+        dict.fromkeys(others, "it is not among the named inputs")
         if inputs_were_named
         else _reasons(table, target, others, impute)
     )
     chosen = list(dict.fromkeys(inputs)) if inputs_were_named else [header for header in others if not reasons[header]]
     if is_for_fit and not chosen:
-        raise InputError("No column is left to be an input. Name the inputs with --inputs.")
+        raise InputError(f"No column is left to be an input. Name the inputs with {setting('inputs')}.")
     left_out = {header: why for header, why in reasons.items() if why and header not in (study, fold)}
     return Roles(
         target=target,
@@ -115,7 +114,7 @@ def assign_roles(
         study=study,
         fold=fold,
         impute=impute,
-        left_out={**dict.fromkeys(excluded, "it is named by --exclude"), **left_out},
+        left_out={**dict.fromkeys(excluded, "it was excluded by name"), **left_out},
         questions=questions,
         is_for_fit=is_for_fit,
         inputs_were_named=inputs_were_named,
@@ -129,7 +128,7 @@ def _reasons(table: pd.DataFrame, target: str | None, others: list[str], impute:
     if target in sources and set(sources[target]) <= set(others):
         raise InputError(
             f'"{target}" is defined from {quoted(dict.fromkeys(sources[target]))}, one of which gives it away. '
-            "Take that one out with --exclude, or name the inputs with --inputs."
+            f"Take that one out with {setting('exclude')}, or name the inputs with {setting('inputs')}."
         )
 
     def reason(header: str) -> str | None:

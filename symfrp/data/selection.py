@@ -19,7 +19,7 @@ from symfrp.data.history import SetAside, history_of
 from symfrp.data.imputing import Imputer
 from symfrp.data.roles import Roles, assign_roles, is_property
 from symfrp.data.test_data import Copy, TestData
-from symfrp.errors import InputError, counted, listed
+from symfrp.errors import InputError, counted, listed, setting
 
 FEWEST_ROWS = 12
 _MOST_LOST = 0.2
@@ -140,7 +140,8 @@ class _Selector:
         for header in self.chosen:
             is_levels = header in roles.categorical or is_category(self.table[header]) or self._holds_codes(header)
             advice = (
-                f' If the column is a category, add --categorical "{header}"; to do without it, --exclude "{header}".'
+                f" If the column is a category, add {setting('categorical', header)}; "
+                f"to do without it, {setting('exclude', header)}."
             )
             columns[header] = self._read(header, is_levels, advice if roles.is_for_fit else "")
         columns |= {header: _loosely(self.table[header], header in roles.categorical) for header in self.also}
@@ -161,11 +162,11 @@ class _Selector:
         column = self.table[header]
         if not self.roles.is_for_fit or column.dtype.kind not in "iuf" or header in self.table.attrs.get(DEFINED, {}):
             return False
-        reading, as_quantity = read_whole_numbers(column), f'--unit "{header}=-"'
+        reading, as_quantity = read_whole_numbers(column), setting("units", {header: "-"})
         if reading == "in doubt":
             self._refuse(
                 f'"{header}" may hold codes or a quantity, and the two give different equations. '
-                f'For codes add --categorical "{header}"; for a quantity add {as_quantity}.'
+                f"For codes add {setting('categorical', header)}; for a quantity add {as_quantity}."
             )
         elif reading == "category":
             self.notes.append(
@@ -243,7 +244,8 @@ class _Selector:
         elif self.roles.is_for_fit and complete < (1 - _MOST_LOST) * len(empty):
             self._refuse(
                 f"{len(empty) - complete} of {len(empty)} rows, over a fifth, would be dropped for empty cells in {blame}. "
-                "Choose other columns with --inputs, keep fewer rows with --where, or add --impute mean."
+                f"Choose other columns with {setting('inputs')}, keep fewer rows with {setting('where')}, "
+                f"or add {setting('impute', 'mean')}."
             )
 
     def _survey(self, tests: TestData) -> None:

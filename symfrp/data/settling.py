@@ -9,7 +9,7 @@ import pandas as pd
 from symfrp.algebra.noise import without_noise
 from symfrp.columns import DEFINED, TWINS, UNITS, numbers_in, require_columns, row_labels, split_header, unit_of
 from symfrp.data.history import history_of, note, record
-from symfrp.errors import InputError, listed
+from symfrp.errors import InputError, listed, setting
 from symfrp.units import SAME, conversion, is_known, is_same_unit
 
 _IN_ROWS = re.compile(r"\s*(?P<unit>.+?)\s+in rows?\s+(?P<rows>.+)")
@@ -47,9 +47,10 @@ def settle_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.Data
             some = _IN_ROWS.fullmatch(part)
             unit = some["unit"] if some else part.strip()
             if not is_known(unit):
-                raise InputError(f'The unit "{unit}" that --unit gives is not known.')
+                raise InputError(f'The unit "{unit}" that {setting("units")} gives is not known.')
             if some:
-                _convert(table, header, unit, unit_of(table, header), rows_numbered(table, some["rows"], "--unit"))
+                rows = rows_numbered(table, some["rows"], "units")
+                _convert(table, header, unit, unit_of(table, header), rows)
                 note(table, f'In row {some["rows"]}, "{header}" is converted from {unit}.')
                 continue
             if header in history_of(table).percent_columns:  # its cells' own unit is not in doubt
@@ -61,17 +62,19 @@ def settle_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.Data
     return rename_columns(table, renamed), renamed
 
 
-def rows_numbered(table: pd.DataFrame, text: str, option: str) -> np.ndarray:
-    """Which rows a list such as `2,10-14` names, numbered as in the file."""
+def rows_numbered(table: pd.DataFrame, text: str, setting_name: str) -> np.ndarray:
+    """Which rows a list such as `2,10-14` names, numbered as in the file. An error blames `setting_name`."""
     labels, named = np.array(row_labels(table)), np.zeros(len(table), dtype=bool)
     for part in filter(None, map(str.strip, text.split(","))):
         span = _ROWS.fullmatch(part)
         if span is None or labels.dtype.kind != "i":
-            raise InputError(f'{option} takes row numbers such as 2,10-14; got "{part}".')
+            raise InputError(f'{setting(setting_name)} takes row numbers such as 2,10-14; got "{part}".')
         rows = (labels >= int(span[1])) & (labels <= int(span[2] or span[1]))
         if not rows.any():
             ends = listed([labels.min(), labels.max()]).replace(", ", " to ")
-            raise InputError(f"{option} names row {part}, which holds no test. The tests are in rows {ends}.")
+            raise InputError(
+                f"{setting(setting_name)} names row {part}, which holds no test. The tests are in rows {ends}."
+            )
         named |= rows
     return named
 

@@ -15,7 +15,7 @@ from symfrp.algebra.printers import as_text
 from symfrp.columns import DEFINED, UNITS, as_number, find_header, levels_in, require_columns, split_header, unit_of
 from symfrp.data.formula_units import in_unit
 from symfrp.data.history import Condition, note
-from symfrp.errors import InputError, listed, suggestion
+from symfrp.errors import InputError, listed, setting, suggestion
 
 _EQUALITY = re.compile(r"(?P<header>[^<>]*?[^<>!=])(?P<sign>==|!=|=)(?P<values>[^=].*)")
 _MEMBERSHIP = re.compile(r"(?P<header>[^<>=]+?)\s+(?P<sign>not in|in)\s*[(\[](?P<values>.*)[)\]]")
@@ -32,7 +32,7 @@ def add_column(table: pd.DataFrame, definition: str, unit: str, aliases: Mapping
     """Add `HEADER = FORMULA`, in `unit` or else the header's own. `aliases` are other names for columns."""
     header, text = defined_header(definition), definition.partition("=")[2].strip()
     if not header or not text or header in table.columns:
-        raise InputError(f'--define "{definition}" needs a new header, "=" and a formula, as in "a/d = a / d".')
+        raise InputError(f'{setting("define", definition)} needs a new header, "=" and a formula, as in "a/d = a / d".')
     formula = _over_columns(table, text, parse_formula, aliases, unit or split_header(header)[1])
     table[header] = formula.values(table)
     table.attrs[DEFINED] = {**table.attrs.get(DEFINED, {}), header: formula}

@@ -12,7 +12,7 @@ from symfrp.algebra.noise import without_noise
 from symfrp.columns import FaultyCell
 from symfrp.data.appearance import PER_CENT, Appearance, appearance_of
 from symfrp.data.grids import MOST_BYTES, MOST_COLUMNS, MOST_ROWS, Grid, PerCent, cleaned, require_size
-from symfrp.errors import InputError, quoted, suggestion
+from symfrp.errors import InputError, quoted, setting, suggestion
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -21,9 +21,7 @@ class SeveralSheetsError(InputError):
     """A workbook in which more than one sheet holds a table."""
 
     def __init__(self, file: Path, sheets: list[str]) -> None:
-        super().__init__(
-            f"{file} has several sheets: {quoted(sheets, 30)}. Choose one with --sheet (sheet= in Python)."
-        )
+        super().__init__(f"{file} has several sheets: {quoted(sheets, 30)}. Choose one with {setting('sheet')}.")
         self.sheets = sheets
 
 
@@ -71,7 +69,7 @@ def _choose_sheet(book: Any, file: Path, sheet: str | int | None) -> Any:
         raise SeveralSheetsError(file, [each.name for each in filled])
     if not filled and wanted is None and (hidden := [name for name in names if name not in visible]):
         raise InputError(
-            f"No visible sheet of {file} holds a table. It also hides {quoted(hidden)}; name one with --sheet."
+            f"No visible sheet of {file} holds a table. It also hides {quoted(hidden)}; name one with {setting('sheet')}."
         )
     return (filled or sheets)[0]
 

@@ -18,7 +18,7 @@ from symfrp.columns import split_header
 from symfrp.equation.model import Equation, Kind
 from symfrp.equation.origin import SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Symbol, Variable
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 from symfrp.files import PathLike, write_atomically
 from symfrp.units import is_known, is_same_unit
 
@@ -147,7 +147,7 @@ def _build(document: _Document) -> Equation:
 
 
 def _mend_units_of_format_1(document: _Document) -> None:
-    """Where --unit overruled a header, format 1 kept the header. Its `unit` is the true one.
+    """Where a given unit overruled a header, format 1 kept the header. Its `unit` is the true one.
 
     It also took the "Ag fc" in P/(Ag fc) for a unit.
     """
@@ -168,7 +168,7 @@ def _require_one_unit(header: str, unit: str) -> None:
     if _disagree(header, unit):
         raise InputError(
             f'The header "{header}" and its unit "{unit}" disagree. Make both the unit that the formula is written in; '
-            "symfrp export --units rewrites an equation in other units."
+            f"exporting with {setting('system')} rewrites an equation in other units."
         )
 
 

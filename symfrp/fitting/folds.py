@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from symfrp.columns import is_category, levels_in, numbers_in
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 from symfrp.fitting.repeats import find_repeats
 from symfrp.fitting.sample import same_rows
 
@@ -63,7 +63,9 @@ def make_folds(
         _require_whole_studies(studies, supplied)
     numbers = pd.Series(supplied).groupby(blocks).transform(lambda folds: Counter(folds).most_common(1)[0][0])
     if numbers.nunique() < 2:
-        raise InputError("The fold column leaves only one fold. Give at least two, or use --folds to have them drawn.")
+        raise InputError(
+            f"The fold column leaves only one fold. Give at least two, or use {setting('folds')} to have them drawn."
+        )
     return Folds(numbers.to_numpy(), blocks, repeats, moved=int((numbers != supplied).sum()))
 
 
@@ -98,5 +100,5 @@ def _require_whole_studies(studies: np.ndarray, supplied: np.ndarray) -> None:
     if (spread > 1).any():
         raise InputError(
             f'The fold column splits the study "{spread.idxmax()}" over {spread.max()} folds, which would flatter the '
-            f"score. Give each study one fold, or use --folds {DEFAULT_FOLDS} to have the folds drawn."
+            f"score. Give each study one fold, or use {setting('folds', DEFAULT_FOLDS)} to have the folds drawn."
         )

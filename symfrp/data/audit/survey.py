@@ -13,7 +13,7 @@ from symfrp.data.audit.leaks import Leak
 from symfrp.data.audit.rough_law import RoughLaw, fit_rough_law
 from symfrp.data.audit.slips import Slip, find_slips, likely_unit, odd_rows
 from symfrp.data.history import row_ranges
-from symfrp.errors import listed, quoted
+from symfrp.errors import listed, quoted, setting
 
 _OUTLYING = 3.0
 """In robust deviations of the studies' own mean misses."""
@@ -36,7 +36,7 @@ def slip_findings(
 
 def leak_finding(leak: Leak, target: str, is_refused: bool) -> Finding:
     """For a column that stays among the inputs."""
-    advice = f'If it was worked out from the result, add --exclude "{leak.header}"'
+    advice = f"If it was worked out from the result, add {setting('exclude', leak.header)}"
     if not leak.partners:
         return Finding(
             "listed", f'"{leak.header}" alone ranks the results almost perfectly ({leak.correlation:.3f}). {advice}.'
@@ -45,7 +45,7 @@ def leak_finding(leak: Leak, target: str, is_refused: bool) -> Finding:
         f'"{leak.header}" and {quoted(leak.partners)} multiply out to "{target}" exactly, as no real tests do. {advice}'
     )
     return (
-        Finding("refused", f'{text}; if not, --accept "{leak.header}".')
+        Finding("refused", f"{text}; if not, {setting('accept', leak.header)}.")
         if is_refused
         else Finding("listed", f"{text}.")
     )
@@ -95,10 +95,11 @@ def _slip_text(slip: Slip, unit: str, studies: np.ndarray | None, rows: Sequence
     where = f"row {listed(ranges)}" + (f' ("{own[0][:40]}")' if len(own) == 1 else "")
     against = "what a power law of the other tests gives" if slip.by_law else "the rest"
     numbered = ",".join(ranges) if len(ranges) <= 40 else "ROWS"
-    options = [f"--exclude-rows {numbered} to leave them out"]
+    options = [f"{setting('exclude_rows', numbered)} to leave them out"]
     if likely := likely_unit(slip, unit):
-        options.insert(0, f'--unit "{slip.header}={likely} in rows {numbered}" to convert them')
+        true_unit = setting("units", {slip.header: f"{likely} in rows {numbered}"})
+        options.insert(0, f"{true_unit} to convert them")
     return (
         f'"{slip.header}" may change unit: {where} is about {slip.factor:.3g} times {against}. '
-        f'Add {", ".join(options)}, or --accept "{slip.header}" if they are right.'
+        f"Add {', '.join(options)}, or {setting('accept', slip.header)} if they are right."
     )
