@@ -144,3 +144,12 @@ def test_a_format_2_file_opens_whole():
     table = pd.DataFrame({"d (mm)": 400, "a (mm)": [1200], "alpha": 1.5})
     assert (length.safe_side, length.result.unit, length.variables[0].possible) == ("higher", "mm", (5, 50000))
     assert bind(length, table).equation.predict(table) == pytest.approx([1800])
+
+
+def test_load_opens_a_catalogue_entry_unless_a_file_has_its_name(clause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "S806" in Equation.load("csa-s806-12-shear").name
+    with pytest.raises(InputError, match='Did you mean "csa-s806-12-shear"'):
+        Equation.load("csa-s806-shear")
+    clause.save("csa-s806-12-shear")
+    assert Equation.load("csa-s806-12-shear") == clause

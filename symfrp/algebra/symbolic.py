@@ -8,6 +8,8 @@ import sympy
 from symfrp.algebra.expression import Call, Expr, Name, Number
 from symfrp.algebra.operators import OPERATORS, evaluate
 
+FLOAT_BITS = 53
+"""The precision of a Python float, so that a constant keeps every digit."""
 _LARGEST_EXACT = 100
 """Small whole numbers stay exact, so that 1/3 is a third; exact powers of large ones could fill the memory."""
 
@@ -17,7 +19,7 @@ def as_sympy(expr: Expr, known: Mapping[str, Any] | None = None) -> Any:
     match expr:
         case Number(value):
             exact = value.is_integer() and abs(value) <= _LARGEST_EXACT
-            return sympy.Integer(int(value)) if exact else sympy.Float(value, precision=53)
+            return sympy.Integer(int(value)) if exact else sympy.Float(value, precision=FLOAT_BITS)
         case Name(name):
             return known[name] if known and name in known else sympy.Symbol(name)
         case Call(operator, args):
@@ -25,7 +27,7 @@ def as_sympy(expr: Expr, known: Mapping[str, Any] | None = None) -> Any:
             if operator in ("pow", "exp") and all(operand.is_Number for operand in operands):
                 # SymPy would work out 9^9^9 to the last digit.
                 constant = Call(operator, tuple(Number(float(operand)) for operand in operands))
-                return sympy.Float(float(evaluate(constant, {})), precision=53)
+                return sympy.Float(float(evaluate(constant, {})), precision=FLOAT_BITS)
             return OPERATORS[operator].sympy(sympy, *operands)
 
 

@@ -3,11 +3,11 @@
 from symfrp.algebra.latex import as_latex_lines, number_latex
 from symfrp.algebra.latex_text import label_for
 from symfrp.columns import split_header
-from symfrp.equation.model import Equation
+from symfrp.equation.content import EquationContent
 from symfrp.equation.parts import Quantity, Step
 
 
-def latex_labels(equation: Equation) -> dict[str, str]:
+def latex_labels(equation: EquationContent) -> dict[str, str]:
     """A distinct piece of mathematics for every symbol."""
     labels: dict[str, str] = {}
     for part in (equation.result, *equation.variables, *equation.parameters, *equation.steps[:-1]):
@@ -19,7 +19,7 @@ def latex_labels(equation: Equation) -> dict[str, str]:
     return labels
 
 
-def as_display_math(equation: Equation) -> str:
+def as_display_math(equation: EquationContent) -> str:
     """For a notebook."""
     labels = latex_labels(equation)
     rows = [f"{labels[each.symbol]} &= {number_latex(each.value)}" for each in equation.parameters]

@@ -1,104 +1,99 @@
 """The Equation: the one form that every fitted model and code clause takes."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from symfrp.algebra.expression import Expr, names_in
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation.binding import as_table, read_inputs
-from symfrp.equation.origin import Origin, SafeSide, read_origin
-from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
-from symfrp.errors import InputError, quoted, suggestion
-from symfrp.files import PathLike
-
-Kind = Literal["mean", "nominal", "characteristic", "design"]
+from symfrp.equation.content import EquationContent, Kind
+from symfrp.equation.labels import as_display_math
+from symfrp.equation.locating import locate
+from symfrp.equation.parts import Lookup, Parameter
+from symfrp.equation.toml_format import encode, read_file
+from symfrp.equation.wording import step_lines
+from symfrp.errors import InputError, suggestion
+from symfrp.files import PathLike, write_atomically
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Equation:
+class Equation(EquationContent):
     """Named steps from the user's variables to one result, with the range over which they hold.
 
     `variables` may include inputs that no step uses. They record what the tests covered: `predict` does not need them,
     and `flags` checks them when they are given.
     """
 
-    result: Quantity
-    variables: tuple[Variable, ...]
-    steps: tuple[Step | Lookup, ...]
-    kind: Kind
-    safe_side: SafeSide | None = None
-    """Whether a lower or a higher result is safe; None if that is not stated."""
-    parameters: tuple[Parameter, ...] = ()
-    scope: tuple[Expr, ...] = ()
-    name: str = ""
-    notes: tuple[str, ...] = ()
-    provenance: Mapping[str, Any] = field(default_factory=dict, hash=False)
-
-    def __post_init__(self) -> None:
-        if self.kind not in get_args(Kind):
-            raise InputError(f'The kind "{self.kind}" is not one of {quoted(get_args(Kind))}.')
-        if self.safe_side not in (None, *get_args(SafeSide)):
-            raise InputError(f'The safe side "{self.safe_side}" is not one of {quoted(get_args(SafeSide))}.')
-        if not self.steps or self.steps[-1].symbol != self.result.symbol:
-            raise InputError(f'The last step must give the result, "{self.result.symbol}".')
-        _check_unique("symbol", [part.symbol for part in (*self.variables, *self.parameters, *self.steps)])
-        _check_unique("header", [variable.header for variable in self.variables])
-        categories = {variable.symbol: variable for variable in self.variables if variable.levels}
-        numbers = {part.symbol for part in (*self.variables, *self.parameters)} - set(categories)
-        for step in self.steps:
-            if isinstance(step, Lookup):
-                _check_lookup(step, categories)
-            else:
-                _check_names(f'The step "{step.symbol}"', step.uses, numbers, categories)
-            numbers.add(step.symbol)
-        for condition in self.scope:
-            _check_names("The scope", names_in(condition), numbers, categories)
-
     @classmethod
     def load(cls, path: PathLike) -> "Equation":
-        from symfrp.equation.file import load
+        """Open an equation file, or an entry of the catalogue.
 
-        return load(path)
+        Parameters
+        ----------
+        path : str or path
+            A file, or an entry's name as `symfrp codes` lists it. An existing file of that name wins.
+
+        Examples
+        --------
+        >>> Equation.load("csa-s806-12-shear").kind
+        'nominal'
+        """
+        return read_file(cls, locate(path))
+
+    @classmethod
+    def from_sympy(
+        cls,
+        expression: Any,
+        kind: Kind = "mean",
+        *,
+        result: str = "y",
+        units: Mapping[str, str] | None = None,
+        ranges: Mapping[str, tuple[float, float]] | None = None,
+    ) -> "Equation":
+        """An equation from a SymPy expression, whose symbols become its inputs. The reverse of `sympy`.
+
+        Parameters
+        ----------
+        expression : sympy.Expr
+            Made of real numbers, symbols, arithmetic, powers, exp, log, sin, cos, Abs, sign, Min, Max and Piecewise.
+            Text is refused.
+        kind : {"mean", "nominal", "characteristic", "design"}
+            What margin the result has. An expression does not say.
+        result : str
+            The result's name.
+        units : dict, optional
+            The unit that the expression is written in, by the name of an input or of the result. Nothing is
+            converted. An input `d` in mm is read from the column "d (mm)".
+        ranges : dict, optional
+            The least and greatest valid value, by the name of an input. `check` needs one for every input.
+
+        Examples
+        --------
+        >>> import sympy
+        >>> fc, d = sympy.symbols("fc d")
+        >>> shear = Equation.from_sympy(sympy.sqrt(fc) * d / 6, result="v", units={"fc": "MPa", "d": "mm"})
+        >>> shear.predict({"fc (MPa)": 36, "d (mm)": 400})
+        array([400.])
+        """
+        from symfrp.equation.sympy_bridge import parts_from_sympy
+
+        parts = parts_from_sympy(expression, result, units or {}, ranges or {})
+        return cls(result=parts.result, variables=parts.variables, steps=parts.steps, kind=kind)
 
     def save(self, path: PathLike) -> None:
-        from symfrp.equation.file import save
+        """Write the equation file, which is TOML. A failure leaves any earlier file whole.
 
-        save(self, path)
-
-    @cached_property
-    def inputs(self) -> tuple[Variable, ...]:
-        """The variables that the steps or the scope use."""
-        used = {name for step in self.steps for name in step.uses}.union(*map(names_in, self.scope))
-        return tuple(variable for variable in self.variables if variable.symbol in used)
-
-    @cached_property
-    def origin(self) -> Origin:
-        """The provenance, typed."""
-        return read_origin(self.provenance)
-
-    @cached_property
-    def steps_sha256(self) -> str:
-        """A fingerprint of the steps and their units. It changes with any edit that changes what they compute."""
-        used = {name for step in self.steps for name in step.uses}
-        units = [(each.symbol, each.unit) for each in self.variables if each.symbol in used]
-        steps = [
-            (step.symbol, sorted(step.table) if isinstance(step, Lookup) else as_text(step.formula))
-            for step in self.steps
-        ]
-        return hashlib.sha256(repr((sorted(units), steps, self.result.unit)).encode()).hexdigest()[:16]
-
-    @property
-    def is_edited(self) -> bool:
-        """Whether the steps are known not to be those that were derived."""
-        fit = self.origin.fit
-        return fit is not None and fit.steps_sha256 not in (None, self.steps_sha256)
+        Parameters
+        ----------
+        path : str or path
+            The file to write or replace.
+        """
+        write_atomically(path, encode(self))
 
     def with_provenance(self, **entries: Any) -> "Equation":
         """A copy with more on record."""
@@ -226,55 +221,15 @@ class Equation:
 
     def sympy(self) -> Any:
         """The result as one SymPy expression in the variables' symbols, with steps and parameters put in."""
-        import sympy
+        from symfrp.equation.sympy_bridge import whole_expression
 
-        from symfrp.algebra.symbolic import as_sympy
-
-        known: dict[str, Any] = {each.symbol: sympy.Float(each.value, precision=53) for each in self.parameters}
-        for step in self.steps:
-            if isinstance(step, Lookup):
-                category = sympy.Symbol(step.by)
-                cases = [
-                    (value, sympy.Eq(category, sympy.Symbol(level), evaluate=False)) for level, value in step.table
-                ]
-                known[step.symbol] = sympy.Piecewise(*cases)
-            else:
-                known[step.symbol] = as_sympy(step.formula, known)
-        return known[self.result.symbol]
+        return whole_expression(self)
 
     def __str__(self) -> str:
-        from symfrp.equation.wording import step_lines
-
         return "\n".join(step_lines(self))
 
     def _repr_latex_(self) -> str:
-        from symfrp.equation.labels import as_display_math
-
         return as_display_math(self)
 
     def __repr__(self) -> str:
         return f"<{self.kind} Equation: {'; '.join(str(self).splitlines())}>"
-
-
-def _check_unique(what: str, names: list[str]) -> None:
-    if len(set(names)) < len(names):
-        raise InputError(f"The {what} {quoted({name for name in names if names.count(name) > 1})} is used twice.")
-
-
-def _check_names(user: str, names: Iterable[str], numbers: set[str], categories: Mapping[str, Variable]) -> None:
-    for name in names:
-        if name in categories:
-            raise InputError(f'{user} uses the category "{name}" as a number. Look a number up from it in a step.')
-        if name not in numbers:
-            raise InputError(
-                f'{user} uses "{name}", which is not a variable, a parameter or an earlier step.'
-                f"{suggestion(name, sorted(numbers))}"
-            )
-
-
-def _check_lookup(lookup: Lookup, categories: Mapping[str, Variable]) -> None:
-    if lookup.by not in categories:
-        raise InputError(f'The step "{lookup.symbol}" looks up by "{lookup.by}", which is not a variable with levels.')
-    levels = categories[lookup.by].levels
-    if sorted(level for level, _ in lookup.table) != sorted(levels) or not set(lookup.one_study) <= set(levels):
-        raise InputError(f'The table of "{lookup.symbol}" must have exactly the levels {quoted(levels)}.')

@@ -7,7 +7,7 @@ from typing import Any
 from symfrp.algebra.naming import ratio_names
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.columns import split_header
-from symfrp.equation.model import Equation
+from symfrp.equation.content import EquationContent
 from symfrp.equation.origin import SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.safe_side import plain_safe_side
@@ -25,13 +25,13 @@ _KINDS = {
 }
 
 
-def kind_statement(equation: Equation) -> str:
+def kind_statement(equation: EquationContent) -> str:
     """What margin the result has, if any."""
     fractile = "an upper" if safe_side_of(equation) == "higher" else "a lower"
     return f"This is a {equation.kind} equation. {void_margin(equation) or _KINDS[equation.kind].format(fractile=fractile)}"
 
 
-def safe_side_of(equation: Equation) -> SafeSide | None:
+def safe_side_of(equation: EquationContent) -> SafeSide | None:
     """As the equation states it, or else as its result's name and unit make plain."""
     last_steps = (Quantity(symbol=step.symbol, description=step.description) for step in reversed(equation.steps))
     # Converting or calibrating adds steps after the one that names the result.
@@ -40,7 +40,7 @@ def safe_side_of(equation: Equation) -> SafeSide | None:
     return equation.safe_side or ("higher" if "higher" in named else plain_safe_side(equation.result))
 
 
-def void_margin(equation: Equation) -> str | None:
+def void_margin(equation: EquationContent) -> str | None:
     """Why a calibrated equation does not have the margin that it was given; None if it does."""
     margin = equation.origin.calibration
     if margin is not None and margin.steps_sha256 not in (None, equation.steps_sha256):
@@ -56,11 +56,11 @@ def header_with_unit(quantity: Quantity) -> str:
     return quantity.header if is_shown else f"{quantity.header} ({quantity.unit})"
 
 
-def title(equation: Equation) -> str:
+def title(equation: EquationContent) -> str:
     return equation.name or f"Equation for {equation.result.header}"
 
 
-def remarks(equation: Equation) -> list[str]:
+def remarks(equation: EquationContent) -> list[str]:
     """What a reader must know besides the formulas and the symbols."""
     source = [
         f"{key.capitalize()}: {equation.provenance[key]}"
@@ -76,7 +76,7 @@ def remarks(equation: Equation) -> list[str]:
     return [*source, *current_notes(equation), *covered, DISCLAIMER]
 
 
-def current_notes(equation: Equation) -> list[str]:
+def current_notes(equation: EquationContent) -> list[str]:
     """Its notes, without a score that belongs to the formula before an edit."""
     fit = equation.origin.fit
     if fit is None or fit.score is None or not equation.is_edited:
@@ -84,7 +84,7 @@ def current_notes(equation: Equation) -> list[str]:
     return [EDITED if note.startswith(fit.score.opening) else note for note in equation.notes]
 
 
-def readable_record(equation: Equation) -> dict[str, Any]:
+def readable_record(equation: EquationContent) -> dict[str, Any]:
     """Its provenance without the fingerprints of its tests, which only a program can read."""
     return {key: value for key, value in equation.provenance.items() if key != "seen"}
 
@@ -104,12 +104,12 @@ def range_text(variable: Variable) -> str:
     return f"at least {number_text(low)}" if math.isinf(high) else f"{number_text(low)} to {number_text(high)}"
 
 
-def readable_names(equation: Equation) -> dict[str, str]:
+def readable_names(equation: EquationContent) -> dict[str, str]:
     """A ratio such as a/d is shown as the user wrote it; any other name as its symbol."""
     return ratio_names({variable.symbol: variable.header for variable in equation.variables})
 
 
-def step_text(step: Step | Lookup, equation: Equation) -> str:
+def step_text(step: Step | Lookup, equation: EquationContent) -> str:
     """The right-hand side of a step."""
     if isinstance(step, Step):
         return as_text(step.formula, readable_names(equation))
@@ -120,7 +120,7 @@ def step_text(step: Step | Lookup, equation: Equation) -> str:
     return f"by {step.by} {{{', '.join(cases)}}}"
 
 
-def step_lines(equation: Equation) -> list[str]:
+def step_lines(equation: EquationContent) -> list[str]:
     return [
         *(
             f"{each.symbol} = {number_text(each.value)}  ({parameter_meaning(each)})".removesuffix("  ()")

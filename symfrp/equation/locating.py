@@ -1,0 +1,34 @@
+"""Where an equation's file is: at a path, or in the catalogue's folders under a name."""
+
+import os
+from pathlib import Path
+
+from symfrp.errors import InputError, suggestion
+from symfrp.files import PathLike
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds the folder inside the package; a clone holds it beside the package.
+_SHIPPED = _PACKAGE / "equations" if (_PACKAGE / "equations").is_dir() else _PACKAGE.parent / "equations"
+
+
+def catalogue_files() -> dict[str, Path]:
+    """Each entry's file, by name. A file in the folder SYMFRP_EQUATIONS replaces a shipped one of the same name."""
+    folders = [_SHIPPED]
+    if own := os.environ.get("SYMFRP_EQUATIONS"):
+        if not Path(own).is_dir():
+            raise InputError(f"SYMFRP_EQUATIONS names {own}, which is not a folder.")
+        folders.append(Path(own))
+    return {file.stem: file for folder in folders for file in sorted(folder.glob("*.toml"))}
+
+
+def locate(name: PathLike) -> Path:
+    """The file at this path, or failing that, the file of the catalogue's entry of this name."""
+    if Path(name).is_file():
+        return Path(name)
+    text, files = os.fspath(name), catalogue_files()
+    if text not in files:
+        raise InputError(
+            f'There is no equation file or catalogue entry "{text}".{suggestion(text, files)} '
+            "symfrp codes lists the catalogue."
+        )
+    return files[text]
