@@ -16,13 +16,11 @@ CLAUSES = catalogue()
 
 def by_sympy(expression, columns):
     """SymPy's own values. A category and its levels are given numbers, so that Eq can compare them."""
-    arguments = {}
+    levels = sorted({level for column in columns.values() if column.dtype == object for level in column})
+    codes = {level: float(code) for code, level in enumerate(levels)}
+    arguments = dict(codes)
     for name, column in columns.items():
-        if column.dtype == object:
-            codes, levels = pd.factorize(column)
-            arguments |= {level: float(code) for code, level in enumerate(levels)}
-            column = codes.astype(float)
-        arguments[name] = column
+        arguments[name] = np.array([codes[level] for level in column]) if column.dtype == object else column
     function = sympy.lambdify([sympy.Symbol(name) for name in arguments], expression, "numpy", dummify=True)
     with np.errstate(all="ignore"):
         return function(*arguments.values())
