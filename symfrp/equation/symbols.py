@@ -4,15 +4,17 @@ from typing import Literal, NamedTuple
 
 from symfrp.algebra.printers import number_text
 from symfrp.equation.model import Equation
-from symfrp.equation.parts import Symbol
+from symfrp.equation.parts import Symbol, Variable
 from symfrp.equation.wording import parameter_meaning, range_text, readable_names
+
+Role = Literal["result", "input", "parameter", "step", "unused"]
 
 
 class SymbolRow(NamedTuple):
     """One symbol, in plain text. A medium that typesets takes its label and its numbers from `part`."""
 
     part: Symbol
-    role: Literal["result", "input", "parameter", "step"]
+    role: Role
     name: str
     """As formulas print it: (a/d)."""
     column: str
@@ -23,21 +25,32 @@ class SymbolRow(NamedTuple):
     """An input's valid range, or a parameter's value."""
 
 
-def symbol_table(equation: Equation) -> list[SymbolRow]:
-    """The result, the inputs, the parameters, and each step that has a meaning or a unit of its own."""
+def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRow]:
+    """The result, the inputs, the parameters, and each step that has a meaning or a unit of its own.
+
+    With `complete`, every step before the last is listed, and then the variables that were tested but are not used.
+    """
     result, names = equation.result, readable_names(equation)
-    inputs = [
-        SymbolRow(v, "input", names.get(v.symbol, v.symbol), v.header, v.description, v.unit, range_text(v))
-        for v in equation.inputs
+
+    def variable_row(variable: Variable, role: Role) -> SymbolRow:
+        name = names.get(variable.symbol, variable.symbol)
+        return SymbolRow(
+            variable, role, name, variable.header, variable.description, variable.unit, range_text(variable)
+        )
+
+    rows = [SymbolRow(result, "result", result.symbol, result.header, result.description, result.unit, "the result")]
+    rows += [variable_row(each, "input") for each in equation.inputs]
+    rows += [
+        SymbolRow(
+            each, "parameter", each.symbol, "", parameter_meaning(each), each.unit, f"= {number_text(each.value)}"
+        )
+        for each in equation.parameters
     ]
-    parameters = [
-        SymbolRow(p, "parameter", p.symbol, "", parameter_meaning(p), p.unit, f"= {number_text(p.value)}")
-        for p in equation.parameters
-    ]
-    steps = [
+    rows += [
         SymbolRow(step, "step", step.symbol, "", step.description, step.unit, "")
         for step in equation.steps[:-1]
-        if step.description or step.unit
+        if complete or step.description or step.unit
     ]
-    first = SymbolRow(result, "result", result.symbol, result.header, result.description, result.unit, "the result")
-    return [first, *inputs, *parameters, *steps]
+    if complete:
+        rows += [variable_row(each, "unused") for each in equation.variables if each not in equation.inputs]
+    return rows

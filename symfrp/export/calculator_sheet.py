@@ -1,29 +1,25 @@
 """The Calculator sheet: labelled inputs, each step in its own cell, and a flag outside the valid range."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import cast
 
 import pandas as pd
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_excel, as_text
-from symfrp.equation import Equation, Lookup, Variable
-from symfrp.equation.wording import (
-    ONE_STUDY,
-    kind_statement,
-    parameter_meaning,
-    readable_names,
-    remarks,
-    step_text,
-    title,
-)
+from symfrp.equation import Equation, Lookup, Parameter, Variable
+from symfrp.equation.symbols import Role, SymbolRow, symbol_table
+from symfrp.equation.wording import ONE_STUDY, kind_statement, readable_names, remarks, step_text, title
 from symfrp.export.cell_formulas import INSIDE, OUTSIDE, Anchors, is_inside, range_flag, step_formula
 from symfrp.export.workbook import Book, Sheet
 
 _NAME, _SYMBOL, _VALUE, _UNIT, _LEAST, _GREATEST, _CHECK = range(7)
 _WIDTHS = (30, 14, 18, 10, 11, 11, 30)
 _RESULT_ROW = 3
+_LINE_POINTS = 15
+_MOST_ROW_POINTS = 400
 
 
 def example_inputs(equation: Equation, table: pd.DataFrame | None) -> pd.DataFrame:
@@ -68,14 +64,12 @@ class _Calculator:
         equation, sheet = self.equation, self.sheet
         sheet.put(0, _NAME, title(equation), "title")
         sheet.put(1, _NAME, kind_statement(equation), "warning" if equation.kind == "mean" else "bold")
-        self._lay_out_variables("Inputs", equation.inputs, "input")
+        self._lay_out_variables("Inputs", "input")
         self._lay_out_parameters()
         self._lay_out_steps()
         self._write_margins(margins)
         scope_row = self._lay_out_scope()
-        self._lay_out_variables(
-            "Tested, not in the equation", [v for v in equation.variables if v not in equation.inputs]
-        )
+        self._lay_out_variables("Tested, not in the equation", "unused")
         for category in equation.variables:
             if category.levels:
                 self._write_levels(category)
@@ -99,40 +93,46 @@ class _Calculator:
     def _wrap(self, row: int, column: int, text: str) -> None:
         self.sheet.worksheet.merge_range(row, column, row, _CHECK, "", self.sheet.styles["wrapped"])
         self.sheet.put(row, column, text, "wrapped")
-        self.sheet.worksheet.set_row(row, min(15 * math.ceil(len(text) / sum(_WIDTHS[column:]) + 1e-9), 400))
+        # A spreadsheet does not fit a merged cell's height to its text.
+        lines = len(text) // sum(_WIDTHS[column:]) + 1
+        self.sheet.worksheet.set_row(row, min(_LINE_POINTS * lines, _MOST_ROW_POINTS))
 
-    def _lay_out_variables(self, heading: str, variables: Sequence[Variable], style: str = "") -> None:
-        if variables:
-            self._heading([heading, "Symbol", "Value" if style else "", "Unit", "Least", "Greatest"])
-        for each in variables:
-            row = self._next_row()
-            limits = [end if math.isfinite(end) else None for end in each.range]
-            self.sheet.put_row(row, [each.header, each.symbol, None, each.unit, *limits])
-            self.sheet.put(row, _CHECK + 1, each.description, "left")
-            self.anchors.limits[each.symbol] = self.sheet.cell(row, _LEAST), self.sheet.cell(row, _GREATEST)
-            if style:
-                self.rows[each.symbol] = row
-                self.sheet.put(row, _VALUE, self.values[each.symbol], "text input" if each.levels else style)
+    def _symbols(self, role: Role) -> list[SymbolRow]:
+        return [entry for entry in symbol_table(self.equation, complete=True) if entry.role == role]
+
+    def _lay_out_variables(self, heading: str, role: Role) -> None:
+        entries, takes_values = self._symbols(role), role == "input"
+        if entries:
+            self._heading([heading, "Symbol", "Value" if takes_values else "", "Unit", "Least", "Greatest"])
+        for entry in entries:
+            variable, row = cast(Variable, entry.part), self._next_row()
+            limits = [end if math.isfinite(end) else None for end in variable.range]
+            self.sheet.put_row(row, [entry.column, variable.symbol, None, entry.unit, *limits])
+            self.sheet.put(row, _CHECK + 1, entry.meaning, "left")
+            self.anchors.limits[variable.symbol] = self.sheet.cell(row, _LEAST), self.sheet.cell(row, _GREATEST)
+            if takes_values:
+                self.rows[variable.symbol] = row
+                self.sheet.put(row, _VALUE, self.values[variable.symbol], "text input" if variable.levels else "input")
 
     def _lay_out_parameters(self) -> None:
         if self.equation.parameters:
             self._heading(["Parameters", "Symbol", "Value", "Unit"])
-        for each in self.equation.parameters:
-            self.rows[each.symbol] = row = self._next_row()
-            self.sheet.put_row(row, [None, each.symbol, None, each.unit])
-            self._wrap(row, _LEAST, parameter_meaning(each))
-            self.sheet.put(row, _VALUE, each.value, "input")
-            self.anchors.parameters[each.symbol] = self.sheet.cell(row, _VALUE)
+        for entry in self._symbols("parameter"):
+            symbol = entry.part.symbol
+            self.rows[symbol] = row = self._next_row()
+            self.sheet.put_row(row, [None, symbol, None, entry.unit])
+            self._wrap(row, _LEAST, entry.meaning)
+            self.sheet.put(row, _VALUE, cast(Parameter, entry.part).value, "input")
+            self.anchors.parameters[symbol] = self.sheet.cell(row, _VALUE)
 
     def _lay_out_steps(self) -> None:
         self._heading(["Steps", "Symbol", "Value", "Unit", "Formula"])
-        for step in self.equation.steps:
+        entries = [*self._symbols("step"), *self._symbols("result")]  # the last step gives the result
+        for step, entry in zip(self.equation.steps, entries, strict=True):
             self.rows[step.symbol] = row = self._next_row()
-            about = self.equation.result if step is self.equation.steps[-1] else step
-            self.sheet.put_row(row, [about.description, step.symbol, None, about.unit])
-            self._wrap(
-                row, _LEAST, f"by {step.by}, below" if isinstance(step, Lookup) else step_text(step, self.equation)
-            )
+            self.sheet.put_row(row, [entry.meaning, step.symbol, None, entry.unit])
+            formula = f"by {step.by}, below" if isinstance(step, Lookup) else step_text(step, self.equation)
+            self._wrap(row, _LEAST, formula)
 
     def _write_margins(self, margins: Mapping[str, float]) -> None:
         result = self.equation.result

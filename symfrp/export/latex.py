@@ -2,15 +2,15 @@
 
 import math
 import re
-from dataclasses import replace
 
 from symfrp.algebra.expression import Call, Expr
 from symfrp.algebra.latex import as_latex, as_latex_lines, number_latex
 from symfrp.algebra.latex_text import escape
 from symfrp.equation import Equation, Lookup, Step, Variable
 from symfrp.equation.labels import latex_labels
-from symfrp.equation.parts import Symbol
-from symfrp.equation.wording import ONE_STUDY, kind_statement, parameter_meaning, range_text, remarks, title
+from symfrp.equation.parts import Parameter
+from symfrp.equation.symbols import SymbolRow, symbol_table
+from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
 from symfrp.files import PathLike, write_atomically
 
 PREAMBLE = r"""\documentclass{article}
@@ -61,30 +61,22 @@ def _steps(equation: Equation, labels: dict[str, str]) -> str:
 
 
 def _symbol_table(equation: Equation, labels: dict[str, str]) -> str:
-    described: list[tuple[Symbol, str, str]] = [
-        (equation.result, equation.result.header, "the result"),
-        *((each, each.header, _range(each)) for each in equation.inputs),
-        *(
-            (replace(each, description=parameter_meaning(each)), "", f"$= {number_latex(each.value)}$")
-            for each in equation.parameters
-        ),
-        *((each, "", "") for each in equation.steps[:-1] if each.description or each.unit),
+    rows = [
+        [f"${labels[row.part.symbol]}$", escape(row.meaning or row.column), _unit(row.unit), _limits(row)]
+        for row in symbol_table(equation)
     ]
-    return table(
-        ["Symbol", "Meaning", "Unit", "Valid range"],
-        [
-            [f"${labels[part.symbol]}$", escape(part.description or header), _unit(part.unit), limits]
-            for part, header, limits in described
-        ],
-        columns=r"l>{\raggedright\arraybackslash}p{60mm}l>{\raggedright\arraybackslash}p{45mm}",
-    )
+    columns = r"l>{\raggedright\arraybackslash}p{60mm}l>{\raggedright\arraybackslash}p{45mm}"
+    return table(["Symbol", "Meaning", "Unit", "Valid range"], rows, columns)
 
 
-def _range(variable: Variable) -> str:
-    low, high = variable.range
-    if math.isfinite(low) and math.isfinite(high):
+def _limits(row: SymbolRow) -> str:
+    """The row's limits, with their numbers typeset."""
+    if isinstance(row.part, Parameter):
+        return f"$= {number_latex(row.part.value)}$"
+    if isinstance(row.part, Variable) and all(map(math.isfinite, row.part.range)):
+        low, high = row.part.range
         return f"${number_latex(low)}$ to ${number_latex(high)}$"
-    return escape(range_text(variable))
+    return escape(row.limits)
 
 
 def _unit(unit: str) -> str:
