@@ -1,10 +1,12 @@
 """Measures of fit, by their standard definitions. `ratio` always means test over prediction."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import mean_absolute_error, mean_absolute_percentage_error, mean_squared_error, r2_score
 
 from symfrp.columns import require_aligned
 from symfrp.fitting.scores import is_invalid, log_error, rmse
@@ -16,11 +18,30 @@ DEMERIT_SCALES = {
 """The ratios at which each class ends, and each class's points."""
 HISTOGRAM_EDGES = (0.5, 0.65, 0.8, 0.9, 1.0, 1.1, 1.2, 1.5, 2.0)
 
+# The limits in Golbraikh and Tropsha's criteria.
+_GT_LEAST_Q2 = 0.5
+_GT_LEAST_R2 = 0.6
+_GT_MOST_LOSS = 0.1
+_GT_MOST_GAP = 0.3
+_GT_SLOPES = (0.85, 1.15)
+
 
 def metrics(tests: Any, predicted: Any, n_inputs: int = 0) -> dict[str, float]:
     """Every measure by name; NaN where one is not defined.
 
     Measures of the ratio need positive tests, and leave out the invalid predictions, which are counted.
+
+    Parameters
+    ----------
+    tests, predicted : array-like
+        The measured results, and the predictions for them.
+    n_inputs : int
+        How many inputs the model has, for the adjusted R2.
+
+    Examples
+    --------
+    >>> metrics([10, 20, 30], [11, 18, 33])["MAE"]
+    2.0
     """
     require_aligned(tests=tests, predicted=predicted)
     y, p = np.asarray(tests, dtype=float), np.asarray(predicted, dtype=float)
@@ -28,7 +49,8 @@ def metrics(tests: Any, predicted: Any, n_inputs: int = 0) -> dict[str, float]:
     invalid = is_invalid(p) if is_positive else ~np.isfinite(p)
     with np.errstate(all="ignore"):
         found = {"tests": len(y), "invalid": invalid.sum(), "log error": log_error(y, p) if is_positive else np.nan}
-        found |= _errors(y, p, n_inputs) | _golbraikh_tropsha(y, p)
+        found |= _errors(y, p, n_inputs)
+        found |= _golbraikh_tropsha(y, p)
         found |= _ratios(pd.Series((y / p)[~invalid] if is_positive else [], dtype=float))
     return {name: float(value) if np.isfinite(value) else np.nan for name, value in found.items()}
 
@@ -41,6 +63,17 @@ def _covariation(first: np.ndarray, second: np.ndarray) -> Any:
     return (first - first.mean()) @ (second - second.mean())
 
 
+def _if_finite(measure: Callable[..., float], y: np.ndarray, p: np.ndarray, **options: Any) -> Any:
+    """One of scikit-learn's measures, or NaN where it would refuse the values."""
+    is_usable = len(y) and np.isfinite(y).all() and np.isfinite(p).all()
+    return np.float64(measure(y, p, **options) if is_usable else np.nan)
+
+
+def _r2(y: np.ndarray, p: np.ndarray) -> Any:
+    # By default scikit-learn would give 0 or 1 for tests that are all equal, where R2 is not defined.
+    return _if_finite(r2_score, y, p, force_finite=False) if len(y) > 1 else np.float64(np.nan)
+
+
 def performance_index(y: np.ndarray, p: np.ndarray) -> float:
     """Gandomi's index: the RMSE over the mean test, over 1 + R."""
     return rmse(y, p) / np.abs(y.mean()) / (1 + _correlation(y, p))
@@ -48,37 +81,46 @@ def performance_index(y: np.ndarray, p: np.ndarray) -> float:
 
 def objective_function(training_index: float, validation_index: float, n_training: float, n_validation: float) -> float:
     """Gandomi's OF, from the performance index on each set."""
-    return ((n_training - n_validation) * training_index + 2 * n_validation * validation_index) / (
-        n_training + n_validation
-    )
+    weighted = (n_training - n_validation) * training_index + 2 * n_validation * validation_index
+    return weighted / (n_training + n_validation)
 
 
 def _errors(y: np.ndarray, p: np.ndarray, n_inputs: int) -> dict[str, Any]:
-    r2, freedom = 1 - np.sum((y - p) ** 2) / _covariation(y, y), len(y) - n_inputs - 1
+    r2 = _r2(y, p)
+    freedom = len(y) - n_inputs - 1
     return {
         "R": _correlation(y, p),
         "R2": r2,
         "adjusted R2": 1 - (1 - r2) * (len(y) - 1) / freedom if freedom > 0 else np.nan,
-        "MSE": np.mean((y - p) ** 2),
+        "MSE": _if_finite(mean_squared_error, y, p),
         "RMSE": rmse(y, p),
-        "MAE": np.mean(np.abs(y - p)),
-        "MAPE (%)": 100 * np.mean(np.abs((y - p) / y)),
+        "MAE": _if_finite(mean_absolute_error, y, p),
+        # As ratios, since scikit-learn would divide by machine epsilon in place of a test that is zero.
+        "MAPE (%)": 100 * _if_finite(mean_absolute_percentage_error, np.ones(len(y)), p / y),
         "slope": _covariation(y, p) / _covariation(y, y),
         "performance index": performance_index(y, p),
     }
 
 
 def _golbraikh_tropsha(y: np.ndarray, p: np.ndarray) -> dict[str, Any]:
-    k, k_prime, r2 = y @ p / (p @ p), y @ p / (y @ y), _correlation(y, p) ** 2
-    r0 = 1 - np.sum((y - k * p) ** 2) / _covariation(y, y)
-    r0_prime = 1 - np.sum((p - k_prime * y) ** 2) / _covariation(p, p)
-    q2 = 1 - np.sum((y - p) ** 2) / _covariation(y, y)
+    """Their criteria, which rest on the two regressions through the origin."""
+    k = y @ p / (p @ p)
+    k_prime = y @ p / (y @ y)
+    r2 = _correlation(y, p) ** 2
+    r0 = _r2(y, k * p)
+    r0_prime = _r2(p, k_prime * y)
     is_close = any(
-        abs(r2 - each) / r2 < 0.1 and 0.85 <= slope <= 1.15 for each, slope in ((r0, k), (r0_prime, k_prime))
+        abs(r2 - through_origin) / r2 < _GT_MOST_LOSS and _GT_SLOPES[0] <= slope <= _GT_SLOPES[1]
+        for through_origin, slope in ((r0, k), (r0_prime, k_prime))
     )
+    is_accurate = _r2(y, p) > _GT_LEAST_Q2 and r2 > _GT_LEAST_R2
     return {
-        **{"GT k": k, "GT k'": k_prime, "GT R0^2": r0, "GT R0'^2": r0_prime, "GT Rm": r2 * (1 - np.sqrt(abs(r2 - r0)))},
-        "GT passed": q2 > 0.5 and r2 > 0.6 and abs(r0 - r0_prime) < 0.3 and is_close,
+        "GT k": k,
+        "GT k'": k_prime,
+        "GT R0^2": r0,
+        "GT R0'^2": r0_prime,
+        "GT Rm": r2 * (1 - np.sqrt(abs(r2 - r0))),
+        "GT passed": is_accurate and abs(r0 - r0_prime) < _GT_MOST_GAP and is_close,
     }
 
 

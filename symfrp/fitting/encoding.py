@@ -5,37 +5,67 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 from symfrp.columns import is_category, levels_in, numbers_in, require_columns
 
+_BELOW_LEAST = 1000
+"""Before its logarithm is taken, a new value is raised to the least training value over this."""
+
 
 class Encoder(TransformerMixin, BaseEstimator):
-    """One column a level, and the training mean for a gap. A new level has no column, so it is all zeros."""
+    """One column a level, and the training mean for a gap. A new level has no column, so it is all zeros.
+
+    `log` takes the logarithm of each column that is positive throughout, and `scale` standardises the numeric columns.
+    """
 
     def __init__(self, log: bool = False, scale: bool = False) -> None:
         self.log = log
         self.scale = scale
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        self.levels_ = {h: sorted(filter(None, set(levels_in(c)))) for h, c in X.items() if is_category(c)}
-        numbers = pd.DataFrame({h: numbers_in(c) for h, c in X.items() if h not in self.levels_}, index=range(len(X)))
-        self.fills_ = numbers.mean().fillna(0.0)
-        least = numbers.min()
-        self.floors_ = least[(least > 0) & self.log] / 1000
-        values = self._numbers(X)
-        self.centres_: Any = values.mean(axis=0) if self.scale else 0.0
-        self.spreads_: Any = values.std(axis=0) if self.scale else 1.0
+        """Learn each category's levels, and each number's mean and spread."""
+        levels = {header: sorted(filter(None, set(levels_in(X[header])))) for header in X if is_category(X[header])}
+        self.headers_ = list(X.columns)
+        self.numeric_ = [header for header in X if header not in levels]
+        self.categories_ = [header for header in levels if levels[header]]
+        if self.numeric_:
+            numbers = self._numbers(X)
+            least = pd.DataFrame(numbers).min().to_numpy()
+            floors = np.where((least > 0) & self.log, least / _BELOW_LEAST, np.nan)
+            self.number_steps_ = make_pipeline(
+                SimpleImputer(strategy="mean", keep_empty_features=True),
+                FunctionTransformer(_logarithms, kw_args={"floors": floors}),
+                StandardScaler(with_mean=self.scale, with_std=self.scale),
+            ).fit(numbers)
+        if self.categories_:
+            known = [levels[header] for header in self.categories_]
+            one_hot = OneHotEncoder(categories=known, handle_unknown="ignore", sparse_output=False)
+            self.one_hot_ = one_hot.fit(self._levels(X))
         return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
-        require_columns(X, map(str, [*self.fills_.index, *self.levels_]))
-        numbers = (self._numbers(X) - self.centres_) / np.where(self.spreads_ > 0, self.spreads_, 1.0)
-        levels = (levels_in(X[h])[:, None] == np.array(known, dtype=object) for h, known in self.levels_.items())
-        return np.column_stack([numbers, *levels]).astype(float)
+        """The numeric columns in their order, and then each category's levels."""
+        require_columns(X, map(str, self.headers_))
+        blocks = [np.empty((len(X), 0))]
+        if self.numeric_:
+            blocks.append(self.number_steps_.transform(self._numbers(X)))
+        if self.categories_:
+            blocks.append(self.one_hot_.transform(self._levels(X)))
+        return np.hstack(blocks)
 
     def _numbers(self, table: pd.DataFrame) -> np.ndarray:
-        columns = [np.empty((len(table), 0))]
-        for header, fill in self.fills_.items():
-            values = np.nan_to_num(numbers_in(table[header]), nan=fill)
-            columns.append(np.log(np.maximum(values, self.floors_[header])) if header in self.floors_.index else values)
-        return np.column_stack(columns)
+        return np.column_stack([numbers_in(table[header]) for header in self.numeric_])
+
+    def _levels(self, table: pd.DataFrame) -> np.ndarray:
+        return np.column_stack([levels_in(table[header]) for header in self.categories_])
+
+
+def _logarithms(numbers: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    """The logarithm of each column that has a floor; a column whose floor is NaN stays as it is."""
+    logged = ~np.isnan(floors)
+    values = np.array(numbers)
+    values[:, logged] = np.log(np.maximum(values[:, logged], floors[logged]))
+    return values
