@@ -34,6 +34,7 @@ class FaultyCell(str):
     cause: str
 
     def __new__(cls, text: str, cause: str = "") -> Self:
+        """The cell's text, carrying the reason that it cannot be read."""
         cell = super().__new__(cls, text)
         cell.cause = cause
         return cell
@@ -140,6 +141,7 @@ def guard_text(cell: Any) -> Any:
 
 
 def unguard_text(text: str) -> str:
+    """The text without the apostrophe that kept a spreadsheet from running it as a formula."""
     return text[1:] if text.startswith("'") and _RUNNABLE.match(text) else text
 
 
@@ -151,6 +153,7 @@ def row_labels(table: pd.DataFrame | pd.Series) -> list[Any]:
 
 
 def require_columns(table: pd.DataFrame, headers: Iterable[str]) -> None:
+    """Refuse a table that lacks one of these headers, or has it twice."""
     present = [str(header) for header in table.columns]
     wanted = list(headers)
     if missing := [header for header in wanted if header not in present]:

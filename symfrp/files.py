@@ -8,6 +8,7 @@ PathLike = str | os.PathLike[str]
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Write a draft beside the file, then swap it in. Text is UTF-8, and an existing file keeps its permissions."""
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:

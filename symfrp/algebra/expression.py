@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """A constant, always held as a float."""
+
     value: float
 
     def __post_init__(self) -> None:
@@ -18,11 +20,15 @@ class Number:
 
 @dataclass(frozen=True, slots=True)
 class Name:
+    """A variable, a parameter or an earlier step, by its symbol."""
+
     name: str
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
+    """An operator, by its key in `OPERATORS`, applied to its operands."""
+
     operator: str
     args: tuple["Expr", ...]
 
@@ -31,6 +37,7 @@ Expr = Number | Name | Call
 
 
 def call(operator: str, *args: Expr | float) -> Expr:
+    """Build a Call, taking plain numbers as constants."""
     operands = tuple(arg if isinstance(arg, Expr) else Number(arg) for arg in args)
     if operator == "neg" and isinstance(operands[0], Number):
         return Number(-operands[0].value)  # "-2" has one tree, so that a printed formula reads back equal
@@ -38,6 +45,7 @@ def call(operator: str, *args: Expr | float) -> Expr:
 
 
 def walk(expr: Expr) -> Iterator[Expr]:
+    """Every node of the formula, each before its operands."""
     yield expr
     if isinstance(expr, Call):
         for arg in expr.args:
@@ -50,6 +58,7 @@ def names_in(expr: Expr) -> list[str]:
 
 
 def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
+    """The formula with these names replaced, all at once: a replacement is not searched again."""
     if isinstance(expr, Call):
         return call(expr.operator, *(substitute(arg, replacements) for arg in expr.args))
     return replacements.get(expr.name, expr) if isinstance(expr, Name) else expr

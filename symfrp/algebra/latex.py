@@ -19,11 +19,13 @@ Piece = tuple[str, float]
 
 
 def number_latex(value: float) -> str:
+    """Every digit of the number, with any exponent as a power of ten."""
     digits, _, exponent = number_text(value).partition("e")
     return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
 
 
 def as_latex(expr: Expr, labels: Mapping[str, str]) -> str:
+    """The formula on one line, with each name replaced by its label."""
     return _Printer(labels).text(expr)
 
 

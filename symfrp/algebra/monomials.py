@@ -10,10 +10,13 @@ Powers = tuple[tuple[Expr, float], ...]
 
 
 class Monomial(NamedTuple):
+    """A coefficient times a product of bases, each to a constant power."""
+
     coefficient: float
     powers: Powers = ()
 
     def times(self, other: "Monomial") -> "Monomial":
+        """The product. Exponents of one base are added, and a base that cancels is dropped."""
         exponents = dict(self.powers)
         for base, exponent in other.powers:
             exponents[base] = round(exponents.get(base, 0.0) + exponent, 15)
@@ -21,9 +24,11 @@ class Monomial(NamedTuple):
         return Monomial(self.coefficient * other.coefficient, kept)
 
     def raised(self, exponent: float) -> "Monomial":
+        """This to a power, factor by factor. The caller must know that the signs allow it."""
         return Monomial(self.coefficient**exponent, tuple((base, own * exponent) for base, own in self.powers))
 
     def scaled(self, factor: float) -> "Monomial":
+        """The same powers, with the coefficient multiplied."""
         return Monomial(self.coefficient * factor, self.powers)
 
 

@@ -13,6 +13,8 @@ from symfrp.algebra.expression import Expr, Name, Number
 
 @dataclass(frozen=True)
 class Operator:
+    """What one operator means: on arrays, on intervals, and to SymPy."""
+
     arity: int | None
     """None for two or more operands."""
     value: Callable[..., Any]

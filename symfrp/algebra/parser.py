@@ -26,6 +26,7 @@ class _NotAllowedError(Exception):
 
 
 def is_symbol(text: str) -> bool:
+    """Whether a formula can use the text as a name: it is plain ASCII, and neither a function nor a keyword."""
     return _SYMBOL.fullmatch(text) is not None and text not in RESERVED
 
 

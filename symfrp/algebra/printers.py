@@ -109,10 +109,12 @@ def as_text(expr: Expr, names: Mapping[str, str] | None = None) -> str:
 
 
 def as_python(expr: Expr, names: Mapping[str, str]) -> str:
+    """A NumPy expression that calls the functions in `PYTHON_HELPERS`, with each name replaced from `names`."""
     return _print(expr, _PYTHON, names)[0]
 
 
 def as_javascript(expr: Expr, names: Mapping[str, str]) -> str:
+    """A JavaScript expression, for a page that defines finite, power, truth and choose."""
     return _print(expr, _JAVASCRIPT, names)[0]
 
 

@@ -17,6 +17,8 @@ FLAT, ANY, ONE = (0.0, 0.0), (-math.inf, math.inf), (1.0, 1.0)
 
 
 class Slope(NamedTuple):
+    """Bounds on a formula's derivative with respect to one input."""
+
     absolute: Interval
     relative: Interval
     """The slope over the value."""
@@ -41,6 +43,7 @@ def _inverse(x: Interval) -> Interval:
 
 
 def slope_of_input(value: Interval) -> Slope:
+    """The slope of the input itself, when it lies within `value`."""
     return Slope(ONE, _inverse(value))
 
 

@@ -32,4 +32,5 @@ def as_sympy(expr: Expr, known: Mapping[str, Any] | None = None) -> Any:
 
 
 def size_of(expr: Expr) -> int:
+    """The number of nodes in the formula's SymPy form, by which equations are compared for length."""
     return sum(1 for _ in sympy.preorder_traversal(as_sympy(expr)))

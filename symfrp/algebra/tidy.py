@@ -29,6 +29,8 @@ def multiple_of(expr: Expr, factor: float) -> Monomial:
 
 
 class Tidier:
+    """Rewrites formulas, relying on each name to stay within its `bounds`."""
+
     def __init__(self, bounds: Mapping[str, Interval]) -> None:
         self.bounds = bounds
         self._factored: dict[Expr, Monomial] = {}

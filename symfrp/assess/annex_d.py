@@ -6,7 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-FRACTILE, SENSITIVITY, USUAL_BETA = 0.05, 0.8, 3.8
+FRACTILE = 0.05
+"""The share of tests that may fall beyond the characteristic value."""
+SENSITIVITY = 0.8
+"""alpha_R: the share of the reliability index that the resistance must supply."""
+USUAL_BETA = 3.8
+"""The reliability index on which Table D2 is built."""
+_TABLE_D2_PROBABILITY = 0.001
 FEWEST_TESTS = 4
 _MANY_TESTS = 100
 """From here on, equations D.20 and D.22 take the scatter as known."""
@@ -33,7 +39,7 @@ def fractile_factor(probability: float, count: float, is_scatter_known: bool = F
 
 def design_probability(beta: float) -> float:
     """For the finite-sample factor. Table D2 is built on 0.001, not on the 0.00118 that 0.8 * 3.8 implies."""
-    return float(0.001 * stats.norm.sf(SENSITIVITY * beta) / stats.norm.sf(SENSITIVITY * USUAL_BETA))
+    return float(_TABLE_D2_PROBABILITY * stats.norm.sf(SENSITIVITY * beta) / stats.norm.sf(SENSITIVITY * USUAL_BETA))
 
 
 def known_factors(beta: float) -> tuple[float, float]:
@@ -48,9 +54,12 @@ def annex_d_factor(
 
     Negative fractile factors give an upper value.
     """
-    inputs, error = math.log1p(input_cov**2), deviation**2
-    total = math.sqrt(inputs + error) or 1.0
-    return bias * math.exp(-(k_inputs * inputs + k_error * error) / total - (inputs + is_mean * error) / 2)
+    input_variance = math.log1p(input_cov**2)  # Qrt^2
+    error_variance = deviation**2  # Qdelta^2
+    total_deviation = math.sqrt(input_variance + error_variance) or 1.0  # Q
+    fractile_shift = (k_inputs * input_variance + k_error * error_variance) / total_deviation
+    mean_to_median = (input_variance + (error_variance if is_mean else 0.0)) / 2
+    return bias * math.exp(-fractile_shift - mean_to_median)
 
 
 def plain_annex_d(tests: np.ndarray, predicted: np.ndarray, beta: float, input_cov: float, sign: int) -> AnnexD:

@@ -32,6 +32,8 @@ SIGNS = {"lower": 1, "higher": -1}
 _CONFIDENCE = 0.95
 """More tests beyond a value than chance would give this often contradict it."""
 _INTERVAL = 0.95
+_JUST_BEYOND = 1 + 1e-9
+"""Keeps the test that sets a value from falling on its wrong side by rounding."""
 
 
 class Factors(NamedTuple):
@@ -52,7 +54,7 @@ class Calibration:
     effective_sample_size: float
     """The number of independent tests that they are worth."""
     count: float
-    """The n of the fractile factors: their worth, but no more than the effective number of studies."""
+    """The n of the fractile factors: the effective sample size, but no more than the effective number of studies."""
     safe_side: SafeSide
     geometric_bias: float
     log_deviation: float
@@ -119,31 +121,48 @@ def calibrate(
 
     Parameters
     ----------
-    tests, predicted : the measured results, and the formula's values for them.
-    studies : the study that each test comes from.
-    held_out : needed if the formula was fitted to these tests. Each test's prediction from a fit that never saw it;
-        the scatter is never taken below theirs.
-    least_deviation : a held-out scatter that is known only as a number.
-    safe_side : "lower" for a resistance, "higher" for something like a development length.
-    beta : the reliability index.
-    input_cov : Annex D's Vrt.
-    bias : "geometric" for the geometric mean of test over prediction, or "slope" for Annex D's b.
+    tests, predicted : array-like
+        The measured results, and the formula's values for them.
+    studies : array-like, optional
+        The study that each test comes from.
+    held_out : array-like, optional
+        Needed if the formula was fitted to these tests: each test's prediction from a fit that never saw it. The
+        scatter is never taken below theirs.
+    least_deviation : float
+        A held-out scatter that is known only as a number.
+    safe_side : {"lower", "higher"}
+        "lower" for a resistance, "higher" for something like a development length.
+    beta : float
+        The reliability index.
+    input_cov : float
+        Annex D's Vrt.
+    bias : {"geometric", "slope"}
+        The geometric mean of test over prediction, or Annex D's b.
+
+    Examples
+    --------
+    >>> tests = np.random.default_rng(0).lognormal(sigma=0.1, size=50)
+    >>> margin = calibrate(tests, np.ones(50))
+    >>> margin.design < margin.characteristic < 1
+    True
     """
     require_aligned(tests=tests, predicted=predicted, studies=studies, held_out=held_out)
     y, p = np.asarray(tests, dtype=float), np.asarray(predicted, dtype=float)
     check_settings(beta, bias, safe_side, input_cov)
-    if bad := int((~(np.isfinite(y * p) & (y > 0) & (p > 0))).sum()):
+    is_usable = np.isfinite(y * p) & (y > 0) & (p > 0)
+    if bad := int((~is_usable).sum()):
         raise InputError(f"Calibration needs every test and prediction to be positive, and {bad} are not.")
     if len(y) < FEWEST_TESTS:
         raise _too_few(len(y), len(y))
     sign = SIGNS[safe_side]
-    tails = _fit_tails(*_scatter(y, p, studies, held_out, least_deviation, by_worth=True), sign, beta)
-    if tails.is_contradicted:  # weighted by its worth, a large study on the unsafe side counts for too little
-        alike = _fit_tails(*_scatter(y, p, studies, held_out, least_deviation, by_worth=False), sign, beta)
+    tails = _fit_tails(*_scatter(y, p, studies, held_out, least_deviation, weighted=True), sign, beta)
+    if tails.is_contradicted:  # weighted by independent shares, a large study on the unsafe side counts for too little
+        alike = _fit_tails(*_scatter(y, p, studies, held_out, least_deviation, weighted=False), sign, beta)
         tails = min(tails, alike, key=lambda each: sign * each.scatter.mean - each.kn * each.scatter.deviation)
     scatter, count, kn, kdn, _ = tails
 
-    plain, geometric = plain_annex_d(y, p, beta, input_cov, sign), math.exp(scatter.mean)
+    plain = plain_annex_d(y, p, beta, input_cov, sign)
+    geometric = math.exp(scatter.mean)
     centre = plain.slope if bias == "slope" else geometric
     characteristic, design = (
         annex_d_factor(centre, scatter.deviation, input_cov, sign * k_inputs, sign * k_error, bias == "slope")
@@ -185,11 +204,11 @@ def rounded_safely(factor: float, upward: bool = False) -> float:
 
 
 def _scatter(
-    tests: np.ndarray, predicted: np.ndarray, studies: Any, held_out: Any, least_deviation: float, by_worth: bool
+    tests: np.ndarray, predicted: np.ndarray, studies: Any, held_out: Any, least_deviation: float, weighted: bool
 ) -> tuple[Scatter, list[np.ndarray]]:
     """The formula's own bias, with the wider of its own and the held-out scatter; and each set of misses about its mean."""
     logs = np.log(tests / predicted)
-    scatter = measure_scatter(logs, studies, by_worth)
+    scatter = measure_scatter(logs, studies, weighted)
     misses = [logs - scatter.mean]
     if held_out is not None:
         folds = np.asarray(held_out, dtype=float)
@@ -197,15 +216,14 @@ def _scatter(
         if valid.sum() < FEWEST_TESTS:
             raise _too_few(len(tests), valid.sum())
         unseen_logs = np.log(tests[valid] / folds[valid])
-        unseen = measure_scatter(unseen_logs, None if studies is None else np.asarray(studies)[valid], by_worth)
+        unseen = measure_scatter(unseen_logs, None if studies is None else np.asarray(studies)[valid], weighted)
         misses.append(unseen_logs - unseen.mean)
+        wider = unseen if unseen.deviation > scatter.deviation else scatter
         scatter = replace(
             scatter,
             deviation=max(scatter.deviation, unseen.deviation),
             tail_scale=max(scatter.tail_scale, unseen.tail_scale),
-            effective_sample_size=unseen.effective_sample_size
-            if unseen.deviation > scatter.deviation
-            else scatter.effective_sample_size,
+            effective_sample_size=wider.effective_sample_size,
         )
     if least_deviation > scatter.deviation:
         scatter = replace(scatter, deviation=least_deviation, tail_scale=least_deviation)
@@ -240,11 +258,11 @@ def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[floa
 def _least_distance(misses: np.ndarray, probability: float) -> float:
     """How far below the mean a value must lie if these tests are not to contradict it."""
     allowed = int(stats.binom.ppf(_CONFIDENCE, len(misses), probability))
-    return float(-np.sort(misses)[allowed]) * (1 + 1e-9)
+    return float(-np.sort(misses)[allowed]) * _JUST_BEYOND
 
 
-def _too_few(count: int, worth: float) -> InputError:
+def _too_few(count: int, effective_sample_size: float) -> InputError:
     return InputError(
-        f"Too few tests for a fractile: these {count} are worth {worth:.1f} independent ones, and Annex D needs at "
-        f"least {FEWEST_TESTS}. Add tests from other studies."
+        f"Too few tests for a fractile: these {count} are worth {effective_sample_size:.1f} independent ones, and "
+        f"Annex D needs at least {FEWEST_TESTS}. Add tests from other studies."
     )

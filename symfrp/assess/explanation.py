@@ -38,6 +38,7 @@ class _Codes:
 
 
 def typical_test(inputs: pd.DataFrame) -> dict[str, Any]:
+    """Each number at its mean, and each category at its commonest level."""
     return {
         header: column.mode()[0] if is_category(column) else float(column.mean()) for header, column in inputs.items()
     }
@@ -100,6 +101,8 @@ def sobol_indices(
 
 @dataclass(frozen=True)
 class Shap:
+    """SHAP values: each input's share in moving a row's prediction away from the base value."""
+
     rows: pd.DataFrame
     base: float
     values: np.ndarray

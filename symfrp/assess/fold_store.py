@@ -20,6 +20,8 @@ Fit = tuple[np.ndarray, Equation | None]
 
 
 class FoldJob(NamedTuple):
+    """One fit: a model, the whole table, and which of its rows the model may see."""
+
     model: Any
     inputs: pd.DataFrame
     target: pd.Series
@@ -37,6 +39,7 @@ class FoldStore:
     """Whether a long search can save itself here part-way. A cluster's workers may be on other machines."""
 
     def files_for(self, jobs: Sequence[FoldJob]) -> list[Path]:
+        """Each job's file, named by a hash of the job, so that a changed job never finds an old fit."""
         tables = {id(table): table for job in jobs for table in (job.inputs, job.target)}  # jobs share a few
         digests = {key: joblib.hash((table.to_csv(), str(table.dtypes)), "sha1") for key, table in tables.items()}
 
@@ -49,6 +52,8 @@ class FoldStore:
         return [file_for(job) for job in jobs]
 
     def load(self, file: Path) -> Fit | None:
+        """The stored predictions and equation; None if the fit must be done again."""
+
         def rebuild(stored: Mapping[str, np.ndarray]) -> Fit:
             text = stored["equation"].tobytes()
             return stored["predicted"], from_toml(text, file.name) if text else None
@@ -56,5 +61,6 @@ class FoldStore:
         return load_work(file, rebuild)
 
     def save(self, file: Path, fit: Fit) -> None:
+        """Store a fit's predictions, and its equation if it has one."""
         text = b"" if fit[1] is None else as_toml(fit[1]).encode()
         save_work(file, {"predicted": fit[0], "equation": np.frombuffer(text, dtype=np.uint8)})

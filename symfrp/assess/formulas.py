@@ -17,6 +17,7 @@ class Formula(RegressorMixin, BaseEstimator):
         self.remove_bias = remove_bias
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Learn nothing, or with `remove_bias`, the geometric mean of test over prediction."""
         self.bias_ = 1.0
         if self.remove_bias:
             predicted = self.equation.predict(X)
@@ -25,4 +26,5 @@ class Formula(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """The formula's values, times the bias that was learnt."""
         return self.bias_ * self.equation.predict(X)

@@ -138,6 +138,7 @@ def _ratios(ratios: pd.Series) -> dict[str, Any]:
 
 
 def demerit_points(ratios: Any, scale: str) -> float:
+    """The total penalty of these ratios on one of `DEMERIT_SCALES`. A class includes its lower end."""
     ends, points = DEMERIT_SCALES[scale]
     return float(np.take(points, np.searchsorted(ends, ratios, side="right")).sum())
 

@@ -13,6 +13,8 @@ from symfrp.errors import InputError
 
 _FURTHEST = 200.0
 """In logarithms. A factor so small is as good as none."""
+_NORMAL_GRID = np.linspace(-8, 8, 161)
+"""The standard normal values over which each load is integrated."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Loads:
 def failure_probability(phi: float, median: float, scale: float, freedom: float, loads: Loads) -> float:
     """For a resistance whose logarithm follows Student's t, and whose nominal value, times phi, is the factored load."""
     nominal = (loads.dead_factor + loads.live_factor * loads.live_over_dead) / phi
-    z = np.linspace(-8, 8, 161)
+    z = _NORMAL_GRID
     weights = stats.norm.pdf(z) / stats.norm.pdf(z).sum()
     standard_gumbel = (-np.log(-stats.norm.logcdf(z)) - np.euler_gamma) * math.sqrt(6) / math.pi
     dead = loads.dead_bias * (1 + loads.dead_cov * z)
@@ -59,8 +61,9 @@ def resistance_factor(calibration: Calibration, loads: Loads) -> float:
         calibration.effective_sample_size - 1,
     )
     # Scaled to pass through the design value, which the tests themselves may have pushed further out.
-    design_reach = stats.t.isf(design_probability(calibration.beta), TAIL_FREEDOM)
-    is_few = fractile_factor(design_probability(calibration.beta), calibration.effective_sample_size) >= calibration.kdn
+    probability = design_probability(calibration.beta)
+    design_reach = stats.t.isf(probability, TAIL_FREEDOM)
+    is_few = fractile_factor(probability, calibration.effective_sample_size) >= calibration.kdn
     heavy_scale = calibration.tail_scale if is_few else calibration.kdn * calibration.log_deviation / design_reach
     return min(
         _factor_for(median, math.sqrt(scale**2 + inputs), freedom, calibration.beta, loads)
@@ -75,4 +78,6 @@ def _factor_for(median: float, scale: float, freedom: float, beta: float, loads:
         return failure_probability(median * math.exp(log_phi), median, scale, freedom, loads) - target
 
     furthest = min(10 + 2 * scale * stats.t.isf(target, freedom), _FURTHEST)
-    return median * math.exp(optimize.brentq(excess, -furthest, 10, xtol=1e-8) if excess(-furthest) < 0 else -furthest)
+    is_reachable = excess(-furthest) < 0
+    log_phi = optimize.brentq(excess, -furthest, 10, xtol=1e-8) if is_reachable else -furthest
+    return median * math.exp(log_phi)

@@ -11,6 +11,9 @@ TAIL_FREEDOM = 10
 """Real ratios have heavier tails than a lognormal. They are taken as Student's t with these degrees of freedom."""
 
 _ITERATIONS = 50
+_COUNT_DECIMALS = 9
+"""An effective count is rounded, so that four tests never come to 3.999... and too few."""
+_NO_SCATTER = 1e-12
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,17 @@ class Scatter:
     """The effective number of studies: one over the sum of their squared shares of the tests."""
 
 
-def measure_scatter(logs: np.ndarray, studies: Any, by_worth: bool = True) -> Scatter:
-    """With each test weighted by its worth, or else all counted alike. With no `studies`, each test is its own."""
+def measure_scatter(logs: np.ndarray, studies: Any, weighted: bool = True) -> Scatter:
+    """With each test `weighted` by its independent share, or else all counted alike. With no `studies`, each test is its own."""
     shares = independent_shares(logs, studies)
-    weights, worth = shares if by_worth else np.ones(len(logs)), round(float(shares.sum()), 9)
+    weights = shares if weighted else np.ones(len(logs))
+    effective_sample_size = round(float(shares.sum()), _COUNT_DECIMALS)
     mean = float(np.average(logs, weights=weights))
-    deviation = math.sqrt(weights @ (logs - mean) ** 2 / (weights.sum() - 1)) if worth > 1 else 0.0
+    deviation = math.sqrt(weights @ (logs - mean) ** 2 / (weights.sum() - 1)) if effective_sample_size > 1 else 0.0
     sizes = np.ones(len(logs)) if studies is None else np.bincount(pd.factorize(np.asarray(studies))[0])
-    effective = round(float(sizes.sum() ** 2 / (sizes @ sizes)), 9)
-    return Scatter(mean, deviation, _tail_scale(logs, weights, mean, deviation), worth, effective)
+    effective_studies = round(float(sizes.sum() ** 2 / (sizes @ sizes)), _COUNT_DECIMALS)
+    tail_scale = _tail_scale(logs, weights, mean, deviation)
+    return Scatter(mean, deviation, tail_scale, effective_sample_size, effective_studies)
 
 
 def independent_shares(logs: np.ndarray, studies: Any) -> np.ndarray:
@@ -43,21 +48,26 @@ def independent_shares(logs: np.ndarray, studies: Any) -> np.ndarray:
     if studies is None or not len(logs):
         return np.ones(len(logs))
     grouped = pd.Series(logs).groupby(np.asarray(studies))
-    sizes, own_size, n = grouped.size().to_numpy(), grouped.transform("size").to_numpy(), len(logs)
+    n = len(logs)
+    sizes = grouped.size().to_numpy()
+    own_size = grouped.transform("size").to_numpy()
     if len(sizes) in (1, n) or not logs.var():
         return 1 / own_size
+    # A one-way analysis of variance, with the studies as random effects.
     within = float(((logs - grouped.transform("mean")) ** 2).sum()) / (n - len(sizes))
     between = float(sizes @ (grouped.mean() - logs.mean()) ** 2) / (len(sizes) - 1)
-    shared = max(between - within, 0.0) / ((n - sizes @ sizes / n) / (len(sizes) - 1))
-    return 1 / (1 + (own_size - 1) * shared / (shared + within))
+    typical_size = (n - sizes @ sizes / n) / (len(sizes) - 1)
+    study_variance = max(between - within, 0.0) / typical_size
+    design_effect = 1 + (own_size - 1) * study_variance / (study_variance + within)
+    return 1 / design_effect
 
 
 def _tail_scale(logs: np.ndarray, weights: np.ndarray, centre: float, scale: float) -> float:
     """By expectation and maximisation: a test far from the centre counts for less in the next round."""
     for _ in range(_ITERATIONS):
-        if scale < 1e-12:
+        if scale < _NO_SCATTER:
             break
-        pulls = weights * (TAIL_FREEDOM + 1) / (TAIL_FREEDOM + ((logs - centre) / scale) ** 2)
-        centre = float(np.average(logs, weights=pulls))
-        scale = math.sqrt(pulls @ (logs - centre) ** 2 / (weights.sum() - 1))
+        robust_weights = weights * (TAIL_FREEDOM + 1) / (TAIL_FREEDOM + ((logs - centre) / scale) ** 2)
+        centre = float(np.average(logs, weights=robust_weights))
+        scale = math.sqrt(robust_weights @ (logs - centre) ** 2 / (weights.sum() - 1))
     return scale

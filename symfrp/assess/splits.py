@@ -12,6 +12,8 @@ _PARTS = {2: ("training", "test"), 3: ("training", "validation", "test")}
 
 @dataclass(frozen=True)
 class Split:
+    """One way of parting the tests: into folds, or into the parts of a single hold-out."""
+
     labels: np.ndarray
     """Each row's fold, or its part of a hold-out split."""
     is_hold_out: bool = False
@@ -27,6 +29,7 @@ class Split:
 
     @property
     def scored(self) -> np.ndarray:
+        """Which rows count toward the score: the test part of a hold-out, or else all of them."""
         return self.labels == "test" if self.is_hold_out else np.ones(len(self.labels), dtype=bool)
 
 

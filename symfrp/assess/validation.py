@@ -17,6 +17,8 @@ from symfrp.equation import Equation, Lookup
 
 @dataclass(frozen=True)
 class OutOfFold:
+    """Each row's prediction, from the fit that left out its fold."""
+
     predicted: np.ndarray
     pooled: np.ndarray
     """The rows with a category level that their fold's equation had not seen, and so took the pooled factor."""
@@ -36,6 +38,7 @@ def cross_predict(
     n_jobs: int = 1,
     on_fold: Callable[[], None] = lambda: None,
 ) -> OutOfFold:
+    """Fit the model once for each fold, on the other folds, and predict that fold. A `store` keeps finished fits."""
     names = sorted(set(folds.tolist()))
     jobs = [FoldJob(model, inputs, target, studies, folds != name, imputer) for name in names]
     # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.

@@ -43,6 +43,8 @@ class _TorchRegressor(RegressorMixin, BaseEstimator):
 
 
 class DeepPerceptron(_TorchRegressor):
+    """Several fully connected hidden layers of one width, with dropout."""
+
     def __init__(
         self,
         layers: int = 3,

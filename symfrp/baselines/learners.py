@@ -15,6 +15,8 @@ from symfrp.extras import advice_if_missing
 
 
 class Learner(NamedTuple):
+    """One kind of baseline, and the values that tuning tries for each of its settings."""
+
     make: Callable[[int], Any]
     """From a seed."""
     grid: dict[str, list[Any]]
@@ -71,6 +73,7 @@ def missing_extra(name: str) -> str | None:
 
 
 def learner_settings(name: str) -> set[str]:
+    """The names that a grid for this baseline may use."""
     if advice := missing_extra(name):
         raise InputError(advice)
     learner = LEARNERS[name].make(0)

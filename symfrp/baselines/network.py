@@ -16,6 +16,7 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        """Minimise the squared error plus the weight decay, from seeded random weights."""
         inputs = _with_ones(X)
         count = self.hidden * (inputs.shape[1] + 1) + 1
         weights = np.random.default_rng(self.random_state).normal(0, 1 / np.sqrt(inputs.shape[1]), count)
@@ -41,6 +42,7 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        """The network's output for each row."""
         return self._forward(self.weights_, _with_ones(X))[0]
 
     def _forward(self, weights: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

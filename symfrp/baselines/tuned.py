@@ -32,6 +32,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Choose the settings on inner folds that keep each of `groups` whole, then train on every row."""
         if self.name not in LEARNERS:
             raise InputError(
                 f'There is no baseline "{self.name}".{suggestion(self.name, LEARNERS)} See {quoted(LEARNERS)}.'
@@ -59,6 +60,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """One value a row, on the tests' own scale."""
         predicted = self.model_(pd.DataFrame(X))
         return np.exp(predicted) if self.is_logged_ else predicted
 

@@ -41,6 +41,8 @@ LEVEL_ALIASES = {
 
 
 class Recipe(NamedTuple):
+    """How to work out an input that a table lacks, from others that it has."""
+
     formula: str
     needs: dict[str, str]
     """Each symbol in the formula, with its unit."""

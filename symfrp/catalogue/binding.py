@@ -50,9 +50,30 @@ def bind(
 ) -> Binding:
     """Match each input to a column, by `mapping` (symbol to header), header, name or alias, and convert its unit.
 
-    A column that is named after a parameter sets it. `units` gives the units that headers lack. With `target`, the
-    result is converted to that column's unit. Raises InputError, listing everything that the table lacks and every
-    column that holds an impossible value.
+    A column that is named after a parameter sets it. Raises InputError, listing everything that the table lacks and
+    every column that holds an impossible value.
+
+    Parameters
+    ----------
+    equation : Equation
+        A clause, or a fitted equation.
+    table : DataFrame
+        The user's tests.
+    target : str, optional
+        The column of results; the equation's result is converted to its unit.
+    mapping : dict, optional
+        A header for a symbol, where the match is not found.
+    units : dict, optional
+        By header, the units that headers lack.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from symfrp import Equation
+    >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+    >>> table = pd.DataFrame({"width (cm)": [2.0]})
+    >>> bind(area, table, mapping={"b": "width (cm)"}).equation.predict(table).round(6).tolist()
+    [400.0]
     """
     require_columns(table, [*(mapping or {}).values(), *(units or {}), *filter(None, [target])])
     is_clause = equation.origin.fit is None

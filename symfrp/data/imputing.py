@@ -8,11 +8,14 @@ import pandas as pd
 
 @dataclass(frozen=True)
 class Imputer:
+    """The columns whose empty cells may be filled, and how their means are taken."""
+
     columns: tuple[str, ...]
     within: np.ndarray | None = None
     """Each row's level, to take means within a category. A level with nothing to go on gets the overall mean."""
 
     def fill(self, table: pd.DataFrame, train: np.ndarray | None = None) -> pd.DataFrame:
+        """A copy with every row filled, from the means of the rows that `train` marks, or of all."""
         known = table[[header for header in self.columns if header in table]].astype(float)
         seen = known if train is None else known.where(pd.Series(train, index=known.index), axis=0)
         if self.within is not None:

@@ -27,11 +27,32 @@ def read_table(
     header_row: int | None = None,
     hidden: Literal["keep", "drop"] | None = None,
 ) -> pd.DataFrame:
-    """Read one table; docs/tables.md says what it copes with. A column of numbers becomes floats.
+    """Read one table of tests, as its owner sees it. A column of numbers becomes floats.
 
-    `sheet` is a name, or a position from zero. `decimal` ("." or ","), `header_row` (from 1) and `hidden` (for hidden
-    rows) settle what the file leaves in doubt. Skipped rows leave a gap in the index, so that messages can give the row
-    numbers of the file, and `attrs["notes"]` says what was set aside.
+    Skipped rows leave a gap in the index, so that messages can give the row numbers of the file, and `attrs["notes"]`
+    says what was set aside.
+
+    Parameters
+    ----------
+    path : str or path
+        A text table or a workbook.
+    sheet : str or int, optional
+        A name, or a position from zero. Needed when several sheets hold a table.
+    decimal : {".", ","}, optional
+        The decimal mark, when the file leaves it in doubt.
+    header_row : int, optional
+        The header's row, from 1, when it is not found.
+    hidden : {"keep", "drop"}, optional
+        What to do with a workbook's hidden rows.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "tests.csv")
+    ...     _ = file.write_text("d (mm);V (kN)\\n200;41,5\\n300;60,2\\n")
+    ...     read_table(file)["V (kN)"].tolist()
+    [41.5, 60.2]
     """
     table = settle_hidden_rows(read_with_doubts(path, sheet, decimal, header_row), hidden)
     require_settled(table)

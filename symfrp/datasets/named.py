@@ -16,6 +16,8 @@ HOST = "https://raw.githubusercontent.com"
 
 
 class Original(NamedTuple):
+    """A file as its authors published it, pinned by commit and hash."""
+
     file: str
     place: str
     """Repository, commit and path."""
@@ -23,6 +25,8 @@ class Original(NamedTuple):
 
 
 class Dataset(NamedTuple):
+    """A named database: whom to credit, where its original is, and how that is tidied."""
+
     about: str
     credit: str
     licence: str
@@ -80,7 +84,18 @@ DATASETS = {
 
 
 def load_dataset(name: str) -> pd.DataFrame:
-    """The tidy table, with the target last. The folder SYMFRP_DATA, if set, supplies the original instead of a download."""
+    """The tidy table, with the target last. The folder SYMFRP_DATA, if set, supplies the original instead of a download.
+
+    Parameters
+    ----------
+    name : str
+        A key of `DATASETS`.
+
+    Examples
+    --------
+    >>> len(load_dataset("alkali_ageing"))
+    30
+    """
     if name not in DATASETS:
         raise InputError(f'There is no data set "{name}".{suggestion(name, DATASETS)} Choose from {quoted(DATASETS)}.')
     if (dataset := DATASETS[name]).original is None:

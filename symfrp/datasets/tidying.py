@@ -42,6 +42,7 @@ def _first_author(reference: str) -> str:
 
 
 def beam_shear(original: pd.DataFrame) -> pd.DataFrame:
+    """The rectangular beams, with each study named by its first author."""
     beams = original[original["Shape"] == "R"]
     authors = (
         beams["Reference"].map(_first_author).replace({"Kotynia": "Kaszubska"})
@@ -69,6 +70,7 @@ def bar_bond(original: pd.DataFrame) -> pd.DataFrame:
 
 
 def slab_punching(original: pd.DataFrame) -> pd.DataFrame:
+    """The slabs, with each column's shape and sides reduced to its perimeter u0, and the load in kN."""
     first, shape = original["c1"], original["Stütze"]
     perimeter = (2 * (first + original["c2"])).mask(shape == "q", 4 * first).mask(shape == "k", np.pi * first)
     columns = {"d (mm)": original["d"], "u0 (mm)": perimeter.round(1), "rho (%)": original["rho_l"]}

@@ -30,19 +30,24 @@ class AgeingTests:
 
     @property
     def censored(self) -> np.ndarray:
+        """Which specimens have no measured retention, only an upper bound."""
         return np.isnan(self.retention)
 
     @property
     def censoring_limit(self) -> float:
+        """The retention below which every censored specimen lies."""
         return float(np.nanmin(self.retention)) if self.limit is None else self.limit
 
     @property
     def reference(self) -> float:
+        """The temperature to which times are shifted: the tests' mean, to a whole degree."""
         return float(np.round(self.temperature.mean()))
 
 
 @dataclass(frozen=True)
 class AgeingFit:
+    """One ageing law as fitted to the tests, with its scatter."""
+
     law: str
     tests: AgeingTests
     solution: np.ndarray
@@ -53,6 +58,7 @@ class AgeingFit:
 
     @property
     def constants(self) -> dict[str, float]:
+        """The fitted constants, by their symbols in the law."""
         return _constants(self.law, self.solution)
 
     @property
@@ -67,6 +73,7 @@ class AgeingFit:
         return (float(_predict(self.law, self.solution, *at)), *_band(others))
 
     def equation(self, service_temperature: float, service_days: float) -> Equation:
+        """The law as an Equation in temperature and time, with ranges that reach the service conditions."""
         tests, own = self.tests, LAWS[self.law].constants
         about = {"Ea": ("activation energy", "kJ/mol"), "tau": (f"time constant at {tests.reference:g} °C", "day")}
         about |= {name: (each.description, each.unit) for name, each in own.items()}

@@ -12,6 +12,8 @@ SHIFT = parse_formula(f"t * exp(1000 * Ea / {GAS_CONSTANT} * (1 / (T0 + {ZERO_CE
 
 
 class Constant(NamedTuple):
+    """A constant to be fitted, with the value that the fit starts from and its bounds."""
+
     description: str
     unit: str
     start: float
@@ -20,6 +22,8 @@ class Constant(NamedTuple):
 
 
 class Law(NamedTuple):
+    """A formula for retention, and the constants that are its own."""
+
     formula: Expr
     constants: dict[str, Constant]
     """Besides Ea, and the time constant tau, which every law has."""

@@ -10,6 +10,8 @@ MOISTURE = {"dry": -1, "moist": 0, "saturated": 1}
 
 
 class CodeFactor(NamedTuple):
+    """A code's reduction factor, with how far its value was verified."""
+
     source: str
     value: float
     kind: str

@@ -38,6 +38,7 @@ class Region:
         return known[self.equation.result.symbol]
 
     def enclose_steps(self, box: Box) -> dict[str, Enclosure]:
+        """Bounds on every input, parameter and step over the box, whatever the scope says."""
         return self._enclose_steps({**box, **{each.symbol: (each.value,) * 2 for each in self.equation.parameters}})
 
     def _enclose_steps(self, known: dict[str, Enclosure]) -> dict[str, Enclosure]:

@@ -25,6 +25,8 @@ _SAMPLES = 4_000
 
 @dataclass(frozen=True)
 class Violation:
+    """A counter-example to a claim."""
+
     what: str
     inputs: dict[str, float | str]
     """Where it happens, by header."""
@@ -32,6 +34,8 @@ class Violation:
 
 @dataclass(frozen=True)
 class Verdict:
+    """Whether one claim was proved, shown false, or left open."""
+
     status: Status
     violations: tuple[Violation, ...] = ()
     reason: str = ""
@@ -40,13 +44,31 @@ class Verdict:
 
 @dataclass(frozen=True)
 class CheckReport:
+    """The verdicts on an equation's being defined, and positive, over its whole range."""
+
     defined: Verdict
     """The result is a finite number throughout the range and scope: no pole, and no function outside its domain."""
     positive: Verdict
 
 
 def check(equation: Equation, max_boxes: int = MAX_BOXES) -> CheckReport:
-    """Each claim is proved by intervals, violated at inputs that are given, or undecided. Sampling proves nothing."""
+    """Each claim is proved by intervals, violated at inputs that are given, or undecided. Sampling proves nothing.
+
+    Parameters
+    ----------
+    equation : Equation
+        Every numeric input needs a finite range.
+    max_boxes : int
+        How many parts of the range may be examined before a claim is left undecided.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from symfrp import Equation
+    >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+    >>> check(area).positive.status
+    'proved'
+    """
     region = Region(equation)
     if unbounded := [symbol for symbol, bounds in region.whole.items() if not all(map(math.isfinite, bounds))]:
         verdict = Verdict("undecided", reason=f"there is no finite range for {quoted(unbounded)}; add one to the file")

@@ -16,10 +16,29 @@ from symfrp.errors import InputError, quoted
 from symfrp.units import SAME, SYSTEMS, Conversion, conversion, counterpart
 
 _POSITIVE = (0.0, 1e30)
+_OUTWARD = 1e-6
+"""The share by which a converted limit is moved before it is cut to seven figures."""
 
 
 def convert_units(equation: Equation, units: str | Mapping[str, str]) -> Equation:
-    """`units` is "si" or "us", or gives a new unit for some variables or the result, by header."""
+    """The same equation in other units, with its constants and ranges rewritten.
+
+    Parameters
+    ----------
+    equation : Equation
+        It must state the units that are to change.
+    units : {"si", "us"} or dict
+        A system, or a new unit for some variables or the result, by header.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from symfrp import Equation
+    >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+    >>> in_inches = convert_units(area, {"b (mm)": "in"})
+    >>> in_inches.predict({"b (in)": 1}).round(2).tolist()
+    [645.16]
+    """
     quantities = (*equation.variables, equation.result)
     if isinstance(units, str):
         if units not in SYSTEMS:
@@ -48,16 +67,15 @@ def convert_units(equation: Equation, units: str | Mapping[str, str]) -> Equatio
     steps: list[Step | Lookup] = []
     for step in equation.steps:
         change = forward.get(step.symbol, SAME)
+        step_unit = new.get(step.symbol, step.unit) if step.unit else ""
         if isinstance(step, Lookup):
             table = tuple((level, without_noise(change.apply(value))) for level, value in step.table)
             pooled = None if step.pooled is None else without_noise(change.apply(step.pooled))
-            steps.append(
-                replace(step, table=table, pooled=pooled, unit=new.get(step.symbol, step.unit) if step.unit else "")
-            )
+            steps.append(replace(step, table=table, pooled=pooled, unit=step_unit))
             continue
         formula = rescaled(substitute(step.formula, back), *change)
         formula = formula if formula == step.formula else formula_without_noise(_folded(formula, tidier))
-        steps.append(replace(step, formula=formula, unit=new.get(step.symbol, step.unit) if step.unit else ""))
+        steps.append(replace(step, formula=formula, unit=step_unit))
     result = equation.result
     return equation.restated(
         variables=variables,
@@ -90,7 +108,7 @@ def _variable(variable: Variable, unit: str, change: Conversion) -> Variable:
 
 
 def _short(value: float, outward: int) -> float:
-    return float(f"{value + outward * abs(value) * 1e-6:.7g}") if math.isfinite(value) else value
+    return float(f"{value + outward * abs(value) * _OUTWARD:.7g}") if math.isfinite(value) else value
 
 
 def _folded(formula: Expr, tidier: Tidier) -> Expr:

@@ -27,6 +27,37 @@ class Equation(EquationContent):
 
     `variables` may include inputs that no step uses. They record what the tests covered: `predict` does not need them,
     and `flags` checks them when they are given.
+
+    Parameters
+    ----------
+    result : Quantity
+        What the last step gives.
+    variables : tuple of Variable
+        The inputs, each with its valid range or its levels.
+    steps : tuple of Step or Lookup
+        In order; each may use the variables, the parameters and earlier steps.
+    kind : {"mean", "nominal", "characteristic", "design"}
+        What margin the result has.
+    safe_side : {"lower", "higher"}, optional
+        Which way a margin moves the result.
+    parameters : tuple of Parameter
+        Named constants that a user may change, such as safety factors.
+    scope : tuple of conditions
+        What must hold, besides the ranges, for the equation to apply.
+    name : str
+        Its title in every export.
+    notes : tuple of str
+        What a reader must know besides the formulas.
+    provenance : mapping
+        Where it comes from; `origin` is the typed form.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from symfrp import Equation
+    >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+    >>> print(area)
+    A = b^2
     """
 
     @classmethod
@@ -135,13 +166,42 @@ class Equation(EquationContent):
     def predict(self, table: Any, *, pool_unseen: bool = False) -> np.ndarray:
         """One float a row; NaN where an input is empty or impossible, or the equation is undefined.
 
-        Columns are matched by header, and one named after a parameter sets it; a plain array must hold every variable,
-        in order. A level that the equation does not know is an error, unless `pool_unseen` asks for the pooled factor.
+        Parameters
+        ----------
+        table : DataFrame, Series, dict or 2-D array
+            Columns are matched by header, and one named after a parameter sets it. A plain array must hold every
+            variable, in order.
+        pool_unseen : bool
+            Use the pooled factor for a level that the equation does not know, which is otherwise an error.
+
+        Examples
+        --------
+        >>> import sympy
+        >>> from symfrp import Equation
+        >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+        >>> area.predict({"b (mm)": [3, 4]}).tolist()
+        [9.0, 16.0]
         """
         return self.evaluate(table, pool_unseen=pool_unseen)[self.result.symbol]
 
     def evaluate(self, table: Any, *, pool_unseen: bool = False) -> dict[str, np.ndarray]:
-        """The value of every input, parameter and step, by symbol."""
+        """The value of every input, parameter and step, by symbol.
+
+        Parameters
+        ----------
+        table : DataFrame, Series, dict or 2-D array
+            The inputs by header, as in `predict`.
+        pool_unseen : bool
+            As in `predict`.
+
+        Examples
+        --------
+        >>> import sympy
+        >>> from symfrp import Equation
+        >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+        >>> area.evaluate({"b (mm)": 3})
+        {'b': array([3.]), 'A': array([9.])}
+        """
         rows = as_table(table, self.variables)
         if (extended := self.with_parameter_columns(rows.columns)) is not self:
             return extended.evaluate(rows, pool_unseen=pool_unseen)
@@ -167,7 +227,21 @@ class Equation(EquationContent):
         return values
 
     def flags(self, table: Any) -> list[str]:
-        """For each row, why the equation should not be trusted there; empty for a row inside its range and scope."""
+        """For each row, why the equation should not be trusted there; empty for a row inside its range and scope.
+
+        Parameters
+        ----------
+        table : DataFrame, Series, dict or 2-D array
+            The inputs by header, as in `predict`.
+
+        Examples
+        --------
+        >>> import sympy
+        >>> from symfrp import Equation
+        >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+        >>> area.flags({"b (mm)": [3, 60]})
+        ['', 'b (mm) is above 50']
+        """
         rows = as_table(table, self.variables)
         if (extended := self.with_parameter_columns(rows.columns)) is not self:
             return extended.flags(rows)
@@ -200,6 +274,21 @@ class Equation(EquationContent):
         return ["; ".join(found) for found in reasons]
 
     def with_parameters(self, **values: float) -> "Equation":
+        """A copy with other values for some parameters.
+
+        Parameters
+        ----------
+        **values : float
+            The new values, by symbol.
+
+        Examples
+        --------
+        >>> from symfrp import Equation
+        >>> clause = Equation.load("csa-s806-12-shear")
+        >>> lightweight = clause.with_parameters(lambda_=0.75)
+        >>> {each.symbol: each.value for each in lightweight.parameters}["lambda_"]
+        0.75
+        """
         known = [parameter.symbol for parameter in self.parameters]
         for symbol in values:
             if symbol not in known:
@@ -208,19 +297,43 @@ class Equation(EquationContent):
         return replace(self, parameters=tuple(changed))
 
     def factored(self) -> "Equation":
-        """The design equation: every safety factor at its design value."""
+        """The design equation: every safety factor at its design value.
+
+        Examples
+        --------
+        >>> Equation.load("csa-s806-12-shear").factored().kind
+        'design'
+        """
         values = {each.symbol: each.design for each in self.parameters if each.design is not None}
         if not values and self.kind != "design":
             raise InputError(f"This {self.kind} equation has no safety factors, so it has no design form.")
         return replace(self.with_parameters(**values), kind="design")
 
     def unfactored(self) -> "Equation":
-        """The form to set against tests: every safety factor at 1."""
+        """The form to set against tests: every safety factor at 1.
+
+        Examples
+        --------
+        >>> Equation.load("csa-s806-12-shear").factored().unfactored().kind
+        'nominal'
+        """
         ones = {each.symbol: 1.0 for each in self.parameters if each.design is not None}
         return replace(self.with_parameters(**ones), kind="nominal" if ones and self.kind == "design" else self.kind)
 
     def sympy(self) -> Any:
-        """The result as one SymPy expression in the variables' symbols, with steps and parameters put in."""
+        """The result as one SymPy expression in the variables' symbols, with steps and parameters put in.
+
+        A lookup becomes a Piecewise on `Eq(category, level)`, both symbols. Units, ranges, scope and kind are left behind,
+        and SymPy may cancel a pole, so prove things with `check` on the Equation itself.
+
+        Examples
+        --------
+        >>> import sympy
+        >>> from symfrp import Equation
+        >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+        >>> area.sympy()
+        b**2
+        """
         from symfrp.equation.sympy_bridge import whole_expression
 
         return whole_expression(self)

@@ -19,6 +19,8 @@ _NAMESAKE = 10.0
 
 @dataclass(frozen=True, kw_only=True)
 class Symbol:
+    """Anything that a formula can name, with how it is shown to a reader."""
+
     symbol: str
     label: str = ""
     """LaTeX mathematics; made from the header or the symbol when empty."""
@@ -111,10 +113,13 @@ class Parameter(Symbol):
 
 @dataclass(frozen=True, kw_only=True)
 class Step(Symbol):
+    """One line of an equation: a symbol, and the formula that gives it."""
+
     formula: Expr
 
     @property
     def uses(self) -> list[str]:
+        """The symbols that must be known before this step."""
         return names_in(self.formula)
 
 
@@ -136,4 +141,5 @@ class Lookup(Symbol):
 
     @property
     def uses(self) -> list[str]:
+        """The one symbol that must be known before this step: its category."""
         return [self.by]

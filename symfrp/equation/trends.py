@@ -24,7 +24,11 @@ HELD_FIXED = "Each trend is for one input, with the other inputs held fixed."
 
 _SAMPLES = 2_000
 _STEPS = (0.5, 0.05, 1e-3)
+"""How far an input is raised in looking for a reversal, as shares of its range."""
 _NOISE = 1e-11
+"""A relative change this small is rounding, not a reversal."""
+_USUAL_STEPS = 4
+"""A longer equation gets fewer boxes in proportion, since each costs more."""
 
 
 @dataclass(frozen=True)
@@ -67,9 +71,30 @@ def stated_trends(equation: Equation) -> dict[str, int]:
 
 
 def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxes: int = MAX_BOXES) -> dict[str, Trend]:
-    """Each numeric input's trend, by header: in its `wanted` direction, or else the way that the result mostly moves."""
+    """Each numeric input's trend, by header: in its `wanted` direction, or else the way that the result mostly moves.
+
+    Parameters
+    ----------
+    equation : Equation
+        Unless it is proved finite over its range, every trend is undecided.
+    wanted : dict, optional
+        By header or symbol, 1 for never falling and -1 for never rising.
+    max_boxes : int
+        The effort allowed for each proof.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from symfrp import Equation
+    >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+    >>> trend = trends(area)["b (mm)"]
+    >>> trend.direction, trend.verdict.status
+    (1, 'proved')
+    """
     directions = {find_numeric(equation.variables, name).header: sign for name, sign in (wanted or {}).items() if sign}
-    is_defined, region, found = check(equation, max_boxes).defined.status == "proved", Region(equation), {}
+    is_defined = check(equation, max_boxes).defined.status == "proved"
+    region = Region(equation)
+    found = {}
     for each in equation.variables:
         if each.levels or (each not in equation.inputs and each.header not in directions):
             continue
@@ -106,7 +131,8 @@ def check_trend(region: Region, symbol: str, direction: int, max_boxes: int = MA
     waiting = deque([region.whole])
     if violation := _counter_example(region, waiting, symbol, direction):
         return Verdict("violated", (violation,))
-    for _ in range(max_boxes * 4 // max(len(region.equation.steps), 4)):
+    budget = max_boxes * _USUAL_STEPS // max(len(region.equation.steps), _USUAL_STEPS)
+    for _ in range(budget):
         if not waiting:
             return Verdict("proved")
         if _doubtful(region, waiting[0], symbol, direction):
@@ -128,12 +154,12 @@ def _wrong_way(region: Region, box: Box, symbol: str, direction: int) -> float:
             slopes[step.symbol] = found
     if (result := slopes.get(region.equation.result.symbol)) is None:
         return 0.0
-    reach, value = -min(direction * end for end in result.absolute), values[region.equation.result.symbol]
-    return (
-        -min(direction * end for end in result.relative)
-        if reach > 0 and isinstance(value, tuple) and value[0] > 0
-        else reach
-    )
+    reach = -min(direction * end for end in result.absolute)
+    value = values[region.equation.result.symbol]
+    is_positive = isinstance(value, tuple) and value[0] > 0
+    if reach > 0 and is_positive:
+        return -min(direction * end for end in result.relative)
+    return reach
 
 
 def _doubtful(region: Region, box: Box, symbol: str, direction: int) -> bool:
@@ -152,21 +178,26 @@ def _changes(
     region: Region, boxes: list[Box], symbol: str, step: float
 ) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
     """Points, the input's value a step above each, and the result's relative change over that step."""
-    points, (low, high) = region.sample(boxes, _SAMPLES), region.whole[symbol]
-    higher, result = np.minimum(points[symbol] + step * (high - low), high), Name(region.equation.result.symbol)
-    (before, was_in), (after, is_in) = (region.values_at(each, result) for each in (points, {**points, symbol: higher}))
+    points = region.sample(boxes, _SAMPLES)
+    low, high = region.whole[symbol]
+    higher = np.minimum(points[symbol] + step * (high - low), high)
+    result = Name(region.equation.result.symbol)
+    before, was_in = region.values_at(points, result)
+    after, is_in = region.values_at({**points, symbol: higher}, result)
     change = (after - before) / (np.maximum(np.abs(before), np.abs(after)) + 1e-300)
     return points, higher, np.where(was_in & is_in, np.nan_to_num(change), 0.0)
 
 
 def _usual_direction(region: Region, symbol: str) -> int:
-    return 1 if _changes(region, [region.whole], symbol, _STEPS[0])[2].sum() >= 0 else -1
+    _, _, change = _changes(region, [region.whole], symbol, _STEPS[0])
+    return 1 if change.sum() >= 0 else -1
 
 
 def _counter_example(region: Region, boxes: deque[Box], symbol: str, direction: int) -> Violation | None:
     for step in _STEPS:
         points, higher, change = _changes(region, list(boxes), symbol, step)
-        if direction * change[worst := int(np.argmin(direction * change))] < -_NOISE:
+        worst = int(np.argmin(direction * change))
+        if direction * change[worst] < -_NOISE:
             what = f"the result {'falls' if direction > 0 else 'rises'} by {100 * abs(change[worst]):.2g}%"
             return Violation(
                 f"{what} as {symbol} goes up to {number_text(higher[worst])}", region.named(point_at(points, worst))

@@ -17,6 +17,7 @@ _VANISHED = 1e-9
 
 
 def point_at(points: Points, index: int) -> Point:
+    """One of the points, as plain floats by symbol."""
     return {symbol: float(column[index]) for symbol, column in points.items()}
 
 

@@ -28,7 +28,8 @@ _KINDS = {
 def kind_statement(equation: EquationContent) -> str:
     """What margin the result has, if any."""
     fractile = "an upper" if safe_side_of(equation) == "higher" else "a lower"
-    return f"This is a {equation.kind} equation. {void_margin(equation) or _KINDS[equation.kind].format(fractile=fractile)}"
+    margin = void_margin(equation) or _KINDS[equation.kind].format(fractile=fractile)
+    return f"This is a {equation.kind} equation. {margin}"
 
 
 def safe_side_of(equation: EquationContent) -> SafeSide | None:
@@ -57,6 +58,7 @@ def header_with_unit(quantity: Quantity) -> str:
 
 
 def title(equation: EquationContent) -> str:
+    """Its name, or failing that, one made from its result."""
     return equation.name or f"Equation for {equation.result.header}"
 
 
@@ -90,12 +92,14 @@ def readable_record(equation: EquationContent) -> dict[str, Any]:
 
 
 def parameter_meaning(parameter: Parameter) -> str:
+    """Its description, and a safety factor's design value if that is not the value in use."""
     is_pending = parameter.design is not None and parameter.design != parameter.value
     in_design = [f"{number_text(parameter.design or 0)} in design"] if is_pending else []
     return "; ".join(filter(None, [parameter.description, *in_design]))
 
 
 def range_text(variable: Variable) -> str:
+    """A variable's levels, or whichever ends of its valid range are stated."""
     if variable.levels:
         return ", ".join(variable.levels)
     low, high = variable.range
@@ -121,6 +125,7 @@ def step_text(step: Step | Lookup, equation: EquationContent) -> str:
 
 
 def step_lines(equation: EquationContent) -> list[str]:
+    """The equation as plain text: a line for each parameter, then one for each step."""
     return [
         *(
             f"{each.symbol} = {number_text(each.value)}  ({parameter_meaning(each)})".removesuffix("  ()")

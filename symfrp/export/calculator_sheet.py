@@ -42,6 +42,7 @@ def _example(variable: Variable) -> float | str:
 
 
 def write_calculator(book: Book, equation: Equation, example: pd.DataFrame, margins: Mapping[str, float]) -> Anchors:
+    """Add the sheet, with `example` as its inputs. Gives the cells that the Data sheet refers to."""
     page = _Calculator(book.sheet("Calculator"), equation, example)
     page.write(margins)
     return page.anchors
@@ -194,5 +195,6 @@ class _Calculator:
 
 
 def highlight_outside(sheet: Sheet, first_row: int, last_row: int, column: int) -> None:
+    """Make these cells of a column stand out whenever they say that an input is out of range."""
     rule = {"type": "cell", "criteria": "==", "value": f'"{OUTSIDE}"', "format": sheet.styles["warning"]}
     sheet.worksheet.conditional_format(first_row, column, last_row, column, rule)

@@ -23,6 +23,7 @@ class Anchors:
 
 
 def step_formula(step: Step | Lookup, equation: Equation, cells: dict[str, str], anchors: Anchors) -> str:
+    """A step's formula without its leading `=`, with each symbol read from its place in `cells`."""
     if isinstance(step, Lookup):
         matches = _matches(anchors.levels[step.by], cells[step.by])
         formula = f"IF(SUMPRODUCT({matches})=1,SUMPRODUCT({matches},{anchors.factors[step.symbol]}),NA())"
@@ -54,6 +55,7 @@ def _matches(levels: str, cell: str) -> str:
 
 
 def is_inside(variable: Variable, cell: str, anchors: Anchors) -> str:
+    """A spreadsheet test that the cell holds a known level, or a number within the valid range."""
     if variable.levels:
         return f"SUMPRODUCT({_matches(anchors.levels[variable.symbol], cell)})=1"
     tests = [

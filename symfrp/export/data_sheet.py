@@ -21,6 +21,7 @@ _ROW = "@" * 7
 def write_data(
     book: Book, equation: Equation, table: pd.DataFrame, anchors: Anchors, margins: Mapping[str, float]
 ) -> None:
+    """Add the sheet. Its formulas read the parameters, limits and factors on the Calculator, through `anchors`."""
     sheet = book.sheet("Data")
     values, flags = equation.evaluate(table), equation.flags(table)
     given = list(table.columns)

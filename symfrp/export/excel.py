@@ -22,9 +22,27 @@ def to_excel(
 ) -> None:
     """Write the sheets Calculator and Data.
 
-    `data` fills Data, one test a row. With the measured results, in `target` or in a column of `data` under the
-    result's header, the sheet also has statistics and a chart of test against predicted. `margins` adds named
-    multiples of the prediction, such as a characteristic value, to both sheets.
+    Parameters
+    ----------
+    equation : Equation
+        Each step gets a cell with a live formula.
+    path : str or path
+        The workbook to write.
+    data : DataFrame, dict or 2-D array, optional
+        Fills Data, one test a row.
+    target : array-like, optional
+        The measured results. With these, or a column of `data` under the result's header, the sheet also has
+        statistics and a chart of test against predicted.
+    margins : dict, optional
+        Named multiples of the prediction, such as a characteristic value, for both sheets.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> from symfrp import Equation
+    >>> clause = Equation.load("csa-s806-12-shear")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     to_excel(clause, pathlib.Path(folder, "shear.xlsx"))
     """
     require_aligned(data=data, target=target)
     table = example_inputs(equation, None) if data is None else as_table(data, equation.variables)

@@ -25,7 +25,21 @@ PREAMBLE = r"""\documentclass{article}
 def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bool = True) -> str:
     """A whole document, also written to `path` if one is given.
 
-    Without `standalone`, only the body, which needs the packages amsmath, array and longtable.
+    Parameters
+    ----------
+    equation : Equation
+        Its steps, symbols and notes are all typeset.
+    path : str or path, optional
+        The file to write.
+    standalone : bool
+        If False, only the body, which needs the packages amsmath, array and longtable.
+
+    Examples
+    --------
+    >>> from symfrp import Equation
+    >>> clause = Equation.load("csa-s806-12-shear")
+    >>> "Valid range" in to_latex(clause)
+    True
     """
     labels = latex_labels(equation)
     parts = [escape(kind_statement(equation)), _steps(equation, labels)]
@@ -43,6 +57,7 @@ def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bo
 
 
 def as_document(heading: str, body: str) -> str:
+    """A document that pdflatex compiles, from a heading in plain text and a body that is already LaTeX."""
     return f"{PREAMBLE}\\begin{{document}}\n\\section*{{{escape(heading)}}}\n\n{body}\\end{{document}}\n"
 
 

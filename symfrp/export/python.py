@@ -83,7 +83,22 @@ _OWN_NAMES = frozenset({"np", "table", "result", "inside", *PYTHON_HELPERS.value
 
 
 def to_python(equation: Equation, path: PathLike | None = None) -> str:
-    """The module's source, also written to `path` if one is given. Users' text appears only in string literals."""
+    """The module's source, also written to `path` if one is given. Users' text appears only in string literals.
+
+    Parameters
+    ----------
+    equation : Equation
+        What the module's `predict` computes.
+    path : str or path, optional
+        The file to write.
+
+    Examples
+    --------
+    >>> from symfrp import Equation
+    >>> clause = Equation.load("csa-s806-12-shear")
+    >>> "def predict(" in to_python(clause)
+    True
+    """
     source = _MODULE.format(
         equation=equation,
         kind=kind_statement(equation),

@@ -52,10 +52,13 @@ class Book:
             write_atomically(self.path, self._bytes.getvalue())
 
     def sheet(self, name: str) -> "Sheet":
+        """Add an empty sheet after the others."""
         return Sheet(self, self.book.add_worksheet(name))
 
 
 class Sheet:
+    """One worksheet. Rows and columns count from zero, and a style is named by its key in `_STYLES`."""
+
     def __init__(self, book: Book, worksheet: Any) -> None:
         self.styles, self.worksheet, self._centred = book.styles, worksheet, book.centred
 
@@ -64,6 +67,7 @@ class Sheet:
         return (self._centred if column else self.styles)[style]
 
     def put(self, row: int, column: int, value: Any, style: str = "") -> None:
+        """Write a number as a number, and anything else as text that is never taken for a formula."""
         look = self._look(column, style)
         if pd.isna(value) or value == "":
             self.worksheet.write_blank(row, column, None, look)
@@ -76,6 +80,7 @@ class Sheet:
             self.worksheet.write_string(row, column, text, look)
 
     def put_row(self, row: int, values: list[Any], style: str = "", start: int = 0) -> None:
+        """Write values side by side, from the column `start`."""
         for column, value in enumerate(values, start):
             self.put(row, column, value, style)
 
@@ -89,6 +94,7 @@ class Sheet:
         return f"{self.worksheet.name}!{xl_rowcol_to_cell(row, column, True, True)}"
 
     def span(self, first_row: int, last_row: int, column: int) -> str:
+        """A fixed reference to part of a column, both ends included."""
         return f"{self.cell(first_row, column)}:{xl_rowcol_to_cell(last_row, column, True, True)}"
 
 

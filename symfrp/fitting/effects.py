@@ -27,6 +27,8 @@ _NEGLIGIBLE = 0.03
 
 @dataclass(frozen=True)
 class StudyEffects:
+    """How the tests' errors are correlated, in the form that whitening needs."""
+
     weights: np.ndarray
     """Each row's weight; their sum is the number of independent tests that the rows are worth."""
     directions: sparse.csr_array
@@ -36,6 +38,7 @@ class StudyEffects:
 
     @cached_property
     def count(self) -> float:
+        """The effective sample size."""
         return float(self.weights.sum())
 
     @cached_property
@@ -48,6 +51,7 @@ class StudyEffects:
         return sparse.csr_array(self.directions.T * self.pulls)
 
     def whiten(self, columns: np.ndarray) -> np.ndarray:
+        """The columns, weighted and shrunk so that ordinary least squares on them allows for the studies."""
         weighted = (np.sqrt(self.weights) * columns.T).T
         return weighted - self._spread @ (self.directions @ weighted) if len(self.variances) else weighted
 
@@ -56,7 +60,8 @@ class StudyEffects:
         weighted = columns * np.sqrt(self.weights)
         products = weighted @ weighted.mT
         if len(self.variances):
-            along = (self.directions @ weighted.reshape(-1, len(self.weights)).T).T.reshape(*columns.shape[:2], -1)
+            stacked = weighted.reshape(-1, len(self.weights))
+            along = (self.directions @ stacked.T).T.reshape(*columns.shape[:2], -1)
             products -= (along * (self.variances / (1 + self.variances))) @ along.mT
         return products
 
@@ -97,7 +102,9 @@ def estimate_effects(sample: Sample, target: np.ndarray, by_study: bool = True) 
         weights = sample.weights / (_replicate_inflation(sample.replicates, residuals) if by_study else 1.0)
         return StudyEffects(weights, sparse.csr_array((0, len(sample))), np.zeros(0))
 
-    within = residuals - (np.bincount(studies, residuals) / (np.bincount(studies) + 1))[studies]
+    # The 1 shrinks a small study's mean, so that a lone test keeps part of its residual.
+    study_means = np.bincount(studies, residuals) / (np.bincount(studies) + 1)
+    within = residuals - study_means[studies]
     weights = sample.weights / _replicate_inflation(sample.replicates, within)
     members = np.split(np.argsort(studies, kind="stable"), np.cumsum(np.bincount(studies))[:-1])
     shapes = [_smooth_shapes(columns[rows] / np.sqrt(len(sample.numeric) or 1)) for rows in members]
@@ -153,8 +160,11 @@ def _deviance(gram: np.ndarray, along: np.ndarray, variances: np.ndarray, count:
 def _replicate_inflation(replicates: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """How many times over each row counts, given how alike the residuals of replicates are."""
     counts = np.bincount(replicates)
-    spare, total = len(residuals) - len(counts), np.mean(residuals**2)
-    if spare == 0 or total == 0:
+    freedom = len(residuals) - len(counts)
+    total_variance = np.mean(residuals**2)
+    if freedom == 0 or total_variance == 0:
         return np.ones(len(residuals))
-    pure = np.sum((residuals - (np.bincount(replicates, residuals) / counts)[replicates]) ** 2) / spare
-    return 1 + (counts[replicates] - 1) * np.clip(1 - pure / total, 0, 1)
+    means = np.bincount(replicates, residuals) / counts
+    pure_error = np.sum((residuals - means[replicates]) ** 2) / freedom
+    correlation = np.clip(1 - pure_error / total_variance, 0, 1)
+    return 1 + (counts[replicates] - 1) * correlation

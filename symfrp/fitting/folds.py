@@ -16,10 +16,14 @@ from symfrp.fitting.repeats import find_repeats
 from symfrp.fitting.sample import same_rows
 
 DEFAULT_FOLDS = 5
+_LEAST_JITTER = 0.25
+"""Blocks are ordered by a random share of their size, from this to 1, so that each seed gives other folds."""
 
 
 @dataclass(frozen=True)
 class Folds:
+    """Each row's fold, with the reasons that rows were kept together."""
+
     numbers: np.ndarray
     """Each row's fold."""
     blocks: np.ndarray
@@ -72,11 +76,13 @@ def make_folds(
 def assign_folds(blocks: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
     """Each row's fold, from zero: whole blocks, roughly the largest first, each to the smallest fold so far."""
     sizes = np.bincount(blocks)
-    order = np.argsort(-sizes * np.random.default_rng(seed).uniform(0.25, 1, len(sizes)), kind="stable")
-    loads, fold_of = np.zeros(n_folds), np.zeros(len(sizes), dtype=np.int64)
+    jitter = np.random.default_rng(seed).uniform(_LEAST_JITTER, 1, len(sizes))
+    order = np.argsort(-sizes * jitter, kind="stable")
+    fold_sizes = np.zeros(n_folds)
+    fold_of = np.zeros(len(sizes), dtype=np.int64)
     for block in order:
-        fold_of[block] = np.argmin(loads)
-        loads[fold_of[block]] += sizes[block]
+        fold_of[block] = np.argmin(fold_sizes)
+        fold_sizes[fold_of[block]] += sizes[block]
     return fold_of[blocks]
 
 
@@ -86,7 +92,8 @@ def _join_repeating_studies(
     n_studies = studies.max() + 1
     for exact, known in ((False, joined), (True, joined), (True, joined[:0])):
         repeats = find_repeats(cells, target, studies, exact)
-        first, second = np.vstack([studies[np.array(repeats, dtype=int).reshape(-1, 2)], known]).T
+        repeating = studies[np.array(repeats, dtype=int).reshape(-1, 2)]
+        first, second = np.vstack([repeating, known]).T
         links = coo_array((np.ones(len(first)), (first, second)), shape=(n_studies, n_studies))
         block_of = connected_components(links, directed=False)[1]
         # Where likeness would join most of the studies, it comes from dense or standard tests, not from copying.

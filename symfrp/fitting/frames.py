@@ -24,6 +24,8 @@ _PRODUCT_SIZE = 3
 
 @dataclass(frozen=True)
 class Frame:
+    """The user's tests, and the known steps that turn them into the problem that is searched."""
+
     outer: Sample
     known: tuple[Step | Lookup, ...] = ()
     """Steps in the user's variables; the last is the form that the search multiplies."""
@@ -34,6 +36,7 @@ class Frame:
 
     @cached_property
     def form(self) -> Equation:
+        """The known steps, as an equation of their own."""
         return Equation(
             result=Quantity(symbol=self.known[-1].symbol),
             variables=self.outer.variables,
@@ -51,6 +54,7 @@ class Frame:
 
     @cached_property
     def inner(self) -> Sample:
+        """The sample that the search sees. A form that is not proved finite and positive is refused."""
         outer = self.outer
         if not self.known:
             return outer
@@ -130,12 +134,14 @@ def given_steps(
 
 
 def origin_notes(formula: str | Equation, verb: str) -> tuple[str, ...]:
+    """A note that credits the named equation on which a fit builds; none for a typed formula."""
     if isinstance(formula, str) or not formula.name:
         return ()
     return (f"It {verb} {formula.name} (status: {formula.origin.status or 'not stated'}), with safety factors at 1.",)
 
 
 def form_frame(sample: Sample, form: str | Equation) -> Frame:
+    """The frame in which a search finds a factor that corrects the given form."""
     steps, parameters = given_steps(sample, form, sample.new_symbol(f"{sample.result.symbol}_0"))
     steps = (*steps[:-1], replace(steps[-1], description="the given form"))
     return Frame(sample, steps, parameters, notes=origin_notes(form, "corrects"))

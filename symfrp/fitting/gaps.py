@@ -10,7 +10,7 @@ from symfrp.columns import is_category
 from symfrp.fitting.estimator import EquationRegressor
 
 
-def idle_inputs(fitted: EquationRegressor, gapped: list[str]) -> list[str]:
+def idle_inputs(fitted: EquationRegressor, incomplete: list[str]) -> list[str]:
     """Those of these headers that neither the fitted equation nor a constraint on it uses."""
     trends, required = (getattr(fitted, name, None) for name in ("monotonic_cst", "required_inputs"))
     if trends is not None and not isinstance(trends, Mapping):
@@ -19,8 +19,8 @@ def idle_inputs(fitted: EquationRegressor, gapped: list[str]) -> list[str]:
     idle = [
         each for each in equation.variables if each not in equation.inputs and not named & {each.header, each.symbol}
     ]
-    is_all_idle = not equation.inputs and all(each.header in gapped for each in idle)
-    return [] if is_all_idle else [each.header for each in idle if each.header in gapped]
+    is_all_idle = not equation.inputs and all(each.header in incomplete for each in idle)
+    return [] if is_all_idle else [each.header for each in idle if each.header in incomplete]
 
 
 def fit_around_gaps(model: EquationRegressor, inputs: pd.DataFrame, target: pd.Series, studies: Any) -> None:

@@ -10,6 +10,7 @@ _CONVERTED = 0.005
 """Values this close agree outright, as one does after a change of units."""
 _ROUNDED = 0.05
 """Values this close agree if the coarser is a rounding of the finer."""
+_IDENTICAL = 1e-12
 _NEIGHBOURS = 16
 
 
@@ -21,10 +22,13 @@ def find_repeats(inputs: pd.DataFrame, target: np.ndarray, studies: np.ndarray, 
     # Replicates within a study would crowd its repeats out of the nearest neighbours.
     rows = np.unique(same_rows(tests.assign(study=studies)), return_index=True)[1]
     floors = np.maximum(np.abs(numbers).max(axis=0) * 1e-6, 1e-300)
+    # arcsinh acts as a logarithm that also takes zero and negatives, so a distance is a relative difference.
     points = np.column_stack([np.arcsinh(numbers / floors), kinds])[rows]
-    _, near = KDTree(points).query(points, _NEIGHBOURS, p=np.inf, distance_upper_bound=1e-12 if exact else _ROUNDED)
+    reach = _IDENTICAL if exact else _ROUNDED
+    _, near = KDTree(points).query(points, _NEIGHBOURS, p=np.inf, distance_upper_bound=reach)
     own, place = np.nonzero(near < len(rows))
-    first, second = np.unique(np.sort(rows[np.column_stack([own, near[own, place]])]), axis=0).T
+    pairs = rows[np.column_stack([own, near[own, place]])]
+    first, second = np.unique(np.sort(pairs), axis=0).T
     apart = studies[first] != studies[second]
     first, second = first[apart], second[apart]
     same = _agree(numbers[first], numbers[second]).all(axis=1)

@@ -28,6 +28,8 @@ from symfrp.errors import InputError, listed
 
 @dataclass(frozen=True)
 class Sample:
+    """Complete tests as arrays, with the variables and ranges that a fitted Equation will state."""
+
     variables: tuple[Variable, ...]
     result: Quantity
     values: Mapping[str, np.ndarray]
@@ -50,10 +52,12 @@ class Sample:
 
     @property
     def categories(self) -> list[Variable]:
+        """The categorical inputs that have more than one level."""
         return [each for each in self.variables if len(each.levels) > 1]
 
     @property
     def is_positive(self) -> bool:
+        """Whether every result is above zero, so that its logarithm can be fitted."""
         return bool((self.y > 0).all())
 
     @cached_property
@@ -82,6 +86,7 @@ class Sample:
         )
 
     def new_symbol(self, name: str, also_taken: Iterable[str] = ()) -> str:
+        """A symbol like `name` that clashes with no other in the equation."""
         return safe_symbol(name, {self.result.symbol, *self.values, *self.reserved, *also_taken})
 
     def lookup(self, category: Variable, symbol: str, values: Iterable[float], pooled: float) -> Lookup:
@@ -122,6 +127,7 @@ class Sample:
 
     @cached_property
     def fingerprint(self) -> str:
+        """A hash of the headers, values, weights and studies. The order of the rows counts."""
         digest = hashlib.sha256(repr([(each.header, each.levels) for each in self.variables]).encode())
         columns = [self.indicators(each) if each.levels else self.values[each.symbol] for each in self.variables]
         for column in (*columns, self.y, self.weights, *([] if self.studies is None else [self.studies])):
@@ -164,6 +170,7 @@ def make_sample(table: pd.DataFrame, target: pd.Series, groups: Any, weights: np
 
 
 def study_names(groups: Any, count: int) -> np.ndarray:
+    """Each row's study as text. Every row must have one."""
     labels = np.asarray(groups, dtype=object)
     if labels.shape != (count,):
         raise InputError(f"groups must name one study for each of the {count} rows; got shape {labels.shape}.")
@@ -172,6 +179,7 @@ def study_names(groups: Any, count: int) -> np.ndarray:
 
 
 def require_complete(column: pd.Series, cells: np.ndarray) -> np.ndarray:
+    """The `cells` that were read from `column`, unless one is empty."""
     if (empty := pd.isna(cells)).any():
         rows = np.array(row_labels(column), dtype=object)[empty]
         raise InputError(f'Column "{column.name}" is empty (NaN) in row {listed(rows)}. Drop or fill those rows.')

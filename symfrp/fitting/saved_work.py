@@ -14,6 +14,7 @@ Work = TypeVar("Work")
 
 
 def save_work(file: Path, arrays: Mapping[str, Any]) -> None:
+    """Write the arrays whole or not at all, making the folder if need be."""
     np.savez(content := io.BytesIO(), **arrays)
     file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file, content.getvalue())

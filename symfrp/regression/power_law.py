@@ -21,6 +21,18 @@ class PowerLawRegressor(EquationRegressor):
     """y = C * x1^w1 * x2^w2 ... by ordinary least squares on ln y, with no study effects and no rounding.
 
     An input that reaches zero enters as exp(w * x), and a category as a table of factors.
+
+    Parameters
+    ----------
+    handle_unknown : {"error", "pooled"}
+        Whether a level that the fit never saw is refused, or takes the pooled value.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"d": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]})
+    >>> PowerLawRegressor().fit(X, 3 * X["d"].to_numpy() ** 2).predict(X[:2]).round(6).tolist()
+    [3.0, 12.0]
     """
 
     def __init__(self, *, handle_unknown: str = "error") -> None:

@@ -29,9 +29,24 @@ class RefitRegressor(EquationRegressor):
     Zeros, ones, whole or fractional exponents, thresholds and unit conversions stay as written. So does a number whose
     effect the tests cannot tell from that of the others, counting from the result backwards.
 
+    Parameters
+    ----------
+    formula : str or Equation
+        The form to keep. Its numbers are where the fit starts.
+    handle_unknown : {"error", "pooled"}
+        Whether a level that the fit never saw is refused, or takes the pooled value.
+
     Attributes
     ----------
     constants_ : a DataFrame of each refitted constant, with a 95% interval that allows for studies.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"d": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]})
+    >>> model = RefitRegressor("2.5 * d").fit(X, [3.1, 5.9, 9.1, 11.9, 15.1, 17.9])
+    >>> model.predict(X[:1]).round().tolist()
+    [3.0]
     """
 
     def __init__(self, formula: str | Equation = "", *, handle_unknown: str = "error") -> None:
@@ -39,6 +54,7 @@ class RefitRegressor(EquationRegressor):
         self.handle_unknown = handle_unknown
 
     def check_settings(self) -> None:
+        """Refuse a `formula` that is neither text nor an Equation."""
         if not isinstance(self.formula, str | Equation):
             raise InputError(f"formula must be text or an Equation; got {self.formula!r}.")
 

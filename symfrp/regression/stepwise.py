@@ -28,11 +28,30 @@ class StepwiseRegressor(EquationRegressor):
     its linear terms, a term that repeats the others is skipped, and a category enters whole. The p-values take the rows
     as independent, which tests from one study are not.
 
+    Parameters
+    ----------
+    degree : {1, 2}
+        Linear, or a quadratic response surface.
+    stepwise : bool
+        If False, terms are not selected by their p-values.
+    enter, remove : float
+        The p-values at which a term enters and leaves.
+    handle_unknown : {"error", "pooled"}
+        Whether a level that the fit never saw is refused, or takes the pooled value.
+
     Attributes
     ----------
     coefficients_ : a DataFrame of each coefficient with its standard error, t, p, VIF and tolerance.
     anova_ : a DataFrame of each term's sequential sum of squares and contribution, and its partial F and p.
     statistics_ : R2, adjusted R2, F, p, RMSE and Durbin-Watson.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> X = pd.DataFrame({"d": [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]})
+    >>> model = StepwiseRegressor().fit(X, [3.1, 4.9, 7.1, 8.9, 11.1, 12.9])
+    >>> model.predict(X[:2]).round().tolist()
+    [3.0, 5.0]
     """
 
     def __init__(
@@ -51,6 +70,7 @@ class StepwiseRegressor(EquationRegressor):
         self.handle_unknown = handle_unknown
 
     def check_settings(self) -> None:
+        """Refuse settings out of range. With `remove` under `enter`, a term could enter and leave for ever."""
         self._require_whole("degree", 1, 2)
         self._require_flag("stepwise")
         self._require_number("enter", 0, 1)
