@@ -268,3 +268,13 @@ def test_the_retention_curves_end_at_the_tabled_values():
     result = package.service_life("alkali_ageing", life=60, service_temperature=15)
     ends = result.curves[result.curves["value"] == 60]
     assert np.allclose(ends["predicted"], result.laws["retention (%)"], rtol=1e-3)
+
+
+def test_the_loss_reaches_the_search_through_every_door(symfrp, save):
+    options = (save(BEAMS), "--target", V, "--loss", "rmse", "--max-evaluations", 500, "--folds", 2)
+    assert (
+        symfrp("derive", *options, "--out", "out").status == symfrp("run", "out/study.toml", "--out", "b").status == 0
+    )
+    assert Equation.load("b/equation.toml").origin.fit.settings["loss"] == "rmse"
+    result = package.compare(BEAMS, V, "gep", loss="rmse", max_evaluations=500, folds=2, codes=[], jobs=1, report=False)
+    assert result.models["gep"].loss == "rmse"

@@ -107,6 +107,7 @@ class Search(Trends):
         None, "N", "Candidates to score in each fit. Default: 160,000.", "search", ge=1
     )
     link: str | None = option(None, "NAME", "product or sum. Default: chosen from the tests.", "search")
+    loss: str | None = option(None, "NAME", "log or rmse. Default: log, when every test is positive.", "search")
     optimizer: str | None = option(None, "NAME", "For anfis: hybrid, ga, pso or svm. Default: hybrid.", "search")
 
     require: list[str] = option([], "COL", "An input that must appear.", "constraints")
