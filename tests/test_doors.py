@@ -130,7 +130,10 @@ def test_every_medium_shows_a_comparisons_numbers(symfrp, save):
     done = symfrp("compare", save(BEAMS), *options)
     ranking = package.compare(BEAMS, V, ["power-law", "linear"], codes=ACI, jobs=1, report=False).ranking
     summary = json.loads(Path("out/summary.json").read_text(encoding="utf-8"))["ranking"]
-    latex, workbook = Path("out/comparison.tex").read_text(encoding="utf-8"), pd.read_excel("out/comparison.xlsx")
+    latex, workbook = (
+        Path("out/comparison.tex").read_text(encoding="utf-8"),
+        pd.read_excel("out/comparison.xlsx", engine="openpyxl"),
+    )
     assert len(ranking) == len(summary) == 4
     for row, stored, in_sheet in zip(ranking.to_dict("records"), summary, workbook["log error, by study"], strict=True):
         errors = [f"{row[f'log error, {split}']:.3f}" for split in ("by study", "random split")]
