@@ -76,7 +76,10 @@ def _common(x: Interval, y: Interval) -> Interval:
 
 
 def _either(moves: list[Slope]) -> Slope:
-    return Slope(*((min(x[0] for x in side), max(x[1] for x in side)) for side in zip(*moves, strict=True)))
+    def covering(bounds: list[Interval]) -> Interval:
+        return min(low for low, _ in bounds), max(high for _, high in bounds)
+
+    return Slope(covering([move.absolute for move in moves]), covering([move.relative for move in moves]))
 
 
 def _sum(call: Call, value: Interval, x: list[Interval], moves: list[Slope]) -> Slope:

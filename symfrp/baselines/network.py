@@ -22,7 +22,9 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
         weights = np.random.default_rng(self.random_state).normal(0, 1 / np.sqrt(inputs.shape[1]), count)
 
         def cost(trial: np.ndarray) -> float:
-            return float(np.sum((y - self._forward(trial, inputs)[0]) ** 2) + self.decay * trial @ trial)
+            residuals = y - self._forward(trial, inputs)[0]
+            penalty = self.decay * trial @ trial
+            return float(np.sum(residuals**2) + penalty)
 
         damping, least = 1.0, cost(weights)
         for _ in range(self.max_iter):

@@ -134,9 +134,8 @@ def _doubting_thousands(cells: list[Any], values: list[Any], marks: Marks) -> li
 
 def _is_mostly_words(values: list[Any]) -> bool:
     counts = Counter(value for value in values if value is not None)
-    return (
-        sum(count for value, count in counts.items() if isinstance(value, bool) or is_word(value)) > counts.total() / 2
-    )
+    words = sum(count for value, count in counts.items() if isinstance(value, bool) or is_word(value))
+    return words > counts.total() / 2
 
 
 def _as_text(cells: list[Any], values: list[Any], names_studies: bool) -> list[Any]:

@@ -43,4 +43,6 @@ def _are_numbered(values: np.ndarray) -> bool:
     """1, 2, 3, or 0, 10, 20, or 101, 102, 103, perhaps with gaps."""
     step = next(step for step in (100, 10, 1) if not (values % step).any())
     counts = values / step
-    return bool(counts[0] % 10 <= 1 and np.ptp(counts) < 2 * len(values))
+    starts_a_series = counts[0] % 10 <= 1
+    has_few_gaps = np.ptp(counts) < 2 * len(values)
+    return bool(starts_a_series and has_few_gaps)

@@ -86,11 +86,14 @@ def distinct_names(header: Header, places: pd.Index) -> tuple[list[str], dict[st
 def _is_more_header(rows: pd.DataFrame) -> bool:
     """Whether the first row has words where the rows under it have numbers, and no number of its own."""
     row, below = rows.iloc[0], rows.iloc[1:]
-    is_numeric = below.map(lambda cell: cell is not None and not is_word(cell)).sum() > below.notna().sum() / 2
+    numbers_below = below.map(lambda cell: cell is not None and not is_word(cell)).sum()
+    is_numeric = numbers_below > below.notna().sum() / 2
     words = [cell for cell in row[is_numeric].dropna() if is_word(cell) and cell.casefold() not in ("-", "na", "n/a")]
     is_one_text = row.nunique() == 1 and row.count() in (1, len(row))  # a merged label fills every cell
     is_label = is_one_text and len(row) > 2 and not _is_unit(str(row.dropna().iloc[0]))
-    return bool(words) and all(map(is_word, row.dropna())) and len(words) >= is_numeric.sum() / 4 and not is_label
+    has_enough_words = bool(words) and len(words) >= is_numeric.sum() / 4
+    has_only_words = all(map(is_word, row.dropna()))
+    return has_enough_words and has_only_words and not is_label
 
 
 def _is_bracketed(text: str) -> bool:

@@ -158,9 +158,10 @@ def is_property(column: pd.Series) -> bool:
 def _numbers_or_dates_rows(column: pd.Series) -> bool:
     words = _words(str(column.name))
     is_named = _ROW_NUMBER.fullmatch(words) and column.dtype.kind in "iuf"
-    return bool(
-        is_named or _YEAR.fullmatch(words) or (not split_header(str(column.name))[1] and _counts_up(column.dropna()))
-    )
+    if is_named or _YEAR.fullmatch(words):
+        return True
+    _, unit = split_header(str(column.name))
+    return not unit and _counts_up(column.dropna())
 
 
 def reason_to_leave_out(column: pd.Series, most_empty: float = 0.2) -> str | None:
@@ -198,4 +199,6 @@ def _counts_up(cells: pd.Series) -> bool:
     if not pd.api.types.is_numeric_dtype(cells) or len(cells) < 10:
         return False
     values = cells.to_numpy(dtype=float)
-    return bool(cells.is_unique and (values == np.round(values)).all() and np.ptp(values) < 1.25 * len(values))
+    is_whole = (values == np.round(values)).all()
+    has_few_gaps = np.ptp(values) < 1.25 * len(values)
+    return bool(cells.is_unique and is_whole and has_few_gaps)

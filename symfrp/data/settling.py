@@ -69,7 +69,8 @@ def rows_numbered(table: pd.DataFrame, text: str, setting_name: str) -> np.ndarr
         span = _ROWS.fullmatch(part)
         if span is None or labels.dtype.kind != "i":
             raise InputError(f'{setting(setting_name)} takes row numbers such as 2,10-14; got "{part}".')
-        rows = (labels >= int(span[1])) & (labels <= int(span[2] or span[1]))
+        first, last = int(span[1]), int(span[2] or span[1])
+        rows = (labels >= first) & (labels <= last)
         if not rows.any():
             ends = listed([labels.min(), labels.max()]).replace(", ", " to ")
             raise InputError(

@@ -72,7 +72,9 @@ def bar_bond(original: pd.DataFrame) -> pd.DataFrame:
 def slab_punching(original: pd.DataFrame) -> pd.DataFrame:
     """The slabs, with each column's shape and sides reduced to its perimeter u0, and the load in kN."""
     first, shape = original["c1"], original["Stütze"]
-    perimeter = (2 * (first + original["c2"])).mask(shape == "q", 4 * first).mask(shape == "k", np.pi * first)
+    perimeter = 2 * (first + original["c2"])
+    perimeter = perimeter.mask(shape == "q", 4 * first)  # square
+    perimeter = perimeter.mask(shape == "k", np.pi * first)  # circular
     columns = {"d (mm)": original["d"], "u0 (mm)": perimeter.round(1), "rho (%)": original["rho_l"]}
     columns |= {"fc (MPa)": original["fcm,cyl"], "fy (MPa)": original["fym"], "V (kN)": 1000 * original["V_test"]}
     return _tidied(original, original["Forscher"], columns, {})

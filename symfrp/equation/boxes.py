@@ -46,7 +46,8 @@ class Region:
             if isinstance(step, Lookup):
                 span, table = known[step.by], dict(step.table)
                 assert isinstance(span, tuple)
-                values = [table[level] for level in self.levels[step.by][int(span[0]) : int(span[1]) + 1]]
+                first, last = map(int, span)
+                values = [table[level] for level in self.levels[step.by][first : last + 1]]
                 known[step.symbol] = min(values), max(values)
             else:
                 known[step.symbol] = enclose(step.formula, known)

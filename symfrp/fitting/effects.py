@@ -152,7 +152,8 @@ def _deviance(gram: np.ndarray, along: np.ndarray, variances: np.ndarray, count:
     """Minus twice the restricted log likelihood of regressing the last column on the others."""
     white = gram - (along.T * (variances / (1 + variances))) @ along
     inputs = white[:-1, :-1] + 1e-3 * np.eye(len(white) - 1)
-    squares = max(white[-1, -1] - white[-1, :-1] @ np.linalg.solve(inputs, white[:-1, -1]), 1e-12)
+    explained = white[-1, :-1] @ np.linalg.solve(inputs, white[:-1, -1])
+    squares = max(white[-1, -1] - explained, 1e-12)
     freedom = max(count - len(inputs), 1.0)
     return float(freedom * np.log(squares) + np.log1p(variances).sum() + np.linalg.slogdet(inputs)[1])
 

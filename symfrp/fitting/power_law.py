@@ -27,5 +27,7 @@ def solve_power_law(sample: Sample) -> tuple[float, np.ndarray]:
     scales[: len(sample.numeric)] = columns[:, : len(sample.numeric)].std(axis=0)
     scales[scales == 0] = 1.0
     root = np.sqrt(sample.weights)
-    solved = np.linalg.lstsq((columns - means) / scales * root[:, None], (target - mean_target) * root, rcond=1e-10)[0]
-    return float(mean_target - means @ (solved / scales)), solved / scales
+    standardised = (columns - means) / scales
+    solved = np.linalg.lstsq(standardised * root[:, None], (target - mean_target) * root, rcond=1e-10)[0]
+    coefficients = solved / scales
+    return float(mean_target - means @ coefficients), coefficients

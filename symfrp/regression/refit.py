@@ -149,19 +149,23 @@ def _with_numbers(steps: Sequence[Step | Lookup], numbers: dict[Place, float]) -
     return tuple(changed(step, index) for index, step in enumerate(steps))
 
 
-def _distinct(places: list[Place], slopes: np.ndarray) -> list[Place]:
+def _distinct(places: list[Place], jacobian: np.ndarray) -> list[Place]:
     """The places whose slope is neither nil nor a blend of the slopes before it."""
-    slopes, kept = slopes.reshape(-1, len(places)), list[int]()
-    for index, column in enumerate(slopes.T):
-        rest = column - slopes[:, kept] @ np.linalg.lstsq(slopes[:, kept], column, rcond=None)[0] if kept else column
+    jacobian, kept = jacobian.reshape(-1, len(places)), list[int]()
+    for index, column in enumerate(jacobian.T):
+        rest = (
+            column - jacobian[:, kept] @ np.linalg.lstsq(jacobian[:, kept], column, rcond=None)[0] if kept else column
+        )
         if np.linalg.norm(rest) > _DISTINCT * np.linalg.norm(column) > 0:
             kept.append(index)
     return [places[index] for index in kept]
 
 
-def _half_widths(slopes: np.ndarray, misses: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+def _half_widths(jacobian: np.ndarray, misses: np.ndarray, blocks: np.ndarray) -> np.ndarray:
     """Of 95% intervals, from the sandwich estimate over studies."""
-    pulls = pd.DataFrame(slopes * misses[:, None]).groupby(blocks).sum().to_numpy() @ np.linalg.pinv(slopes.T @ slopes)
-    count, (rows, constants) = max(len(pulls), 2), slopes.shape
+    study_scores = pd.DataFrame(jacobian * misses[:, None]).groupby(blocks).sum().to_numpy()
+    influences = study_scores @ np.linalg.pinv(jacobian.T @ jacobian)
+    count = max(len(influences), 2)
+    rows, constants = jacobian.shape
     small_sample = count / (count - 1) * (rows - 1) / (rows - constants)
-    return stats.t.ppf(0.975, count - 1) * np.sqrt(small_sample * (pulls**2).sum(axis=0))
+    return stats.t.ppf(0.975, count - 1) * np.sqrt(small_sample * (influences**2).sum(axis=0))

@@ -133,7 +133,9 @@ class _Design:
         root = np.sqrt(self.sample.weights)
         matrix, y = self.matrix(terms)[0] * root[:, None], self.sample.y * root
         solution, _, rank, _ = np.linalg.lstsq(matrix, y, rcond=1e-11)
-        return max(float(np.sum((y - matrix @ solution) ** 2)), self.floor), (len(y) - rank) * (rank == matrix.shape[1])
+        residual_squares = float(np.sum((y - matrix @ solution) ** 2))
+        is_full_rank = rank == matrix.shape[1]
+        return max(residual_squares, self.floor), len(y) - rank if is_full_rank else 0
 
     def partial_f(self, term: Term, terms: list[Term]) -> tuple[float, float]:
         """F and p for one of the terms, given the others."""
@@ -150,7 +152,9 @@ class _Design:
         terms: list[Term] = []
         seen = [terms]
         while True:
-            free = [term for term in terms if len(term) == 2 or not any(term[0] in t for t in terms if len(t) == 2)]
+            # A linear term cannot leave while a square or a product uses it.
+            in_products = {symbol for term in terms if len(term) == 2 for symbol in term}
+            free = [term for term in terms if len(term) == 2 or term[0] not in in_products]
             leaving = [(self.partial_f(term, terms)[1], term) for term in free]
             if leaving and max(leaving)[0] > remove:
                 changed = [term for term in terms if term != max(leaving)[1]]
@@ -198,7 +202,8 @@ class _Design:
 
     def anova(self, terms: list[Term]) -> pd.DataFrame:
         left = np.array([self.squares(terms[:count])[0] for count in range(len(terms) + 1)])
-        squares, tests = np.append(-np.diff(left), left[-1]), [self.partial_f(term, terms) for term in terms]
+        squares = np.append(-np.diff(left), left[-1])
+        tests = [self.partial_f(term, terms) for term in terms]
         f, p = np.array([*tests, (np.nan, np.nan)]).T
         table = {"sum of squares": squares, "contribution (%)": 100 * squares / left[0], "F": f, "p": p}
         return pd.DataFrame(table, index=[*map(_label, terms), "residual"])

@@ -59,7 +59,9 @@ def product_leak(numbers: pd.DataFrame, target: pd.Series) -> Leak | None:
     if law is None or law.deviation > _EXACT:
         return None
     columns, logs = columns_of(numbers), np.log(target)
-    factors = [h for h, power in law.exponents.items() if abs(power) * columns[h].std() > 3 * max(law.deviation, 1e-6)]
+    # A column is a factor only if it moves the result by clearly more than the law misses it.
+    noise = 3 * max(law.deviation, 1e-6)
+    factors = [header for header, power in law.exponents.items() if abs(power) * columns[header].std() > noise]
     if len(factors) < 2:
         return None
     others = columns.drop(columns=factors)
