@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from symfrp.version import __version__
+
 if TYPE_CHECKING:
     from symfrp.anfis import ANFISRegressor
     from symfrp.data import read_table
@@ -16,13 +18,13 @@ if TYPE_CHECKING:
     from symfrp.workflows.durability import service_life
     from symfrp.workflows.explain import explain
 
-__version__ = "0.1.0"
 __all__ = [
     "ANFISRegressor",
     "Equation",
     "GEPRegressor",
     "InputError",
     "SearchStoppedWarning",
+    "__version__",
     "calibrate",
     "compare",
     "derive",

@@ -1,3 +1,5 @@
+"""The command line, as python -m symfrp."""
+
 from symfrp.cli import main
 
 main()

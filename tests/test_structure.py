@@ -11,9 +11,10 @@ import pytest
 import symfrp
 
 PACKAGE = Path(symfrp.__file__).parent
-FLAG = re.compile(r"(?<![\w-])--[a-z]")
+FLAG = re.compile(r"(?<![\w-])--(?!nthreads|out again)[a-z]")  # those two are in whole commands, to be typed
 LOWER_FLOORS = (
     *("algebra", "units", "equation", "data", "fitting", "export", "catalogue", "datasets"),
+    *("gep", "anfis", "workflows", "report", "runtime"),
     *("regression", "baselines", "durability", "assess", "columns.py", "files.py", "generators.py", "extras.py"),
 )
 
@@ -33,8 +34,7 @@ def test_a_circle_is_noticed():
 def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions and under TYPE_CHECKING count."""
     graph = grimp.build_graph("symfrp", cache_dir=None)
-    # The top module holds the version, and imports its public names only when they are first used.
-    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules - {"symfrp"}}
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert "symfrp.equation.parts" in imports["symfrp.equation.model"]
     assert circle_in(imports) is None
 

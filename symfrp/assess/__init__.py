@@ -1,5 +1,5 @@
 """Judging anything that has `predict`."""
 
-from symfrp.assess.validation import OutOfFold, cross_predict
+from symfrp.assess.validation import Entrant, OutOfFold, cross_predict, cross_validate
 
-__all__ = ["OutOfFold", "cross_predict"]
+__all__ = ["Entrant", "OutOfFold", "cross_predict", "cross_validate"]

@@ -17,6 +17,8 @@ class Split:
     labels: np.ndarray
     """Each row's fold, or its part of a hold-out split."""
     is_hold_out: bool = False
+    mixes_studies: bool = False
+    """A random split, as papers make it: its fits are not told the studies either."""
 
     @property
     def trainings(self) -> list[np.ndarray]:

@@ -1,29 +1,93 @@
 """Predictions for each fold from a model that never saw it. Everything that a fit chooses is chosen again in each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from symfrp.assess.fold_fits import fit_each
-from symfrp.assess.fold_store import FoldJob, FoldStore
+from symfrp.assess.fold_fits import fit_and_predict, fit_each
+from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
+from symfrp.assess.splits import Split
 from symfrp.columns import levels_in
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation, Lookup
+from symfrp.errors import InputError
+
+
+class Entrant(NamedTuple):
+    """A model, and the columns that it is given."""
+
+    model: Any
+    inputs: pd.DataFrame
 
 
 @dataclass(frozen=True)
 class OutOfFold:
-    """Each row's prediction, from the fit that left out its fold."""
+    """Each row's prediction, from the fit that left it out."""
 
     predicted: np.ndarray
+    """NaN for a row that every fit saw."""
     pooled: np.ndarray
     """The rows with a category level that their fold's equation had not seen, and so took the pooled factor."""
     equations: dict[Any, Equation]
     """By fold, for a model that has one."""
+    by_fit: tuple[np.ndarray, ...] = ()
+    """Each fit's predictions for every row, those that it was trained on too."""
+
+
+class Validation(NamedTuple):
+    """What `cross_validate` found."""
+
+    held_out: dict[str, dict[str, OutOfFold]]
+    """By split, and by entrant."""
+    failed: dict[str, str]
+    """The reason for each entrant that is missing there."""
+
+
+def cross_validate(
+    entrants: Mapping[str, Entrant],
+    target: pd.Series,
+    splits: Mapping[str, Split],
+    studies: np.ndarray | None = None,
+    *,
+    imputer: Imputer | None = None,
+    store: FoldStore | None = None,
+    n_jobs: int = 1,
+    on_fold: Callable[[], None] = lambda: None,
+    any_models: bool = False,
+) -> Validation:
+    """Fit each entrant to each training set of each split, and predict the other rows. A `store` keeps finished fits.
+
+    symfrp's own models run in threads, and a failure raises. With `any_models` each fit gets a process, since other
+    libraries hold the interpreter's lock, and an entrant that fails is only left out.
+    """
+    tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
+    jobs = [
+        FoldJob(*entrants[name], target, None if splits[split].mixes_studies else studies, rows, imputer)
+        for split, name, rows in tasks
+    ]
+    if any_models:
+        outcomes = fit_each(jobs, store, on_fold, _attempt, n_jobs=n_jobs)
+    else:
+        # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
+        with threadpool_limits(1):
+            outcomes = fit_each(jobs, store, on_fold, n_jobs=n_jobs, prefer="threads")
+    fits: dict[tuple[str, str], list[Fit]] = {}
+    failed: dict[str, str] = {}
+    for (split, name, _), outcome in zip(tasks, outcomes, strict=True):
+        if isinstance(outcome, str):
+            failed.setdefault(name, outcome)
+        else:
+            fits.setdefault((split, name), []).append(outcome)
+    fitted = [name for name in entrants if name not in failed]
+    held_out = {
+        split: {name: _out_of_fold(fits[split, name], each, entrants[name].inputs) for name in fitted}
+        for split, each in splits.items()
+    }
+    return Validation(held_out, failed)
 
 
 def cross_predict(
@@ -32,25 +96,29 @@ def cross_predict(
     target: pd.Series,
     folds: np.ndarray,
     studies: np.ndarray | None = None,
-    *,
-    imputer: Imputer | None = None,
-    store: FoldStore | None = None,
-    n_jobs: int = 1,
-    on_fold: Callable[[], None] = lambda: None,
+    **how: Any,
 ) -> OutOfFold:
-    """Fit the model once for each fold, on the other folds, and predict that fold. A `store` keeps finished fits."""
-    names = sorted(set(folds.tolist()))
-    jobs = [FoldJob(model, inputs, target, studies, folds != name, imputer) for name in names]
-    # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
-    with threadpool_limits(1):
-        fits = fit_each(jobs, store, on_fold, n_jobs=n_jobs, prefer="threads")
-    predicted, pooled, equations = np.full(len(target), np.nan), np.zeros(len(target), dtype=bool), {}
-    for name, (values, equation) in zip(names, fits, strict=True):
-        predicted[folds == name] = values[folds == name]
+    """`cross_validate` for one model on one set of folds."""
+    found = cross_validate({"model": Entrant(model, inputs)}, target, {"folds": Split(folds)}, studies, **how)
+    return found.held_out["folds"]["model"]
+
+
+def _attempt(job: FoldJob) -> Fit | str:
+    try:
+        return fit_and_predict(job)
+    except Exception as error:  # whatever one model does, the others' results are kept
+        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def _out_of_fold(fits: list[Fit], split: Split, inputs: pd.DataFrame) -> OutOfFold:
+    predicted, pooled, equations = np.full(len(inputs), np.nan), np.zeros(len(inputs), dtype=bool), {}
+    for training, (values, equation) in zip(split.trainings, fits, strict=True):
+        unseen = ~training
+        predicted[unseen] = values[unseen]
         if equation is not None:
-            equations[name] = equation
-            pooled[folds == name] = _takes_pooled_factor(equation, inputs[folds == name])
-    return OutOfFold(predicted, pooled, equations)
+            equations[split.labels[unseen].tolist()[0]] = equation
+            pooled[unseen] = _takes_pooled_factor(equation, inputs[unseen])
+    return OutOfFold(predicted, pooled, equations, tuple(values for values, _ in fits))
 
 
 def _takes_pooled_factor(equation: Equation, rows: pd.DataFrame) -> np.ndarray:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import typer
 
-from symfrp import __version__
 from symfrp.cli.job_commands import demo, job_commands, run
 from symfrp.cli.list_commands import codes, datasets
 from symfrp.cli.use_commands import use_commands
 from symfrp.errors import InputError, printable
+from symfrp.version import __version__
 
 BAD_INPUT = 2
 

@@ -1,12 +1,10 @@
-"""Tables of results as a workbook or as LaTeX."""
+"""Tables of results as a workbook."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from symfrp.algebra.latex_text import escape
-from symfrp.export.latex import as_document, table
 from symfrp.export.workbook import Book
 from symfrp.files import PathLike
 
@@ -35,12 +33,3 @@ def tables_to_excel(tables: Mapping[str, pd.DataFrame], path: PathLike) -> None:
                 widest = max(len(header), int(cells.astype(str).str.len().fillna(0).max()) if is_text else 9)
                 sheet.worksheet.set_column(column, column, min(widest + 2, 120))
             sheet.worksheet.freeze_panes(1, 1)
-
-
-def table_to_latex(frame: pd.DataFrame, title: str, notes: Sequence[str] = ()) -> str:
-    """A document. Headers are set a word a line, so that many columns fit across the page."""
-    heads = [r"\shortstack{" + r"\\".join(map(escape, str(header).split())) + "}" for header in frame.columns]
-    rows = [[escape(cell_text(cell)) for cell in row] for row in frame.astype(object).itertuples(index=False)]
-    columns = "".join("r" if pd.api.types.is_numeric_dtype(cells) else "l" for _, cells in frame.items())
-    body = "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + table(heads, rows, columns) + "}"
-    return as_document(title, "\n\n".join([body, *map(escape, notes)]) + "\n")

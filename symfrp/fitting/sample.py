@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from symfrp import __version__
 from symfrp.algebra.naming import safe_symbol
 from symfrp.columns import (
     DEFINED,
@@ -24,6 +23,7 @@ from symfrp.columns import (
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.errors import InputError, listed
+from symfrp.version import __version__
 
 
 @dataclass(frozen=True)

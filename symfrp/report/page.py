@@ -7,13 +7,13 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 
-from symfrp import __version__
 from symfrp.algebra.printers import number_text
 from symfrp.errors import as_option, reworded
 from symfrp.files import write_atomically
 from symfrp.report.document import Document, Pictures
 from symfrp.report.page_equation import calculator_parts, formula_parts
 from symfrp.report.style import as_svg, save_figures
+from symfrp.version import __version__
 
 _FRAME_HEIGHT = "48rem"
 

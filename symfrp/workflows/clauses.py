@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from symfrp.assess import Entrant
 from symfrp.assess.formulas import Formula
 from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue
 from symfrp.catalogue.overlap import Overlap, find_overlap, fitted_columns, restate
@@ -17,7 +18,6 @@ from symfrp.equation import Equation
 from symfrp.errors import InputError, quoted, setting
 from symfrp.workflows.given_equations import TYPED, as_equation, is_typed, typed_equation
 from symfrp.workflows.models import recorded_model
-from symfrp.workflows.scoring import Entrant
 from symfrp.workflows.tables import check_mapping
 
 BIAS_REMOVED, DERIVED_AGAIN = ", bias removed", ", derived again"

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -65,8 +65,9 @@ class Result:
 
     def save(self, out: PathLike, force: bool = False) -> Path:
         """Write the folder that the command writes, and give its path. `force` replaces earlier results."""
-        with _folder(self.job, self.spec, Path(out), force) as folder:
-            _fill(folder, self)
+        placed = replace(self, spec=self.spec.model_copy(update={"out": str(out)}))  # its report gives paths from there
+        with _folder(self.job, placed.spec, Path(out), force) as folder:
+            _fill(folder, placed)
         return folder.path
 
     def __repr__(self) -> str:

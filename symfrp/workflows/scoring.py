@@ -1,15 +1,11 @@
 """The honest score: folds for a selection of tests, and what a model's held-out predictions come to."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from symfrp.assess import OutOfFold, cross_predict
+from symfrp.assess import OutOfFold
 from symfrp.assess.calibration import Calibration, calibrate
-from symfrp.assess.fold_store import FoldStore
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.origin import SafeSide
@@ -26,13 +22,6 @@ SAFE_SIDE_UNKNOWN = (
     f"Add {setting('safe_side', 'lower')} for a resistance or a capacity, or {setting('safe_side', 'higher')} for a "
     "length, a deflection or anything else that must not be underestimated."
 )
-
-
-class Entrant(NamedTuple):
-    """A model, and the columns that it is given."""
-
-    model: Any
-    inputs: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -67,22 +56,6 @@ def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
         n_folds=n_folds or DEFAULT_FOLDS,
         seed=seed,
     )
-
-
-def cross_validate(
-    entrants: Mapping[str, Entrant],
-    tests: TestData,
-    folds: np.ndarray,
-    workers: int,
-    store: FoldStore | None = None,
-    on_fold: Callable[[], None] = lambda: None,
-) -> dict[str, OutOfFold]:
-    """Each entrant's prediction of each test, from a fit that saw nothing of its fold."""
-    rows = (tests.target, folds, tests.studies)
-    return {
-        name: cross_predict(*each, *rows, imputer=tests.imputer, store=store, n_jobs=workers, on_fold=on_fold)
-        for name, each in entrants.items()
-    }
 
 
 def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice(None)) -> Score:

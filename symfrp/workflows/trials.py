@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symfrp.assess import OutOfFold
 from symfrp.assess.splits import Split
 from symfrp.data import TestData
 from symfrp.fitting.folds import Folds
@@ -28,8 +29,8 @@ class Trials:
     folds: Folds
     splits: dict[str, Split]
     """The first gives the headline."""
-    fits: dict[str, dict[str, np.ndarray]]
-    """By split and model: each fit's predictions for every row, as (fit, row)."""
+    out_of_fold: dict[str, dict[str, OutOfFold]]
+    """By split and model."""
     clauses: Clauses
     in_scope: dict[str, np.ndarray]
     """For each clause, the rows inside its scope and range."""
@@ -43,6 +44,9 @@ class Trials:
 
     def held_out(self, split: str) -> dict[str, np.ndarray]:
         """Each model's prediction for each row from a fit that did not see it; NaN for a row that every fit saw."""
-        unseen = ~np.array(self.splits[split].trainings)
-        rows, fit = np.arange(unseen.shape[1]), unseen.argmax(axis=0)
-        return {name: np.where(unseen.any(axis=0), each[fit, rows], np.nan) for name, each in self.fits[split].items()}
+        return {name: each.predicted for name, each in self.out_of_fold[split].items()}
+
+    @property
+    def fits(self) -> dict[str, dict[str, tuple[np.ndarray, ...]]]:
+        """By split and model: each fit's predictions for every row, those that it was trained on too."""
+        return {split: {name: each.by_fit for name, each in own.items()} for split, own in self.out_of_fold.items()}

@@ -1,12 +1,12 @@
 """What the procedure behind a fitted equation predicted for each test, when it had not seen that test's study."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from symfrp.assess import cross_predict
 from symfrp.catalogue.overlap import Overlap, fitted_columns, restate
 from symfrp.data import TestData
 from symfrp.equation import Equation
@@ -15,7 +15,6 @@ from symfrp.fitting.folds import DEFAULT_FOLDS, make_folds
 from symfrp.fitting.sample import make_sample
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.models import recorded_model
-from symfrp.workflows.scoring import Entrant, cross_validate
 
 
 class Evidence(NamedTuple):
@@ -102,9 +101,8 @@ def _derived_again(
         header: own.unfilled[header] for header in (own.imputer.columns if own.imputer else ()) if header in columns
     }
     context.listener.begin("Predicting held-out studies", len(set(folds)))
-    entrant = Entrant(recorded_model(equation), columns.assign(**gaps))
-    own = replace(own, target=target)  # in the equation's unit
-    (again,) = cross_validate({"": entrant}, own, folds, context.workers, on_fold=context.listener.advance).values()
+    how = {"imputer": own.imputer, "n_jobs": context.workers, "on_fold": context.listener.advance}
+    again = cross_predict(recorded_model(equation), columns.assign(**gaps), target, folds, own.studies, **how)
     ratios = np.full(len(rows), np.nan)
     with np.errstate(all="ignore"):
         ratios[rows] = np.nan_to_num(target / again.predicted, nan=np.inf, posinf=np.inf)

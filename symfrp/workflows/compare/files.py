@@ -4,10 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from symfrp import __version__
 from symfrp.export import write_csv
 from symfrp.report.page import write_page
 from symfrp.report.paper import write_latex, write_workbook
+from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.compare.document import notes, ranking_sections
 from symfrp.workflows.compare.result import Comparison

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from symfrp.assess.fold_fits import fit_and_predict, fit_each
-from symfrp.assess.fold_store import Fit, FoldJob
+from symfrp.assess import Entrant, cross_validate
 from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
 from symfrp.columns import unit_of
 from symfrp.data import TestData
@@ -29,7 +28,7 @@ from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.job import Job
 from symfrp.workflows.models import ready_for
-from symfrp.workflows.scoring import Entrant, folds_for
+from symfrp.workflows.scoring import folds_for
 from symfrp.workflows.source import Source
 from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.trials import BY_STUDY, RANDOM, TOGETHER, Trials
@@ -55,8 +54,19 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
     entrants = _entrants(models, clauses, tests)
     context.listener.show(tests_section(tests, folds))
 
+    context.listener.begin("Comparing", len(entrants) * sum(len(each.trainings) for each in splits.values()))
     with context.on_workers():
-        fits, failed = _fit_all(entrants, tests, splits, context)
+        out_of_fold, failed = cross_validate(
+            entrants,
+            tests.target,
+            splits,
+            tests.studies,
+            imputer=tests.imputer,
+            store=context.store,
+            n_jobs=context.workers,
+            on_fold=context.listener.advance,
+            any_models=True,
+        )
     not_run = not_installed | failed
     if not entrants.keys() - failed.keys():
         raise InputError(f"No model could be fitted. {' '.join(f'{name}: {why}' for name, why in not_run.items())}")
@@ -69,7 +79,7 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         tests=tests,
         folds=folds,
         splits=splits,
-        fits=fits,
+        out_of_fold=out_of_fold,
         clauses=clauses,
         in_scope=in_scope,
         breakdowns=breakdowns,
@@ -93,12 +103,15 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
 
 
 def _splits(tests: TestData, folds: Folds, name: str, n_folds: int, seed: int) -> dict[str, Split]:
-    grouped, each_row = BY_STUDY if tests.group else TOGETHER, np.arange(len(tests.target))
-    if name in HOLD_OUTS:
-        return {grouped: hold_out(folds.blocks, name, seed), RANDOM: hold_out(each_row, name, seed)}
+    """The split that ranks the models, and beside it a random one."""
+    each_row = np.arange(len(tests.target))
     if name == "kfold":
-        return {RANDOM: Split(assign_folds(each_row, n_folds, seed) + 1)}
-    return {grouped: Split(folds.numbers), RANDOM: Split(assign_folds(each_row, len(set(folds.numbers)), seed) + 1)}
+        return {RANDOM: Split(assign_folds(each_row, n_folds, seed) + 1, mixes_studies=True)}
+    if name in HOLD_OUTS:
+        grouped, random = hold_out(folds.blocks, name, seed), hold_out(each_row, name, seed)
+    else:
+        grouped, random = Split(folds.numbers), Split(assign_folds(each_row, len(set(folds.numbers)), seed) + 1)
+    return {BY_STUDY if tests.group else TOGETHER: grouped, RANDOM: replace(random, mixes_studies=True)}
 
 
 def _entrants(models: dict[str, Any], clauses: Clauses, tests: TestData) -> dict[str, Entrant]:
@@ -116,35 +129,6 @@ def _entrants(models: dict[str, Any], clauses: Clauses, tests: TestData) -> dict
             f"Add a {setting('models')}, or keep fewer rows with {setting('where')}."
         )
     return entrants
-
-
-def _fit_all(
-    entrants: dict[str, Entrant], tests: TestData, splits: dict[str, Split], context: RunContext
-) -> tuple[dict[str, dict[str, np.ndarray]], dict[str, str]]:
-    """The predictions of each fit, by split and model; and the reason for each model that failed."""
-    tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
-    context.listener.begin("Comparing", len(tasks))
-    jobs = [
-        FoldJob(*entrants[name], tests.target, None if split == RANDOM else tests.studies, rows, tests.imputer)
-        for split, name, rows in tasks
-    ]
-    outcomes = fit_each(jobs, context.store, context.listener.advance, _attempt, n_jobs=context.workers)
-    found: dict[tuple[str, str], list[np.ndarray]] = {}
-    failed: dict[str, str] = {}
-    for (split, name, _), outcome in zip(tasks, outcomes, strict=True):
-        if isinstance(outcome, str):
-            failed.setdefault(name, outcome)
-        else:
-            found.setdefault((split, name), []).append(outcome[0])
-    fits = {split: {name: np.array(found[split, name]) for name in entrants if name not in failed} for split in splits}
-    return fits, failed
-
-
-def _attempt(job: FoldJob) -> Fit | str:
-    try:
-        return fit_and_predict(job)
-    except Exception as error:  # whatever one model does, the others' results are kept
-        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _with_appraisal(result: Comparison) -> Comparison:

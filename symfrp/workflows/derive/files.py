@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from symfrp import __version__
 from symfrp.anfis import ANFISRegressor, to_fis
 from symfrp.equation.trends import WORDS
 from symfrp.equation.wording import kind_statement, readable_record
@@ -17,6 +16,7 @@ from symfrp.regression import StepwiseRegressor
 from symfrp.report.page import write_page
 from symfrp.report.paper import write_workbook
 from symfrp.report.style import PRINT_DPI
+from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec

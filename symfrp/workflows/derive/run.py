@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from symfrp.assess import OutOfFold
+from symfrp.assess import Entrant, OutOfFold, cross_predict, cross_validate
+from symfrp.assess.splits import Split
 from symfrp.baselines import Baseline
 from symfrp.data import TestData
 from symfrp.data.selection import with_all_inputs
@@ -30,7 +31,7 @@ from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.job import Job
 from symfrp.workflows.models import make_model
 from symfrp.workflows.records import tests_table
-from symfrp.workflows.scoring import Entrant, Score, cross_validate, folds_for, metric_name, score
+from symfrp.workflows.scoring import Score, folds_for, metric_name, score
 from symfrp.workflows.settings import Model
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import with_columns
@@ -56,7 +57,9 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
         fitted, tests, folds, ours = _fit_and_validate(model, offered, spec, context)
     if tests is not offered:  # it won back rows that had gaps
         clauses = find_clauses(tests, codes, mapping, spec.new_tests)
-    held_out = {OURS: ours, **cross_validate(_rivals(tests, clauses, spec), tests, folds.numbers, context.workers)}
+    rivals, splits = _rivals(tests, clauses, spec), {"folds": Split(folds.numbers)}
+    found = cross_validate(rivals, tests.target, splits, tests.studies, imputer=tests.imputer, n_jobs=context.workers)
+    held_out = {OURS: ours, **found.held_out["folds"]}
     scores = _scores(tests, held_out, clauses, np.ones(len(tests.target), dtype=bool))
 
     stated = {name: scores[name] for name in (OURS, POWER_LAW) if name in scores}
@@ -112,13 +115,21 @@ def _fit_and_validate(
         tests = fit_to_all(fitted, offered, context)
         listener.advance()
         folds = folds if tests is offered else folds_for(tests, spec.folds, spec.seed)
-        # Each fold decides for itself which inputs it can do without.
-        again = Entrant(clone(model).set_params(**repeating_limits(fitted)), with_all_inputs(tests, offered))
-        held_out = cross_validate({OURS: again}, tests, folds.numbers, context.workers, context.store, listener.advance)
+        held_out = cross_predict(
+            clone(model).set_params(**repeating_limits(fitted)),
+            with_all_inputs(tests, offered),  # each fold decides for itself which inputs it can do without
+            tests.target,
+            folds.numbers,
+            tests.studies,
+            imputer=tests.imputer,
+            store=context.store,
+            n_jobs=context.workers,
+            on_fold=listener.advance,
+        )
     except KeyboardInterrupt:
         keep_best_so_far(fitted, tests, spec, context)
         raise
-    return fitted, tests, folds, held_out[OURS]
+    return fitted, tests, folds, held_out
 
 
 def _rivals(tests: TestData, clauses: Clauses, spec: DeriveSpec) -> dict[str, Entrant]:
