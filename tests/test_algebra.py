@@ -77,6 +77,7 @@ def test_random_text_is_read_or_refused_plainly():
     assert read > 100
 
 
+@pytest.mark.slow
 def test_printed_formulas_read_back_equal():
     rng = np.random.default_rng(1)
     for _ in range(2000):
@@ -117,6 +118,7 @@ def test_size_counts_sympy_nodes(text, size):
     assert size_of(parse_formula(text)) == size
 
 
+@pytest.mark.slow
 def test_tidying_keeps_the_value():
     rng, box, compared = np.random.default_rng(4), {"x": (0.5, 2.0), "y": (-1.0, 3.0)}, 0
     points = {name: rng.uniform(*ends, 30) for name, ends in box.items()}

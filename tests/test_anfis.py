@@ -45,6 +45,7 @@ def start_of(**settings):
     ), candidate.start
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [ANFISRegressor(optimizer=name, max_iter=2) for name in OPTIMISERS],
     expected_failed_checks=lambda model: REPEATED_ROWS,
@@ -80,6 +81,7 @@ def test_gradients_agree_with_finite_differences(membership, layout):
     np.testing.assert_allclose(network.gradient(sets)[2].ravel(), numeric, rtol=1e-4, atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [
@@ -160,6 +162,7 @@ def test_regularisation_shrinks_every_rule_towards_one_power_law():
     assert spread(1e7) < 1e-4 and spread(0.1) > 0.05
 
 
+@pytest.mark.slow
 def test_groups_categories_and_weights_are_used():
     model = ANFISRegressor().fit(X, Y, groups=STUDY)
     factors = dict(model.equation_.steps[-2].table)
@@ -200,6 +203,7 @@ def test_twelve_inputs_are_clustered_and_a_huge_grid_is_refused():
         ANFISRegressor(partition="grid", n_memberships=3).fit(table, table.x0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OPTIMISERS)
 @pytest.mark.parametrize("log_inputs", [True, False])
 def test_mpa_or_gpa_gives_the_same_predictions(name, log_inputs):
@@ -219,6 +223,7 @@ def test_a_swarm_whose_first_costs_are_infinite_keeps_the_clustered_start(monkey
     assert list(islice(states, 20))[-1].cost < start.cost
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "options"), [("pso", {"inertia": 1.5, "social": 5}), ("ga", {"mutation_rate": 1})])
 def test_a_long_wild_run_stays_in_bounds(name, options, monkeypatch):
     (network, sets), solve, seen = start_of(n_rules=2), Network.consequents, []
@@ -228,6 +233,7 @@ def test_a_long_wild_run_stays_in_bounds(name, options, monkeypatch):
     assert (tried >= low - 1e-12).all() and (tried <= high + 1e-12).all() and np.isclose(tried, high).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OPTIMISERS)
 def test_threads_do_not_disturb_one_another(name):
     def fit():
@@ -236,6 +242,7 @@ def test_threads_do_not_disturb_one_another(name):
     assert Parallel(2, prefer="threads")(delayed(fit)() for _ in range(2)) == [fit()] * 2
 
 
+@pytest.mark.slow
 def test_fitting_leaves_no_file_and_changes_no_global_state(tmp_path):
     script = """
 import logging, os, pickle, random

@@ -41,6 +41,7 @@ def test_the_equation_is_the_network(membership):
     np.testing.assert_allclose(np.log(Y / model.predict(X)), residuals * model.rule_base_.target.spread, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_it_is_an_ordinary_equation(models, tmp_path, pdflatex):
     for model in models:
         model.equation_.save(tmp_path / "anfis.toml")
@@ -52,6 +53,7 @@ def test_it_is_an_ordinary_equation(models, tmp_path, pdflatex):
     )
 
 
+@pytest.mark.slow
 def test_the_workbook_equals_predict_far_outside_the_data_too(models, recalculate, tmp_path):
     rng = np.random.default_rng(0)
     rows = np.vstack([random_rows(rng, models[0].equation_, 8, stretch) for stretch in (0, 0.3, 5, 1e4)])
@@ -63,6 +65,7 @@ def test_the_workbook_equals_predict_far_outside_the_data_too(models, recalculat
         np.testing.assert_allclose(sheet_column(book, "Predicted"), predicted, rtol=1e-9)
 
 
+@pytest.mark.slow
 def test_octave_evaluates_the_fis_file_to_the_same_values(models, tmp_path):
     octave = [program("octave-cli", "octave"), "--no-init-file", "--quiet", "--eval"]
     if subprocess.run([*octave, "pkg load fuzzy-logic-toolkit"], capture_output=True).returncode:
@@ -99,6 +102,7 @@ def test_the_membership_plot_shows_every_set_in_the_users_units(models):
     assert grid[1].lines[0].get_xdata()[[0, -1]] == pytest.approx([X["d (mm)"].min(), X["d (mm)"].max()], rel=0.01)
 
 
+@pytest.mark.slow
 def test_derive_gives_the_same_outputs_and_leaves_none_behind(symfrp, tmp_path):
     X.assign(study=STUDY, V=Y).to_csv(tmp_path / "tests.csv", index=False)
     command = ["derive", tmp_path / "tests.csv", "--target", "V", "--out", tmp_path / "out"]
@@ -107,5 +111,5 @@ def test_derive_gives_the_same_outputs_and_leaves_none_behind(symfrp, tmp_path):
     assert {"equation.xlsx", "summary.json", "anfis.fis", "anfis-rules.txt"} <= {
         f.name for f in (tmp_path / "out").iterdir()
     }
-    assert symfrp(*command, "--force", "--optimizer", "pso").refused("--optimizer does not apply to --method gep")
+    assert symfrp(*command, "--force", "--optimizer", "pso").refused("--optimizer does not apply to the method gep")
     assert symfrp(*command, "--force", "--max-evaluations", 500).status == 0 and not list(tmp_path.glob("out/anfis*"))

@@ -39,12 +39,14 @@ def clean_formula(symfrp, save):
     return formula()
 
 
+@pytest.mark.slow
 def test_a_clean_table_is_left_alone(shared):
     for table in [BEAMS, *map(read_table, shared.glob("*.csv"))]:
         tests = select(table, table.columns[-1])
         assert len(tests.rows) == len(table) and {each.outcome for each in tests.findings} <= {"listed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "leak", [np.log(V).round(3), (V / 4.448).round(2), 1 / V, np.sqrt(V) + 3], ids=["ln", "kips", "inverse", "root"]
 )
@@ -62,15 +64,14 @@ def test_a_normalised_result_is_refused_and_an_exact_law_is_not(symfrp, save, cl
         assert select(BEAMS.drop(columns="study").assign(**{"V (kN)": law}), "V (kN)").inputs.shape[1] == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", ["pasted below", "sorted", "renumbered", "under other citations"])
 def test_a_test_listed_twice_counts_once(symfrp, save, clean_formula, order):
     copy = BEAMS.assign(study="review") if order == "under other citations" else BEAMS
     table = pd.concat([BEAMS, copy])
     table = table.sort_index(kind="stable") if order == "sorted" else table
     done = symfrp("derive", save(table.assign(No=range(120)) if order == "renumbered" else table), *POWER_LAW)
-    assert (
-        "Derived from 60 tests from 12 studies (left out: 60 listed twice)" in done.out and formula() == clean_formula
-    )
+    assert "Read 60 tests from 12 studies (left out: 60 listed twice)" in done.out and formula() == clean_formula
     assert len(json.loads(Path("out/summary.json").read_text())["data"]["repeated_tests"]) == 60
     assert "60 tests listed twice" in symfrp("describe", "tests.csv", "--target", "V (kN)").out
     assert "Calibrated on 60 tests" in symfrp("calibrate", "out/equation.toml", "tests.csv", "--out", "out").out
@@ -83,6 +84,7 @@ def test_replicates_that_happen_to_agree_are_kept():
     assert len(select(pd.concat([BEAMS, BEAMS[:1]]).assign(specimen=[f"B{n}" for n in range(61)]), "V (kN)").rows) == 61
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "factors", "option"),
     [
@@ -131,12 +133,13 @@ def test_the_rest_is_listed(symfrp, save):
     assert done.status == 0 and '"S3" is outlying' in done.out and 'their errors: "span (m)"' in done.out
 
 
+@pytest.mark.slow
 def test_gaps_in_an_input_that_the_equation_does_not_need_cost_no_tests(symfrp, save):
     cover = pd.Series(np.random.default_rng(1).uniform(20, 50, 60).round()).mask(BEAMS.index % 6 == 0)
     table = BEAMS.assign(**{"cover (mm)": cover})
     done = symfrp("derive", save(table), "--target", "V (kN)", "--max-evaluations", 4000, "--out", "out")
     assert (
-        "Derived from 60 tests" in done.out
+        "derived again from 60 tests" in done.out
         and "cover" not in formula()
         and len(read_table("out/predictions.csv")) == 60
     )
@@ -164,6 +167,7 @@ def test_gaps_in_several_unasked_inputs_never_stop_a_run():
     assert len(tests.rows) == 50 and len(tests.left_out) == 2
 
 
+@pytest.mark.slow
 def test_cleaning_goes_in_any_order_and_into_the_study_file(symfrp, save):
     table = BEAMS.rename(columns={"fc (MPa)": "Festigkeit (MPa)", "study": "Quelle"}).astype({"d (mm)": object})
     table["Quelle"] = table["Quelle"].replace({"S1": "Tottori and Wakui (1993)", "S2": "Zhao et al., 1995"})
@@ -208,6 +212,7 @@ def test_a_cleaning_step_that_cannot_be_done_is_named(cleaning, message):
         shape_table(BEAMS, **cleaning)
 
 
+@pytest.mark.slow
 def test_describe_writes_a_table_that_needs_no_options(symfrp, save):
     table = pd.concat([BEAMS, BEAMS[:2]]).rename(columns={"rho (%)": "rho"}).assign(Year=2001, fc=1.0)
     options = ("--unit", "rho=%", "--exclude", "fc", "--exclude-rows", "10-12")

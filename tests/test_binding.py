@@ -58,6 +58,7 @@ def test_a_safety_factors_column_counts_only_in_design(symfrp, save):
     assert nominal.table["predicted"].equals(plain) and "phi_c stays at 1" in nominal.err
 
 
+@pytest.mark.slow
 def test_a_comparison_takes_parameters_from_columns(symfrp, save):
     ratios = []
     for table in (BEAMS, BEAMS.assign(**{"lambda": 0.75})):
@@ -67,6 +68,7 @@ def test_a_comparison_takes_parameters_from_columns(symfrp, save):
     assert ratios[1] == pytest.approx(ratios[0] / 0.75)
 
 
+@pytest.mark.slow
 def test_a_clause_is_scored_on_the_rows_that_it_can_use(symfrp, save):
     known = BEAMS.index % 8 != 0
     save(BEAMS.assign(**{"Ef (GPa)": BEAMS["Ef (GPa)"].where(known)}))
@@ -90,12 +92,13 @@ def test_a_clause_is_scored_on_the_rows_that_it_can_use(symfrp, save):
     assert apart[[CSA, "power-law"]].tolist() == pytest.approx([expected, ours])
 
 
+@pytest.mark.slow
 def test_one_factor_is_rounded_one_way_and_the_bias_is_stated(symfrp, save):
     derived = symfrp("derive", save(BEAMS), "--target", "V (kN)", "--method", "power-law", "--out", "out", "--report")
     calibrated = symfrp("calibrate", "out/equation.toml", "tests.csv", "--out", "out")
     factor = re.search(r"V_k = ([\d.]+) \* V", calibrated.out)[1]
     page, rows = Path("out/report.html").read_text(encoding="utf-8"), read_table("out/predictions.csv")
-    assert f"Characteristic (5%) {factor};" in derived.out and f"prediction</td><td>{factor}</td>" in page
+    assert f"characteristic value {factor};" in derived.out and f"prediction</td><td>{factor}</td>" in page
     assert re.search(rf"Characteristic value / prediction +{factor} ", calibrated.out) and "plain Annex D" in page
     bias = f"test / prediction averages {np.exp(np.log(rows['V (kN)'] / rows['held_out']).mean()):.2f}"
     assert all(bias in text for text in (derived.out, page, Path("out/equation.tex").read_text()))
@@ -114,10 +117,20 @@ def spans(exponent):
 def test_a_trend_holds_through_a_defined_input(symfrp, save, exponent):
     options = ("--define", "a/d = a / d", "--inputs", "b (mm)", "--inputs", "d (mm)", "--inputs", "a/d")
     free = symfrp(
-        "derive", save(spans(exponent)), "--target", "V (kN)", "--method", "power-law", *options, "--out", "free"
+        "derive",
+        save(spans(exponent)),
+        "--target",
+        "V (kN)",
+        "--method",
+        "power-law",
+        *options,
+        "--out",
+        "free",
+        "--verbose",
     )
     status = "violated" if exponent > 0 else "proved"
-    assert f"Increasing in d (mm), whether a/d is fixed or follows it at fixed a (mm): {status}" in free.out
+    claim = "Increasing in d (mm), whether a/d is fixed or follows it at fixed a (mm)"
+    assert re.search(rf"^{status.capitalize()}: .*{re.escape(claim)}", free.out, re.MULTILINE)
     assert "with the other inputs held fixed" in free.out
     assert trends(convert_units(Equation.load("free/equation.toml"), "us"))["d (in)"].verdict.status == status
 
@@ -127,6 +140,7 @@ def test_a_trend_holds_through_a_defined_input(symfrp, save, exponent):
     assert deep >= shallow and (exponent > 0 or deep / shallow == pytest.approx((580 / 300) ** 0.9, rel=0.05))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "values", "reading"),
     [
@@ -165,6 +179,7 @@ def test_codes_are_never_fitted_as_a_quantity(symfrp, save, header, values, read
         assert is_category() == (reading == "category")
 
 
+@pytest.mark.slow
 def test_an_untrained_anfis_says_so(symfrp, save):
     done = symfrp(
         "derive", save(spans(0.9)), "--target", "V (kN)", "--method", "anfis", "--optimizer", "pso", "--out", "out"
@@ -176,6 +191,7 @@ def test_an_untrained_anfis_says_so(symfrp, save):
     assert not ANFISRegressor(early_stopping=False, max_iter=2).fit(tests.inputs, tests.target).equation_.notes
 
 
+@pytest.mark.slow
 def test_whatever_is_printed_can_be_pasted_back(symfrp, save):
     table = simulated_beams().assign(**{"a/d": np.tile([1.0, 2, 3.5, 5], 30)})
     table["V (kN)"] /= table["a/d"] ** 0.6

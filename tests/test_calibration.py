@@ -55,6 +55,7 @@ def test_the_default_hits_its_fractiles_and_a_giant_specimen_does_not_move_it():
     assert giant.characteristic == pytest.approx(found.characteristic) and giant.slope > 3 * found.slope
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sizes", [[20] * 6, [100, 4, 4, 4, 4, 4]], ids=["even", "one large study"])
 def test_few_studies_widen_the_margin_enough_for_a_new_one(sizes):
     rng, studies, below = np.random.default_rng(0), np.repeat(np.arange(6), sizes), []
@@ -104,6 +105,7 @@ def test_too_few_tests_and_invalid_predictions_are_refused():
     assert (rounded_safely(0.52399), rounded_safely(1.8301, upward=True)) == (0.523, 1.84)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [5, 50_000], ids=["few tests", "heavy tails"])
 def test_the_resistance_factor_agrees_with_monte_carlo(count):
     rng, loads, n = np.random.default_rng(0), Loads(live_over_dead=2), 4_000_000
@@ -138,6 +140,7 @@ def test_wild_tests_move_the_design_value_and_a_drift_is_found():
     assert input_scatter(law, inputs, {"x": 0.03, "z": 0.16}) == pytest.approx(0.1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "how", [(), ("--form", "b*d"), ("--refit", "0.001*b*d^0.9*sqrt(fc)"), ("--method", "power-law")], ids=str
 )
@@ -160,6 +163,7 @@ def test_a_fitted_equation_is_calibrated_on_held_out_studies(symfrp, tmp_path, h
     assert sheet_column(book, "Characteristic (5%)") == pytest.approx(lower.predict(rows))
 
 
+@pytest.mark.slow
 def test_other_tests_need_vouching_for(symfrp, tmp_path, recalculate):
     simulated_beams().to_csv(tmp_path / "old.csv", index=False)
     simulated_beams(seed=1).to_csv(tmp_path / "new.csv", index=False)
@@ -167,7 +171,9 @@ def test_other_tests_need_vouching_for(symfrp, tmp_path, recalculate):
     command = ("calibrate", tmp_path / "equation.toml", tmp_path / "new.csv", "--out", tmp_path / "out")
     assert symfrp(*command).refused("--new-tests") and symfrp(*command, "--load", "snow=1").refused("no load statistic")
     assert symfrp(*command, "--new-tests", "--input-cov", "fc=0.1").status == 0
-    assert symfrp("calibrate", tmp_path / "out" / "design.toml", *command[2:], "--force").refused("already calibrated")
+    assert symfrp("calibrate", tmp_path / "out" / "design.toml", *command[2:], "--out", tmp_path / "b").refused(
+        "already calibrated"
+    )
     (book,) = recalculate([tmp_path / "equation.xlsx"])
     upper = np.divide(sheet_column(book, "95% of tests to"), sheet_column(book, "Predicted"))
     assert upper == pytest.approx(json.loads((tmp_path / "summary.json").read_text())["margins"]["95% of tests to"])

@@ -157,6 +157,7 @@ def test_the_python_export_agrees_on_both_sides_of_every_cap(name):
     assert equation.provenance["status"] in to_python(equation)
 
 
+@pytest.mark.slow
 def test_every_entry_exports_to_excel_and_latex(recalculate, pdflatex, tmp_path):
     cases = [scattered(name, 6) for name in CATALOGUE]
     for number, (equation, rows) in enumerate(cases):

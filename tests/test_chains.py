@@ -51,6 +51,7 @@ def in_other_units(table, target):
     return table.drop(columns=[target, "d (mm)"]).assign(**other).sample(frac=1, random_state=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", TARGETS)
 def test_about_one_new_test_in_twenty_is_on_the_unsafe_side(side, tmp_path):
     target, sign, shares = TARGETS[side], 1 if side == "lower" else -1, []

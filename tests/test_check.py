@@ -85,6 +85,7 @@ def test_positivity_needs_splitting_and_gives_a_counter_example():
     assert abs(violation.inputs["x"] - 5) < 0.032
 
 
+@pytest.mark.slow
 def test_a_proof_is_never_contradicted_by_sampling():
     rng, seen = np.random.default_rng(0), []
     for _ in range(150):

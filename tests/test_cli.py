@@ -33,6 +33,7 @@ def contents(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
+@pytest.mark.slow
 def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdflatex):
     file, out = shared / "frp_beam_shear.csv", tmp_path / "shear"
     done = symfrp("derive", file, "--target", "V (kN)", "--group", "study", "--out", out, "--report", "--verbose")
@@ -45,7 +46,7 @@ def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdfla
     }
     assert "csa-s806-12-shear" in (out / "report.html").read_text(encoding="utf-8")
     table, derived = read_table(file), Equation.load(out / "equation.toml")
-    for phrase in ("Read 595 tests from 55 studies", "The front", str(derived), "Finite: proved", "Positive: proved"):
+    for phrase in ("Read 595 tests from 55 studies", "The front", str(derived), "Proved: Finite; Positive"):
         assert phrase in done.out
     assert "6/6" in done.err and derived.size <= 40
     assert [each.header for each in derived.variables] == list(table.columns[2:-1])
@@ -62,6 +63,7 @@ def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdfla
     assert "Overfull" not in pdflatex((out / "equation.tex").read_text())
 
 
+@pytest.mark.slow
 def test_one_seed_gives_the_same_files_whatever_the_workers(derive, tmp_path):
     assert derive(BEAMS, "--jobs", 1).status == 0
     first = contents(tmp_path / "out")
@@ -69,6 +71,7 @@ def test_one_seed_gives_the_same_files_whatever_the_workers(derive, tmp_path):
     assert contents(tmp_path / "out") == first
 
 
+@pytest.mark.slow
 def test_it_says_where_the_studies_came_from(derive):
     assert 'the column "study" names the study' in derive().out
     assert "may flatter" in derive(BEAMS.drop(columns="study"), "--force").out
@@ -105,6 +108,7 @@ def test_bad_input_is_refused_and_nothing_is_written(derive, symfrp, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_earlier_results_survive_a_refusal_and_a_failure(derive, tmp_path, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
@@ -142,6 +146,7 @@ def test_predict_flags_each_row_and_refuses_a_new_level(symfrp, tmp_path):
     assert refusal.refused('Row 4 has "wrapped" in column "surface"') and refusal.out == ""
 
 
+@pytest.mark.slow
 def test_check_answers_by_exit_status(symfrp, tmp_path):
     equation("1/x", x=(1, np.inf)).save(tmp_path / "open.toml")
     proved, violated, undecided = (symfrp("check", file) for file in (STORED, PRINTED, tmp_path / "open.toml"))

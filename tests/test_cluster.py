@@ -38,6 +38,7 @@ def table():
     return pd.DataFrame({"study": np.arange(90) // 6, "a": a, "b": b, "y": a * b**0.5 * rng.lognormal(0, 0.1, 90)})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", [("derive", "--max-evaluations", 2000), ("compare", "--models", "power-law,svr")])
 def test_a_cluster_gives_the_results_of_one_process(symfrp, address, table, tmp_path, job):
     table.to_csv(tmp_path / "tests.csv", index=False)
@@ -50,6 +51,7 @@ def test_a_cluster_gives_the_results_of_one_process(symfrp, address, table, tmp_
     assert here == there != {}
 
 
+@pytest.mark.slow
 def test_killed_workers_lose_nothing(address, table, tmp_path):
     from distributed import get_worker
 
@@ -69,6 +71,7 @@ def test_killed_workers_lose_nothing(address, table, tmp_path):
     np.testing.assert_array_equal(predicted, cross_predict(PowerLawRegressor(), *rows).predicted)
 
 
+@pytest.mark.slow
 def test_a_timed_search_on_a_cluster_repeats_in_one_process(address, table):
     rows = table[["a", "b"]], table["y"]
     with on_cluster(address):
@@ -92,6 +95,7 @@ def test_finished_folds_are_kept_on_this_side_of_a_cluster(address, table, tmp_p
     assert np.array_equal(first.predicted, again.predicted) and len(list(tmp_path.glob("fitted*"))) == 5
 
 
+@pytest.mark.slow
 def test_threaded_workers_are_refused():
     with (
         local_cluster(n_workers=1, threads_per_worker=2) as cluster,

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,13 @@ from conftest import unavailable
 from sklearn.linear_model import Ridge
 
 from symfrp import ANFISRegressor, GEPRegressor, InputError, read_table
+from symfrp import compare as compare_fully
 from symfrp.baselines import LEARNERS, Baseline, missing_extra
 from symfrp.fitting.scores import log_error
 from symfrp.workflows import compare_tables
-from symfrp.workflows.compare import compare
 from symfrp.workflows.trials import BY_STUDY, RANDOM
 
+compare = partial(compare_fully, jobs=1, report=False)
 BEAMS = simulated_beams().assign(
     **{"rho (%)": np.tile([0.5, 1.0, 1.5], 40), "Ef (GPa)": 50.0, "a/d": np.tile([2.0, 3.0], 60)}
 )
@@ -29,6 +31,7 @@ def small(name, **fixed):
     return Baseline(name, grid | fixed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_baseline_learns_repeats_itself_and_ignores_a_rows_neighbours(name):
     model = small(name).fit(X[:90], Y[:90], groups=BEAMS["study"][:90])
@@ -47,6 +50,7 @@ def test_a_baseline_fills_gaps_from_its_training_rows_and_takes_a_new_level():
     assert np.isfinite(model.predict(row.assign(surface="wrapped", **{"b (mm)": 0.0}))).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gep", "anfis", "power-law", "linear", "quadratic", "own", "code", *LEARNERS])
 def test_a_held_out_study_cannot_reach_its_own_predictions(name):
     quick = {"gep": GEPRegressor(max_evaluations=1500), "anfis": ANFISRegressor(max_iter=3), "own": Ridge()}
@@ -60,6 +64,7 @@ def test_a_held_out_study_cannot_reach_its_own_predictions(name):
     assert before[changed].equals(after[changed]) and not before.equals(after)
 
 
+@pytest.mark.slow
 def test_one_failure_and_a_missing_extra_lose_nothing_else(monkeypatch):
     result = compare(BEAMS, "V (kN)", {"broken": Ridge(alpha=-1), "power law": "power-law"}, codes=[])
     assert list(result.fits[BY_STUDY]) == ["power law"] and "alpha" in result.not_run["broken"]
@@ -70,6 +75,7 @@ def test_one_failure_and_a_missing_extra_lose_nothing_else(monkeypatch):
     assert "[boost]" in compare(BEAMS, "V (kN)", codes=[]).not_run["catboost"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("split", "shares"), [("70/30", [0.3, 0.7]), ("80/20", [0.2, 0.8]), ("60/20/20", [0.2, 0.6, 0.2])]
 )
@@ -82,6 +88,7 @@ def test_hold_out_splits(split, shares):
     assert compare_tables.all_metrics(result)["tests"][0] == (labels == "test").sum()
 
 
+@pytest.mark.slow
 def test_a_random_split_flatters_a_model_that_can_recognise_studies():
     rng, study = np.random.default_rng(0), np.repeat(np.arange(12), 10)
     table = pd.DataFrame(
@@ -91,6 +98,7 @@ def test_a_random_split_flatters_a_model_that_can_recognise_studies():
     assert row["log error, random split"] < row["log error, by study"] / 3
 
 
+@pytest.mark.slow
 def test_the_command_on_the_shear_file(symfrp, shared, tmp_path, pdflatex):
     options = ("--target", "V (kN)", "--group", "study", "--out", tmp_path, "--model", "power-law,tree", "--jobs", 2)
     done = symfrp("compare", shared / "frp_beam_shear.csv", *options, "--by", "a/d:2.5")
@@ -121,6 +129,7 @@ def test_the_command_on_the_shear_file(symfrp, shared, tmp_path, pdflatex):
     assert "Overfull" not in pdflatex((tmp_path / "comparison.tex").read_text())
 
 
+@pytest.mark.slow
 def test_bad_requests_are_refused_before_any_fit(symfrp, tmp_path):
     BEAMS.rename(columns={"Ef (GPa)": "Ef"}).to_csv(tmp_path / "tests.csv", index=False)
     command = ("compare", tmp_path / "tests.csv", "--target", "V (kN)", "--out", tmp_path / "out", "--jobs", 1)

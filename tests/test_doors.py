@@ -80,6 +80,7 @@ def derived():
     return package.derive(BEAMS, V, "power-law", jobs=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
 def test_the_three_doors_give_the_same_result(symfrp, save, job):
     save(BEAMS)
@@ -99,6 +100,7 @@ def test_the_three_doors_give_the_same_result(symfrp, save, job):
         assert result.plot(name).axes
 
 
+@pytest.mark.slow
 def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
     done = symfrp(
         "derive", save(BEAMS), "--target", V, "--method", "power-law", "--out", "out", "--report", "--verbose"
@@ -125,6 +127,7 @@ def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
     assert summary["equation"]["text"] == str(derived.equation) and str(derived.equation) in done.out
 
 
+@pytest.mark.slow
 def test_every_medium_shows_a_comparisons_numbers(symfrp, save):
     options = ("--target", V, "--model", "power-law,linear", "--code", ACI, "--jobs", 1, "--out", "out", "--report")
     done = symfrp("compare", save(BEAMS), *options)
@@ -142,6 +145,7 @@ def test_every_medium_shows_a_comparisons_numbers(symfrp, save):
         assert stored["log error, by study"] == pytest.approx(row["log error, by study"]) == in_sheet
 
 
+@pytest.mark.slow
 def test_a_calibration_prints_and_stores_its_own_factors(symfrp, save):
     done, result = (
         symfrp("calibrate", ACI, save(BEAMS), "--target", V, "--out", "out"),
@@ -153,6 +157,7 @@ def test_a_calibration_prints_and_stores_its_own_factors(symfrp, save):
     assert f"resistance factor on the prediction: {result.resistance_factor:g}\n" in done.out
 
 
+@pytest.mark.slow
 def test_nothing_is_fitted_while_a_result_is_saved_or_shown(derived, tmp_path, monkeypatch):
     for kind in (EquationRegressor, Baseline):
         monkeypatch.setattr(kind, "fit", lambda *_, **__: pytest.fail("a model was fitted"))
@@ -162,6 +167,7 @@ def test_nothing_is_fitted_while_a_result_is_saved_or_shown(derived, tmp_path, m
         derived.save(tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_a_result_plots_and_shows_itself_in_a_notebook(derived):
     figure = derived.plot("parity")
     points = figure.axes[0].collections[0].get_offsets()
@@ -179,6 +185,7 @@ def test_the_convergence_plot_reads_the_logbooks():
     assert [line.get_ydata()[-1] for line in lines] == [each.select("loss")[-1] for each in result.model.logbooks_]
 
 
+@pytest.mark.slow
 def test_the_summary_fits_on_a_screen(symfrp, save):
     options = ("derive", save(BEAMS), "--target", V, "--max-evaluations", 2000, "--out", "out", "--report")
     out = symfrp(*options).out
@@ -187,6 +194,7 @@ def test_the_summary_fits_on_a_screen(symfrp, save):
         assert phrase in out
 
 
+@pytest.mark.slow
 def test_a_typed_formula_is_scored_as_written():
     text = "0.0004 * b * d * fc^0.3"
     result = package.compare(BEAMS, V, "none", codes=[text], jobs=1, report=False)
@@ -198,6 +206,7 @@ def test_a_typed_formula_is_scored_as_written():
         package.compare(BEAMS, V, "none", codes=["aci-440-1r-shear"])
 
 
+@pytest.mark.slow
 def test_compare_gives_the_physics_to_gep_alone():
     settings = {"increasing": ["d"], "form": "b * d", "max_evaluations": 500, "folds": 2, "codes": [], "jobs": 1}
     models = package.compare(BEAMS, V, ["gep", "linear", Ridge()], report=False, **settings).models
@@ -207,6 +216,7 @@ def test_compare_gives_the_physics_to_gep_alone():
         package.compare(BEAMS, V, ["linear"], **settings)
 
 
+@pytest.mark.slow
 def test_the_next_job_takes_its_settings_from_the_folder(symfrp, save):
     table = BEAMS.rename(columns={"study": "who", V: "load"})
     settings = ("--target", "load", "--unit", "load=kN", "--group", "who", "--safe-side", "lower", *CLEANING_OPTIONS)
@@ -267,12 +277,14 @@ def test_a_spec_comes_back_from_its_study_file(save):
     assert load_study(Path("study.toml"), SPECS).model_dump() == spec.model_dump()
 
 
+@pytest.mark.slow
 def test_the_retention_curves_end_at_the_tabled_values():
     result = package.service_life("alkali_ageing", life=60, service_temperature=15)
     ends = result.curves[result.curves["value"] == 60]
     assert np.allclose(ends["predicted"], result.laws["retention (%)"], rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_the_loss_reaches_the_search_through_every_door(symfrp, save):
     options = (save(BEAMS), "--target", V, "--loss", "rmse", "--max-evaluations", 500, "--folds", 2)
     assert (

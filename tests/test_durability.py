@@ -23,6 +23,7 @@ NOISE = np.random.default_rng(0).normal(0, 1, len(DAYS))
 COLUMNS = ("--target", "kept (%)", "--time", "t (day)", "--temperature", "T (°C)")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("law", LAWS)
 def test_a_known_activation_energy_is_recovered_from_simulated_tests(law):
     assert fit_ageing(AgeingTests(HEAT, DAYS, SIMULATED[law]), law, with_band=False).constants["Ea"] == pytest.approx(
@@ -50,6 +51,7 @@ def test_the_worked_examples():
     assert huang_aboutaha(0.1, 0.1, 50, 0.5) == pytest.approx(0.760, abs=5e-4)
 
 
+@pytest.mark.slow
 def test_dropping_untestable_specimens_is_unsafe_and_censoring_is_not():
     rng, truth, errors = np.random.default_rng(0), 100 * np.exp(-SHIFTED / 200), []
     for _ in range(15):
@@ -64,6 +66,7 @@ def test_dropping_untestable_specimens_is_unsafe_and_censoring_is_not():
     assert abs(censored) < 1.5 and dropped > 3
 
 
+@pytest.mark.slow
 def test_the_demo_data_before_censoring():
     sets = read_ageing(load_alkali_ageing(), "fu (MPa)", "t (day)", "T (°C)", by="fibre", series=["D (mm)"])
     for tests in sets.values():
@@ -72,6 +75,7 @@ def test_the_demo_data_before_censoring():
     assert sets["BFRP"].retention[0] == pytest.approx(100 * 953.9 / 1067.2)
 
 
+@pytest.mark.slow
 def test_the_command_on_tests_and_on_its_own_model(symfrp, tmp_path):
     done = symfrp("durability", "alkali_ageing", "--out", tmp_path, "--life", 1)
     assert (
@@ -85,6 +89,7 @@ def test_the_command_on_tests_and_on_its_own_model(symfrp, tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("heat", "message"),
     [

@@ -57,6 +57,7 @@ def test_cosine_amplitude():
     assert found == pytest.approx([0.87, 0.51], abs=0.005)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", ["tree", "aci-440-1r-15-shear"])
 def test_the_command(symfrp, tmp_path, model):
     simulated_beams(40).assign(**{"rho (%)": [1, 1.5] * 20, "Ef (GPa)": 50}).to_csv(tmp_path / "tests.csv", index=False)

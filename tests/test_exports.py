@@ -42,6 +42,7 @@ def test_python_export_agrees_with_predict(random_cases):
         assert module["in_range"](rows).tolist() == [not flag for flag in each.flags(rows)]
 
 
+@pytest.mark.slow
 def test_recalculated_workbooks_agree_with_predict(random_cases, recalculate, tmp_path):
     defined = 0
     for (each, rows), book in zip(random_cases, recalculate(write_all(random_cases, tmp_path)), strict=True):
@@ -56,6 +57,7 @@ def test_random_equations_compile(random_cases, pdflatex):
     assert "Output written" in pdflatex(as_document("Random equations", body))
 
 
+@pytest.mark.slow
 def test_spreadsheet_traps(recalculate, tmp_path):
     formulas = [
         "exp(-(x - 1)^2)",
@@ -90,6 +92,7 @@ def calculator_row(book, symbol):
     return [row for row in book["Calculator"].iter_rows() if row[1].value == symbol][-1]
 
 
+@pytest.mark.slow
 def test_stored_values_are_those_of_a_recalculation(clause_book, recalculate):
     clause, rows, path = clause_book
     stored, (worked,) = openpyxl.load_workbook(path, data_only=True), recalculate([path])
@@ -107,6 +110,7 @@ def test_stored_values_are_those_of_a_recalculation(clause_book, recalculate):
     assert "xl/charts/chart1.xml" in names and not any("vba" in name for name in names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("symbol", "value", "change", "flag"),
     [
@@ -125,6 +129,7 @@ def test_the_calculator_follows_what_is_typed(clause_book, recalculate, symbol, 
     assert (book["Calculator"]["C4"].value, book["Calculator"]["G4"].value) == (expected, flag)
 
 
+@pytest.mark.slow
 def test_the_data_sheet_follows_the_safety_factor(clause_book, recalculate):
     clause, rows, path = clause_book
     (book,) = recalculate([path], lambda book: setattr(calculator_row(book, "phi")[2], "value", 1))
@@ -160,6 +165,7 @@ def hostile():
     return each, rows
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_in_the_workbook(hostile, recalculate, tmp_path):
     each, rows = hostile
     to_excel(each, tmp_path / "text.xlsx", data=rows)

@@ -40,6 +40,7 @@ def contents(folder="out"):
     return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
+@pytest.mark.slow
 def test_a_calibration_goes_with_its_equation(symfrp):
     symfrp(*DERIVE)
     derived = set(contents())
@@ -50,6 +51,7 @@ def test_a_calibration_goes_with_its_equation(symfrp):
     assert set(contents()) == derived
 
 
+@pytest.mark.slow
 def test_a_clauses_calibration_stays(symfrp):
     symfrp(*DERIVE)
     symfrp("calibrate", "csa-s806-12-shear", "tests.csv", "--target", "V (kN)", "--out", "out")
@@ -75,10 +77,12 @@ def test_a_result_that_the_user_changed_is_kept(symfrp):
     assert contents("out/kept") == {"equation.toml": edited}
 
 
+@pytest.mark.slow
 def test_a_folder_from_before_manifests_is_replaced_without_loss(symfrp):
     symfrp(*DERIVE)
     symfrp(*CALIBRATE)
-    Path("out", MANIFEST).unlink()
+    for name in (MANIFEST, "study-calibrate.toml"):  # such a folder has neither
+        Path("out", name).unlink()
     before = contents()
     assert symfrp(*DERIVE).refused("already holds results")
     assert symfrp(*AGAIN).status == 0 and contents("out/kept") == before and "design.toml" not in contents()
@@ -110,6 +114,7 @@ def fail_at_move(patch, number, error):
     patch.setattr(swapping, "_move", failing)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [1, 4, 8, 11, 14])
 def test_a_file_that_is_locked_later_loses_neither_result(symfrp, monkeypatch, move):
     symfrp(*DERIVE)
@@ -120,6 +125,7 @@ def test_a_file_that_is_locked_later_loses_neither_result(symfrp, monkeypatch, m
     assert set(contents("out/unsaved")) == set(before) and Equation.load("out/unsaved/equation.toml").scope
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [3, 10])
 def test_a_swap_that_was_killed_is_undone_by_the_next_run(symfrp, move):
     symfrp(*DERIVE)
@@ -133,12 +139,14 @@ def test_a_swap_that_was_killed_is_undone_by_the_next_run(symfrp, move):
     assert {name: content for name, content in contents().items() if "unsaved" not in name} == before
 
 
+@pytest.mark.slow
 def test_a_second_run_is_refused_at_its_start():
     with ResultFolder("out", "derive", [], force=False):
         done = subprocess.run([sys.executable, "-m", "symfrp", *DERIVE, "--force"], capture_output=True, text=True)
     assert done.returncode == 2 and "Another run is using out" in done.stderr and not Path("out").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["../tests.csv", "..\\tests.csv", "ABSOLUTE", "link/tests.csv"])
 def test_a_manifest_cannot_reach_outside_its_folder(symfrp, name, save):
     symfrp(*DERIVE)
@@ -155,10 +163,11 @@ def test_all_that_can_be_checked_is_checked_before_the_fit(symfrp, no_fit, repor
     no_fit()
     assert symfrp(*DERIVE, *report, "--map", "bww=b (mm)").refused('Did you mean "bw"?')
     assert symfrp(*DERIVE, *report, "--unit", "a/d=zork").refused("not known")
-    assert symfrp(*DERIVE, *report, "--safe-side", "up").refused('"lower" or "higher"')
+    assert symfrp(*DERIVE, *report, "--safe-side", "up").refused("--safe-side", "'lower' or 'higher'")
     assert not Path("out").exists()
 
 
+@pytest.mark.slow
 def test_predict_writes_a_file_that_excel_reads(symfrp, save):
     greek = BEAMS.rename(columns={"rho (%)": "ρ (%)"})
     save(greek)
@@ -183,6 +192,7 @@ def test_a_wide_file_is_refused_from_its_first_rows():
     assert peak < 15 * Path("wide.csv").stat().st_size  # parsing it all takes over twenty times its size
 
 
+@pytest.mark.slow
 def test_the_kernels_compile_where_no_cache_can_be_written():
     # Numba then has nowhere to look, as when the package and the home folder are both unwritable.
     script = (
@@ -194,6 +204,7 @@ def test_the_kernels_compile_where_no_cache_can_be_written():
     assert done.stdout.strip() == "2", done.stderr
 
 
+@pytest.mark.slow
 def test_a_change_in_any_kernel_file_renews_every_cached_kernel(tmp_path):
     shutil.copytree(ROOT / "symfrp", tmp_path / "symfrp", ignore=shutil.ignore_patterns("__pycache__"))
     script = "from symfrp.gep.kernels import karva; karva.arity(0); print(sum(karva.arity.stats.cache_hits.values()))"

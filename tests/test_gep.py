@@ -39,6 +39,7 @@ def fitted():
     return quick().fit(X, Y, groups=STUDY)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [GEPRegressor(max_evaluations=1000, n_runs=2), PowerLawRegressor()],
     expected_failed_checks=lambda model: REPEATED_ROWS,
@@ -57,6 +58,7 @@ def test_a_noisy_law_comes_back_as_an_engineer_would_write_it(fitted):
     assert np.array_equal(fitted.predict(X), fitted.equation_.predict(X))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("law", "printed"),
     [
@@ -181,6 +183,7 @@ def test_an_array_may_hold_categories():
     assert log_error(Y, quick().fit(X.to_numpy(), Y.to_numpy()).predict(X.to_numpy())) < 0.1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_genes", [1, 3, 6])
 @pytest.mark.parametrize("link", ["product", "sum"])
 def test_any_number_of_genes_fits_and_exports(n_genes, link):
@@ -210,12 +213,14 @@ def test_pipeline_and_grid_search():
     assert search.best_params_ == {"gep__max_size": 20}
 
 
+@pytest.mark.slow
 def test_one_seed_gives_one_equation_whatever_the_workers(fitted):
     assert quick(n_jobs=2).fit(X, Y, groups=STUDY).front_.equals(fitted.front_)
     with parallel_config("loky"):
         assert quick(n_jobs=2).fit(X, Y, groups=STUDY).front_.equals(fitted.front_)
 
 
+@pytest.mark.slow
 def test_a_new_interpreter_repeats_the_fit_and_is_left_as_it_was(fitted, tmp_path):
     (tmp_path / "model.pickle").write_bytes(pickle.dumps((fitted, X, Y, STUDY, fitted.predict(X))))
     script = """
@@ -263,6 +268,7 @@ def test_bad_tests_are_named():
         quick().fit(X, Y, groups=STUDY[:5])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [quick(), PowerLawRegressor()], ids=["gep", "power law"])
 @pytest.mark.parametrize("span", [(2000, 2001), (-2001, -2000), (1e-30, 1e-28), (1e20, 1e22), (0, 1e9)])
 def test_extreme_inputs_give_finite_predictions(model, span):

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from conftest import ROOT
 
 from symfrp import Equation
@@ -12,6 +13,7 @@ from symfrp.datasets import load_alkali_ageing
 from symfrp.fitting.scores import log_error
 
 
+@pytest.mark.slow
 def test_the_demo_runs_from_a_built_wheel(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, ROOT], check=True, capture_output=True

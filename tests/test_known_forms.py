@@ -23,6 +23,7 @@ def clause(name):
     return bind(CATALOGUE[name], TABLE.assign(**{"V (kN)": 1.0}), target="V (kN)").equation
 
 
+@pytest.mark.slow
 def test_a_form_is_kept_and_trends_belong_to_the_whole_equation():
     y = 0.001 * B * D**0.75 * np.sqrt(FC)
     model = quick(form="b*d*sqrt(fc)", monotonic_cst={"d (mm)": 1}).fit(TABLE, y)
@@ -61,6 +62,7 @@ def test_a_refit_recovers_constants_and_leaves_the_rest_alone():
         RefitRegressor("b*d").fit(TABLE, B)
 
 
+@pytest.mark.slow
 def test_refit_intervals_cover_the_truth_despite_study_effects():
     covered = []
     for seed in range(60):

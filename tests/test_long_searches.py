@@ -134,6 +134,7 @@ def derive(symfrp, tmp_path):
     return lambda out, *options: symfrp(*command, "--out", tmp_path / out, *options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moment", [2000, LONG + 2000], ids=["in the search", "in a fold"])
 def test_a_stopped_command_saves_its_equation_and_resumes(machine, derive, tmp_path, moment):
     machine.presses = [moment]
@@ -150,10 +151,11 @@ def test_a_stopped_command_saves_its_equation_and_resumes(machine, derive, tmp_p
     assert contents(tmp_path / "broken") == contents(tmp_path / "unbroken")
 
 
+@pytest.mark.slow
 def test_a_timed_command_saves_a_study_that_repeats_it(machine, derive, symfrp, tmp_path):
     assert derive("timed", "--max-time", 3).status == 0 and 1.5 < machine.scored / A_SECOND < 3.03
     study = tmp_path / "timed" / "study.toml"
-    assert tomllib.loads(study.read_text())["models"][0]["settings"] == {"max_evaluations": machine.scored / 3}
+    assert tomllib.loads(study.read_text())["search"] == {"max_evaluations": machine.scored / 3}
     assert symfrp("run", study, "--out", tmp_path / "again", "--jobs", 1).status == 0
     assert contents(tmp_path / "timed") == contents(tmp_path / "again")
 

@@ -35,6 +35,7 @@ def test_the_encoder_does_not_magnify_a_column_that_never_varied():
     assert encoder.transform(pd.DataFrame({"t": [0.1, 0.3]})).ravel() == pytest.approx([0, 0.2])
 
 
+@pytest.mark.slow
 def test_using_an_equation_does_not_import_scikit_learn(tmp_path):
     (file := tmp_path / "beam.csv").write_text("b (mm),d (mm),f'c (MPa),a/d,surface\n200,400,36,3,ribbed\n")
     arguments = ["predict", str(ROOT / "tests" / "stored" / "equation-format-1.toml"), str(file)]

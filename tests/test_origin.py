@@ -50,6 +50,7 @@ def summary(folder="out"):
     return json.loads(Path(folder, "calibration.json").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [lambda old: old, lambda old: f"1.5 * {old}", lambda _: "0.00182 * b * d * rho^(1 / 3) / (a/d)^0.56"],
@@ -129,7 +130,7 @@ def test_a_fitted_equation_is_scored_as_it_is_only_on_other_tests(save, derived)
     mixed.iloc[:5] = BEAMS.iloc[:5]
     clauses = compare(mixed, "V (kN)", ["linear"], codes=["derived.toml"]).clauses
     assert clauses.parts["derived"].rows.tolist() == [False] * 5 + [True] * 115
-    with pytest.raises(InputError, match="--new-tests"):
+    with pytest.raises(InputError, match="new_tests=True"):
         compare(mixed, "V (kN)", ["linear"], codes=[str(FORMAT_1)])
     assert compare(mixed, "V (kN)", ["linear"], codes=[str(FORMAT_1)], new_tests=True).clauses.bound
 
@@ -155,7 +156,7 @@ def test_derive_and_calibrate_use_the_same_folds(symfrp, save):
     rows = read_table("out/predictions.csv")
     expected = calibrate_ratios(rows["V (kN)"], rows["predicted"], rows["study"], held_out=rows["held_out"])
     assert summary()["characteristic"] == pytest.approx(expected.characteristic) and rows["fold"].nunique() == 4
-    assert f"Characteristic (5%) {summary()['printed']['characteristic']:g};" in derived.out
+    assert f"characteristic value {summary()['printed']['characteristic']:g};" in derived.out
 
 
 def test_a_length_is_calibrated_upward(symfrp, save):

@@ -40,6 +40,7 @@ def specimens():
     return rows[["TP", "ED", "D"]], rows["TS"] + np.concatenate(spreads)
 
 
+@pytest.mark.slow
 @parametrize_with_checks(
     [StepwiseRegressor(), StepwiseRegressor(degree=2)], expected_failed_checks=lambda _: REPEATED_ROWS
 )
@@ -100,6 +101,7 @@ def test_a_product_keeps_its_linear_terms_and_aliased_terms_are_skipped():
     assert "two^2" not in StepwiseRegressor(degree=2, stepwise=False).fit(table, y).coefficients_.index
 
 
+@pytest.mark.slow
 def test_derive_writes_the_regression_tables(symfrp, tmp_path):
     simulated_beams().to_csv(tmp_path / "tests.csv", index=False)
     assert (

@@ -41,6 +41,7 @@ def type_in(page, equation, row):
     return float(page.locator("#result").get_attribute("data-exact") or "nan")
 
 
+@pytest.mark.slow
 def test_the_report_calculates_and_keeps_users_text_as_text(symfrp, visit, tmp_path):
     beams = simulated_beams().replace({"ribbed": HOSTILE[2], "sanded": "$x^$", "lab 1": "</svg>\\x{"})
     beams = beams.rename(columns={"b (mm)": "</script><img src=x> (mm)", "d (mm)": '"$\\input{x}$ 梁'})
@@ -67,6 +68,7 @@ def test_the_report_calculates_and_keeps_users_text_as_text(symfrp, visit, tmp_p
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+@pytest.mark.slow
 def test_the_calculator_agrees_with_predict_on_random_equations(visit, tmp_path):
     rng = np.random.default_rng(0)
     for number in range(25):
@@ -79,6 +81,7 @@ def test_the_calculator_agrees_with_predict_on_random_equations(visit, tmp_path)
         assert "\\" not in "".join(page.locator("math").all_text_contents())
 
 
+@pytest.mark.slow
 def test_the_report_of_a_comparison(symfrp, visit, tmp_path):
     simulated_beams().to_csv(tmp_path / "tests.csv", index=False)
     options = ("--target", "V (kN)", "--model", "power-law,linear,tree", "--jobs", 1, "--out", tmp_path, "--report")

@@ -24,6 +24,7 @@ def study(tmp_path):
     return tmp_path / "mine.toml"
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_files(symfrp, study, tmp_path):
     assert symfrp("run", study, "--out", tmp_path / "unbroken", "--jobs", 1).status == 0
     models = set(read_table(tmp_path / "unbroken" / "comparison.csv")["model"])
@@ -64,6 +65,7 @@ def test_changed_data_or_settings_are_never_served_from_old_folds(tmp_path):
     assert len(set(store.files_for([job._replace(imputer=each) for each in imputers]))) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", [("derive", "--max-evaluations", 1500, "--increasing", "d"), ("compare", "--model", "linear")]
 )

@@ -38,6 +38,7 @@ def compare_both_ways(original, rows):
     return defined.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CLAUSES)
 def test_every_clause_crosses_and_comes_back(name):
     clause, rng = CLAUSES[name], np.random.default_rng(0)
@@ -52,6 +53,7 @@ def test_every_clause_crosses_and_comes_back(name):
     assert compare_both_ways(clause, pd.DataFrame({each.header: draw(each) for each in clause.inputs})) >= 10
 
 
+@pytest.mark.slow
 def test_random_equations_cross_and_come_back():
     rng, compared = np.random.default_rng(0), 0
     for _ in range(40):
@@ -80,6 +82,7 @@ def random_expression(rng, depth):
     return forms[rng.integers(len(forms))]()
 
 
+@pytest.mark.slow
 def test_random_expressions_predict_what_sympy_computes(tmp_path):
     rng = np.random.default_rng(0)
     columns = {"x": rng.uniform(-1, 3, 40), "z": rng.uniform(-1, 3, 40)}

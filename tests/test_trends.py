@@ -30,6 +30,7 @@ def test_a_trend_is_proved_violated_or_undecided(formula, direction, status):
     assert trends(equation(formula, x=(1, 10), z=(1, 2)), {"x": direction}, max_boxes=500)["x"].verdict.status == status
 
 
+@pytest.mark.slow
 def test_proved_trends_survive_dense_sampling_and_counter_examples_are_real():
     rng, seen = np.random.default_rng(0), []
     for _ in range(200):
@@ -97,13 +98,15 @@ def test_impossible_constraints_are_named(settings, message):
         quick(**settings).fit(table, 2 * table.x * table.z)
 
 
+@pytest.mark.slow
 def test_the_commands(symfrp, tmp_path):
     simulated_beams().to_csv(tmp_path / "tests.csv", index=False)
     derive = ("derive", tmp_path / "tests.csv", "--target", "V (kN)", "--out", tmp_path, "--max-evaluations", 2000)
     assert symfrp(*derive, "--increasing", "d (mm)", "--decreasing", "d (mm)").refused("both increasing and decreasing")
     assert symfrp(*derive, "--increasing", "d (mm)", "--decreasing", "d").refused("both increasing and decreasing")
     assert symfrp(*derive, "--increasing", "surface").refused('no numeric input "surface"')
-    assert "Increasing in d (mm): proved" in symfrp(*derive, "--increasing", "d (mm)").out
+    proved = symfrp(*derive, "--increasing", "d (mm)").out.partition("Proved: ")[2].splitlines()[0]
+    assert "Increasing in d (mm)" in proved
     assert "Increasing in b (mm): proved" in symfrp("check", STORED).out
     refuted = symfrp("check", STORED, "--decreasing", "b (mm)")
     assert refuted.status == 1 and "the result rises by" in refuted.out

@@ -87,6 +87,7 @@ def test_counts_and_spellings_through_predict(symfrp, save):
     assert symfrp("predict", file, save(row)).table["predicted"][0] == pytest.approx(489.13, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_unit_that_was_given_travels_with_the_equation(symfrp, save):
     bare = save(BEAMS.rename(columns={"rho (%)": "rho"}), "bare.csv")
     symfrp("derive", save(BEAMS), *POWER_LAW, "--out", "clean")
@@ -192,6 +193,7 @@ def test_moments_conditionals_and_caps_convert(symfrp, save):
     assert in_kips * LBF == pytest.approx(Equation.load(nested).predict({"b (mm)": b, "d (mm)": d}), rel=1e-10)
 
 
+@pytest.mark.slow
 def test_an_impossible_value_gives_no_number(symfrp, save, recalculate, tmp_path):
     sound = {"b (mm)": 200, "d (mm)": 400, "a/d": 3, "fc (MPa)": 32, "rho (fraction)": 0.012, "Ef (GPa)": 50}
     rows = pd.DataFrame(

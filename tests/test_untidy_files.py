@@ -160,6 +160,7 @@ def test_imputation_uses_the_training_rows_alone(impute):
     assert before.predicted[3] == after.predicted[3]
 
 
+@pytest.mark.slow
 def test_describe_finds_what_would_spoil_a_study(symfrp, tmp_path):
     table = simulated_beams().assign(
         **{"load (kN)": lambda t: 1.1 * t["V (kN)"], "Ef (GPa)": np.linspace(40, 60, 120).round(1)}

@@ -89,6 +89,7 @@ def test_only_a_format_that_scales_changes_the_number(workbook):
     assert read_table(workbook(dict.fromkeys("wxyz", 1500), edit)).iloc[0].tolist() == [1500, 1.5, 1500, 1500]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
 def test_each_kind_of_workbook_shows_its_formats_errors_and_hidden_cells(workbook, tmp_path, suffix):
     def edit(sheet):
@@ -113,6 +114,7 @@ def test_each_kind_of_workbook_shows_its_formats_errors_and_hidden_cells(workboo
     assert table["d (mm)"].tolist() == [BEAM["d (mm)"]] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", ["#DIV/0!", "=B6/2", "#N/A"])
 def test_an_error_or_an_unsaved_formula_is_no_destroyed_specimen(symfrp, workbook, content):
     def edit(sheet):
@@ -137,6 +139,7 @@ def test_formulas_that_a_program_stored_as_zero_are_unsaved(save):
     ] * 2
 
 
+@pytest.mark.slow
 def test_any_result_is_divided_by_its_unaged_mean(symfrp, save):
     def lowest(table):
         done = symfrp("durability", save(table), "--target", table.columns[-1], *AGEING)
@@ -164,7 +167,7 @@ def test_hidden_rows_wait_for_the_user(symfrp, workbook):
         assert symfrp(*command).refused("hides 6 rows (row 2-7)", "--hidden drop", "--hidden keep")
     assert "hides 6 rows" in symfrp("describe", file).out
     for options, count in ((("--hidden", "drop"), 54), (("--exclude-rows", "2-7"), 54), (("--hidden", "keep"), 60)):
-        assert f"Derived from {count} tests" in symfrp("derive", file, *POWER_LAW, *options).out
+        assert f"Read {count} tests" in symfrp("derive", file, *POWER_LAW, *options).out
 
 
 def test_a_hidden_sheet_is_no_choice(symfrp, workbook):
@@ -174,6 +177,7 @@ def test_a_hidden_sheet_is_no_choice(symfrp, workbook):
     assert predicted(symfrp("predict", ACI, workbook(BEAM, add_hidden))) == pytest.approx([ITS_SHEAR])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mark", ["NA", "n/a", "-"])
 def test_na_among_words_is_a_level(symfrp, save, mark):
     done = symfrp("derive", save(BEAMS.assign(coating=["None", mark, "sand", "wrap"] * 15)), *POWER_LAW)

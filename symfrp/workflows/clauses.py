@@ -21,6 +21,7 @@ from symfrp.workflows.models import recorded_model
 from symfrp.workflows.tables import check_mapping
 
 BIAS_REMOVED, DERIVED_AGAIN = ", bias removed", ", derived again"
+_MOST_NEAR_MISSES = 2
 _MOST_BIAS = 30.0
 """A clause may be compared however cautious it is, but not across a slip such as N for kN or psi for MPa."""
 
@@ -79,6 +80,11 @@ class Clauses:
             key=lambda name: (setting("codes") in self.lacking[name], self.lacking[name].count("no column")),
         )
         return pd.DataFrame({"formula": names, "why it is left out": [self.lacking[name] for name in names]})
+
+    def near_misses(self) -> list[str]:
+        """A sentence on each of the first few entries that find all their columns, and lack only a unit."""
+        near = [(name, why) for name, why in self.lacking.items() if "needs a unit" in why and "no column" not in why]
+        return [f"{name} is not compared: {why}" for name, why in near[:_MOST_NEAR_MISSES]]
 
     def distinct_parts(self) -> list[Part]:
         """Clauses that can use the same rows share a table of scores."""

@@ -108,6 +108,7 @@ def _formulas(result: Comparison) -> Section:
     blocks = paragraphs((f"{name}: {'; '.join(each.sources)}" for name, each in bound.items()), is_detail=True)
     if lacking:
         blocks.append(Text(f"{len(lacking)} do not; comparison.xlsx lists what each lacks."))
+    blocks += paragraphs(result.clauses.near_misses(), "warning")
     return Section(f"{len(bound)} formulas fit this table", blocks)
 
 

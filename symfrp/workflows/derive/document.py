@@ -65,6 +65,7 @@ def _score(result: Derivation) -> Section:
     blocks = [
         _table(result.ranking, list(models.isin(main))),
         *paragraphs(details, is_detail=True),
+        *paragraphs(result.clauses.near_misses(), "warning"),
         *_cautions(result),
         _margins(result),
     ]
@@ -78,6 +79,8 @@ def _table(ranking: pd.DataFrame, main_rows: list[bool] | None = None) -> Table:
 
 def _cautions(result: Derivation) -> list[Block]:
     scores, blocks = result.scores, list[Block]()
+    if result.clauses.lacking and not result.clauses.bound:
+        blocks.append(Text("No code formula fits these columns; the report says what each lacks."))
     if POWER_LAW not in scores:
         blocks.append(Text("There is no power law to compare with, because not every test is positive."))
     elif (scores[OURS].log_error or 0) > (scores[POWER_LAW].log_error or 0) + _LEAST_SHOWN:
