@@ -251,6 +251,8 @@ def test_jobs_chain_in_python_and_leave_the_table_alone(derived):
         ({"sheet": "A"}, "already a DataFrame"),
         ({"method": Ridge()}, "gives no equation"),
         ({"method": "linear", "max_size": 9}, "`max_size=` does not apply"),
+        ({"jobs": 0}, "`jobs=` cannot be 0"),
+        ({"group": BEAMS["study"]}, "`group=` cannot be a Series"),
         ({"codes": [3]}, "An equation is a file"),
     ],
 )
@@ -293,3 +295,18 @@ def test_the_loss_reaches_the_search_through_every_door(symfrp, save):
     assert Equation.load("b/equation.toml").origin.fit.settings["loss"] == "rmse"
     result = package.compare(BEAMS, V, "gep", loss="rmse", max_evaluations=500, folds=2, codes=[], jobs=1, report=False)
     assert result.models["gep"].loss == "rmse"
+
+
+def test_a_stored_study_of_a_calibration_runs(symfrp, save):
+    save(BEAMS)
+    stored = Path(__file__).parent / "stored" / "study-format-1-calibrate.toml"
+    Path("study.toml").write_bytes(stored.read_bytes())
+    assert symfrp("run", "study.toml").status == 0
+    found = json.loads(Path("results/calibration.json").read_text(encoding="utf-8"))
+    assert (found["beta"], found["loads"]["live_cov"]) == (3.3, 0.2) and found["input_cov"] > 0
+    assert found["data"]["rows_set_aside"][0]["rows"] == [5]
+
+
+def test_an_empty_table_is_refused():
+    with pytest.raises(InputError, match="holds no tests"):
+        package.derive(BEAMS[:0], V, jobs=-1)

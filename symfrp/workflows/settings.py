@@ -91,6 +91,12 @@ class Scoring(Imputing, Matching, Grouped):
     new_tests: bool = option(False, "", "No equation given here was fitted to these tests.", "validation")
     jobs: int | None = option(None, "N", "Workers; they do not change the result. Default: one a core.", None, ge=1)
 
+    @field_validator("jobs", mode="before")
+    @classmethod
+    def _as_scikit_learn_takes_it(cls, jobs: Any) -> Any:
+        """There, -1 is every core."""
+        return None if jobs == -1 else jobs
+
 
 class Trends(Spec):
     """The way that the result must move with an input."""

@@ -63,6 +63,8 @@ def _given_table(spec: Reading) -> pd.DataFrame:
     for name in ("sheet", "decimal", "header_row"):
         if getattr(spec, name) is not None:
             raise InputError(f"{setting(name)} is for reading a file, and these tests are already a DataFrame.")
+    if spec.file.empty:
+        raise InputError("The DataFrame holds no tests.")
     table = spec.file.rename(columns=str)
     # Rows are found by their labels, and pd.concat repeats those.
     return table if table.index.is_unique else table.reset_index(drop=True)

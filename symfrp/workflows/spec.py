@@ -70,7 +70,9 @@ class Spec(BaseModel):
                 raise InputError(f'{cls.command} has no setting "{name}".{hint}') from None
             if fault["type"] == "missing":
                 raise InputError(f"{cls.command} needs {setting(name)}.") from None
-            raise InputError(f"{setting(name)} cannot be {fault['input']!r:.80}. {fault['msg']}.") from None
+            value = fault["input"]
+            shown = repr(value) if isinstance(value, str | int | float) else f"a {type(value).__name__}"
+            raise InputError(f"{setting(name)} cannot be {shown}. {fault['msg']}.") from None
 
     @field_validator("*", mode="before")
     @classmethod

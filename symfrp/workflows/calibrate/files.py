@@ -7,10 +7,13 @@ from symfrp.export import to_excel, to_latex
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.records import account_for_tests, records, tests_table, write_json
 
-FILES = (
-    *(f"{kind}.{suffix}" for kind in ("characteristic", "design") for suffix in ("toml", "xlsx", "tex")),
-    "calibration.json",
-)
+
+def file_names(_: object) -> tuple[str, ...]:
+    """All that it may write, whatever its settings."""
+    return (
+        *(f"{kind}.{suffix}" for kind in ("characteristic", "design") for suffix in ("toml", "xlsx", "tex")),
+        "calibration.json",
+    )
 
 
 def write_calibration(result: Calibrated, draft: Path) -> None:

@@ -20,7 +20,7 @@ from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.calibrate.document import calibration_document
 from symfrp.workflows.calibrate.equations import calibrated_equations
-from symfrp.workflows.calibrate.files import FILES, write_calibration
+from symfrp.workflows.calibrate.files import file_names, write_calibration
 from symfrp.workflows.calibrate.held_out import held_out_evidence
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
@@ -163,4 +163,4 @@ def _warnings(tests: TestData, drifting: pd.DataFrame) -> list[str]:
     return warnings
 
 
-JOB = Job(run, calibration_document, lambda _: FILES, write_calibration)
+JOB = Job(run, calibration_document, file_names, write_calibration)

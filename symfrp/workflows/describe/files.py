@@ -8,7 +8,10 @@ from symfrp.report.page import write_page
 from symfrp.workflows.describe.document import CAPTIONS
 from symfrp.workflows.describe.result import Description
 
-FILES = ("description.html", "statistics.csv", "cleaned.csv", "exclusions.csv", *figure_files(CAPTIONS))
+
+def file_names(_: object) -> tuple[str, ...]:
+    """All that it may write, whatever its settings."""
+    return ("description.html", "statistics.csv", "cleaned.csv", "exclusions.csv", *figure_files(CAPTIONS))
 
 
 def write_description(result: Description, draft: Path) -> None:

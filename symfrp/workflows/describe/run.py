@@ -12,7 +12,7 @@ from symfrp.errors import InputError, counted, setting
 from symfrp.fitting.repeats import find_repeats
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.describe.document import description_document
-from symfrp.workflows.describe.files import FILES, write_description
+from symfrp.workflows.describe.files import file_names, write_description
 from symfrp.workflows.describe.result import Description
 from symfrp.workflows.describe.spec import DescribeSpec
 from symfrp.workflows.job import Job
@@ -92,4 +92,4 @@ def _cleaned_table(tests: TestData) -> pd.DataFrame:
     return pd.DataFrame({"row": tests.rows, **columns})
 
 
-JOB = Job(run, description_document, lambda _: FILES, write_description)
+JOB = Job(run, description_document, file_names, write_description)

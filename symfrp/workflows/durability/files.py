@@ -7,9 +7,12 @@ from symfrp.report.paper import write_workbook
 from symfrp.workflows.durability.result import Durability
 from symfrp.workflows.records import records, write_json
 
-FILES = ("durability.xlsx", "durability.json")
-"""Besides an equation file for each set of tests and each law."""
 _LONGEST_NAME = 40
+
+
+def file_names(_: object) -> tuple[str, ...]:
+    """These, and an equation file for each set of tests and each law."""
+    return ("durability.xlsx", "durability.json")
 
 
 def write_durability(result: Durability, draft: Path) -> None:

@@ -11,7 +11,7 @@ from symfrp.equation import Equation
 from symfrp.errors import InputError, counted, setting
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.durability.document import durability_document
-from symfrp.workflows.durability.files import FILES, write_durability
+from symfrp.workflows.durability.files import file_names, write_durability
 from symfrp.workflows.durability.result import DAYS_A_YEAR, Durability, Service
 from symfrp.workflows.durability.source import ageing_sets, is_model
 from symfrp.workflows.durability.spec import DurabilitySpec
@@ -123,4 +123,4 @@ def _methods(fit: AgeingFit, service: Service) -> list[Factor]:
     ]
 
 
-JOB = Job(run, durability_document, lambda _: FILES, write_durability)
+JOB = Job(run, durability_document, file_names, write_durability)

@@ -8,7 +8,10 @@ from symfrp.report.paper import write_workbook
 from symfrp.workflows.explain.document import CAPTIONS
 from symfrp.workflows.explain.result import Explanation
 
-FILES = ("explanation.html", "explanation.xlsx", *figure_files(CAPTIONS))
+
+def file_names(_: object) -> tuple[str, ...]:
+    """All that it may write, whatever its settings."""
+    return ("explanation.html", "explanation.xlsx", *figure_files(CAPTIONS))
 
 
 def write_explanation(result: Explanation, draft: Path) -> None:

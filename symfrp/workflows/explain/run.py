@@ -14,7 +14,7 @@ from symfrp.equation.wording import remarks
 from symfrp.errors import InputError, setting
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.explain.document import explanation_document
-from symfrp.workflows.explain.files import FILES, write_explanation
+from symfrp.workflows.explain.files import file_names, write_explanation
 from symfrp.workflows.explain.result import Explanation
 from symfrp.workflows.explain.spec import ExplainSpec
 from symfrp.workflows.job import Job
@@ -104,4 +104,4 @@ def _interaction_sizes(shap: explanation.Shap, headers: pd.Index) -> pd.DataFram
     return sizes.mask(np.eye(len(headers), dtype=bool))
 
 
-JOB = Job(run, explanation_document, lambda _: FILES, write_explanation)
+JOB = Job(run, explanation_document, file_names, write_explanation)
