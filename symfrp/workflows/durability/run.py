@@ -18,7 +18,9 @@ from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.job import Job
 
 _MOST_SETS = 30
-_POINTS_A_CURVE = 60
+_POINTS_A_CURVE = 80
+_FIRST_SHARE = 1e-4
+"""Of the life. The points crowd toward the start, where most of the strength may go."""
 _LAW_HEADS = ["tests", "law", "scatter (%)", "Ea (kJ/mol)", "Ea from", "Ea to", "retention (%)", "from", "to"]
 
 Factor = tuple[str, float, str, str]
@@ -83,7 +85,7 @@ def _limits(is_measured: bool) -> list[str]:
 
 
 def _curves(equations: dict[str, dict[str, Equation]], service: Service) -> pd.DataFrame:
-    years = np.linspace(0, service.years, _POINTS_A_CURVE + 1)[1:]
+    years = np.geomspace(_FIRST_SHARE * service.years, service.years, _POINTS_A_CURVE)
     curves = []
     for name, by_law in equations.items():
         for law, equation in by_law.items():
