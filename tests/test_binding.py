@@ -113,6 +113,7 @@ def spans(exponent):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("exponent", [0.9, -0.6])
 def test_a_trend_holds_through_a_defined_input(symfrp, save, exponent):
     options = ("--define", "a/d = a / d", "--inputs", "b (mm)", "--inputs", "d (mm)", "--inputs", "a/d")

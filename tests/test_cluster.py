@@ -79,6 +79,7 @@ def test_a_timed_search_on_a_cluster_repeats_in_one_process(address, table):
     assert timed.equation_ == GEPRegressor(max_evaluations=timed.n_evaluations_).fit(*rows).equation_
 
 
+@pytest.mark.slow
 def test_finished_folds_are_kept_on_this_side_of_a_cluster(address, table, tmp_path):
     class FitsOnlyOnce(PowerLawRegressor):
         def fit(self, X, y, groups=None):

@@ -29,6 +29,7 @@ def test_sobol_indices_of_the_ishigami_function():
     assert pickle.dumps(np.random.get_state()) == state  # noqa: NPY002
 
 
+@pytest.mark.slow
 def test_shap_values_of_a_model_whose_values_are_known():
     found = explanation.shap_values(known, MIXED, first=2)
     x, z, effects = MIXED.x, MIXED.z, MIXED.kind.map({"a": 0, "b": 1, "c": 5})

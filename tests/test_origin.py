@@ -124,6 +124,7 @@ def test_a_comparison_never_shows_a_training_error_as_held_out(symfrp, save, der
     assert errors["derived, derived again"] == pytest.approx(derived.scores["derived equation"].log_error)
 
 
+@pytest.mark.slow
 def test_a_fitted_equation_is_scored_as_it_is_only_on_other_tests(save, derived):
     derived.equation.save("derived.toml")
     mixed = code_beams(120, seed=1)
