@@ -11,6 +11,7 @@ import tomli_w
 from symfrp.assess.calibration import STATUS
 from symfrp.data import TestData
 from symfrp.equation.wording import readable_record
+from symfrp.errors import counted
 from symfrp.export.calculator_sheet import example_inputs
 from symfrp.report import fit_figures
 from symfrp.report.document import Calculator, Code, Pictures, Section, Table, Text, figure_files
@@ -68,7 +69,7 @@ def appraisal_sections(found: Appraisal, tests: TestData, spec: JobSpec) -> list
 def formulas_left_out(clauses: Clauses) -> list[Section]:
     """Why each of the catalogue's other entries is not compared."""
     table = clauses.left_out()
-    heading = f"{len(table)} formulas are not compared"
+    heading = f"{counted(len(table), 'formula is', 'formulas are')} not compared"
     return [Section(heading, [Table(table)], is_detail=True, is_folded=True)] if len(table) else []
 
 

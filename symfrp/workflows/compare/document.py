@@ -109,7 +109,7 @@ def _formulas(result: Comparison) -> Section:
     if lacking:
         blocks.append(Text(f"{len(lacking)} do not; comparison.xlsx lists what each lacks."))
     blocks += paragraphs(result.clauses.near_misses(), "warning")
-    return Section(f"{len(bound)} formulas fit this table", blocks)
+    return Section(f"{counted(len(bound), 'formula fits', 'formulas fit')} this table", blocks)
 
 
 def _best_equation(result: Comparison) -> list[Section]:
