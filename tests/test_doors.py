@@ -310,3 +310,11 @@ def test_a_stored_study_of_a_calibration_runs(symfrp, save):
 def test_an_empty_table_is_refused():
     with pytest.raises(InputError, match="holds no tests"):
         package.derive(BEAMS[:0], V, jobs=-1)
+
+
+@pytest.mark.slow
+def test_the_summary_names_a_clause_that_lacks_one_column():
+    result = package.derive(BEAMS.rename(columns={"rho (%)": "ratio (%)"}), V, "power-law", jobs=1)
+    assert "is not compared: no column for rho" in str(result) and str(result).count("is not compared") == 2
+    moments = package.derive(BEAMS.rename(columns={V: "M (kN*m)"}), "M (kN*m)", "power-law", jobs=1)
+    assert moments.clauses.near_misses() == [] and "No code formula fits" in str(moments)

@@ -82,8 +82,14 @@ class Clauses:
         return pd.DataFrame({"formula": names, "why it is left out": [self.lacking[name] for name in names]})
 
     def near_misses(self) -> list[str]:
-        """A sentence on each of the first few entries that find all their columns, and lack only a unit."""
-        near = [(name, why) for name, why in self.lacking.items() if "needs a unit" in why and "no column" not in why]
+        """A sentence on each of the first few entries that lack only a unit; or, if none fits, only one column."""
+        most_missing = 0 if self.bound else 1
+        near = []
+        for name, why in self.lacking.items():
+            columns, units = why.count("no column"), why.count("needs a unit")
+            is_for_another_quantity = ", but " in why
+            if columns + units == 1 and columns <= most_missing and not is_for_another_quantity:
+                near.append((name, why))
         return [f"{name} is not compared: {why}" for name, why in near[:_MOST_NEAR_MISSES]]
 
     def distinct_parts(self) -> list[Part]:

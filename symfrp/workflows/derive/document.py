@@ -79,7 +79,7 @@ def _table(ranking: pd.DataFrame, main_rows: list[bool] | None = None) -> Table:
 
 def _cautions(result: Derivation) -> list[Block]:
     scores, blocks = result.scores, list[Block]()
-    if result.clauses.lacking and not result.clauses.bound:
+    if result.clauses.lacking and not result.clauses.bound and not result.clauses.near_misses():
         blocks.append(Text("No code formula fits these columns; the report says what each lacks."))
     if POWER_LAW not in scores:
         blocks.append(Text("There is no power law to compare with, because not every test is positive."))
