@@ -145,7 +145,7 @@ def test_gaps_in_an_input_that_the_equation_does_not_need_cost_no_tests(symfrp, 
     )
     assert "Calibrated on 60 tests" in symfrp("calibrate", "out/equation.toml", "tests.csv", "--out", "out").out
     assert (
-        "Derived from 50 tests from 12 studies (left out: 10 with missing values)"
+        "Read 50 tests from 12 studies (left out: 10 with missing values)"
         in symfrp("derive", "tests.csv", *POWER_LAW).out
     )
 

@@ -100,8 +100,11 @@ def test_one_factor_is_rounded_one_way_and_the_bias_is_stated(symfrp, save):
     page, rows = Path("out/report.html").read_text(encoding="utf-8"), read_table("out/predictions.csv")
     assert f"characteristic value {factor};" in derived.out and f"prediction</td><td>{factor}</td>" in page
     assert re.search(rf"Characteristic value / prediction +{factor} ", calibrated.out) and "plain Annex D" in page
-    bias = f"test / prediction averages {np.exp(np.log(rows['V (kN)'] / rows['held_out']).mean()):.2f}"
-    assert all(bias in text for text in (derived.out, page, Path("out/equation.tex").read_text()))
+    bias = np.exp(np.log(rows["V (kN)"] / rows["held_out"]).mean())
+    assert re.search(rf"derived equation +[\d.]+ +{bias:.3f}", derived.out)
+    assert all(
+        f"test / prediction averages {bias:.2f}" in text for text in (page, Path("out/equation.tex").read_text())
+    )
 
 
 def spans(exponent):
