@@ -80,6 +80,11 @@ class TestData:
         """What the audit listed, and left for the engineer to judge."""
         return [each.text for each in self.findings if each.outcome == "listed"]
 
+    def with_gaps(self, columns: pd.DataFrame) -> pd.DataFrame:
+        """These columns of the tests with each imputed cell empty again, so that every fold fills it for itself."""
+        imputed = [header for header in (self.imputer.columns if self.imputer else ()) if header in columns]
+        return columns.assign(**{header: self.unfilled[header] for header in imputed})
+
     def keeping(self, kept: np.ndarray, reason: str) -> "TestData":
         """The tests that `kept` marks. The others are set aside, for this reason."""
         if kept.all():

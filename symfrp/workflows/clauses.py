@@ -41,6 +41,8 @@ class Clauses:
     """With every safety factor at 1."""
     lacking: dict[str, str] = field(default_factory=dict)
     """The catalogue's other entries, each with the reason that it is left out."""
+    in_scope: dict[str, np.ndarray] = field(default_factory=dict)
+    """For each that is bound, the rows inside its scope and range."""
     parts: dict[str, Part] = field(default_factory=dict)
     procedures: dict[str, Entrant] = field(default_factory=dict)
     """For an equation that was derived from these very tests: the estimator behind it, and its inputs."""
@@ -179,11 +181,13 @@ def _enter(
     reasons += [f"{name} was not fitted to"] if overlap.seen.any() else []
     if not usable.any():
         raise InputError(f"There are no tests that {' and that '.join(reasons)}.")
-    inside = usable & np.array([not flag for flag in binding.equation.flags(table)])
+    in_scope = np.array([not flag for flag in binding.equation.flags(table)])
+    inside = usable & in_scope
     measured, predicted = tests.target.to_numpy()[inside], binding.equation.predict(table)[inside]
     if slip := slip_of_units(binding.equation.result, measured, predicted, _MOST_BIAS):
         raise InputError(slip)
     clauses.bound[name] = binding
+    clauses.in_scope[name] = in_scope
     if reasons:
         clauses.parts[name] = Part(usable, f"the {usable.sum()} tests that {' and that '.join(reasons)}")
 
@@ -200,10 +204,4 @@ def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) 
         return None
     if columns.isna().any(axis=None) or not np.array_equal(columns.pop(result.header), tests.target):
         return None
-    # Empty cells are filled again inside each fold.
-    gaps = {
-        header: tests.unfilled[header]
-        for header in (tests.imputer.columns if tests.imputer else ())
-        if header in columns
-    }
-    return Entrant(recorded_model(equation), columns.assign(**gaps))
+    return Entrant(recorded_model(equation), tests.with_gaps(columns))

@@ -27,11 +27,12 @@ def is_typed(given: Any) -> bool:
     return not os.path.isfile(given) and given not in catalogue()  # noqa: PTH113, a formula is too long for Path
 
 
-def as_equation(given: Any) -> Equation:
-    """An Equation as it is, or the one in a file or in the catalogue."""
+def as_equation(given: Any, design: bool = False) -> Equation:
+    """An Equation as it is, or the one in a file or in the catalogue; with `design`, at its design factors."""
     if not isinstance(given, str | Equation):
         raise InputError(f"An equation is a file, a name in the catalogue or an Equation; got {type(given).__name__}.")
-    return given if isinstance(given, Equation) else find_equation(given)
+    equation = given if isinstance(given, Equation) else find_equation(given)
+    return equation.factored() if design else equation
 
 
 def typed_equation(text: str, tests: TestData) -> Equation:

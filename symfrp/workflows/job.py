@@ -12,7 +12,7 @@ from symfrp.files import PathLike, write_atomically
 from symfrp.report.document import Document
 from symfrp.runtime import ResultFolder
 from symfrp.runtime.context import ALL_CORES, Listener, RunContext
-from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.settings import Fitting, JobSpec
 from symfrp.workflows.study_file import as_toml
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def run_job(job: Job, spec: JobSpec, listener: Listener | None = None, study: Pa
     with _folder(job, spec, out, spec.force, study if is_own_study else None) as folder:
         result = job.run(spec, context)
         _fill(folder, result)
-        if hasattr(spec, "cluster"):  # another job's unfinished work is not this one's to clear
+        if isinstance(spec, Fitting):  # another job's unfinished work is not this one's to clear
             shutil.rmtree(out / UNFINISHED, ignore_errors=True)
     return Outcome(result, folder)
 

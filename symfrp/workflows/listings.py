@@ -20,7 +20,7 @@ def catalogue_document() -> Document:
 
 def entry_document(name: str, design: bool) -> Document:
     """One entry in full. With `design`, its safety factors take their design values."""
-    equation = as_equation(name).factored() if design else as_equation(name)
+    equation = as_equation(name, design)
     return Document(name, [equation_section(equation), Section("", [Text(STATUS_NOTE)])])
 
 

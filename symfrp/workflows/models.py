@@ -5,7 +5,6 @@ from typing import Any
 
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.validation import has_fit_parameter
 
 from symfrp.anfis import ANFISRegressor
 from symfrp.baselines import LEARNERS, Baseline
@@ -102,8 +101,3 @@ def ready_for(tests: TestData, model: Any) -> Any:
     has_categories = any(is_category(column) for _, column in tests.inputs.items())
     takes_categories = isinstance(model, EquationRegressor | Baseline) or hasattr(model, "steps")
     return make_pipeline(Encoder(), model) if has_categories and not takes_categories else model
-
-
-def takes_studies(model: Any) -> bool:
-    """Whether its `fit` can allow for the study of each test."""
-    return has_fit_parameter(model, "groups")

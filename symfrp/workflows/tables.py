@@ -55,7 +55,7 @@ def results_column(equation: Equation, table: pd.DataFrame) -> str:
 
 def sound_equation(given: Any, design: bool = False) -> Equation:
     """With `design`, its safety factors take their design values. One that has lost its margin gives no numbers."""
-    equation = as_equation(given).factored() if design else as_equation(given)
+    equation = as_equation(given, design)
     if fault := void_margin(equation):
         raise InputError(
             f"This {equation.kind} equation is unsafe. {fault} Calibrate the equation that it came from again."
@@ -67,6 +67,11 @@ def table_in_use(table: pd.DataFrame) -> pd.DataFrame:
     """For a job that takes every row: the table without its excluded columns, once its hidden rows are settled."""
     require_settled(table)
     return table.drop(columns=list(history_of(table).excluded))
+
+
+def inputs_note(sources: Iterable[str]) -> str:
+    """Where each input of a bound equation came from, as one sentence."""
+    return f"Inputs: {'; '.join(sources)}."
 
 
 def reading_notes(table: pd.DataFrame) -> list[str]:

@@ -9,6 +9,7 @@ from symfrp.workflows.appraisal import MOST_PANELS
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.margin_table import margin_table
+from symfrp.workflows.tables import inputs_note
 
 _CAPTIONS = {"calibration": "Test / prediction on probability paper.", "ratios": "The same ratios against each input."}
 
@@ -16,7 +17,7 @@ _CAPTIONS = {"calibration": "Test / prediction on probability paper.", "ratios":
 def calibration_document(result: Calibrated) -> Document:
     """The design equation, its factors, and how the tests lie against them."""
     tests, found = result.tests, result.calibration
-    reading = [*paragraphs(tests.notes), Text(f"Inputs: {'; '.join(result.sources)}.")]
+    reading = [*paragraphs(tests.notes), Text(inputs_note(result.sources))]
     worth = f"Calibration on {found.tests} tests, worth {found.effective_sample_size:.0f} independent ones"
     margin = [Table(margin_table(found)), *_resistance_factor(result), *paragraphs(result.warnings, "warning")]
     sections = [

@@ -97,12 +97,9 @@ def _derived_again(
     own, columns = tests.keeping(rows, ""), columns[rows].reset_index(drop=True)
     target = columns.pop(result.header)
     folds = _same_folds(equation, own, columns)
-    gaps = {
-        header: own.unfilled[header] for header in (own.imputer.columns if own.imputer else ()) if header in columns
-    }
     context.listener.begin("Predicting held-out studies", len(set(folds)))
     how = {"imputer": own.imputer, "n_jobs": context.workers, "on_fold": context.listener.advance}
-    again = cross_predict(recorded_model(equation), columns.assign(**gaps), target, folds, own.studies, **how)
+    again = cross_predict(recorded_model(equation), own.with_gaps(columns), target, folds, own.studies, **how)
     ratios = np.full(len(rows), np.nan)
     with np.errstate(all="ignore"):
         ratios[rows] = np.nan_to_num(target / again.predicted, nan=np.inf, posinf=np.inf)

@@ -70,11 +70,7 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
     not_run = not_installed | failed
     if not entrants.keys() - failed.keys():
         raise InputError(f"No model could be fitted. {' '.join(f'{name}: {why}' for name, why in not_run.items())}")
-    in_scope = {
-        name: np.array([not flag for flag in binding.equation.flags(tests.filled_table)])
-        for name, binding in clauses.bound.items()
-        if name not in failed
-    }
+    in_scope = {name: rows for name, rows in clauses.in_scope.items() if name not in failed}
     trials = Trials(
         tests=tests,
         folds=folds,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import has_fit_parameter
 
 from symfrp.assess import explanation
 from symfrp.columns import is_category
@@ -18,9 +19,9 @@ from symfrp.workflows.explain.files import file_names, write_explanation
 from symfrp.workflows.explain.result import Explanation
 from symfrp.workflows.explain.spec import ExplainSpec
 from symfrp.workflows.job import Job
-from symfrp.workflows.models import MODELS, make_model, ready_for, takes_studies
+from symfrp.workflows.models import MODELS, make_model, ready_for
 from symfrp.workflows.source import Source
-from symfrp.workflows.tables import for_table, results_column, sound_equation
+from symfrp.workflows.tables import for_table, inputs_note, results_column, sound_equation
 
 
 class _Subject(NamedTuple):
@@ -75,7 +76,7 @@ def _fitted_model(spec: ExplainSpec, source: Source) -> _Subject:
         raise InputError(f"Fitting {name} needs {setting('target')}.")
     tests = source.tests_to_fit(spec)
     model = ready_for(tests, make_model(spec.equation, spec.seed, MODELS))
-    model.fit(tests.inputs, tests.target, **({"groups": tests.studies} if takes_studies(model) else {}))
+    model.fit(tests.inputs, tests.target, **({"groups": tests.studies} if has_fit_parameter(model, "groups") else {}))
     return _Subject(name, model, tests, [])
 
 
@@ -94,7 +95,7 @@ def _bound_equation(spec: ExplainSpec, source: Source) -> _Subject:
         is_for_fit=False,
     )
     name = Path(spec.equation).stem if isinstance(spec.equation, str) else "the equation"
-    return _Subject(name, bound, tests, [f"Inputs: {'; '.join(binding.sources)}.", *remarks(bound)])
+    return _Subject(name, bound, tests, [inputs_note(binding.sources), *remarks(bound)])
 
 
 def _interaction_sizes(shap: explanation.Shap, headers: pd.Index) -> pd.DataFrame | None:

@@ -10,7 +10,7 @@ from symfrp.errors import InputError, quoted, setting
 from symfrp.export import to_excel, to_latex, to_python
 from symfrp.runtime import ResultFolder, claim_file
 from symfrp.workflows.source import Source
-from symfrp.workflows.tables import for_table, reading_notes, sound_equation, table_in_use
+from symfrp.workflows.tables import for_table, inputs_note, reading_notes, sound_equation, table_in_use
 from symfrp.workflows.use.spec import ExportSpec
 
 SUFFIXES = {"excel": ".xlsx", "latex": ".tex", "python": ".py", "toml": ".toml"}
@@ -26,7 +26,7 @@ def export(spec: ExportSpec) -> list[str]:
         source = Source(spec)
         binding = for_table(equation, source.table, source.mapping(spec.map), source.header(spec.target))
         equation, table = binding.equation, table_in_use(source.table)
-        notes = [*reading_notes(table), f"Inputs: {'; '.join(binding.sources)}."]
+        notes = [*reading_notes(table), inputs_note(binding.sources)]
     files, moved = _write_all(equation, table, spec)
     return [*notes, *(f"Wrote {file}" for file in files), *moved]
 

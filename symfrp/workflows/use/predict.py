@@ -11,7 +11,14 @@ from symfrp.errors import InputError, listed, setting
 from symfrp.export import write_csv
 from symfrp.runtime import claim_file
 from symfrp.workflows.source import Source
-from symfrp.workflows.tables import for_table, reading_notes, sound_equation, table_in_use, with_predictions
+from symfrp.workflows.tables import (
+    for_table,
+    inputs_note,
+    reading_notes,
+    sound_equation,
+    table_in_use,
+    with_predictions,
+)
 from symfrp.workflows.use.spec import PredictSpec
 
 
@@ -37,7 +44,7 @@ def predict(spec: PredictSpec) -> Predictions:
 
     notes = reading_notes(source.table)
     if binding.sources:
-        notes.append(f"Inputs: {'; '.join(binding.sources)}.")
+        notes.append(inputs_note(binding.sources))
     if equation.origin.status:
         notes.append(f"Status: {equation.origin.status}.")
     notes.append(f'"predicted" is {header_with_unit(equation.result)}. {kind_statement(equation)}')
