@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from symfrp.catalogue import catalogue, find_equation
+from symfrp.catalogue import find_equation
 from symfrp.data import TestData
 from symfrp.equation import Equation
+from symfrp.equation.locating import catalogue_files
 from symfrp.errors import InputError
 from symfrp.fitting.pasted import pasted_equation
 from symfrp.fitting.sample import make_sample
@@ -24,7 +25,7 @@ def is_typed(given: Any) -> bool:
     """Whether this is a formula's text. A misspelt name is not, so that it gets a suggestion."""
     if not isinstance(given, str) or _NAME.fullmatch(given):
         return False
-    return not os.path.isfile(given) and given not in catalogue()  # noqa: PTH113, a formula is too long for Path
+    return not os.path.isfile(given) and given not in catalogue_files()  # noqa: PTH113, a formula is too long for Path
 
 
 def as_equation(given: Any, design: bool = False) -> Equation:
