@@ -1,5 +1,6 @@
 """The rivals as scikit-learn regressors, each with its `search_seconds_` and `size_`. They need the bench extra."""
 
+import contextlib
 import operator
 import time
 
@@ -94,3 +95,17 @@ class CatBoost(Rival):
 
     def _size(self):
         return np.nan
+
+
+class RilsRols(Rival):
+    def _prepare(self, inputs, target):
+        from rils_rols.rils_rols import RILSROLSRegressor
+
+        with contextlib.redirect_stdout(None):  # it prints its settings
+            return RILSROLSRegressor(random_state=self.random_state)
+
+    def _encoded(self, X):
+        return np.ascontiguousarray(self.encoder_.transform(X))  # it reads the memory row by row, whatever the order
+
+    def _size(self):
+        return size_of(str(self.model_.model_string()))

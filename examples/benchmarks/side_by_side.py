@@ -1,7 +1,9 @@
-"""symfrp beside Operon, geppy, gplearn, CatBoost and the power law: the same study folds, and one core for each fit.
+"""symfrp beside its rivals on fifteen databases: the same study folds, and one core for each fit.
 
 python examples/benchmarks/side_by_side.py [--seeds 3] [--fresh-folds | --other-fields] [--models ...]
     [--data FOLDER] [--out FOLDER]
+
+Each finished model and seed is kept in the folder, and the table covers all that it holds.
 """
 
 import argparse
@@ -15,20 +17,23 @@ import numpy as np
 import other_sets
 import pandas as pd
 from matplotlib.figure import Figure
-from rivals import CatBoost, Geppy, Gplearn, Operon, Rival
-from shared_sets import DEFAULT_FOLDER, FILES, load
+from rivals import CatBoost, Geppy, Gplearn, Operon, RilsRols, Rival
+from shared_sets import DEFAULT_FOLDER, load_all
+from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from symfrp import GEPRegressor
+from symfrp.assess.splits import Split
 from symfrp.assess.validation import OutOfFold
 from symfrp.regression import PowerLawRegressor
-from symfrp.workflows.scoring import folds_for, score
+from symfrp.workflows.scoring import Score, folds_for, largest_split, score
 
 MODELS = {
     "symfrp": lambda seed: GEPRegressor(random_state=seed),
     "symfrp-short": lambda seed: GEPRegressor(max_evaluations=20_000, random_state=seed),
     "operon-logged": lambda seed: Operon(random_state=seed),
     "operon-raw": lambda seed: Operon(logged=False, random_state=seed),
+    "rils-rols": lambda seed: RilsRols(random_state=seed),
     "geppy": lambda seed: Geppy(random_state=seed),
     "gplearn": lambda seed: Gplearn(random_state=seed),
     "catboost": lambda seed: CatBoost(random_state=seed),
@@ -48,38 +53,61 @@ def fit_fold(model, tests, train: np.ndarray) -> tuple[np.ndarray, float, float]
     return equation.predict(tests.inputs[~train], pool_unseen=True), equation.size, seconds
 
 
-def measure(model: str, seed: int, options: argparse.Namespace) -> list[dict]:
+def measure(model: str, seed: int, options: argparse.Namespace) -> None:
     """Runs in a process of its own, so that the peak memory is this model's."""
+    if options.other_fields:
+        sets = {name: other_sets.load(name) for name in other_sets.TABLES}
+    else:
+        sets = load_all(options.data, own_folds=not options.fresh_folds)
     rows = []
-    for name in other_sets.TABLES if options.other_fields else FILES:
-        tests = other_sets.load(name) if options.other_fields else load(name, options.data, not options.fresh_folds)
+    for name, tests in sets.items():
         if model.startswith("symfrp") and not rows:  # loads the compiled kernels
             GEPRegressor(max_evaluations=1000).fit(tests.inputs, tests.target)
-        folds = folds_for(tests, None, seed).numbers
-        predicted, costs = np.empty(len(folds)), []
-        for fold in np.unique(folds):
-            with threadpool_limits(1):
-                predicted[folds == fold], *cost = fit_fold(MODELS[model](seed), tests, folds != fold)
-            costs.append(cost)
-        result = score(tests, OutOfFold(predicted, np.zeros(len(folds), dtype=bool), {}))
+        folds = Split(folds_for(tests, None, seed).numbers)
+        unseen, costs = validate(MODELS[model](seed), tests, folds)
+        largest, _ = validate(MODELS[model](seed), tests, largest_split(tests))
         size, seconds = np.mean(costs, axis=0)
         rows.append({
-            "model": model, "seed": seed, "set": name, "error": result.log_error, "invalid": result.invalid,
-            "size": size, "largest": np.max(costs, axis=0)[0], "seconds": seconds,
-            "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+            "model": model, "seed": seed, "set": name, "error": unseen.log_error, "invalid": unseen.invalid,
+            "largest specimens": largest.log_error, "size": size, "greatest size": np.max(costs, axis=0)[0],
+            "seconds": seconds, "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         })  # fmt: skip
-    return rows
+    pd.DataFrame(rows).to_csv(options.out / f"{model}-seed-{seed}.csv", index=False)
+
+
+def validate(model, tests, split: Split) -> tuple[Score, list]:
+    """The score, and each fit's size and seconds."""
+    predicted, costs = np.full(len(tests.target), np.nan), []
+    for train in split.trainings:
+        with threadpool_limits(1):
+            predicted[~train], *cost = fit_fold(clone(model), tests, train)
+        costs.append(cost)
+    return score(tests, OutOfFold(predicted, np.zeros(len(predicted), dtype=bool), {}), split.scored), costs
+
+
+def geometric_mean(values: pd.Series) -> float:
+    return float(np.exp(np.log(values).mean()))
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    errors = results.pivot_table("error", ["model", "seed"], "set", sort=False)
-    errors["geometric mean"] = np.exp(np.log(errors).mean(axis=1))
-    totals = {"size": "mean", "largest": "max", "invalid": "sum", "seconds": "mean", "MB": "max"}
-    summary = errors.groupby("model", sort=False).mean().join(results.groupby("model", sort=False).agg(totals))
+    """One row a model, as the mean of its seeds."""
+    by_seed = results.groupby(["model", "seed"])[["error", "largest specimens"]].agg(geometric_mean)
+    totals = {
+        "seed": "nunique",
+        "size": "mean",
+        "greatest size": "max",
+        "invalid": "sum",
+        "seconds": "mean",
+        "MB": "max",
+    }
+    summary = results.pivot_table("error", "model", "set").join([
+        by_seed.groupby("model").mean().rename(columns={"error": "geometric mean"}),
+        results.groupby("model").agg(totals).rename(columns={"seed": "seeds"}),
+    ])  # fmt: skip
     if YARDSTICK in summary.index:
         for column, ratio in (("geometric mean", "error / Operon's"), ("seconds", "time / Operon's")):
             summary[ratio] = summary[column] / summary.loc[YARDSTICK, column]
-    return summary
+    return summary.sort_values("geometric mean")
 
 
 def plot(summary: pd.DataFrame, file: Path) -> None:
@@ -106,9 +134,10 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
         runs = [pool.submit(measure, model, seed, options) for model in options.models for seed in range(options.seeds)]
-        results = pd.DataFrame([row for run in runs for row in run.result()])
-    results.to_csv(options.out / "runs.csv", index=False)
-    print((summary := summarise(results)).round(3).to_string())
+        for run in runs:
+            run.result()
+    summary = summarise(pd.concat(map(pd.read_csv, options.out.glob("*-seed-*.csv"))))
+    print(summary.T.round(3).to_string())
     plot(summary, options.out / "error.png")
 
 

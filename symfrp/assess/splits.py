@@ -7,6 +7,7 @@ import numpy as np
 from symfrp.errors import InputError
 
 HOLD_OUTS = {"70/30": (0.7, 0.3), "80/20": (0.8, 0.2), "60/20/20": (0.6, 0.2, 0.2)}
+_LARGEST_SHARE = 0.25
 _PARTS = {2: ("training", "test"), 3: ("training", "validation", "test")}
 
 
@@ -45,3 +46,15 @@ def hold_out(blocks: np.ndarray, name: str, seed: int) -> Split:
     if not loads.all():
         raise InputError(f"A {name} split needs at least {len(shares)} studies that share no test.")
     return Split(np.array(_PARTS[len(shares)])[part_of[blocks]], is_hold_out=True)
+
+
+def largest_specimens(sizes: np.ndarray, blocks: np.ndarray) -> Split | None:
+    """A hold-out of the whole blocks whose mean size is greatest, up to a quarter of the rows.
+
+    If the greatest block alone has more than that, it is the hold-out. None when no block is greater than another.
+    """
+    means = (np.bincount(blocks, sizes) / np.maximum(np.bincount(blocks), 1))[blocks]
+    is_large = means > np.quantile(means, 1 - _LARGEST_SHARE)
+    if not is_large.any():
+        is_large = means == means.max()
+    return None if is_large.all() else Split(np.where(is_large, "test", "training"), is_hold_out=True)
