@@ -6,10 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import equation, random_equation
+from builders import equation, random_equation, random_formula
 
 from symfrp import Equation, InputError
+from symfrp.algebra.operators import evaluate
+from symfrp.algebra.printers import as_text
 from symfrp.catalogue import bind
+from symfrp.equation import check
 
 STORED = Path(__file__).parent / "stored" / "equation-format-1.toml"
 BEAM = {"b (mm)": 200, "d (mm)": 400, "f'c (MPa)": 36, "a/d": 3, "surface": "ribbed"}
@@ -76,8 +79,30 @@ def test_rows_are_flagged_one_by_one(clause):
     assert np.isnan(clause.predict(table)).tolist() == [False, False, False, True, False, True]
 
 
-def test_size_sums_the_steps_and_counts_one_a_level(clause):
-    assert clause.size == 2 + 15 + 10
+def test_size_is_that_of_the_compact_form_and_counts_one_a_level(clause):
+    assert clause.size == 2 + 24
+    ranges = {"b": (100, 500), "d": (100, 900), "fc": (20, 80), "vs": (0, 3)}
+    steps = {"k": "(300/d)^0.25", "c": "0.2*sqrt(fc)*b*d/1000", "s": "vs*b*d/1000", "y": "k*(c + s)"}
+    assert equation(steps, **ranges).size == equation("0.004*b*d^0.75*(vs + 0.2*sqrt(fc))", **ranges).size == 13
+    assert equation({"k": "1 + b", "y": "k*exp(k)"}, b=(1, 2)).size == 3 + 4  # a step that is used twice stays a step
+
+
+def test_the_compact_form_has_the_same_values():
+    rng, compared = np.random.default_rng(0), 0
+    points = {name: rng.uniform(0.5, 3, 40) for name in "ab"}
+    for _ in range(400):
+        steps = {
+            "k": as_text(random_formula(rng, ["a", "b"], 2)),
+            "y": as_text(random_formula(rng, ["a", "b", "k"], 3)),
+        }
+        written = equation(steps, a=(0.5, 3), b=(0.5, 3))
+        if check(written, 50).defined.status != "proved":
+            continue
+        values, compared = dict(points), compared + 1
+        for symbol, formula in written.compact_steps.items():
+            values[symbol] = evaluate(formula, values)
+        np.testing.assert_allclose(values["y"], written.predict(points), rtol=1e-6, atol=1e-9, err_msg=str(written))
+    assert compared > 100
 
 
 def test_sympy_gives_the_whole_equation():

@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from symfrp import GEPRegressor, InputError
 from symfrp.algebra.expression import Number, walk
-from symfrp.equation import check
+from symfrp.equation import Step, check
 from symfrp.export import to_excel, to_latex
 from symfrp.fitting.scores import log_error, rmse
 from symfrp.regression import PowerLawRegressor
@@ -49,10 +49,10 @@ def test_estimator_checks(estimator, check):
 
 
 def test_a_noisy_law_comes_back_as_an_engineer_would_write_it(fitted):
-    lookup, result = str(fitted.equation_).splitlines()
-    assert re.fullmatch(
-        r"V = 0\.00\d\d?\d? \* k_surface \* b \* d\^0\.7\d \* (sqrt\(fc\)|fc\^0\.(4[7-9]|5[1-3]))", result
-    )
+    lookup, *lines = str(fitted.equation_).splitlines()
+    assert re.fullmatch(r"k_d = \(\d00 / d\)\^0\.2\d?", lines[0])
+    assert re.fullmatch(r"V_0 = 0\.[345]\d\d? \* b \* d \* sqrt\(fc\) / 1000", lines[-2])
+    assert lines[-1] == "V = k_surface * k_d * V_0"
     factors = dict(fitted.equation_.steps[0].table)
     assert factors["ribbed"] / factors["sanded"] == pytest.approx(1.5, rel=0.04), lookup
     assert np.array_equal(fitted.predict(X), fitted.equation_.predict(X))
@@ -87,9 +87,8 @@ def test_every_member_of_the_front_scores_what_the_table_says(fitted):
 
 
 def test_constants_are_short(fitted):
-    numbers = [
-        n.value for each in fitted.front_["equation"] for n in walk(each.steps[-1].formula) if isinstance(n, Number)
-    ]
+    steps = [step for each in fitted.front_["equation"] for step in each.steps if isinstance(step, Step)]
+    numbers = [node.value for step in steps for node in walk(step.formula) if isinstance(node, Number)]
     assert all(value == float(f"{value:.4g}") for value in numbers)
 
 

@@ -22,7 +22,7 @@ from symfrp.gep.kernels.compiling import SOURCES
 from symfrp.gep.kernels.enclosure import enclose_gene
 from symfrp.gep.kernels.gradients import backpropagate, constant_gradient
 from symfrp.gep.kernels.interpreter import run_gene
-from symfrp.gep.kernels.karva import CONSTANT, FUNCTIONS, has_free_constant, read_gene
+from symfrp.gep.kernels.karva import CONSTANT, FUNCTIONS, MAX, MIN, has_free_constant, read_gene
 from symfrp.gep.kernels.logarithm import take_logs
 from symfrp.gep.kernels.population import empty_population
 from symfrp.gep.kernels.scoring import score_population
@@ -30,8 +30,10 @@ from symfrp.gep.kernels.whitening import whiten
 from symfrp.gep.kernels.workspace import make_workspace
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings, make_alphabet
 from symfrp.gep.search.toolbox import make_toolbox
+from symfrp.gep.search.vocabulary import Vocabulary
 
 HEAD = 4
 
@@ -41,7 +43,9 @@ def problem():
     beams = simulated_beams(study_scatter=0.3).sort_values("study")
     sample = make_sample(beams.iloc[:, 1:-1], beams["V (kN)"], beams["study"], np.ones(len(beams)))
     free = read_constraints(Frame(sample), None, None, None)
-    return Problem(sample, estimate_effects(sample, np.log(sample.y)), "sum", "log", 40, free)
+    return Problem(
+        sample, estimate_effects(sample, np.log(sample.y)), "sum", "log", 40, free, Vocabulary(sample, False), False
+    )
 
 
 def random_chromosomes(problem, count):
@@ -58,11 +62,11 @@ def test_kernels_agree_with_the_evaluator_and_with_finite_differences(problem):
         length, _ = read_gene(gene, False, work.tree)
         low, high = enclose_gene(gene, values, work.tree, length, arrays.wide_box, work.bounds)
         is_constant = not names_in(express_gene(problem, gene, values))
-        if (
-            is_constant
-            or not low < high < 1e4
-            or not run_gene(gene, values, work.tree, length, 0, arrays.inputs, work.nodes)
-        ):
+        if is_constant or not low < high < 1e4:
+            continue
+        run_gene(gene, values, work.tree, length, 0, arrays.inputs, work.nodes)
+        sides = [work.nodes[work.tree.first_child[i] :][:2] for i in range(length) if gene[i] in (MIN, MAX)]
+        if any((left == right).any() for left, right in sides):  # a tie has no gradient
             continue
         used.update(gene[:length].tolist())
         expected = evaluate(express_gene(problem, gene, values), problem.sample.values)
@@ -108,23 +112,23 @@ def test_cached_columns_and_products_give_the_scores_of_a_fresh_workspace(proble
     breed(np.random.default_rng(0), alphabet, *parents, children.symbols, children.constants)
     monkeypatch.setattr("symfrp.gep.kernels.workspace._CACHED_GENES", slots)
     work = make_workspace(problem.arrays, 3, 2 * HEAD + 1)
-    score_population(problem.arrays, work, children.symbols, children.constants.copy(), 1, used.scores)
+    score_population(problem.arrays, work, children.symbols, children.constants.copy(), 1, NO_BARS, used.scores)
     for row in (kept := np.flatnonzero(np.isfinite(used.scores[:, 0]))):
         child, work = children.take(slice(row, row + 1)), make_workspace(problem.arrays, 3, 2 * HEAD + 1)
-        score_population(problem.arrays, work, child.symbols, child.constants, 1, child.scores)
+        score_population(problem.arrays, work, child.symbols, child.constants, 1, NO_BARS, child.scores)
     assert len(kept) > 100 and np.array_equal(children.scores[kept], used.scores[kept])
 
 
 def test_the_pool_keeps_the_best_distinct_chromosomes_of_each_size(problem):
     def scored(*scores):
         made = empty_population(len(scores), (1, 1))
-        made.scores[:], made.constants[:, 0, 0] = scores, [loss for loss, _ in scores]
+        made.scores[:, :2], made.constants[:, 0, 0] = scores, [loss for loss, _ in scores]
         return made
 
     toolbox = make_toolbox(problem, Settings(60, 1, 1, FUNCTIONS, {}), rng=None, work=None)
     pool = toolbox.pool(scored((5, 3), (2, 9), (7, 3)))
     pool.admit(scored((4, 3), (np.inf, 4), (3.99999, 3), (8, 3), (6, 3), (9, 3), (3, 6)))
-    assert pool.parents.scores.tolist() == [[3.99999, 3], [2, 9], [5, 3]]
+    assert pool.parents.scores[:, :2].tolist() == [[3.99999, 3], [2, 9], [5, 3]]
     survivors = pool.take(toolbox.select(pool.individuals()))
     assert sorted(survivors.scores[:3, 0]) == [2, 3, 3.99999] and survivors.scores[3:, 0].tolist() == [5, 6, 7]
     assert np.array_equal(survivors.constants[:, 0, 0], survivors.scores[:, 0])

@@ -11,7 +11,7 @@ from symfrp.gep.search.selection import chromosomes
 
 def test_a_record_describes_the_survivors():
     survivors = empty_population(3, (1, 1))
-    survivors.scores[:] = [(0.25, 1), (0.01, 12), (0.04, 5)]  # mean squares and sizes
+    survivors.scores[:, :2] = [(0.25, 1), (0.01, 12), (0.04, 5)]  # mean squares and sizes
     logbook = as_logbook(with_record(empty_history(), chromosomes(survivors), evaluations=200, rejected=7))
     assert logbook == [
         {

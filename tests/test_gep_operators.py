@@ -7,7 +7,9 @@ import pytest
 
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES, breed, randomise, vary
-from symfrp.gep.kernels.karva import ADD, CONSTANT, FIRST_INPUT, FUNCTIONS, MUL, SQRT, arity, expressed_length
+from symfrp.gep.kernels.karva import ADD, CONSTANT, FIRST_INPUT, FUNCTIONS, MIN, MUL, SQRT, arity, expressed_length
+from symfrp.gep.kernels.loci import ABSENT, FIRST_SHARED, JOIN, MOST_MECHANISMS, PRODUCT
+from symfrp.gep.search.shapes import modifier_shapes
 
 N_GENES, HEAD, LENGTH = 3, 4, 9
 A, B, C = range(FIRST_INPUT, FIRST_INPUT + 3)
@@ -16,7 +18,18 @@ TRIALS = 600
 
 def only(name):
     rates = [float(each == name) for each in OPERATOR_RATES]
-    return Alphabet(np.arange(len(FUNCTIONS)), n_inputs=3, n_categories=1, head=HEAD, thresholds=np.cumsum(rates))
+    return Alphabet(
+        np.arange(len(FUNCTIONS)),
+        n_inputs=3,
+        n_categories=1,
+        head=HEAD,
+        thresholds=np.cumsum(rates),
+        dimensions=np.array([1.0, 1.0, 2.0]),
+        product_thresholds=np.array([0.5, 0.8, 1.0]),
+        sections=np.zeros(3, np.int64),
+        shapes=modifier_shapes(FUNCTIONS, HEAD),
+        first_shared=0,
+    )
 
 
 def random_chromosomes(rng, count):
@@ -87,7 +100,7 @@ def stretches_from_the_mate(name):
     return found
 
 
-@pytest.mark.parametrize("name", OPERATOR_RATES)
+@pytest.mark.parametrize("name", [name for name in OPERATOR_RATES if name != "mechanism_mutation"])
 def test_each_operator_alone_breeds_new_chromosomes_whose_tails_are_terminals(name):
     rng = np.random.default_rng(1)
     parents = random_chromosomes(rng, 20)
@@ -182,3 +195,25 @@ def test_breeding_favours_the_parents_that_come_first():
     breed(rng, only("gene_silencing"), *parents, symbols, constants)
     in_better_half = constants[:, 0, 0] < parents[1][5, 0, 0]
     assert in_better_half.mean() == pytest.approx(3 / 4, abs=0.04)  # the better of two draws
+
+
+def test_modifier_renewal_draws_the_shapes_of_clauses_and_adds_like_to_like():
+    expressed = {tuple(t.symbols[t.gene, : expressed_length(t.symbols[t.gene])]) for t in trials("modifier_renewal")}
+    assert {(A,), (MIN, C, CONSTANT), (ADD, CONSTANT, B), (ADD, A, B)} <= expressed
+    assert not {(ADD, A, C), (ADD, B, C)} & expressed
+
+
+def test_only_mechanism_mutation_changes_the_mechanisms():
+    rng = np.random.default_rng(0)
+    start = np.full((FIRST_SHARED + 2, LENGTH), A, np.int16)
+    start[:MOST_MECHANISMS, PRODUCT], start[:MOST_MECHANISMS, JOIN] = [0, ABSENT, ABSENT], 0
+    for name in OPERATOR_RATES:
+        seen = set()
+        for _ in range(300):
+            symbols, constants = start.copy(), np.ones(start.shape)
+            vary(rng, only(name)._replace(first_shared=FIRST_SHARED), symbols, constants, start * 0 + B, constants * 2)
+            seen.add((*symbols[:MOST_MECHANISMS, PRODUCT], symbols[0, JOIN]))
+        if name == "mechanism_mutation":  # it replaces, adds, drops and rejoins
+            assert {(2, ABSENT, ABSENT, 0), (0, 1, ABSENT, 0), (ABSENT, ABSENT, ABSENT, 0), (0, ABSENT, 0, 1)} <= seen
+        else:
+            assert seen == {(0, ABSENT, ABSENT, 0)}, name

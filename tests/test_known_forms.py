@@ -27,7 +27,8 @@ def clause(name):
 def test_a_form_is_kept_and_trends_belong_to_the_whole_equation():
     y = 0.001 * B * D**0.75 * np.sqrt(FC)
     model = quick(form="b*d*sqrt(fc)", monotonic_cst={"d (mm)": 1}).fit(TABLE, y)
-    assert str(model.equation_).splitlines() == ["V_0 = b * d * sqrt(fc)", "k = 0.001 / d^0.25", "V = k * V_0"]
+    form, factor, whole = str(model.equation_).splitlines()
+    assert (form, whole) == ("V_0 = b * d * sqrt(fc)", "V = k * V_0") and factor.endswith(" * (500 / d)^0.25")
     assert python_module(model.equation_)["predict"](TABLE) == pytest.approx(y)
     falling = quick(form="b*d*sqrt(fc)", monotonic_cst={"d (mm)": -1}).fit(TABLE, y / D)
     assert trends(falling.equation_, {"d": -1})["d (mm)"].verdict.status == "proved"

@@ -26,7 +26,8 @@ from symfrp import GEPRegressor
 from symfrp.assess.splits import Split
 from symfrp.assess.validation import OutOfFold
 from symfrp.regression import PowerLawRegressor
-from symfrp.workflows.scoring import Score, folds_for, largest_split, score
+from symfrp.workflows.largest import largest_split
+from symfrp.workflows.scoring import Score, folds_for, score
 
 MODELS = {
     "symfrp": lambda seed: GEPRegressor(random_state=seed),
@@ -63,9 +64,9 @@ def measure(model: str, seed: int, options: argparse.Namespace) -> None:
     for name, tests in sets.items():
         if model.startswith("symfrp") and not rows:  # loads the compiled kernels
             GEPRegressor(max_evaluations=1000).fit(tests.inputs, tests.target)
-        folds = Split(folds_for(tests, None, seed).numbers)
-        unseen, costs = validate(MODELS[model](seed), tests, folds)
-        largest, _ = validate(MODELS[model](seed), tests, largest_split(tests))
+        folds = folds_for(tests, None, seed)
+        unseen, costs = validate(MODELS[model](seed), tests, Split(folds.numbers))
+        largest, _ = validate(MODELS[model](seed), tests, largest_split(tests, folds))
         size, seconds = np.mean(costs, axis=0)
         rows.append({
             "model": model, "seed": seed, "set": name, "error": unseen.log_error, "invalid": unseen.invalid,

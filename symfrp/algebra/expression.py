@@ -57,6 +57,13 @@ def names_in(expr: Expr) -> list[str]:
     return list(dict.fromkeys(node.name for node in walk(expr) if isinstance(node, Name)))
 
 
+def added_terms(expr: Expr) -> list[Expr]:
+    """All that a chain of additions and subtractions joins, without the signs."""
+    if isinstance(expr, Call) and expr.operator in ("add", "sub"):
+        return [term for operand in expr.args for term in added_terms(operand)]
+    return [expr]
+
+
 def substitute(expr: Expr, replacements: Mapping[str, Expr]) -> Expr:
     """The formula with these names replaced, all at once: a replacement is not searched again."""
     if isinstance(expr, Call):

@@ -35,13 +35,13 @@ class Monomial(NamedTuple):
 def product_of(monomial: Monomial) -> Expr:
     """One fraction: negative powers go below the line, and plain symbols come first."""
     powers = sorted(monomial.powers, key=lambda power: not isinstance(power[0], Name))
-    top = [_power(base, exponent) for base, exponent in powers if exponent > 0]
-    bottom = [_power(base, -exponent) for base, exponent in powers if exponent < 0]
+    top = [power_of(base, exponent) for base, exponent in powers if exponent > 0]
+    bottom = [power_of(base, -exponent) for base, exponent in powers if exponent < 0]
     if top and monomial.coefficient == -1:
         top[0] = call("neg", top[0])
     elif not top or monomial.coefficient != 1:
         top.insert(0, Number(float(monomial.coefficient)))
-    return call("div", _multiplied(top), _multiplied(bottom)) if bottom else _multiplied(top)
+    return call("div", multiplied(top), multiplied(bottom)) if bottom else multiplied(top)
 
 
 def sum_of(monomials: Iterable[Monomial]) -> Expr:
@@ -54,11 +54,13 @@ def sum_of(monomials: Iterable[Monomial]) -> Expr:
     return total
 
 
-def _multiplied(factors: list[Expr]) -> Expr:
+def multiplied(factors: list[Expr]) -> Expr:
+    """The product, from left to right."""
     return reduce(lambda left, right: call("mul", left, right), factors)
 
 
-def _power(base: Expr, exponent: float) -> Expr:
+def power_of(base: Expr, exponent: float) -> Expr:
+    """The power, with a half written as a root and thirds as a fraction."""
     if exponent == 1:
         return base
     if exponent == 0.5:

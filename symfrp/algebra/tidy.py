@@ -91,13 +91,14 @@ class Tidier:
                 return self._signed_terms(bracket, product.coefficient)
         return [product]
 
-    def _range(self, expr: Expr) -> Interval:
+    def range_of(self, expr: Expr) -> Interval:
+        """Bounds on a formula; infinite ones if it may be undefined."""
         found = enclose(expr, self.bounds)
         return found if isinstance(found, tuple) else (-math.inf, math.inf)
 
     def _raised(self, base: Expr, exponent: float, operator: str) -> Monomial:
         inner = self.factors(base)
-        if exponent.is_integer() or (inner.coefficient >= 0 and all(self._range(x)[0] >= 0 for x, _ in inner.powers)):
+        if exponent.is_integer() or (inner.coefficient >= 0 and all(self.range_of(x)[0] >= 0 for x, _ in inner.powers)):
             return inner.raised(exponent)
         size = abs(inner.coefficient)
         bare = product_of(inner.scaled(1 / size))
@@ -110,8 +111,8 @@ class Tidier:
         varying = [term for term in terms if term.powers]
         plain = [term for term in varying if len(term.powers) == 1 and term.powers[0][1] > 0]
         leads = [term for term in plain if isinstance(term.powers[0][0], Name)] or plain
-        lead = max(leads, key=lambda term: max(map(abs, self._range(product_of(term))))) if leads else terms[0]
-        scale = abs(lead.coefficient) * (-1 if self._range(sum_of(terms))[1] <= 0 else 1)
+        lead = max(leads, key=lambda term: max(map(abs, self.range_of(product_of(term))))) if leads else terms[0]
+        scale = abs(lead.coefficient) * (-1 if self.range_of(sum_of(terms))[1] <= 0 else 1)
         ordered = sorted(terms, key=lambda term: (bool(term.powers), term is not lead))
         inside = sum_of(Monomial(term.coefficient / scale, term.powers) for term in ordered)
         return Monomial(scale, ((inside, 1.0),))
@@ -138,7 +139,7 @@ class Tidier:
 
     def _always_wins(self, operator: str, rival: Monomial, side: Monomial) -> bool:
         if frozenset(rival.powers) == frozenset(side.powers):
-            low, high = self._range(product_of(Monomial(rival.coefficient - side.coefficient, side.powers)))
+            low, high = self.range_of(product_of(Monomial(rival.coefficient - side.coefficient, side.powers)))
         else:
-            low, high = self._range(call("sub", product_of(rival), product_of(side)))
+            low, high = self.range_of(call("sub", product_of(rival), product_of(side)))
         return high <= 0 if operator == "min" else low >= 0

@@ -58,11 +58,12 @@ def cross_validate(
     n_jobs: int = 1,
     on_fold: Callable[[], None] = lambda: None,
     any_models: bool = False,
+    skip_failures: bool = False,
 ) -> Validation:
     """Fit each entrant to each training set of each split, and predict the other rows. A `store` keeps finished fits.
 
     symfrp's own models run in threads, and a failure raises. With `any_models` each fit gets a process, since other
-    libraries hold the interpreter's lock, and an entrant that fails is only left out.
+    libraries hold the interpreter's lock, and an entrant that fails is only left out, as it is with `skip_failures`.
     """
     tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
     jobs = [
@@ -74,7 +75,9 @@ def cross_validate(
     else:
         # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
         with threadpool_limits(1):
-            outcomes = fit_each(jobs, store, on_fold, n_jobs=n_jobs, prefer="threads")
+            outcomes = fit_each(
+                jobs, store, on_fold, _attempt if skip_failures else fit_and_predict, n_jobs=n_jobs, prefer="threads"
+            )
     fits: dict[tuple[str, str], list[Fit]] = {}
     failed: dict[str, str] = {}
     for (split, name, _), outcome in zip(tasks, outcomes, strict=True):

@@ -12,6 +12,7 @@ from symfrp.algebra.enclosure import Enclosure
 from symfrp.algebra.expression import Call, Name, names_in, walk
 from symfrp.algebra.printers import as_text
 from symfrp.equation.boxes import Box, Region
+from symfrp.equation.dimensions import unlike_joins
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Step
 from symfrp.equation.witnesses import Point, find_pole, point_at, undefined_points
@@ -20,6 +21,7 @@ from symfrp.errors import quoted
 Status = Literal["proved", "violated", "undecided"]
 
 MAX_BOXES = 20_000
+NO_UNITS = "the inputs state no units"
 _SAMPLES = 4_000
 
 
@@ -44,11 +46,13 @@ class Verdict:
 
 @dataclass(frozen=True)
 class CheckReport:
-    """The verdicts on an equation's being defined, and positive, over its whole range."""
+    """The verdicts on an equation's being defined and positive over its whole range, and on its dimensions."""
 
     defined: Verdict
     """The result is a finite number throughout the range and scope: no pole, and no function outside its domain."""
     positive: Verdict
+    dimensions: Verdict
+    """Every sum, cap and comparison joins like quantities, or a quantity and a bare constant."""
 
 
 def check(equation: Equation, max_boxes: int = MAX_BOXES) -> CheckReport:
@@ -68,13 +72,22 @@ def check(equation: Equation, max_boxes: int = MAX_BOXES) -> CheckReport:
     >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
     >>> check(area).positive.status
     'proved'
+    >>> check(area).dimensions.status
+    'proved'
     """
     region = Region(equation)
     if unbounded := [symbol for symbol, bounds in region.whole.items() if not all(map(math.isfinite, bounds))]:
         verdict = Verdict("undecided", reason=f"there is no finite range for {quoted(unbounded)}; add one to the file")
-        return CheckReport(verdict, verdict)
+        return CheckReport(verdict, verdict, _check_dimensions(equation))
     defined = _check_defined(region, max_boxes)
-    return CheckReport(defined, _check_positive(region, defined, max_boxes))
+    return CheckReport(defined, _check_positive(region, defined, max_boxes), _check_dimensions(equation))
+
+
+def _check_dimensions(equation: Equation) -> Verdict:
+    if not any(each.unit for each in equation.variables):
+        return Verdict("undecided", reason=NO_UNITS)
+    faults = tuple(Violation(f"unlike quantities: {place}", {}) for place in unlike_joins(equation))
+    return Verdict("violated" if faults else "proved", faults)
 
 
 def _subdivide(region: Region, doubtful: Callable[[Enclosure], list[str] | None], max_boxes: int) -> list[Box]:

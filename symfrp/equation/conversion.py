@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from symfrp.algebra.expression import Call, Expr, Name, call, rescaled, substitute
+from symfrp.algebra.expression import Call, Expr, Name, Number, call, rescaled, substitute
 from symfrp.algebra.monomials import sum_of
 from symfrp.algebra.noise import formula_without_noise, without_noise
 from symfrp.algebra.tidy import Tidier
@@ -74,7 +74,9 @@ def convert_units(equation: Equation, units: str | Mapping[str, str]) -> Equatio
             steps.append(replace(step, table=table, pooled=pooled, unit=step_unit))
             continue
         formula = rescaled(substitute(step.formula, back), *change)
-        formula = formula if formula == step.formula else formula_without_noise(_folded(formula, tidier))
+        if formula != step.formula:
+            is_modifier = step.unit == "-"
+            formula = formula_without_noise(_with_new_references(formula) if is_modifier else _folded(formula, tidier))
         steps.append(replace(step, formula=formula, unit=step_unit))
     result = equation.result
     return equation.restated(
@@ -109,6 +111,23 @@ def _variable(variable: Variable, unit: str, change: Conversion) -> Variable:
 
 def _short(value: float, outward: int) -> float:
     return float(f"{value + outward * abs(value) * _OUTWARD:.7g}") if math.isfinite(value) else value
+
+
+def _with_new_references(formula: Expr) -> Expr:
+    """(25.4 * d) / 300 as d / 11.811, so that a modifier still shows its reference value."""
+    if not isinstance(formula, Call):
+        return formula
+    match call(formula.operator, *map(_with_new_references, formula.args)):
+        case Call("mul", (Number(first), Call("mul", (Number(second), rest)))):
+            return call("mul", first * second, rest)
+        case Call("div", (Call("mul", (Number(factor), Name() as top)), Call("mul", (Number(reference), bottom)))):
+            return call("div", top, rescaled(bottom, without_noise(reference / factor)))
+        case Call("div", (Call("mul", (Number(factor), Name() as top)), Number(reference))):
+            return call("div", top, reference / factor)
+        case Call("div", (Number(reference), Call("mul", (Number(factor), bottom)))):
+            return call("div", reference / factor, bottom)
+        case other:
+            return other
 
 
 def _folded(formula: Expr, tidier: Tidier) -> Expr:

@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from symfrp.algebra.compact import compact_steps
+from symfrp.algebra.expression import Expr
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation.binding import as_table, read_inputs
 from symfrp.equation.content import EquationContent, Kind
 from symfrp.equation.labels import as_display_math
 from symfrp.equation.locating import locate
-from symfrp.equation.parts import Lookup, Parameter
+from symfrp.equation.parts import Lookup, Parameter, Step
 from symfrp.equation.toml_format import encode, read_file
 from symfrp.equation.wording import step_lines
 from symfrp.errors import InputError, suggestion
 from symfrp.files import PathLike, write_atomically
+
+_MOST_STEPS_TO_COMPACT = 40
+"""A longer equation, such as a fuzzy system's, is no clause, and is left as written."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -157,11 +162,26 @@ class Equation(EquationContent):
         )
 
     @cached_property
+    def compact_steps(self) -> dict[str, Expr]:
+        """Its formulas at their shortest, by symbol: a step that is used once is put in, and constants are gathered."""
+        steps = {step.symbol: step.formula for step in self.steps if isinstance(step, Step)}
+        tables = {step.symbol: dict(step.table).values() for step in self.steps if isinstance(step, Lookup)}
+        bounds = {each.symbol: each.range for each in self.variables}
+        bounds |= {each.symbol: each.possible for each in self.parameters}
+        bounds |= {symbol: (min(values), max(values)) for symbol, values in tables.items()}
+        try:
+            return compact_steps(steps, bounds) if len(steps) <= _MOST_STEPS_TO_COMPACT else steps
+        except (ArithmeticError, ValueError, RecursionError):  # a constant has no value, or the formula is too deep
+            return steps
+
+    @cached_property
     def size(self) -> int:
-        """SymPy nodes, summed over the steps; a lookup counts one a level."""
+        """The SymPy nodes of its steps, or of `compact_steps` if they have fewer. A lookup counts one a level."""
         from symfrp.algebra.symbolic import size_of
 
-        return sum(len(step.table) if isinstance(step, Lookup) else size_of(step.formula) for step in self.steps)
+        written = sum(size_of(step.formula) for step in self.steps if isinstance(step, Step))
+        compact = sum(map(size_of, self.compact_steps.values()))
+        return min(written, compact) + sum(len(step.table) for step in self.steps if isinstance(step, Lookup))
 
     def predict(self, table: Any, *, pool_unseen: bool = False) -> np.ndarray:
         """One float a row; NaN where an input is empty or impossible, or the equation is undefined.

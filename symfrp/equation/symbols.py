@@ -54,3 +54,8 @@ def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRo
     if complete:
         rows += [variable_row(each, "unused") for each in equation.variables if each not in equation.inputs]
     return rows
+
+
+def measured_steps(equation: Equation) -> list[SymbolRow]:
+    """The steps that are quantities with a unit, such as mechanisms. A formula alone does not say what they are in."""
+    return [row for row in symbol_table(equation) if row.role == "step" and row.unit not in ("", "-")]

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -110,7 +110,7 @@ def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxe
 
 def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxes: int = MAX_BOXES) -> Trend:
     """For an equation that is already proved finite. The trend must also hold through any input defined from this one."""
-    verdict = check_trend(Region(equation), variable.symbol, direction, max_boxes)
+    verdict = check_trend(Region(_in_one_step(equation)), variable.symbol, direction, max_boxes)
     taken = [part.symbol for part in (*equation.parameters, *equation.steps)]
     others = followers(equation.variables, variable, taken)
     if not any(each in equation.inputs for each in others.moving):
@@ -122,6 +122,16 @@ def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxe
         verdict = check_trend(Region(through), variable.symbol, direction, max_boxes) if is_finite else undecided
     moving, held = (tuple(each.header for each in part) for part in (others.moving, others.held))
     return Trend(direction, verdict, moving, held)
+
+
+def _in_one_step(equation: Equation) -> Equation:
+    """Its compact form, if that is one formula. Bounds are tighter on d^0.8 than on d * (300 / d)^0.2."""
+    tables = [step for step in equation.steps if not isinstance(step, Step)]
+    is_single = len(equation.steps) == len(tables) + 1
+    if equation.scope or is_single or list(equation.compact_steps) != [equation.result.symbol]:
+        return equation
+    whole = Step(symbol=equation.result.symbol, formula=equation.compact_steps[equation.result.symbol])
+    return replace(equation, steps=(*tables, whole))
 
 
 def check_trend(region: Region, symbol: str, direction: int, max_boxes: int = MAX_BOXES) -> Verdict:

@@ -19,7 +19,6 @@ from symfrp.fitting.pasted import pasted_equation
 from symfrp.fitting.sample import Sample
 
 FITTED_FACTOR = "the fitted factor"
-_PRODUCT_SIZE = 3
 
 
 @dataclass(frozen=True)
@@ -84,12 +83,6 @@ class Frame:
             result=Quantity(symbol=outer.new_symbol("k", values)),
             reserved=frozenset({outer.result.symbol, *values}),
         )
-
-    def given_size(self, whole: Equation) -> int:
-        """The nodes of a whole equation that were not searched for."""
-        if not self.known:
-            return 0
-        return replace(self.form, steps=tuple(step for step in self.known if step in whole.steps)).size + _PRODUCT_SIZE
 
     def whole(self, steps: list[Step | Lookup]) -> Equation:
         """The equation in the user's variables, from steps fitted to the inner sample."""

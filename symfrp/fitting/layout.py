@@ -20,7 +20,7 @@ def product_steps(
     factors: Levels,
 ) -> list[Step | Lookup]:
     """constant * factors * base^power ... * exp(rate * term + ...)"""
-    lookups = _lookups(sample, factors, "k", pooled=1.0)
+    lookups = level_tables(sample, factors, "k", pooled=1.0)
     growth = [(call("exp", sum_of([multiple_of(term, rate) for term, rate in rates])), 1.0)] if rates else []
     tables = [(Name(lookup.symbol), 1.0) for lookup in lookups]
     formula = product_of(Monomial(constant, (*tables, *map(_upright, powers), *growth)))
@@ -39,13 +39,14 @@ def sum_steps(
     sample: Sample, constant: float, terms: Sequence[tuple[Expr, float]], offsets: Levels
 ) -> list[Step | Lookup]:
     """constant + weight * term ... + offsets"""
-    lookups = _lookups(sample, offsets, "c", pooled=0.0)
+    lookups = level_tables(sample, offsets, "c", pooled=0.0)
     parts = [Monomial(constant), *(multiple_of(term, weight) for term, weight in terms)]
     formula = sum_of([*parts, *(multiple_of(Name(lookup.symbol), 1.0) for lookup in lookups)])
     return [*lookups, Step(symbol=sample.result.symbol, formula=formula)]
 
 
-def _lookups(sample: Sample, levels: Levels, letter: str, pooled: float) -> list[Lookup]:
+def level_tables(sample: Sample, levels: Levels, letter: str, pooled: float) -> list[Lookup]:
+    """A table for each category, named by the letter and the category."""
     lookups: list[Lookup] = []
     for category, values in levels:
         symbol = sample.new_symbol(f"{letter}_{category.symbol}", [each.symbol for each in lookups])

@@ -1,22 +1,47 @@
 """The whole procedure: pose the problem, run independent searches, and hand their best models to the front."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 
 from symfrp.fitting.effects import estimate_effects
-from symfrp.gep.finishing.candidates import SIZE_ALLOWANCE, Candidate, candidates_from, unbeaten
+from symfrp.fitting.outliers import outlier_weights
+from symfrp.gep.finishing.candidates import (
+    CLAUSE_SIZE_ALLOWANCE,
+    SIZE_ALLOWANCE,
+    Candidate,
+    candidates_from,
+    merged_front,
+    unbeaten,
+)
+from symfrp.gep.finishing.consensus import in_order_of_preference
+from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.finishing.front import Member, printed_front
+from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.search.constraints import Constraints
 from symfrp.gep.search.problem import Link, Loss, Problem
 from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.vocabulary import Vocabulary
 
 MOST_SEARCH_ROWS = 2_500
-"""The search for a form reads a random sample of this many tests; weights, rounding and the choice use them all."""
+"""The search for a form reads a random sample of this many tests; weights and rounding use them all."""
 
 _NO_SIZE_LIMIT = 100_000
+_FEWEST_MECHANISMS = (0, 3, 2, 0)
+"""What the runs are steered towards, in turn. Left alone, one mechanism with many modifiers crowds out a young sum."""
+
+
+class Found(NamedTuple):
+    """What the procedure gives."""
+
+    front: list[Member]
+    chosen: Member
+    outcome: Outcome
 
 
 def search_front(
@@ -25,36 +50,53 @@ def search_front(
     *,
     links: Sequence[Link],
     loss: Loss,
+    is_guarded: bool,
     study_effects: bool,
     max_size: int | None,
     budget: Budget,
     seed: int,
-) -> tuple[list[Member], Outcome]:
-    """One run for each entry of `links`, sharing the budget. The result does not depend on the number of workers."""
-    sample = constraints.frame.inner
+) -> Found:
+    """One run for each entry of `links`, sharing the budget. The result does not depend on the number of workers.
+
+    The mechanism link is never mixed with another.
+    """
+    sample, is_clause = constraints.frame.inner, "mechanisms" in links
     rng = np.random.default_rng(seed)
     run_seeds = rng.integers(2**63, size=len(links)).tolist()
-    size_limit = (max_size or _NO_SIZE_LIMIT) + SIZE_ALLOWANCE
+    size_limit = (max_size or _NO_SIZE_LIMIT) + (CLAUSE_SIZE_ALLOWANCE if is_clause else SIZE_ALLOWANCE)
+    vocabulary = Vocabulary(sample, is_clause, [each.symbol for each in constraints.optional])
 
     def pose(rows: np.ndarray) -> dict[Link, Problem]:
         if sample.studies is not None:
             rows = rows[np.argsort(sample.studies[rows], kind="stable")]
         part = sample.take(rows)
+        if is_clause:
+            weights = part.weights * outlier_weights(part)
+            part = replace(part, weights=weights / weights.mean())
         target = np.log(part.y) if loss == "log" else part.y
         effects = estimate_effects(part, target, study_effects).tempered(part)
-        return {link: Problem(part, effects, link, loss, size_limit, constraints) for link in links}
+        return {
+            link: Problem(part, effects, link, loss, size_limit, constraints, vocabulary, is_guarded) for link in links
+        }
 
     whole = searched = pose(np.arange(len(sample)))
     if len(sample) > MOST_SEARCH_ROWS:
         searched = pose(rng.choice(len(sample), MOST_SEARCH_ROWS, replace=False))
-    outcome = run_in_lockstep([searched[link] for link in links], settings, run_seeds, budget)
+    problems = [searched[link] for link in links]
+    if vocabulary.products:
+        problems = [replace(each, fewest_mechanisms=count) for each, count in zip(problems, cycle(_FEWEST_MECHANISMS))]
+    outcome = run_in_lockstep(problems, settings, run_seeds, budget)
 
     with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
         candidates: list[Candidate] = []
+        preferred: Iterator[Multigene] = iter(())
         for link in whole:
             runs = [run for run, run_link in zip(outcome.runs, links, strict=True) if run_link == link]
-            candidates += candidates_from(runs, searched[link], whole[link])
+            blocks = Blocks(whole[link])
+            candidates += candidates_from(merged_front(runs), searched[link], blocks)
+            if is_clause:
+                preferred = in_order_of_preference(runs, searched[link], blocks, rng)
         if not (constraints.trends or constraints.required):  # or the better model might yet fail its proof
             candidates = unbeaten(candidates)
-        front = printed_front([each.model for each in candidates], max_size or math.inf)
-    return front, outcome
+        front, chosen = printed_front([each.model for each in candidates], max_size or math.inf, preferred)
+    return Found(front, chosen, outcome)

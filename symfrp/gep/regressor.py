@@ -17,12 +17,13 @@ from symfrp.fitting.dimensions import dimensionless_frame
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.frames import Frame, form_frame
 from symfrp.fitting.sample import Sample
-from symfrp.gep.finishing.front import Member, choose
+from symfrp.gep.finishing.front import Member
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS, LONGEST_HEAD
 from symfrp.gep.procedure import search_front
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.history import as_logbook
+from symfrp.gep.search.inputs import has_dimension
 from symfrp.gep.search.problem import Link, Loss
 from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search.settings import Settings
@@ -40,7 +41,8 @@ _SPARE_GENES = 2
 class GEPRegressor(EquationRegressor):
     """Derives a short equation by multigene gene expression programming.
 
-    The equation is proved finite over the range of the tests, and positive if they all are.
+    By default it reads like a clause, as mechanisms times modifiers. It is proved finite over the range of the tests,
+    and positive if they all are.
 
     Parameters
     ----------
@@ -55,18 +57,24 @@ class GEPRegressor(EquationRegressor):
         entry for each input, with 0 for a free one.
     required_inputs : sequence of str, optional
         Inputs that must appear.
+    optional_inputs : sequence of str, optional
+        Inputs that a member may lack altogether, so that the equation must hold when they are zero. Those that are
+        zero in some test, or are named as stirrups, web steel and axial loads usually are, need not be listed.
     bounds : tuple of float, optional
         The least and the greatest result, either of which may be None.
     form : str or Equation, optional
         A formula for which only a multiplying factor is sought. `max_size` is then the factor's.
     dimensionless : bool, default=False
         Search only over dimensionless groups, formed from the units in the headers.
-    link : {"auto", "product", "sum"}, default="auto"
-        "product" for `C * g1^w1 * g2^w2 ...`, "sum" for `w0 + w1*g1 + ...`, or "auto" to try both.
+    link : {"auto", "mechanisms", "product", "sum"}, default="auto"
+        "mechanisms" for a clause: up to three dimensionally exact products, added or with the least governing, times
+        modifiers. "product" for `C * g1^w1 * g2^w2 ...` and "sum" for `w0 + w1*g1 + ...`, in any dimensions and with
+        any exponents. "auto" takes "mechanisms" if the headers state units and the loss is "log", and else tries
+        the other two.
     loss : {"auto", "log", "rmse"}, default="auto"
         "log" is the error in ln y. "auto" takes it when every test is positive.
     n_genes : int, optional
-        Genes in a chromosome, of which any may be silent. By default two more than there are inputs, as far as
+        Genes in a chromosome, besides any mechanisms; any may be silent. By default two more than there are inputs, as far as
         `max_size` leaves room.
     head_length : int, default=3
         The most functions in one gene.
@@ -128,6 +136,7 @@ class GEPRegressor(EquationRegressor):
         max_time: float | None = None,
         monotonic_cst: Mapping[str, int] | Sequence[int] | None = None,
         required_inputs: Sequence[str] | None = None,
+        optional_inputs: Sequence[str] | None = None,
         bounds: tuple[float | None, float | None] | None = None,
         form: str | Equation | None = None,
         dimensionless: bool = False,
@@ -151,6 +160,7 @@ class GEPRegressor(EquationRegressor):
         self.max_time = max_time
         self.monotonic_cst = monotonic_cst
         self.required_inputs = required_inputs
+        self.optional_inputs = optional_inputs
         self.bounds = bounds
         self.form = form
         self.dimensionless = dimensionless
@@ -196,7 +206,7 @@ class GEPRegressor(EquationRegressor):
 
     def check_settings(self) -> None:
         """Raise an InputError for any parameter that is wrong whatever the tests are."""
-        self._require_choice("link", "auto", "product", "sum")
+        self._require_choice("link", "auto", "mechanisms", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
         self._require_whole("max_evaluations", 1, optional=True)
@@ -212,6 +222,7 @@ class GEPRegressor(EquationRegressor):
         self._require_flag("dimensionless", "study_effects", "warm_start")
         self._require_kind("monotonic_cst", Collection, "a dict of 1 or -1 by header")
         self._require_kind("required_inputs", Collection, "a list of headers")
+        self._require_kind("optional_inputs", Collection, "a list of headers")
         self._require_kind("bounds", Collection, "a least and a greatest value")
         self._require_kind("form", str | Equation, "a formula or an Equation")
         self._require_kind("checkpoint", str | os.PathLike, "a folder")
@@ -233,13 +244,19 @@ class GEPRegressor(EquationRegressor):
 
     def _fit_equation(self, sample: Sample) -> Equation:
         loss = self._loss(sample)
-        constraints = read_constraints(self._frame(sample, loss), self.monotonic_cst, self.required_inputs, self.bounds)
+        constraints = read_constraints(
+            self._frame(sample, loss), self.monotonic_cst, self.required_inputs, self.bounds, self.optional_inputs
+        )
         seed = self._draw_seed()
-        front, outcome = search_front(
+        links = self._links(constraints.frame.inner, loss)
+        if constraints.optional and "mechanisms" not in links:
+            raise InputError("Optional inputs need the mechanism link, and so units in the headers and positive tests.")
+        front, chosen, outcome = search_front(
             constraints,
             self._search_settings(constraints.frame.inner),
-            links=self._links(sample),
+            links=links,
             loss=loss,
+            is_guarded=self.link in ("auto", "mechanisms"),
             study_effects=self.study_effects,
             max_size=self.max_size,
             budget=self._budget(),
@@ -255,11 +272,10 @@ class GEPRegressor(EquationRegressor):
         settings = self._recorded_settings(
             random_state=seed, max_evaluations=count, max_time=None, loss=loss, monotonic_cst=trends, bounds=bounds
         )
-        return self._keep_front(sample, front, settings)
+        return self._keep_front(sample, front, chosen, settings)
 
-    def _keep_front(self, sample: Sample, front: list[Member], settings: Mapping[str, Any]) -> Equation:
+    def _keep_front(self, sample: Sample, front: list[Member], chosen: Member, settings: Mapping[str, Any]) -> Equation:
         """Set `front_`, and give the chosen equation."""
-        chosen = choose(front)
         equations = [
             sample.stamped(member.equation, chosen.equation).with_provenance(
                 method="gep", link=member.link, settings=settings
@@ -280,6 +296,10 @@ class GEPRegressor(EquationRegressor):
             raise InputError(
                 f'The product link and the log loss need every "{sample.result.header}" to be positive. '
                 'Use link="sum" and loss="rmse", or leave them at "auto".'
+            )
+        if self.link == "mechanisms" and (self.loss == "rmse" or not sample.is_positive):
+            raise InputError(
+                f'The mechanism link needs the log loss, and every "{sample.result.header}" to be positive.'
             )
         if self.loss == "auto":
             return "log" if sample.is_positive else "rmse"
@@ -303,9 +323,12 @@ class GEPRegressor(EquationRegressor):
             raise InputError("A form, or dimensionless groups, needs positive tests and the log loss.")
         return dimensionless_frame(sample) if self.form is None else form_frame(sample, self.form)
 
-    def _links(self, sample: Sample) -> list[Link]:
+    def _links(self, sample: Sample, loss: Loss) -> list[Link]:
         """The link of each run."""
         n_runs = min(self.n_runs, self.max_evaluations or DEFAULT_EVALUATIONS)
+        has_units = any(map(has_dimension, sample.numeric))
+        if self.link == "mechanisms" or (self.link == "auto" and loss == "log" and has_units):
+            return ["mechanisms"] * n_runs
         if self.link != "auto" or not sample.is_positive:
             return ["product" if self.link == "product" else "sum"] * n_runs
         return ["sum" if run % _SUM_EVERY == 1 else "product" for run in range(max(n_runs, 2))]

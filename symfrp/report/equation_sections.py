@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from symfrp.algebra.printers import as_text
 from symfrp.equation import CheckReport, Equation
-from symfrp.equation.check import Verdict
+from symfrp.equation.check import NO_UNITS, Verdict
 from symfrp.equation.trends import HELD_FIXED, Trend
 from symfrp.equation.wording import kind_statement, readable_names, remarks, title
 from symfrp.report.document import Block, Formula, Section, Text, Tone, paragraphs
 
 _WHOLE_RANGE = "Over the whole valid range"
+_DIMENSIONS = "Consistent in dimensions"
 _TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "warning"}
 
 
@@ -35,6 +36,8 @@ def proofs_in_full(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
 def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
     """A line for each verdict. Where a claim fails is a detail."""
     claims = _claims(report, trends)
+    if report.dimensions.reason == NO_UNITS:
+        del claims[_DIMENSIONS]
     blocks: list[Block] = []
     for status, tone in _TONES.items():
         if own := [claim for claim, verdict in claims.items() if verdict.status == status]:
@@ -45,7 +48,7 @@ def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section
 
 
 def _claims(report: CheckReport, trends: Mapping[str, Trend]) -> dict[str, Verdict]:
-    claims = {"Finite": report.defined, "Positive": report.positive}
+    claims = {"Finite": report.defined, "Positive": report.positive, _DIMENSIONS: report.dimensions}
     if report.defined.status == "proved":  # a trend means nothing across a pole
         claims |= {trend.claim(header): trend.verdict for header, trend in trends.items()}
     return claims
@@ -63,6 +66,6 @@ def _verdict(claim: str, verdict: Verdict, is_detail: bool = False) -> list[Bloc
             f"{name} = {value if isinstance(value, str) else format(value, '.6g')}"
             for name, value in violation.inputs.items()
         ]
-        place = ", ".join(inputs) or "any inputs"
-        blocks.append(Text(f"  {violation.what}\n    at {place}", "aside", is_detail=is_detail))
+        place = "" if claim == _DIMENSIONS else f"\n    at {', '.join(inputs) or 'any inputs'}"
+        blocks.append(Text(f"  {violation.what}{place}", "aside", is_detail=is_detail))
     return blocks

@@ -10,10 +10,10 @@ from symfrp.algebra.latex import as_latex_lines
 from symfrp.algebra.printers import as_javascript
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.labels import latex_labels
-from symfrp.equation.symbols import symbol_table
+from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.wording import header_with_unit
 
-_MOST_OPEN_STEPS = 8
+_MOST_OPEN_STEPS, _MOST_OPEN_NODES = 8, 100
 _LINE_WIDTHS = {"wide": 58, "narrow": 27}
 
 
@@ -28,9 +28,9 @@ def formula_parts(equation: Equation) -> dict[str, Any]:
 
     return {
         "steps": {screen: [typeset(each, width) for each in formulas] for screen, width in _LINE_WIDTHS.items()},
-        "is_long": len(formulas) > _MOST_OPEN_STEPS,
+        "is_long": len(formulas) > _MOST_OPEN_STEPS and equation.size > _MOST_OPEN_NODES,
         "labels": {symbol: _mathml(label) for symbol, label in labels.items()},
-        "symbols": [row for row in symbol_table(equation) if row.role != "step"],
+        "symbols": [row for row in symbol_table(equation) if row.role != "step"] + measured_steps(equation),
         "lookups": [step for step in equation.steps if isinstance(step, Lookup)],
     }
 

@@ -7,7 +7,7 @@ import rich.table
 import rich.text
 from rich.console import Console
 
-from symfrp.equation.symbols import symbol_table
+from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.wording import step_lines
 from symfrp.errors import printable
 from symfrp.report.document import Block, Code, Document, Formula, Section, Table, Text
@@ -62,8 +62,11 @@ class Terminal:
         elif isinstance(block, Table) and len(block.frame):
             self.table(block)
         elif isinstance(block, Formula):
+            notes = {row.name: row for row in measured_steps(block.equation)}
             for step in block.in_words or step_lines(block.equation):
-                self.line(f"  {step}", "bold cyan")
+                row = notes.get(step.partition(" = ")[0])
+                note = f"  [{'; '.join(filter(None, [row.unit, row.meaning]))}]" if row else ""
+                self.console.print(self._literal(f"  {step}", "bold cyan"), self._literal(note), sep="", soft_wrap=True)
             self.line()
             self.table(_symbols(block))
 

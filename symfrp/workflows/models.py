@@ -17,6 +17,7 @@ from symfrp.errors import InputError, quoted, setting, suggestion
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.gep import GEPRegressor
+from symfrp.gep.search.inputs import has_dimension
 from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
 from symfrp.workflows.settings import Search
 
@@ -39,6 +40,7 @@ MODELS: dict[str, Any] = {
 _SETTINGS = {
     "monotonic_cst": f"{setting('increasing')} or {setting('decreasing')}",
     "required_inputs": setting("require"),
+    "optional_inputs": setting("optional"),
     "bounds": f"{setting('at_least')} or {setting('at_most')}",
     **{name: setting(name) for name in (*Search.model_fields, "max_time")},
 }
@@ -68,9 +70,18 @@ def recorded_model(equation: Equation) -> Any:
             if key in ("form", "formula") and isinstance(value, dict)
         }
         given = {key: from_toml(text.encode(), "The recorded formula") for key, text in stored.items()}
-        return _RECORDED[fit.method](**{**settings, **given})
+        return _RECORDED[fit.method](**{**settings, **given, **_link_before_mechanisms(equation)})
     except (KeyError, TypeError, AttributeError):
         raise InputError("The equation's record of how it was derived is damaged. Derive it again.") from None
+
+
+def _link_before_mechanisms(equation: Equation) -> dict[str, str]:
+    """A file whose automatic link was a product or a sum, where it would now be mechanisms, is scored by its own link."""
+    fit, link = equation.origin.fit, equation.provenance.get("link")
+    if fit is None or link not in ("product", "sum") or fit.settings.get("dimensionless"):
+        return {}
+    is_automatic = fit.settings.get("link") == "auto" and fit.settings.get("loss") == "log"
+    return {"link": link} if is_automatic and any(map(has_dimension, equation.variables)) else {}
 
 
 def make_model(wanted: Any, seed: int, among: dict[str, Any] = METHODS, **settings: Any) -> Any:

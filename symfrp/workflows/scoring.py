@@ -3,18 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from symfrp.assess import OutOfFold
 from symfrp.assess.calibration import Calibration, calibrate
-from symfrp.assess.splits import Split, largest_specimens
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.origin import SafeSide
 from symfrp.errors import InputError, setting
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, make_folds
 from symfrp.fitting.scores import is_invalid, log_error, rmse
-from symfrp.regression import PowerLawRegressor
 
 MAY_FLATTER = (
     "No study is named, so the score may flatter: tests from one laboratory can fall on both sides of a split. "
@@ -59,17 +56,6 @@ def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
         n_folds=n_folds or DEFAULT_FOLDS,
         seed=seed,
     )
-
-
-def largest_split(tests: TestData) -> Split | None:
-    """The studies with the largest specimens, as a hold-out. None if the tests have no such split.
-
-    A specimen's size is its prediction by a power law. Its own result would pick the tests that came out high by chance.
-    """
-    if not (tests.target > 0).all():
-        return None
-    sizes = PowerLawRegressor().fit(tests.inputs, tests.target).predict(tests.inputs)
-    return largest_specimens(sizes, pd.factorize(sizes if tests.studies is None else tests.studies)[0])
 
 
 def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice(None)) -> Score:

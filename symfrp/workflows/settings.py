@@ -112,11 +112,14 @@ class Search(Trends):
     max_evaluations: int | None = option(
         None, "N", "Candidates to score in each fit. Default: 160,000.", "search", ge=1
     )
-    link: str | None = option(None, "NAME", "product or sum. Default: chosen from the tests.", "search")
+    link: str | None = option(
+        None, "NAME", "mechanisms, product or sum. Default: mechanisms, if the headers state units.", "search"
+    )
     loss: str | None = option(None, "NAME", "log or rmse. Default: log, when every test is positive.", "search")
     optimizer: str | None = option(None, "NAME", "For anfis: hybrid, ga, pso or svm. Default: hybrid.", "search")
 
     require: list[str] = option([], "COL", "An input that must appear.", "constraints")
+    optional: list[str] = option([], "COL", "An input that a member may lack, and so may be zero.", "constraints")
     at_least: float | None = option(None, "X", "The least that the result may be.", "constraints")
     at_most: float | None = option(None, "X", "The most that the result may be.", "constraints")
     form: str | None = option(None, "FORMULA", "Search only for a factor on this.", "constraints")

@@ -29,6 +29,7 @@ def search_settings(spec: Fitting, source: Source) -> dict[str, Any]:
         **spec.in_table("search"),
         "monotonic_cst": directions(source.headers(spec.increasing), source.headers(spec.decreasing)) or None,
         "required_inputs": source.headers(spec.require) or None,
+        "optional_inputs": source.headers(spec.optional) or None,
         "bounds": (spec.at_least, spec.at_most) if has_bounds else None,
         "form": spec.form if spec.correct is None else _in_columns(spec.correct, spec, source),
         "dimensionless": spec.dimensionless or None,

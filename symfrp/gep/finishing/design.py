@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.algebra.operators import evaluate
+from symfrp.algebra.expression import names_in
 from symfrp.equation import Variable
+from symfrp.gep.finishing.mechanisms import Mechanisms
 from symfrp.gep.finishing.terms import Term
-from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, LEVEL_PRIOR_SCALE, solve_shrunk
+from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, INEXACT_PRIOR_SCALE, LEVEL_PRIOR_SCALE, solve_shrunk
 from symfrp.gep.search.problem import Problem
 
 _MOST_CELLS = 2_000_000
@@ -30,24 +31,25 @@ class Blocks:
         self.problem = problem
         y = problem.sample.y
         self._derivatives = problem.loss_derivatives(y)
-        self._known: dict[Term | Variable, Block] = {}
-        self.white_target = problem.effects.whiten(self._derivatives * problem.linked(y))
+        self._known: dict[Term | Variable | Mechanisms, Block] = {}
         self.intercept = self._block(np.ones((1, len(y))), LEVEL_PRIOR_SCALE)
 
-    def of(self, part: Term | Variable) -> Block:
-        """The block of a term or a category."""
+    def of(self, part: Term | Variable | Mechanisms) -> Block:
+        """The block of a term, a category or the joined mechanisms."""
         if (block := self._known.get(part)) is None:
             if len(self._known) * len(self._derivatives) > _MOST_CELLS:
                 self._known.clear()
             block = self._known[part] = self._work_out(part)
         return block
 
-    def _work_out(self, part: Term | Variable) -> Block:
+    def _work_out(self, part: Term | Variable | Mechanisms) -> Block:
+        if isinstance(part, Mechanisms):
+            return self._block(np.log(part.values(self.problem))[None], GENE_PRIOR_SCALE)
         if isinstance(part, Variable):
             return self._block(self.problem.sample.indicators(part).T, LEVEL_PRIOR_SCALE)
-        values = evaluate(part.formula, self.problem.sample.values)[None]
+        values = part.column(self.problem)[None]
         if part.role == "power":
-            return self._block(np.log(values), GENE_PRIOR_SCALE)
+            return self._block(values, GENE_PRIOR_SCALE)
         typical = math.sqrt(np.mean(values**2)) or 1.0
         return self._block(values, GENE_PRIOR_SCALE / typical)
 
@@ -59,16 +61,36 @@ class Blocks:
 class Design:
     """The intercept's column, then one a term, then one a level."""
 
-    def __init__(self, blocks: Blocks, terms: tuple[Term, ...], categories: tuple[Variable, ...]) -> None:
+    def __init__(
+        self,
+        blocks: Blocks,
+        terms: tuple[Term, ...],
+        categories: tuple[Variable, ...],
+        mechanisms: Mechanisms,
+        shift: np.ndarray | None = None,
+    ) -> None:
         self.blocks = blocks
         self.problem = blocks.problem
         self.terms = terms
         self.categories = categories
+        self.mechanisms = mechanisms
+        self.shift = shift
+        """What is added to ln y before the weights are fitted, to draw them to the consensus."""
         self.first_level = 1 + len(terms)
         parts = [blocks.intercept, *map(blocks.of, terms), *map(blocks.of, categories)]
         self.columns = np.concatenate([part.plain for part in parts]).T
         self.prior_scales = np.concatenate([part.prior_scales for part in parts])
-        self.white = np.concatenate([blocks.white_target[None], *(part.white for part in parts)]).T
+        for column, term in enumerate(terms if mechanisms.members else (), start=1):
+            has_dimension = self.problem.vocabulary.dimensions[names_in(term.formula)[0]]
+            if term.role == "power" and has_dimension and term.is_plain(self.problem):
+                self.prior_scales[column] = INEXACT_PRIOR_SCALE
+        joined = blocks.of(mechanisms)
+        self.offset = joined.plain[0]
+        """What the mechanisms add to the weighted columns."""
+        target = self.problem.white_target - joined.white
+        if shift is not None:
+            target = target + self.problem.effects.whiten(shift)
+        self.white = np.concatenate([target, *(part.white for part in parts)]).T
         """The target and the columns, as `whitened_at` the tests themselves."""
 
     def whitened_at(self, predicted: np.ndarray) -> np.ndarray:
@@ -81,8 +103,7 @@ class Design:
     @cached_property
     def ridges(self) -> np.ndarray:
         """The shrinkage that the search gave these columns."""
-        arrays = self.problem.arrays
-        count, floor = arrays.effective_sample_size, arrays.least_squares_floor
+        count, floor = self.problem.effects.count, self.problem.least_squares_floor
         gram = self.white.T @ self.white
         width = len(gram)
         prior_scales = np.append(1.0, self.prior_scales)  # the kernel counts the target as a column

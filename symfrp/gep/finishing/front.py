@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from symfrp.equation import Equation
 from symfrp.errors import InputError
 from symfrp.fitting.scores import log_error, rmse
+from symfrp.gep.finishing.blow_ups import broken_rule
 from symfrp.gep.finishing.description_length import description_length
 from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.finishing.rounding import rounded
@@ -28,10 +29,19 @@ class Member:
     description_length: float
 
 
-def printed_front(models: Iterable[Multigene], max_size: float) -> list[Member]:
-    """The models rounded and proved, smallest first, each with a lower error than any smaller one."""
+def printed_front(
+    models: Iterable[Multigene], max_size: float, preferred: Iterable[Multigene] = ()
+) -> tuple[list[Member], Member]:
+    """The models rounded and proved, smallest first, each with a lower error than any smaller one; and the choice.
+
+    That is the first of the `preferred` to meet every requirement, or else the member of least description length.
+    """
     finished = [_finish(model, max_size) for model in models]
-    if not (members := [each for each in finished if isinstance(each, Member)]):
+    members = [each for each in finished if isinstance(each, Member)]
+    trials = (_finish(model, max_size) for model in preferred)
+    if chosen := next((each for each in trials if isinstance(each, Member)), None):
+        members = [chosen, *(each for each in members if _improves_on(each, chosen) or _improves_on(chosen, each))]
+    if not members:
         obstacles = Counter(each for each in finished if each != _TOO_LARGE) or Counter([_TOO_LARGE])
         raise InputError(
             f"No equation met every constraint. The one most in the way is that it be {obstacles.most_common(1)[0][0]}. "
@@ -41,12 +51,7 @@ def printed_front(models: Iterable[Multigene], max_size: float) -> list[Member]:
     for member in sorted(members, key=lambda each: (each.equation.size, each.description_length)):
         if not front or _improves_on(member, front[-1]):
             front.append(member)
-    return front
-
-
-def choose(front: Sequence[Member]) -> Member:
-    """The member that best balances its error against its length."""
-    return min(front, key=lambda member: member.description_length)
+    return front, chosen or min(front, key=lambda member: member.description_length)
 
 
 def _improves_on(member: Member, smaller: Member) -> bool:
@@ -61,10 +66,11 @@ def _finish(exact: Multigene, max_size: float) -> Member | str:
     if not math.isfinite(model.loss):
         return "finite"
     equation = model.equation()
-    if obstacle := constraints.obstacle(equation):
-        return obstacle
-    if equation.size - constraints.frame.given_size(equation) > max_size:
+    searched = problem.sample.equation(model.steps) if constraints.frame.known else equation
+    if searched.size > max_size:
         return _TOO_LARGE
+    if obstacle := (problem.is_guarded and broken_rule(model, searched)) or constraints.obstacle(equation):
+        return obstacle
     predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
     error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
     # The luck of rounding should not decide the choice.

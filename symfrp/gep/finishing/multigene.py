@@ -12,8 +12,9 @@ from scipy.linalg import lapack
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.fitting.layout import product_steps, sum_steps
 from symfrp.fitting.scores import is_invalid
+from symfrp.gep.finishing.clause import clause_steps
 from symfrp.gep.finishing.design import Design
-from symfrp.gep.kernels.least_squares import prior_cost
+from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, prior_cost
 
 _GAUSS_NEWTON_STEPS = 8
 _SETTLED = 0.01
@@ -22,7 +23,7 @@ _RELATIVE_JITTER, _LEAST_PIVOT = 1e-14, 1e-300
 """They keep the normal equations solvable when columns repeat or vanish."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Multigene:
     """The terms of an equation, with the best weights for those that are not held."""
 
@@ -60,12 +61,13 @@ class Multigene:
     @cached_property
     def predicted(self) -> np.ndarray:
         """The result for each test, in the user's units."""
-        return self.design.problem.unlinked(self.design.columns @ self.weights)
+        return self.design.problem.unlinked(self.design.columns @ self.weights + self.design.offset)
 
     @cached_property
     def residuals(self) -> np.ndarray:
         """On the scale of the loss, before study effects."""
-        return self.design.problem.residuals(self.predicted)
+        residuals = self.design.problem.residuals(self.predicted)
+        return residuals if self.design.shift is None else residuals + self.design.shift
 
     @cached_property
     def loss(self) -> float:
@@ -75,6 +77,8 @@ class Multigene:
         residuals = target - columns @ weights if problem.is_linear else problem.effects.whiten(self.residuals)
         mean_square = residuals @ residuals / problem.effects.count
         cost = prior_cost(weights[1:], self.design.prior_scales[1:], problem.effects.count)
+        own = np.array([each.weight for each in self.design.mechanisms.members if each.modifier])
+        cost *= prior_cost(own, np.full(len(own), GENE_PRIOR_SCALE), problem.effects.count)
         return math.sqrt(mean_square * cost)
 
     @cached_property
@@ -109,17 +113,21 @@ class Multigene:
     def equation(self) -> Equation:
         """The whole equation, with any form and caps."""
         constraints = self.design.problem.constraints
-        return constraints.capped(constraints.frame.whole(self._steps()))
+        return constraints.capped(constraints.frame.whole(self.steps))
 
-    def _steps(self) -> list[Step | Lookup]:
+    @cached_property
+    def steps(self) -> list[Step | Lookup]:
+        """The part of the equation that was searched for."""
         design, sample = self.design, self.design.problem.sample
         weighted = [(term, self.printed(i)) for i, term in enumerate(design.terms, start=1) if self.printed(i)]
         multiples = [(term.formula, weight) for term, weight in weighted if term.role == "multiple"]
         tables = [[self.printed(column) for column in columns] for columns in self.level_columns()]
-        neutral = 1.0 if design.problem.link == "product" else 0.0
+        neutral = 1.0 if design.problem.is_product else 0.0
         levels = [
             (each, table) for each, table in zip(design.categories, tables, strict=True) if set(table) != {neutral}
         ]
+        if design.problem.is_clause:
+            return clause_steps(design.problem, self.printed(0), design.mechanisms, weighted, levels)
         if design.problem.link == "sum":
             return sum_steps(sample, self.printed(0), multiples, levels)
         powers = [(term.formula, weight) for term, weight in weighted if term.role == "power"]

@@ -6,10 +6,13 @@ from typing import Literal
 import numpy as np
 
 from symfrp.algebra.enclosure import enclose
-from symfrp.algebra.expression import Call, Expr, Name, Number, call, names_in
+from symfrp.algebra.expression import Call, Expr, Name, Number, call, names_in, walk
 from symfrp.algebra.monomials import Monomial, product_of
+from symfrp.algebra.operators import evaluate
 from symfrp.algebra.tidy import Tidier
 from symfrp.equation import Variable
+from symfrp.gep.finishing.references import in_tens, near_one
+from symfrp.gep.finishing.support import is_supported
 from symfrp.gep.kernels.karva import (
     CONSTANT,
     FIRST_INPUT,
@@ -37,18 +40,47 @@ class Term:
         bounds = enclose(self.formula, problem.wide_box)
         return isinstance(bounds, tuple) and (self.role == "multiple" or bounds[0] > 0)
 
+    def is_sound(self, problem: Problem) -> bool:
+        """Whether it is defined and, where the rules against blowing up apply, its caps and bends rest on enough."""
+        return self.is_defined(problem) and is_supported(problem, self.formula)
+
+    @property
+    def numbers(self) -> list[Number]:
+        """The constants inside it."""
+        return [node for node in walk(self.formula) if isinstance(node, Number)]
+
+    def with_number(self, index: int, value: float) -> "Term":
+        """With another value for one of its `numbers`."""
+        return Term(_replaced(self.formula, self.numbers[index], Number(value)), self.role)
+
+    def column(self, problem: Problem) -> np.ndarray:
+        """What its weight multiplies, in each test."""
+        values = evaluate(self.formula, problem.values)
+        return np.log(values) if self.role == "power" else values
+
+    def is_plain(self, problem: Problem) -> bool:
+        """Whether it is one quantity, over its reference value if it has one."""
+        powers = problem.tidier.factors(self.formula).powers
+        return len(powers) == 1 and isinstance(powers[0][0], Name) and abs(powers[0][1]) == 1
+
+
+def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
+    if isinstance(expr, Call):
+        return call(expr.operator, *(_replaced(arg, old, new) for arg in expr.args))
+    return new if expr is old else expr
+
 
 def express_gene(problem: Problem, symbols: np.ndarray, constants: np.ndarray) -> Expr:
     """The gene as the kernels read it, with the scaling of the inputs written out."""
     tree = empty_tree(len(symbols))
-    read_gene(symbols, problem.link == "product", tree)
-    numeric = problem.sample.numeric
+    read_gene(symbols, problem.is_product, tree)
+    terminals = list(problem.vocabulary.scales.items())
 
     def node(i: int) -> Expr:
         symbol, constant = int(symbols[i]), constant_at(symbols, constants, tree, i)
         if symbol >= FIRST_INPUT:
-            place = symbol - FIRST_INPUT
-            return call("mul", constant / problem.scales[place], Name(numeric[place].symbol))
+            name, scale = terminals[symbol - FIRST_INPUT]
+            return call("mul", constant / scale, Name(name))
         operands = [node(tree.first_child[i] + child) for child in range(arity(symbols[i]))]
         if symbol in (POW, SQUARE):
             return call("pow", *operands, constant if symbol == POW else 2)
@@ -58,12 +90,15 @@ def express_gene(problem: Problem, symbols: np.ndarray, constants: np.ndarray) -
 
 
 def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...], tuple[Variable, ...]]:
-    """The chromosome's distinct terms, in the order of the inputs, and the categories that it uses."""
-    roots = chromosome.symbols[:, 0].tolist()
+    """The distinct terms of the chromosome's shared genes, in the order of the inputs, and the categories that it uses."""
+    shared = slice(problem.arrays.first_shared, None)
+    roots = chromosome.symbols[shared, 0].tolist()
     categories = tuple(each for i, each in enumerate(problem.sample.categories) if -1 - i in roots)
     genes = [
         express_gene(problem, symbols, constants)
-        for root, symbols, constants in zip(roots, chromosome.symbols, chromosome.constants, strict=True)
+        for root, symbols, constants in zip(
+            roots, chromosome.symbols[shared], chromosome.constants[shared], strict=True
+        )
         if root >= 0 and root != CONSTANT
     ]
     return tidy_terms(problem, genes), categories
@@ -76,6 +111,8 @@ def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
         terms = [term for gene in genes for term in _multiples(tidier, gene)]
     else:
         terms = _factors(problem, tidier, [tidier.factors(gene) for gene in genes])
+    if problem.is_clause:
+        terms = [Term((near_one if t.role == "power" else in_tens)(problem, t.formula), t.role) for t in terms]
     return tuple(sorted(dict.fromkeys(terms), key=lambda term: _place(problem, term.formula)))
 
 

@@ -14,6 +14,8 @@ _LARGEST_NEW_EXPONENT = 3.0
 _NEGATIVE_SHARE = 0.15
 _CONSTANT_SHARE = 0.35
 """Of the terminals below the root."""
+_RATIO_SHARE = 0.35
+"""Of the quantities, where there are ratios."""
 
 
 class Alphabet(NamedTuple):
@@ -26,6 +28,16 @@ class Alphabet(NamedTuple):
     """The length of a gene's head."""
     thresholds: np.ndarray
     """The genetic operators' cumulative shares."""
+    dimensions: np.ndarray
+    """Of each numeric terminal: the inputs, then their ratios."""
+    product_thresholds: np.ndarray
+    """The cumulative chances of the products that a mechanism may be."""
+    sections: np.ndarray
+    """As in `ProductArrays`."""
+    shapes: np.ndarray
+    """The usual forms of a modifier, one a row, as genes whose quantities are yet to be drawn."""
+    first_shared: int
+    """As in `ProblemArrays`."""
 
 
 @compiled
@@ -51,6 +63,15 @@ def random_symbol(
         return CONSTANT, constant
     choice = random_below(rng, choices)
     if choice < alphabet.n_inputs:
-        return FIRST_INPUT + choice, sign
+        return random_quantity(rng, alphabet, choice), sign
     category = choice - alphabet.n_inputs
     return -1 - category, sign
+
+
+@compiled
+def random_quantity(rng: np.random.Generator, alphabet: Alphabet, drawn_input: int) -> int:
+    """The symbol of the input that was drawn, or now and then that of a ratio."""
+    n_ratios = len(alphabet.dimensions) - alphabet.n_inputs
+    if n_ratios > 0 and rng.random() < _RATIO_SHARE:
+        return FIRST_INPUT + alphabet.n_inputs + random_below(rng, n_ratios)
+    return FIRST_INPUT + drawn_input

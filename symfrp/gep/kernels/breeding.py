@@ -3,8 +3,10 @@
 import numpy as np
 
 from symfrp.gep.kernels.alphabet import Alphabet, random_below
+from symfrp.gep.kernels.clause_variation import mechanism_mutation, modifier_renewal
 from symfrp.gep.kernels.compiling import compiled, inner
 from symfrp.gep.kernels.karva import expressed_length
+from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, JOIN, MOST_MECHANISMS, PRODUCT
 from symfrp.gep.kernels.variation import (
     constant_mutation,
     gene_growth,
@@ -30,8 +32,10 @@ OPERATOR_RATES = {
     "one_point_recombination": 0.03,
     "two_point_recombination": 0.03,
     "gene_recombination": 0.10,
+    "modifier_renewal": 0.50,
+    "mechanism_mutation": 0.40,
 }
-"""How often each operator is drawn."""
+"""How often each operator is drawn, against the others. Only the mechanism link has the last two."""
 
 # Compiled code cannot read a dict, so it knows an operator by its place there.
 (
@@ -47,11 +51,15 @@ OPERATOR_RATES = {
     _ONE_POINT_RECOMBINATION,
     _TWO_POINT_RECOMBINATION,
     _GENE_RECOMBINATION,
+    _MODIFIER_RENEWAL,
+    _MECHANISM_MUTATION,
 ) = range(len(OPERATOR_RATES))
 
 _ANOTHER_OPERATOR = 0.3
 """The chance that a child which is already new is changed again."""
 _MOST_OPERATORS = 20
+_OWN_MODIFIER_SHARE = 0.15
+"""Of the changes to a gene, where there are mechanisms."""
 
 
 @compiled
@@ -73,7 +81,8 @@ def breed(
         for _ in range(_MOST_OPERATORS):
             mate = random_below(rng, n_parents)
             vary(rng, alphabet, genes, values, parent_symbols[mate], parent_constants[mate])
-            if rng.random() > _ANOTHER_OPERATOR and not _is_neutral(genes, values, old_genes, old_values):
+            is_done = rng.random() > _ANOTHER_OPERATOR
+            if is_done and not _is_neutral(alphabet.first_shared, genes, values, old_genes, old_values):
                 break
 
 
@@ -97,8 +106,20 @@ def vary(
     draw, operator = rng.random(), 0
     while draw >= alphabet.thresholds[operator]:
         operator += 1
+    if operator == _MECHANISM_MUTATION:
+        mechanism_mutation(rng, alphabet, symbols, constants, mate_symbols, mate_constants)
+        return
+    # The other operators see only the shared genes, or only one mechanism's own.
+    first, end = alphabet.first_shared, len(symbols)
+    if first and rng.random() < _OWN_MODIFIER_SHARE:
+        first = MOST_MECHANISMS + random_below(rng, MOST_MECHANISMS)
+        end = first + 1
+    symbols, constants = symbols[first:end], constants[first:end]
+    mate_symbols, mate_constants = mate_symbols[first:end], mate_constants[first:end]
     gene = random_below(rng, len(symbols))
-    if operator == _MUTATION:
+    if operator == _MODIFIER_RENEWAL:
+        modifier_renewal(rng, alphabet, symbols[gene], constants[gene])
+    elif operator == _MUTATION:
         mutation(rng, alphabet, symbols[gene], constants[gene])
     elif operator == _CONSTANT_MUTATION:
         constant_mutation(rng, symbols[gene], constants[gene])
@@ -124,9 +145,23 @@ def vary(
 
 
 @inner
-def _is_neutral(symbols: np.ndarray, constants: np.ndarray, old_symbols: np.ndarray, old_constants: np.ndarray) -> bool:
+def _is_neutral(
+    first_shared: int, symbols: np.ndarray, constants: np.ndarray, old_symbols: np.ndarray, old_constants: np.ndarray
+) -> bool:
     """Whether every change lies where no gene expresses it."""
-    for gene in range(len(symbols)):
+    n_places, n_mechanisms = first_shared // 2, 0
+    for row in range(n_places):
+        n_mechanisms += symbols[row, PRODUCT] != ABSENT
+    for row in range(n_places):
+        if symbols[row, PRODUCT] != old_symbols[row, PRODUCT]:
+            return False
+        is_weighed = n_mechanisms > 1 and symbols[row, PRODUCT] != ABSENT
+        is_reweighed = constants[row, COEFFICIENT] != old_constants[row, COEFFICIENT]
+        if is_weighed and (is_reweighed or symbols[0, JOIN] != old_symbols[0, JOIN]):
+            return False
+    for gene in range(n_places, len(symbols)):
+        if gene < first_shared and (n_mechanisms < 2 or symbols[gene - n_places, PRODUCT] == ABSENT):
+            continue
         length = expressed_length(symbols[gene])
         has_constants = length > 1  # the weight of a lone terminal absorbs its constant
         for i in range(length):

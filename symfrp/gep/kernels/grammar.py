@@ -1,16 +1,35 @@
 """The shapes that a design equation may take. Left free, a search finds steps disguised as (1e-17 + x)^0.005."""
 
+import math
+
 import numpy as np
 
 from symfrp.algebra.intervals import Interval
 from symfrp.gep.kernels.compiling import compiled, inner
-from symfrp.gep.kernels.karva import ADD, EXP, MAX, MIN, POW, SQUARE, SUB, Tree, arity, is_constant
+from symfrp.gep.kernels.karva import (
+    ADD,
+    CBRT,
+    DIV,
+    EXP,
+    FIRST_INPUT,
+    MAX,
+    MIN,
+    MUL,
+    POW,
+    SQRT,
+    SQUARE,
+    SUB,
+    Tree,
+    arity,
+    is_constant,
+)
 
-_LARGEST_EXPONENT = 4.0
+LARGEST_EXPONENT, _SMALLEST_EXPONENT = 3.5, 0.25
 _LARGEST_CONSTANT = 100.0
 _LEAST_REMAINDER = 0.2
-_CAP_SHARE = 0.05
-_CAP_TESTS = 3.0
+_FREE_POWER = math.pi
+"""Stands for an exponent that is yet to be fitted, so that its dimension matches no other."""
+_SAME_DIMENSION = 1e-9
 
 
 @compiled
@@ -53,8 +72,9 @@ def _has_constant(symbols: np.ndarray, tree: Tree, i: int) -> bool:
 @compiled
 def is_moderate(symbol: int, constant: float) -> bool:
     """Inputs are scaled to about 1, so a constant far from 1 is a trick, and so is a steep inner exponent."""
-    limit = _LARGEST_EXPONENT if symbol == POW else _LARGEST_CONSTANT
-    return 1 / limit <= abs(constant) <= limit
+    if symbol == POW:
+        return _SMALLEST_EXPONENT <= abs(constant) <= LARGEST_EXPONENT
+    return 1 / _LARGEST_CONSTANT <= abs(constant) <= _LARGEST_CONSTANT
 
 
 @compiled
@@ -65,7 +85,22 @@ def nearly_cancels(total: Interval, x: Interval, y: Interval) -> bool:
     return 0.0 < remainder < _LEAST_REMAINDER * larger_operand
 
 
-@compiled
-def is_fair_cap(lefts: int, rights: int, rows: int) -> bool:
-    """Each side of a min or max must govern a share of the tests, or the cap is fitting a few outliers."""
-    return min(lefts, rights) >= max(_CAP_SHARE * rows, _CAP_TESTS)
+@inner
+def gene_dimension(symbols: np.ndarray, tree: Tree, length: int, terminals: np.ndarray, nodes: np.ndarray) -> float:
+    """The gene's dimension, or NaN if it joins unlike quantities. `nodes` is room for that of each position."""
+    for i in range(length - 1, -1, -1):
+        symbol, left = symbols[i], tree.first_child[i]
+        if arity(symbol) == 0:
+            nodes[i] = terminals[symbol - FIRST_INPUT] if symbol >= FIRST_INPUT else 0.0
+        elif arity(symbol) == 1:
+            power = 2.0 if symbol == SQUARE else 0.5 if symbol == SQRT else 1 / 3 if symbol == CBRT else _FREE_POWER + i
+            nodes[i] = 0.0 if symbol >= EXP else power * nodes[left]
+        elif symbol in (MUL, DIV):
+            nodes[i] = nodes[left] + (nodes[left + 1] if symbol == MUL else -nodes[left + 1])
+        elif is_constant(symbols[left]):
+            nodes[i] = nodes[left + 1]
+        elif is_constant(symbols[left + 1]) or abs(nodes[left] - nodes[left + 1]) < _SAME_DIMENSION:
+            nodes[i] = nodes[left]
+        else:
+            return np.nan
+    return nodes[0]

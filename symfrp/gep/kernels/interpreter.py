@@ -5,7 +5,6 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.compiling import compiled, inner
-from symfrp.gep.kernels.grammar import is_fair_cap
 from symfrp.gep.kernels.karva import (
     ADD,
     CBRT,
@@ -33,8 +32,8 @@ def run_gene(
     first: int,
     inputs: np.ndarray,
     nodes: np.ndarray,
-) -> bool:
-    """Fill a row of `nodes` for each position from `first` on. False if a cap governs too few tests."""
+) -> None:
+    """Fill a row of `nodes` for each position from `first` on."""
     n = nodes.shape[1]
     for i in range(length - 1, first - 1, -1):
         symbol, constant, out = symbols[i], constant_at(symbols, constants, tree, i), nodes[i]
@@ -47,9 +46,8 @@ def run_gene(
                 out[row] = constant
         elif arity(symbol) == 1:
             _apply_unary(symbol, nodes[tree.first_child[i]], constant, out)
-        elif not _apply_binary(symbol, nodes[tree.first_child[i]], nodes[tree.first_child[i] + 1], out):
-            return False
-    return True
+        else:
+            _apply_binary(symbol, nodes[tree.first_child[i]], nodes[tree.first_child[i] + 1], out)
 
 
 @inner
@@ -76,7 +74,7 @@ def _apply_unary(symbol: int, x: np.ndarray, exponent: float, out: np.ndarray) -
 
 
 @inner
-def _apply_binary(symbol: int, x: np.ndarray, y: np.ndarray, out: np.ndarray) -> bool:
+def _apply_binary(symbol: int, x: np.ndarray, y: np.ndarray, out: np.ndarray) -> None:
     n = len(out)
     if symbol <= SUB:
         sign = 1.0 if symbol == ADD else -1.0
@@ -90,11 +88,5 @@ def _apply_binary(symbol: int, x: np.ndarray, y: np.ndarray, out: np.ndarray) ->
             out[row] = x[row] / y[row]
     else:
         sign = 1.0 if symbol == MIN else -1.0
-        lefts, rights = 0, 0
         for row in range(n):
-            lead = sign * (y[row] - x[row])
-            lefts += lead > 0.0
-            rights += lead < 0.0
-            out[row] = x[row] if lead > 0.0 else y[row]
-        return is_fair_cap(lefts, rights, n)
-    return True
+            out[row] = x[row] if sign * (y[row] - x[row]) > 0.0 else y[row]

@@ -134,10 +134,15 @@ def gene_key(symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int
     key = HASH_MULTIPLIER
     for i in range(length):
         bits = np.float64(constant_at(symbols, constants, tree, i)).view(np.uint64)
-        for part in (np.uint64(np.int64(symbols[i]) + _SYMBOL_OFFSET), bits):
-            key = (key ^ part) * HASH_MULTIPLIER
-            key ^= key >> np.uint64(_HASH_SHIFT)
+        key = mixed(mixed(key, np.uint64(np.int64(symbols[i]) + _SYMBOL_OFFSET)), bits)
     return key | np.uint64(1)
+
+
+@inner
+def mixed(key: np.uint64, part: np.uint64) -> np.uint64:
+    """A hash with one more part in it."""
+    key = (key ^ part) * HASH_MULTIPLIER
+    return key ^ key >> np.uint64(_HASH_SHIFT)
 
 
 @inner

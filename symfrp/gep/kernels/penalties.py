@@ -1,11 +1,16 @@
-"""What counts against a chromosome besides its error: its size, its shape, and the constraints that it breaks."""
+"""What counts against a chromosome besides its error: its shape, and the constraints that it breaks."""
 
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
-from symfrp.gep.kernels.grammar import is_printable
-from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, expressed_length, first_node, gene_key, read_gene
+from symfrp.gep.kernels.karva import (
+    FIRST_INPUT,
+    expressed_length,
+    first_node,
+)
+from symfrp.gep.kernels.loci import PRODUCT
+from symfrp.gep.kernels.sizes import INPUT_BITS
 from symfrp.gep.kernels.workspace import Workspace
 
 REPEAT_COST = 6.0
@@ -19,29 +24,6 @@ CONSTRAINT_PENALTY = 1e20
 """A chromosome that breaks a constraint lives only until one of its size does not."""
 _MOST_PENALTIES = 10
 _TREND_TOLERANCE = 1e-9
-_INPUT_BITS = 63
-"""The inputs seen so far are kept as the bits of one integer."""
-
-
-@inner
-def estimate_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> int:
-    """About the printed size. Silences constant and repeated genes in `work.keys`."""
-    total = 1
-    for gene in range(len(genes)):
-        root = genes[gene, 0]
-        length, size = read_gene(genes[gene], problem.is_product, work.tree)
-        if not is_printable(genes[gene], work.tree, length, problem.is_product):
-            return problem.max_size + 1
-        key = np.uint64(0) if root == CONSTANT else gene_key(genes[gene], values[gene], work.tree, length)
-        for earlier in range(gene):
-            if work.keys[earlier] == key:
-                key = np.uint64(0)
-        work.keys[gene] = key
-        if key:
-            if root < 0:  # a category prints a value for each level
-                size = 1 + problem.level_starts[-root] - problem.level_starts[-root - 1]
-            total += size + (total == 1)  # the first gene also brings the link's own node
-    return total
 
 
 @inner
@@ -56,7 +38,7 @@ def shape_cost(problem: ProblemArrays, genes: np.ndarray, keys: np.ndarray) -> f
         for symbol in genes[gene, :length]:
             if symbol >= FIRST_INPUT:
                 could_be_a_power &= problem.wide_box[symbol - FIRST_INPUT, 0] > 0
-                bit = 1 << (symbol - FIRST_INPUT) % _INPUT_BITS
+                bit = 1 << (symbol - FIRST_INPUT) % INPUT_BITS
                 cost += REPEAT_COST * (seen & bit != 0)
                 seen |= bit
         cost += EXPONENTIAL_COST * could_be_a_power
@@ -64,13 +46,21 @@ def shape_cost(problem: ProblemArrays, genes: np.ndarray, keys: np.ndarray) -> f
 
 
 @inner
+def at_probe(problem: ProblemArrays, work: Workspace, width: int, probe: int) -> float:
+    """The chromosome that was just fitted at one probe point, on the scale of the link."""
+    place = problem.n_rows + probe
+    total = -work.store[work.rows[0], place]  # the target is zero there, less the mechanisms
+    for i in range(1, width):
+        total += work.weights[i] * work.store[work.rows[i], place]
+    return total
+
+
+@inner
 def breaks_a_trend(problem: ProblemArrays, work: Workspace, width: int) -> bool:
     """Whether the chromosome that was just fitted moves the wrong way between any two probe points."""
     last = 0.0
     for probe in range(len(problem.probe_signs)):
-        total = 0.0
-        for i in range(1, width):
-            total += work.weights[i] * work.store[work.rows[i], problem.n_rows + probe]
+        total = at_probe(problem, work, width, probe)
         total = total + problem.probe_form[probe] if problem.is_product else total * problem.probe_form[probe]
         if problem.probe_signs[probe] * (total - last) < -_TREND_TOLERANCE * abs(total):
             return True
@@ -79,13 +69,18 @@ def breaks_a_trend(problem: ProblemArrays, work: Workspace, width: int) -> bool:
 
 
 @inner
-def count_missing(problem: ProblemArrays, genes: np.ndarray) -> int:
+def count_missing(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> int:
     """How many of the required inputs are not expressed, up to the most that the loss can show."""
     missing = 0
     for wanted in problem.required:
         is_found = False
-        for gene in range(len(genes)):
-            for position in range(expressed_length(genes[gene]) if wanted >= 0 else 1):
-                is_found |= genes[gene, position] == wanted
+        for row in range(problem.first_shared // 2):
+            if work.keys[row] and wanted >= 0:
+                is_found |= problem.products.exponents[genes[row, PRODUCT], wanted - FIRST_INPUT] != 0
+        for gene in range(problem.first_shared // 2, len(genes)):
+            if work.keys[gene] and wanted >= 0:
+                is_found |= (work.input_bits[gene] & problem.terminals.input_bits[wanted - FIRST_INPUT]) != 0
+            elif work.keys[gene]:
+                is_found |= genes[gene, 0] == wanted
         missing += not is_found
     return min(missing, _MOST_PENALTIES)

@@ -47,5 +47,5 @@ def _swap(first: Population, i: int, second: Population, j: int) -> None:
             first.constants[i, gene, k] = second.constants[j, gene, k]
             second.symbols[j, gene, k] = symbol
             second.constants[j, gene, k] = constant
-    for k in range(2):
+    for k in range(first.scores.shape[1]):
         first.scores[i, k], second.scores[j, k] = second.scores[j, k], first.scores[i, k]

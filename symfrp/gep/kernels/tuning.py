@@ -1,4 +1,4 @@
-"""Levenberg-Marquardt steps on the logarithms of the constants inside genes."""
+"""Levenberg-Marquardt steps on the constants that least squares cannot solve for: those inside genes and mechanisms."""
 
 import math
 
@@ -9,7 +9,9 @@ from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.gradients import backpropagate, constant_gradient
 from symfrp.gep.kernels.interpreter import run_gene
 from symfrp.gep.kernels.karva import first_node, has_free_constant, read_gene
-from symfrp.gep.kernels.least_squares import solve
+from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, PRIOR_FREEDOM, solve
+from symfrp.gep.kernels.loci import COEFFICIENT, MOST_MECHANISMS, OWN_EXPONENT
+from symfrp.gep.kernels.mechanisms import count_mechanisms, mechanism_share, run_mechanisms
 from symfrp.gep.kernels.weights import fit_weights
 from symfrp.gep.kernels.whitening import whiten
 from symfrp.gep.kernels.workspace import Workspace, multiply_columns, use_row
@@ -22,6 +24,10 @@ _LONGEST_STEP = 1.0
 """One step changes a constant by a factor of e at most."""
 _SETTLED = 1e-6
 """A step that lowers the loss by less than this share is the last."""
+_ROUGHLY_SETTLED = 3e-3
+"""The same, while the search goes on."""
+_STEPS_FOR_MECHANISMS = 4
+"""New mechanisms start further from their best constants than a new gene does."""
 
 
 @inner
@@ -33,26 +39,39 @@ def tune_constants(
     loss: float,
     width: int,
     polish_steps: int,
+    bar: float,
 ) -> float:
     """Improve the constants of a chromosome that was just fitted, in place, and give its new loss."""
     damping = _FIRST_DAMPING
-    for step in range(max(polish_steps, 1)):
-        end = _add_gradients(problem, work, genes, values, width, polish_steps > 0)
+    has_new_mechanisms = count_mechanisms(problem, work) > 1 and work.is_tuned[0]
+    n_steps = polish_steps or (_STEPS_FOR_MECHANISMS if has_new_mechanisms else 1)
+    settled = _SETTLED if polish_steps else _ROUGHLY_SETTLED
+    for step in range(n_steps):
+        end = _add_gradients(problem, work, genes, values, width, polish_steps > 0 or step > 0, has_new_mechanisms)
         if end == width:
             break
         multiply_columns(problem, work, width, end)
         for i in range(width, end):
             work.ridges[i] = damping * work.gram[i, i]
-        solve(work.gram, work.ridges, end, work.factor, work.steps)
+            if _is_own_exponent(problem, work, i):  # it has the prior of any other exponent
+                exponent = values[work.owners[i, 0], OWN_EXPONENT]
+                ridge = loss * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * GENE_PRIOR_SCALE**2 + exponent**2)
+                work.ridges[i] += ridge
+                work.gram[i, 0] -= ridge * exponent
+        if solve(work.gram, work.ridges, end, work.factor, work.steps) > bar * problem.effective_sample_size:
+            break
         for i in range(width, end):
             gene, position = work.owners[i, 0], work.owners[i, 1]
             work.saved_constants[i] = values[gene, position]
-            log_step = work.steps[i] / work.weights[work.column_of[gene]]
-            if math.isfinite(log_step):
-                values[gene, position] *= math.exp(max(-_LONGEST_STEP, min(log_step, _LONGEST_STEP)))
+            change = work.steps[i] / (work.weights[work.column_of[gene]] if gene >= problem.first_shared else 1.0)
+            change = max(-_LONGEST_STEP, min(change, _LONGEST_STEP)) if math.isfinite(change) else 0.0
+            if _is_own_exponent(problem, work, i):
+                values[gene, position] += change
+            else:
+                values[gene, position] *= math.exp(change)
         trial, _ = fit_weights(problem, work, genes, values)
         if trial < loss:
-            is_settled = trial > loss * (1 - _SETTLED)
+            is_settled = trial > loss * (1 - settled)
             loss = trial
             damping /= _DAMPING_FALL
             if is_settled:
@@ -68,29 +87,86 @@ def tune_constants(
 
 
 @inner
+def _is_own_exponent(problem: ProblemArrays, work: Workspace, column: int) -> bool:
+    """Every other constant is tuned by its logarithm."""
+    return work.owners[column, 0] < problem.first_shared // 2 and work.owners[column, 1] == OWN_EXPONENT
+
+
+@inner
 def _add_gradients(
-    problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int, is_polishing: bool
+    problem: ProblemArrays,
+    work: Workspace,
+    genes: np.ndarray,
+    values: np.ndarray,
+    width: int,
+    tunes_all: bool,
+    is_new: bool,
 ) -> int:
-    """Append a whitened column for each constant to be tuned, and give the new number of columns."""
-    tree, nodes, gradients = work.tree, work.nodes, work.gradients
-    for gene in range(len(genes)):
-        if work.column_of[gene] == 0 or not (is_polishing or work.is_tuned[gene]):
-            continue
-        symbols = genes[gene]
-        first = first_node(problem.is_product, symbols)
-        has_gradients = False
-        length, _ = read_gene(symbols, problem.is_product, tree)
-        for position in range(length):
-            if not has_free_constant(symbols[position], tree.is_fitted[position]):
-                continue
-            if not has_gradients:
-                has_gradients = run_gene(symbols, values[gene], tree, length, first, problem.inputs, nodes)
-                for row in range(nodes.shape[1]):
-                    gradients[first, row] = 1.0 / nodes[0, row] if problem.is_product and first == 0 else 1.0
-                backpropagate(symbols, values[gene], tree, length, first, nodes, gradients)
-            constant_gradient(symbols[position], gradients[position], nodes[position], gradients[position])
-            use_row(work, width, len(work.store) - width)
-            whiten(problem.whitener, gradients[position], work.store[work.rows[width]])
-            work.owners[width, 0], work.owners[width, 1] = gene, position
-            width += 1
+    """Append a whitened column for each constant to be tuned, and give the new number of columns.
+
+    Without `tunes_all`, those are the constants of new genes, and of the mechanisms if that set `is_new`.
+    """
+    if (tunes_all or is_new) and count_mechanisms(problem, work) > 1:
+        width = _add_mechanism_gradients(problem, work, genes, values, width)
+    for gene in range(problem.first_shared, len(genes)):
+        if work.column_of[gene] and (tunes_all or work.is_tuned[gene]):
+            width = _add_gene_gradients(problem, work, genes, values, gene, width)
     return width
+
+
+@inner
+def _add_mechanism_gradients(
+    problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int
+) -> int:
+    if work.parts_key[0] != work.stored_keys[work.rows[0]]:
+        run_mechanisms(problem, work, genes, values)
+        work.parts_key[0] = work.stored_keys[work.rows[0]]
+    column, is_first = work.gradients[0], True
+    for row in range(MOST_MECHANISMS):
+        if not work.keys[row]:
+            continue
+        own = MOST_MECHANISMS + row
+        mechanism_share(work, genes, row, column)
+        if not is_first:  # the intercept scales them all
+            width = _append(problem, work, column, row, np.int64(COEFFICIENT), width)
+        is_first = False
+        if work.keys[own]:
+            for i in range(len(column)):
+                column[i] *= work.parts[own, i]
+            width = _append(problem, work, column, row, np.int64(OWN_EXPONENT), width)
+            width = _add_gene_gradients(problem, work, genes, values, own, width)
+    return width
+
+
+@inner
+def _add_gene_gradients(
+    problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, gene: int, width: int
+) -> int:
+    tree, nodes, gradients, symbols = work.tree, work.nodes, work.gradients, genes[gene]
+    first = first_node(problem.is_product, symbols)
+    has_gradients = False
+    length, _ = read_gene(symbols, problem.is_product, tree)
+    for position in range(length):
+        if not has_free_constant(symbols[position], tree.is_fitted[position]):
+            continue
+        if not has_gradients:
+            has_gradients = True
+            run_gene(symbols, values[gene], tree, length, first, problem.inputs, nodes)
+            top, is_own = gradients[first], gene < problem.first_shared
+            if is_own:
+                mechanism_share(work, genes, gene - MOST_MECHANISMS, top)
+            for i in range(len(top)):
+                outer = top[i] * values[gene - MOST_MECHANISMS, OWN_EXPONENT] if is_own else 1.0
+                top[i] = outer / nodes[0, i] if problem.is_product and first == 0 else outer
+            backpropagate(symbols, values[gene], tree, length, first, nodes, gradients)
+        constant_gradient(symbols[position], gradients[position], nodes[position], gradients[position])
+        width = _append(problem, work, gradients[position], gene, position, width)
+    return width
+
+
+@inner
+def _append(problem: ProblemArrays, work: Workspace, gradient: np.ndarray, gene: int, position: int, width: int) -> int:
+    use_row(work, width, len(work.store) - width)
+    whiten(problem.whitener, gradient, work.store[work.rows[width]])
+    work.owners[width, 0], work.owners[width, 1] = gene, position
+    return width + 1

@@ -5,12 +5,14 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
+from symfrp.gep.kernels.blow_ups import blows_up
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.enclosure import enclose_gene
-from symfrp.gep.kernels.interpreter import run_gene
-from symfrp.gep.kernels.karva import first_node, gene_key, read_gene
-from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, dot, solve_shrunk
-from symfrp.gep.kernels.logarithm import take_logs
+from symfrp.gep.kernels.expression import express
+from symfrp.gep.kernels.karva import FIRST_INPUT, first_node, gene_key, read_gene
+from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, INEXACT_PRIOR_SCALE, PRIOR_FREEDOM, dot, solve_shrunk
+from symfrp.gep.kernels.loci import MOST_MECHANISMS, OWN_EXPONENT
+from symfrp.gep.kernels.mechanisms import count_mechanisms, joined_logarithm, mechanisms_key, run_mechanisms
 from symfrp.gep.kernels.penalties import CONSTRAINT_PENALTY, breaks_a_trend
 from symfrp.gep.kernels.whitening import whiten
 from symfrp.gep.kernels.workspace import (
@@ -24,15 +26,17 @@ from symfrp.gep.kernels.workspace import (
     use_row,
 )
 
-_SMALLEST_NORMAL = float(np.finfo(float).tiny)
-
 
 @inner
 def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> tuple[float, int]:
     """The loss at the best weights, and the number of columns. Marks the genes not seen before in `work.is_tuned`."""
     properties = work.properties
+    has_mechanisms = count_mechanisms(problem, work) > 0
+    work.rows[0], work.is_tuned[0] = 0, False
+    if has_mechanisms and not _take_out_mechanisms(problem, work, genes, values):
+        return math.inf, 0
     width = int(np.int64(2))  # the target and the intercept; a literal would have every callee compiled twice
-    for gene in range(len(genes)):
+    for gene in range(problem.first_shared, len(genes)):
         root = genes[gene, 0]
         work.column_of[gene], work.is_tuned[gene] = 0, False
         if work.keys[gene] and root < 0:
@@ -44,10 +48,12 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
             key = gene_key(genes[gene], values[gene], work.tree, length)
             slot, work.is_tuned[gene] = find_slot(work, key, width)
             if work.stored_keys[slot] != key:
-                if not _express(problem, work, genes[gene], values[gene], length, slot):
+                if not _store_gene(problem, work, genes[gene], values[gene], length, slot):
                     return math.inf, 0
                 work.stored_keys[slot] = key
             use_row(work, width, slot)
+            if has_mechanisms and root >= FIRST_INPUT and work.dimensions[gene]:
+                properties[PRIOR_SCALE, width] = INEXACT_PRIOR_SCALE
             work.column_of[gene] = width
             width += 1
     multiply_columns(problem, work, np.int64(0), width)
@@ -61,6 +67,12 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
         work.factor,
         work.weights,
     )
+    if problem.is_guarded and blows_up(problem, work, genes, values, width):
+        return math.inf, 0
+    for row in range(problem.first_shared // 2):
+        if work.keys[MOST_MECHANISMS + row]:
+            odds = 1.0 + (values[row, OWN_EXPONENT] / GENE_PRIOR_SCALE) ** 2 / PRIOR_FREEDOM
+            loss *= math.pow(odds, (PRIOR_FREEDOM + 1) / problem.effective_sample_size)
     if breaks_a_trend(problem, work, width):
         loss *= CONSTRAINT_PENALTY
     lowest = work.weights[1]
@@ -71,20 +83,34 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
 
 
 @inner
-def _express(
+def _take_out_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> bool:
+    """Make the target what the mechanisms leave of it. False if they are refused."""
+    key = mechanisms_key(problem, work, genes, values)
+    slot, work.is_tuned[0] = find_slot(work, key, np.int64(0))
+    if work.stored_keys[slot] != key:
+        work.parts_key[0] = 0
+        if not run_mechanisms(problem, work, genes, values):
+            return False
+        column, left = work.nodes[0], work.store[slot]
+        joined_logarithm(work, column)
+        whiten(problem.whitener, column, left)
+        for i in range(len(left)):
+            left[i] = problem.target[i] - left[i]
+        work.stored_keys[slot] = work.parts_key[0] = key
+    work.rows[0] = slot
+    return True
+
+
+@inner
+def _store_gene(
     problem: ProblemArrays, work: Workspace, gene: np.ndarray, values: np.ndarray, length: int, slot: int
 ) -> bool:
-    """Put the gene's whitened column in the cache. False if it may be undefined, or has no logarithm to take."""
+    """Put the gene's whitened column in the cache. False if it is refused."""
+    if not express(problem, work, gene, values, length):
+        return False
     first = first_node(problem.is_product, gene)
     is_logged = problem.is_product and first == 0
-    low, high = enclose_gene(gene, values, work.tree, length, problem.wide_box, work.bounds)
-    if not low < high or (is_logged and low < _SMALLEST_NORMAL):
-        return False
-    if not run_gene(gene, values, work.tree, length, first, problem.inputs, work.nodes):
-        return False
     column, properties = work.nodes[first], work.stored_properties[slot]
-    if is_logged:
-        take_logs(column)
     tests = column[: problem.n_rows]
     properties[PRIOR_SCALE] = (
         GENE_PRIOR_SCALE if is_logged else GENE_PRIOR_SCALE / math.sqrt(dot(tests, tests) / len(tests))

@@ -55,13 +55,22 @@ class Workspace(NamedTuple):
     owners: np.ndarray
     """The gene and position of the constant behind each gradient column."""
     saved_constants: np.ndarray
+    node_dimensions: np.ndarray
+    dimensions: np.ndarray
+    """Each gene's."""
+    input_bits: np.ndarray
+    """For each gene, a bit for each input that it holds."""
+    parts: np.ndarray
+    """A row for each mechanism's value, then one for the logarithm of each own modifier, then one for their join."""
+    parts_key: np.ndarray
+    """The hash of the mechanisms that `parts` holds."""
 
 
 def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Workspace:
     """A workspace with empty caches, large enough for any chromosome of this shape."""
     length = len(problem.target)
     most_levels = min(len(problem.levels), problem.max_size)
-    most_constants = min(n_genes * gene_length, problem.max_size)
+    most_constants = min(n_genes * gene_length, problem.max_size + problem.first_shared)
     width = FIRST_LEVEL + most_levels + n_genes + most_constants
     first_slot = FIRST_LEVEL + len(problem.levels)
     slots = max(_CACHED_GENES, 2 * n_genes)
@@ -95,6 +104,11 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
         is_tuned=np.zeros(n_genes, np.bool_),
         owners=np.zeros((width, 2), np.int64),
         saved_constants=np.zeros(width),
+        node_dimensions=np.zeros(gene_length),
+        dimensions=np.zeros(n_genes),
+        input_bits=np.zeros(n_genes, np.int64),
+        parts=np.zeros((problem.first_shared + 1, length)),
+        parts_key=np.zeros(1, np.uint64),
     )
 
 
@@ -108,7 +122,7 @@ def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
     slot, column = number % work.n_slots, 0
     while column < width:
         if work.rows[column] == work.first_slot + slot:
-            slot, column = (slot + 1) % work.n_slots, 0
+            slot, column = (slot + 1) % work.n_slots, -1
         column += 1
     return work.first_slot + slot, is_new
 

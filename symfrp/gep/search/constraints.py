@@ -30,6 +30,8 @@ class Constraints:
     trends: Mapping[Variable, int]
     required: Sequence[Variable]
     bounds: tuple[float, float]
+    optional: Sequence[Variable] = ()
+    """Inputs that the user says a member may lack."""
 
     @cached_property
     def probes(self) -> Probes:
@@ -75,11 +77,15 @@ class Constraints:
         return None
 
 
-def read_constraints(frame: Frame, monotonic_cst: Any, required: Sequence[str] | None, bounds: Any) -> Constraints:
+def read_constraints(
+    frame: Frame, monotonic_cst: Any, required: Sequence[str] | None, bounds: Any, optional: Sequence[str] | None = None
+) -> Constraints:
     """The estimator's settings, checked against the tests."""
     tests = frame.outer
     trends = _read_trends(tests.variables, monotonic_cst)
-    return Constraints(frame, trends, _read_required(tests, required), _read_bounds(tests.y, bounds))
+    return Constraints(
+        frame, trends, _read_required(tests, required), _read_bounds(tests.y, bounds), _read_optional(tests, optional)
+    )
 
 
 def _read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Variable, int]:
@@ -108,6 +114,16 @@ def _read_required(tests: Sample, required: Sequence[str] | None) -> list[Variab
         if known[name] not in (*tests.numeric, *tests.categories):
             raise InputError(f'"{name}" cannot be required: it has the same value in every test.')
     return [known[name] for name in names]
+
+
+def _read_optional(tests: Sample, optional: Sequence[str] | None) -> list[Variable]:
+    try:
+        found = [find_numeric(tests.variables, str(name)) for name in (() if optional is None else optional)]
+    except InputError as error:
+        raise InputError(f"An optional input must be a numeric one. {error}") from None
+    if negative := [each.header for each in found if each.range[0] < 0]:
+        raise InputError(f"{quoted(negative)} cannot be optional: an amount of something is never negative.")
+    return found
 
 
 def _read_bounds(y: np.ndarray, bounds: Any) -> tuple[float, float]:

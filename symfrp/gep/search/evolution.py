@@ -8,6 +8,7 @@ from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.kernels.workspace import make_workspace
 from symfrp.gep.search.history import empty_history, with_record
 from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings
 from symfrp.gep.search.toolbox import make_toolbox
 
@@ -32,17 +33,17 @@ class Run(NamedTuple):
         return int(self.history[-1, 0]) if len(self.history) else 0
 
 
-def new_run(settings: Settings, seed: int) -> Run:
+def new_run(problem: Problem, settings: Settings, seed: int) -> Run:
     """A run that has scored nothing yet."""
     generator = dict(np.random.default_rng(seed).bit_generator.state)
-    return Run(generator, empty_population(0, settings.shape), np.zeros(0, np.uint64), empty_history())
+    return Run(generator, empty_population(0, settings.shape(problem)), np.zeros(0, np.uint64), empty_history())
 
 
 def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> tuple[Run, Run]:
     """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished."""
     rng = np.random.default_rng(0)
     rng.bit_generator.state = run.generator
-    work = make_workspace(problem.arrays, *settings.shape)
+    work = make_workspace(problem.arrays, *settings.shape(problem))
     work.seen_keys[: len(run.seen_keys)] = run.seen_keys
     toolbox = make_toolbox(problem, settings, rng, work)
 
@@ -50,11 +51,11 @@ def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> 
     while (start := run.evaluations) < evaluations:
         generation_end = settings.generation_end(start)
         end = min(generation_end, evaluations)
-        pool = toolbox.pool(run.population)
+        pool = toolbox.pool(toolbox.retune(run.population))
         rejected = 0
         for count in _batch_sizes(start, end):
             offspring = toolbox.breed(pool.parents, count) if start else toolbox.populate(count)
-            rejected += toolbox.evaluate(offspring)
+            rejected += toolbox.evaluate(offspring, pool.bars() if problem.is_clause else NO_BARS)
             pool.admit(offspring)
         survivors = toolbox.select(pool.individuals())
         history = with_record(run.history, survivors, end, rejected)

@@ -8,39 +8,27 @@ import numpy as np
 
 from symfrp.algebra.intervals import Interval
 from symfrp.algebra.tidy import Tidier
-from symfrp.equation import Variable
 from symfrp.fitting.effects import StudyEffects
 from symfrp.fitting.sample import Sample
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.karva import FIRST_INPUT
+from symfrp.gep.kernels.loci import FIRST_SHARED
+from symfrp.gep.kernels.support import FEWEST_STUDIES
 from symfrp.gep.kernels.whitening import make_whitener
 from symfrp.gep.search.constraints import Constraints
+from symfrp.gep.search.tables import no_mechanism_cost, product_arrays, terminal_arrays
+from symfrp.gep.search.vocabulary import Vocabulary, typical_size
 
-Link = Literal["product", "sum"]
+Link = Literal["mechanisms", "product", "sum"]
 Loss = Literal["log", "rmse"]
 
-MARGIN = 0.4
-"""Genes must be defined this far beyond the tests, so that a pole never lies just outside the stated range."""
+CLAUSE_COST_SHARE = 0.5
+"""The search charges a clause less than the choice does, so that the front shows some beyond the chosen one."""
 
 _MOST_EVIDENCE = 600.0
 """However many tests confirm a term, it must also lower the error by enough to be worth printing."""
 _EXACT_SHARE, _EXACT_SQUARES = 1e-13, 1e-30
 """A fit is exact when it leaves this share of the target's squares, or this much of a target of zeros."""
-
-
-def widened_range(variable: Variable) -> Interval:
-    """The range with its margin. An input that is never negative does not become so."""
-    low, high = variable.range
-    reach = MARGIN * (high - low)
-    if low < 0:
-        return low - reach, high + reach
-    return max(low / (1 + MARGIN), low - reach), min(high * (1 + MARGIN), high + reach)
-
-
-def typical_size(values: np.ndarray) -> float:
-    """The geometric mean of the magnitudes, zeros apart."""
-    sizes = np.abs(values[values != 0])
-    return float(np.exp(np.log(sizes).mean())) if sizes.size else 1.0
 
 
 @dataclass(frozen=True)
@@ -54,11 +42,33 @@ class Problem:
     loss: Loss
     max_size: int
     constraints: Constraints
+    vocabulary: Vocabulary
+    is_guarded: bool
+    """Whether the rules against blowing up apply. They do not to a link that the user has named."""
+    fewest_mechanisms: int = 0
+    """How many a run is steered towards."""
+
+    @property
+    def is_product(self) -> bool:
+        """Whether the genes are multiplied, as the mechanism link's modifiers are too."""
+        return self.link != "sum"
+
+    @property
+    def is_clause(self) -> bool:
+        """Whether the equation is mechanisms times modifiers."""
+        return self.link == "mechanisms"
 
     @cached_property
-    def scales(self) -> np.ndarray:
-        """Inputs are divided by these, so that constants are near 1 whatever the units."""
-        return np.array([typical_size(self.sample.values[each.symbol]) for each in self.sample.numeric])
+    def values(self) -> dict[str, np.ndarray]:
+        """Each terminal's value in each test, by symbol."""
+        return self.vocabulary.with_ratios(self.sample.values)
+
+    @cached_property
+    def studies(self) -> np.ndarray:
+        """What a cap or a bend must rest on three of: studies, or tests where there are too few studies."""
+        studies = self.sample.studies
+        counts_studies = self.is_guarded and studies is not None and studies.max() + 1 >= FEWEST_STUDIES
+        return np.asarray(studies if counts_studies else np.arange(len(self.sample)), dtype=np.int64)
 
     @cached_property
     def y_scale(self) -> float:
@@ -66,10 +76,10 @@ class Problem:
         y = self.sample.y
         return typical_size(y) if self.loss == "log" else float(np.sqrt(np.mean(y**2))) or 1.0
 
-    @cached_property
+    @property
     def wide_box(self) -> dict[str, Interval]:
-        """Each input's range with its margin, by symbol."""
-        return {each.symbol: widened_range(each) for each in self.sample.numeric}
+        """Each terminal's range with its margin, by symbol."""
+        return self.vocabulary.wide_box
 
     @cached_property
     def tidier(self) -> Tidier:
@@ -83,11 +93,11 @@ class Problem:
 
     def linked(self, y: np.ndarray) -> np.ndarray:
         """Results on the scale where the genes add up."""
-        return np.log(y / self.y_scale) if self.link == "product" else y / self.y_scale
+        return np.log(y / self.y_scale) if self.is_product else y / self.y_scale
 
     def unlinked(self, total: np.ndarray) -> np.ndarray:
         """Results in the user's units, from the weighted sum of the genes."""
-        return self.y_scale * (np.exp(total) if self.link == "product" else total)
+        return self.y_scale * (np.exp(total) if self.is_product else total)
 
     def residuals(self, predicted: np.ndarray) -> np.ndarray:
         """Residuals on the scale of the loss."""
@@ -98,33 +108,56 @@ class Problem:
         """How fast the loss's scale moves with the link's, at these results."""
         if self.is_linear:
             return np.ones(len(y))
-        return y / self.y_scale if self.link == "product" else self.y_scale / y
+        return y / self.y_scale if self.is_product else self.y_scale / y
 
     @property
     def is_linear(self) -> bool:
         """Whether the residuals are linear in the weights, so that one solve is exact."""
-        return (self.link == "product") == (self.loss == "log")
+        return self.is_product == (self.loss == "log")
+
+    @cached_property
+    def white_target(self) -> np.ndarray:
+        """What the whitened columns are fitted to."""
+        y = self.sample.y
+        return self.effects.whiten(self.loss_derivatives(y) * self.linked(y))
+
+    @property
+    def least_squares_floor(self) -> float:
+        """A sum of squares under this is rounding error."""
+        return _EXACT_SHARE * float(self.white_target @ self.white_target) + _EXACT_SQUARES
 
     @cached_property
     def arrays(self) -> ProblemArrays:
         """The problem as the kernels read it."""
         sample, effects, probes = self.sample, self.effects, self.constraints.probes
-        n_probes = len(probes.signs)
+        vocabulary = self.vocabulary
+        points = [self.values, vocabulary.with_ratios(probes.values), vocabulary.with_ratios(vocabulary.absences)]
+        n_absences = len(vocabulary.optional)
+        n_probes = len(probes.signs) + (n_absences and 1 + n_absences)
         derivatives = self.loss_derivatives(sample.y)
-        target = effects.whiten(derivatives * self.linked(sample.y))
         indicators = np.column_stack([np.empty((len(sample), 0)), *map(sample.indicators, sample.categories)])
         levels = effects.whiten(indicators * derivatives[:, None]).T
-        inputs = np.array([np.append(sample.values[v.symbol], probes.values[v.symbol]) for v in sample.numeric])
-        inputs = inputs.reshape(-1, len(sample) + n_probes)
+        scales = np.array(list(vocabulary.scales.values()))[:, None]
+        inputs = np.array([np.concatenate([each[symbol] for each in points]) for symbol in self.values])
+        inputs = inputs.reshape(-1, len(sample) + n_probes) / scales
         codes = {each.symbol: FIRST_INPUT + i for i, each in enumerate(sample.numeric)}
         codes |= {each.symbol: -1 - i for i, each in enumerate(sample.categories)}
         required = [codes[symbol] for symbol in self.constraints.must_search if symbol in codes]
-        scales = self.scales[:, None]
         return ProblemArrays(
-            inputs=inputs / scales,
+            inputs=inputs,
             wide_box=np.array(list(self.wide_box.values())).reshape(-1, 2) / scales,
-            stated_box=np.array([each.range for each in sample.numeric]).reshape(-1, 2) / scales,
-            target=np.pad(target, (0, n_probes)),
+            stated_box=np.array(list(vocabulary.stated_box.values())).reshape(-1, 2) / scales,
+            terminals=terminal_arrays(vocabulary),
+            products=product_arrays(vocabulary, inputs),
+            first_shared=FIRST_SHARED if vocabulary.products else 0,
+            is_clause=self.is_clause,
+            no_mechanism_cost=no_mechanism_cost(vocabulary),
+            cost_share=CLAUSE_COST_SHARE if self.is_clause else 1.0,
+            fewest_mechanisms=self.fewest_mechanisms if vocabulary.products else 0,
+            is_guarded=self.is_guarded and self.is_product,
+            studies=self.studies,
+            n_absences=n_absences,
+            target=np.pad(self.white_target, (0, n_probes)),
             intercept=np.pad(effects.whiten(derivatives), (0, n_probes), constant_values=1.0),
             levels=np.ascontiguousarray(np.pad(levels, ((0, 0), (0, n_probes)))),
             level_starts=np.cumsum([0, *(len(each.levels) for each in sample.categories)]),
@@ -132,11 +165,11 @@ class Problem:
             n_rows=len(sample),
             effective_sample_size=effects.count,
             evidence=self.evidence,
-            least_squares_floor=_EXACT_SHARE * float(target @ target) + _EXACT_SQUARES,
-            is_product=self.link == "product",
+            least_squares_floor=self.least_squares_floor,
+            is_product=self.is_product,
             must_be_positive=self.link == "sum" and sample.is_positive,
             max_size=self.max_size,
-            probe_form=np.log(probes.form) if self.link == "product" else probes.form,
+            probe_form=np.log(probes.form) if self.is_product else probes.form,
             probe_signs=probes.signs,
             required=np.array(required, dtype=np.int64),
         )

@@ -57,7 +57,7 @@ class Outcome(NamedTuple):
 
 def run_in_lockstep(problems: Sequence[Problem], settings: Settings, seeds: Sequence[int], budget: Budget) -> Outcome:
     """One run for each problem and seed, sharing the evaluations."""
-    fresh = [new_run(settings, seed) for seed in seeds]
+    fresh = [new_run(problem, settings, seed) for problem, seed in zip(problems, seeds, strict=True)]
     shares = _shares(budget.evaluations, len(problems))
 
     def advance(runs: Sequence[Run], goal: float) -> tuple[list[Run], list[Run]]:

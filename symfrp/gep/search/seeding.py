@@ -2,39 +2,69 @@
 
 import numpy as np
 
-from symfrp.fitting.power_law import is_logged
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import randomise
 from symfrp.gep.kernels.karva import CONSTANT, EXP, FIRST_INPUT
+from symfrp.gep.kernels.loci import (
+    ABSENT,
+    ADDED,
+    COEFFICIENT,
+    FIRST_SHARED,
+    JOIN,
+    MOST_MECHANISMS,
+    OWN_EXPONENT,
+    PRODUCT,
+)
 from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.settings import Settings
+
+_MECHANISM_CHANCES = (0.1, 0.4, 0.35, 0.15)
+"""That a first chromosome has none, one, two or three."""
 
 
 def first_generation(
     rng: np.random.Generator, alphabet: Alphabet, problem: Problem, settings: Settings, count: int
 ) -> Population:
-    """A constant, the power law (or the plane) in all the inputs and in random subsets of them, and random genes."""
-    population = empty_population(count, settings.shape)
-    n_genes, gene_length = settings.shape
+    """A constant, the power law (or the plane) in all the inputs and in random subsets of them, and random genes.
+
+    Under the mechanism link, most also get exact products.
+    """
+    population = empty_population(count, settings.shape(problem))
+    n_genes, gene_length = settings.n_genes, population.symbols.shape[2]
     randomise(rng, alphabet, population.symbols.reshape(-1, gene_length), population.constants.reshape(-1, gene_length))
     plain_genes = _plain_genes(problem, settings)
     fixed_counts = (0, n_genes)  # of active genes: the constant, and the law in all the inputs
-    n_plain = max(count // 2, len(fixed_counts))
-    for row, genes in enumerate(population.symbols):
+    n_plain = max(count if alphabet.first_shared else count // 2, len(fixed_counts))
+    for row, genes in enumerate(population.symbols[:, alphabet.first_shared :]):
         n_active = fixed_counts[row] if row < len(fixed_counts) else int(rng.integers(1, n_genes + 1))
         if row < n_plain:
             _write_plain_law(rng, genes, plain_genes, n_active)
         else:
             genes[n_active:, 0] = CONSTANT
+    if alphabet.first_shared:
+        _write_mechanisms(rng, alphabet, population, len(fixed_counts))
     return population
+
+
+def _write_mechanisms(rng: np.random.Generator, alphabet: Alphabet, population: Population, first: int) -> None:
+    """From the `first` chromosome on, none to three products. Those with several start with fewer modifiers."""
+    symbols, constants = population.symbols, population.constants
+    symbols[:, :MOST_MECHANISMS, PRODUCT], symbols[:, :MOST_MECHANISMS, JOIN] = ABSENT, ADDED
+    constants[:, :MOST_MECHANISMS, COEFFICIENT], constants[:, :MOST_MECHANISMS, OWN_EXPONENT] = 1.0, 0.0
+    symbols[:, MOST_MECHANISMS:FIRST_SHARED, 0] = CONSTANT
+    for genes in symbols[first:]:
+        count = rng.choice(MOST_MECHANISMS + 1, p=_MECHANISM_CHANCES)
+        genes[:count, PRODUCT] = np.searchsorted(alphabet.product_thresholds, rng.random(count), side="right")
+        shared = genes[FIRST_SHARED:]
+        shared[rng.random(len(shared)) < count / (MOST_MECHANISMS + 1), 0] = CONSTANT
 
 
 def _plain_genes(problem: Problem, settings: Settings) -> list[list[int]]:
     """A gene for each input alone. In a product, an input that has no logarithm enters through exp."""
     genes = []
     for place, variable in enumerate(problem.sample.numeric):
-        if problem.link == "sum" or is_logged(variable):
+        if problem.link == "sum" or problem.wide_box[variable.symbol][0] > 0:
             genes.append([FIRST_INPUT + place])
         elif "exp" in settings.functions:
             genes.append([EXP, FIRST_INPUT + place])

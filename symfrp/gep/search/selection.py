@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from deap import base, tools
 
-from symfrp.gep.kernels.population import LOSS, SIZE, Population, empty_population
+from symfrp.gep.kernels.population import COST, LOSS, SIZE, Population, empty_population
 from symfrp.gep.kernels.replacement import replace_worse
 
 _MOST_SIZES = 200
 _PLACES_A_RESERVE = 30
 _FEWEST_RESERVES = 2
+_BAR_OVER_BEST = 1.15
+NO_BARS = np.array([np.inf])
+"""In place of `Pool.bars`, to have every chromosome tuned."""
 
 
 class LossAndSize(base.Fitness):
@@ -45,6 +48,16 @@ class Chromosome:
         """About how many nodes the printed equation will have."""
         return int(self.population.scores[self.row, SIZE])
 
+    @property
+    def loss(self) -> float:
+        """The search's own, with every penalty."""
+        return float(self.population.scores[self.row, LOSS])
+
+    @property
+    def cost(self) -> float:
+        """What its shape is charged, as twice a log likelihood."""
+        return float(self.population.scores[self.row, COST])
+
 
 def chromosomes(population: Population) -> list[Chromosome]:
     """A scored population as DEAP's individuals."""
@@ -69,6 +82,13 @@ class Pool:
     def admit(self, offspring: Population) -> None:
         """Let scored offspring replace worse members of their own size. Leaves `offspring` scrambled."""
         self._count = replace_worse(self._members, self._n_parents, self._count, self._reserves_a_size, offspring)
+
+    def bars(self) -> np.ndarray:
+        """By size, a loss beyond which a chromosome is not worth tuning: well above the best that is no larger."""
+        losses, sizes, _ = self._members.scores[: self._count].T
+        best = np.full(_MOST_SIZES, np.inf)
+        np.minimum.at(best, np.minimum(sizes, _MOST_SIZES - 1).astype(int), losses)
+        return np.minimum.accumulate(best) * _BAR_OVER_BEST
 
     def individuals(self) -> list[Chromosome]:
         """The parents and the reserves, for DEAP to select from."""

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from symfrp.errors import InputError
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS
 from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.shapes import modifier_shapes
 
 _FIRST_GENERATION, _LONGEST_GENERATION = 2, 100
 """In offspring for each place in the population."""
+_PRODUCT_TEMPERATURE = 4.0
+"""At 2, products would be drawn as often as they are believed in. The unlikely ones must get their trial too."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,9 @@ class Settings:
     functions: Sequence[str]
     operator_rates: Mapping[str, float]
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        """A chromosome's genes and positions. A tail one longer than the head can feed any head."""
-        return self.n_genes, 2 * self.head_length + 1
+    def shape(self, problem: Problem) -> tuple[int, int]:
+        """A chromosome's rows and positions. A tail one longer than the head can feed any head."""
+        return problem.arrays.first_shared + self.n_genes, 2 * self.head_length + 1
 
     def generation_end(self, start: int) -> int:
         """The evaluation count that ends a generation. They start short, while the ranking changes fast, and double."""
@@ -38,11 +41,28 @@ class Settings:
 
 def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
     """The symbols and operator rates of a run, as the kernels read them."""
-    rates = np.cumsum([settings.operator_rates.get(name, rate) for name, rate in OPERATOR_RATES.items()])
+    arrays = problem.arrays
+    rates = {**OPERATOR_RATES, **settings.operator_rates}
+    if not problem.is_clause:
+        rates["modifier_renewal"] = 0.0
+    if not arrays.first_shared:
+        rates["mechanism_mutation"] = 0.0
+    if not any(rates.values()):
+        raise InputError(f"operator_rates leaves no operator that the {problem.link} link can use here.")
     return Alphabet(
         functions=np.array([FUNCTIONS.index(name) for name in settings.functions]),
         n_inputs=len(problem.sample.numeric),
         n_categories=len(problem.sample.categories),
         head=settings.head_length,
-        thresholds=rates / rates[-1],
+        thresholds=_thresholds(np.array(list(rates.values()))),
+        dimensions=arrays.terminals.dimensions,
+        product_thresholds=_thresholds(np.exp(-arrays.products.costs / _PRODUCT_TEMPERATURE)),
+        sections=arrays.products.sections,
+        shapes=modifier_shapes(settings.functions, settings.head_length),
+        first_shared=arrays.first_shared,
     )
+
+
+def _thresholds(chances: np.ndarray) -> np.ndarray:
+    totals = np.cumsum(chances)
+    return totals / totals[-1] if len(totals) else totals

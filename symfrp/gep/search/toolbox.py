@@ -11,19 +11,21 @@ from symfrp.gep.kernels.scoring import score_population
 from symfrp.gep.kernels.workspace import Workspace
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.seeding import first_generation
-from symfrp.gep.search.selection import Pool
+from symfrp.gep.search.selection import NO_BARS, Pool
 from symfrp.gep.search.settings import Settings, make_alphabet
 
 _POLISH_STEPS = 40
+_RETUNING_STEPS = 3
 
 
 def make_toolbox(problem: Problem, settings: Settings, rng: np.random.Generator, work: Workspace) -> base.Toolbox:
     """The operators of one run.
 
     - `populate(count)` gives the first generation, and `breed(parents, count)` any later offspring.
-    - `evaluate(offspring)` scores them in place, and gives the number rejected.
+    - `evaluate(offspring, bars)` scores them in place, and gives the number rejected.
     - `pool(population)` opens a generation's Pool, and `select(individuals)` ranks its survivors by NSGA-II.
-    - `polish(population)` gives a copy whose constants are fitted to convergence.
+    - `polish(population)` gives a copy whose constants are fitted to convergence, and which is steered no longer.
+    - `retune(population)` gives a clause's constants a few steps, since a new modifier moves the best values of the rest.
     """
     alphabet = make_alphabet(problem, settings)
     toolbox = base.Toolbox()
@@ -32,7 +34,8 @@ def make_toolbox(problem: Problem, settings: Settings, rng: np.random.Generator,
     toolbox.register("evaluate", _evaluate, problem.arrays, work)
     toolbox.register("pool", Pool, places=settings.population_size, max_size=problem.max_size)
     toolbox.register("select", tools.selNSGA2, k=settings.population_size, nd="log")
-    toolbox.register("polish", _polish, problem.arrays, work)
+    toolbox.register("polish", _polish, problem.arrays._replace(fewest_mechanisms=0), work, _POLISH_STEPS)
+    toolbox.register("retune", _polish, problem.arrays, work, _RETUNING_STEPS if problem.is_clause else 0)
     return toolbox
 
 
@@ -42,12 +45,14 @@ def _breed(rng: np.random.Generator, alphabet: Alphabet, parents: Population, co
     return offspring
 
 
-def _evaluate(arrays: ProblemArrays, work: Workspace, offspring: Population) -> int:
-    score_population(arrays, work, offspring.symbols, offspring.constants, 0, offspring.scores)
+def _evaluate(arrays: ProblemArrays, work: Workspace, offspring: Population, bars: np.ndarray) -> int:
+    score_population(arrays, work, offspring.symbols, offspring.constants, 0, bars, offspring.scores)
     return int(np.isinf(offspring.scores[:, LOSS]).sum())
 
 
-def _polish(arrays: ProblemArrays, work: Workspace, population: Population) -> Population:
+def _polish(arrays: ProblemArrays, work: Workspace, n_steps: int, population: Population) -> Population:
+    if not n_steps:
+        return population
     polished = Population(*map(np.copy, population))
-    score_population(arrays, work, polished.symbols, polished.constants, _POLISH_STEPS, polished.scores)
+    score_population(arrays, work, polished.symbols, polished.constants, n_steps, NO_BARS, polished.scores)
     return polished

@@ -22,6 +22,7 @@ def comparison_document(result: Comparison) -> Document:
     tests, found = result.tests, result.appraisal
     sections = [
         *ranking_sections(result),
+        *_largest(result),
         *_scopes(result),
         _formulas(result),
         *formulas_left_out(result.clauses),
@@ -87,6 +88,15 @@ def _ranking(result: Comparison, ranking: pd.DataFrame) -> list[Block]:
         if count
     ]
     return [Table(pd.DataFrame(columns)), *paragraphs(invalid, "warning")]
+
+
+def _largest(result: Comparison) -> list[Section]:
+    if result.largest is None:
+        return []
+    models = result.ranking["model"]
+    table = pd.DataFrame({"Model": models, "Log error": result.largest.column(models)}).dropna()
+    blocks = [Table(table.sort_values("Log error", kind="stable", ignore_index=True)), Text(result.largest.note)]
+    return [Section("On the largest specimens", blocks, is_detail=True)]
 
 
 def _scopes(result: Comparison) -> list[Section]:

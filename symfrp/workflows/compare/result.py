@@ -7,6 +7,7 @@ import pandas as pd
 
 from symfrp.workflows.appraisal import Appraisal
 from symfrp.workflows.job import Result
+from symfrp.workflows.largest import Largest
 from symfrp.workflows.trials import Trials
 
 
@@ -32,6 +33,8 @@ class Comparison(Result, Trials):
     """The estimators by label, unfitted."""
     not_run: dict[str, str]
     """Models that failed or are not installed, with the reason."""
+    largest: Largest | None = None
+    """The scores on the largest specimens; None without a report, or with too few studies."""
     appraisal: Appraisal | None = None
     """Of the model that the report is about; None without a report."""
     front: pd.DataFrame | None = None

@@ -27,6 +27,7 @@ from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.job import Job
+from symfrp.workflows.largest import score_largest
 from symfrp.workflows.models import ready_for
 from symfrp.workflows.scoring import folds_for
 from symfrp.workflows.source import Source
@@ -81,12 +82,15 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         breakdowns=breakdowns,
         seed=spec.seed,
     )
+    fitted = {name: each for name, each in entrants.items() if name not in failed}
+    largest = score_largest(fitted, tests, folds, clauses.scored_on, context, any_models=True) if spec.report else None
     result = Comparison(
         **vars(trials),
         job=JOB,
         spec=spec,
         models=models,
         not_run=not_run,
+        largest=largest,
         ranking=tables.ranking(trials),
         partial_rankings=tables.partial_rankings(trials),
         metrics=tables.all_metrics(trials),

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from symfrp.catalogue import STATUS_NOTE
-from symfrp.equation import Equation
+from symfrp.equation import Equation, Step
 from symfrp.errors import counted
 from symfrp.fitting.frames import FITTED_FACTOR
 from symfrp.report import anfis_figures, fit_figures
@@ -16,6 +16,7 @@ from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections, formulas_left_out
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
+from symfrp.workflows.largest import LARGEST
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 from symfrp.workflows.tests_section import tests_section
 
@@ -62,8 +63,12 @@ def _score(result: Derivation) -> Section:
         details.append("The bias is the geometric mean of test / prediction; under 1, the model is too high.")
     if result.clauses.have_sources:
         details.append(STATUS_NOTE)
+    table = result.ranking.copy()
+    if result.largest is not None:
+        table.insert(2, LARGEST, result.largest.column(models))
+        details.append(result.largest.note)
     blocks = [
-        _table(result.ranking, list(models.isin(main))),
+        _table(table, list(models.isin(main))),
         *paragraphs(details, is_detail=True),
         *paragraphs(result.clauses.near_misses(), "warning"),
         *_cautions(result),
@@ -126,7 +131,9 @@ def _front(result: Derivation) -> list[Section]:
 
 def _searched_step(equation: Equation) -> str:
     has_form = len(equation.steps) > 1 and equation.steps[-2].description == FITTED_FACTOR
-    return str(equation).splitlines()[-2 if has_form else -1]
+    lines = str(equation).splitlines()[-len(equation.steps) :]
+    formulas = [line for line, step in zip(lines, equation.steps, strict=True) if isinstance(step, Step)]
+    return formulas[-2] if has_form else "; ".join(formulas)
 
 
 def _training_figures(result: Derivation) -> dict[str, Callable[[], Any]]:

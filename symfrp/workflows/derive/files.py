@@ -20,6 +20,7 @@ from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.largest import largest_record
 from symfrp.workflows.records import describe_tests, records, tests_table, write_json
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 
@@ -76,13 +77,14 @@ def _summary(result: Derivation) -> dict[str, Any]:
     return {
         "symfrp": __version__,
         "equation": {"text": str(equation), "kind": equation.kind, "size": equation.size},
-        "proofs": {"defined": result.proofs.defined.status, "positive": result.proofs.positive.status},
+        "proofs": {claim: verdict.status for claim, verdict in vars(result.proofs).items()},
         "trends": {header: {WORDS[each.direction]: each.verdict.status} for header, each in result.trends.items()},
         "margins": result.margins,
         "constants": records(getattr(result.model, "constants_", pd.DataFrame())),
         "metric": metric_name(result.tests),
         "scored_on": unseen(result.tests),
         "scores": {name: asdict(score) for name, score in result.scores.items()},
+        "largest_specimens": largest_record(result.largest),
         "warnings": [] if result.tests.group else [MAY_FLATTER],
         "data": describe_tests(result.tests, result.folds),
         "front": pd.DataFrame(front).to_dict("records"),

@@ -14,6 +14,7 @@ from symfrp.fitting.folds import Folds
 from symfrp.workflows.appraisal import Appraisal
 from symfrp.workflows.clauses import Clauses
 from symfrp.workflows.job import Result
+from symfrp.workflows.largest import Largest
 from symfrp.workflows.scoring import Score
 
 OURS, POWER_LAW = "derived equation", "power law"
@@ -34,6 +35,8 @@ class Derivation(Result):
     """By model: the derived equation, the power law, and each baseline and clause that was scored on every test."""
     ranking: pd.DataFrame
     """Those scores as a table, best first."""
+    largest: Largest | None
+    """The scores on the largest specimens; None without a report, or with too few studies."""
     partial_rankings: dict[str, pd.DataFrame]
     """For clauses that cannot use every test: all the scores again, by a phrase that says on which."""
     predictions: pd.DataFrame

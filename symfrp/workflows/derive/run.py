@@ -29,6 +29,7 @@ from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
 from symfrp.workflows.derive.search import fit_to_all, keep_best_so_far, ready_to_fit, repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.job import Job
+from symfrp.workflows.largest import score_largest
 from symfrp.workflows.models import make_model
 from symfrp.workflows.records import tests_table
 from symfrp.workflows.scoring import Score, folds_for, metric_name, score
@@ -61,6 +62,11 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     found = cross_validate(rivals, tests.target, splits, tests.studies, imputer=tests.imputer, n_jobs=context.workers)
     held_out = {OURS: ours, **found.held_out["folds"]}
     scores = _scores(tests, held_out, clauses, np.ones(len(tests.target), dtype=bool))
+    largest = None
+    if spec.report:
+        repeated = clone(model).set_params(**repeating_limits(fitted))
+        entrants = {OURS: Entrant(repeated, with_all_inputs(tests, offered)), **rivals}
+        largest = score_largest(entrants, tests, folds, clauses.scored_on, context)
 
     stated = {name: scores[name] for name in (OURS, POWER_LAW) if name in scores}
     equation = with_record(fitted.equation_, tests, folds, ours, stated, spec.seed)
@@ -77,6 +83,7 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
         held_out=held_out,
         scores=scores,
         ranking=_ranking(tests, scores, clauses),
+        largest=largest,
         partial_rankings={
             part.reason: _ranking(tests, _scores(tests, held_out, clauses, part.rows), clauses)
             for part in clauses.distinct_parts()
@@ -110,7 +117,7 @@ def _fit_and_validate(
     listener.begin(
         "Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving", 1 + n_folds
     )
-    fitted, tests = ready_to_fit(model, offered, n_folds, context), offered
+    fitted, tests = ready_to_fit(model, offered, n_folds, spec.report, context), offered
     try:
         tests = fit_to_all(fitted, offered, context)
         listener.advance()

@@ -25,7 +25,7 @@ from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.derive.spec import DeriveSpec
 
 
-def ready_to_fit(model: Any, tests: TestData, n_folds: int, context: RunContext) -> Any:
+def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, context: RunContext) -> Any:
     """A copy with the context's workers and saved work. Its `max_time` is cut to leave the folds their share."""
     copy = clone(checkpointed(model, context.saved_work) if context.saved_work else model)
     if "n_jobs" in model.get_params():
@@ -33,8 +33,8 @@ def ready_to_fit(model: Any, tests: TestData, n_folds: int, context: RunContext)
     if isinstance(copy, GEPRegressor) and copy.max_time is not None:
         copy.check_settings()
         workers = effective_n_jobs(context.workers)
-        # This search uses every worker; each fold then does as much work on one.
-        shares = 1 + math.ceil(n_folds / workers) * min(workers, copy.n_runs)
+        # This search uses every worker; each fold then does as much work on one, as does a report's fit for the largest.
+        shares = 1 + (math.ceil(n_folds / workers) + has_report) * min(workers, copy.n_runs)
         searches = 2 if tests.inputs_with_gaps else 1
         copy.set_params(max_time=float(copy.max_time) / shares / searches)
     return copy

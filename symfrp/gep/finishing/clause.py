@@ -1,0 +1,174 @@
+"""A fitted model laid out as a clause: a named step for each ratio, modifier and mechanism, and then their product."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial, reduce
+
+from symfrp.algebra.expression import Call, Expr, Name, Number, call, names_in, substitute
+from symfrp.algebra.monomials import Monomial, multiplied, product_of
+from symfrp.algebra.noise import without_noise
+from symfrp.algebra.tidy import multiple_of
+from symfrp.equation import Lookup, Step
+from symfrp.fitting.layout import Levels, level_tables
+from symfrp.gep.finishing.mechanisms import Mechanism, Mechanisms
+from symfrp.gep.finishing.references import neatened
+from symfrp.gep.finishing.terms import Term
+from symfrp.gep.search.problem import Problem
+from symfrp.units.dimensions import FORCE, STRESS
+
+PURE = "-"
+_MOST_FIGURES = 4
+
+
+def clause_steps(
+    problem: Problem, constant: float, mechanisms: Mechanisms, modifiers: Sequence[tuple[Term, float]], levels: Levels
+) -> list[Step | Lookup]:
+    """constant * factors for the levels * shared modifiers * joined mechanisms"""
+    clause, result = _Clause(problem), problem.sample.result
+    clause.steps += level_tables(problem.sample, levels, "k", pooled=1.0)
+    factors: list[Expr] = [Name(step.symbol) for step in clause.steps]
+    if problem.constraints.frame.known:  # the form is the mechanism, and this is its one modifier
+        factors += [clause.modifier_formula(term, weight) for term, weight in modifiers]
+        product = reduce(Monomial.times, (multiple_of(each, 1.0) for each in factors), Monomial(constant))
+        return [*clause.steps, Step(symbol=result.symbol, formula=product_of(product))]
+
+    caps = dict[str, Expr]()
+    for term, weight in modifiers:
+        if capped := _capped_input(term, weight, mechanisms.members):
+            caps |= capped
+        else:
+            factors.append(clause.add_modifier(term, weight))
+    mechanisms = mechanisms.scaled(constant)
+    if len(mechanisms.members) > 1:
+        shares = _shares(problem, mechanisms)
+        parts: list[Expr] = [
+            clause.add_mechanism(each, caps, share) for each, share in zip(mechanisms.members, shares, strict=True)
+        ]
+        base = call("min", *parts) if mechanisms.join == "min" else reduce(partial(call, "add"), parts)
+    else:
+        base = clause.mechanism_formula(mechanisms.members[0], caps) if mechanisms.members else Number(constant)
+        if factors:
+            base = clause.add(f"{result.symbol}_0", base, result.unit, "the value when every modifier is 1")
+    whole = multiplied([*factors, base])
+    return [*clause.steps, Step(symbol=result.symbol, formula=whole)]
+
+
+class _Clause:
+    """The steps written so far."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.steps: list[Step | Lookup] = []
+        self._named_ratios: dict[str, Expr] = {}
+
+    def add(self, name: str, formula: Expr, unit: str, description: str) -> Name:
+        symbol = self.problem.sample.new_symbol(name, [step.symbol for step in self.steps])
+        self.steps.append(Step(symbol=symbol, formula=formula, unit=unit, description=description))
+        return Name(symbol)
+
+    def add_modifier(self, term: Term, weight: float) -> Name:
+        ratios, lead = self.problem.vocabulary.ratios, names_in(term.formula)[0]
+        inputs = [each.symbol for each, _ in ratios[lead].powers] if lead in ratios else [lead]
+        subject = "_".join(inputs) if len(inputs) == 2 else inputs[0]
+        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, "a modifier")
+
+    def modifier_formula(self, term: Term, weight: float) -> Expr:
+        if term.role == "multiple":
+            formula = call("exp", _times(weight, term.formula))
+        elif weight < 0 and (inverse := self._inverse(term.formula)) is not None:
+            formula = product_of(Monomial(1.0, ((inverse, -weight),)))
+        else:
+            formula = product_of(Monomial(1.0, ((term.formula, weight),)))
+        return neatened(self._with_ratios(formula))
+
+    def _inverse(self, base: Expr) -> Expr | None:
+        """So that (d / 300)^-0.2 reads (300 / d)^0.2. None if that would divide by something that can be zero."""
+        match base:
+            case Call("div", (top, bottom)) if self.problem.tidier.range_of(top)[0] > 0:
+                return call("div", bottom, top)
+            case Call("min" | "max" as operator, (Number(1.0), side)) if (inverse := self._inverse(side)) is not None:
+                return call("max" if operator == "min" else "min", 1, inverse)
+        return None
+
+    def _with_ratios(self, formula: Expr) -> Expr:
+        """A ratio of two inputs is written in place, as L / (18 * D). A longer one gets a step of its own."""
+        ratios = self.problem.vocabulary.ratios
+        for symbol in (name for name in names_in(formula) if name in ratios):
+            ratio = ratios[symbol]
+            if len(ratio.powers) == 2 and ratio.conversion == 1 and isinstance(ratio.formula, Call):
+                formula = _in_place(formula, Name(symbol), *ratio.formula.args)
+            elif symbol not in self._named_ratios:
+                self._named_ratios[symbol] = self.add(f"r_{ratio.powers[0][0].symbol}", ratio.formula, PURE, "a ratio")
+        return substitute(formula, self._named_ratios)
+
+    def add_mechanism(self, mechanism: Mechanism, caps: Mapping[str, Expr], share: str) -> Name:
+        """It is named after its source of strength, as codes write V_c and V_s."""
+        inputs = [each for each, _ in mechanism.product.powers]
+        source = max(inputs, key=lambda each: (each.is_optional, each.has(STRESS) or each.has(FORCE)))
+        result = self.problem.sample.result
+        return self.add(f"{result.symbol}_{source.symbol}", self.mechanism_formula(mechanism, caps), result.unit, share)
+
+    def mechanism_formula(self, mechanism: Mechanism, caps: Mapping[str, Expr]) -> Expr:
+        """The change of units is kept apart from the coefficient, which is then a pure number of ordinary size."""
+        conversion, coefficient = self.problem.vocabulary.conversion(mechanism.product), mechanism.coefficient
+        top, bottom = list[Expr](), list[Expr]()
+        if mechanism.modifier is not None:
+            if capped := _capped_input(mechanism.modifier, mechanism.weight, [mechanism]):
+                caps = {**caps, **capped}
+            else:
+                top.append(self.add_modifier(mechanism.modifier, mechanism.weight))
+        for each, exponent in mechanism.product.powers:
+            factor = caps.get(each.symbol, Name(each.symbol))
+            if not each.dimension and each.size != 1:  # a per cent
+                factor = call("div", factor, without_noise(1 / each.size))
+                conversion /= each.size**exponent
+            (top if exponent > 0 else bottom).append(product_of(Monomial(1.0, ((factor, abs(exponent)),))))
+        whole_number = without_noise(max(conversion, 1 / conversion))
+        if whole_number != float(f"{whole_number:.{_MOST_FIGURES}g}"):  # between systems of units
+            top.append(Number(without_noise(conversion)))
+        elif whole_number != 1:
+            (top if conversion > 1 else bottom).append(Number(whole_number))
+        numerator = multiplied(top if coefficient == 1 else [Number(coefficient), *top])
+        return call("div", numerator, multiplied(bottom)) if bottom else numerator
+
+
+def _capped_input(term: Term, weight: float, mechanisms: Sequence[Mechanism]) -> dict[str, Expr]:
+    """sqrt(fc) / sqrt(max(1, fc / 60)) is sqrt(min(fc, 60)): that cap by its symbol, or nothing for another modifier."""
+    match term.formula:
+        case Call("min" | "max" as operator, (Number(1.0), Call("div", (Name(symbol), Number(limit))))):
+            exponents = [{each.symbol: power for each, power in one.product.powers}.get(symbol) for one in mechanisms]
+            if term.role == "power" and set(exponents) == {-weight}:
+                return {symbol: call("max" if operator == "min" else "min", Name(symbol), limit)}
+    return {}
+
+
+def _times(rate: float, formula: Expr) -> Expr:
+    match formula:
+        case _ if rate == 1:
+            return formula
+        case Call("div", (Number(1.0), bottom)):
+            return call("div", rate, bottom)
+        case Call("div", (top, bottom)):
+            return call("div", _times(rate, top), bottom)
+    return call("neg", formula) if rate == -1 else call("mul", rate, formula)
+
+
+def _in_place(formula: Expr, ratio: Name, top: Expr, bottom: Expr) -> Expr:
+    match formula:
+        case _ if formula == ratio:
+            return call("div", top, bottom)
+        case Call("div", (first, Number(reference))) if first == ratio:
+            return call("div", top, _times(reference, bottom))
+        case Call("div", (Number(reference), second)) if second == ratio:
+            return call("div", _times(reference, bottom), top)
+        case Call(operator, operands):
+            return call(operator, *(_in_place(each, ratio, top, bottom) for each in operands))
+    return formula
+
+
+def _shares(problem: Problem, mechanisms: Mechanisms) -> list[str]:
+    shares = mechanisms.shares(problem)
+    if mechanisms.join == "min":
+        return [f"governs in {each.mean():.0%} of the tests" for each in shares]
+    return [
+        f"{each.mean():.0%} of the result; from {each.min():.0%} to {each.max():.0%} in the tests" for each in shares
+    ]

@@ -1,0 +1,110 @@
+"""A chromosome's mechanisms in the user's own variables and units."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from symfrp.algebra.operators import evaluate
+from symfrp.gep.finishing.support import is_fair_join
+from symfrp.gep.finishing.terms import Term, express_gene, tidy_terms
+from symfrp.gep.kernels.karva import CONSTANT
+from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, JOIN, LEAST, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
+from symfrp.gep.search.problem import Problem
+from symfrp.gep.search.products import Product
+from symfrp.gep.search.selection import Chromosome
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    """A coefficient, times a product of inputs put in the result's unit, times any modifier of its own."""
+
+    product: Product
+    coefficient: float
+    modifier: Term | None = None
+    weight: float = 0.0
+    """The modifier's exponent, or its rate inside exp."""
+
+    def values(self, problem: Problem) -> np.ndarray:
+        """In each test."""
+        powers = (problem.values[each.symbol] ** exponent for each, exponent in self.product.powers)
+        factor = 1.0 if self.modifier is None else np.exp(self.weight * self.modifier.column(problem))
+        return self.coefficient * problem.vocabulary.conversion(self.product) * factor * np.prod(list(powers), axis=0)
+
+
+@dataclass(frozen=True)
+class Mechanisms:
+    """None to three, added or with the least governing."""
+
+    members: tuple[Mechanism, ...] = ()
+    join: Literal["add", "min"] = "add"
+
+    def parts(self, problem: Problem) -> np.ndarray:
+        """One row a mechanism."""
+        return np.array([each.values(problem) for each in self.members])
+
+    def values(self, problem: Problem) -> np.ndarray:
+        """Their join in each test; 1 if there are none."""
+        if not self.members:
+            return np.ones(len(problem.sample))
+        return self.parts(problem).sum(axis=0) if self.join == "add" else self.parts(problem).min(axis=0)
+
+    def shares(self, problem: Problem) -> np.ndarray:
+        """Each one's share of each test; where the least governs, 1 or 0."""
+        parts = self.parts(problem)
+        return parts / parts.sum(axis=0) if self.join == "add" else (parts == parts.min(axis=0)) * 1.0
+
+    def is_sound(self, problem: Problem) -> bool:
+        """Whether each counts in enough studies, and so does every cap and bend of their modifiers."""
+        if not all(each.modifier.is_sound(problem) for each in self.members if each.modifier):
+            return False
+        return len(self.members) < 2 or is_fair_join(problem, self.join, list(self.parts(problem)))
+
+    def changing(self, place: int, **changes: object) -> "Mechanisms":
+        """With one member changed."""
+        members = list(self.members)
+        members[place] = replace(members[place], **changes)  # type: ignore[arg-type]
+        return replace(self, members=tuple(members))
+
+    def scaled(self, factor: float) -> "Mechanisms":
+        """With every coefficient multiplied."""
+        return replace(self, members=tuple(replace(m, coefficient=m.coefficient * factor) for m in self.members))
+
+
+def mechanisms_of(problem: Problem, chromosome: Chromosome) -> Mechanisms | None:
+    """Up to one overall factor, the greatest first. None if an own modifier is more than one factor."""
+    symbols, rows = chromosome.symbols, dict[int, int]()
+    for row in range(problem.arrays.first_shared // 2):
+        if symbols[row, PRODUCT] != ABSENT:
+            rows.setdefault(int(symbols[row, PRODUCT]), row)
+    if len(rows) < 2:
+        return Mechanisms(tuple(Mechanism(problem.vocabulary.products[product], 1.0) for product in rows))
+    members = []
+    for row in rows.values():
+        if (member := _one_of_several(problem, chromosome, row)) is None:
+            return None
+        members.append(member)
+    found = Mechanisms(tuple(members), "min" if symbols[0, JOIN] == LEAST else "add")
+    order = np.argsort(-found.shares(problem).mean(axis=1), kind="stable")
+    return replace(found, members=tuple(members[place] for place in order))
+
+
+def _one_of_several(problem: Problem, chromosome: Chromosome, row: int) -> Mechanism | None:
+    vocabulary, own = problem.vocabulary, MOST_MECHANISMS + row
+    product = vocabulary.products[chromosome.symbols[row, PRODUCT]]
+    scale = math.prod(vocabulary.scales[each.symbol] ** exponent for each, exponent in product.powers)
+    coefficient = float(chromosome.constants[row, COEFFICIENT]) / scale / vocabulary.conversion(product)
+    root = chromosome.symbols[own, 0]
+    if root < 0 or root == CONSTANT:
+        return Mechanism(product, coefficient)
+    gene = express_gene(problem, chromosome.symbols[own], chromosome.constants[own])
+    terms = tidy_terms(problem, [gene])
+    if len(terms) != 1 or not terms[0].is_defined(problem):
+        return None
+    # The tidy term is the gene to some power, times some factor. Two tests would settle both.
+    wanted = chromosome.constants[row, OWN_EXPONENT] * np.log(evaluate(gene, problem.values))
+    column = terms[0].column(problem)
+    low, high = np.argmin(column), np.argmax(column)
+    weight = float((wanted[high] - wanted[low]) / (column[high] - column[low]))
+    return Mechanism(product, coefficient * math.exp(wanted[low] - weight * column[low]), terms[0], weight)

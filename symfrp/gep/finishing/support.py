@@ -1,0 +1,37 @@
+"""Whether the caps and bends of a printed formula rest on enough studies. Tidying and rounding can move them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from symfrp.algebra.expression import Call, Expr, added_terms
+from symfrp.algebra.operators import evaluate
+from symfrp.gep.kernels.support import CAP_MARGIN, is_fair_bend, is_fair_cap
+from symfrp.gep.search.problem import Problem
+
+
+def is_supported(problem: Problem, formula: Expr) -> bool:
+    """Always true where the rules against blowing up do not apply."""
+    if not problem.is_guarded or not isinstance(formula, Call):
+        return True
+    is_sum = formula.operator in ("add", "sub")
+    operands = added_terms(formula) if is_sum else formula.args
+    if formula.operator in ("min", "max") or (is_sum and problem.is_product):
+        columns = [evaluate(each, problem.values) for each in operands]
+        if not is_fair_join(problem, "add" if is_sum else formula.operator, columns):
+            return False
+    return all(is_supported(problem, each) for each in operands)
+
+
+def is_fair_join(problem: Problem, operator: str, columns: Sequence[np.ndarray]) -> bool:
+    """Whether each operand of "add", "min" or "max" holds its own against the rest."""
+    stacked = np.array([np.broadcast_to(each, len(problem.studies)) for each in columns], dtype=float)
+    for place, column in enumerate(stacked):
+        others = np.delete(stacked, place, axis=0)
+        if operator == "add":
+            is_fair = is_fair_bend(column, others.sum(axis=0), problem.studies)
+        else:
+            is_fair = is_fair_cap(column, getattr(np, operator)(others, axis=0), problem.studies, CAP_MARGIN)
+        if not is_fair:
+            return False
+    return True

@@ -1,0 +1,132 @@
+"""The mechanisms of a chromosome, joined. The shared modifiers are fitted to what they leave of the result."""
+
+import math
+
+import numpy as np
+
+from symfrp.gep.kernels.arrays import ProblemArrays
+from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.expression import express
+from symfrp.gep.kernels.karva import HASH_MULTIPLIER, first_node, gene_key, mixed, read_gene
+from symfrp.gep.kernels.loci import (
+    COEFFICIENT,
+    FIRST_SHARED,
+    JOIN,
+    LEAST,
+    MOST_MECHANISMS,
+    OWN_EXPONENT,
+    PRODUCT,
+)
+from symfrp.gep.kernels.logarithm import take_logs
+from symfrp.gep.kernels.support import CAP_MARGIN, is_fair_bend, is_fair_cap
+from symfrp.gep.kernels.workspace import Workspace
+
+JOINED = FIRST_SHARED
+"""The row of `work.parts` that holds the sum, or the least, of the mechanisms."""
+
+
+@inner
+def count_mechanisms(problem: ProblemArrays, work: Workspace) -> int:
+    """How many the chromosome in hand expresses."""
+    count = 0
+    for row in range(problem.first_shared // 2):
+        count += work.keys[row] != 0
+    return count
+
+
+@inner
+def mechanisms_key(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> np.uint64:
+    """A hash of all that the joined mechanisms depend on; never zero."""
+    is_joined = count_mechanisms(problem, work) > 1
+    key = mixed(HASH_MULTIPLIER, np.uint64(genes[0, JOIN] if is_joined else 0))
+    for row in range(MOST_MECHANISMS):
+        own = MOST_MECHANISMS + row
+        if work.keys[row]:
+            key = mixed(key, work.keys[row])
+        if work.keys[row] and is_joined:
+            key = mixed(key, np.float64(values[row, COEFFICIENT]).view(np.uint64))
+        if work.keys[own]:
+            length, _ = read_gene(genes[own], problem.is_product, work.tree)
+            key = mixed(key, gene_key(genes[own], values[own], work.tree, length))
+            key = mixed(key, np.float64(values[row, OWN_EXPONENT]).view(np.uint64))
+    return key | np.uint64(1)
+
+
+@inner
+def run_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> bool:
+    """Fill `work.parts`. False if an own modifier is refused, or a mechanism counts in too few studies."""
+    is_joined = count_mechanisms(problem, work) > 1
+    is_least = is_joined and genes[0, JOIN] == LEAST
+    joined, rest = work.parts[JOINED], work.gradients[0]
+    for row in range(MOST_MECHANISMS):
+        coefficient = values[row, COEFFICIENT] if is_joined else 1.0
+        if work.keys[row] and not _run_mechanism(problem, work, genes, values, row, coefficient):
+            return False
+    for row in range(MOST_MECHANISMS if is_joined else 0):
+        if work.keys[row]:
+            _join(work, row, is_least, rest)
+            part, studies = work.parts[row], problem.studies
+            if not (is_fair_cap(part, rest, studies, CAP_MARGIN) if is_least else is_fair_bend(part, rest, studies)):
+                return False
+    _join(work, np.int64(-1), is_least, joined)
+    return True
+
+
+@inner
+def _run_mechanism(
+    problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, row: int, coefficient: float
+) -> bool:
+    part, own = work.parts[row], MOST_MECHANISMS + row
+    for i in range(len(part)):
+        part[i] = coefficient
+    for factor in problem.products.factors[genes[row, PRODUCT]]:
+        if factor >= 0:
+            power = problem.products.powers[factor]
+            for i in range(len(part)):
+                part[i] *= power[i]
+    if work.keys[own]:
+        length, _ = read_gene(genes[own], problem.is_product, work.tree)
+        if not express(problem, work, genes[own], values[own], length):
+            return False
+        column, kept = work.nodes[first_node(problem.is_product, genes[own])], work.parts[own]
+        exponent = values[row, OWN_EXPONENT]
+        for i in range(len(part)):
+            kept[i] = column[i]
+            part[i] *= math.exp(exponent * column[i])
+    return True
+
+
+@inner
+def _join(work: Workspace, left_out: int, is_least: bool, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = math.inf if is_least else 0.0
+    for row in range(MOST_MECHANISMS):
+        if work.keys[row] and row != left_out:
+            part = work.parts[row]
+            if is_least:
+                for i in range(len(out)):
+                    out[i] = min(out[i], part[i])
+            else:
+                for i in range(len(out)):
+                    out[i] += part[i]
+
+
+@inner
+def joined_logarithm(work: Workspace, out: np.ndarray) -> None:
+    """The logarithm of the mechanisms that were just run."""
+    joined = work.parts[JOINED]
+    for i in range(len(out)):
+        out[i] = joined[i]
+    take_logs(out)
+
+
+@inner
+def mechanism_share(work: Workspace, genes: np.ndarray, row: int, out: np.ndarray) -> None:
+    """One mechanism's share of each test, which is also the gradient of ln(result) in its own logarithm."""
+    part, joined = work.parts[row], work.parts[JOINED]
+    if genes[0, JOIN] == LEAST:
+        for i in range(len(out)):
+            out[i] = 1.0 if part[i] == joined[i] else 0.0
+    else:
+        for i in range(len(out)):
+            out[i] = part[i] / joined[i]
