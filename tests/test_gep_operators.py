@@ -25,6 +25,8 @@ def only(name):
         head=HEAD,
         thresholds=np.cumsum(rates),
         dimensions=np.array([1.0, 1.0, 2.0]),
+        terminal_bits=np.array([1, 2, 4]),
+        product_bits=np.array([1, 3, 5]),
         product_thresholds=np.array([0.5, 0.8, 1.0]),
         sections=np.zeros(3, np.int64),
         shapes=modifier_shapes(FUNCTIONS, HEAD),

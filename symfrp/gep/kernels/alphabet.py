@@ -30,6 +30,10 @@ class Alphabet(NamedTuple):
     """The genetic operators' cumulative shares."""
     dimensions: np.ndarray
     """Of each numeric terminal: the inputs, then their ratios."""
+    terminal_bits: np.ndarray
+    """For each numeric terminal, a bit for each input that it is made of."""
+    product_bits: np.ndarray
+    """The same for each product that a mechanism may be."""
     product_thresholds: np.ndarray
     """The cumulative chances of the products that a mechanism may be."""
     sections: np.ndarray

@@ -6,7 +6,7 @@ import numpy as np
 
 from symfrp.gep.kernels.alphabet import Alphabet, random_below, random_quantity, random_symbol
 from symfrp.gep.kernels.compiling import compiled
-from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW
+from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW, expressed_length
 from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, FIRST_SHARED, JOIN, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
 from symfrp.gep.kernels.variation import recombination
 
@@ -14,6 +14,8 @@ ANY_QUANTITY, LIKE_QUANTITY = FIRST_INPUT, FIRST_INPUT + 1
 """In a shape: a quantity to be drawn, and one to be drawn with the dimension of the one before."""
 
 _MOST_DRAWS = 12
+_DISPLACES = 0.5
+"""The chance that a new mechanism takes the place of the modifiers on its inputs."""
 # The cumulative chances of what a mechanism's mutation does.
 _REDRAW, _DROP, _REJOIN, _TAKE_MATES, _ADOPT = 0.55, 0.65, 0.7, 0.78, 0.9
 
@@ -90,3 +92,27 @@ def _redraw(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, c
     symbols[row, PRODUCT] = product
     symbols[MOST_MECHANISMS + row, 0] = CONSTANT
     constants[row, OWN_EXPONENT] = 0.0
+    if rng.random() < _DISPLACES:
+        _displace_modifiers(alphabet, symbols, row)
+
+
+@compiled
+def _displace_modifiers(alphabet: Alphabet, symbols: np.ndarray, row: int) -> None:
+    """Silence the modifiers on inputs that only this mechanism holds: k_N * V_c may have stood for V_c + V_N."""
+    own_inputs = alphabet.product_bits[symbols[row, PRODUCT]]
+    for other in range(MOST_MECHANISMS):
+        if other != row and symbols[other, PRODUCT] != ABSENT:
+            own_inputs &= ~alphabet.product_bits[symbols[other, PRODUCT]]
+    for gene in range(MOST_MECHANISMS, len(symbols)):
+        if _inputs_of(alphabet, symbols[gene]) & own_inputs:
+            symbols[gene, 0] = CONSTANT
+
+
+@compiled
+def _inputs_of(alphabet: Alphabet, gene: np.ndarray) -> int:
+    """A bit for each input that a gene expresses."""
+    bits = 0
+    for position in range(expressed_length(gene)):
+        if gene[position] >= FIRST_INPUT:
+            bits |= alphabet.terminal_bits[gene[position] - FIRST_INPUT]
+    return bits

@@ -18,6 +18,7 @@ from symfrp.gep.kernels.loci import (
 from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.sums import Sum, promising_sums
 
 _MECHANISM_CHANCES = (0.1, 0.4, 0.35, 0.15)
 """That a first chromosome has none, one, two or three."""
@@ -28,7 +29,7 @@ def first_generation(
 ) -> Population:
     """A constant, the power law (or the plane) in all the inputs and in random subsets of them, and random genes.
 
-    Under the mechanism link, most also get exact products.
+    Under the mechanism link, most also get exact products, and some are the sums that promise best.
     """
     population = empty_population(count, settings.shape(problem))
     n_genes, gene_length = settings.n_genes, population.symbols.shape[2]
@@ -44,6 +45,8 @@ def first_generation(
             genes[n_active:, 0] = CONSTANT
     if alphabet.first_shared:
         _write_mechanisms(rng, alphabet, population, len(fixed_counts))
+        for row, each in zip(range(count - 1, count // 2, -1), promising_sums(problem), strict=False):
+            _write_sum(each, population.symbols[row], population.constants[row], len(problem.sample.categories))
     return population
 
 
@@ -58,6 +61,16 @@ def _write_mechanisms(rng: np.random.Generator, alphabet: Alphabet, population: 
         genes[:count, PRODUCT] = np.searchsorted(alphabet.product_thresholds, rng.random(count), side="right")
         shared = genes[FIRST_SHARED:]
         shared[rng.random(len(shared)) < count / (MOST_MECHANISMS + 1), 0] = CONSTANT
+
+
+def _write_sum(wanted: Sum, symbols: np.ndarray, constants: np.ndarray, n_categories: int) -> None:
+    count = len(wanted.products)
+    symbols[:MOST_MECHANISMS, PRODUCT] = ABSENT
+    symbols[:count, PRODUCT], constants[:count, COEFFICIENT] = wanted.products, wanted.coefficients
+    shared = symbols[FIRST_SHARED:]
+    shared[:, 0] = CONSTANT
+    for gene, root in zip(shared, [*wanted.proportions, *range(-1, -1 - n_categories, -1)], strict=False):
+        gene[0] = root
 
 
 def _plain_genes(problem: Problem, settings: Settings) -> list[list[int]]:

@@ -9,6 +9,7 @@ from symfrp.errors import InputError
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS
+from symfrp.gep.kernels.sizes import INPUT_BITS
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.shapes import modifier_shapes
 
@@ -56,6 +57,8 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
         head=settings.head_length,
         thresholds=_thresholds(np.array(list(rates.values()))),
         dimensions=arrays.terminals.dimensions,
+        terminal_bits=arrays.terminals.input_bits,
+        product_bits=_input_bits(arrays.products.exponents),
         product_thresholds=_thresholds(np.exp(-arrays.products.costs / _PRODUCT_TEMPERATURE)),
         sections=arrays.products.sections,
         shapes=modifier_shapes(settings.functions, settings.head_length),
@@ -66,3 +69,8 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
 def _thresholds(chances: np.ndarray) -> np.ndarray:
     totals = np.cumsum(chances)
     return totals / totals[-1] if len(totals) else totals
+
+
+def _input_bits(exponents: np.ndarray) -> np.ndarray:
+    bits = 1 << np.arange(exponents.shape[1], dtype=np.int64) % INPUT_BITS
+    return np.bitwise_or.reduce(bits * (exponents != 0), axis=1)
