@@ -36,6 +36,8 @@ class ProductArrays(NamedTuple):
     """A number shared by the products that draw on the same strength."""
     sections: np.ndarray
     """A number shared by the products that have the same lengths, to the same powers."""
+    is_smeared: np.ndarray
+    """Whether it is a stress that is averaged over a section, such as an axial stress or rho * fy."""
     can_vanish: np.ndarray
     """Whether it is zero for a member that lacks something."""
 

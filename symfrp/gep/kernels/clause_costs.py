@@ -22,6 +22,8 @@ _SAME_SOURCE_COST = 4.0
 """For a mechanism that draws on the same strength as another."""
 _SAME_SECTION_CREDIT = 4.0
 """For one that acts over the same section as another, as in b * d * (vc + vs)."""
+_LONE_SECTION_COST = 16.0
+"""For a smeared stress that acts over a section of its own, as in b * d * vc + d^2 * vs."""
 _OWN_MODIFIER_COST = 9.0
 
 _NODE_COST = 3.0
@@ -75,7 +77,11 @@ def _mechanisms_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
             if work.keys[earlier]:
                 shares_source |= products.sources[genes[earlier, PRODUCT]] == products.sources[product]
                 shares_section |= products.sections[genes[earlier, PRODUCT]] == products.sections[product]
-        cost += products.costs[product]
+        is_lone = count > 1
+        for other in range(MOST_MECHANISMS):
+            if other != row and work.keys[other]:
+                is_lone &= products.sections[genes[other, PRODUCT]] != products.sections[product]
+        cost += products.costs[product] + _LONE_SECTION_COST * (is_lone and products.is_smeared[product])
         cost += _SAME_SOURCE_COST if shares_source else -_SAME_SECTION_CREDIT * shares_section
     return cost
 

@@ -56,6 +56,14 @@ class Product(NamedTuple):
         return any(each.is_optional for each, _ in self.powers)
 
     @property
+    def is_smeared(self) -> bool:
+        """Whether it holds a reinforcement ratio, or a stress that is averaged over a section, as an axial one is."""
+        return any(
+            (each.has(STRESS) and each.is_named_component) or (each.is_bar_amount and not each.dimension)
+            for each, _ in self.powers
+        )
+
+    @property
     def is_exact(self) -> bool:
         """Whether it has the wanted dimension without the licence for a stress."""
         return all(exponent not in _ROOTS for _, exponent in self.powers)

@@ -61,6 +61,7 @@ def product_arrays(vocabulary: Vocabulary, scaled_inputs: np.ndarray) -> Product
         costs=np.array([each.cost for each in products], dtype=float),
         sources=_numbered((exponents != 0) & np.array([each.has(STRESS) or each.is_optional for each in inputs], bool)),
         sections=_numbered(exponents * np.array([each.has(LENGTH) for each in inputs]) + 0.0),
+        is_smeared=np.array([each.is_smeared for each in products], dtype=bool),
         can_vanish=np.array([each.can_vanish for each in products], dtype=bool),
     )
 
