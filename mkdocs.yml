@@ -50,6 +50,7 @@ nav:
       - Extend symfrp: how-to-extend.md
   - Explanation:
       - methods.md
+      - clauses.md
       - physics.md
       - anfis.md
       - comparing.md
