@@ -1,26 +1,55 @@
 """How far a difference between two models could be the luck of which studies were tested."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 _RESAMPLES = 2_000
 _FEWEST_BLOCKS = 3
+_ENDS = (0.025, 0.975)
+
+
+class Difference(NamedTuple):
+    """One model's error less another's, with its 95% interval; NaN if there are too few blocks for one."""
+
+    value: float
+    low: float
+    high: float
+
+    @property
+    def verdict(self) -> Literal["better", "tie", "worse", "unknown"]:
+        """On the first model. A tie includes zero."""
+        if np.isnan(self.low):
+            return "unknown"
+        return "worse" if self.low > 0 else "better" if self.high < 0 else "tie"
+
+
+def paired_difference(first: np.ndarray, second: np.ndarray, blocks: np.ndarray, seed: int = 0) -> Difference:
+    """Of two models' root mean square misses on the same tests, over resampled blocks."""
+    errors, resampled = _resampled([first, second], blocks, seed)
+    low, high = np.quantile(resampled[:, 0] - resampled[:, 1], _ENDS)
+    return Difference(float(errors[0] - errors[1]), float(low), float(high))
 
 
 def gaps_to_best(misses: Mapping[str, np.ndarray], blocks: np.ndarray, seed: int = 0) -> pd.DataFrame:
     """Each model's root mean square miss, its gap to the best, and the gap's 95% interval over resampled blocks."""
-    codes = pd.factorize(blocks)[0]
-    counts, squares = np.bincount(codes), np.array([np.bincount(codes, each**2) for each in misses.values()])
-    errors = np.sqrt(squares.sum(axis=1) / counts.sum())
-    best, rng = int(np.argmin(np.nan_to_num(errors, nan=np.inf))), np.random.default_rng(seed)
-    draws = (np.bincount(rng.integers(len(counts), size=len(counts)), minlength=len(counts)) for _ in range(_RESAMPLES))
-    resampled = np.array([np.sqrt(squares @ draw / (counts @ draw)) for draw in draws])
-    low, high = np.quantile(resampled - resampled[:, [best]], [0.025, 0.975], axis=0)
-    if len(counts) < _FEWEST_BLOCKS:
-        low = high = np.full(len(errors), np.nan)
+    errors, resampled = _resampled(misses.values(), blocks, seed)
+    best = int(np.argmin(np.nan_to_num(errors, nan=np.inf)))
+    low, high = np.quantile(resampled - resampled[:, [best]], _ENDS, axis=0)
     verdicts = np.where(low > 0, "worse", np.where(np.isnan(low), "unknown", "tie")).astype(object)
     verdicts[best] = "best"
     table = {"error": errors, "gap": errors - errors[best], "gap from": low, "gap to": high, "verdict": verdicts}
     return pd.DataFrame(table, index=list(misses))
+
+
+def _resampled(misses: Iterable[np.ndarray], blocks: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each model's error, and a row of the same for each resample."""
+    codes, rng = pd.factorize(blocks)[0], np.random.default_rng(seed)
+    counts, squares = np.bincount(codes), np.array([np.bincount(codes, each**2) for each in misses])
+    errors = np.sqrt(squares.sum(axis=1) / counts.sum())
+    if len(counts) < _FEWEST_BLOCKS:
+        return errors, np.full((1, len(errors)), np.nan)
+    draws = (np.bincount(rng.integers(len(counts), size=len(counts)), minlength=len(counts)) for _ in range(_RESAMPLES))
+    return errors, np.array([np.sqrt(squares @ draw / (counts @ draw)) for draw in draws])

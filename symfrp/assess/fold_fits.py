@@ -32,8 +32,10 @@ def fit_and_predict(job: FoldJob) -> Fit:
             else:
                 fitted.fit(inputs[train], job.target[train], **groups)
         if (equation := getattr(fitted, "equation_", None)) is None:
-            return np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)), None
-    return equation.predict(inputs, pool_unseen=True), equation
+            return Fit(np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)))
+    members = fitted.front_["equation"] if hasattr(fitted, "front_") and not train.all() else ()
+    front = {each.size: each.predict(inputs[~train], pool_unseen=True) for each in members}
+    return Fit(equation.predict(inputs, pool_unseen=True), equation, front)
 
 
 def fit_each(

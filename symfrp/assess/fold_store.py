@@ -16,7 +16,15 @@ from symfrp.equation.file import as_toml, from_toml
 from symfrp.fitting.saved_work import load_work, save_work
 from symfrp.fitting.software import software_digest
 
-Fit = tuple[np.ndarray, Equation | None]
+
+class Fit(NamedTuple):
+    """What is kept of one fit."""
+
+    predicted: np.ndarray
+    """For every row."""
+    equation: Equation | None = None
+    front: Mapping[int, np.ndarray] = {}
+    """By size, smallest first: what each member of its front predicts for the rows that it did not see."""
 
 
 class FoldJob(NamedTuple):
@@ -56,11 +64,13 @@ class FoldStore:
 
         def rebuild(stored: Mapping[str, np.ndarray]) -> Fit:
             text = stored["equation"].tobytes()
-            return stored["predicted"], from_toml(text, file.name) if text else None
+            front = dict(zip(stored["sizes"].tolist(), stored["front"], strict=True))
+            return Fit(stored["predicted"], from_toml(text, file.name) if text else None, front)
 
         return load_work(file, rebuild)
 
     def save(self, file: Path, fit: Fit) -> None:
         """Store a fit's predictions, and its equation if it has one."""
-        text = b"" if fit[1] is None else as_toml(fit[1]).encode()
-        save_work(file, {"predicted": fit[0], "equation": np.frombuffer(text, dtype=np.uint8)})
+        text = b"" if fit.equation is None else as_toml(fit.equation).encode()
+        front = {"sizes": np.array(list(fit.front), dtype=int), "front": np.array(list(fit.front.values()))}
+        save_work(file, {"predicted": fit.predicted, "equation": np.frombuffer(text, dtype=np.uint8), **front})

@@ -6,6 +6,7 @@ import numpy as np
 
 from symfrp.errors import InputError
 
+FOLD_SPLITS = ("study", "kfold")
 HOLD_OUTS = {"70/30": (0.7, 0.3), "80/20": (0.8, 0.2), "60/20/20": (0.6, 0.2, 0.2)}
 _LARGEST_SHARE = 0.25
 _PARTS = {2: ("training", "test"), 3: ("training", "validation", "test")}

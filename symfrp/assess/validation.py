@@ -15,6 +15,7 @@ from symfrp.columns import levels_in
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation, Lookup
 from symfrp.errors import InputError
+from symfrp.fitting.estimator import place_within
 
 
 class Entrant(NamedTuple):
@@ -36,6 +37,15 @@ class OutOfFold:
     """By fold, for a model that has one."""
     by_fit: tuple[np.ndarray, ...] = ()
     """Each fit's predictions for every row, those that it was trained on too."""
+    fronts: tuple[tuple[np.ndarray, Mapping[int, np.ndarray]], ...] = ()
+    """For each fit that has a front: the rows that it did not see, and each member's predictions for them, by size."""
+
+    def at_size(self, size: int) -> "OutOfFold":
+        """Had each fit taken the largest member of its front that has at most so many nodes."""
+        predicted = np.full(len(self.predicted), np.nan)
+        for unseen, front in self.fronts:
+            predicted[unseen] = list(front.values())[place_within(list(front), size)]
+        return OutOfFold(predicted, np.zeros_like(self.pooled), {})
 
 
 class Validation(NamedTuple):
@@ -115,13 +125,14 @@ def _attempt(job: FoldJob) -> Fit | str:
 
 def _out_of_fold(fits: list[Fit], split: Split, inputs: pd.DataFrame) -> OutOfFold:
     predicted, pooled, equations = np.full(len(inputs), np.nan), np.zeros(len(inputs), dtype=bool), {}
-    for training, (values, equation) in zip(split.trainings, fits, strict=True):
+    for training, (values, equation, _) in zip(split.trainings, fits, strict=True):
         unseen = ~training
         predicted[unseen] = values[unseen]
         if equation is not None:
             equations[split.labels[unseen].tolist()[0]] = equation
             pooled[unseen] = _takes_pooled_factor(equation, inputs[unseen])
-    return OutOfFold(predicted, pooled, equations, tuple(values for values, _ in fits))
+    fronts = tuple((~training, fit.front) for training, fit in zip(split.trainings, fits, strict=True) if fit.front)
+    return OutOfFold(predicted, pooled, equations, tuple(fit.predicted for fit in fits), fronts)
 
 
 def _takes_pooled_factor(equation: Equation, rows: pd.DataFrame) -> np.ndarray:

@@ -60,6 +60,11 @@ def names_study(header: str) -> bool:
     return _STUDY.fullmatch(_words(header)) is not None
 
 
+def names_tests(header: str) -> bool:
+    """Whether a header such as Specimen or No. says that its column tells the tests apart."""
+    return _ROW_NUMBER.fullmatch(_words(header)) is not None
+
+
 def names_fold(header: str) -> bool:
     """Whether the column gives each test's fold."""
     return _words(header) == "fold"

@@ -11,6 +11,9 @@ from symfrp.errors import InputError
 SafeSide = Literal["lower", "higher"]
 """Which way a margin moves the result: lower for a resistance, higher for a development length."""
 
+AS_DERIVED = "as_derived"
+"""The key under which a derived equation keeps a copy of its steps."""
+
 _OURS = "derived equation"
 
 

@@ -8,7 +8,7 @@ from symfrp.algebra.naming import ratio_names
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.columns import split_header
 from symfrp.equation.content import EquationContent
-from symfrp.equation.origin import SafeSide
+from symfrp.equation.origin import AS_DERIVED, SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.safe_side import plain_safe_side
 
@@ -87,8 +87,12 @@ def current_notes(equation: EquationContent) -> list[str]:
 
 
 def readable_record(equation: EquationContent) -> dict[str, Any]:
-    """Its provenance without the fingerprints of its tests, which only a program can read."""
-    return {key: value for key, value in equation.provenance.items() if key != "seen"}
+    """Its provenance without what only a program can read: fingerprints, and copies of this or another equation."""
+    record = {key: value for key, value in equation.provenance.items() if key not in ("seen", AS_DERIVED)}
+    if isinstance(settings := record.get("settings"), dict):
+        is_copy = {name: isinstance(value, dict) and "equation_file" in value for name, value in settings.items()}
+        record["settings"] = {name: "an equation" if is_copy[name] else value for name, value in settings.items()}
+    return record
 
 
 def parameter_meaning(parameter: Parameter) -> str:

@@ -1,6 +1,7 @@
 """The scikit-learn contract for every model whose fitted form is an Equation."""
 
-from collections.abc import Collection, Mapping
+from bisect import bisect_right
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
@@ -127,6 +128,11 @@ def checkpointed(model: Any, folder: Path) -> Any:
     """The model, set to save a long search in `folder` if it has such a search and no folder of its own."""
     can_save = isinstance(model, EquationRegressor) and getattr(model, "checkpoint", folder) is None
     return clone(model).set_params(checkpoint=folder) if can_save else model
+
+
+def place_within(sizes: Sequence[int], most: int) -> int:
+    """In a front, smallest first: the largest member that has at most so many nodes, or else the smallest."""
+    return max(bisect_right(sizes, most) - 1, 0)
 
 
 def _plain(value: Any) -> Any:

@@ -23,6 +23,7 @@ from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.finishing.front import Member, printed_front
 from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.search.constraints import Constraints
+from symfrp.gep.search.pinned import PinnedFrame
 from symfrp.gep.search.problem import Link, Loss, Problem
 from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
 from symfrp.gep.search.settings import Settings
@@ -64,7 +65,8 @@ def search_front(
     rng = np.random.default_rng(seed)
     run_seeds = rng.integers(2**63, size=len(links)).tolist()
     size_limit = (max_size or _NO_SIZE_LIMIT) + (CLAUSE_SIZE_ALLOWANCE if is_clause else SIZE_ALLOWANCE)
-    vocabulary = Vocabulary(sample, is_clause, [each.symbol for each in constraints.optional])
+    supplied = constraints.frame.supplied if isinstance(constraints.frame, PinnedFrame) else {}
+    vocabulary = Vocabulary(sample, is_clause, [each.symbol for each in constraints.optional], supplied)
 
     def pose(rows: np.ndarray) -> dict[Link, Problem]:
         if sample.studies is not None:

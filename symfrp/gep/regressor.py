@@ -14,7 +14,7 @@ from symfrp.equation import Equation
 from symfrp.errors import InputError, SearchStoppedWarning, quoted
 from symfrp.files import PathLike
 from symfrp.fitting.dimensions import dimensionless_frame
-from symfrp.fitting.estimator import EquationRegressor
+from symfrp.fitting.estimator import EquationRegressor, place_within
 from symfrp.fitting.frames import Frame, form_frame
 from symfrp.fitting.sample import Sample
 from symfrp.gep.finishing.front import Member
@@ -24,6 +24,7 @@ from symfrp.gep.procedure import search_front
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.history import as_logbook
 from symfrp.gep.search.inputs import has_dimension
+from symfrp.gep.search.pinned import pinned_frame, read_exponent
 from symfrp.gep.search.problem import Link, Loss
 from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search.settings import Settings
@@ -48,6 +49,9 @@ class GEPRegressor(EquationRegressor):
     ----------
     max_size : int or None, default=40
         The most nodes that the equation may have, as `Equation.size` counts them; None for no limit.
+    size : int, optional
+        Take the largest member of the front that has at most this many nodes, or else the smallest, in place of the
+        automatic choice. The search is the same.
     max_evaluations : int, optional
         How many candidates to score, over all runs. By default 160,000, or no limit with `max_time`.
     max_time : float, optional
@@ -60,6 +64,8 @@ class GEPRegressor(EquationRegressor):
     optional_inputs : sequence of str, optional
         Inputs that a member may lack altogether, so that the equation must hold when they are zero. Those that are
         zero in some test, or are named as stirrups, web steel and axial loads usually are, need not be listed.
+    exponents : dict, optional
+        By header, a power to which the result must be proportional: a number, or text such as "1/3".
     bounds : tuple of float, optional
         The least and the greatest result, either of which may be None.
     form : str or Equation, optional
@@ -132,11 +138,13 @@ class GEPRegressor(EquationRegressor):
         self,
         *,
         max_size: int | None = 40,
+        size: int | None = None,
         max_evaluations: int | None = None,
         max_time: float | None = None,
         monotonic_cst: Mapping[str, int] | Sequence[int] | None = None,
         required_inputs: Sequence[str] | None = None,
         optional_inputs: Sequence[str] | None = None,
+        exponents: Mapping[str, float | str] | None = None,
         bounds: tuple[float | None, float | None] | None = None,
         form: str | Equation | None = None,
         dimensionless: bool = False,
@@ -156,11 +164,13 @@ class GEPRegressor(EquationRegressor):
         checkpoint: PathLike | None = None,
     ) -> None:
         self.max_size = max_size
+        self.size = size
         self.max_evaluations = max_evaluations
         self.max_time = max_time
         self.monotonic_cst = monotonic_cst
         self.required_inputs = required_inputs
         self.optional_inputs = optional_inputs
+        self.exponents = exponents
         self.bounds = bounds
         self.form = form
         self.dimensionless = dimensionless
@@ -209,6 +219,7 @@ class GEPRegressor(EquationRegressor):
         self._require_choice("link", "auto", "mechanisms", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
+        self._require_whole("size", 1, optional=True)
         self._require_whole("max_evaluations", 1, optional=True)
         if self.max_time is not None and not (isinstance(self.max_time, Real) and 0 < self.max_time < math.inf):
             raise InputError(f"max_time must be a number of seconds above zero, or None; got {self.max_time!r}.")
@@ -223,6 +234,9 @@ class GEPRegressor(EquationRegressor):
         self._require_kind("monotonic_cst", Collection, "a dict of 1 or -1 by header")
         self._require_kind("required_inputs", Collection, "a list of headers")
         self._require_kind("optional_inputs", Collection, "a list of headers")
+        self._require_kind("exponents", Mapping, "a dict of powers by header")
+        for name, exponent in (self.exponents or {}).items():
+            read_exponent(name, exponent)
         self._require_kind("bounds", Collection, "a least and a greatest value")
         self._require_kind("form", str | Equation, "a formula or an Equation")
         self._require_kind("checkpoint", str | os.PathLike, "a folder")
@@ -248,7 +262,7 @@ class GEPRegressor(EquationRegressor):
             self._frame(sample, loss), self.monotonic_cst, self.required_inputs, self.bounds, self.optional_inputs
         )
         seed = self._draw_seed()
-        links = self._links(constraints.frame.inner, loss)
+        links = self._links(sample if self.exponents else constraints.frame.inner, loss)
         if constraints.optional and "mechanisms" not in links:
             raise InputError("Optional inputs need the mechanism link, and so units in the headers and positive tests.")
         front, chosen, outcome = search_front(
@@ -276,6 +290,8 @@ class GEPRegressor(EquationRegressor):
 
     def _keep_front(self, sample: Sample, front: list[Member], chosen: Member, settings: Mapping[str, Any]) -> Equation:
         """Set `front_`, and give the chosen equation."""
+        if self.size is not None:
+            chosen = front[place_within([member.equation.size for member in front], self.size)]
         equations = [
             sample.stamped(member.equation, chosen.equation).with_provenance(
                 method="gep", link=member.link, settings=settings
@@ -315,12 +331,17 @@ class GEPRegressor(EquationRegressor):
         )
 
     def _frame(self, sample: Sample, loss: Loss) -> Frame:
-        if self.form is None and not self.dimensionless:
+        asked = [self.form is not None, self.dimensionless, bool(self.exponents)]
+        if not any(asked):
             return Frame(sample)
-        if self.form is not None and self.dimensionless:
+        if self.exponents and sum(asked) > 1:
+            raise InputError("Pinned exponents go with neither a form nor dimensionless groups. Put them in the form.")
+        if sum(asked) > 1:
             raise InputError("Give either a form or dimensionless groups, not both.")
         if loss != "log":
-            raise InputError("A form, or dimensionless groups, needs positive tests and the log loss.")
+            raise InputError("A form, a pinned exponent or dimensionless groups needs positive tests and the log loss.")
+        if self.exponents:
+            return pinned_frame(sample, self.exponents, "mechanisms" in self._links(sample, loss))
         return dimensionless_frame(sample) if self.form is None else form_frame(sample, self.form)
 
     def _links(self, sample: Sample, loss: Loss) -> list[Link]:

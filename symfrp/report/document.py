@@ -45,6 +45,8 @@ class Table(Block):
     """By default three decimals, or three figures for the very large or small."""
     main_rows: Sequence[bool] | None = None
     """The rows that the summary keeps; by default, all."""
+    caption: str = ""
+    """A paper numbers it. The terminal leaves it out."""
 
     def brief(self) -> "Table":
         """With its main rows alone."""
@@ -83,6 +85,15 @@ class Formula(Block):
 
 
 @dataclass(frozen=True, eq=False)
+class Working(Block):
+    """An equation worked out for one member, with the numbers put in."""
+
+    equation: Equation
+    values: Mapping[str, Any]
+    """Of every input, parameter and step, by symbol."""
+
+
+@dataclass(frozen=True, eq=False)
 class Calculator(Block):
     """A form that works an equation out, in a medium that can."""
 
@@ -118,6 +129,9 @@ class Section:
     """On a page, the reader must open it."""
     is_a_statement: bool = False
     """The heading says something itself, so it is printed even with nothing under it."""
+    level: Literal[1, 2] = 1
+    """At 2, it is a part of the last section before it that is at 1."""
+    starts_a_page: bool = False
 
     def brief(self) -> "Section":
         """Without its details."""

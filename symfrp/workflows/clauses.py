@@ -141,19 +141,24 @@ def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], names: Seque
 
 def require_unseen_form(model: Any, tests: TestData) -> None:
     """A model that starts from an equation fitted to these tests would carry them into every fold."""
-    for form in (getattr(model, name, None) for name in ("form", "formula")):
-        if isinstance(form, Equation) and find_overlap(form, tests.filled_table, str(tests.target.name), {}).is_large:
-            raise InputError(
-                "The equation to correct or refit was itself fitted to these tests, so no study would be unseen in "
-                "its score. Derive from the tests alone, or calibrate that equation as it is."
-            )
+    if _starts_from_these_tests(model, tests):
+        raise InputError(
+            "The equation to correct or refit was itself fitted to these tests, so no study would be unseen in its "
+            f"score. Derive from the tests alone, or score it beside its parent with derive's {setting('refit')}."
+        )
+
+
+def _starts_from_these_tests(model: Any, tests: TestData) -> bool:
+    forms = [form for name in ("form", "formula") if isinstance(form := getattr(model, name, None), Equation)]
+    return any(find_overlap(form, tests.filled_table, str(tests.target.name), {}).is_large for form in forms)
 
 
 def _require_unseen(overlap: Overlap, new_tests: bool) -> None:
     if overlap.is_large:
         raise InputError(
             f"It was fitted to {overlap.seen.sum()} of these {len(overlap.seen)} tests, so it has no score on them as "
-            f"unseen ones. To score the method that gave it, name that with {setting('models')}."
+            f"unseen ones. To score the method that gave it, name that with {setting('models')}. To score an edit, "
+            f"give it to derive's {setting('refit')}."
         )
     if not overlap.is_sure and not new_tests:
         raise InputError(
@@ -204,4 +209,5 @@ def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) 
         return None
     if columns.isna().any(axis=None) or not np.array_equal(columns.pop(result.header), tests.target):
         return None
-    return Entrant(recorded_model(equation), tests.with_gaps(columns))
+    model = recorded_model(equation)
+    return None if _starts_from_these_tests(model, tests) else Entrant(model, tests.with_gaps(columns))

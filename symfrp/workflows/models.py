@@ -41,6 +41,7 @@ _SETTINGS = {
     "monotonic_cst": f"{setting('increasing')} or {setting('decreasing')}",
     "required_inputs": setting("require"),
     "optional_inputs": setting("optional"),
+    "exponents": setting("exponent"),
     "bounds": f"{setting('at_least')} or {setting('at_most')}",
     **{name: setting(name) for name in (*Search.model_fields, "max_time")},
 }

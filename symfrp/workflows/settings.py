@@ -109,6 +109,7 @@ class Search(Trends):
     """The table `search` holds parameters of the estimators, under their own names. The rest is physics."""
 
     max_size: int | None = option(None, "N", "The most nodes. Default: 40.", "search", ge=1)
+    size: int | None = option(None, "N", "Take the front's largest member of at most N nodes.", "search", ge=1)
     max_evaluations: int | None = option(
         None, "N", "Candidates to score in each fit. Default: 160,000.", "search", ge=1
     )
@@ -120,12 +121,23 @@ class Search(Trends):
 
     require: list[str] = option([], "COL", "An input that must appear.", "constraints")
     optional: list[str] = option([], "COL", "An input that a member may lack, and so may be zero.", "constraints")
+    exponent: dict[str, float | str] = option(
+        {}, "COL=POWER", 'The result is proportional to this power of an input: "fc=1/3".', "constraints"
+    )
     at_least: float | None = option(None, "X", "The least that the result may be.", "constraints")
     at_most: float | None = option(None, "X", "The most that the result may be.", "constraints")
     form: str | None = option(None, "FORMULA", "Search only for a factor on this.", "constraints")
     correct: Any = option(None, "EQUATION", "Search only for a factor on this clause.", "constraints", may_be_file=True)
     refit: Any = option(None, "FORMULA", "Only refit this formula, or this EQUATION.", "constraints", may_be_file=True)
+    hold: list[str] = option(
+        [], "NAME", 'In a refit, keep the constants of a step, a number, one as in "k_d:0.2", or all.', "constraints"
+    )
     dimensionless: bool = option(False, "", "Search only over dimensionless groups.", "constraints")
+
+    @field_validator("hold", mode="before")
+    @classmethod
+    def _constants_as_text(cls, held: Any) -> Any:
+        return [str(each) for each in held] if isinstance(held, list | tuple) else [str(held)]
 
 
 class Fitting(Search, Seeded, Scoring, Roles, JobSpec):

@@ -24,12 +24,15 @@ def search_settings(spec: Fitting, source: Source) -> dict[str, Any]:
     """The limits and the physics that were asked for, as parameters of an estimator."""
     if sum(each is not None for each in (spec.form, spec.correct, spec.refit)) > 1:
         raise InputError(f"Give only one of {setting('form')}, {setting('correct')} and {setting('refit')}.")
+    if spec.hold and spec.refit is None:
+        raise InputError(f"{setting('hold')} keeps constants in a refit. Add {setting('refit')}.")
     has_bounds = spec.at_least is not None or spec.at_most is not None
     wanted = {
         **spec.in_table("search"),
         "monotonic_cst": directions(source.headers(spec.increasing), source.headers(spec.decreasing)) or None,
         "required_inputs": source.headers(spec.require) or None,
         "optional_inputs": source.headers(spec.optional) or None,
+        "exponents": {source.header(name): power for name, power in spec.exponent.items()} or None,
         "bounds": (spec.at_least, spec.at_most) if has_bounds else None,
         "form": spec.form if spec.correct is None else _in_columns(spec.correct, spec, source),
         "dimensionless": spec.dimensionless or None,
@@ -40,7 +43,8 @@ def search_settings(spec: Fitting, source: Source) -> dict[str, Any]:
 def refit_model(spec: Fitting, source: Source, **settings: Any) -> Any:
     """The estimator that refits the constants of the Spec's formula."""
     formula = spec.refit if is_typed(spec.refit) else _in_columns(spec.refit, spec, source)
-    return make_model("refit", spec.seed, {"refit": RefitRegressor}, formula=formula, **settings)
+    settings = {"formula": formula, "hold": spec.hold or None, **settings}
+    return make_model("refit", spec.seed, {"refit": RefitRegressor}, **settings)
 
 
 def count_models(entries: Iterable[Model]) -> int:

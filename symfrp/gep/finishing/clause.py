@@ -12,10 +12,10 @@ from symfrp.fitting.layout import Levels, level_tables
 from symfrp.gep.finishing.mechanisms import Mechanism, Mechanisms
 from symfrp.gep.finishing.references import neatened
 from symfrp.gep.finishing.terms import Term
+from symfrp.gep.search.inputs import MODIFIER, PURE
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import FORCE, STRESS
 
-PURE = "-"
 _MOST_FIGURES = 4
 
 
@@ -69,7 +69,7 @@ class _Clause:
         ratios, lead = self.problem.vocabulary.ratios, names_in(term.formula)[0]
         inputs = [each.symbol for each, _ in ratios[lead].powers] if lead in ratios else [lead]
         subject = "_".join(inputs) if len(inputs) == 2 else inputs[0]
-        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, "a modifier")
+        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, MODIFIER)
 
     def modifier_formula(self, term: Term, weight: float) -> Expr:
         if term.role == "multiple":

@@ -66,8 +66,8 @@ def _finish(exact: Multigene, max_size: float) -> Member | str:
     if not math.isfinite(model.loss):
         return "finite"
     equation = model.equation()
-    searched = problem.sample.equation(model.steps) if constraints.frame.known else equation
-    if searched.size > max_size:
+    searched = equation if constraints.frame.inner is tests else problem.sample.equation(model.steps)
+    if (searched if constraints.frame.known else equation).size > max_size:
         return _TOO_LARGE
     if obstacle := (problem.is_guarded and broken_rule(model, searched)) or constraints.obstacle(equation):
         return obstacle

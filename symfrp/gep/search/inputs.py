@@ -10,6 +10,9 @@ from symfrp.equation import Quantity, Variable
 from symfrp.units import measure
 from symfrp.units.dimensions import AREA, FORCE, LENGTH, STRESS, dimension_of, is_same_dimension
 
+PURE, MODIFIER = "-", "a modifier"
+"""The unit and the description of a modifier's step."""
+
 _GROWTH = ((LENGTH, 1), (AREA, 2), (3 * LENGTH, 3), (4 * LENGTH, 4), (FORCE, 2), (FORCE + LENGTH, 3))
 
 _MODULUS = re.compile(r"E")

@@ -49,6 +49,8 @@ class Product(NamedTuple):
 
     powers: Powers
     cost: float
+    supplied_size: float = 1.0
+    """The size in SI units of any pinned factors, which the search never sees."""
 
     @property
     def can_vanish(self) -> bool:
@@ -72,21 +74,29 @@ class Product(NamedTuple):
         """The factor that puts it in a known unit of its dimension."""
         wanted = measure(unit)
         assert wanted is not None
-        return math.prod(each.size ** (1 if power in _ROOTS else power) for each, power in self.powers) / wanted.size
+        size = math.prod(each.size ** (1 if power in _ROOTS else power) for each, power in self.powers)
+        return size * self.supplied_size / wanted.size
 
 
 def likely_products(
-    inputs: tuple[Input, ...], typical: Mapping[str, float], unit: str, typical_result: float
+    inputs: tuple[Input, ...],
+    typical: Mapping[str, float],
+    unit: str,
+    typical_result: float,
+    supplied: Mapping[Input, int],
 ) -> list[Product]:
-    """Those that could be a mechanism of a result in this unit. Each costs twice the log of the odds against it."""
-    listed = products_of(inputs, dimension_of(unit))
-    if not listed:
+    """Those that, with the `supplied` factors, could be a mechanism of a result in this unit.
+
+    Each costs twice the log of the odds against it.
+    """
+    dimension = dimension_of(unit) - sum(each.dimension * power for each, power in supplied.items())
+    size = math.prod(each.size**power for each, power in supplied.items())
+    listed = [each._replace(supplied_size=size) for each in products_of(inputs, dimension)]
+    if not listed or is_same_dimension(dimension, 0.0):
         return []
     costs = np.array([each.cost + _cost_of_coefficient(each, typical, unit, typical_result) for each in listed])
     costs += 2 * logsumexp(-costs / 2)
-    return [
-        Product(listed[place].powers, float(costs[place])) for place in np.argsort(costs, kind="stable")[:_MOST_KEPT]
-    ]
+    return [listed[place]._replace(cost=float(costs[place])) for place in np.argsort(costs, kind="stable")[:_MOST_KEPT]]
 
 
 def _cost_of_coefficient(product: Product, typical: Mapping[str, float], unit: str, typical_result: float) -> float:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -45,6 +45,8 @@ class Vocabulary:
     """Whether it is for the mechanism link. The other links have only the inputs, and follow no dimensions."""
     declared_optional: Collection[str] = ()
     """The symbols of inputs that the user says a member may lack."""
+    supplied: Mapping[Input, int] = field(default_factory=dict)
+    """Pinned inputs that every mechanism will hold, with the power of the dimension that each gives it."""
 
     @cached_property
     def inputs(self) -> tuple[Input, ...]:
@@ -119,7 +121,8 @@ class Vocabulary:
         """What a mechanism may be, the likeliest first."""
         if not self.for_clause or not has_dimension(self.sample.result):
             return []
-        return likely_products(self.inputs, self.typical, self.sample.result.unit, typical_size(self.sample.y))
+        unit = self.sample.result.unit
+        return likely_products(self.inputs, self.typical, unit, typical_size(self.sample.y), self.supplied)
 
     def conversion(self, product: Product) -> float:
         """The factor that puts a product in the result's unit."""

@@ -21,10 +21,10 @@ from symfrp.runtime.context import RunContext
 from symfrp.workflows.calibrate.document import calibration_document
 from symfrp.workflows.calibrate.equations import calibrated_equations
 from symfrp.workflows.calibrate.files import file_names, write_calibration
-from symfrp.workflows.calibrate.held_out import held_out_evidence
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.held_out import held_out_evidence
 from symfrp.workflows.job import Job
 from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN
 from symfrp.workflows.source import Source

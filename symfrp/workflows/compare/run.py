@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from symfrp.assess import Entrant, cross_validate
-from symfrp.assess.splits import HOLD_OUTS, Split, hold_out
+from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS, Split, hold_out
 from symfrp.columns import unit_of
 from symfrp.data import TestData
 from symfrp.equation import Quantity
@@ -35,7 +35,7 @@ from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.trials import BY_STUDY, RANDOM, TOGETHER, Trials
 from symfrp.workflows.wanted_models import named_equations
 
-SPLITS = ("study", "kfold", *HOLD_OUTS)
+SPLITS = (*FOLD_SPLITS, *HOLD_OUTS)
 
 
 def run(spec: CompareSpec, context: RunContext) -> Comparison:

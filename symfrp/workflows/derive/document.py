@@ -8,18 +8,21 @@ import pandas as pd
 
 from symfrp.catalogue import STATUS_NOTE
 from symfrp.equation import Equation, Step
-from symfrp.errors import counted
+from symfrp.errors import counted, listed, setting
 from symfrp.fitting.frames import FITTED_FACTOR
 from symfrp.report import anfis_figures, fit_figures
-from symfrp.report.document import Block, Document, Section, Table, Text, paragraphs
+from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections, formulas_left_out
+from symfrp.workflows.defence_sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
+from symfrp.workflows.derive.front import UNSEEN
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
 from symfrp.workflows.largest import LARGEST
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 from symfrp.workflows.tests_section import tests_section
 
+_MAIN_METRICS = ("tests", "log error", "R", "R2", "RMSE", "MAE", "MAPE (%)", "mean ratio", "CoV")
 _LEAST_SHOWN = 0.0005
 """Errors that differ by less look the same to three decimals."""
 
@@ -30,12 +33,16 @@ def derivation_document(result: Derivation) -> Document:
     sections = [
         _equation(result),
         *_refitted_constants(result),
+        *([] if result.edit is None else [Section("Beside its parent", edit_blocks(result.edit))]),
         _score(result),
+        *_random_split(result),
         *(Section(f"On {rows}", [_table(each)], is_detail=True) for rows, each in result.partial_rankings.items()),
         *formulas_left_out(result.clauses),
         proofs_in_short(result.proofs, result.trends),
         tests_section(tests, result.folds),
         *_front(result),
+        *_defence(result),
+        Section("Convergence", [Pictures({"convergence": "The loss on the training tests, as the fit went on."})]),
         *appraisal_sections(result.appraisal, tests, result.spec),
     ]
     figures = appraisal_figures(result.appraisal, tests, result.front) | _training_figures(result)
@@ -48,7 +55,7 @@ def _equation(result: Derivation) -> Section:
 
 
 def _refitted_constants(result: Derivation) -> list[Section]:
-    if not hasattr(result.model, "constants_"):
+    if not len(getattr(result.model, "constants_", ())):
         return []
     return [Section("The refitted constants, with 95% intervals", [Table(result.model.constants_, ".4g")])]
 
@@ -99,6 +106,9 @@ def _cautions(result: Derivation) -> list[Block]:
                 f"{name.capitalize()}: pooled factor for {counted(each.pooled, 'test')} of a level new to the fold."
             )
             blocks.append(Text(pooled, is_detail=name != OURS))
+    if result.spec.size is not None and result.equation.size != result.spec.size and result.front is not None:
+        sizes = listed(result.front["size"], len(result.front))
+        blocks.append(Text(f"The front has no member of size {result.spec.size}. Its sizes are {sizes}.", "warning"))
     if not result.tests.group:
         blocks.append(Text(MAY_FLATTER, "warning"))
     return blocks
@@ -122,11 +132,38 @@ def _front(result: Derivation) -> list[Section]:
     columns = {
         "": front["chosen"].map({True: "*", False: ""}),
         "Size": front["size"],
-        "Error": front["error"],
+        "Fitted": front["error"],
+        "Unseen": front[UNSEEN],
         "Equation": front["equation"].map(_searched_step),
     }
-    heading = f"The front: size against {metric_name(result.tests)} on the fitted tests (* chosen)"
-    return [Section(heading, [Table(pd.DataFrame(columns))], is_detail=True, is_folded=True)]
+    heading = f"The front: size against {metric_name(result.tests)} (* chosen)"
+    note = (
+        f"Take a member with {setting('size')}, or from the folder front. Its score on {unseen(result.tests)} is that of "
+        "asking every fold for its size. The best of these scores flatters, if you choose by them."
+    )
+    return [Section(heading, [Table(pd.DataFrame(columns)), Text(note, "aside")], is_detail=True, is_folded=True)]
+
+
+def _defence(result: Derivation) -> list[Section]:
+    is_refit = hasattr(result.model, "constants_")
+    parts = {
+        "How sure the constants are": [] if is_refit else constants_blocks(result.defence),
+        "What recurs": recurrence_blocks(result.defence),
+        "Where it is weak": weak_point_blocks(result.defence),
+    }
+    return [Section(heading, blocks, is_detail=True) for heading, blocks in parts.items() if blocks]
+
+
+def _random_split(result: Derivation) -> list[Section]:
+    if result.split_statistics is None:
+        return []
+    found = result.split_statistics.dropna(how="all")
+    table = Table(found.reset_index(), ".4g", main_rows=list(found.index.isin(_MAIN_METRICS)))
+    caution = (
+        "These come from one more derivation, on the training part. A random split puts one study on both sides, "
+        f"so quote the score on {unseen(result.tests)}."
+    )
+    return [Section(f"On a random {result.spec.split} split, which flatters", [table, Text(caution, "warning")])]
 
 
 def _searched_step(equation: Equation) -> str:

@@ -12,14 +12,19 @@ from symfrp.equation.wording import kind_statement, readable_record
 from symfrp.errors import InputError
 from symfrp.export import to_excel, to_latex, write_csv
 from symfrp.files import write_atomically
+from symfrp.gep import GEPRegressor
 from symfrp.regression import StepwiseRegressor
+from symfrp.report.document import figure_files
 from symfrp.report.page import write_page
 from symfrp.report.paper import write_workbook
 from symfrp.report.style import PRINT_DPI
 from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
+from symfrp.workflows.defence import defence_record
+from symfrp.workflows.derive.front import member_file
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.edits import edit_record
 from symfrp.workflows.largest import largest_record
 from symfrp.workflows.records import describe_tests, records, tests_table, write_json
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
@@ -27,12 +32,16 @@ from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 FILES = ("equation.toml", "equation.xlsx", "equation.tex", "predictions.csv", "summary.json")
 _ANFIS_FILES = ("anfis-rules.txt", "anfis-memberships.png", "anfis-convergence.png", "anfis.fis")
 _REGRESSION_FILE = "regression.xlsx"
+_USUAL_SIZES = 200
+"""The file of a larger member is checked when it is written."""
 
 
 def file_names(spec: DeriveSpec) -> list[str]:
     """All that a derivation with these settings may write."""
     method = spec.models[0].name if spec.models else spec.method
-    names = [*FILES, *(REPORT_FILES if spec.report else ())]
+    names = [*FILES, *((*REPORT_FILES, *figure_files(["convergence"])) if spec.report else ())]
+    if method in (None, "gep") or isinstance(method, GEPRegressor):
+        names += map(member_file, range(1, _USUAL_SIZES + 1))
     if method == "anfis" or isinstance(method, ANFISRegressor):
         names += _ANFIS_FILES
     if method in ("linear", "quadratic") or isinstance(method, StepwiseRegressor):
@@ -43,6 +52,9 @@ def file_names(spec: DeriveSpec) -> list[str]:
 def write_derivation(result: Derivation, draft: Path) -> None:
     """The equation in three forms, its predictions, the summary and the report."""
     result.equation.save(draft / "equation.toml")
+    for member in () if result.front is None else result.front["equation"]:
+        (draft / member_file(member.size)).parent.mkdir(exist_ok=True)
+        member.save(draft / member_file(member.size))
     to_excel(result.equation, draft / "equation.xlsx", data=tests_table(result.tests), margins=result.margins)
     to_latex(result.equation, draft / "equation.tex")
     write_csv(result.predictions, draft / "predictions.csv")
@@ -80,14 +92,17 @@ def _summary(result: Derivation) -> dict[str, Any]:
         "proofs": {claim: verdict.status for claim, verdict in vars(result.proofs).items()},
         "trends": {header: {WORDS[each.direction]: each.verdict.status} for header, each in result.trends.items()},
         "margins": result.margins,
-        "constants": records(getattr(result.model, "constants_", pd.DataFrame())),
+        "constants": records(getattr(result.model, "constants_", result.defence.constants)),
+        **defence_record(result.defence),
+        "edit": edit_record(result.edit),
+        "random_split": None if result.split_statistics is None else records(result.split_statistics.reset_index()),
         "metric": metric_name(result.tests),
         "scored_on": unseen(result.tests),
         "scores": {name: asdict(score) for name, score in result.scores.items()},
         "largest_specimens": largest_record(result.largest),
         "warnings": [] if result.tests.group else [MAY_FLATTER],
         "data": describe_tests(result.tests, result.folds),
-        "front": pd.DataFrame(front).to_dict("records"),
+        "front": records(pd.DataFrame(front)),
         "rules": result.rules,
         "fold_equations": {str(fold): str(each) for fold, each in result.held_out[OURS].equations.items()},
         "provenance": readable_record(equation),

@@ -8,6 +8,7 @@ from symfrp.assess import OutOfFold
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.origin import HeldOutScore
+from symfrp.equation.parent import with_own_steps
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.errors import quoted
 from symfrp.fitting.folds import Folds
@@ -39,7 +40,8 @@ def with_record(
     recorded = equation.with_provenance(
         score=record.model_dump(by_alias=True, exclude_none=True), seen=seen.model_dump(exclude_defaults=True)
     )
-    return with_conditions(replace(recorded, notes=(*equation.notes, *_notes(tests, record, scores))), tests)
+    noted = replace(recorded, notes=(*equation.notes, *_notes(tests, record, scores)))
+    return with_own_steps(with_conditions(noted, tests))
 
 
 def _notes(tests: TestData, record: HeldOutScore, scores: dict[str, Score]) -> list[str]:

@@ -13,6 +13,8 @@ from symfrp.equation.trends import Trend
 from symfrp.fitting.folds import Folds
 from symfrp.workflows.appraisal import Appraisal
 from symfrp.workflows.clauses import Clauses
+from symfrp.workflows.defence import Defence
+from symfrp.workflows.edits import Edit
 from symfrp.workflows.job import Result
 from symfrp.workflows.largest import Largest
 from symfrp.workflows.scoring import Score
@@ -43,11 +45,14 @@ class Derivation(Result):
     """Each test with its row, its fold, the equation's value and the held-out ones."""
     clauses: Clauses
     appraisal: Appraisal
-
-    @property
-    def front(self) -> pd.DataFrame | None:
-        """GEP's best equation of each size."""
-        return getattr(self.model, "front_", None)
+    defence: Defence
+    """The intervals of its constants, what recurs, the studies that it leans on, and its worst tests."""
+    front: pd.DataFrame | None
+    """GEP's best equation of each size, with its `error` on the fitted tests and its `unseen error`."""
+    edit: Edit | None
+    """For a refit of an equation that was derived from these tests: how it does beside that one."""
+    split_statistics: pd.DataFrame | None
+    """With `split`: every metric on each part."""
 
     @property
     def rules(self) -> list[str]:

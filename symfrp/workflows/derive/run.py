@@ -8,26 +8,31 @@ import pandas as pd
 from sklearn.base import clone
 
 from symfrp.assess import Entrant, OutOfFold, cross_predict, cross_validate
-from symfrp.assess.splits import Split
+from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS, Split, hold_out
 from symfrp.baselines import Baseline
 from symfrp.data import TestData
 from symfrp.data.selection import with_all_inputs
 from symfrp.equation import Equation
 from symfrp.equation.wording import safe_side_of
-from symfrp.errors import InputError, setting
+from symfrp.errors import InputError, quoted, setting
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.folds import Folds
 from symfrp.gep import GEPRegressor
-from symfrp.regression import PowerLawRegressor
+from symfrp.regression import PowerLawRegressor, RefitRegressor
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.appraisal import appraise, with_curves
 from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, require_unseen_form
+from symfrp.workflows.defence import defend
 from symfrp.workflows.derive import files
 from symfrp.workflows.derive.document import derivation_document
+from symfrp.workflows.derive.front import scored_front
 from symfrp.workflows.derive.record import with_record
+from symfrp.workflows.derive.refit import keeping_the_edit, score_edit
+from symfrp.workflows.derive.repeats import split_statistics, with_other_seeds
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
 from symfrp.workflows.derive.search import fit_to_all, keep_best_so_far, ready_to_fit, repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.edits import Lineage, find_lineage
 from symfrp.workflows.job import Job
 from symfrp.workflows.largest import score_largest
 from symfrp.workflows.models import make_model
@@ -52,27 +57,42 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     offered = source.tests_to_fit(spec)
     codes = spec.codes if spec.report else spec.codes or []
     clauses = find_clauses(offered, codes, mapping, spec.new_tests)
-    require_unseen_form(model, offered)
+    split = _random_split(spec, offered)
+    lineage, changed = _lineage(model, offered, mapping, context), list[str]()
+    if lineage is not None:
+        model, changed = keeping_the_edit(model, lineage, offered)
 
     with context.on_workers():
         fitted, tests, folds, ours = _fit_and_validate(model, offered, spec, context)
     if tests is not offered:  # it won back rows that had gaps
-        clauses = find_clauses(tests, codes, mapping, spec.new_tests)
+        clauses, split = find_clauses(tests, codes, mapping, spec.new_tests), _random_split(spec, tests)
+        lineage = _lineage(model, tests, mapping, context)
+    edit, repeated = None, clone(model).set_params(**repeating_limits(fitted))
+    if lineage is not None:
+        ours, edit = score_edit(model, lineage, ours, tests, folds, spec.seed)
     rivals, splits = _rivals(tests, clauses, spec), {"folds": Split(folds.numbers)}
     found = cross_validate(rivals, tests.target, splits, tests.studies, imputer=tests.imputer, n_jobs=context.workers)
     held_out = {OURS: ours, **found.held_out["folds"]}
     scores = _scores(tests, held_out, clauses, np.ones(len(tests.target), dtype=bool))
     largest = None
     if spec.report:
-        repeated = clone(model).set_params(**repeating_limits(fitted))
-        entrants = {OURS: Entrant(repeated, with_all_inputs(tests, offered)), **rivals}
-        largest = score_largest(entrants, tests, folds, clauses.scored_on, context)
+        # An equation that has seen these tests has seen the largest too.
+        own = {OURS: Entrant(repeated, with_all_inputs(tests, offered))} if lineage is None else {}
+        largest = score_largest(own | rivals, tests, folds, clauses.scored_on, context)
 
     stated = {name: scores[name] for name in (OURS, POWER_LAW) if name in scores}
-    equation = with_record(fitted.equation_, tests, folds, ours, stated, spec.seed)
-    equation = replace(equation, safe_side=spec.safe_side or safe_side_of(equation))
-    equation = equation.with_provenance(credit=source.credit) if source.credit else equation
+
+    def recorded(bare: Equation, own: OutOfFold) -> Equation:
+        whole = with_record(bare, tests, folds, own, {**stated, OURS: score(tests, own)}, spec.seed)
+        whole = replace(whole, safe_side=spec.safe_side or safe_side_of(whole))
+        return whole.with_provenance(credit=source.credit) if source.credit else whole
+
+    equation, front = recorded(fitted.equation_, ours), getattr(fitted, "front_", None)
     appraisal = appraise(tests, OURS, ours.predicted, equation, equation.safe_side)
+    others = {
+        "folds": [] if isinstance(model, RefitRegressor) else list(ours.equations.values()),
+        "seeds": with_other_seeds(repeated, tests, spec.seed, spec.seeds, context),
+    }
     return Derivation(
         job=JOB,
         spec=_with_limits(spec, repeating_limits(fitted)),
@@ -91,7 +111,26 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
         predictions=_predictions(tests, folds, equation, {name: held_out[name] for name in stated}),
         clauses=clauses,
         appraisal=with_curves(appraisal, tests, clauses) if spec.report else appraisal,
+        defence=defend(equation, tests, ours.predicted, others, spec.seed),
+        front=None if front is None else scored_front(front, equation, ours, tests, recorded),
+        edit=edit and replace(edit, held=tuple(changed)),
+        split_statistics=split and split_statistics(repeated, tests, split, context),
     )
+
+
+def _random_split(spec: DeriveSpec, tests: TestData) -> Split | None:
+    if spec.split in (None, *FOLD_SPLITS):
+        return None
+    if spec.split not in HOLD_OUTS:
+        raise InputError(f'There is no split "{spec.split}". Choose from {quoted(HOLD_OUTS)}.')
+    return replace(hold_out(np.arange(len(tests.target)), spec.split, spec.seed), mixes_studies=True)
+
+
+def _lineage(model: Any, tests: TestData, mapping: dict[str, str], context: RunContext) -> Lineage | None:
+    if isinstance(model, RefitRegressor) and isinstance(model.formula, Equation):
+        return find_lineage(model.formula, tests, mapping, context)
+    require_unseen_form(model, tests)
+    return None
 
 
 def _wanted_model(spec: DeriveSpec, source: Source) -> Any:

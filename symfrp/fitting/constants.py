@@ -1,0 +1,122 @@
+"""The numbers in an equation's steps that a fit can move, and those that stay as written."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from symfrp.algebra.expression import Call, Expr, Number, call, names_in
+from symfrp.algebra.printers import number_text
+from symfrp.equation import Lookup, Step
+from symfrp.errors import InputError, listed, suggestion
+
+Steps = Sequence[Step | Lookup]
+Path = tuple[int, ...]
+
+ALL = "all"
+_DISTINCT = 1e-5
+
+
+class Constant(NamedTuple):
+    """One number of one step."""
+
+    step: int
+    path: Path
+    """The operands that lead to it in the formula, or its row in a table."""
+    value: float
+    role: Literal["constant", "exponent", "level"]
+
+
+def constants_in(steps: Steps, with_tables: bool, skipped: Sequence[int] = ()) -> list[Constant]:
+    """From the result backwards. Zeros, ones, whole or fractional exponents and thresholds are left out."""
+    found = [
+        Constant(index, path, value, "exponent" if is_exponent else "constant")
+        for index, step in reversed(list(enumerate(steps)))
+        if isinstance(step, Step) and index not in skipped
+        for path, value, is_exponent in _adjustable(step.formula, ())
+    ]
+    tables = [(index, step.table) for index, step in enumerate(steps) if isinstance(step, Lookup) and with_tables]
+    return found + [
+        Constant(index, (row,), value, "level") for index, table in tables for row, (_, value) in enumerate(table)
+    ]
+
+
+def _adjustable(formula: Expr, path: Path, is_exponent: bool = False) -> Iterator[tuple[Path, float, bool]]:
+    if isinstance(formula, Number) and abs(formula.value) not in (0, 1):
+        yield path, formula.value, is_exponent
+    if not isinstance(formula, Call):
+        return
+    for place, operand in enumerate(formula.args):
+        is_power = (formula.operator, place) == ("pow", 1)
+        if (formula.operator, place) != ("if", 0) and not (is_power and is_exact(operand)):
+            yield from _adjustable(operand, (*path, place), is_power and isinstance(operand, Number))
+
+
+def is_exact(exponent: Expr) -> bool:
+    """Whether it is written as a whole number or a fraction."""
+    return not names_in(exponent) and not (isinstance(exponent, Number) and not exponent.value.is_integer())
+
+
+def with_values(steps: Steps, values: Mapping[Constant, float]) -> tuple[Step | Lookup, ...]:
+    """The steps with these constants changed."""
+    changed = list(steps)
+    for constant, value in values.items():
+        step = changed[constant.step]
+        if isinstance(step, Step):
+            formula = rewritten(step.formula, constant.path, lambda _, value=value: Number(value))  # type: ignore[misc]
+            changed[constant.step] = replace(step, formula=formula)
+        else:
+            table = {level: value if (row,) == constant.path else old for row, (level, old) in enumerate(step.table)}
+            pooled = float(np.mean(list(table.values())))
+            changed[constant.step] = replace(step, table=tuple(table.items()), pooled=pooled)
+    return tuple(changed)
+
+
+def rewritten(formula: Expr, path: Path, change: Callable[[Expr], Expr]) -> Expr:
+    """The formula with the part at the end of the path changed."""
+    if not path:
+        return change(formula)
+    assert isinstance(formula, Call)
+    operands = list(formula.args)
+    operands[path[0]] = rewritten(operands[path[0]], path[1:], change)
+    return call(formula.operator, *operands)
+
+
+def distinct(gradients: np.ndarray) -> list[int]:
+    """The columns that are neither nil nor a blend of those before them."""
+    kept: list[int] = []
+    for index, column in enumerate(gradients.T):
+        earlier = gradients[:, kept]
+        rest = column - earlier @ np.linalg.lstsq(earlier, column, rcond=None)[0] if kept else column
+        if np.linalg.norm(rest) > _DISTINCT * np.linalg.norm(column) > 0:
+            kept.append(index)
+    return kept
+
+
+def named_constants(steps: Steps, constants: Sequence[Constant], names: Sequence[str]) -> set[Constant]:
+    """Each name is a step's symbol, a number as it is written, both as in "k_d:0.2", or "all"."""
+    known: dict[str, set[Constant]] = {ALL: set(constants), **{step.symbol: set() for step in steps}}
+    for each in constants:
+        symbol, size = steps[each.step].symbol, number_text(abs(each.value))
+        for name in (symbol, size, f"{symbol}:{size}"):
+            known.setdefault(name, set()).add(each)
+    chosen: set[Constant] = set()
+    for name in names:
+        if (spelling := _spelled(name)) not in known:
+            offered = [each for each in known if ":" in each]
+            raise InputError(
+                f'There is no constant "{name}" to hold.{suggestion(spelling, known)} Give a step, a number or both: '
+                f"{listed(offered, 30)}. Whole and fractional exponents are always held."
+            )
+        chosen |= known[spelling]
+    return chosen
+
+
+def _spelled(name: str) -> str:
+    """So that 0.50 finds 0.5, and a sign need not be given."""
+    step, colon, number = str(name).replace(" ", "").rpartition(":")
+    try:
+        return f"{step}{colon}{number_text(abs(float(number)))}"
+    except ValueError:
+        return f"{step}{colon}{number}"

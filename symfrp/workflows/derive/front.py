@@ -1,0 +1,41 @@
+"""The front, with each member as an equation that stands on its own."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from symfrp.assess import OutOfFold
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.workflows.scoring import score
+
+UNSEEN = "unseen error"
+
+
+def scored_front(
+    front: pd.DataFrame,
+    chosen: Equation,
+    held_out: OutOfFold,
+    tests: TestData,
+    recorded: Callable[[Equation, OutOfFold], Equation],
+) -> pd.DataFrame:
+    """A member's score is that of asking every fold for its size. The chosen one's is that of the whole procedure."""
+    equations, errors = [], []
+    for member, is_chosen in zip(front["equation"], front["chosen"], strict=True):
+        own = held_out if is_chosen else held_out.at_size(member.size)
+        equations.append(chosen if is_chosen else recorded(_asked_for(member), own))
+        errors.append(score(tests, own).headline)
+    scored = front.assign(equation=equations)
+    scored.insert(2, UNSEEN, pd.Series(errors, dtype=float))
+    return scored
+
+
+def _asked_for(member: Equation) -> Equation:
+    """With the settings that derive it again."""
+    settings = {**member.provenance["settings"], "size": member.size}
+    return member.with_provenance(settings=settings, steps_sha256=member.steps_sha256)
+
+
+def member_file(size: int) -> str:
+    """Its place in the result folder."""
+    return f"front/size-{size:02d}.toml"

@@ -1,0 +1,48 @@
+"""The same procedure again: with other seeds, to see what recurs, and on a random split, as papers report it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from threadpoolctl import threadpool_limits
+
+from symfrp.assess import Entrant, cross_validate
+from symfrp.assess.fold_fits import fit_each
+from symfrp.assess.fold_store import FoldJob
+from symfrp.assess.metrics import metrics
+from symfrp.assess.splits import Split
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.runtime.context import RunContext
+
+_PARTS = ("training", "validation", "test")
+
+
+def with_other_seeds(model: Any, tests: TestData, seed: int, count: int, context: RunContext) -> list[Equation]:
+    """Each is fitted to all the tests. A model that draws nothing at random has none."""
+    if not count or "random_state" not in model.get_params():
+        return []
+    every_row = np.ones(len(tests.target), dtype=bool)
+    models = [clone(model).set_params(random_state=seed + 1 + number) for number in range(count)]
+    jobs = [FoldJob(each, tests.inputs, tests.target, tests.studies, every_row) for each in models]
+    context.listener.begin("Trying other seeds", count)
+    with context.on_workers(), threadpool_limits(1):
+        fits = fit_each(jobs, context.store, context.listener.advance, n_jobs=context.workers, prefer="threads")
+    return [each.equation for each in fits]
+
+
+def split_statistics(model: Any, tests: TestData, split: Split, context: RunContext) -> pd.DataFrame:
+    """Every metric on each part of the split, from one more fit to its training part."""
+    with context.on_workers():
+        found = cross_validate(
+            {"model": Entrant(model, tests.unfilled)},
+            tests.target,
+            {"split": split},
+            imputer=tests.imputer,
+            store=context.store,
+        )
+    (predicted,), measured = found.held_out["split"]["model"].by_fit, tests.target.to_numpy()
+    parts = {name: split.labels == name for name in _PARTS if name in split.labels}
+    columns = {name: metrics(measured[rows], predicted[rows], tests.inputs.shape[1]) for name, rows in parts.items()}
+    return pd.DataFrame(columns).rename_axis("metric")
