@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from symfrp.workflows.describe import describe
     from symfrp.workflows.durability import service_life
     from symfrp.workflows.explain import explain
+    from symfrp.workflows.propose import propose
 
 __all__ = [
     "ANFISRegressor",
@@ -30,6 +31,7 @@ __all__ = [
     "derive",
     "describe",
     "explain",
+    "propose",
     "read_table",
     "service_life",
 ]
@@ -46,6 +48,7 @@ _HOMES = {
     "derive": "workflows.derive",
     "describe": "workflows.describe",
     "explain": "workflows.explain",
+    "propose": "workflows.propose",
     "read_table": "data",
     "service_life": "workflows.durability",
 }

@@ -67,7 +67,14 @@ def printable(text: object, as_options: bool = True) -> str:
 
 def option_flag(name: str) -> str:
     """An option that is given once for each of its values is named in the singular."""
-    singular = {"units": "unit", "codes": "code", "models": "model", "formats": "format", "system": "units"}
+    singular = {
+        "units": "unit",
+        "codes": "code",
+        "models": "model",
+        "baselines": "baseline",
+        "formats": "format",
+        "system": "units",
+    }
     return f"--{singular.get(name, name).replace('_', '-')}"
 
 

@@ -11,7 +11,7 @@ from symfrp.assess.annex_d import FRACTILE, SENSITIVITY
 from symfrp.assess.calibration import SIGNS, Calibration
 from symfrp.assess.explanation import typical_test
 from symfrp.columns import is_category
-from symfrp.equation import Equation
+from symfrp.equation import Equation, Variable
 from symfrp.equation.trends import find_numeric
 from symfrp.errors import InputError
 
@@ -58,12 +58,17 @@ def drifts(inputs: pd.DataFrame, ratios: np.ndarray, studies: Any) -> pd.DataFra
 def input_scatter(equation: Equation, inputs: pd.DataFrame, covs: Mapping[str, float]) -> float:
     """Annex D's Vrt (D.16), at the mean inputs and the commonest levels."""
     typical, squares = typical_test(inputs.dropna(how="all", axis=1)), 0.0
-    for name, cov in covs.items():
-        header = find_numeric(equation.variables, name).header
-        if not 0 <= cov < 1:
-            raise InputError(f'The scatter of "{name}" is a coefficient of variation, such as 0.1; got {cov:g}.')
+    for header, cov in read_scatter(equation.variables, covs).items():
         if header not in typical:
             continue
         low, high = (equation.predict({**typical, header: typical[header] * (1 + nudge)})[0] for nudge in (-1e-5, 1e-5))
         squares += (cov * (high - low) / (1e-5 * (high + low))) ** 2
     return float(np.sqrt(squares))
+
+
+def read_scatter(variables: tuple[Variable, ...], covs: Mapping[str, float]) -> dict[str, float]:
+    """Each coefficient of variation by its input's header, once both are checked."""
+    for name, cov in covs.items():
+        if not 0 <= cov < 1:
+            raise InputError(f'The scatter of "{name}" is a coefficient of variation, such as 0.1; got {cov:g}.')
+    return {find_numeric(variables, name).header: cov for name, cov in covs.items()}

@@ -16,7 +16,11 @@ from symfrp.workflows.study_file import load_study
 
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 
-_NEXT = {"derive": 'symfrp calibrate "{out}"', "calibrate": 'symfrp predict "{design}" YOUR-MEMBERS.csv'}
+_NEXT = {
+    "propose": 'open "{out}/proposal.docx", and check it',
+    "derive": 'symfrp calibrate "{out}"',
+    "calibrate": 'symfrp predict "{design}" YOUR-MEMBERS.csv',
+}
 
 
 def job_commands() -> list[Callable[..., None]]:

@@ -19,6 +19,12 @@ def latex_labels(equation: EquationContent) -> dict[str, str]:
     return labels
 
 
+def step_latex(step: Step, labels: dict[str, str], line_width: float) -> list[str]:
+    """The step as `symbol = formula`, in lines of about so many characters."""
+    first, *rest = as_latex_lines(step.formula, labels, line_width)
+    return [f"{labels[step.symbol]} = {first}", *rest]
+
+
 def as_display_math(equation: EquationContent) -> str:
     """For a notebook."""
     labels = latex_labels(equation)

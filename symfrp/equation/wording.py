@@ -64,18 +64,19 @@ def title(equation: EquationContent) -> str:
 
 def remarks(equation: EquationContent) -> list[str]:
     """What a reader must know besides the formulas and the symbols."""
-    source = [
-        f"{key.capitalize()}: {equation.provenance[key]}"
-        for key in ("standard", "edition", "clause", "status", "credit")
-        if key in equation.provenance
-    ]
-    unused = [
-        f"{variable.header}: {range_text(variable)}"
-        for variable in equation.variables
-        if variable not in equation.inputs
-    ]
-    covered = [f"Not in the equation, which still holds only for: {'; '.join(unused)}."] if unused else []
-    return [*source, *current_notes(equation), *covered, DISCLAIMER]
+    return [*source_notes(equation), *current_notes(equation), *idle_inputs_note(equation), DISCLAIMER]
+
+
+def source_notes(equation: EquationContent) -> list[str]:
+    """Its standard, its status, and the credit for its tests."""
+    keys = ("standard", "edition", "clause", "status", "credit")
+    return [f"{key.capitalize()}: {equation.provenance[key]}" for key in keys if key in equation.provenance]
+
+
+def idle_inputs_note(equation: EquationContent) -> list[str]:
+    """A sentence on the variables that were tested but are not used, if there are any."""
+    unused = [f"{each.header}: {range_text(each)}" for each in equation.variables if each not in equation.inputs]
+    return [f"Not in the equation, which still holds only for: {'; '.join(unused)}."] if unused else []
 
 
 def current_notes(equation: EquationContent) -> list[str]:

@@ -4,5 +4,6 @@ from symfrp.export.csv_text import to_csv, write_csv
 from symfrp.export.excel import to_excel
 from symfrp.export.latex import to_latex
 from symfrp.export.python import to_python
+from symfrp.export.word import to_word
 
-__all__ = ["to_csv", "to_excel", "to_latex", "to_python", "write_csv"]
+__all__ = ["to_csv", "to_excel", "to_latex", "to_python", "to_word", "write_csv"]

@@ -14,7 +14,7 @@ from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
 from symfrp.files import PathLike, write_atomically
 
 PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=22mm]{geometry}
+\usepackage[a4paper,margin=20mm]{geometry}
 \usepackage{amsmath,array,longtable}
 \allowdisplaybreaks
 \setlength{\parindent}{0pt}
@@ -41,12 +41,10 @@ def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bo
     >>> "Valid range" in to_latex(clause)
     True
     """
-    labels = latex_labels(equation)
-    parts = [escape(kind_statement(equation)), _steps(equation, labels)]
+    parts = [escape(kind_statement(equation)), steps_and_symbols(equation)]
     if equation.scope:
+        labels = latex_labels(equation)
         parts.append(f"It applies where {' and '.join(_condition(each, labels) for each in equation.scope)}.")
-    parts.append(_symbol_table(equation, labels))
-    parts += [_factor_table(step, equation, labels) for step in equation.steps if isinstance(step, Lookup)]
     parts += map(escape, remarks(equation))
     text = "\n\n".join(filter(None, parts)) + "\n"
     if standalone:
@@ -56,9 +54,16 @@ def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bo
     return text
 
 
-def as_document(heading: str, body: str) -> str:
+def steps_and_symbols(equation: Equation) -> str:
+    """Its numbered steps, its table of symbols, and its tables of factors."""
+    labels = latex_labels(equation)
+    factors = [_factor_table(step, equation, labels) for step in equation.steps if isinstance(step, Lookup)]
+    return "\n\n".join(filter(None, [_steps(equation, labels), _symbol_table(equation, labels), *factors]))
+
+
+def as_document(heading: str, body: str, preamble: str = "") -> str:
     """A document that pdflatex compiles, from a heading in plain text and a body that is already LaTeX."""
-    return f"{PREAMBLE}\\begin{{document}}\n\\section*{{{escape(heading)}}}\n\n{body}\\end{{document}}\n"
+    return f"{PREAMBLE}{preamble}\\begin{{document}}\n\\section*{{{escape(heading)}}}\n\n{body}\\end{{document}}\n"
 
 
 def _condition(condition: Expr, labels: dict[str, str]) -> str:
@@ -107,9 +112,9 @@ def _factor_table(lookup: Lookup, equation: Equation, labels: dict[str, str]) ->
     return table([escape(header), f"${labels[lookup.symbol]}$", ""], rows, columns="lrl")
 
 
-def table(heads: list[str], rows: list[list[str]], columns: str) -> str:
-    """A table of cells that are already LaTeX."""
+def table(heads: list[str], rows: list[list[str]], columns: str, caption: str = "") -> str:
+    """A table of cells that are already LaTeX. Only one with a caption takes a number."""
     head, *lines = (f"  {' & '.join(row)} \\\\" for row in (heads, *rows))
-    return "\n".join(
-        [f"\\begin{{longtable}}{{{columns}}}", r"\hline", head, r"\hline", *lines, r"\hline", r"\end{longtable}"]
-    )
+    opening = [f"\\begin{{longtable}}{{{columns}}}", *([f"\\caption{{{caption}}} \\\\*"] if caption else [])]
+    closing = [r"\end{longtable}", *([] if caption else [r"\addtocounter{table}{-1}"])]
+    return "\n".join([*opening, r"\hline", f"{head}*", r"\hline", *lines, r"\hline", *closing])

@@ -1,6 +1,6 @@
 """A Document: what a job has to say, built once from its Result and rendered for each medium."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -47,6 +47,8 @@ class Table(Block):
     """The rows that the summary keeps; by default, all."""
     caption: str = ""
     """A paper numbers it. The terminal leaves it out."""
+    widths: Sequence[float] = ()
+    """On paper, in centimetres; by default they follow the text."""
 
     def brief(self) -> "Table":
         """With its main rows alone."""
@@ -149,6 +151,19 @@ class Document:
     """How to draw each, by name. Drawing is slow, so it waits until a figure is wanted."""
     sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """The whole tables, unrounded, for a workbook."""
+
+    def printed_sections(self) -> list[Section]:
+        """For a page or paper: without empty tables, figures that there are no numbers for, or sections left bare."""
+        sections = [replace(each, blocks=list(self._with_content(each.blocks))) for each in self.sections]
+        return [each for each in sections if each.blocks]
+
+    def _with_content(self, blocks: Iterable[Block]) -> Iterator[Block]:
+        for block in blocks:
+            if isinstance(block, Pictures):
+                drawn = {name: caption for name, caption in block.captions.items() if name in self.figures}
+                yield from [Pictures(drawn)] if drawn else []
+            elif not isinstance(block, Table) or len(block.frame):
+                yield block
 
     def brief(self) -> "Document":
         """The summary, which fits on a screen."""

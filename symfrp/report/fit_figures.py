@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from symfrp.columns import is_category
 from symfrp.report.style import COLOURS, dots, literal, panels, short, use_log_scale
 
+_BAND = 0.2
 _MOST_STUDIES = 70
 _MOST_LOSS = 1000
 """As a multiple of the last loss."""
@@ -20,17 +21,23 @@ _GREY = COLOURS[-1]
 def plot_parity(target: pd.Series, predicted: np.ndarray) -> Figure:
     """Each test against its prediction."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
+    draw_parity(axes, target, predicted)
+    return figure
+
+
+def draw_parity(axes: Any, target: pd.Series, predicted: np.ndarray) -> None:
+    """With dashed lines where the prediction is 20% over or under the test."""
     shown = np.isfinite(predicted) & ((predicted > 0) | (target.min() <= 0))
-    ends = [
-        min(target.min(), predicted[shown].min(initial=np.inf)),
-        max(target.max(), predicted[shown].max(initial=-np.inf)),
-    ]
-    axes.plot(ends, ends, color=_GREY, linewidth=1)
+    low = min(target.min(), predicted[shown].min(initial=np.inf))
+    high = max(target.max(), predicted[shown].max(initial=-np.inf))
+    ends = np.array([target.min(), target.max()])
+    axes.plot([low, high], [low, high], color=_GREY, linewidth=1)
+    for factor in (1 - _BAND, 1 + _BAND):
+        axes.plot(factor * ends, ends, "--", color=_GREY, linewidth=0.8)
     dots(axes, predicted[shown], target[shown])
     axes.set(xlabel=f"Predicted {short(target.name)}", ylabel=f"Test {short(target.name)}")
     for which in "xy":
-        use_log_scale(axes, which, ends[0], ends[1])
-    return figure
+        use_log_scale(axes, which, low, high)
 
 
 def plot_ratios(inputs: pd.DataFrame, ratios: pd.Series) -> Figure:

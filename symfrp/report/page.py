@@ -11,7 +11,7 @@ from symfrp.algebra.printers import number_text
 from symfrp.errors import as_option, reworded
 from symfrp.files import write_atomically
 from symfrp.report.document import Document, Pictures
-from symfrp.report.page_equation import calculator_parts, formula_parts
+from symfrp.report.page_equation import calculator_parts, formula_parts, working_parts
 from symfrp.report.style import as_svg, save_figures
 from symfrp.version import __version__
 
@@ -42,20 +42,18 @@ def render_page(document: Document, images: Mapping[str, bytes]) -> str:
         "worded": lambda text: reworded(text, as_option),
         "kind": lambda block: type(block).__name__,
         "formula_parts": formula_parts,
+        "working_parts": working_parts,
         "calculator_parts": calculator_parts,
     }
-
-    def has_content(block: object) -> bool:
-        return not isinstance(block, Pictures) or bool(block.captions.keys() & images.keys())
 
     return environment.get_template("page.html").render(
         title=document.title,
         version=__version__,
-        sections=[section for section in document.sections if any(map(has_content, section.blocks))],
+        sections=document.printed_sections(),
         images={name: base64.b64encode(svg).decode() for name, svg in images.items()},
     )
 
 
 def _shown_figures(document: Document) -> list[str]:
-    blocks = [block for section in document.sections for block in section.blocks if isinstance(block, Pictures)]
-    return [name for block in blocks for name in block.captions if name in document.figures]
+    blocks = [block for section in document.printed_sections() for block in section.blocks]
+    return [name for block in blocks if isinstance(block, Pictures) for name in block.captions]

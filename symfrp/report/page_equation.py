@@ -6,12 +6,13 @@ from typing import Any
 from latex2mathml.converter import convert
 from markupsafe import Markup
 
-from symfrp.algebra.latex import as_latex_lines
 from symfrp.algebra.printers import as_javascript
 from symfrp.equation import Equation, Lookup, Step
-from symfrp.equation.labels import latex_labels
+from symfrp.equation.labels import latex_labels, step_latex
 from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.wording import header_with_unit
+from symfrp.report.document import Working
+from symfrp.report.working import working_as_latex
 
 _MOST_OPEN_STEPS, _MOST_OPEN_NODES = 8, 100
 _LINE_WIDTHS = {"wide": 58, "narrow": 27}
@@ -23,8 +24,7 @@ def formula_parts(equation: Equation) -> dict[str, Any]:
     formulas = [step for step in equation.steps if isinstance(step, Step)]
 
     def typeset(step: Step, width: float) -> list[Markup]:
-        first, *rest = as_latex_lines(step.formula, labels, width)
-        return [_mathml(line) for line in (f"{labels[step.symbol]} = {first}", *rest)]
+        return [_mathml(line) for line in step_latex(step, labels, width)]
 
     return {
         "steps": {screen: [typeset(each, width) for each in formulas] for screen, width in _LINE_WIDTHS.items()},
@@ -33,6 +33,11 @@ def formula_parts(equation: Equation) -> dict[str, Any]:
         "symbols": [row for row in symbol_table(equation) if row.role != "step"] + measured_steps(equation),
         "lookups": [step for step in equation.steps if isinstance(step, Lookup)],
     }
+
+
+def working_parts(block: Working) -> list[tuple[list[Markup], str]]:
+    """Each step's lines as MathML, and its remark."""
+    return [(list(map(_mathml, lines)), remark) for lines, remark in working_as_latex(block, _LINE_WIDTHS["wide"])]
 
 
 def calculator_parts(equation: Equation) -> dict[str, Any]:

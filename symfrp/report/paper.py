@@ -1,13 +1,31 @@
 """A Document as files other than a page: LaTeX, and a workbook of its tables."""
 
+import re
 from pathlib import Path
 
+from symfrp.algebra.latex import LINE_WIDTH
 from symfrp.algebra.latex_text import escape
 from symfrp.errors import as_option, reworded
-from symfrp.export.latex import as_document, table, to_latex
+from symfrp.export.latex import as_document, steps_and_symbols, table
+from symfrp.export.layout import column_widths
 from symfrp.export.tables import tables_to_excel
 from symfrp.files import write_atomically
-from symfrp.report.document import Block, Document, Formula, Table, Text
+from symfrp.report.document import Block, Code, Document, Formula, Pictures, Table, Text, Working
+from symfrp.report.working import working_as_latex
+
+_PACKAGES = "\\usepackage{graphicx}\n\\setlength{\\LTcapwidth}{\\textwidth}\n\\setlength{\\emergencystretch}{3em}\n"
+_TONES = {"kind": r"\textbf{%s}", "aside": r"{\footnotesize %s\par}"}
+_FIGURE = r"""\begin{center}\begin{minipage}{\linewidth}\centering
+\sbox0{\includegraphics[scale=0.85]{figures/%s.png}}
+\ifdim\wd0>\linewidth \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi
+\ifdim\ht0>0.8\textheight \sbox0{\resizebox{!}{0.8\textheight}{\usebox0}}\fi
+\usebox0\par\refstepcounter{figure}{\footnotesize Figure \thefigure: %s}
+\end{minipage}\end{center}"""
+"""Not a float, so that it stays in its section."""
+_PIECE = re.compile(r"[^/-]*[/-]|[^/-]+")
+"""A long path may break after a slash or a hyphen."""
+_GAP = 0.25
+"""Between a table's columns, in centimetres."""
 
 
 def write_workbook(document: Document, file: Path) -> None:
@@ -20,29 +38,59 @@ def write_workbook(document: Document, file: Path) -> None:
 
 
 def write_latex(document: Document, file: Path) -> None:
-    """Its prose, tables and equations, as a document that pdflatex sets."""
+    """As a document that pdflatex sets. It takes its figures from the folder `figures` beside it."""
     parts = []
-    for section in document.sections:
+    for section in document.printed_sections():
         if blocks := list(filter(None, map(_as_latex, section.blocks))):
-            parts += [rf"\subsection*{{{_text(section.heading)}}}", *blocks]
-    write_atomically(file, as_document(document.title, "\n\n".join(parts) + "\n"))
+            heading = rf"\{'sub' * section.level}section*{{{_text(section.heading)}}}"
+            parts += [*([r"\clearpage"] if section.starts_a_page else []), heading, *blocks]
+    write_atomically(file, as_document(document.title, "\n\n".join(parts) + "\n", _PACKAGES))
 
 
 def _as_latex(block: Block) -> str:
-    if isinstance(block, Text):
-        return _text(block.text)
-    if isinstance(block, Formula):
-        return to_latex(block.equation, standalone=False)
-    return _table(block) if isinstance(block, Table) and len(block.frame) else ""
+    match block:
+        case Text():
+            return _TONES.get(block.tone, "%s") % _text(block.text)
+        case Code():
+            pieces = (map(_spaced, _PIECE.findall(line)) for line in block.text.splitlines())
+            lines = (r"\mbox{}" + r"\allowbreak{}".join(each) for each in pieces)
+            return "{\\footnotesize\\ttfamily\\raggedright\n" + "\\\\\n".join(lines) + "\\par}"
+        case Formula():
+            return "{\\small\n" + steps_and_symbols(block.equation) + "}"
+        case Working():
+            return _working(block)
+        case Pictures():
+            return "\n\n".join(_FIGURE % (name, _text(caption)) for name, caption in block.captions.items())
+        case Table():
+            return _table(block)
+    return ""
 
 
 def _text(text: str) -> str:
-    return escape(reworded(text, as_option))
+    """Two hyphens would be set as a dash."""
+    return "-{}-".join(_spaced(part) for part in reworded(text, as_option).split("--"))
+
+
+def _spaced(text: str) -> str:
+    """Escaped, with a space kept at either end."""
+    return " " * text.startswith(" ") + escape(text) + " " * text.endswith(" ")
+
+
+def _working(block: Working) -> str:
+    rows = [
+        "  &" + " \\\\\n  &\\quad ".join(lines) + rf"\quad\text{{{escape(remark)}}}"
+        for lines, remark in working_as_latex(block, LINE_WIDTH)
+    ]
+    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
 
 
 def _table(block: Table) -> str:
-    """Headers are set a word a line, so that many columns fit across the page."""
+    """Headers are set a word a line, and long text wraps, so that many columns fit across the page."""
     heads = [r"\shortstack{" + r"\\".join(map(_text, head.split())) + "}" for head in block.heads]
     rows = [[_text(cell) for cell in row] for row in block.rows]
-    columns = "".join("r" if is_numeric else "l" for is_numeric in block.is_numeric)
-    return "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + table(heads, rows, columns) + "}"
+    widths = block.widths or column_widths([[" ".join(head.split()) for head in block.heads], *block.rows])
+    columns = "".join(
+        "r" if is_numeric else rf">{{\raggedright\arraybackslash}}p{{{width - _GAP:.1f}cm}}"
+        for is_numeric, width in zip(block.is_numeric, widths, strict=True)
+    )
+    return "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + table(heads, rows, columns, _text(block.caption)) + "}"

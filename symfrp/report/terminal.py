@@ -10,7 +10,8 @@ from rich.console import Console
 from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.wording import step_lines
 from symfrp.errors import printable
-from symfrp.report.document import Block, Code, Document, Formula, Section, Table, Text
+from symfrp.report.document import Block, Code, Document, Formula, Section, Table, Text, Working
+from symfrp.report.working import working_as_text
 
 _STYLES = {"good": "green", "warning": "yellow", "bad": "red", "kind": "bold"}
 _NO_EDGE = 1000
@@ -31,7 +32,7 @@ class Terminal:
 
     def section(self, section: Section) -> None:
         """Its heading and its blocks, if any of them is text."""
-        blocks = [each for each in section.blocks if isinstance(each, Text | Table | Formula | Code)]
+        blocks = [each for each in section.blocks if isinstance(each, Text | Table | Formula | Code | Working)]
         if section.heading and (blocks or section.is_a_statement):
             self.line(f"\n{section.heading}", "bold")
         for block in blocks:
@@ -59,6 +60,8 @@ class Terminal:
             self.line(block.text, _STYLES.get(block.tone, ""))
         elif isinstance(block, Code):
             self.line(block.text)
+        elif isinstance(block, Working):
+            self.line("\n".join(f"  {line}" for line in working_as_text(block)))
         elif isinstance(block, Table) and len(block.frame):
             self.table(block)
         elif isinstance(block, Formula):

@@ -1,8 +1,8 @@
 """A derivation in place of an equation: the next job takes its equation, its tests and their cleaning."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from symfrp.errors import InputError
 from symfrp.workflows.derive.spec import DeriveSpec
@@ -11,6 +11,7 @@ from symfrp.workflows.spec import option
 from symfrp.workflows.study_file import load_study
 
 EQUATION_FILE = "equation.toml"
+Own = TypeVar("Own", bound=JobSpec)
 _ROLES = ("target", "group", "impute", "safe_side")
 
 
@@ -24,23 +25,28 @@ class FromEarlier(JobSpec):
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """Where `equation` is a result folder or a Derivation, what the settings leave unsaid is taken from it.
+        """Where `equation` is a result folder or a Derivation, what the settings leave unsaid is taken from it."""
+        return with_earlier_tests(super().of, cls, settings)
 
-        Other tests take nothing, since its rows and units are those of its own file. For the same tests a setting
-        that is given replaces the earlier one, and cleaning is added to the earlier cleaning.
-        """
-        given = {name: value for name, value in settings.items() if value is not None}
-        given["equation"], earlier = _equation_and_settings(given.get("equation"))
-        if earlier is None or not _is_same_table(given.get("file", earlier.file), earlier.file):
-            if "file" not in given:
-                raise InputError(
-                    "Give the tests too. Only a derivation, or the folder of one from a file, has its own."
-                )
-            return super().of(given)
-        names = [name for name in (*Reading.model_fields, *_ROLES) if name in cls.model_fields]
-        inherited = {name: getattr(earlier, name) for name in names}
-        own = super().of({**inherited, **given})
-        return own.model_copy(update={name: _joined(inherited[name], getattr(own, name)) for name in names})
+
+def with_earlier_tests(
+    checked: Callable[[Mapping[str, Any]], Own], kind: type[Own], settings: Mapping[str, Any]
+) -> Own:
+    """The Spec that `checked` gives, with the tests and the cleaning of the derivation that `equation` names.
+
+    Other tests take nothing, since its rows and units are those of its own file. For the same tests a setting
+    that is given replaces the earlier one, and cleaning is added to the earlier cleaning.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    given["equation"], earlier = _equation_and_settings(given.get("equation"))
+    if earlier is None or not _is_same_table(given.get("file", earlier.file), earlier.file):
+        if "file" not in given:
+            raise InputError("Give the tests too. Only a derivation, or the folder of one from a file, has its own.")
+        return checked(given)
+    names = [name for name in (*Reading.model_fields, *_ROLES) if name in kind.model_fields]
+    inherited = {name: getattr(earlier, name) for name in names}
+    own = checked({**inherited, **given})
+    return own.model_copy(update={name: _joined(inherited[name], getattr(own, name)) for name in names})
 
 
 def _equation_and_settings(given: Any) -> tuple[Any, Any]:

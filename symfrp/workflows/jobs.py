@@ -9,13 +9,15 @@ from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.describe.spec import DescribeSpec
 from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.explain.spec import ExplainSpec
+from symfrp.workflows.propose.spec import ProposeSpec
 from symfrp.workflows.settings import JobSpec
 
 if TYPE_CHECKING:
     from symfrp.workflows.job import Job
 
 SPECS: dict[str, type[JobSpec]] = {
-    spec.command: spec for spec in (DescribeSpec, DeriveSpec, CompareSpec, CalibrateSpec, ExplainSpec, DurabilitySpec)
+    spec.command: spec
+    for spec in (ProposeSpec, DescribeSpec, DeriveSpec, CompareSpec, CalibrateSpec, ExplainSpec, DurabilitySpec)
 }
 
 

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from symfrp.assess import OutOfFold
 from symfrp.assess.calibration import Calibration, calibrate
+from symfrp.columns import unit_of
 from symfrp.data import TestData
-from symfrp.equation import Equation
+from symfrp.equation import Equation, Quantity
 from symfrp.equation.origin import SafeSide
+from symfrp.equation.safe_side import plain_safe_side
 from symfrp.errors import InputError, setting
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, make_folds
 from symfrp.fitting.scores import is_invalid, log_error, rmse
@@ -80,6 +83,12 @@ def unseen(tests: TestData) -> str:
 def metric_name(tests: TestData) -> str:
     """The headline score's name."""
     return "log error" if (tests.target > 0).all() else "RMSE"
+
+
+def safe_side_for(target: pd.Series) -> SafeSide | None:
+    """Where the name and the unit of the results make it plain."""
+    header = str(target.name)
+    return plain_safe_side(Quantity(symbol="y", header=header, unit=unit_of(target, header)))
 
 
 def margin_of(

@@ -13,6 +13,7 @@ from symfrp.errors import InputError, setting, suggestion
 NEEDED: Any = ...
 """The default of a setting that must be given."""
 
+Other = TypeVar("Other", bound="Spec")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -84,6 +85,11 @@ class Spec(BaseModel):
         if isinstance(value, str) or not isinstance(value, Iterable | None):
             return [value]
         return [_as_text(each) for each in value] if isinstance(value, list | tuple) else value
+
+    def for_job(self, kind: type[Other], **changes: Any) -> Other:
+        """Another job's Spec, with the settings that the two share."""
+        shared = {name: getattr(self, name) for name in kind.model_fields if name in type(self).model_fields}
+        return kind.model_construct(**(shared | changes))
 
     def in_table(self, table: str) -> dict[str, Any]:
         """The settings of one table of the study file, whether or not they were given."""

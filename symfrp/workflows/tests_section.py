@@ -6,12 +6,13 @@ import pandas as pd
 
 from symfrp.columns import is_category, unit_of
 from symfrp.data import TestData
+from symfrp.data.history import row_ranges
 from symfrp.errors import counted, listed, setting
 from symfrp.fitting.folds import Folds
 from symfrp.report.document import Block, Section, Table, Text, paragraphs
 from symfrp.units import is_known
 
-_MOST_PAIRS = 10
+_MOST_PAIRS, _MOST_NAMED = 10, 40
 
 
 def tests_section(tests: TestData, folds: Folds) -> Section:
@@ -27,6 +28,16 @@ def tests_section(tests: TestData, folds: Folds) -> Section:
         blocks.append(Text(found))
     blocks += [*paragraphs(tests.remarks), *_folds(tests, folds)]
     return Section(f"Read {tests.tally()}", blocks, is_a_statement=True)
+
+
+def exclusions_by_reason(tests: TestData) -> pd.DataFrame:
+    """One row for each reason, with the rows or the columns that it left out."""
+    rows = []
+    for (what, why), lot in tests.exclusions().groupby(["what", "why"], sort=False):
+        names = list(lot["which"])
+        names = row_ranges(map(int, names)) if what == "row" and all(map(str.isdecimal, names)) else names
+        rows.append((counted(len(lot), what), listed(names, _MOST_NAMED), why))
+    return pd.DataFrame(rows, columns=["what", "which", "why"])
 
 
 def _columns(tests: TestData) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from symfrp.export import to_excel, to_latex
 from symfrp.workflows.calibrate.result import Calibrated
@@ -18,8 +19,17 @@ def file_names(_: object) -> tuple[str, ...]:
 
 def write_calibration(result: Calibrated, draft: Path) -> None:
     """Both equations in three forms each, and every figure in calibration.json."""
-    tests, found = tests_table(result.tests), result.calibration
-    summary = {
+    for equation in (result.characteristic, result.design):
+        equation.save(draft / f"{equation.kind}.toml")
+        to_excel(equation, draft / f"{equation.kind}.xlsx", data=tests_table(result.tests))
+        to_latex(equation, draft / f"{equation.kind}.tex")
+    write_json(calibration_record(result), draft / "calibration.json")
+
+
+def calibration_record(result: Calibrated) -> dict[str, Any]:
+    """Every figure of the calibration, as JSON can hold it."""
+    found = result.calibration
+    return {
         **asdict(found),
         "slope": found.slope,
         "error_cov": found.error_cov,
@@ -34,8 +44,3 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
         "notes": result.notes,
         "warnings": result.warnings,
     }
-    for equation in (result.characteristic, result.design):
-        equation.save(draft / f"{equation.kind}.toml")
-        to_excel(equation, draft / f"{equation.kind}.xlsx", data=tests)
-        to_latex(equation, draft / f"{equation.kind}.tex")
-    write_json(summary, draft / "calibration.json")

@@ -22,7 +22,7 @@ from symfrp.workflows.calibrate.document import calibration_document
 from symfrp.workflows.calibrate.equations import calibrated_equations
 from symfrp.workflows.calibrate.files import file_names, write_calibration
 from symfrp.workflows.calibrate.result import Calibrated
-from symfrp.workflows.calibrate.spec import CalibrateSpec
+from symfrp.workflows.calibrate.spec import CalibrateSpec, Reliability
 from symfrp.workflows.given_equations import as_equation
 from symfrp.workflows.held_out import held_out_evidence
 from symfrp.workflows.job import Job
@@ -36,10 +36,8 @@ _MOST_BIAS = 4.0
 
 def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     """Calibrate the formula as it is written, with its safety factors at 1."""
-    equation, loads = as_equation(spec.equation), _loads(spec.load)
-    beta = USUAL_BETA if spec.beta is None else spec.beta
+    equation, (beta, loads) = as_equation(spec.equation), read_reliability(spec)
     _require_uncalibrated(equation)
-    check_settings(beta, spec.bias, spec.safe_side)
     side = _safe_side(equation, spec.safe_side)
 
     source = Source(spec)
@@ -93,10 +91,13 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     )
 
 
-def _loads(given: dict[str, float]) -> Loads:
-    if strange := given.keys() - vars(Loads()).keys():
+def read_reliability(spec: Reliability) -> tuple[float, Loads]:
+    """The reliability index and the loads, once the settings are checked."""
+    if strange := spec.load.keys() - vars(Loads()).keys():
         raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
-    return Loads(**given)
+    beta = USUAL_BETA if spec.beta is None else spec.beta
+    check_settings(beta, spec.bias, None)
+    return beta, Loads(**spec.load)
 
 
 def _require_uncalibrated(equation: Equation) -> None:

@@ -4,19 +4,24 @@ from typing import Any
 
 from symfrp.workflows.earlier_result import FromEarlier
 from symfrp.workflows.settings import Scoring
-from symfrp.workflows.spec import NEEDED, option
+from symfrp.workflows.spec import NEEDED, Spec, option
 
 _EQUATION = "An equation file, a name from symfrp codes, or the folder that derive wrote."
 
 
-class CalibrateSpec(Scoring, FromEarlier):
+class Reliability(Spec):
+    """What a safety margin is for."""
+
+    beta: float | None = option(None, "X", "The reliability index. Default: 3.8.", "calibration")
+    bias: Any = option("geometric", "NAME", "geometric, or slope for Annex D's b.", "calibration")
+    input_cov: dict[str, float] = option({}, "COL=COV", "The scatter of an input in practice.", "calibration")
+    load: dict[str, float] = option({}, "NAME=VALUE", "A load statistic, such as live_cov=0.18.", "calibration")
+
+
+class CalibrateSpec(Reliability, Scoring, FromEarlier):
     """Find the characteristic and design equations, after EN 1990 Annex D."""
 
     command = "calibrate"
     study_file = "study-calibrate.toml"
 
     equation: Any = option(NEEDED, "EQUATION", _EQUATION, "", is_argument=True, may_be_file=True)
-    beta: float | None = option(None, "X", "The reliability index. Default: 3.8.", "calibration")
-    bias: Any = option("geometric", "NAME", "geometric, or slope for Annex D's b.", "calibration")
-    input_cov: dict[str, float] = option({}, "COL=COV", "The scatter of an input in practice.", "calibration")
-    load: dict[str, float] = option({}, "NAME=VALUE", "A load statistic, such as live_cov=0.18.", "calibration")

@@ -8,10 +8,7 @@ from sklearn.base import clone
 
 from symfrp.assess import Entrant, cross_validate
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS, Split, hold_out
-from symfrp.columns import unit_of
 from symfrp.data import TestData
-from symfrp.equation import Quantity
-from symfrp.equation.safe_side import plain_safe_side
 from symfrp.errors import InputError, quoted, setting
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, assign_folds
@@ -29,7 +26,7 @@ from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.job import Job
 from symfrp.workflows.largest import score_largest
 from symfrp.workflows.models import ready_for
-from symfrp.workflows.scoring import folds_for
+from symfrp.workflows.scoring import folds_for, safe_side_for
 from symfrp.workflows.source import Source
 from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.trials import BY_STUDY, RANDOM, TOGETHER, Trials
@@ -136,9 +133,7 @@ def _with_appraisal(result: Comparison) -> Comparison:
     if not result.spec.report:
         return result
     tests, ranked = result.tests, list(result.ranking["model"])
-    header = str(tests.target.name)
-    quantity = Quantity(symbol="y", header=header, unit=unit_of(tests.target, header))
-    safe_side = result.spec.safe_side or plain_safe_side(quantity)
+    safe_side = result.spec.safe_side or safe_side_for(tests.target)
     equations = [name for name in ranked if isinstance(result.models.get(name), EquationRegressor)]
     name, equation, front = (equations or ranked)[0], None, None
     if equations:

@@ -35,7 +35,7 @@ def derivation_document(result: Derivation) -> Document:
         *_refitted_constants(result),
         *([] if result.edit is None else [Section("Beside its parent", edit_blocks(result.edit))]),
         _score(result),
-        *_random_split(result),
+        *random_split_sections(result),
         *(Section(f"On {rows}", [_table(each)], is_detail=True) for rows, each in result.partial_rankings.items()),
         *formulas_left_out(result.clauses),
         proofs_in_short(result.proofs, result.trends),
@@ -154,7 +154,8 @@ def _defence(result: Derivation) -> list[Section]:
     return [Section(heading, blocks, is_detail=True) for heading, blocks in parts.items() if blocks]
 
 
-def _random_split(result: Derivation) -> list[Section]:
+def random_split_sections(result: Derivation) -> list[Section]:
+    """The training and testing statistics that papers give, if they were asked for."""
     if result.split_statistics is None:
         return []
     found = result.split_statistics.dropna(how="all")

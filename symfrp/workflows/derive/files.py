@@ -21,7 +21,7 @@ from symfrp.report.style import PRINT_DPI
 from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.defence import defence_record
-from symfrp.workflows.derive.front import member_file
+from symfrp.workflows.derive.front import MEMBER_FILES, write_front
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.edits import edit_record
@@ -32,8 +32,6 @@ from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 FILES = ("equation.toml", "equation.xlsx", "equation.tex", "predictions.csv", "summary.json")
 _ANFIS_FILES = ("anfis-rules.txt", "anfis-memberships.png", "anfis-convergence.png", "anfis.fis")
 _REGRESSION_FILE = "regression.xlsx"
-_USUAL_SIZES = 200
-"""The file of a larger member is checked when it is written."""
 
 
 def file_names(spec: DeriveSpec) -> list[str]:
@@ -41,7 +39,7 @@ def file_names(spec: DeriveSpec) -> list[str]:
     method = spec.models[0].name if spec.models else spec.method
     names = [*FILES, *((*REPORT_FILES, *figure_files(["convergence"])) if spec.report else ())]
     if method in (None, "gep") or isinstance(method, GEPRegressor):
-        names += map(member_file, range(1, _USUAL_SIZES + 1))
+        names += MEMBER_FILES
     if method == "anfis" or isinstance(method, ANFISRegressor):
         names += _ANFIS_FILES
     if method in ("linear", "quadratic") or isinstance(method, StepwiseRegressor):
@@ -52,9 +50,7 @@ def file_names(spec: DeriveSpec) -> list[str]:
 def write_derivation(result: Derivation, draft: Path) -> None:
     """The equation in three forms, its predictions, the summary and the report."""
     result.equation.save(draft / "equation.toml")
-    for member in () if result.front is None else result.front["equation"]:
-        (draft / member_file(member.size)).parent.mkdir(exist_ok=True)
-        member.save(draft / member_file(member.size))
+    write_front(result.front, draft)
     to_excel(result.equation, draft / "equation.xlsx", data=tests_table(result.tests), margins=result.margins)
     to_latex(result.equation, draft / "equation.tex")
     write_csv(result.predictions, draft / "predictions.csv")

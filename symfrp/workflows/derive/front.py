@@ -1,6 +1,7 @@
 """The front, with each member as an equation that stands on its own."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import pandas as pd
 
@@ -10,6 +11,9 @@ from symfrp.equation import Equation
 from symfrp.workflows.scoring import score
 
 UNSEEN = "unseen error"
+_FILE = "front/size-{:02d}.toml"
+MEMBER_FILES = tuple(map(_FILE.format, range(1, 101)))
+"""Checked before any work. The file of a larger member is checked when it is written."""
 
 
 def scored_front(
@@ -36,6 +40,9 @@ def _asked_for(member: Equation) -> Equation:
     return member.with_provenance(settings=settings, steps_sha256=member.steps_sha256)
 
 
-def member_file(size: int) -> str:
-    """Its place in the result folder."""
-    return f"front/size-{size:02d}.toml"
+def write_front(front: pd.DataFrame | None, folder: Path) -> None:
+    """An equation file for each member."""
+    for member in () if front is None else front["equation"]:
+        file = folder / _FILE.format(member.size)
+        file.parent.mkdir(exist_ok=True)
+        member.save(file)

@@ -1,7 +1,7 @@
 """Running a derivation: fit to all the tests, repeat the whole procedure in each fold, and score its rivals."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -43,6 +43,8 @@ from symfrp.workflows.source import Source
 from symfrp.workflows.tables import with_columns
 from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.wanted_models import count_models, named_equations, refit_model, search_settings, sweep
+
+Settings = TypeVar("Settings", bound=DeriveSpec)
 
 _MOST_FOR_BASELINES = 2_000
 """Beyond so many tests, the baselines would take longer than the derivation."""
@@ -95,7 +97,7 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     }
     return Derivation(
         job=JOB,
-        spec=_with_limits(spec, repeating_limits(fitted)),
+        spec=with_limits(spec, repeating_limits(fitted)),
         equation=equation,
         model=fitted,
         tests=tests,
@@ -213,7 +215,7 @@ def _predictions(tests: TestData, folds: Folds, equation: Equation, held_out: di
     return with_columns(table, row=tests.rows, fold=folds.numbers, predicted=equation.predict(table), **unseen)
 
 
-def _with_limits(spec: DeriveSpec, limits: dict[str, int | None]) -> DeriveSpec:
+def with_limits(spec: Settings, limits: dict[str, int | None]) -> Settings:
     """The Spec of a timed search, with the count of evaluations that repeats it in place of the time."""
 
     def without_limits(settings: dict[str, Any]) -> dict[str, Any]:

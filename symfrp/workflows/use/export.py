@@ -7,13 +7,13 @@ import pandas as pd
 
 from symfrp.equation import Equation, convert_units
 from symfrp.errors import InputError, quoted, setting
-from symfrp.export import to_excel, to_latex, to_python
+from symfrp.export import to_excel, to_latex, to_python, to_word
 from symfrp.runtime import ResultFolder, claim_file
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import for_table, inputs_note, reading_notes, sound_equation, table_in_use
 from symfrp.workflows.use.spec import ExportSpec
 
-SUFFIXES = {"excel": ".xlsx", "latex": ".tex", "python": ".py", "toml": ".toml"}
+SUFFIXES = {"excel": ".xlsx", "latex": ".tex", "python": ".py", "word": ".docx", "toml": ".toml"}
 DEFAULT_FORMATS = ("excel", "latex", "python")
 
 
@@ -54,5 +54,11 @@ def _write_all(equation: Equation, data: pd.DataFrame | None, spec: ExportSpec) 
 
 
 def _write(equation: Equation, name: str, file: Path, data: pd.DataFrame | None) -> None:
-    writers = {"excel": partial(to_excel, data=data), "latex": to_latex, "python": to_python, "toml": Equation.save}
+    writers = {
+        "excel": partial(to_excel, data=data),
+        "latex": to_latex,
+        "python": to_python,
+        "word": to_word,
+        "toml": Equation.save,
+    }
     writers[name](equation, file)  # type: ignore[operator]

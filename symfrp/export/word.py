@@ -1,0 +1,78 @@
+"""An Equation as a Word file: its steps as editable equations, its tables of factors, and its symbols."""
+
+from typing import TYPE_CHECKING
+
+from symfrp.algebra.latex import as_latex
+from symfrp.algebra.printers import number_text
+from symfrp.equation import Equation, Lookup, Step
+from symfrp.equation.labels import latex_labels, step_latex
+from symfrp.equation.symbols import symbol_table
+from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
+from symfrp.export.layout import Math, Row
+from symfrp.files import PathLike
+
+if TYPE_CHECKING:
+    from symfrp.export.word_file import WordFile
+
+LINE_WIDTH = 40
+"""About as many characters of mathematics as fit beside a step's meaning."""
+_STEP_WIDTHS = (10.0, 5.9, 1.1)
+_SYMBOL_WIDTHS = (2.6, 6.4, 2.0, 6.0)
+
+
+def to_word(equation: Equation, path: PathLike) -> None:
+    """Write a Word file, whose equations can be edited there and pasted into a paper.
+
+    Parameters
+    ----------
+    equation : Equation
+        Its steps, symbols, units, ranges, kind and notes are all set out.
+    path : str or path
+        The file to write, ending in .docx.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> from symfrp import Equation
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     to_word(Equation.load("csa-s806-12-shear"), f"{folder}/shear.docx")
+    """
+    from symfrp.export.word_file import WordFile  # python-docx is slow to import
+
+    file = WordFile(title(equation))
+    file.paragraph(kind_statement(equation), "Statement")
+    add_equation(file, equation)
+    for condition in equation.scope:
+        file.sentence("It applies where ", as_latex(condition, latex_labels(equation)))
+    for remark in remarks(equation):
+        file.paragraph(remark, "Note")
+    file.save(path)
+
+
+def add_equation(file: "WordFile", equation: Equation) -> None:
+    """Its numbered steps, each with its meaning and unit; its tables of factors; and its other symbols."""
+    labels, steps = latex_labels(equation), [each for each in equation.steps if isinstance(each, Step)]
+    rows: list[Row] = [
+        [Math(step_latex(step, labels, LINE_WIDTH)), _meaning(step, equation), f"({number})"]
+        for number, step in enumerate(steps, start=1)
+    ]
+    if rows:
+        file.table(None, rows, (False, False, True), _STEP_WIDTHS)
+    for lookup in (each for each in equation.steps if isinstance(each, Lookup)):
+        header = next(each.header for each in equation.variables if each.symbol == lookup.by)
+        levels: list[Row] = [
+            [level, number_text(value), ONE_STUDY if level in lookup.one_study else ""] for level, value in lookup.table
+        ]
+        file.table([header, Math([labels[lookup.symbol]]), ""], levels)
+    symbols: list[Row] = [
+        [Math([labels[row.part.symbol]]), row.meaning or row.column, row.unit or "-", row.limits]
+        for row in symbol_table(equation)
+        if row.role != "step"
+    ]
+    file.table(["Symbol", "Meaning", "Unit", "Valid range"], symbols, widths=_SYMBOL_WIDTHS)
+
+
+def _meaning(step: Step, equation: Equation) -> str:
+    is_last = step.symbol == equation.result.symbol
+    unit, meaning = (equation.result.unit, equation.result.description) if is_last else (step.unit, step.description)
+    return "; ".join(each for each in (unit, meaning) if each not in ("", "-"))

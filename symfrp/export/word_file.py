@@ -1,0 +1,179 @@
+"""A Word file that is written from top to bottom: styled text, real tables, native equations and numbered captions.
+
+Users' text only ever goes into runs, so it is never a field or markup; and without control codes, which XML cannot hold.
+"""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import docx
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from docx.shared import Cm, Pt, RGBColor
+
+from symfrp.algebra.omml import as_omml
+from symfrp.errors import printable
+from symfrp.export.layout import TEXT_WIDTH, Math, Row, column_widths
+from symfrp.files import PathLike, write_atomically
+from symfrp.version import __version__
+
+_NAMESPACES = nsdecls("w", "m")
+_MOST_ROWS_KEPT_TOGETHER = 20
+_BLUE, _GREY = RGBColor(0x1C, 0x3D, 0x5A), RGBColor(0x55, 0x61, 0x6E)
+
+
+class _Style(NamedTuple):
+    points: float
+    before: float = 0
+    after: float = 4
+    is_bold: bool = False
+    colour: RGBColor | None = None
+    font: str = "Calibri"
+
+
+_STYLES = {
+    "Normal": _Style(10.5),
+    "Title": _Style(19, after=2, is_bold=True, colour=_BLUE),
+    "Heading 1": _Style(14, before=10, is_bold=True, colour=_BLUE),
+    "Heading 2": _Style(11.5, before=10, after=3, is_bold=True, colour=_BLUE),
+    "Caption": _Style(9, before=5, after=5, colour=_BLUE),
+    "Statement": _Style(10.5, is_bold=True),
+    "Caution": _Style(10.5, colour=RGBColor(0x8A, 0x4B, 0x00)),
+    "Note": _Style(9, after=3, colour=_GREY),
+    "Code": _Style(8.5, after=0, font="Courier New"),
+    "Table Text": _Style(9, before=0.5, after=0.5),
+    "Table Heading": _Style(9, before=1, after=1, is_bold=True),
+    "After Table": _Style(3, after=0),
+    "Footer": _Style(8, colour=_GREY),
+}
+_RULES = (
+    '<w:tblBorders {0}><w:top w:val="single" w:sz="6" w:color="55616E"/>'
+    '<w:bottom w:val="single" w:sz="6" w:color="55616E"/>'
+    '<w:insideH w:val="single" w:sz="2" w:color="D5DDE5"/></w:tblBorders>'
+)
+
+
+class WordFile:
+    """Add its parts in order, and then `save`."""
+
+    def __init__(self, title: str) -> None:
+        self.document = docx.Document()
+        self._counts: Counter[str] = Counter()
+        page = self.document.sections[0]
+        page.page_width, page.page_height = Cm(21), Cm(29.7)
+        page.left_margin = page.right_margin = Cm(2)
+        page.top_margin, page.bottom_margin, page.footer_distance = Cm(1.6), Cm(1.8), Cm(0.8)
+        for name, look in _STYLES.items():
+            self._set_style(name, look)
+        about = self.document.core_properties
+        about.title, about.author, about.comments = printable(title)[:250], "", f"Written by symfrp {__version__}"
+        footer = page.footer.paragraphs[0]
+        footer.add_run(f"Written by symfrp {__version__}. Page ")
+        _add_field(footer, "PAGE", "1")
+        self.paragraph(title, "Title")
+
+    def _set_style(self, name: str, look: _Style) -> None:
+        styles = self.document.styles
+        style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        style.element.get_or_add_rPr().clear()  # the template's theme fonts would win over a named one
+        style.font.name, style.font.size, style.font.bold = look.font, Pt(look.points), look.is_bold
+        style.font.color.rgb = look.colour
+        spacing = style.paragraph_format
+        spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(look.before), Pt(look.after), 1
+
+    def paragraph(self, text: str, style: str = "Normal") -> Any:
+        """In one of the styles that this file sets."""
+        return self.document.add_paragraph(printable(text), style)
+
+    def sentence(self, opening: str, latex: str) -> None:
+        """A paragraph that ends in some mathematics."""
+        paragraph = self.paragraph(opening)
+        _add_math(paragraph, latex)
+        paragraph.add_run(".")
+
+    def heading(self, text: str, level: int, starts_a_page: bool = False) -> None:
+        """In Word's own heading style, so that it shows in the navigation pane."""
+        self.paragraph(text, f"Heading {level}").paragraph_format.page_break_before = starts_a_page
+
+    def table(
+        self,
+        heads: Row | None,
+        rows: Sequence[Row],
+        is_numeric: Sequence[bool] = (),
+        widths: Sequence[float] = (),
+        caption: str = "",
+    ) -> None:
+        """Its head repeats on each page. `widths` are in centimetres; by default they follow the text."""
+        if caption:
+            self._caption("Table", caption).paragraph_format.keep_with_next = True
+        lines = [*([heads] if heads else []), *rows]
+        widths = widths or column_widths(lines)
+        table = self.document.add_table(len(lines), len(widths))
+        table.autofit = False
+        table._tbl.tblPr.insert_element_before(parse_xml(_RULES.format(_NAMESPACES)), "w:tblLayout", "w:tblLook")
+        for column, width in zip(table.columns, widths, strict=True):
+            column.width = Cm(width)
+        for number, (row, line) in enumerate(zip(table.rows, lines, strict=True)):
+            is_head = number == 0 and bool(heads)
+            for flag in ("cantSplit", "tblHeader")[: 1 + is_head]:
+                row._tr.get_or_add_trPr().append(parse_xml(f"<w:{flag} {_NAMESPACES}/>"))
+            stays = is_head or (len(lines) <= _MOST_ROWS_KEPT_TOGETHER and number < len(lines) - 1)
+            for place, (cell, content) in enumerate(zip(row.cells, line, strict=True)):
+                cell.width, cell.vertical_alignment = Cm(widths[place]), 1
+                for paragraph in _fill(cell, content):
+                    paragraph.style = "Table Heading" if is_head else "Table Text"
+                    paragraph.paragraph_format.keep_with_next = stays
+                    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric and is_numeric[place] else None
+        self.paragraph("", "After Table")  # or two tables would join
+
+    def picture(self, png: bytes, caption: str, most_height: float = 20.0) -> None:
+        """At its own size, unless that is wider than the text or higher than so many centimetres."""
+        paragraph = self.paragraph("")
+        paragraph.paragraph_format.keep_with_next = True
+        shape = paragraph.add_run().add_picture(io.BytesIO(png))
+        scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(most_height) / shape.height)
+        shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
+        shape._inline.docPr.set("descr", printable(caption))
+        self._caption("Figure", caption)
+
+    def _caption(self, kind: str, text: str) -> Any:
+        self._counts[kind] += 1
+        paragraph = self.paragraph(f"{kind} ", "Caption")
+        _add_field(paragraph, f"SEQ {kind} \\* ARABIC", str(self._counts[kind]))
+        paragraph.add_run(f". {printable(text)}")
+        return paragraph
+
+    def save(self, path: PathLike) -> None:
+        """A failure leaves any earlier file whole."""
+        stream = io.BytesIO()
+        self.document.save(stream)
+        write_atomically(path, stream.getvalue())
+
+
+def _add_math(paragraph: Any, latex: str, is_display: bool = False) -> None:
+    """A displayed equation has full-size fractions, and must stand alone in its paragraph."""
+    equation = f"<m:oMath {_NAMESPACES}>{as_omml(latex)}</m:oMath>"
+    left = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
+    paragraph._p.append(
+        parse_xml(f"<m:oMathPara {_NAMESPACES}>{left}{equation}</m:oMathPara>" if is_display else equation)
+    )
+
+
+def _fill(cell: Any, content: str | Math) -> list[Any]:
+    if isinstance(content, str):
+        cell.paragraphs[0].add_run(printable(content))
+        return cell.paragraphs
+    for number, line in enumerate(content.lines):
+        paragraph = cell.add_paragraph() if number else cell.paragraphs[0]
+        paragraph.paragraph_format.left_indent = Cm(0.8 if number else 0)
+        _add_math(paragraph, line, is_display=True)
+    return cell.paragraphs
+
+
+def _add_field(paragraph: Any, instruction: str, shown: str) -> None:
+    field = f'<w:fldSimple {_NAMESPACES} w:instr="{instruction}"><w:r><w:t>{shown}</w:t></w:r></w:fldSimple>'
+    paragraph._p.append(parse_xml(field))

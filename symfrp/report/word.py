@@ -1,0 +1,43 @@
+"""A Document as a Word file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from symfrp.export.layout import TEXT_WIDTH, Math, Row
+from symfrp.export.word import add_equation
+from symfrp.export.word_file import WordFile
+from symfrp.report.document import Block, Code, Document, Formula, Pictures, Table, Text, Tone, Working
+from symfrp.report.working import working_as_latex
+
+_STYLES: dict[Tone, str] = {"kind": "Statement", "aside": "Note", "warning": "Caution", "bad": "Caution"}
+_WORKING_WIDTH, _REMARK_WIDTH = 48, 2.5
+
+
+def write_word(document: Document, file: Path, pictures: Mapping[str, Path]) -> None:
+    """`pictures` holds each figure's PNG file, by name."""
+    word = WordFile(document.title)
+    for section in document.printed_sections():
+        if section.heading:
+            word.heading(section.heading, section.level, section.starts_a_page)
+        for block in section.blocks:
+            _add(word, block, pictures)
+    word.save(file)
+
+
+def _add(word: WordFile, block: Block, pictures: Mapping[str, Path]) -> None:
+    match block:
+        case Text():
+            word.paragraph(block.text, _STYLES.get(block.tone, "Normal"))
+        case Code():
+            for line in [*block.text.splitlines(), ""]:
+                word.paragraph(line, "Code")
+        case Table():
+            word.table(block.heads, block.rows, block.is_numeric, block.widths, block.caption)
+        case Formula():
+            add_equation(word, block.equation)
+        case Working():
+            rows: list[Row] = [[Math(lines), remark] for lines, remark in working_as_latex(block, _WORKING_WIDTH)]
+            word.table(None, rows, widths=(TEXT_WIDTH - _REMARK_WIDTH, _REMARK_WIDTH))
+        case Pictures():
+            for name, caption in block.captions.items():
+                word.picture(pictures[name].read_bytes(), caption)

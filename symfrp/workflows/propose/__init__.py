@@ -1,0 +1,34 @@
+"""The whole job in one: from a table of tests to a proposal that an engineer can sign."""
+
+from typing import TYPE_CHECKING, Any
+
+from symfrp.workflows.propose.spec import ProposeSpec
+from symfrp.workflows.spec import with_keywords_of
+
+if TYPE_CHECKING:
+    from symfrp.workflows.propose.result import Proposal
+
+
+@with_keywords_of(ProposeSpec)
+def propose(table: Any, target: str, **settings: Any) -> "Proposal":
+    """Audit the tests, derive an equation, compare it with the codes and the baselines, calibrate it and explain it.
+
+    Saving the result writes the proposal for Word, as a page and as LaTeX.
+
+    Parameters
+    ----------
+    table : DataFrame or path
+        The tests, one a row; or the name of a data set.
+    target : str
+        The column of measured results.
+
+    Examples
+    --------
+    >>> proposal = propose("alkali_ageing", "fu (MPa)", method="power-law", baselines=["linear"])
+    >>> proposal.design.kind
+    'design'
+    """
+    from symfrp.workflows.job import run_job
+    from symfrp.workflows.propose.run import JOB
+
+    return run_job(JOB, ProposeSpec.of({"file": table, "target": target, **settings})).result

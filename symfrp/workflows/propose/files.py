@@ -1,0 +1,72 @@
+"""The files that `propose` writes."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from symfrp.export import to_excel, write_csv
+from symfrp.report.document import figure_files
+from symfrp.report.page import write_page
+from symfrp.report.paper import write_latex
+from symfrp.report.word import write_word
+from symfrp.version import __version__
+from symfrp.workflows.calibrate.files import calibration_record
+from symfrp.workflows.defence import defence_record
+from symfrp.workflows.derive.front import MEMBER_FILES, write_front
+from symfrp.workflows.edits import edit_record
+from symfrp.workflows.largest import largest_record
+from symfrp.workflows.propose import evidence
+from symfrp.workflows.propose.result import Proposal
+from symfrp.workflows.propose.rivals import contest_table
+from symfrp.workflows.propose.summary import verdict
+from symfrp.workflows.records import describe_tests, records, tests_table, write_json
+from symfrp.workflows.scoring import metric_name, unseen
+
+FILES = (
+    *(f"proposal.{suffix}" for suffix in ("docx", "html", "tex")),
+    *(f"{kind}.toml" for kind in ("equation", "characteristic", "design")),
+    *("calculator.xlsx", "predictions.csv", "summary.json"),
+)
+
+
+def file_names(_: object) -> list[str]:
+    """All that it may write, whatever its settings."""
+    return [*FILES, *figure_files([*evidence.FIGURES, "histograms", "calibration"]), *MEMBER_FILES]
+
+
+def write_proposal(result: Proposal, draft: Path) -> None:
+    """The document in three forms, the equations, a workbook, and the numbers behind them."""
+    equations = {"equation": result.equation, "characteristic": result.characteristic, "design": result.design}
+    for name, equation in equations.items():
+        if equation is not None:
+            equation.save(draft / f"{name}.toml")
+    write_front(result.derivation and result.derivation.front, draft)
+    to_excel(result.clause, draft / "calculator.xlsx", data=tests_table(result.tests))
+    write_csv(result.predictions, draft / "predictions.csv")
+    write_json(_summary(result), draft / "summary.json")
+    write_page(result.document, draft / "proposal.html")  # which also draws the figures that the others take
+    write_latex(result.document, draft / "proposal.tex")
+    write_word(result.document, draft / "proposal.docx", {each.stem: each for each in draft.glob("figures/*.png")})
+
+
+def _summary(result: Proposal) -> dict[str, Any]:
+    equation = result.equation
+    return {
+        "symfrp": __version__,
+        "equation": {"text": str(equation), "kind": equation.kind, "size": equation.size},
+        "verdict": verdict(result),
+        "metric": metric_name(result.tests),
+        "scored_on": unseen(result.tests),
+        "score": asdict(result.score),
+        "clauses": records(contest_table(result.contests)),
+        "ranking": records(result.ranking),
+        "largest_specimens": largest_record(result.largest),
+        "not_run": result.not_run,
+        "formulas_lacking": result.clauses.lacking,
+        "calibration": None if isinstance(result.calibrated, str) else calibration_record(result.calibrated),
+        "constants": records(result.defence.constants),
+        **defence_record(result.defence),
+        "edit": edit_record(result.edit),
+        "example": {"row": str(result.example.row), "test": result.example.measured, "values": result.example.values},
+        "data": describe_tests(result.tests, result.folds),
+    }

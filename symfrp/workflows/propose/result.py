@@ -1,0 +1,69 @@
+"""Everything that `propose` found."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from symfrp.assess.explanation import Shap
+from symfrp.equation import Equation
+from symfrp.workflows.appraisal import Appraisal
+from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.defence import Defence
+from symfrp.workflows.derive.result import Derivation
+from symfrp.workflows.edits import Edit
+from symfrp.workflows.job import Result
+from symfrp.workflows.largest import Largest
+from symfrp.workflows.propose.example import Example
+from symfrp.workflows.propose.rivals import Contest
+from symfrp.workflows.scoring import Score
+from symfrp.workflows.trials import Trials
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Proposal(Result, Trials):
+    """An equation with its margin, and the evidence for both."""
+
+    equation: Equation
+    """With no safety margin."""
+    calibrated: Calibrated | str
+    """Its margin, or the reason that it has none."""
+    derivation: Derivation | None
+    """None for an equation that was given."""
+    has_seen_the_tests: bool
+    score: Score
+    """On unseen studies."""
+    ranking: pd.DataFrame
+    """It, the clauses and the baselines, best first."""
+    contests: list[Contest]
+    """It against each clause, inside that clause's scope; the nearest rival first."""
+    against_power_law: Contest | None
+    not_run: dict[str, str]
+    """Baselines that failed or are not installed, with the reason."""
+    largest: Largest | None
+    appraisal: Appraisal
+    defence: Defence
+    edit: Edit | None
+    """For an edited equation: how it does beside its parent."""
+    statistics: pd.DataFrame
+    """Of each numeric column."""
+    importance: pd.DataFrame
+    """One row an input, and one column a measure."""
+    shap: Shap | None
+    example: Example
+    predictions: pd.DataFrame
+    """Each test with every held-out prediction."""
+
+    @property
+    def characteristic(self) -> Equation | None:
+        """None if the tests allow no margin."""
+        return None if isinstance(self.calibrated, str) else self.calibrated.characteristic
+
+    @property
+    def design(self) -> Equation | None:
+        """None if the tests allow no margin."""
+        return None if isinstance(self.calibrated, str) else self.calibrated.design
+
+    @property
+    def clause(self) -> Equation:
+        """What the proposal prints: the design equation, if there is one."""
+        return self.design or self.equation

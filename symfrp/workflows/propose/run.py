@@ -1,0 +1,142 @@
+"""Running a proposal: each job in turn, on one reading of the tests and one set of folds."""
+
+import numpy as np
+import pandas as pd
+
+from symfrp.assess import explanation
+from symfrp.assess.diagnosis import read_scatter
+from symfrp.catalogue import mappable_symbols
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.errors import InputError
+from symfrp.fitting.sample import make_sample
+from symfrp.runtime.context import RunContext
+from symfrp.workflows import compare_tables
+from symfrp.workflows.appraisal import appraise, with_curves
+from symfrp.workflows.calibrate import run as calibrating
+from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.calibrate.spec import CalibrateSpec
+from symfrp.workflows.clauses import Clauses, check_matching, find_clauses
+from symfrp.workflows.derive.run import with_limits
+from symfrp.workflows.derive.search import repeating_limits
+from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.job import Job
+from symfrp.workflows.largest import score_largest
+from symfrp.workflows.propose import rivals
+from symfrp.workflows.propose.document import proposal_document
+from symfrp.workflows.propose.example import typical_example
+from symfrp.workflows.propose.files import file_names, write_proposal
+from symfrp.workflows.propose.result import Proposal
+from symfrp.workflows.propose.rivals import PROPOSED
+from symfrp.workflows.propose.spec import ProposeSpec
+from symfrp.workflows.propose.subject import Subject, derived_subject, given_subject
+from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN, safe_side_for, score
+from symfrp.workflows.source import Source
+from symfrp.workflows.wanted_models import named_equations
+
+_STATISTICS = {"min": "least", "50%": "median", "mean": "mean", "max": "greatest", "std": "standard deviation"}
+
+
+def run(spec: ProposeSpec, context: RunContext) -> Proposal:
+    """Everything that can be refused is refused before the first fit."""
+    source = Source(spec)
+    models, not_installed = rivals.baseline_models(spec)
+    _check_settings(spec, source)
+    subject, calibrated = _subject_with_margin(spec, source, context)
+    equation, tests, held_out = subject.equation, subject.tests, subject.held_out
+
+    clauses = _rival_clauses(spec, source, tests)
+    entrants = rivals.rival_entrants(models, clauses, subject)
+    trials, failed = rivals.run_trials(subject, entrants, clauses, spec.seed, context)
+    refitted = {PROPOSED: subject.entrant} if subject.entrant else {}
+    refitted |= {name: each for name, each in entrants.items() if name not in failed}
+    largest = score_largest(refitted, tests, subject.folds, clauses.scored_on, context, any_models=True)
+
+    appraisal = with_curves(appraise(tests, PROPOSED, held_out.predicted, equation, equation.safe_side), tests, clauses)
+    importance, shap = _explained(equation, tests, spec.seed)
+    derivation = subject.derivation
+    return Proposal(
+        **vars(trials),
+        job=JOB,
+        spec=spec if derivation is None else with_limits(spec, repeating_limits(derivation.model)),
+        equation=equation,
+        calibrated=calibrated,
+        derivation=derivation,
+        has_seen_the_tests=subject.has_seen_the_tests,
+        score=score(tests, held_out),
+        ranking=compare_tables.ranking(trials),
+        contests=rivals.clause_contests(trials),
+        against_power_law=rivals.contest(trials, "power-law") if "power-law" in entrants.keys() - failed else None,
+        not_run=not_installed | failed,
+        largest=largest,
+        appraisal=appraisal,
+        defence=subject.defence,
+        edit=subject.edit,
+        statistics=_statistics(tests),
+        importance=importance,
+        shap=shap,
+        example=typical_example(equation if isinstance(calibrated, str) else calibrated.design, tests),
+        predictions=compare_tables.predictions(trials),
+    )
+
+
+def _check_settings(spec: ProposeSpec, source: Source) -> None:
+    mapping, given = source.mapping(spec.map), [] if spec.equation is None else [spec.equation]
+    check_matching(source.table, mapping, [*named_equations(spec), *given])
+    calibrating.read_reliability(spec)
+    if spec.equation is None:
+        tests = source.tests_to_fit(spec)
+        read_scatter(make_sample(tests.inputs, tests.target, None, np.ones(len(tests.rows))).variables, spec.input_cov)
+        if (tests.target > 0).all() and not (spec.safe_side or safe_side_for(tests.target)):
+            raise InputError(SAFE_SIDE_UNKNOWN.format(header=tests.target.name))
+        if spec.codes:
+            find_clauses(tests, spec.codes, mapping, spec.new_tests)
+
+
+def _subject_with_margin(spec: ProposeSpec, source: Source, context: RunContext) -> tuple[Subject, Calibrated | str]:
+    """A given equation is calibrated first, which also settles whether it has seen these tests."""
+    if spec.equation is not None:
+        calibrated = calibrating.run(_calibration_of(spec.equation, spec), context)
+        return given_subject(spec, source, context), calibrated
+    subject = derived_subject(spec, context)
+    assert subject.derivation is not None
+    if isinstance(reason := subject.derivation.calibration, str):
+        return subject, reason
+    return subject, calibrating.run(_calibration_of(subject.equation, spec, new_tests=False), context)
+
+
+def _calibration_of(equation: Equation | str, spec: ProposeSpec, **changes: bool) -> CalibrateSpec:
+    """Of the mappings, it gets those that are for its own symbols; the rest are for the clauses."""
+    own = mappable_symbols(as_equation(equation)) if spec.equation is not None else set()
+    mapping = {symbol: column for symbol, column in spec.map.items() if symbol in own}
+    return spec.for_job(CalibrateSpec, equation=equation, map=mapping, **changes)
+
+
+def _rival_clauses(spec: ProposeSpec, source: Source, tests: TestData) -> Clauses:
+    """An entry of the catalogue is no rival of itself."""
+    clauses = find_clauses(tests, spec.codes, source.mapping(spec.map), spec.new_tests)
+    if isinstance(spec.equation, str):
+        for entries in (clauses.bound, clauses.in_scope, clauses.parts):
+            entries.pop(spec.equation, None)
+    return clauses
+
+
+def _explained(equation: Equation, tests: TestData, seed: int) -> tuple[pd.DataFrame, explanation.Shap | None]:
+    inputs = tests.inputs[[each.header for each in equation.inputs]]
+    if inputs.shape[1] < 2:  # there is nothing to rank
+        return pd.DataFrame(), None
+    sobol, _ = explanation.sobol_indices(equation.predict, inputs, seed=seed)
+    shap = explanation.shap_values(equation.predict, inputs, seed=seed)
+    others = {
+        "mean |SHAP|": np.abs(shap.values).mean(axis=0),
+        "permutation": explanation.permutation_importance(equation.predict, inputs, tests.target, seed),
+    }
+    return sobol.assign(**others), shap
+
+
+def _statistics(tests: TestData) -> pd.DataFrame:
+    numbers = pd.concat([tests.target, tests.inputs.select_dtypes("number")], axis=1)
+    return numbers.describe().T[list(_STATISTICS)].rename(columns=_STATISTICS)
+
+
+JOB = Job(run, proposal_document, file_names, write_proposal)

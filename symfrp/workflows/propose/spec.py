@@ -1,0 +1,39 @@
+"""The settings of `propose`."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Self
+
+from pydantic import field_validator
+
+from symfrp.workflows.calibrate.spec import Reliability
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.earlier_result import with_earlier_tests
+from symfrp.workflows.spec import option
+
+_EQUATION = "Propose this as it is, and derive none: a file, a name from symfrp codes, or the folder that derive wrote."
+
+
+class ProposeSpec(Reliability, DeriveSpec):
+    """Derive, compare, calibrate and explain, and write one proposal for Word, HTML and LaTeX."""
+
+    command = "propose"
+    study_file = "study-propose.toml"
+
+    equation: Any = option(None, "EQUATION", _EQUATION, "", may_be_file=True)
+    title: str | None = option(None, "TEXT", "The proposal's title.", "outputs")
+    baselines: list[str] | None = option(
+        None, "NAME", "A model to compare with, or none; repeat, or use commas. Default: as in compare.", "validation"
+    )
+    seeds: int = option(4, "N", "Derive with N other seeds too, to see what recurs.", "validation", ge=0, le=100)
+    report: Literal[True] = option(True, None, "A proposal is always a report.", None)
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """Where `equation` is a result folder or a Derivation of the same tests, their cleaning is taken from it."""
+        return with_earlier_tests(super().of, cls, settings)
+
+    @field_validator("baselines")
+    @classmethod
+    def _one_name_each(cls, names: list[str] | None) -> list[str] | None:
+        parted = [name.strip() for each in names or () for name in each.split(",")]
+        return names and [name for name in dict.fromkeys(parted) if name != "none"]

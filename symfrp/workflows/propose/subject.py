@@ -1,0 +1,92 @@
+"""The equation that is proposed, with predictions for studies that it had not seen: derived here, or given."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from symfrp.assess import Entrant, OutOfFold
+from symfrp.assess.formulas import Formula
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.equation.wording import safe_side_of
+from symfrp.errors import InputError, listed, setting
+from symfrp.fitting.folds import Folds
+from symfrp.runtime.context import RunContext
+from symfrp.workflows.defence import Defence, defend
+from symfrp.workflows.derive import run as deriving
+from symfrp.workflows.derive.result import OURS, Derivation
+from symfrp.workflows.derive.search import repeating_limits
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.edits import Edit, beside_parent, find_lineage
+from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.propose.spec import ProposeSpec
+from symfrp.workflows.scoring import folds_for
+from symfrp.workflows.settings import Search
+from symfrp.workflows.source import Source
+from symfrp.workflows.tables import for_table
+from symfrp.workflows.tests_section import tests_section
+
+_ONLY_FOR_DERIVING = (*Search.model_fields, "method", "models", "max_time", "split")
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What a proposal is about."""
+
+    equation: Equation
+    """In the tests' columns, with any safety factors at 1."""
+    tests: TestData
+    folds: Folds
+    held_out: OutOfFold
+    defence: Defence
+    edit: Edit | None
+    entrant: Entrant | None
+    """What can be fitted again without the largest specimens; None for an equation that has seen them."""
+    derivation: Derivation | None = None
+
+    @property
+    def has_seen_the_tests(self) -> bool:
+        """Whether its form was chosen on these tests before this job began."""
+        return self.entrant is None
+
+
+def derived_subject(spec: ProposeSpec, context: RunContext) -> Subject:
+    """The clauses and the baselines are left to the comparison."""
+    found = deriving.run(spec.for_job(DeriveSpec, report=False, codes=[]), context)
+    repeated: Any = clone(found.model).set_params(**repeating_limits(found.model))
+    entrant = Entrant(repeated, found.tests.unfilled) if found.edit is None else None
+    return Subject(
+        found.equation, found.tests, found.folds, found.held_out[OURS], found.defence, found.edit, entrant, found
+    )
+
+
+def given_subject(spec: ProposeSpec, source: Source, context: RunContext) -> Subject:
+    """It is judged on the tests inside its range and scope."""
+    if idle := [name for name in _ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
+        raise InputError(f"{setting('equation')} is taken as it is, so {listed(map(setting, idle))} cannot apply.")
+    given, mapping = as_equation(spec.equation).unfactored(), source.mapping(spec.map)
+    equation = for_table(given, source.table, mapping, source.header(spec.target)).equation
+    equation = replace(equation, safe_side=spec.safe_side or safe_side_of(equation))
+    tests = _tests_for(equation, spec, source)
+    folds = folds_for(tests, spec.folds, spec.seed)
+    context.listener.show(tests_section(tests, folds))
+
+    predicted, edit = equation.predict(tests.inputs), None
+    lineage = find_lineage(given, tests, mapping, context)
+    if lineage is not None:
+        parents = lineage.parent.predict(tests.inputs)
+        edit = beside_parent(lineage, predicted, parents, tests, folds, spec.seed) if given.is_edited else None
+        predicted = lineage.carried_over(predicted, parents)
+    held_out = OutOfFold(predicted, np.zeros(len(predicted), dtype=bool), {})
+    entrant = Entrant(Formula(equation), tests.inputs) if lineage is None else None
+    return Subject(equation, tests, folds, held_out, defend(equation, tests, predicted, {}, spec.seed), edit, entrant)
+
+
+def _tests_for(equation: Equation, spec: ProposeSpec, source: Source) -> TestData:
+    tests = source.tests_to_fit(spec)
+    if missing := [each.header for each in equation.inputs if each.header not in tests.inputs]:
+        tests = source.tests_to_fit(spec.model_copy(update={"inputs": [*tests.inputs.columns, *missing]}))
+    is_inside = np.array([not flag for flag in equation.flags(tests.inputs)])
+    return tests.keeping(is_inside, "outside the equation's range or scope")

@@ -1,0 +1,112 @@
+"""The proposal's first page: the verdict, the clause, its limits and its factors."""
+
+import pandas as pd
+
+from symfrp.algebra.printers import as_text
+from symfrp.equation.wording import DISCLAIMER, idle_inputs_note, kind_statement, readable_names
+from symfrp.errors import counted
+from symfrp.report.document import Block, Formula, Section, Table, Text, paragraphs
+from symfrp.workflows.clauses import BIAS_REMOVED
+from symfrp.workflows.propose.result import Proposal
+from symfrp.workflows.propose.rivals import Contest
+from symfrp.workflows.scoring import metric_name, unseen
+
+
+def summary_section(result: Proposal) -> Section:
+    """All that a reader needs who goes no further."""
+    clause, names = result.clause, readable_names(result.clause)
+    only_where = clause.origin.fit.only_where if clause.origin.fit else []
+    limits = [
+        *(f"It applies where {as_text(condition, names)}." for condition in clause.scope),
+        *(f"It rests only on tests where {text}." for text in only_where),
+        *idle_inputs_note(clause),
+    ]
+    blocks = [
+        Text(_accuracy(result)),
+        Text(verdict(result), "kind"),
+        Formula(clause),
+        *paragraphs([" ".join(limits)] if limits else []),
+        *_factors(result),
+        *paragraphs([" ".join(cautions)] if (cautions := _cautions(result)) else [], "warning"),
+        Text(f"{kind_statement(clause)} {DISCLAIMER}", "aside"),
+    ]
+    return Section("Summary", blocks)
+
+
+def verdict(result: Proposal) -> str:
+    """Whether the code's own clause is as good, in plain words."""
+    if not result.contests:
+        why = "was named" if result.spec.codes == [] else "of the catalogue fits these tests"
+        return f"No code clause {why}, so this proposal does not show that it is better than one."
+    nearest = result.contests[0]
+    scores = _scores(nearest, result)
+    return {
+        "worse": f"The code's own clause is better: {scores}. These tests do not support replacing it.",
+        "tie": f"The code's own clause is as good: {scores}, which these tests cannot tell apart. "
+        "On accuracy alone they give no reason to replace it.",
+        "better": f"It is more accurate than {_how_many(result.contests)}. The nearest is {scores}.",
+        "unknown": f"Too few studies lie inside any clause's scope to say which is better: {scores}.",
+    }[nearest.difference.verdict]
+
+
+def _how_many(contests: list[Contest]) -> str:
+    count = sum(each.difference.verdict == "better" for each in contests)
+    which = "that fits these tests" if count == len(contests) else "whose scope holds enough studies"
+    return f"{'the one code clause' if count == 1 else 'every code clause'} {which}"
+
+
+def _scores(contest: Contest, result: Proposal) -> str:
+    name = contest.rival.replace(BIAS_REMOVED, ", with its bias removed,")
+    is_all = contest.tests == len(result.tests.rows)
+    where = "" if is_all else f" on the {counted(contest.tests, 'test')} in its scope"
+    verb = "at" if contest.difference.verdict == "better" else "scores"
+    return f"{name} {verb} {contest.rival_error:.3f} against {contest.own_error:.3f}{where}"
+
+
+def _accuracy(result: Proposal) -> str:
+    tests, score = result.tests, result.score
+    studies = "" if tests.studies is None else f" from {counted(len(set(tests.studies)), 'study', 'studies')}"
+    opening = f"This proposal rests on {counted(len(tests.rows), 'test')}{studies}."
+    if score.headline is None:
+        return f"{opening} Some of its predictions for {unseen(tests)} have no value."
+    bias = "" if score.bias is None else f", and test / prediction averages {score.bias:.2f}"
+    plain = result.against_power_law
+    beside = (
+        "" if plain is None else f" A plain power law scores {plain.rival_error:.3f}{_PLAIN[plain.difference.verdict]}."
+    )
+    return f"{opening} On {unseen(tests)} its {metric_name(tests)} is {score.headline:.3f}{bias}.{beside}"
+
+
+_PLAIN = {"better": "", "unknown": "", "tie": ", which is as good", "worse": ", which is better"}
+
+
+def _factors(result: Proposal) -> list[Block]:
+    if isinstance(result.calibrated, str):
+        return [Text(f"No safety margin can be given, so this is not a design equation. {result.calibrated}", "bad")]
+    found, phi = result.calibrated.calibration, result.calibrated.resistance_factor
+    factors = {
+        "Reliability index": found.beta,
+        "Characteristic / prediction": found.factors.characteristic,
+        "Partial factor": found.factors.partial,
+        "Design / prediction": found.factors.design,
+        **({} if phi is None else {"Or a resistance factor": phi}),
+    }
+    return [Table(pd.DataFrame([factors]), "g")]
+
+
+def _cautions(result: Proposal) -> list[str]:
+    proofs = result.appraisal.proofs
+    claims = {} if proofs is None else {"finite": proofs.defined, "positive": proofs.positive}
+    is_bounded = all(each.levels or each.range[1] - each.range[0] < float("inf") for each in result.equation.inputs)
+    unproved = [claim for claim, each in claims.items() if each.status != "proved" and is_bounded]
+    turning = [header for header, each in result.appraisal.trends.items() if each.verdict.status == "violated"]
+    return [
+        *([f"It is not proved {' and '.join(unproved)} over its whole range."] if unproved else []),
+        *([f"It rises in one place and falls in another with {', '.join(turning)}."] if turning else []),
+        *(
+            [f"{counted(result.score.invalid, 'held-out prediction was', 'held-out predictions were')} invalid."]
+            if result.score.invalid
+            else []
+        ),
+        *([] if isinstance(result.calibrated, str) else result.calibrated.warnings),
+    ]
