@@ -22,7 +22,7 @@ _SCRIPTS = {
 _ACCENTS = {"¯": "\u0305", "^": "\u0302", "~": "\u0303"}
 _SIGNS = "=+−<>≤≥·×÷/,"
 _THIN_SPACE = "\u2009"
-_UPRIGHT, _LITERAL = '<m:rPr><m:sty m:val="p"/></m:rPr>', "<m:rPr><m:nor/></m:rPr>"
+_UPRIGHT = "<m:rPr><m:nor/></m:rPr>"
 _FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr>'
 
 
@@ -39,7 +39,7 @@ def as_omml(latex: str) -> str:
     (row,) = _mathml(latex)
     first, *rest = list(row)
     if first.tag == "mrow" and not len(first) and rest and rest[0].tag == "mo":  # a line that goes on from the last
-        return _run(f"{rest[0].text}{_THIN_SPACE}", _LITERAL) + _sequence(rest[1:])
+        return _run(f"{rest[0].text}{_THIN_SPACE}", _UPRIGHT) + _sequence(rest[1:])
     return _sequence(row)
 
 
@@ -48,7 +48,7 @@ def _sequence(nodes: Iterable[Element]) -> str:
     parts: list[str] = []
     for is_word, group in groupby(nodes, lambda node: node.get("mathvariant") in ("normal", "monospace")):
         own = list(group)
-        parts += [_run("".join(node.text or "" for node in own), _LITERAL)] if is_word else map(_converted, own)
+        parts += [_run("".join(node.text or "" for node in own), _UPRIGHT)] if is_word else map(_converted, own)
     return "".join(parts)
 
 
@@ -62,9 +62,9 @@ def _converted(node: Element) -> str:
         case "mi" | "mn":
             return _run(text, _UPRIGHT if node.tag == "mi" and len(text) > 1 else "")
         case "mo":
-            return _run(text, "" if text in _SIGNS else _UPRIGHT if text.isalpha() else _LITERAL)
+            return _run(text, "" if text in _SIGNS else _UPRIGHT)
         case "mtext":
-            return _run(text.replace("\xa0", " "), _LITERAL)
+            return _run(text.replace("\xa0", " "), _UPRIGHT)
         case "mspace":
             return _run(_THIN_SPACE, "")
         case "msqrt":

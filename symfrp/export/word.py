@@ -69,7 +69,7 @@ def add_equation(file: "WordFile", equation: Equation) -> None:
         for row in symbol_table(equation)
         if row.role != "step"
     ]
-    file.table(["Symbol", "Meaning", "Unit", "Valid range"], symbols, widths=_SYMBOL_WIDTHS)
+    file.table(["Symbol", "Meaning, or column", "Unit", "Valid range"], symbols, widths=_SYMBOL_WIDTHS)
 
 
 def _meaning(step: Step, equation: Equation) -> str:

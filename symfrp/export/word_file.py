@@ -12,7 +12,7 @@ import docx
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Cm, Pt, RGBColor
 
 from symfrp.algebra.omml import as_omml
@@ -47,7 +47,7 @@ _STYLES = {
     "Code": _Style(8.5, after=0, font="Courier New"),
     "Table Text": _Style(9, before=0.5, after=0.5),
     "Table Heading": _Style(9, before=1, after=1, is_bold=True),
-    "After Table": _Style(3, after=0),
+    "After Table": _Style(5, after=0),
     "Footer": _Style(8, colour=_GREY),
 }
 _RULES = (
@@ -114,6 +114,9 @@ class WordFile:
         widths = widths or column_widths(lines)
         table = self.document.add_table(len(lines), len(widths))
         table.autofit = False
+        look = table._tbl.tblPr.find(qn("w:tblLook"))
+        look.attrib.clear()
+        look.set(qn("w:firstRow"), str(int(bool(heads))))  # or a reader takes the first equation for a heading
         table._tbl.tblPr.insert_element_before(parse_xml(_RULES.format(_NAMESPACES)), "w:tblLayout", "w:tblLook")
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Cm(width)
@@ -133,7 +136,7 @@ class WordFile:
     def picture(self, png: bytes, caption: str, most_height: float = 20.0) -> None:
         """At its own size, unless that is wider than the text or higher than so many centimetres."""
         paragraph = self.paragraph("")
-        paragraph.paragraph_format.keep_with_next = True
+        paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_before = True, Pt(8)
         shape = paragraph.add_run().add_picture(io.BytesIO(png))
         scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(most_height) / shape.height)
         shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)

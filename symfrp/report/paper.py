@@ -88,9 +88,10 @@ def _table(block: Table) -> str:
     """Headers are set a word a line, and long text wraps, so that many columns fit across the page."""
     heads = [r"\shortstack{" + r"\\".join(map(_text, head.split())) + "}" for head in block.heads]
     rows = [[_text(cell) for cell in row] for row in block.rows]
-    widths = block.widths or column_widths([[" ".join(head.split()) for head in block.heads], *block.rows])
+    widths = block.widths or column_widths([block.heads, *rows])
+    wraps = [bool(block.widths) or any(" " in row[place] for row in rows) for place in range(len(widths))]
     columns = "".join(
-        "r" if is_numeric else rf">{{\raggedright\arraybackslash}}p{{{width - _GAP:.1f}cm}}"
-        for is_numeric, width in zip(block.is_numeric, widths, strict=True)
+        "r" if is_numeric else rf">{{\raggedright\arraybackslash}}p{{{width - _GAP:.1f}cm}}" if has_words else "l"
+        for is_numeric, has_words, width in zip(block.is_numeric, wraps, widths, strict=True)
     )
     return "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + table(heads, rows, columns, _text(block.caption)) + "}"

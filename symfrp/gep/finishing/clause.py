@@ -12,7 +12,7 @@ from symfrp.fitting.layout import Levels, level_tables
 from symfrp.gep.finishing.mechanisms import Mechanism, Mechanisms
 from symfrp.gep.finishing.references import neatened
 from symfrp.gep.finishing.terms import Term
-from symfrp.gep.search.inputs import MODIFIER, PURE
+from symfrp.gep.search.inputs import PURE, modifier_for
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import FORCE, STRESS
 
@@ -69,7 +69,16 @@ class _Clause:
         ratios, lead = self.problem.vocabulary.ratios, names_in(term.formula)[0]
         inputs = [each.symbol for each, _ in ratios[lead].powers] if lead in ratios else [lead]
         subject = "_".join(inputs) if len(inputs) == 2 else inputs[0]
-        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, MODIFIER)
+        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, modifier_for(self._headers(term)))
+
+    def _headers(self, term: Term) -> list[str]:
+        ratios = self.problem.vocabulary.ratios
+        used = {
+            name
+            for each in names_in(term.formula)
+            for name in (names_in(ratios[each].formula) if each in ratios else [each])
+        }
+        return [each.header for each in self.problem.sample.numeric if each.symbol in used]
 
     def modifier_formula(self, term: Term, weight: float) -> Expr:
         if term.role == "multiple":

@@ -4,14 +4,16 @@ The names only make one product likelier than another, and say which components 
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+from symfrp.columns import split_header
 from symfrp.equation import Quantity, Variable
 from symfrp.units import measure
 from symfrp.units.dimensions import AREA, FORCE, LENGTH, STRESS, dimension_of, is_same_dimension
 
-PURE, MODIFIER = "-", "a modifier"
-"""The unit and the description of a modifier's step."""
+PURE = "-"
+"""The unit of a modifier's step."""
 
 _GROWTH = ((LENGTH, 1), (AREA, 2), (3 * LENGTH, 3), (4 * LENGTH, 4), (FORCE, 2), (FORCE + LENGTH, 3))
 
@@ -103,3 +105,8 @@ def has_dimension(quantity: Quantity) -> bool:
     """Whether its unit is known, and is not that of a pure number."""
     unit = measure(quantity.unit)
     return unit is not None and not unit.is_pure_number
+
+
+def modifier_for(headers: Iterable[str]) -> str:
+    """The description of a modifier's step."""
+    return f"modifier for {', '.join(split_header(header)[0] for header in headers)}"

@@ -17,7 +17,7 @@ from symfrp.equation.trends import find_numeric
 from symfrp.errors import InputError
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
-from symfrp.gep.search.inputs import MODIFIER, PURE, Input, read_input
+from symfrp.gep.search.inputs import PURE, Input, modifier_for, read_input
 from symfrp.gep.search.vocabulary import typical_size
 
 _LARGEST = 10.0
@@ -76,12 +76,13 @@ class PinnedFrame(Frame):
         """Every mechanism takes the inside parts; where none has a step of its own, the result does."""
         *earlier, last = steps
         assert isinstance(last, Step)
-        is_mechanism = [isinstance(each, Step) and each.description != MODIFIER and _is_base(each) for each in earlier]
+        is_mechanism = [isinstance(each, Step) and _is_base(each) for each in earlier]
         earlier = [self._holding(each) if own else each for each, own in zip(earlier, is_mechanism, strict=True)]
         formula = (last if any(is_mechanism) else self._holding(last)).formula
         for pin in (each for each in reversed(self.pins) if each.outside):
             symbol = self.outer.new_symbol(f"k_{pin.input.symbol}", [each.symbol for each in earlier])
-            earlier.insert(0, Step(symbol=symbol, formula=pin.modifier, unit=PURE, description=MODIFIER))
+            about = modifier_for(each.header for each in self.outer.variables if each.symbol == pin.input.symbol)
+            earlier.insert(0, Step(symbol=symbol, formula=pin.modifier, unit=PURE, description=about))
             formula = _leading(Name(symbol), formula)
         return self.outer.equation([*earlier, replace(last, formula=formula)])
 

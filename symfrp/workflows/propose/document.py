@@ -133,5 +133,5 @@ def _repeating(result: Proposal) -> list[Block]:
 
 
 def _signatures() -> Table:
-    blank = pd.DataFrame({"": ["Prepared by", "Checked by"], "Name": "", "Signature": "", "Date": ""})
+    blank = pd.DataFrame({"": ["Prepared by\n", "Checked by\n"], "Name": "", "Signature": "", "Date": ""})
     return Table(blank, widths=_SIGNATURE_WIDTHS)

@@ -58,8 +58,9 @@ def evidence_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
     figures["parities"] = partial(
         comparison_figures.plot_parities, tests.target, {name: ranked[name] for name in shown}
     )
-    if len(ranked) > 1:
-        figures["taylor"] = partial(comparison_figures.plot_taylor, tests.target, ranked)
+    distinct = {name: each for name, each in ranked.items() if not name.endswith(BIAS_REMOVED)}  # a bias moves no point
+    if len(distinct) > 1:
+        figures["taylor"] = partial(comparison_figures.plot_taylor, tests.target, distinct)
     if result.shap is not None:
         figures["shap"] = partial(table_figures.plot_beeswarm, result.shap, str(tests.target.name))
     return figures
@@ -123,6 +124,7 @@ def _ranking(result: Proposal) -> list[Block]:
         **({} if result.largest is None else {"Largest specimens": result.largest.column(ranking["model"])}),
         "Mean ratio": ranking["mean ratio"],
         "CoV": ranking["CoV"],
+        "Status": ranking["status"].where(ranking["status"] != ""),
     }
     notes = [
         "The gap is a 95% interval, and a tie includes zero. The ratio is test / prediction. "

@@ -1,11 +1,14 @@
 """Running a proposal: each job in turn, on one reading of the tests and one set of folds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from symfrp.assess import explanation
 from symfrp.assess.diagnosis import read_scatter
 from symfrp.catalogue import mappable_symbols
+from symfrp.columns import require_columns, split_header
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.errors import InputError
@@ -95,14 +98,27 @@ def _check_settings(spec: ProposeSpec, source: Source) -> None:
 
 def _subject_with_margin(spec: ProposeSpec, source: Source, context: RunContext) -> tuple[Subject, Calibrated | str]:
     """A given equation is calibrated first, which also settles whether it has seen these tests."""
+    by_name = {split_header(header)[0]: header for header in source.table.columns}
+    meanings = {by_name.get(name) or source.header(name): text for name, text in spec.meaning.items()}
+    require_columns(source.table, meanings)
+    calibrated: Calibrated | str
     if spec.equation is not None:
         calibrated = calibrating.run(_calibration_of(spec.equation, spec), context)
-        return given_subject(spec, source, context), calibrated
-    subject = derived_subject(spec, context)
-    assert subject.derivation is not None
-    if isinstance(reason := subject.derivation.calibration, str):
-        return subject, reason
-    return subject, calibrating.run(_calibration_of(subject.equation, spec, new_tests=False), context)
+        subject = given_subject(spec, source, calibrated.design, context)
+    else:
+        subject = derived_subject(spec, context)
+        assert subject.derivation is not None
+        margin, own = subject.derivation.calibration, _calibration_of(subject.equation, spec, new_tests=False)
+        calibrated = margin if isinstance(margin, str) else calibrating.run(own, context)
+    if not isinstance(calibrated, str):
+        fractile, design = (_with_meanings(each, meanings) for each in (calibrated.characteristic, calibrated.design))
+        calibrated = replace(calibrated, characteristic=fractile, design=design)
+    return replace(subject, equation=_with_meanings(subject.equation, meanings)), calibrated
+
+
+def _with_meanings(equation: Equation, meanings: dict[str, str]) -> Equation:
+    variables = [replace(each, description=meanings.get(each.header, each.description)) for each in equation.variables]
+    return replace(equation, variables=tuple(variables))
 
 
 def _calibration_of(equation: Equation | str, spec: ProposeSpec, **changes: bool) -> CalibrateSpec:

@@ -21,6 +21,7 @@ class ProposeSpec(Reliability, DeriveSpec):
 
     equation: Any = option(None, "EQUATION", _EQUATION, "", may_be_file=True)
     title: str | None = option(None, "TEXT", "The proposal's title.", "outputs")
+    meaning: dict[str, str] = option({}, "COL=TEXT", 'What a symbol stands for: "b=web width".', "outputs")
     baselines: list[str] | None = option(
         None, "NAME", "A model to compare with, or none; repeat, or use commas. Default: as in compare.", "validation"
     )

@@ -10,7 +10,6 @@ from symfrp.assess import Entrant, OutOfFold
 from symfrp.assess.formulas import Formula
 from symfrp.data import TestData
 from symfrp.equation import Equation
-from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.folds import Folds
 from symfrp.runtime.context import RunContext
@@ -62,13 +61,15 @@ def derived_subject(spec: ProposeSpec, context: RunContext) -> Subject:
     )
 
 
-def given_subject(spec: ProposeSpec, source: Source, context: RunContext) -> Subject:
-    """It is judged on the tests inside its range and scope."""
+def given_subject(spec: ProposeSpec, source: Source, design: Equation, context: RunContext) -> Subject:
+    """It is judged, and proved, over the range in which its `design` form holds."""
     if idle := [name for name in _ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
         raise InputError(f"{setting('equation')} is taken as it is, so {listed(map(setting, idle))} cannot apply.")
     given, mapping = as_equation(spec.equation).unfactored(), source.mapping(spec.map)
     equation = for_table(given, source.table, mapping, source.header(spec.target)).equation
-    equation = replace(equation, safe_side=spec.safe_side or safe_side_of(equation))
+    ranges = {each.symbol: each.range for each in design.variables}
+    variables = tuple(replace(each, range=ranges[each.symbol]) for each in equation.variables)
+    equation = replace(equation, variables=variables, safe_side=design.safe_side)
     tests = _tests_for(equation, spec, source)
     folds = folds_for(tests, spec.folds, spec.seed)
     context.listener.show(tests_section(tests, folds))

@@ -4,12 +4,14 @@ import pandas as pd
 
 from symfrp.algebra.printers import as_text
 from symfrp.equation.wording import DISCLAIMER, idle_inputs_note, kind_statement, readable_names
-from symfrp.errors import counted
+from symfrp.errors import counted, quoted
 from symfrp.report.document import Block, Formula, Section, Table, Text, paragraphs
 from symfrp.workflows.clauses import BIAS_REMOVED
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.rivals import Contest
 from symfrp.workflows.scoring import metric_name, unseen
+
+_PLAIN = {"better": "", "unknown": "", "tie": ", a gap that could be luck", "worse": ", which is better"}
 
 
 def summary_section(result: Proposal) -> Section:
@@ -56,7 +58,11 @@ def _how_many(contests: list[Contest]) -> str:
 
 
 def _scores(contest: Contest, result: Proposal) -> str:
-    name = contest.rival.replace(BIAS_REMOVED, ", with its bias removed,")
+    about = [
+        f"status: {result.clauses.status_of(contest.rival)}",
+        *["bias removed"] * contest.rival.endswith(BIAS_REMOVED),
+    ]
+    name = f"{contest.rival.removesuffix(BIAS_REMOVED)} ({'; '.join(about)})"
     is_all = contest.tests == len(result.tests.rows)
     where = "" if is_all else f" on the {counted(contest.tests, 'test')} in its scope"
     verb = "at" if contest.difference.verdict == "better" else "scores"
@@ -77,9 +83,6 @@ def _accuracy(result: Proposal) -> str:
     return f"{opening} On {unseen(tests)} its {metric_name(tests)} is {score.headline:.3f}{bias}.{beside}"
 
 
-_PLAIN = {"better": "", "unknown": "", "tie": ", which is as good", "worse": ", which is better"}
-
-
 def _factors(result: Proposal) -> list[Block]:
     if isinstance(result.calibrated, str):
         return [Text(f"No safety margin can be given, so this is not a design equation. {result.calibrated}", "bad")]
@@ -89,24 +92,20 @@ def _factors(result: Proposal) -> list[Block]:
         "Characteristic / prediction": found.factors.characteristic,
         "Partial factor": found.factors.partial,
         "Design / prediction": found.factors.design,
-        **({} if phi is None else {"Or a resistance factor": phi}),
+        **({} if phi is None else {"Or φ on the prediction": phi}),
     }
     return [Table(pd.DataFrame([factors]), "g")]
 
 
 def _cautions(result: Proposal) -> list[str]:
-    proofs = result.appraisal.proofs
+    proofs, invalid = result.appraisal.proofs, result.score.invalid
     claims = {} if proofs is None else {"finite": proofs.defined, "positive": proofs.positive}
-    is_bounded = all(each.levels or each.range[1] - each.range[0] < float("inf") for each in result.equation.inputs)
-    unproved = [claim for claim, each in claims.items() if each.status != "proved" and is_bounded]
+    unproved = [claim for claim, each in claims.items() if each.status != "proved"]
     turning = [header for header, each in result.appraisal.trends.items() if each.verdict.status == "violated"]
-    return [
-        *([f"It is not proved {' and '.join(unproved)} over its whole range."] if unproved else []),
-        *([f"It rises in one place and falls in another with {', '.join(turning)}."] if turning else []),
-        *(
-            [f"{counted(result.score.invalid, 'held-out prediction was', 'held-out predictions were')} invalid."]
-            if result.score.invalid
-            else []
-        ),
-        *([] if isinstance(result.calibrated, str) else result.calibrated.warnings),
+    cautions = [
+        (unproved, f"It is not proved {' and '.join(unproved)} over its whole range."),
+        (turning, f"It rises in one place and falls in another with {quoted(turning)}."),
+        (invalid, f"{counted(invalid, 'held-out prediction was', 'held-out predictions were')} invalid."),
     ]
+    warnings = [] if isinstance(result.calibrated, str) else result.calibrated.warnings
+    return [*(text for applies, text in cautions if applies), *warnings]

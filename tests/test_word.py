@@ -1,0 +1,90 @@
+"""An equation in Word is the equation: pandoc reads it back, and it gives the same numbers."""
+
+import zipfile
+from dataclasses import replace
+
+import docx
+import numpy as np
+import pytest
+from builders import HOSTILE, equation, random_equation
+from word_files import formula_from, nodes, pandoc_blocks, plain_rows, table_rows, tex_in
+
+from symfrp import Equation
+from symfrp.algebra.operators import evaluate
+from symfrp.catalogue import catalogue
+from symfrp.equation import Lookup, Step, Variable
+from symfrp.equation.labels import latex_labels
+from symfrp.export import to_word
+from symfrp.export.layout import Math
+from symfrp.export.word import add_equation
+from symfrp.export.word_file import WordFile
+
+
+def read_back(equations, file):
+    """For each equation, its formulas as pandoc finds them. A table of its labels says which TeX is which symbol."""
+    word = WordFile("Equations")
+    for each in equations:
+        word.heading("Next", 1)
+        word.table(None, [[Math([label])] for label in latex_labels(each).values()])
+        add_equation(word, each)
+    word.save(file)
+    tables = []
+    for block in pandoc_blocks(file):
+        tables += [[]] if block["t"] == "Header" else []
+        tables[-1:] = [tables[-1] + nodes(block, "Table")] if tables else []
+    for each, (labels, steps, *_) in zip(equations, tables, strict=True):
+        symbols = dict(zip(tex_in(labels), latex_labels(each), strict=True))
+        sides = [" ".join(tex_in(cells[0])).split(" = ", 1) for cells in table_rows(steps)]
+        yield {symbols[left]: formula_from(right, symbols) for left, right in sides}
+
+
+def assert_same_numbers(original, formulas):
+    """Each step by itself, with its symbols over four decades, so that every branch and cap is met."""
+    rng, steps = np.random.default_rng(0), [each for each in original.steps if isinstance(each, Step)]
+    assert list(formulas) == [each.symbol for each in steps]
+    for step in steps:
+        values = {name: 10 ** rng.uniform(-1.5, 2.5, 300) for name in step.uses}
+        expected = evaluate(step.formula, values)
+        np.testing.assert_allclose(evaluate(formulas[step.symbol], values), expected, 1e-9, err_msg=original.name)
+
+
+def test_every_entry_of_the_catalogue_survives_word(tmp_path):
+    entries = list(catalogue().values())
+    for entry, formulas in zip(entries, read_back(entries, tmp_path / "all.docx"), strict=True):
+        assert_same_numbers(entry, formulas)
+
+
+def test_random_formulas_survive_word(tmp_path):
+    rng = np.random.default_rng(1)
+    long_ones = [
+        equation(" + ".join(f"{n}.5 * x^{n} / (y1 + {n})" for n in range(2, 14)), x=(1, 2), y1=(1, 2)),
+        equation(f"2 * min({' - '.join(['1.25 * x * y1'] * 9)}, x) / y1", x=(1, 2), y1=(1, 2)),
+    ]
+    drawn = [*(random_equation(rng) for _ in range(25)), *long_ones]
+    for each, formulas in zip(drawn, read_back(drawn, tmp_path / "all.docx"), strict=True):
+        assert_same_numbers(each, formulas)
+
+
+def test_the_export_states_the_kind_the_units_the_factors_and_the_scope(symfrp, tmp_path):
+    assert symfrp("export", "aci-440-1r-15-shear", "--out", tmp_path / "clause.docx").status == 0
+    said = [each.text for each in docx.Document(tmp_path / "clause.docx").paragraphs]
+    assert any(text.startswith("This is a nominal equation") for text in said) and "Status: confirmed" in said
+    assert any(text.startswith("It applies where") for text in said)
+    assert {"MPa", "mm", "N"} <= {row[2] for row in plain_rows(tmp_path / "clause.docx")}
+
+    drawn = random_equation(np.random.default_rng(0))
+    to_word(drawn, tmp_path / "drawn.docx")
+    rows = plain_rows(tmp_path / "drawn.docx")
+    assert all([level, repr(value), ""] in rows for level, value in drawn.steps[0].table)
+
+
+@pytest.mark.parametrize("text", [*HOSTILE, "</w:t><w:fldSimple w:instr='DDE x'/>", "{ INCLUDETEXT x }", "a\x00b\x1bc"])
+def test_users_text_stays_text(tmp_path, text):
+    base, shown = equation("2 * x", x=(1, 2)), text.replace("\x00", " ").replace("\x1b", " ")
+    variables = (replace(base.variables[0], header=text), Variable(symbol="kind", header="kind", levels=(text,)))
+    steps = (Lookup(symbol="k", by="kind", table=((text, 1.5),)), *base.steps)
+    named = Equation(result=base.result, variables=variables, steps=steps, kind="mean", name=text, notes=(text,))
+    to_word(named, tmp_path / "named.docx")
+    assert [each.text for each in docx.Document(tmp_path / "named.docx").paragraphs].count(shown) == 2
+    assert [shown, "1.5", ""] in plain_rows(tmp_path / "named.docx")
+    assert "<w:fldSimple" not in zipfile.ZipFile(tmp_path / "named.docx").read("word/document.xml").decode()
