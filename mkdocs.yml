@@ -41,7 +41,7 @@ plugins:
 nav:
   - Home: index.md
   - Tutorial:
-      - From a spreadsheet to a clause: tutorial.md
+      - From a workbook to a proposal: tutorial.md
       - The same in Python: tutorial-python.md
   - How-to:
       - Shape an equation: how-to-derive.md
@@ -52,6 +52,7 @@ nav:
       - methods.md
       - clauses.md
       - physics.md
+      - defending.md
       - anfis.md
       - comparing.md
       - calibration.md
@@ -60,6 +61,7 @@ nav:
       - architecture.md
   - Reference:
       - commands.md
+      - proposal.md
       - settings.md
       - python.md
       - api.md

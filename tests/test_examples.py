@@ -15,6 +15,7 @@ from symfrp.baselines import missing_extra
 from symfrp.gep import regressor
 from symfrp.workflows.compare import models
 from symfrp.workflows.jobs import SPECS
+from symfrp.workflows.propose import rivals
 
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
 
@@ -105,6 +106,7 @@ def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, monkeypatc
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 3000)
     monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
+    monkeypatch.setattr(rivals, "DEFAULT_MODELS", ("power-law",))
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # another process would not see these small budgets
     text, names = (ROOT / page).read_text(encoding="utf-8"), {}
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
@@ -132,8 +134,8 @@ def test_the_settings_page_has_every_setting_of_every_job(settings_page):
 
 
 def test_the_manual_names_only_options_that_exist(settings_page):
-    of_other_programs = {"--help", "--strict", "--host", "--dashboard-address", "--nworkers", "--nthreads"}
-    known = {*re.findall(OPTION, settings_page), *of_other_programs}
+    of_no_job = {"--help", "--strict", "--host", "--dashboard-address", "--nworkers", "--nthreads", "--original"}
+    known = {*re.findall(OPTION, settings_page), *of_no_job}
     of_scripts = {"benchmarks.md", "examples.md"}
     for page in [ROOT / "README.md", *(each for each in ROOT.glob("docs/*.md") if each.name not in of_scripts)]:
         assert set(re.findall(OPTION, page.read_text(encoding="utf-8"))) <= known, page.name

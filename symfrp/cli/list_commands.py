@@ -7,6 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from symfrp.cli.job_commands import Force
+from symfrp.errors import InputError, setting
+from symfrp.files import write_atomically
 
 
 def codes(
@@ -23,10 +25,12 @@ def codes(
 def datasets(
     name: Annotated[str | None, Argument(help="A data set to print as CSV.")] = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write it to this file instead.")] = None,
+    original: Annotated[bool, Option("--original", help="Write the workbook as its authors saved it.")] = False,
     force: Force = False,
 ) -> None:
     """List the public test databases, or fetch one."""
     from symfrp.datasets import DATASETS, load_dataset
+    from symfrp.datasets.named import original_file
     from symfrp.export import to_csv, write_csv
     from symfrp.report.terminal import Terminal
     from symfrp.runtime import claim_file
@@ -35,9 +39,15 @@ def datasets(
     if name is None:
         Terminal().document(datasets_document())
         return
-    table = load_dataset(name)
-    if out is None:
-        sys.stdout.write(to_csv(table))
+    if original:
+        workbook = original_file(name)
+        if out is None or out.suffix.lower() != workbook.suffix:
+            raise InputError(
+                f"The original is a workbook. Add {setting('out')}, with a name that ends in {workbook.suffix}."
+            )
+        write_atomically(claim_file(out, force), workbook.read_bytes())
+    elif out is None:
+        sys.stdout.write(to_csv(load_dataset(name)))
     else:
-        write_csv(table, claim_file(out, force))
+        write_csv(load_dataset(name), claim_file(out, force))
     print(f"Credit: {DATASETS[name].credit} ({DATASETS[name].licence}).", file=sys.stderr)

@@ -96,11 +96,22 @@ def load_dataset(name: str) -> pd.DataFrame:
     >>> len(load_dataset("alkali_ageing"))
     30
     """
+    if (dataset := _named(name)).original is None:
+        return load_alkali_ageing()
+    return dataset.tidy(read_table(original_file(name), dataset.sheet))
+
+
+def original_file(name: str) -> Path:
+    """The workbook as its authors saved it."""
+    if (original := _named(name).original) is None:
+        raise InputError(f"{name} comes with symfrp, and has no original workbook.")
+    return _fetch(original)
+
+
+def _named(name: str) -> Dataset:
     if name not in DATASETS:
         raise InputError(f'There is no data set "{name}".{suggestion(name, DATASETS)} Choose from {quoted(DATASETS)}.')
-    if (dataset := DATASETS[name]).original is None:
-        return load_alkali_ageing()
-    return dataset.tidy(read_table(_fetch(dataset.original), dataset.sheet))
+    return DATASETS[name]
 
 
 def _fetch(original: Original) -> Path:
