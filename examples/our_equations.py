@@ -61,7 +61,7 @@ def derive_one(name: str, root: Path, evaluations: int | None) -> str:
     ]
     lines += [
         f"\n```text\n{calibrated.design}\n```\n",
-        f"Valid for {'; '.join(f'{v.header} {range_text(v)}' for v in mean.variables)}.\n",
+        f"Valid for {'; '.join(map(range_text, mean.variables))}.\n",
     ]
     lines += ["| Model | Log error | Bias | Status |", "|---|---|---|---|"]
     lines += [

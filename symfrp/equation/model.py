@@ -15,6 +15,7 @@ from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation.binding import as_table, read_inputs
 from symfrp.equation.content import EquationContent, Kind
 from symfrp.equation.labels import as_display_math
+from symfrp.equation.limits import printed_ends
 from symfrp.equation.locating import locate
 from symfrp.equation.parts import Lookup, Parameter, Step
 from symfrp.equation.toml_format import encode, read_file
@@ -286,8 +287,10 @@ class Equation(EquationContent):
             if variable.levels:
                 flag([level not in (*variable.levels, None) for level in column], f"{variable.header} is a new level")
             else:
-                flag(column < low, f"{variable.header} is below {number_text(low)}")
-                flag(column > high, f"{variable.header} is above {number_text(high)}")
+                # The exact ends decide. The printed ones lie inside them, so the message is true of those too.
+                least, greatest = map(number_text, printed_ends(variable.range))
+                flag(column < low, f"{variable.header} is below {least}")
+                flag(column > high, f"{variable.header} is above {greatest}")
         for condition in self.scope:
             flag((evaluate(condition, values) != 1) & ~incomplete, f"outside the scope {as_text(condition)}")
         flag(np.isnan(values[self.result.symbol]) & ~incomplete, "the equation is undefined here")

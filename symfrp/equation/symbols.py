@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from symfrp.algebra.printers import number_text
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Symbol, Variable
-from symfrp.equation.wording import parameter_meaning, range_text, readable_names
+from symfrp.equation.wording import parameter_meaning, range_cell, readable_names
 
 Role = Literal["result", "input", "parameter", "step", "unused"]
 
@@ -22,7 +22,7 @@ class SymbolRow(NamedTuple):
     meaning: str
     unit: str
     limits: str
-    """An input's valid range, or a parameter's value."""
+    """An input's valid range, rounded inward, or a parameter's value."""
 
 
 def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRow]:
@@ -34,9 +34,8 @@ def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRo
 
     def variable_row(variable: Variable, role: Role) -> SymbolRow:
         name = names.get(variable.symbol, variable.symbol)
-        return SymbolRow(
-            variable, role, name, variable.header, variable.description, variable.unit, range_text(variable)
-        )
+        limits = range_cell(variable, name.removeprefix("(").removesuffix(")"))  # a ratio needs no brackets here
+        return SymbolRow(variable, role, name, variable.header, variable.description, variable.unit, limits)
 
     rows = [SymbolRow(result, "result", result.symbol, result.header, result.description, result.unit, "the result")]
     rows += [variable_row(each, "input") for each in equation.inputs]

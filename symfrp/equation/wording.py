@@ -1,6 +1,5 @@
 """An equation in words: what the terminal and every export say about it."""
 
-import math
 from itertools import islice
 from typing import Any
 
@@ -8,6 +7,7 @@ from symfrp.algebra.naming import ratio_names
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.columns import split_header
 from symfrp.equation.content import EquationContent
+from symfrp.equation.limits import NO_RANGE, limits_text
 from symfrp.equation.origin import AS_DERIVED, SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.safe_side import plain_safe_side
@@ -75,7 +75,7 @@ def source_notes(equation: EquationContent) -> list[str]:
 
 def idle_inputs_note(equation: EquationContent) -> list[str]:
     """A sentence on the variables that were tested but are not used, if there are any."""
-    unused = [f"{each.header}: {range_text(each)}" for each in equation.variables if each not in equation.inputs]
+    unused = [range_text(each) for each in equation.variables if each not in equation.inputs]
     return [f"Not in the equation, which still holds only for: {'; '.join(unused)}."] if unused else []
 
 
@@ -104,13 +104,18 @@ def parameter_meaning(parameter: Parameter) -> str:
 
 
 def range_text(variable: Variable) -> str:
-    """A variable's levels, or whichever ends of its valid range are stated."""
-    if variable.levels:
-        return ", ".join(variable.levels)
-    low, high = variable.range
-    if math.isinf(low):
-        return "no stated range" if math.isinf(high) else f"at most {number_text(high)}"
-    return f"at least {number_text(low)}" if math.isinf(high) else f"{number_text(low)} to {number_text(high)}"
+    """A variable's limits or levels under its header, for a sentence."""
+    name = header_with_unit(variable)
+    return limits_text(name, variable.range) or f"{name}: {_levels_text(variable)}"
+
+
+def range_cell(variable: Variable, name: str) -> str:
+    """A variable's limits about `name`, or its levels, for a table that has the header and unit beside them."""
+    return limits_text(name, variable.range) or _levels_text(variable)
+
+
+def _levels_text(variable: Variable) -> str:
+    return ", ".join(variable.levels) or NO_RANGE
 
 
 def readable_names(equation: EquationContent) -> dict[str, str]:

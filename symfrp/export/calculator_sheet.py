@@ -10,13 +10,14 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_excel, as_text
 from symfrp.equation import Equation, Lookup, Parameter, Variable
+from symfrp.equation.parts import UNBOUNDED
 from symfrp.equation.symbols import Role, SymbolRow, symbol_table
 from symfrp.equation.wording import ONE_STUDY, kind_statement, readable_names, remarks, step_text, title
 from symfrp.export.cell_formulas import INSIDE, OUTSIDE, Anchors, is_inside, range_flag, step_formula
 from symfrp.export.workbook import Book, Sheet
 
 _NAME, _SYMBOL, _VALUE, _UNIT, _LEAST, _GREATEST, _CHECK = range(7)
-_WIDTHS = (30, 14, 18, 10, 11, 11, 30)
+_WIDTHS = (30, 14, 18, 10, 14, 14, 30)
 _RESULT_ROW = 3
 _LINE_POINTS = 15
 _MOST_ROW_POINTS = 400
@@ -74,6 +75,7 @@ class _Calculator:
         for category in equation.variables:
             if category.levels:
                 self._write_levels(category)
+        self._write_exact_ends()
         self._heading(["Notes"])
         for remark in remarks(equation):
             self._wrap(self._next_row(), _NAME, remark)
@@ -91,11 +93,11 @@ class _Calculator:
         self.row += 1
         self.sheet.put_row(self._next_row(), [*heads, *[""] * (len(_WIDTHS) - len(heads))], "head")
 
-    def _wrap(self, row: int, column: int, text: str) -> None:
-        self.sheet.worksheet.merge_range(row, column, row, _CHECK, "", self.sheet.styles["wrapped"])
+    def _wrap(self, row: int, column: int, text: str, last_column: int = _CHECK) -> None:
+        self.sheet.worksheet.merge_range(row, column, row, last_column, "", self.sheet.styles["wrapped"])
         self.sheet.put(row, column, text, "wrapped")
         # A spreadsheet does not fit a merged cell's height to its text.
-        lines = len(text) // sum(_WIDTHS[column:]) + 1
+        lines = len(text) // sum(_WIDTHS[column : last_column + 1]) + 1
         self.sheet.worksheet.set_row(row, min(_LINE_POINTS * lines, _MOST_ROW_POINTS))
 
     def _symbols(self, role: Role) -> list[SymbolRow]:
@@ -104,13 +106,12 @@ class _Calculator:
     def _lay_out_variables(self, heading: str, role: Role) -> None:
         entries, takes_values = self._symbols(role), role == "input"
         if entries:
-            self._heading([heading, "Symbol", "Value" if takes_values else "", "Unit", "Least", "Greatest"])
+            self._heading([heading, "Symbol", "Value" if takes_values else "", "Unit", "Valid range"])
         for entry in entries:
             variable, row = cast(Variable, entry.part), self._next_row()
-            limits = [end if math.isfinite(end) else None for end in variable.range]
-            self.sheet.put_row(row, [entry.column, variable.symbol, None, entry.unit, *limits])
+            self.sheet.put_row(row, [entry.column, variable.symbol, None, entry.unit])
+            self._wrap(row, _LEAST, "listed below" if variable.levels else entry.limits, last_column=_GREATEST)
             self.sheet.put(row, _CHECK + 1, entry.meaning, "left")
-            self.anchors.limits[variable.symbol] = self.sheet.cell(row, _LEAST), self.sheet.cell(row, _GREATEST)
             if takes_values:
                 self.rows[variable.symbol] = row
                 self.sheet.put(row, _VALUE, self.values[variable.symbol], "text input" if variable.levels else "input")
@@ -167,6 +168,16 @@ class _Calculator:
         self.anchors.levels[category.symbol] = self.sheet.span(first, self.row, _NAME)
         for column, lookup in enumerate(lookups, start=1):
             self.anchors.factors[lookup.symbol] = self.sheet.span(first, self.row, column)
+
+    def _write_exact_ends(self) -> None:
+        """The printed limits are rounded inward, and would flag the tests at the ends."""
+        limited = [each for each in self.equation.variables if each.range != UNBOUNDED]
+        if limited:
+            self._heading(["Exact ends, for the range check", "", "", "Unit", "Least", "Greatest"])
+        for variable in limited:
+            ends = [end if math.isfinite(end) else None for end in variable.range]
+            self.sheet.put_row(row := self._next_row(), [f"Ends of {variable.symbol}", None, None, variable.unit, *ends])
+            self.anchors.limits[variable.symbol] = self.sheet.cell(row, _LEAST), self.sheet.cell(row, _GREATEST)
 
     def _write_formulas(self, scope_row: int) -> None:
         sheet, equation, cells, values = self.sheet, self.equation, self.cells, self.values

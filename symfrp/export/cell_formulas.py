@@ -60,7 +60,7 @@ def is_inside(variable: Variable, cell: str, anchors: Anchors) -> str:
         return f"SUMPRODUCT({_matches(anchors.levels[variable.symbol], cell)})=1"
     tests = [
         f"{cell}{sign}{limit}"
-        for sign, limit, end in zip((">=", "<="), anchors.limits[variable.symbol], variable.range, strict=True)
+        for sign, limit, end in zip((">=", "<="), anchors.limits.get(variable.symbol, ("", "")), variable.range, strict=True)
         if math.isfinite(end)
     ]
     return f"AND({','.join([f'ISNUMBER({cell})', *tests])})"

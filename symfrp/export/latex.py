@@ -1,6 +1,5 @@
 """An Equation as LaTeX: its steps, its tables of factors, and a table of symbols, units and ranges."""
 
-import math
 import re
 
 from symfrp.algebra.expression import Call, Expr
@@ -8,6 +7,7 @@ from symfrp.algebra.latex import as_latex, as_latex_lines, number_latex
 from symfrp.algebra.latex_text import escape
 from symfrp.equation import Equation, Lookup, Step, Variable
 from symfrp.equation.labels import latex_labels
+from symfrp.equation.limits import limits_latex
 from symfrp.equation.parts import Parameter
 from symfrp.equation.symbols import SymbolRow, symbol_table
 from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
@@ -82,20 +82,19 @@ def _steps(equation: Equation, labels: dict[str, str]) -> str:
 
 def _symbol_table(equation: Equation, labels: dict[str, str]) -> str:
     rows = [
-        [f"${labels[row.part.symbol]}$", escape(row.meaning or row.column), _unit(row.unit), _limits(row)]
+        [f"${labels[row.part.symbol]}$", escape(row.meaning or row.column), _unit(row.unit), _limits(row, labels)]
         for row in symbol_table(equation)
     ]
     columns = r"l>{\raggedright\arraybackslash}p{60mm}l>{\raggedright\arraybackslash}p{45mm}"
     return table(["Symbol", "Meaning", "Unit", "Valid range"], rows, columns)
 
 
-def _limits(row: SymbolRow) -> str:
+def _limits(row: SymbolRow, labels: dict[str, str]) -> str:
     """The row's limits, with their numbers typeset."""
     if isinstance(row.part, Parameter):
         return f"$= {number_latex(row.part.value)}$"
-    if isinstance(row.part, Variable) and all(map(math.isfinite, row.part.range)):
-        low, high = row.part.range
-        return f"${number_latex(low)}$ to ${number_latex(high)}$"
+    if isinstance(row.part, Variable) and (limits := limits_latex(labels[row.part.symbol], row.part.range)):
+        return f"${limits}$"
     return escape(row.limits)
 
 

@@ -1,12 +1,14 @@
 """A Document as text. Users' text is never read as markup, and cannot send control codes to the terminal."""
 
 import io
+import sys
 
 import pandas as pd
 import rich.table
 import rich.text
 from rich.console import Console
 
+from symfrp.equation.limits import with_ascii_signs
 from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.wording import step_lines
 from symfrp.errors import printable
@@ -74,7 +76,12 @@ class Terminal:
             self.table(_symbols(block))
 
     def _literal(self, text: str, style: str = "") -> rich.text.Text:
-        return rich.text.Text(printable(text, self.as_options), style=style)
+        return rich.text.Text(_for_encoding(printable(text, self.as_options), self.console.encoding), style=style)
+
+
+def _for_encoding(text: str, encoding: str) -> str:
+    """Only Unicode has both signs of a limit."""
+    return text if encoding.lower().startswith("utf") else with_ascii_signs(text)
 
 
 def _symbols(block: Formula) -> Table:
@@ -88,8 +95,8 @@ def _symbols(block: Formula) -> Table:
 
 
 def as_plain_text(document: Document) -> str:
-    """For Python's prompt, so a setting stays a keyword."""
+    """For Python's prompt, so a setting stays a keyword, and the signs are those that it can print."""
     stream = io.StringIO()
     console = Console(file=stream, force_terminal=False, force_jupyter=False, color_system=None)
     Terminal(console, as_options=False).document(document)
-    return stream.getvalue().strip("\n")
+    return _for_encoding(stream.getvalue().strip("\n"), getattr(sys.stdout, "encoding", None) or "utf-8")
