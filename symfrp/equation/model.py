@@ -14,6 +14,7 @@ from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation.binding import as_table, read_inputs
 from symfrp.equation.content import EquationContent, Kind
+from symfrp.equation.far_points import FAR, positions
 from symfrp.equation.labels import as_display_math
 from symfrp.equation.limits import printed_ends
 from symfrp.equation.locating import locate
@@ -248,7 +249,10 @@ class Equation(EquationContent):
         return values
 
     def flags(self, table: Any) -> list[str]:
-        """For each row, why the equation should not be trusted there; empty for a row inside its range and scope.
+        """For each row, why the equation should not be trusted there; empty if there is no reason.
+
+        A row is flagged outside the range or scope. A derived equation also flags one inside them that is far from
+        every test.
 
         Parameters
         ----------
@@ -263,9 +267,30 @@ class Equation(EquationContent):
         >>> area.flags({"b (mm)": [3, 60]})
         ['', 'b (mm) is above 50']
         """
+        flags, region = self.range_flags(table), self.origin.tested_region
+        if region is None or not (places := positions(self, self.evaluate(table))):
+            return flags
+        return [flag or (FAR if is_far else "") for flag, is_far in zip(flags, region.is_far(places), strict=True)]
+
+    def range_flags(self, table: Any) -> list[str]:
+        """As `flags`, for the range and scope alone. These say whether the equation applies to a test.
+
+        Parameters
+        ----------
+        table : DataFrame, Series, dict or 2-D array
+            The inputs by header, as in `predict`.
+
+        Examples
+        --------
+        >>> import sympy
+        >>> from symfrp import Equation
+        >>> area = Equation.from_sympy(sympy.Symbol("b") ** 2, result="A", units={"b": "mm", "A": "mm^2"}, ranges={"b": (1, 50)})
+        >>> area.range_flags({"b (mm)": [0.5, 3]})
+        ['b (mm) is below 1', '']
+        """
         rows = as_table(table, self.variables)
         if (extended := self.with_parameter_columns(rows.columns)) is not self:
-            return extended.flags(rows)
+            return extended.range_flags(rows)
         values = self.evaluate(rows)
         spare = [each for each in self.variables if each not in self.inputs and each.header in rows.columns]
         values.update(read_inputs(rows, spare, known_levels_only=()))

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from symfrp.equation.seen_tests import SeenTests
+from symfrp.equation.tested_region import TestedRegion
 from symfrp.errors import InputError
 
 SafeSide = Literal["lower", "higher"]
@@ -13,6 +14,9 @@ SafeSide = Literal["lower", "higher"]
 
 AS_DERIVED = "as_derived"
 """The key under which a derived equation keeps a copy of its steps."""
+
+REGION = "tested_region"
+"""The key under which a fitted equation says where its tests lie."""
 
 _OURS = "derived equation"
 
@@ -71,6 +75,8 @@ class Origin(_Record):
     calibration: Margin | None = None
     seen: SeenTests | None = None
     """The tests that its constants were fitted to, by symfrp or by its authors."""
+    tested_region: TestedRegion | None = None
+    """Where those tests lie, and those of its calibration."""
     conversion_steps: list[int] = []
     """The positions of the steps that only convert units."""
 
@@ -82,6 +88,7 @@ def read_origin(provenance: Mapping[str, Any]) -> Origin:
         return Origin.model_validate({
             **{key: str(provenance[key]) for key in ("status", "family") if key in provenance},
             **{key: provenance[key] for key in ("seen", "conversion_steps") if key in provenance},
+            REGION: provenance.get(REGION),
             "fit": provenance if provenance.keys() >= {"method", "data_sha256"} else None,
             "calibration": margin if isinstance(margin, Mapping) and "characteristic" in margin else None,
         })  # fmt: skip

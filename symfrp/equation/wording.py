@@ -8,7 +8,7 @@ from symfrp.algebra.printers import as_text, number_text
 from symfrp.columns import split_header
 from symfrp.equation.content import EquationContent
 from symfrp.equation.limits import NO_RANGE, limits_text
-from symfrp.equation.origin import AS_DERIVED, SafeSide
+from symfrp.equation.origin import AS_DERIVED, REGION, SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.safe_side import plain_safe_side
 
@@ -88,8 +88,8 @@ def current_notes(equation: EquationContent) -> list[str]:
 
 
 def readable_record(equation: EquationContent) -> dict[str, Any]:
-    """Its provenance without what only a program can read: fingerprints, and copies of this or another equation."""
-    record = {key: value for key, value in equation.provenance.items() if key not in ("seen", AS_DERIVED)}
+    """Its provenance without what only a program can read: fingerprints, the region, and copies of equations."""
+    record = {key: value for key, value in equation.provenance.items() if key not in ("seen", REGION, AS_DERIVED)}
     if isinstance(settings := record.get("settings"), dict):
         is_copy = {name: isinstance(value, dict) and "equation_file" in value for name, value in settings.items()}
         record["settings"] = {name: "an equation" if is_copy[name] else value for name, value in settings.items()}

@@ -13,7 +13,7 @@ from symfrp.equation import Equation, Lookup, Parameter, Variable
 from symfrp.equation.parts import UNBOUNDED
 from symfrp.equation.symbols import Role, SymbolRow, symbol_table
 from symfrp.equation.wording import ONE_STUDY, kind_statement, readable_names, remarks, step_text, title
-from symfrp.export.cell_formulas import INSIDE, OUTSIDE, Anchors, is_inside, range_flag, step_formula
+from symfrp.export.cell_formulas import FAR_FROM_TESTS, OUTSIDE, Anchors, is_inside, range_flag, step_formula, verdict
 from symfrp.export.workbook import Book, Sheet
 
 _NAME, _SYMBOL, _VALUE, _UNIT, _LEAST, _GREATEST, _CHECK = range(7)
@@ -25,7 +25,7 @@ _MOST_ROW_POINTS = 400
 
 def example_inputs(equation: Equation, table: pd.DataFrame | None) -> pd.DataFrame:
     """One row to start from: the first test inside the valid range, or else each variable's example."""
-    if table is not None and "" in (flags := equation.flags(table)):
+    if table is not None and "" in (flags := equation.range_flags(table)):
         values = equation.evaluate(table.iloc[[flags.index("")]])
         return pd.DataFrame({each.header: values[each.symbol] for each in equation.inputs}, index=[0])
     return pd.DataFrame({each.header: [_example(each)] for each in equation.inputs}, index=[0])
@@ -176,7 +176,9 @@ class _Calculator:
             self._heading(["Exact ends, for the range check", "", "", "Unit", "Least", "Greatest"])
         for variable in limited:
             ends = [end if math.isfinite(end) else None for end in variable.range]
-            self.sheet.put_row(row := self._next_row(), [f"Ends of {variable.symbol}", None, None, variable.unit, *ends])
+            self.sheet.put_row(
+                row := self._next_row(), [f"Ends of {variable.symbol}", None, None, variable.unit, *ends]
+            )
             self.anchors.limits[variable.symbol] = self.sheet.cell(row, _LEAST), self.sheet.cell(row, _GREATEST)
 
     def _write_formulas(self, scope_row: int) -> None:
@@ -197,8 +199,8 @@ class _Calculator:
         result = equation.result
         sheet.put_row(_RESULT_ROW, [f"Result: {result.header}", result.symbol, None, result.unit], "bold")
         sheet.formula(_RESULT_ROW, _VALUE, cells[result.symbol], values[result.symbol], "result")
-        verdict = OUTSIDE if equation.flags(self.example)[0] else INSIDE
-        sheet.formula(_RESULT_ROW, _CHECK, range_flag(equation, cells, self.anchors), verdict)
+        shown = verdict(equation.flags(self.example)[0])
+        sheet.formula(_RESULT_ROW, _CHECK, range_flag(equation, cells, self.anchors), shown)
         highlight_outside(sheet, _RESULT_ROW, self.row, _CHECK)
 
     def _write_check(self, row: int, test: str, holds: bool) -> None:
@@ -206,6 +208,7 @@ class _Calculator:
 
 
 def highlight_outside(sheet: Sheet, first_row: int, last_row: int, column: int) -> None:
-    """Make these cells of a column stand out whenever they say that an input is out of range."""
-    rule = {"type": "cell", "criteria": "==", "value": f'"{OUTSIDE}"', "format": sheet.styles["warning"]}
-    sheet.worksheet.conditional_format(first_row, column, last_row, column, rule)
+    """Make these cells of a column stand out whenever they say that a point is out of range, or far from the tests."""
+    for warning in (OUTSIDE, FAR_FROM_TESTS):
+        rule = {"type": "cell", "criteria": "==", "value": f'"{warning}"', "format": sheet.styles["warning"]}
+        sheet.worksheet.conditional_format(first_row, column, last_row, column, rule)

@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from symfrp.algebra.expression import Number
 from symfrp.algebra.printers import as_excel
 from symfrp.equation import Equation, Lookup, Parameter, Step, Variable
+from symfrp.equation.far_points import FAR
+from symfrp.export.region_sheet import is_near
 from symfrp.export.workbook import require_fit
 
 INSIDE, OUTSIDE = "inside the valid range", "OUTSIDE THE VALID RANGE"
+FAR_FROM_TESTS = "FAR FROM EVERY TEST"
 
 
 @dataclass
@@ -60,7 +63,9 @@ def is_inside(variable: Variable, cell: str, anchors: Anchors) -> str:
         return f"SUMPRODUCT({_matches(anchors.levels[variable.symbol], cell)})=1"
     tests = [
         f"{cell}{sign}{limit}"
-        for sign, limit, end in zip((">=", "<="), anchors.limits.get(variable.symbol, ("", "")), variable.range, strict=True)
+        for sign, limit, end in zip(
+            (">=", "<="), anchors.limits.get(variable.symbol, ("", "")), variable.range, strict=True
+        )
         if math.isfinite(end)
     ]
     return f"AND({','.join([f'ISNUMBER({cell})', *tests])})"
@@ -74,4 +79,12 @@ def range_flag(equation: Equation, cells: dict[str, str], anchors: Anchors) -> s
             inside = is_inside(each, cells[each.symbol], anchors)
             tests.append(inside if each in equation.inputs else f"OR(ISBLANK({cells[each.symbol]}),{inside})")
     tests += [as_excel(condition, cells) for condition in equation.scope]
-    return require_fit(f'IF(IFERROR(AND({",".join(tests)}),FALSE),"{INSIDE}","{OUTSIDE}")', "range check")
+    if_inside = f'"{INSIDE}"'
+    if near := is_near(equation, cells):
+        if_inside = f'IF(IFERROR({near},FALSE),{if_inside},"{FAR_FROM_TESTS}")'
+    return require_fit(f'IF(IFERROR(AND({",".join(tests)}),FALSE),{if_inside},"{OUTSIDE}")', "range check")
+
+
+def verdict(flag: str) -> str:
+    """What `range_flag` shows for a row to which `Equation.flags` gives this flag."""
+    return {"": INSIDE, FAR: FAR_FROM_TESTS}.get(flag, OUTSIDE)

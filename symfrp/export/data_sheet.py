@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 from symfrp.columns import levels_in, numbers_in
 from symfrp.equation import Equation
 from symfrp.export.calculator_sheet import highlight_outside
-from symfrp.export.cell_formulas import INSIDE, OUTSIDE, Anchors, range_flag, step_formula
+from symfrp.export.cell_formulas import Anchors, range_flag, step_formula, verdict
 from symfrp.export.workbook import Book, Sheet, number_style
 
 PREDICTED, CHECK, RATIO, LOG_RATIO = "Predicted", "Range check", "Test / predicted", "ln(test / predicted)"
@@ -48,7 +48,7 @@ def write_data(
     for step in equation.steps:
         formula, column = step_formula(step, equation, marked, anchors), columns[step.symbol]
         _fill(sheet, column, formula, values[step.symbol], number_style(values[step.symbol]))
-    _fill(sheet, predicted + 1, range_flag(equation, marked, anchors), [OUTSIDE if flag else INSIDE for flag in flags])
+    _fill(sheet, predicted + 1, range_flag(equation, marked, anchors), map(verdict, flags))
     highlight_outside(sheet, 1, max(len(table), 1), predicted + 1)
 
     for column, (name, factor) in enumerate(margins.items(), len(headers) - len(margins)):

@@ -11,6 +11,7 @@ from symfrp.equation.binding import as_table
 from symfrp.errors import InputError
 from symfrp.export.calculator_sheet import example_inputs, write_calculator
 from symfrp.export.data_sheet import write_data
+from symfrp.export.region_sheet import write_region
 from symfrp.export.workbook import Book
 from symfrp.files import PathLike
 
@@ -20,7 +21,7 @@ MAX_ROWS = 1_048_575
 def to_excel(
     equation: Equation, path: PathLike, data: Any = None, target: Any = None, margins: Mapping[str, float] | None = None
 ) -> None:
-    """Write the sheets Calculator and Data.
+    """Write the sheets Calculator and Data, and Region if the equation records where its tests lie.
 
     Parameters
     ----------
@@ -56,3 +57,4 @@ def to_excel(
     with Book(path) as book:
         anchors = write_calculator(book, equation, example_inputs(equation, table), margins or {})
         write_data(book, equation, table, anchors, margins or {})
+        write_region(book, equation)

@@ -18,6 +18,7 @@ _MODULE = '''\
 Written by symfrp. `predict(table)` takes a DataFrame, or a dict of columns or single values, under the headers in
 INPUTS. A column named after a parameter sets it. It gives one float a row, and NaN where an input is empty or
 impossible, or the equation is undefined. `in_range(table)` says which rows lie inside the valid range and scope.
+It does not say whether a row is far from every test.
 """
 
 import numpy as np

@@ -21,7 +21,9 @@ from symfrp.columns import (
     unit_of,
 )
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.origin import REGION
 from symfrp.equation.seen_tests import SeenTests
+from symfrp.equation.tested_region import TestedRegion
 from symfrp.errors import InputError, listed
 from symfrp.version import __version__
 
@@ -123,7 +125,20 @@ class Sample:
         columns = {each.header: self.values[each.symbol] for each in equation.inputs if not each.levels}
         tests = pd.DataFrame({**columns, self.result.header: self.y})
         seen = SeenTests.record(self.result, self.variables, equation.inputs, tests)
-        return equation.with_provenance(steps_sha256=derived.steps_sha256, seen=seen.model_dump(exclude_defaults=True))
+        records = {"seen": seen, REGION: self._region(equation.inputs)}
+        entries = {key: record.model_dump(exclude_defaults=True) for key, record in records.items() if record}
+        return equation.with_provenance(steps_sha256=derived.steps_sha256, **entries)
+
+    def _region(self, inputs: Iterable[Variable]) -> TestedRegion | None:
+        numeric = tuple(each for each in inputs if not each.levels)
+        if numeric not in self._regions:
+            self._regions[numeric] = TestedRegion.record(numeric, self.values, self.studies)
+        return self._regions[numeric]
+
+    @cached_property
+    def _regions(self) -> dict[tuple[Variable, ...], TestedRegion | None]:
+        """Those worked out so far. Many members of a front use the same inputs."""
+        return {}
 
     @cached_property
     def fingerprint(self) -> str:

@@ -186,7 +186,7 @@ def _enter(
     reasons += [f"{name} was not fitted to"] if overlap.seen.any() else []
     if not usable.any():
         raise InputError(f"There are no tests that {' and that '.join(reasons)}.")
-    in_scope = np.array([not flag for flag in binding.equation.flags(table)])
+    in_scope = np.array([not flag for flag in binding.equation.range_flags(table)])
     inside = usable & in_scope
     measured, predicted = tests.target.to_numpy()[inside], binding.equation.predict(table)[inside]
     if slip := slip_of_units(binding.equation.result, measured, predicted, _MOST_BIAS):

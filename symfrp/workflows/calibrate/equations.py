@@ -13,6 +13,8 @@ from symfrp.catalogue.binding import range_as_scope
 from symfrp.columns import split_header
 from symfrp.data import TestData
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.far_points import positions
+from symfrp.equation.origin import REGION
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.equation.wording import current_notes
 from symfrp.workflows.conditions import with_conditions
@@ -23,6 +25,7 @@ def calibrated_equations(
 ) -> tuple[Equation, Equation]:
     """Both hold only over the tests that they were calibrated on."""
     formula = with_conditions(_within_the_tests(_with_true_score(binding.equation), binding.worked_out, tests), tests)
+    formula = _with_tests_in_region(formula, tests)
     taken = {part.symbol for part in (*formula.variables, *formula.parameters, *formula.steps)}
     name, unit = split_header(formula.result.header)[0], formula.result.unit
 
@@ -83,6 +86,14 @@ def _within_the_tests(equation: Equation, worked_out: Sequence[str], tests: Test
     ratios = [step.symbol for step in steps if step.symbol in worked_out and len(step.uses) > 1]
     limits = [limit for symbol in ratios for limit in range_as_scope(symbol, *_outward(values[symbol]))]
     return equation.restated(variables=tuple(variables.values()), steps=tuple(steps), scope=(*equation.scope, *limits))
+
+
+def _with_tests_in_region(equation: Equation, tests: TestData) -> Equation:
+    """A test that the margin rests on is not far from every test, even if the fit never saw it."""
+    region, places = equation.origin.tested_region, positions(equation, equation.evaluate(tests.inputs))
+    if region is None or not places:
+        return equation
+    return equation.with_provenance(**{REGION: region.including(places).model_dump(exclude_defaults=True)})
 
 
 def _tested_part(variable: Variable, tests: TestData) -> Variable:

@@ -136,7 +136,7 @@ def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> T
             overlap.seen,
             f"that the equation did not see, which rests only on tests where {listed(formula.origin.fit.only_where)}",
         )
-    flags = formula.flags(tests.inputs)
+    flags = formula.range_flags(tests.inputs)
     if all(flags):
         raise InputError(f"No test lies inside the equation's range and scope. In row {tests.rows[0]}, {flags[0]}.")
     return tests.keeping(np.array([not flag for flag in flags]), "outside the equation's range or scope")

@@ -22,7 +22,7 @@ def typical_example(equation: Equation, tests: TestData) -> Example:
     """The test inside the scope whose inputs are nearest the middle of their ranks. Its result plays no part."""
     numbers = tests.inputs[[each.header for each in equation.inputs if not each.levels]]
     distances = ((numbers.rank(pct=True) - 0.5) ** 2).sum(axis=1).to_numpy()
-    is_flagged = np.array([bool(flag) for flag in equation.flags(tests.inputs)])
+    is_flagged = np.array([bool(flag) for flag in equation.range_flags(tests.inputs)])
     place = int(np.lexsort((distances, is_flagged))[0])
     values = {symbol: column.tolist()[0] for symbol, column in equation.evaluate(tests.inputs.iloc[[place]]).items()}
     study = None if tests.studies is None else str(tests.studies[place])

@@ -88,5 +88,5 @@ def _tests_for(equation: Equation, spec: ProposeSpec, source: Source) -> TestDat
     tests = source.tests_to_fit(spec)
     if missing := [each.header for each in equation.inputs if each.header not in tests.inputs]:
         tests = source.tests_to_fit(spec.model_copy(update={"inputs": [*tests.inputs.columns, *missing]}))
-    is_inside = np.array([not flag for flag in equation.flags(tests.inputs)])
+    is_inside = np.array([not flag for flag in equation.range_flags(tests.inputs)])
     return tests.keeping(is_inside, "outside the equation's range or scope")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from symfrp.columns import row_labels
+from symfrp.equation.far_points import FAR
 from symfrp.equation.wording import header_with_unit, kind_statement
 from symfrp.errors import InputError, listed, setting
 from symfrp.export import write_csv
@@ -48,7 +49,16 @@ def predict(spec: PredictSpec) -> Predictions:
     if equation.origin.status:
         notes.append(f"Status: {equation.origin.status}.")
     notes.append(f'"predicted" is {header_with_unit(equation.result)}. {kind_statement(equation)}')
-    if flagged := row_labels(table[table["flag"] != ""]):
-        how_many = f"{len(flagged)} of {len(table)} rows are outside the valid range or incomplete"
-        notes.append(f'Warning: {how_many} (row {listed(flagged)}). The column "flag" says why.')
-    return Predictions(table, notes)
+    return Predictions(table, [*notes, *_warnings(table)])
+
+
+def _warnings(table: pd.DataFrame) -> list[str]:
+    is_far = table["flag"] == FAR
+    warnings = []
+    if outside := row_labels(table[(table["flag"] != "") & ~is_far]):
+        how_many = f"{len(outside)} of {len(table)} rows are outside the valid range or incomplete"
+        warnings.append(f'Warning: {how_many} (row {listed(outside)}). The column "flag" says why.')
+    if far := row_labels(table[is_far]):
+        how_many = f"{len(far)} of {len(table)} rows are {FAR}"
+        warnings.append(f"Warning: {how_many} (row {listed(far)}). No test had such a combination of inputs.")
+    return warnings

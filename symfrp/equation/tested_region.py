@@ -1,0 +1,175 @@
+"""Where an equation's tests lie inside its valid range: balls of one radius, about centres on a coarse grid."""
+
+import base64
+import math
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, model_validator
+
+from symfrp.algebra.expression import Expr, Name, call, rescaled
+from symfrp.algebra.operators import evaluate
+from symfrp.equation.parts import Variable
+from symfrp.units import SAME, Conversion
+
+GRID = 20
+"""The steps from an input's least tested value to its greatest. Every distance is in these steps."""
+MOST_CENTRES = 200
+"""For the tests of a fit. Those of a calibration may add as many again."""
+
+_LEAST_SPACING = GRID / 4
+"""Halfway between the levels of an input that was tested at three. Interpolating so far is not worth a flag."""
+_NEAR_SHARE = 0.9
+"""The share of the tests that lie within the spacing of another study."""
+_OWN_SHARE = 0.1
+"""Where no studies are named, this share of the tests, the nearest, stands for a test's own study."""
+_MOST_COMPARED = 1000
+"""The spacing is measured on at most so many tests."""
+_ROWS_AT_ONCE = 1000
+
+
+class Axis(BaseModel):
+    """One input, on a logarithmic scale from 0 at its least tested value to `GRID` at its greatest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    header: str
+    unit: str = ""
+    least: FiniteFloat
+    greatest: FiniteFloat
+    shift: FiniteFloat = 0.0
+    """Added before the logarithm is taken, for an input that reaches zero."""
+
+    @model_validator(mode="after")
+    def _require_a_scale(self) -> Self:
+        if not 0 < self.least + self.shift < self.greatest + self.shift:
+            raise ValueError("the ends do not make a logarithmic scale")
+        return self
+
+    @classmethod
+    def spanning(cls, variable: Variable, column: np.ndarray) -> Self:
+        """For a column that varies. If it reaches zero, its scale is about linear up to its median."""
+        least, greatest = float(column.min()), float(column.max())
+        shift = 0.0 if least > 0 else float(f"{np.median(column[column > least] - least):.2g}") - least
+        return cls(header=variable.header, unit=variable.unit, least=least, greatest=greatest, shift=shift)
+
+    def position(self, symbol: str, change: Conversion = SAME) -> Expr:
+        """The formula for a symbol's place on this axis. `change` takes the symbol's unit to that of the axis."""
+        start, end = self.least + self.shift, self.greatest + self.shift
+        relative = rescaled(Name(symbol), change.factor / start, (change.offset + self.shift) / start)
+        return call("mul", GRID / math.log(end / start), call("ln", relative))
+
+
+class TestedRegion(BaseModel):
+    """It holds no result, and no input more finely than a step of the grid."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    axes: Annotated[dict[str, Axis], Field(min_length=1)]
+    """By the symbol that the input had in the fit."""
+    spacing: Annotated[FiniteFloat, Field(gt=0)]
+    """How far a test may lie from those of every other study, and still be usual."""
+    radius: Annotated[FiniteFloat, Field(gt=0)]
+    """The spacing, plus the farthest that any test lies from a centre. Beyond it, no test is within the spacing."""
+    centres: str
+    """In base 64: for each centre, a byte for each axis, in the alphabetical order of their symbols."""
+
+    @model_validator(mode="after")
+    def _require_whole(self) -> Self:
+        if not 0 < len(self.points()) <= 2 * MOST_CENTRES:
+            raise ValueError("there are no centres, or too many")
+        if self.points().max() > GRID or self.radius < self.spacing:
+            raise ValueError("the centres and the radius do not fit the grid")
+        return self
+
+    @classmethod
+    def record(
+        cls, variables: Sequence[Variable], values: Mapping[str, np.ndarray], studies: np.ndarray | None
+    ) -> Self | None:
+        """From complete tests by symbol, and a number for each one's study. None if no numeric input varies."""
+        varying = [each for each in variables if not each.levels and _varies(values[each.symbol])]
+        if not varying:
+            return None
+        axes = {each.symbol: Axis.spanning(each, values[each.symbol]) for each in varying}
+        tests = np.column_stack([evaluate(axes[symbol].position(symbol), values) for symbol in sorted(axes)])
+        centres, reach = _spread_centres(tests)
+        spacing = _rounded_up(max(_spacing(tests, studies), _LEAST_SPACING))
+        return cls(axes=axes, spacing=spacing, radius=_rounded_up(spacing + reach), centres=_encoded(centres))
+
+    def points(self, symbols: Sequence[str] | None = None) -> np.ndarray:
+        """A row for each centre, and a column for each axis, or for each of these."""
+        order = sorted(self.axes)
+        steps = np.frombuffer(base64.b64decode(self.centres, validate=True), dtype=np.uint8)
+        columns = [order.index(symbol) for symbol in symbols or order]
+        return steps.reshape(-1, len(order))[:, columns].astype(float)
+
+    def is_far(self, positions: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Which rows lie in no ball, from their places on some of the axes. A row with no place lies in none."""
+        rows = np.column_stack(list(positions.values()))
+        return ~(_to_nearest(rows, self.points(list(positions))) <= self.radius)
+
+    def including(self, positions: Mapping[str, np.ndarray]) -> Self:
+        """The region on these axes alone, grown to hold more tests."""
+        symbols = sorted(positions)
+        tests = np.column_stack([positions[symbol] for symbol in symbols])
+        outlying = tests[self.is_far(positions) & np.isfinite(tests).all(axis=1)]
+        if not len(outlying):
+            return self
+        added, reach = _spread_centres(outlying)
+        return type(self)(
+            axes={symbol: self.axes[symbol] for symbol in symbols},
+            spacing=self.spacing,
+            radius=max(self.radius, _rounded_up(self.spacing + reach)),
+            centres=_encoded(np.vstack([self.points(symbols), added])),
+        )
+
+
+def _varies(column: np.ndarray) -> bool:
+    """By more than the noise of arithmetic, which would make a scale of nothing."""
+    return not math.isclose(column.min(), column.max())
+
+
+def _spread_centres(tests: np.ndarray) -> tuple[np.ndarray, float]:
+    """Points of the grid that stand for the tests, and the farthest that a test lies from them.
+
+    Each new centre is the occupied point that is farthest from those before it.
+    """
+    occupied = np.unique(np.clip(np.round(tests), 0, GRID), axis=0)
+    chosen, gaps = [0], np.full(len(occupied), np.inf)
+    while len(chosen) < min(len(occupied), MOST_CENTRES):
+        gaps = np.minimum(gaps, _distances(occupied[chosen[-1:]], occupied)[0])
+        chosen.append(int(gaps.argmax()))
+    centres = occupied[sorted(chosen)]
+    return centres, float(_to_nearest(tests, centres).max())
+
+
+def _spacing(tests: np.ndarray, studies: np.ndarray | None) -> float:
+    """The distance within which most tests have a test of another study."""
+    order = np.lexsort(tests.T)  # so that the order of the rows plays no part
+    rows = order[:: math.ceil(len(tests) / _MOST_COMPARED)]
+    distances = _distances(tests[rows], tests[rows])
+    if studies is None or len(np.unique(studies[rows])) == 1:
+        nearest = np.quantile(distances, _OWN_SHARE, axis=1)
+    else:
+        nearest = np.where(studies[rows, None] == studies[rows], np.inf, distances).min(axis=1)
+    return float(np.quantile(nearest, _NEAR_SHARE))
+
+
+def _to_nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    batches = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
+    return np.concatenate([_distances(batch, centres).min(axis=1) for batch in batches])
+
+
+def _distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    from scipy.spatial.distance import cdist
+
+    return cdist(rows, others)
+
+
+def _rounded_up(distance: float) -> float:
+    return math.ceil(distance * 10) / 10
+
+
+def _encoded(centres: np.ndarray) -> str:
+    return base64.b64encode(centres.astype(np.uint8).tobytes()).decode()
