@@ -105,6 +105,14 @@ def test_the_record_is_small_for_many_tests_and_holds_no_result(shear):
     assert REGION not in readable_record(shear)
 
 
+def test_an_equation_of_very_many_inputs_still_fits_a_workbook(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (200, 70))).add_prefix("x")
+    equation = PowerLawRegressor().fit(table, (table**0.3).prod(axis=1)).equation_
+    to_excel(equation, tmp_path / "wide.xlsx", data=table[:2])
+    assert len(equation.inputs) == 70 and not any(equation.flags(table))
+    assert "Region" in openpyxl.load_workbook(tmp_path / "wide.xlsx").sheetnames
+
+
 def test_the_record_survives_saving_and_other_units_and_columns(shear, box, tmp_path):
     shear.save(tmp_path / "shear.toml")
     us, expected = in_us_units(box), are_far(shear, box)

@@ -18,6 +18,8 @@ GRID = 20
 MOST_CENTRES = 200
 """For the tests of a fit. Those of a calibration may add as many again."""
 
+_MOST_AXES = 20
+"""More would crowd the workbook's range check out of its cell. Leaving an axis out only brings a point nearer."""
 _LEAST_SPACING = GRID / 4
 """Halfway between the levels of an input that was tested at three. Interpolating so far is not worth a flag."""
 _NEAR_SHARE = 0.9
@@ -91,7 +93,7 @@ class TestedRegion(BaseModel):
         varying = [each for each in variables if not each.levels and _varies(values[each.symbol])]
         if not varying:
             return None
-        axes = {each.symbol: Axis.spanning(each, values[each.symbol]) for each in varying}
+        axes = {each.symbol: Axis.spanning(each, values[each.symbol]) for each in varying[:_MOST_AXES]}
         tests = np.column_stack([evaluate(axes[symbol].position(symbol), values) for symbol in sorted(axes)])
         centres, reach = _spread_centres(tests)
         spacing = _rounded_up(max(_spacing(tests, studies), _LEAST_SPACING))
