@@ -18,9 +18,10 @@ from symfrp.fitting.scores import log_error
 from symfrp.units import conversion
 
 CATALOGUE = {name: each for name, each in catalogue().items() if "method" not in each.provenance}
-LEVELS = {"substrate": "clay brick", "fibre": "carbon", "position": "1", "surface": "1"}
+LEVELS = {"substrate": "clay brick", "fibre": "carbon", "position": "1", "surface": "1", "scheme": "U"}
 BOND_MEANS = {"db": 14.80, "fc": 40.09, "cd": 3.60, "ld": 30.31}
 SHORT, PUBLIC = {"lb": 50}, {"fco": 20, "D": 400, "t": 0.501, "e_max": 0.004, "psi_f": 0.95}
+WRAP, SIDES = {"scheme": "wrap"}, {"scheme": "side"}
 
 # Each entry's worked example, on its example inputs with these changes: the printed value of each named step.
 WORKED = [
@@ -69,6 +70,40 @@ WORKED = [
     ("bar-bond-gep-printed", BOND_MEANS, "A=-2.698 B=5.267 C=-37.612 D=40.122 E=1.017 BS=6.096"),
     ("kim-oh-2021-bfrp-quadratic", {"ED": 200}, "TS=-506"),
     ("kim-oh-2021-gfrp-quadratic", {"TP": 20, "ED": 0}, "TS=898"),
+    ("aci-440-2r-17-debonding-strain", {}, "efd=0.011528"),
+    ("aci-440-2r-17-debonding-strain", {"tf": 0.495}, "efd=0.006655"),
+    ("aci-440-2r-17-sheet-share", WRAP, "Le=51.453 k1=1.07277 Vf=60720"),
+    ("aci-440-2r-17-sheet-share", {}, "kv=0.26945 Vf=60720"),
+    ("aci-440-2r-17-sheet-share", SIDES, "kv=0.22967 Vf=52297"),
+    ("chen-teng-2003-sheet-share-mean", {}, "he=360 smax=1179.86 Dd=0.91598 Vf=64195"),
+    ("chen-teng-2003-sheet-share-mean", SIDES, "Dd=0.83196 Vf=58307"),
+    ("chen-teng-2003-sheet-share-mean", WRAP, "Vf=102465"),
+    ("aci-440-1r-15-flexure", {}, "rho_b=0.005633 ff=508.75 Mn=147.576e6"),
+    ("aci-440-1r-15-flexure", {"rho": 0.004}, "Mn=83.106e6"),
+    ("aci-440-1r-15-stirrup-share", {}, "ffb=315 ffv=200 Vf=83733"),
+    ("aashto-gfrp-2018-shear", {}, "Vc=29756"),
+    ("aashto-gfrp-2018-stirrup-share", {}, "Vf=75360"),
+    ("en-1992-2004-shear", {}, "v=0.97555 Vc=78044"),
+    ("en-1992-2004-shear", {"gamma_c": 1.5}, "Vc=52029"),
+    ("en-1992-2004-punching", {}, "v=1.14293 Vmax=1205453 Vc=528883"),
+    ("en-1992-2023-shear", {}, "tau=0.90287 tau_min=0.78710 Vc=65006"),
+    ("en-1992-2023-shear-with-span", {}, "acs=1200 Vc=68199"),
+    ("en-1992-2023-punching", {}, "kpb=1.91163 tau=2.17583 Vc=545449"),
+    ("aci-318-19-shear", {}, "lambda_s=0.87706 Vc=56438"),
+    ("aci-318-19-shear-with-stirrups", {}, "Va=76933 Vb=64349 V0=56438 Vs=67200 Vn=144133"),
+    ("aci-318-19-punching", {}, "Vc=504026"),
+    ("aci-318-19-wall-shear", {}, "alpha_c=0.21 Vn=895176"),
+    ("fib-mc2010-shear-level-1", {}, "Vc=50561"),
+    ("fib-mc2010-shear-level-2", {}, "m=800 V0=155730 Vc=73696.5"),
+    ("aisc-360-22-circular-tube", {}, "Pno=2353.0e3 Pe=12364.1e3 Pn=2172.9e3"),
+    ("aisc-360-22-rectangular-tube", {}, "Pno=2854.6e3 Pe=20990.0e3 Pn=2696.6e3"),
+    ("en-1994-2004-circular-tube", {}, "lambda_=0.44579 eta_a=0.97289 eta_c=0.03129 Npl=2382.6e3 Nb=2240.4e3"),
+    ("en-1994-2004-rectangular-tube", {}, "lambda_=0.38606 Nb=2933.0e3"),
+    ("en-1998-3-2005-masonry-flexure", {}, "V=174555"),
+    ("ntc-masonry-flexure", {}, "V=173912"),
+    ("en-1996-2005-masonry-sliding", {}, "V4=154853 V=145800"),
+    ("en-1998-3-2005-masonry-sliding", {}, "V=105300"),
+    ("turnsek-cacovic-masonry-cracking", {}, "V=113201"),
     # These have no printed example, so they are worked out from their constants.
     ("kim-oh-2021-bfrp-linear", {}, "TS=495.9"),
     ("kim-oh-2021-gfrp-linear", {}, "TS=480.1"),
@@ -78,6 +113,10 @@ WORKED = [
     ("fib-90-simplified-characteristic", {}, f"F={11963.5 * 0.17 / 0.25:.0f}"),
     ("aci-440-2r-17-rectangular-strength", {}, "D=540.8 A=0.5001 ka=0.2223 fl=7.031 fcc=35.16"),
     ("aci-440-2r-17-rectangular-strain", {}, "kb=0.6126 ecu=0.00952"),
+    ("aci-440-2r-17-strengthened-beam", SIDES, f"Vf=52297 Vn={52297 + (0.17 * 30**0.5 + 0.5) * 80000:.4e}"),
+    ("chen-teng-2003-sheet-share-characteristic", {}, f"Vf={64195 * 0.315 / 0.427:.0f}"),
+    ("chen-teng-2003-sheet-share-characteristic", WRAP, f"Vf={102465 * 0.8:.0f}"),
+    ("en-1992-2023-punching-with-span", {}, f"Vc={545449 * (8 * 150 / 900) ** (1 / 6):.4e}"),
 ]
 
 # An input past each cap or floor, and the value that a step must then have. The worked examples lie on the other side.
@@ -112,6 +151,48 @@ CAPPED = [
     ("jsce-1997-punching", {"fc": 60}, "fp=1.200"),
     ("lam-teng-2003-strength", {"t": 0.07}, "fcc=30.00"),
     ("teng-2009-strength", {"t": 0.04}, "fcc=30.00"),
+    ("aci-440-2r-17-debonding-strain", {"tf": 0.05}, "efd=0.013500"),
+    ("aci-440-2r-17-sheet-share", {"efu": 0.004}, "kv=0.750 efe=0.003000"),
+    ("aci-440-2r-17-sheet-share", {**SIDES, "dfv": 100}, "k2=0.000 Vf=0.000"),
+    ("aci-440-2r-17-sheet-share", {**WRAP, "beta": 45}, f"Vf={60720 * 2**0.5:.0f}"),
+    ("aci-440-2r-17-strengthened-beam", {"rvfy": 3.5}, f"Vf={(0.66 * 30**0.5 - 3.5) * 80000:.0f}"),
+    ("aci-440-2r-17-strengthened-beam", {"rvfy": 9, "fc": 100}, "Vc=112880 Vs=528000 Vf=0.000"),
+    ("chen-teng-2003-sheet-share-mean", {"ffu": 1000}, "smax=1000.0 ffe=500.0"),
+    ("chen-teng-2003-sheet-share-mean", {"zt": 90, "gap": 60}, "he=210.0 Dr=0.6500"),
+    ("chen-teng-2003-sheet-share-mean", {"fc": 16, "tf": 9, "Ef": 230400}, "lambda_=0.5000 Dd=0.52739"),
+    ("chen-teng-2003-sheet-share-characteristic", {**WRAP, "Ef": 100000}, "ffe=600.0"),
+    ("aci-440-1r-15-flexure", {"fc": 20}, "beta_1=0.850"),
+    ("aci-440-1r-15-flexure", {"fc": 90, "rho": 0}, "beta_1=0.650 Mn=0.000"),
+    ("aci-440-1r-15-stirrup-share", {"Efv": 200000, "rb_db": 20}, "ffb=700.0 ffv=700.0"),
+    ("aashto-gfrp-2018-shear", {"h": 600}, "dv=432.0"),
+    ("en-1992-2004-punching", {"u0": 200}, "Vc=200909"),
+    ("en-1992-2023-shear", {"rho_l": 0}, "tau=0.78710"),
+    ("en-1992-2023-shear", {"fc": 120}, "ddg=20.00"),
+    ("en-1992-2023-shear", {"Dlower": 32}, "ddg=40.00"),
+    ("en-1992-2023-shear-with-span", {"a_d": 6}, "Vc=65006"),
+    ("en-1992-2023-punching", {"u0": 200, "rho_l": 0.03, "fc": 16}, "kpb=2.500 tau=2.000"),
+    ("en-1992-2023-punching", {"u0": 9000}, "kpb=1.000"),
+    ("en-1992-2023-punching-with-span", {"ap": 2000}, "Vc=545449"),
+    ("aci-318-19-shear", {"fc": 100, "d": 200}, "lambda_s=1.000 root=8.300"),
+    ("aci-318-19-shear-with-stirrups", {"rho_v": 0}, "Vn=56438"),
+    ("aci-318-19-shear-with-stirrups", {"fyv": 600, "rho_l": 0.027, "fc": 25}, "Vs=67200 Vc=79200"),
+    ("aci-318-19-shear-with-stirrups", {"rho_v": 0.02, "fc": 25}, "Vs=264000"),
+    ("aci-318-19-punching", {"beta_c": 4, "fc": 25}, "Vc=344250"),
+    ("aci-318-19-punching", {"bo": 6000, "fc": 25}, "Vc=1120500"),
+    ("aci-318-19-wall-shear", {"hw_lw": 0.5, "rtfy": 9, "fc": 25}, "alpha_c=0.250 v=4.150"),
+    ("aci-318-19-wall-shear", {"hw_lw": 3}, "alpha_c=0.170"),
+    ("fib-mc2010-shear-level-2", {"rho_l": 0.0002}, f"ex=0.003000 Vc={155730 / 5.5:.3e}"),
+    ("aisc-360-22-circular-tube", {"D": 170, "t": 2, "fy": 400}, "sp=75.0 sr=95.0 Pno=1190.5e3"),
+    ("aisc-360-22-circular-tube", {"D": 250, "t": 1, "fy": 400}, "Fcr=330.83 Pso=1611.3e3"),
+    ("aisc-360-22-circular-tube", {"L": 8000}, f"Pn={0.877 * 12364.1e3 / 16:.3e}"),
+    ("aisc-360-22-rectangular-tube", {"B": 102, "H": 202, "t": 1}, "s=200.0 Fcr=45.00 Pso=587180 Ic=16666667"),
+    ("aisc-360-22-rectangular-tube", {"B": 202, "H": 102, "t": 1}, "s=200.0 Ic=16666667"),
+    ("en-1994-2004-circular-tube", {"L": 4000}, "eta_a=1.000 eta_c=0.000"),
+    ("en-1994-2004-circular-tube", {"L": 200}, "chi=1.000"),
+    ("en-1998-3-2005-masonry-flexure", {"fm": 0.6}, "V=0.000"),
+    ("en-1996-2005-masonry-sliding", {"H0": 200}, "V=198000"),
+    ("turnsek-cacovic-masonry-cracking", {"H": 1000}, "b=1.000"),
+    ("turnsek-cacovic-masonry-cracking", {"H": 3000}, "b=1.500"),
 ]
 
 
@@ -180,12 +261,45 @@ def test_safety_factors_are_one_until_design_is_asked_for():
         CATALOGUE["chen-teng-2001-mean"].factored()
 
 
+@pytest.mark.parametrize(
+    ("name", "changes", "ratio"),
+    [
+        ("aci-440-2r-17-sheet-share", WRAP, 0.75 * 0.95),
+        ("aci-440-2r-17-sheet-share", SIDES, 0.75 * 0.85),
+        ("aci-440-1r-15-flexure", {"rho": 0.02}, 0.65),
+        ("aci-318-19-wall-shear", {}, 0.6),
+        ("en-1992-2023-punching", {}, 1 / 1.4),
+        ("aisc-360-22-circular-tube", {}, 0.75),
+    ],
+)
+def test_a_design_value_takes_the_factors_that_apply(name, changes, ratio):
+    equation, row = example(name, **changes)
+    assert equation.factored().predict(row) == pytest.approx(ratio * equation.predict(row))
+
+
+@pytest.mark.parametrize(("share", "phi"), [(0.5, 0.55), (1, 0.55), (1.2, 0.6), (1.4, 0.65)])
+def test_the_flexural_factor_follows_the_mode_of_failure(share, phi):
+    equation, row = example("aci-440-1r-15-flexure")
+    row["rho (fraction)"] = share * equation.factored().evaluate(row)["rho_b"]
+    assert equation.factored().evaluate(row)["phi"] == pytest.approx([phi])
+
+
+@pytest.mark.parametrize("gamma", [1, 3])
+@pytest.mark.parametrize("changes", [{}, {"H0": 200}, {"fb": 3}, {"fb": 2, "H0": 200}])
+def test_the_sliding_force_solves_the_codes_implicit_equation(gamma, changes):
+    equation, row = example("en-1996-2005-masonry-sliding", gamma_M=gamma, **changes)
+    wall = {symbol: values[0] for symbol, values in equation.evaluate(row).items()}
+    compressed = wall["t"] * min(wall["L"], 3 * (wall["L"] / 2 - wall["V"] * wall["H0"] / wall["N"]))
+    stress = min(wall["fv0"] + 0.4 * wall["N"] / compressed, 0.065 * wall["fb"])
+    assert wall["V"] == pytest.approx(stress * compressed / gamma)
+
+
 BEAMS = pd.DataFrame(
     {"b (mm)": [200, 450], "d (mm)": [400, 900], "a/d": [3, 1.5], "f'c (Mpa)": [32, 70], "ρf (%)": [1, 0.4], "E_f (Gpa)": [50, 140]}
 ).assign(**{"V (KN)": 1.0})  # fmt: skip
 
 
-@pytest.mark.parametrize("name", [name for name in CATALOGUE if name.endswith("shear")])
+@pytest.mark.parametrize("name", [name for name, each in CATALOGUE.items() if each.origin.family == "beam shear"])
 def test_the_same_beams_in_si_and_us_units(name):
     inch, psi = 25.4, 4.4482216152605 / 25.4**2
     us = pd.DataFrame({

@@ -102,7 +102,7 @@ def test_a_random_split_flatters_a_model_that_can_recognise_studies():
 def test_the_command_on_the_shear_file(symfrp, shared, tmp_path, pdflatex):
     options = ("--target", "V (kN)", "--group", "study", "--out", tmp_path, "--model", "power-law,tree", "--jobs", 2)
     done = symfrp("compare", shared / "frp_beam_shear.csv", *options, "--by", "a/d:2.5")
-    assert done.status == 0 and "6 formulas fit this table" in done.out and "Comparing" in done.err
+    assert done.status == 0 and "7 formulas fit this table" in done.out and "Comparing" in done.err
     table, rows = read_table(tmp_path / "comparison.csv").set_index("model"), read_table(tmp_path / "predictions.csv")
     errors = table["log error, by study"]
     assert errors[["csa-s806-12-shear", "aci-440-1r-15-shear", "power-law"]].tolist() == pytest.approx(
