@@ -29,7 +29,37 @@ ALIASES = {
     "fibre": ("fiber",),
     "TP": ("T", "temperature"),
     "ED": ("t", "time", "exposure"),
+    # Steel bars and stirrups. A clause for steel has its own symbol for the ratio, so that it never takes rho_f.
+    "rho_l": ("rho", "rho_s", "reinforcement ratio"),
+    "fy": ("fyl", "fsy", "fym", "yield stress", "yield strength"),
+    "rho_v": ("rho_sv", "rho_sw", "stirrup ratio"),
+    "fyv": ("fyw", "fyt"),
+    "rvfy": ("rho_v fy", "rho_v fyv"),
+    "Asv": ("Asw",),
+    "dg": ("Dmax", "aggregate size"),
+    "Dlower": ("dg", "Dmax", "aggregate size"),
+    "Es": ("Ea",),
+    # FRP for shear
+    "ffu": ("ffrp",),
+    "wf_sf": ("wf/sf",),
+    "dfv_d": ("dfv/d",),
+    "rb_db": ("rb/db",),
+    "beta": ("fibre angle", "fiber angle"),
+    "scheme": ("wrapping", "wrapping scheme"),
+    # Walls and tubes
+    "hw_lw": ("hw/lw",),
+    "rtfy": ("rho_t fyt", "rho_h fyh"),
+    "rho_t": ("rho_h", "rho_wh"),
+    "fyt": ("fyh",),
+    "B": ("b",),
+    "H": ("h",),
+    "N": ("axial load",),
+    "sigma0": ("sigma_v", "vertical stress"),
+    "fv0": ("fvk0", "fvm0", "cohesion"),
 }
+
+MEASURED_PARAMETERS = frozenset({"dfv_d", "dg", "Dlower", "efu", "Es", "rb_db"})
+"""The parameters that a table can give under an alias or by a recipe. Any other is set by its own name alone."""
 
 LEVEL_ALIASES = {
     "cfrp": "carbon",
@@ -37,6 +67,9 @@ LEVEL_ALIASES = {
     "afrp": "aramid",
     "brick": "clay brick",
     "lecce stone": "calcarenite",
+    **dict.fromkeys(("full wrap", "full", "wrapped"), "wrap"),
+    **dict.fromkeys(("u-wrap", "u wrap", "u-jacket"), "u"),
+    **dict.fromkeys(("sides", "two sides", "side bonded"), "side"),
 }
 
 
@@ -59,4 +92,14 @@ RECIPES = {
     "fcu": Recipe("fc / 0.8", {"fc": "MPa"}, "MPa", "a usual ratio of cylinder to cube"),
     "fbtm": Recipe("0.1 * fbm", {"fbm": "MPa"}, "MPa", "as the guide allows"),
     "bo": Recipe("u0 + 4 * d", {"u0": "mm", "d": "mm"}, "mm", "for a rectangular interior column"),
+    "rho_l": Recipe("As / (bw * d)", {"As": "mm^2", "bw": "mm", "d": "mm"}, "fraction"),
+    "rho_v": Recipe("Asv / (bw * s)", {"Asv": "mm^2", "bw": "mm", "s": "mm"}, "fraction"),
+    "rvfy": Recipe("rho_v * min(fyv, 420)", {"rho_v": "fraction", "fyv": "MPa"}, "MPa", "with ACI's limit on fyv"),
+    "efu": Recipe("ffu / Ef", {"ffu": "MPa", "Ef": "MPa"}, "fraction"),
+    "wf_sf": Recipe("wf / sf", {"wf": "mm", "sf": "mm"}, ""),
+    "dfv_d": Recipe("dfv / d", {"dfv": "mm", "d": "mm"}, ""),
+    "hw_lw": Recipe("hw / lw", {"hw": "mm", "lw": "mm"}, ""),
+    "rtfy": Recipe("rho_t * fyt", {"rho_t": "fraction", "fyt": "MPa"}, "MPa"),
+    "N": Recipe("sigma0 * L * t", {"sigma0": "MPa", "L": "mm", "t": "mm"}, "N"),
+    "ft": Recipe("1.5 * tau0", {"tau0": "MPa"}, "MPa", "as the Italian commentary has it"),
 }

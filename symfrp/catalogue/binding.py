@@ -9,8 +9,9 @@ from symfrp.algebra.column_formula import Column
 from symfrp.algebra.expression import Expr, Name, call, names_in, rescaled, substitute
 from symfrp.algebra.naming import safe_symbol
 from symfrp.algebra.noise import without_noise
-from symfrp.catalogue.aliases import RECIPES
+from symfrp.catalogue.aliases import MEASURED_PARAMETERS, RECIPES
 from symfrp.catalogue.matching import Match, Matcher
+from symfrp.catalogue.members import MEMBERS, cautions, mismatches
 from symfrp.catalogue.plausibility import impossible_values
 from symfrp.columns import require_columns, split_header
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
@@ -27,7 +28,7 @@ class Binding:
     equation: Equation
     """Conversions are its first steps."""
     sources: tuple[str, ...]
-    """Where each input came from, in words."""
+    """Where each input came from and what was assumed, in words."""
     worked_out: tuple[str, ...] = ()
     """The symbols of the inputs that have no column, and became steps."""
 
@@ -51,7 +52,8 @@ def bind(
     """Match each input to a column, by `mapping` (symbol to header), header, name or alias, and convert its unit.
 
     A column that is named after a parameter sets it. Raises InputError, listing everything that the table lacks and
-    every column that holds an impossible value.
+    every column that holds an impossible value. With a `target`, a clause also refuses tests of another kind of
+    member, such as beams with FRP bars under a clause for steel.
 
     Parameters
     ----------
@@ -85,7 +87,9 @@ def mappable_symbols(equation: Equation) -> set[str]:
     parts = {each.symbol for each in (*equation.variables, *equation.parameters)}
     defining = {column.symbol for each in equation.variables if each.definition for column in each.definition.columns}
     in_recipes = {symbol for recipe in RECIPES.values() for symbol in recipe.needs}
-    return parts | defining | in_recipes | {each.symbol.rstrip("_") for each in equation.parameters}
+    member = MEMBERS.get(equation.origin.family)
+    shown = set(member.shown.names) if member and member.shown else set()
+    return parts | defining | in_recipes | shown | {each.symbol.rstrip("_") for each in equation.parameters}
 
 
 class _Binder:
@@ -105,6 +109,7 @@ class _Binder:
         absent = {each.symbol for each in equation.variables if not self._bind_variable(each)}
         parameters = tuple(each for each in equation.parameters if not self._bind_parameter(each))
         result, last_steps = self._bind_result()
+        self._check_member()
         if self.lacks:
             raise UnfitTableError(equation.name, self.lacks)
         bound = equation.restated(
@@ -117,6 +122,15 @@ class _Binder:
             scope=(*(each for each in equation.scope if not absent.intersection(names_in(each))), *self.limits),
         )
         return Binding(bound, tuple(self.sources), tuple(self.worked_out))
+
+    def _check_member(self) -> None:
+        """Tests of another kind of member are refused. Without results there is no score to mislead, so it is said."""
+        member = MEMBERS.get(self.equation.origin.family)
+        if member is None or not self.matcher.is_clause:
+            return
+        if self.matcher.target:
+            self.lacks += mismatches(member, self.matcher)
+        self.sources += cautions(member, self.matcher)
 
     def _conversion_steps(self, last: int) -> dict[str, list[int]]:
         """Noted by position, so that a refit leaves their numbers alone."""
@@ -145,9 +159,15 @@ class _Binder:
         """Whether a column sets it."""
         name = parameter.symbol.rstrip("_")
         chosen = self.matcher.mapping.get(parameter.symbol) or self.matcher.mapping.get(name)
+        finder = replace(self.matcher, is_clause=self.matcher.is_clause and name in MEASURED_PARAMETERS)
         try:
-            header = chosen or replace(self.matcher, is_clause=False).header_for(parameter.symbol, name)
+            header = chosen or finder.header_for(parameter.symbol, name)
+            if header is None and finder.has_parts_of(parameter.symbol):
+                variable = parameter.as_variable(parameter.headers[0])
+                self._bind_number(variable, self.matcher.number(variable), True)
+                return True
             if header is None or (header in self.variables and not chosen):
+                self._note_assumption(parameter)
                 return False
             if reason := self._reason_to_ignore(parameter, header, bool(chosen)):
                 self.sources.append(f'{name} stays at {parameter.value:g}, since "{header}" {reason}')
@@ -159,6 +179,12 @@ class _Binder:
         except InputError as error:
             self.lacks.append(str(error))
         return True
+
+    def _note_assumption(self, parameter: Parameter) -> None:
+        """A safety factor is no assumption about the member, and each job says how it is set."""
+        if self.matcher.is_clause and self.equation.origin.status and parameter.design is None:
+            unit = "" if parameter.unit == "fraction" else parameter.unit
+            self.sources.append(f"{parameter.symbol.rstrip('_')} assumed to be {parameter.value:g} {unit}".rstrip())
 
     def _reason_to_ignore(self, parameter: Parameter, header: str, is_chosen: bool) -> str | None:
         if parameter not in self.equation.settable:

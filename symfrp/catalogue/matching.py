@@ -1,7 +1,8 @@
 """Finding an equation's variables among a table's columns: by name, by alias, or from other columns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
@@ -47,19 +48,33 @@ class Matcher:
         """The one column that goes by this symbol or header."""
         if symbol in self.mapping:
             return self.mapping[symbol]
-        free = [each for each in self.table.columns if each not in (self.target, *history_of(self.table).excluded)]
-        if header in free:
+        if header in self._free_headers:
             return header
         spoken_for = {*self.mapping.values(), *(v.header for v in self.variables if header and v.symbol != symbol)}
         for names in ([split_header(header)[0], symbol], ALIASES.get(symbol, ()) if self.is_clause else ()):
-            keys = {name_key(name) for name in names if name}
-            found = [each for each in free if each not in spoken_for and self._keys_of(each) & keys]
+            found = [each for each in self.headers_named(names) if each not in spoken_for]
             if len(found) > 1:
                 remedy = setting("map", {symbol: "COLUMN"})
                 raise InputError(f"{quoted(found)} could each be {symbol} (choose with {remedy})")
             if found:
                 return found[0]
         return None
+
+    def headers_named(self, names: Iterable[str]) -> list[str]:
+        """Every column, the target and excluded ones apart, that goes by one of these names."""
+        keys = {name_key(name) for name in names if name}
+        return [header for header, own in self._free_headers.items() if own & keys]
+
+    def has_parts_of(self, symbol: str) -> bool:
+        """Whether there is a column for everything that the symbol can be worked out from."""
+        recipe = RECIPES.get(symbol) if self.is_clause else None
+        return recipe is not None and all(self.header_for(part) for part in recipe.needs)
+
+    @cached_property
+    def _free_headers(self) -> dict[str, set[str]]:
+        """The columns that can be inputs, each with the keys of its names."""
+        barred = (self.target, *history_of(self.table).excluded)
+        return {header: self._keys_of(header) for header in self.table.columns if header not in barred}
 
     def _keys_of(self, header: str) -> set[str]:
         """A column that shared its header with another still goes by that too."""

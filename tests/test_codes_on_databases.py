@@ -1,0 +1,81 @@
+"""Which clauses a comparison takes for each real database, with no mapping, and how well they do."""
+
+import pytest
+
+from symfrp import read_table
+from symfrp.catalogue import bind, find_equation
+from symfrp.data import select
+from symfrp.fitting.scores import log_error
+from symfrp.workflows.clauses import find_clauses
+
+# The mean of test over prediction, and the log error, on every test and with every safety factor at 1.
+SCORES = {
+    "cfst_beam": {},
+    "cfst_circular": {"aisc-360-22-circular-tube": (1.308, 0.309), "en-1994-2004-circular-tube": (1.125, 0.199)},
+    "concrete_strength": {},
+    "corroded_rebar_yield": {},
+    "frp_bar_bond_seawater": {},
+    "frp_bar_bond_uhpc": {
+        "aci-440-1r-15-bond": (0.626, 0.671),
+        "csa-s6-14-bond": (2.236, 0.849),
+        "csa-s806-12-bond": (5.907, 1.667),
+        "jsce-1997-bond": (4.536, 1.457),
+    },
+    "frp_beam_shear": {
+        "aashto-gfrp-2018-shear": (3.467, 1.170),
+        "aci-440-11-22-shear": (2.995, 1.039),
+        "aci-440-1r-15-shear": (3.237, 1.118),
+        "cnr-dt203-shear": (1.544, 0.687),
+        "csa-s806-12-shear": (1.308, 0.432),
+        "istructe-1999-shear": (2.101, 0.804),
+        "jsce-1997-shear": (2.331, 0.871),
+    },
+    "frp_rc_beam_flexure": {"aci-440-1r-15-flexure": (1.149, 0.211)},
+    "frp_shear_strengthening": {"aci-440-2r-17-strengthened-beam": (1.535, 0.537)},
+    "grouted_sleeve_bond": {},
+    "rc_column_rectangular": {},
+    "rc_wall_shear": {"aci-318-19-wall-shear": (0.992, 0.506)},
+    "recycled_concrete_strength": {},
+    "slab_punching": {
+        "aci-318-19-punching": (1.399, 0.401),
+        "en-1992-2004-punching": (1.176, 0.231),
+        "en-1992-2023-punching": (1.108, 0.196),
+    },
+    "stone_masonry_wall": {"en-1998-3-2005-masonry-flexure": (1.054, 0.332), "ntc-masonry-flexure": (1.065, 0.336)},
+}
+
+# Worked out apart from symfrp: the mean, the coefficient of variation and the log error.
+# The tubes' figures are for 864 tests, before 22 repeats were dropped, so they are allowed more.
+INDEPENDENT = [
+    ("slab_punching", "en-1992-2004-punching", 1.18, 0.18, 0.231),
+    ("slab_punching", "en-1992-2023-punching", 1.11, 0.18, 0.196),
+    ("slab_punching", "aci-318-19-punching", 1.40, 0.25, 0.401),
+    ("frp_beam_shear", "aashto-gfrp-2018-shear", 2.12, 0.41, 0.767),
+    ("frp_rc_beam_flexure", "aci-440-1r-15-flexure", 1.15, 0.17, 0.211),
+    ("cfst_circular", "aisc-360-22-circular-tube", 1.31, 0.21, 0.308),
+    ("cfst_circular", "en-1994-2004-circular-tube", 1.13, 0.21, 0.198),
+    ("rc_wall_shear", "aci-318-19-wall-shear", 0.99, 0.48, 0.506),
+]
+
+
+@pytest.mark.parametrize("database", SCORES)
+def test_the_clauses_that_each_database_is_compared_with(shared, database):
+    table = read_table(shared / f"{database}.csv").drop(columns="fold")
+    tests = select(table, table.columns[-1], group="study")
+    bound = find_clauses(tests, None).bound
+    assert set(bound) == set(SCORES[database])
+    for name, binding in bound.items():
+        predicted = binding.equation.predict(tests.table)
+        scores = (tests.target / predicted).mean(skipna=False), log_error(tests.target, predicted)
+        assert scores == pytest.approx(SCORES[database][name], abs=6e-4), name
+
+
+@pytest.mark.parametrize(("database", "name", "mean", "variation", "error"), INDEPENDENT)
+def test_scores_agree_with_an_independent_calculation(shared, database, name, mean, variation, error):
+    table = read_table(shared / f"{database}.csv")
+    table = table[table["a/d"] >= 2.5] if "a/d" in table else table
+    target, slack = table.columns[-1], 0.0015 * (database == "cfst_circular")
+    predicted = bind(find_equation(name), table, target=target).equation.predict(table)
+    ratios = table[target] / predicted
+    assert (ratios.mean(), ratios.std() / ratios.mean()) == pytest.approx((mean, variation), abs=0.005 + slack)
+    assert log_error(table[target], predicted) == pytest.approx(error, abs=0.0005 + slack)
