@@ -142,4 +142,4 @@ def test_bad_requests_are_refused_before_any_fit(symfrp, tmp_path):
     assert symfrp(*command, "--by", "a/d:x").refused("numbers after the colon")
     assert not (tmp_path / "out").exists()
     assert '"Ef" needs a unit' in symfrp(*command, "--model", "linear").out
-    assert "6 formulas fit" in symfrp(*command, "--model", "linear", "--unit", "Ef=GPa", "--force").out
+    assert "7 formulas fit" in symfrp(*command, "--model", "linear", "--unit", "Ef=GPa", "--force").out
