@@ -23,8 +23,8 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _MEANT_AS_NUMBER = re.compile(r"[<>~≈≤≥$€£(+−-]*\s*[.,]?\d[\d\s.,'’]*([eE][+-]?\d+)?(\s*[%)*]|\s\S+)?")
 _RUNNABLE = re.compile(r"'*(\s*[=+@-]|[\t\r])")
 _HEADER = re.compile(r"(?P<name>.*?\S)\s*(\((?P<round>([^()]|\([^()]*\))*)\)|\[(?P<square>[^][]*)\])", re.DOTALL)
-_OPENS_A_BRACKET = re.compile(r"[/*^·×+√-]$|\b(sqrt|ln|log|log10|exp)$")
-"""Brackets after these belong to the name, as in P/(Ag fc)."""
+_OPENS_A_BRACKET = re.compile(r"[/*^·×+√-]$|\b(sqrt|ln|log|log10|(?<!\w[,. ])(?<!\w, )exp)$")
+"""Brackets after these belong to the name, as in P/(Ag fc). In "V,exp (kN)", exp means experimental."""
 _NAMED_ROWS = 6
 
 

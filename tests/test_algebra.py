@@ -9,7 +9,7 @@ from symfrp import InputError
 from symfrp.algebra.enclosure import enclose
 from symfrp.algebra.monomials import product_of, sum_of
 from symfrp.algebra.naming import safe_symbol
-from symfrp.algebra.operators import evaluate
+from symfrp.algebra.operators import OPERATORS, evaluate
 from symfrp.algebra.parser import is_symbol, parse_condition, parse_formula
 from symfrp.algebra.printers import as_text
 from symfrp.algebra.symbolic import as_sympy, size_of
@@ -155,3 +155,8 @@ def test_every_header_gets_its_own_legal_symbol():
         taken.append(safe_symbol(name, taken))
     assert taken[:6] == ["b_w", "b_w_2", "a_d", "fc", "rho_f", "lambda_"]
     assert all(map(is_symbol, taken)) and len(set(taken)) == len(taken)
+
+
+@pytest.mark.parametrize("name", ["sin", "cos"])
+def test_a_wave_is_bounded_over_an_endless_range(name):
+    assert OPERATORS[name].interval((0.0, np.inf)) == OPERATORS[name].interval((-np.inf, np.inf)) == (-1.0, 1.0)

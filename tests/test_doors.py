@@ -16,6 +16,7 @@ from sklearn.linear_model import Ridge
 import symfrp as package
 from symfrp import Equation, InputError
 from symfrp.baselines import Baseline
+from symfrp.equation.limits import limits_text
 from symfrp.errors import option_flag
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.workflows.jobs import SPECS
@@ -123,7 +124,8 @@ def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
     }.items():
         assert has_row(page, label, f"{value:g}") and has_row(printed, label, f"{value:g}")
     for each in derived.equation.inputs:
-        assert any(row[1:2] == [each.header] and row[3] == "{:g} to {:g}".format(*each.range) for row in page)
+        limits = limits_text(each.symbol.replace("_", "/"), each.range)
+        assert any(row[1:2] == [each.header] and row[3] == limits for row in page)
     assert summary["equation"]["text"] == str(derived.equation) and str(derived.equation) in done.out
 
 
@@ -316,5 +318,5 @@ def test_an_empty_table_is_refused():
 def test_the_summary_names_a_clause_that_lacks_one_column():
     result = package.derive(BEAMS.rename(columns={"rho (%)": "ratio (%)"}), V, "power-law", jobs=1)
     assert "is not compared: no column for rho" in str(result) and str(result).count("is not compared") == 2
-    moments = package.derive(BEAMS.rename(columns={V: "M (kN*m)"}), "M (kN*m)", "power-law", jobs=1)
+    moments = package.derive(BEAMS.rename(columns={V: "U (kJ/m^2)"}), "U (kJ/m^2)", "power-law", jobs=1)
     assert moments.clauses.near_misses() == [] and "No code formula fits" in str(moments)

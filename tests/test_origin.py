@@ -144,10 +144,15 @@ def test_a_published_fit_and_a_calibrated_clause_know_their_tests(save):
         compare(BEAMS, "V (kN)", ["linear"], codes=["csa.toml"])
 
 
-@pytest.mark.parametrize("option", ["--correct", "--refit"])
-def test_a_form_that_saw_the_tests_is_refused(symfrp, stored, option):
-    done = symfrp("derive", "tests.csv", "--target", "V (kN)", option, with_formula(stored, str), "--out", "out")
+@pytest.mark.parametrize(("job", "option"), [("derive", "--correct"), ("compare", "--refit")])
+def test_a_form_that_saw_the_tests_is_refused(symfrp, stored, job, option):
+    done = symfrp(job, "tests.csv", "--target", "V (kN)", option, with_formula(stored, str), "--out", "out")
     assert done.refused("itself fitted to these tests")
+
+
+def test_a_format_1_fit_has_no_parent_to_be_refitted_beside(symfrp, save):
+    done = symfrp("derive", save(BEAMS), "--target", "V (kN)", "--refit", FORMAT_1, "--out", "out")
+    assert done.refused("itself fitted to these tests", "Derive it again")
 
 
 def test_derive_and_calibrate_use_the_same_folds(symfrp, save):

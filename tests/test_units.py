@@ -9,7 +9,7 @@ from builders import code_beams, python_module, shape_table, sheet_column
 
 from symfrp import Equation, InputError
 from symfrp.catalogue import catalogue, find_equation
-from symfrp.columns import unit_of
+from symfrp.columns import split_header, unit_of
 from symfrp.equation import convert_units
 from symfrp.export import to_excel
 from symfrp.units import conversion, is_known
@@ -218,3 +218,9 @@ def test_every_catalogue_entry_states_what_is_possible_and_what_is_safe():
         for each in (each for each in entry.variables if not each.levels):
             low, high = each.possible
             assert np.isfinite([low, high]).all() and (each.example is None or low <= each.example <= high), name
+
+
+@pytest.mark.parametrize("name", ["Vf,exp", "V exp", "V, exp", "V.exp", "V_exp"])
+def test_exp_after_a_symbol_means_experimental(name):
+    assert split_header(f"{name} (kN)") == (name, "kN")
+    assert split_header("exp(t)") == ("exp(t)", "") and split_header("2*exp(t)") == ("2*exp(t)", "")

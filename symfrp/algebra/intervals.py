@@ -93,11 +93,15 @@ def log10(x: Interval) -> Interval:
 
 def sin(x: Interval) -> Interval:
     """Bounds on the sine, counting any crest or trough between the ends."""
+    if math.isinf(x[1] - x[0]):
+        return -1.0, 1.0
     return _wave(x, math.sin(x[0]), math.sin(x[1]), crest=math.pi / 2)
 
 
 def cos(x: Interval) -> Interval:
     """Bounds on the cosine, counting any crest or trough between the ends."""
+    if math.isinf(x[1] - x[0]):
+        return -1.0, 1.0
     return _wave(x, math.cos(x[0]), math.cos(x[1]), crest=0.0)
 
 

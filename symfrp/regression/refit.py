@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -65,6 +66,8 @@ class RefitRegressor(EquationRegressor):
         if not isinstance(self.formula, str | Equation):
             raise InputError(f"formula must be text or an Equation; got {self.formula!r}.")
         self._require_kind("hold", Collection, "a list of steps or numbers")
+        if not all(isinstance(each, str | Real) for each in self.hold or ()):
+            raise InputError(f"hold must be a list of steps or numbers; got {self.hold!r}.")
 
     def _fit_equation(self, sample: Sample) -> Equation:
         given = sample.equation(*given_steps(sample, self.formula, sample.result.symbol))

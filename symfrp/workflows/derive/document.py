@@ -72,7 +72,7 @@ def _score(result: Derivation) -> Section:
         details.append(STATUS_NOTE)
     table = result.ranking.copy()
     if result.largest is not None:
-        table.insert(2, LARGEST, result.largest.column(models))
+        table.insert(3, LARGEST, result.largest.column(models))
         details.append(result.largest.note)
     blocks = [
         _table(table, list(models.isin(main))),
