@@ -2,8 +2,9 @@
 
 import io
 import math
+import unicodedata
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,17 +12,33 @@ from typing import Any
 from matplotlib import rc_context
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from symfrp.report.fonts import add_fallback_fonts
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 """Okabe and Ito's palette, which stays distinct under every common colour blindness."""
+GREY = COLOURS[-1]
+MARKERS = "osD^v"
+DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+"""Five of each, against seven or eight colours, so that a pair is slow to repeat."""
 
 PRINT_DPI = 300
 _SVG_DPI = 150
 _MOST_DRAWN = 700
+_LEGEND_SIZE = 9
+_LEGEND_KEY, _LEGEND_ROW = 0.65, 0.2
+"""In inches: the width of an entry without its text, and its height."""
 
 
 class _Figure(Figure):
+    def draw(self, renderer: Any) -> None:
+        """Fonts are chosen here, so that they also serve whoever saves the figure by its own `savefig`."""
+        for label in self.findobj(Text):
+            add_fallback_fonts(label)
+        super().draw(renderer)
+
     def _repr_png_(self) -> bytes:
         """A notebook shows only pyplot's figures by itself."""
         stream = io.BytesIO()
@@ -49,12 +66,55 @@ def panels(
     return figure, grid[:count]
 
 
-def use_log_scale(axes: Any, which: str, low: float, high: float) -> None:
+def label_edges(grid: Sequence[Any], across: str, up: str, columns: int = 3) -> None:
+    """Name the axes of the panels at the bottom and on the left, and of no others."""
+    grid[0].figure.get_layout_engine().set(hspace=0.06)  # or a title would seem to name the axis above it
+    for place, axes in enumerate(grid):
+        axes.set(xlabel=across if place >= len(grid) - columns else "", ylabel="" if place % columns else up)
+
+
+def text_width(text: str, size: float) -> float:
+    """In inches, and on the generous side, for a font of `size` points."""
+    ems = (1.0 if unicodedata.east_asian_width(each) in "WF" or each in "mwMW%" else 0.64 for each in text)
+    return sum(ems) * size / 72
+
+
+def legend_above(figure: Figure, grid: Sequence[Any]) -> None:
+    """One legend for all the panels, in as many columns as fit. The figure grows to hold it."""
+    entries: dict[str, Any] = {}
+    for axes in grid:
+        for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
+            entries.setdefault(label, handle)
+    widths = [_LEGEND_KEY + text_width(label, _LEGEND_SIZE) for label in entries]
+    width, height = figure.get_size_inches()
+    columns = len(widths) if sum(widths) <= width else max(int(width / max(widths)), 1)
+    rows = math.ceil(len(entries) / columns)
+    figure.set_size_inches(max(width, *widths), height + _LEGEND_ROW * rows)
+    look: dict[str, Any] = {
+        "loc": "outside upper center",
+        "frameon": False,
+        "fontsize": _LEGEND_SIZE,
+        "handlelength": 2.6,
+    }
+    figure.legend(list(entries.values()), list(entries), ncols=math.ceil(len(entries) / rows), **look)
+
+
+def name_levels(axes: Any, levels: Sequence[object], counts: Sequence[int] = ()) -> None:
+    """A category's levels along the bottom, at 0, 1, 2 and on; slanted if they would touch."""
+    names = [short(each, 18) for each in levels]
+    is_crowded = len(names) * max(text_width(str(each), 8) for each in (*names, "(100)")) > 2.6
+    for place, count in enumerate(counts):
+        names[place] += f" ({count})" if is_crowded else f"\n({count})"
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
+    axes.set_xticks(range(len(names)), names, fontsize=8, **slant)
+
+
+def use_log_scale(axes: Any, which: str, low: float, high: float, most_ticks: int | None = None) -> None:
     """A logarithmic axis with plain numbers on it, if the values span enough to need one."""
     if low > 0 and high > 5 * low:
         axes.set(**{f"{which}scale": "log"})
         axis = getattr(axes, f"{which}axis")
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=most_ticks))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_formatter(NullFormatter())
 

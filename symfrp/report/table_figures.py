@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from symfrp.assess.explanation import Shap
 from symfrp.columns import is_category
-from symfrp.report.style import COLOURS, dots, panels, short
+from symfrp.report.style import COLOURS, dots, name_levels, panels, short
 
 _MOST_IN_MATRIX = 8
 
@@ -93,7 +93,12 @@ def plot_dependence(shap: Shap, result: str) -> Figure:
     """Each input's SHAP values against the input."""
     figure, grid = panels(shap.rows.shape[1])
     for place, (axes, (header, column)) in enumerate(zip(grid, shap.rows.items(), strict=True)):
-        dots(axes, [short(level, 10) for level in column] if is_category(column) else column, shap.values[:, place])
+        if is_category(column):
+            codes, levels = pd.factorize(column.astype(str), sort=True)
+            dots(axes, codes, shap.values[:, place])
+            name_levels(axes, list(levels))
+        else:
+            dots(axes, column, shap.values[:, place])
         axes.set(xlabel=short(header), ylabel="" if place % 3 else f"SHAP value, {short(result, 16)}")
     return figure
 
