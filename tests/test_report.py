@@ -63,7 +63,7 @@ def test_the_report_calculates_and_keeps_users_text_as_text(symfrp, visit, tmp_p
         "power law",
     ):
         assert phrase in page.inner_text("body")
-    assert page.evaluate("[...document.images].filter(image => image.naturalWidth > 0).length") == 7
+    assert page.evaluate("[...document.images].filter(image => image.naturalWidth > 0).length") == 9
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 

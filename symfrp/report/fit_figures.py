@@ -7,15 +7,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from symfrp.columns import is_category
-from symfrp.report.style import COLOURS, dots, literal, panels, short, use_log_scale
+from symfrp.errors import counted
+from symfrp.report.style import (
+    COLOURS,
+    DASHES,
+    GREY,
+    dots,
+    legend_above,
+    literal,
+    name_levels,
+    panels,
+    short,
+    use_log_scale,
+)
 
 _BAND = 0.2
 _MOST_STUDIES = 70
 _MOST_LOSS = 1000
 """As a multiple of the last loss."""
-_GREY = COLOURS[-1]
+_MOST_LEVELS = 12
+_SLANT_HEIGHT = 0.8
+"""The inches that slanted names take from a row of panels."""
+_WHISKERS = (5, 95)
+"""As percentiles."""
 
 
 def plot_parity(target: pd.Series, predicted: np.ndarray) -> Figure:
@@ -25,32 +42,85 @@ def plot_parity(target: pd.Series, predicted: np.ndarray) -> Figure:
     return figure
 
 
-def draw_parity(axes: Any, target: pd.Series, predicted: np.ndarray) -> None:
-    """With dashed lines where the prediction is 20% over or under the test."""
+def draw_parity(axes: Any, target: pd.Series, predicted: np.ndarray, limits: tuple[float, float] | None = None) -> None:
+    """With dashed lines where the prediction is 20% over or under the test. Predictions beyond `limits` are counted."""
     shown = np.isfinite(predicted) & ((predicted > 0) | (target.min() <= 0))
-    low = min(target.min(), predicted[shown].min(initial=np.inf))
-    high = max(target.max(), predicted[shown].max(initial=-np.inf))
+    low, high = limits or (predicted[shown].min(initial=target.min()), predicted[shown].max(initial=target.max()))
+    shown &= (predicted >= low) & (predicted <= high)
     ends = np.array([target.min(), target.max()])
-    axes.plot([low, high], [low, high], color=_GREY, linewidth=1)
+    axes.plot([low, high], [low, high], color=GREY, linewidth=1)
     for factor in (1 - _BAND, 1 + _BAND):
-        axes.plot(factor * ends, ends, "--", color=_GREY, linewidth=0.8)
+        axes.plot(factor * ends, ends, "--", color="#555555", linewidth=0.8)
     dots(axes, predicted[shown], target[shown])
+    if hidden := int((~shown & ~np.isnan(predicted)).sum()):
+        words = f"{counted(hidden, 'prediction')} off the scale"
+        axes.text(0.98, 0.02, words, transform=axes.transAxes, ha="right", va="bottom", fontsize=8, color=COLOURS[1])
     axes.set(xlabel=f"Predicted {short(target.name)}", ylabel=f"Test {short(target.name)}")
     for which in "xy":
         use_log_scale(axes, which, low, high)
 
 
+def plot_ratio_histogram(ratios: pd.Series, marks: Mapping[str, float] | None = None) -> Figure:
+    """The count of tests in bands of test / prediction, which are equal on whichever scale the axis has."""
+    figure, (axes,) = panels(1, width=4.6, height=4.3)
+    values, marks = ratios.dropna().to_numpy(), marks or {}
+    reached = [values.min(), values.max(), 1.0, *marks.values()]
+    use_log_scale(axes, "x", min(reached), max(reached))
+    spaced = np.geomspace if axes.get_xscale() == "log" else np.linspace
+    bands = int(np.clip(1.5 * np.sqrt(len(values)), 5, 40))
+    edges = spaced(0.999 * values.min(), 1.001 * values.max(), bands + 1)
+    axes.hist(values, edges, color=COLOURS[0], edgecolor="white", linewidth=0.4)
+    axes.axvline(1, color="black", linewidth=1)
+    for (name, value), colour in zip(marks.items(), COLOURS[1:], strict=False):
+        axes.axvline(value, color=colour, linestyle="--", label=name)
+    axes.set(xlabel="Test / predicted", ylabel="Tests")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    if marks:
+        legend_above(figure, [axes])
+    return figure
+
+
 def plot_ratios(inputs: pd.DataFrame, ratios: pd.Series) -> Figure:
-    """Test / prediction against each input."""
+    """Test / prediction against each input, with a box for each level of a category."""
     figure, grid = panels(inputs.shape[1], sharey=True)
     for place, (axes, (header, column)) in enumerate(zip(grid, inputs.items(), strict=True)):
-        axes.axhline(1, color=_GREY, linewidth=1)
-        dots(axes, [short(level, 10) for level in column] if is_category(column) else column, ratios)
+        axes.axhline(1, color=GREY, linewidth=1)
         axes.set(xlabel=short(header), ylabel="" if place % 3 else "Test / predicted")
-        use_log_scale(axes, "y", ratios.min(), ratios.max())
-        if not is_category(column):
+        if is_category(column):
+            _draw_boxes(axes, column, ratios)
+        else:
+            dots(axes, column, ratios)
             use_log_scale(axes, "x", column.min(), column.max())
+        use_log_scale(axes, "y", ratios.min(), ratios.max())
+    slanted_rows = {place // 3 for place, axes in enumerate(grid) if _has_slanted_names(axes)}
+    figure.set_figheight(figure.get_figheight() + _SLANT_HEIGHT * len(slanted_rows))
     return figure
+
+
+def _has_slanted_names(axes: Any) -> bool:
+    return bool(axes.patches) and axes.get_xticklabels()[0].get_rotation() > 0
+
+
+def _draw_boxes(axes: Any, column: pd.Series, ratios: pd.Series) -> None:
+    """The commonest levels, each with its count of tests."""
+    known = pd.DataFrame({"level": column.to_numpy(), "ratio": ratios.to_numpy()}).dropna()
+    by_level = dict(iter(known["ratio"].groupby(known["level"].astype(str))))
+    levels = sorted(sorted(by_level, key=lambda level: -len(by_level[level]))[:_MOST_LEVELS])
+    if not levels:
+        return
+    axes.boxplot(
+        [by_level[level] for level in levels],
+        positions=range(len(levels)),
+        whis=_WHISKERS,
+        widths=0.6,
+        patch_artist=True,
+        boxprops={"facecolor": "#DCECF7", "edgecolor": COLOURS[0]},
+        medianprops={"color": COLOURS[1], "linewidth": 1.5},
+        flierprops={"markersize": 3, "markerfacecolor": COLOURS[0], "markeredgewidth": 0, "alpha": 0.55},
+    )
+    name_levels(axes, levels, [len(by_level[level]) for level in levels])
+    if len(by_level) > len(levels):
+        axes.set_xlabel(f"{short(column.name, 16)}: {len(levels)} commonest of {len(by_level)}")
 
 
 def plot_studies(studies: np.ndarray, ratios: pd.Series) -> Figure:
@@ -59,7 +129,7 @@ def plot_studies(studies: np.ndarray, ratios: pd.Series) -> Figure:
     order = grouped.mean()[grouped.size().nlargest(_MOST_STUDIES).index].sort_values().index
     figure, (axes,) = panels(1, width=6.4, height=0.8 + 0.16 * len(order))
     places = pd.Series(studies).map({name: place for place, name in enumerate(order)})
-    axes.axvline(1, color=_GREY, linewidth=1)
+    axes.axvline(1, color=GREY, linewidth=1)
     dots(axes, ratios, places)
     axes.set_yticks(range(len(order)), [short(name) for name in order], fontsize=8)
     axes.set(xlabel="Test / predicted", ylim=(-1, len(order)))
@@ -68,13 +138,18 @@ def plot_studies(studies: np.ndarray, ratios: pd.Series) -> Figure:
 
 
 def plot_front(front: pd.DataFrame, metric: str) -> Figure:
-    """Error against size, with the chosen equation marked."""
+    """Error against size, on the fitted tests and on any unseen ones, with the chosen equation marked."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
-    axes.plot(front["size"], front["error"], "o-", color=COLOURS[0], drawstyle="steps-post", markersize=4)
-    axes.plot(
-        *front.loc[front["chosen"], ["size", "error"]].to_numpy().T, "D", color=COLOURS[1], markersize=8, label="chosen"
-    )
-    axes.set(xlabel="Size (nodes)", ylabel=f"Training {metric}")
+    lines = {"error": ("training", "o-", COLOURS[0]), "unseen error": ("unseen", "s--", COLOURS[2])}
+    heads = [head for head in lines if head in front and front[head].notna().any()]
+    for head in heads:
+        label, dashes, colour = lines[head]
+        axes.plot(front["size"], front[head], dashes, color=colour, drawstyle="steps-post", markersize=4, label=label)
+    chosen = front[front["chosen"]].melt("size", heads)
+    ring = {"markersize": 11, "markerfacecolor": "none", "markeredgewidth": 1.5}
+    axes.plot(chosen["size"], chosen["value"], "o", color=COLOURS[1], label="chosen", **ring)
+    axes.set(xlabel="Size (nodes)", ylabel=metric[:1].upper() + metric[1:])
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False)
     return figure
 
@@ -93,24 +168,19 @@ def plot_search(logbooks: Sequence[Any]) -> Figure:
 
 
 def plot_curves(curves: pd.DataFrame, result: str) -> Figure:
-    """From the columns input, curve, value and predicted. The first curve is drawn heaviest."""
+    """From the columns input, curve, value and predicted. The first curve is drawn heaviest, and over the others."""
     figure, grid = panels(curves["input"].nunique(), height=2.8)
+    # A look goes with a name, since a panel may lack some of the curves.
+    looks = {
+        name: {"color": colour, "linestyle": dashes, "linewidth": 1.2 if number else 2.4, "zorder": 2 if number else 3}
+        for number, (name, colour, dashes) in enumerate(zip(curves["curve"].unique(), cycle(COLOURS), cycle(DASHES)))
+    }
     for place, (axes, (header, own)) in enumerate(zip(grid, curves.groupby("input", sort=False), strict=True)):
-        styles = zip(own.groupby("curve", sort=False), cycle(COLOURS), cycle(["-", "--", "-.", ":", (0, (5, 1))]))
-        for number, ((name, curve), colour, dashes) in enumerate(styles):
-            axes.plot(
-                curve["value"],
-                curve["predicted"],
-                color=colour,
-                linestyle=dashes,
-                linewidth=1.2 if number else 2.2,
-                label=f" {short(name)}",
-            )
+        for name, curve in own.groupby("curve", sort=False):
+            axes.plot(curve["value"], curve["predicted"], label=f" {short(name, 44)}", **looks[name])
         axes.set(xlabel=short(header), ylabel="" if place % 3 else short(result))
-    if curves["curve"].nunique() > 1:
-        figure.legend(
-            *grid[0].get_legend_handles_labels(), loc="outside upper center", ncols=min(len(grid) + 1, 4), frameon=False
-        )
+    if len(looks) > 1:
+        legend_above(figure, grid)
     return figure
 
 
@@ -135,11 +205,11 @@ def plot_tail(ratios: pd.Series, marks: Mapping[str, float]) -> Figure:
     figure, (axes,) = panels(1, width=4.6, height=4.3)
     ordered = np.sort(ratios.dropna())
     scores = norm.ppf((np.arange(len(ordered)) + 0.5) / len(ordered))
-    axes.plot(np.exp(np.log(ordered).mean() + np.log(ordered).std() * scores), scores, color=_GREY, label="lognormal")
+    axes.plot(np.exp(np.log(ordered).mean() + np.log(ordered).std() * scores), scores, color=GREY, label="lognormal")
     dots(axes, ordered, scores)
     for (name, value), colour in zip(marks.items(), COLOURS[1:], strict=False):
         axes.axvline(value, color=colour, linestyle="--", label=name)
     axes.set(xlabel="Test / predicted", ylabel="Standard normal score")
     use_log_scale(axes, "x", ordered[0], ordered[-1])
-    axes.legend(frameon=False, loc="lower right")
+    legend_above(figure, [axes])
     return figure

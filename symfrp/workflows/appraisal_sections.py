@@ -9,12 +9,13 @@ import pandas as pd
 import tomli_w
 
 from symfrp.assess.calibration import STATUS
+from symfrp.columns import is_category
 from symfrp.data import TestData
 from symfrp.equation.wording import readable_record
 from symfrp.errors import counted
 from symfrp.export.calculator_sheet import example_inputs
-from symfrp.report import fit_figures
-from symfrp.report.document import Calculator, Code, Pictures, Section, Table, Text, figure_files
+from symfrp.report import fit_figures, tree_figures
+from symfrp.report.document import Block, Calculator, Code, Pictures, Section, Table, Text, figure_files
 from symfrp.workflows.appraisal import MOST_PANELS, Appraisal
 from symfrp.workflows.clauses import Clauses
 from symfrp.workflows.margin_table import margin_table
@@ -23,7 +24,13 @@ from symfrp.workflows.settings import JobSpec
 from symfrp.workflows.study_file import as_toml
 
 REPORT = "report.html"
-REPORT_FILES = (REPORT, *figure_files(["parity", "front", "ratios", "studies", "trends", "importance", "calibration"]))
+_FIGURES = ("parity", "ratio-histogram", "front", "trees", "ratios", "studies", "trends", "importance", "calibration")
+REPORT_FILES = (REPORT, *figure_files(_FIGURES))
+DASHED_LINES = "The dashed lines are 20% either way."
+_TREES = (
+    "Each step as an expression tree, with operands from left to right. "
+    "Inputs are yellow, steps green, and constants white."
+)
 
 
 def appraisal_figures(found: Appraisal, tests: TestData, front: pd.DataFrame | None) -> dict[str, Callable[[], Any]]:
@@ -32,7 +39,10 @@ def appraisal_figures(found: Appraisal, tests: TestData, front: pd.DataFrame | N
     figures = {"parity": partial(fit_figures.plot_parity, tests.target, found.held_out)}
     if front is not None:
         figures["front"] = partial(fit_figures.plot_front, front, metric)
+    if found.equation is not None and tree_figures.has_readable_trees(found.equation):
+        figures["trees"] = partial(tree_figures.plot_trees, found.equation)
     if found.ratios.count() > 1:
+        figures["ratio-histogram"] = partial(fit_figures.plot_ratio_histogram, found.ratios)
         figures["ratios"] = partial(fit_figures.plot_ratios, tests.inputs.iloc[:, :MOST_PANELS], found.ratios)
     if found.ratios.count() > 1 and tests.studies is not None:
         figures["studies"] = partial(fit_figures.plot_studies, tests.studies, found.ratios)
@@ -49,8 +59,15 @@ def appraisal_figures(found: Appraisal, tests: TestData, front: pd.DataFrame | N
 
 def appraisal_sections(found: Appraisal, tests: TestData, spec: JobSpec) -> list[Section]:
     """The calculator, the figures, the margin and the settings, all of them details."""
-    fit = {"parity": f"Held-out predictions ({found.model}).", "front": "The best equation of each size."}
-    errors = {"ratios": f"Held-out ratios{_unsafe_side(found)}.", "studies": "The same ratios, by study."}
+    fit = {
+        "parity": f"Held-out predictions ({found.model}). {DASHED_LINES}",
+        "ratio-histogram": f"Held-out ratios{_unsafe_side(found)}.",
+        "front": "The best equation of each size.",
+    }
+    errors = {
+        "ratios": f"Held-out ratios against each input{_unsafe_side(found)}.{about_boxes(tests)}",
+        "studies": "The same ratios, by study.",
+    }
     curves = {
         "trends": "Each input across its range, with the others at their means. "
         "Formulas are as written, with safety factors at 1.",
@@ -58,6 +75,7 @@ def appraisal_sections(found: Appraisal, tests: TestData, spec: JobSpec) -> list
     }
     return [
         *_calculator(found, tests),
+        Section("Expression trees", _trees(found), is_detail=True),
         Section("Fit", [Pictures(fit)]),
         Section("Where it errs", [Pictures(errors)]),
         Section("Trends", [Pictures(curves)]),
@@ -71,6 +89,19 @@ def formulas_left_out(clauses: Clauses) -> list[Section]:
     table = clauses.left_out()
     heading = f"{counted(len(table), 'formula is', 'formulas are')} not compared"
     return [Section(heading, [Table(table)], is_detail=True, is_folded=True)] if len(table) else []
+
+
+def about_boxes(tests: TestData) -> str:
+    """A sentence to end the caption of the ratios, if they have a category's panel."""
+    if not any(is_category(column) for _, column in tests.inputs.iloc[:, :MOST_PANELS].items()):
+        return ""
+    return " A box holds the middle half of a level's tests, and its whiskers 90%; their count is in brackets."
+
+
+def _trees(found: Appraisal) -> list[Block]:
+    if found.equation is None or tree_figures.has_readable_trees(found.equation):
+        return [Pictures({"trees": _TREES})]
+    return [Text("This equation is too large to be read as trees.", "aside")]
 
 
 def _unsafe_side(found: Appraisal) -> str:
