@@ -1,20 +1,28 @@
 """What a comparison says."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from symfrp.catalogue import STATUS_NOTE
 from symfrp.errors import counted, listed
 from symfrp.export.tables import cell_text
-from symfrp.report.document import Block, Document, Section, Table, Text, paragraphs
+from symfrp.report import comparison_figures
+from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
-from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections, formulas_left_out
+from symfrp.workflows.appraisal_sections import DASHED_LINES, appraisal_figures, appraisal_sections, formulas_left_out
+from symfrp.workflows.clauses import BIAS_REMOVED
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare_tables import clause_list
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name
 from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.trials import RANDOM
+
+FIGURES = ("taylor", "parities", "ratio-histograms")
+_MOST_DRAWN = 18
 
 
 def comparison_document(result: Comparison) -> Document:
@@ -22,6 +30,7 @@ def comparison_document(result: Comparison) -> Document:
     tests, found = result.tests, result.appraisal
     sections = [
         *ranking_sections(result),
+        _side_by_side(result),
         *_largest(result),
         *_scopes(result),
         _formulas(result),
@@ -30,7 +39,7 @@ def comparison_document(result: Comparison) -> Document:
         tests_section(tests, result.folds),
         *(appraisal_sections(found, tests, result.spec) if found else []),
     ]
-    figures = appraisal_figures(found, tests, result.front) if found else {}
+    figures = _figures(result) | (appraisal_figures(found, tests, result.front) if found else {})
     return Document(f"Models of {tests.target.name}", sections, figures, _sheets(result))
 
 
@@ -39,8 +48,8 @@ def ranking_sections(result: Comparison) -> list[Section]:
     metric = metric_name(result.tests)
     heading = f"{metric[0].upper()}{metric[1:]} of {result.tests.target.name}, best first"
     blocks = [*_ranking(result, result.ranking), *paragraphs(notes(result)), *paragraphs(_not_run(result), "warning")]
-    partial = [Section(f"On {rows}", _ranking(result, each)) for rows, each in result.partial_rankings.items()]
-    return [Section(heading, blocks), *partial]
+    apart = [Section(f"On {rows}", _ranking(result, each)) for rows, each in result.partial_rankings.items()]
+    return [Section(heading, blocks), *apart]
 
 
 def notes(result: Comparison) -> list[str]:
@@ -90,6 +99,43 @@ def _ranking(result: Comparison, ranking: pd.DataFrame) -> list[Block]:
     return [Table(pd.DataFrame(columns)), *paragraphs(invalid, "warning")]
 
 
+def _distinct_models(result: Comparison) -> list[str]:
+    """Best first. With its bias removed, a formula would only give the same picture again, shifted."""
+    ranked = list(result.ranking["model"])
+    repeats = {name + BIAS_REMOVED for name in ranked}
+    return [name for name in ranked if name not in repeats]
+
+
+def _figures(result: Comparison) -> dict[str, Callable[[], Any]]:
+    """On the tests that the ranking is scored on."""
+    names, rows = _distinct_models(result)[:_MOST_DRAWN], result.splits[result.headline].scored
+    target, held_out = result.tests.target[rows], result.held_out(result.headline)
+    predicted = {name: held_out[name][rows] for name in names}
+    figures = {
+        "taylor": partial(comparison_figures.plot_taylor, target, predicted),
+        "parities": partial(comparison_figures.plot_parities, target, predicted),
+    }
+    if len(result.histograms):
+        counts = result.histograms.set_index("model").drop(columns="status").loc[names]
+        figures["ratio-histograms"] = partial(comparison_figures.plot_ratio_histograms, counts)
+    return dict(figures)
+
+
+def _side_by_side(result: Comparison) -> Section:
+    count = len(_distinct_models(result))
+    about = [f"Held-out predictions ({result.headline}), best first."]
+    about += ["Formulas are drawn as written."] if count < len(result.ranking) else []
+    about += [f"These are the best {_MOST_DRAWN} of {count}."] if count > _MOST_DRAWN else []
+    captions = {
+        "taylor": "Taylor diagram. The nearer a model lies to the star, the less its scatter; its bias does not show. "
+        "The dotted arcs give that scatter as a share of the tests' standard deviation.",
+        "parities": f"Each test against its prediction. {DASHED_LINES}",
+        "ratio-histograms": "The count of tests in each band of test / prediction. The bands differ in width, "
+        "and an invalid prediction is in none.",
+    }
+    return Section("The models side by side", [Text(" ".join(about), is_detail=True), Pictures(captions)])
+
+
 def _largest(result: Comparison) -> list[Section]:
     if result.largest is None:
         return []
@@ -133,10 +179,10 @@ def _best_equation(result: Comparison) -> list[Section]:
 
 
 def _sheets(result: Comparison) -> dict[str, pd.DataFrame]:
-    partial = [each.assign(on=rows) for rows, each in result.partial_rankings.items()]
+    apart = [each.assign(on=rows) for rows, each in result.partial_rankings.items()]
     return {
         "Ranking": result.ranking,
-        "On fewer tests": pd.concat([pd.DataFrame(), *partial]),
+        "On fewer tests": pd.concat([pd.DataFrame(), *apart]),
         "Metrics": result.metrics,
         "In scope": result.scope_metrics,
         "By part": result.part_metrics,

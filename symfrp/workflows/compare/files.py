@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from symfrp.export import write_csv
+from symfrp.report.document import figure_files
 from symfrp.report.page import write_page
 from symfrp.report.paper import write_latex, write_workbook
 from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
-from symfrp.workflows.compare.document import notes, ranking_sections
+from symfrp.workflows.compare.document import FIGURES, notes, ranking_sections
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.largest import largest_record
@@ -20,7 +21,7 @@ FILES = ("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "
 
 def file_names(spec: CompareSpec) -> list[str]:
     """All that a comparison with these settings may write."""
-    return [*FILES, *(REPORT_FILES if spec.report else ())]
+    return [*FILES, *((*REPORT_FILES, *figure_files(FIGURES)) if spec.report else ())]
 
 
 def write_comparison(result: Comparison, draft: Path) -> None:
