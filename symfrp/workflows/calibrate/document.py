@@ -1,17 +1,25 @@
 """What a calibration says."""
 
 from functools import partial
+from typing import Any
 
+from symfrp.export.calculator_sheet import example_inputs
 from symfrp.report import fit_figures
-from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
+from symfrp.report.document import Block, Calculator, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section
 from symfrp.workflows.appraisal import MOST_PANELS
+from symfrp.workflows.appraisal_sections import DASHED_LINES, about_boxes
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.margin_table import margin_table
 from symfrp.workflows.tables import inputs_note
 
-_CAPTIONS = {"calibration": "Test / prediction on probability paper.", "ratios": "The same ratios against each input."}
+FIGURES = ("calibration", "ratio-histogram", "parity", "ratios")
+_DRIFTS = "The change is a factor, from one end of the range to the other. A small p speaks against chance."
+_AS_WRITTEN = (
+    "These are the predictions of the equation as it was given, with its safety factors at 1. "
+    "If it was fitted to these tests, they may scatter less than the held-out ones, which the margin allows for."
+)
 
 
 def calibration_document(result: Calibrated) -> Document:
@@ -25,16 +33,36 @@ def calibration_document(result: Calibrated) -> Document:
         equation_section(result.design, said_elsewhere=[*result.warnings, *notes_on_the_score(result.design)]),
         Section(worth, margin),
         Section("Tests on the unsafe side of each value", [Table(result.tails, ".1f")]),
-        Section("Change of test / prediction across each input's range", [Table(result.drifts)], is_detail=True),
-        Section("Figures", [Pictures(_CAPTIONS)]),
+        Section(
+            "Change of test / prediction across each input's range",
+            [Table(result.drifts), *paragraphs([_DRIFTS] if len(result.drifts) else [], "aside")],
+            is_detail=True,
+        ),
+        Section("Calculator", [Calculator(result.design, _example(result))]),
+        Section("The tests against the equation", [Text(_AS_WRITTEN, is_detail=True), Pictures(_captions(result))]),
     ]
     marks = {"characteristic": found.factors.characteristic, "design": found.factors.design}
     figures = {
         "calibration": partial(fit_figures.plot_tail, result.ratios, marks),
+        "ratio-histogram": partial(fit_figures.plot_ratio_histogram, result.ratios, marks),
         "ratios": partial(fit_figures.plot_ratios, tests.inputs.iloc[:, :MOST_PANELS], result.ratios),
         "parity": partial(fit_figures.plot_parity, tests.target, result.predicted.to_numpy()),
     }
     return Document(f"Safety margin of {tests.target.name}", sections, figures)
+
+
+def _example(result: Calibrated) -> dict[str, Any]:
+    return example_inputs(result.design, result.tests.inputs).iloc[0].to_dict() if result.design.inputs else {}
+
+
+def _captions(result: Calibrated) -> dict[str, str]:
+    unsafe = "left" if result.calibration.safe_side == "lower" else "right"
+    return {
+        "calibration": "Test / prediction on probability paper, where a lognormal ratio is a straight line.",
+        "ratio-histogram": f"The same ratios. A test to the {unsafe} of a dashed line is on that value's unsafe side.",
+        "parity": f"Each test against its prediction. {DASHED_LINES}",
+        "ratios": f"The same ratios against each input.{about_boxes(result.tests)}",
+    }
 
 
 def _resistance_factor(result: Calibrated) -> list[Block]:

@@ -5,25 +5,37 @@ from pathlib import Path
 from typing import Any
 
 from symfrp.export import to_excel, to_latex
+from symfrp.report.document import figure_files
+from symfrp.report.figure_names import with_figure_prefix
+from symfrp.report.page import write_page
+from symfrp.workflows.calibrate.document import FIGURES
 from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.records import account_for_tests, records, tests_table, write_json
 
+REPORT = "calibration.html"
+_PREFIX = "margin-"
+"""The folder is usually derive's, whose own figures have the same names."""
 
-def file_names(_: object) -> tuple[str, ...]:
-    """All that it may write, whatever its settings."""
+
+def file_names(spec: CalibrateSpec) -> tuple[str, ...]:
+    """All that a calibration with these settings may write."""
     return (
         *(f"{kind}.{suffix}" for kind in ("characteristic", "design") for suffix in ("toml", "xlsx", "tex")),
         "calibration.json",
+        *((REPORT, *figure_files(_PREFIX + name for name in FIGURES)) if spec.report else ()),
     )
 
 
 def write_calibration(result: Calibrated, draft: Path) -> None:
-    """Both equations in three forms each, and every figure in calibration.json."""
+    """Both equations in three forms each, every number in calibration.json, and the report."""
     for equation in (result.characteristic, result.design):
         equation.save(draft / f"{equation.kind}.toml")
         to_excel(equation, draft / f"{equation.kind}.xlsx", data=tests_table(result.tests))
         to_latex(equation, draft / f"{equation.kind}.tex")
     write_json(calibration_record(result), draft / "calibration.json")
+    if result.spec.report:
+        write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT)
 
 
 def calibration_record(result: Calibrated) -> dict[str, Any]:

@@ -25,3 +25,4 @@ class CalibrateSpec(Reliability, Scoring, FromEarlier):
     study_file = "study-calibrate.toml"
 
     equation: Any = option(NEEDED, "EQUATION", _EQUATION, "", is_argument=True, may_be_file=True)
+    report: bool = option(True, "", "Write the report, with its figures.", "outputs")
