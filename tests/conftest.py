@@ -87,7 +87,7 @@ def symfrp():
     """Runs a command in this process; without its report, which takes seconds, unless that is asked for."""
 
     def run(*arguments):
-        if arguments[0] in ("derive", "compare") and "--report" not in arguments:
+        if arguments[0] in ("derive", "compare", "calibrate", "durability") and "--report" not in arguments:
             arguments += ("--no-report",)
         out, err = io.StringIO(), io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as exit_info:

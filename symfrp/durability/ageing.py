@@ -15,6 +15,10 @@ from symfrp.errors import InputError
 
 _RESAMPLES = 200
 _ENERGY_LIMIT, _LOG_TAU_REACH = 400.0, 30.0
+_LOG_SPEEDS = np.linspace(-15, 15, 601)
+"""The logarithms of the factors on the law's rate that are tried for one temperature alone."""
+_CHI_SQUARED = 3.84
+"""At 95%, for one constant."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,60 @@ class AgeingFit:
         at = (self.tests.reference, temperature, days)
         others = np.array([_predict(self.law, each, *at) for each in self.resampled])
         return (float(_predict(self.law, self.solution, *at)), *_band(others))
+
+    def mean(self, temperature: Any, days: Any) -> np.ndarray:
+        """The retention in per cent, for arrays of conditions."""
+        return _predict(self.law, self.solution, self.tests.reference, temperature, days)
+
+    def band(self, temperature: float, days: np.ndarray) -> np.ndarray:
+        """The lower and the upper edge of the 95% band for the mean; NaN if no band was asked for."""
+        others = [_predict(self.law, each, self.tests.reference, temperature, days) for each in self.resampled]
+        return np.quantile(others, [0.025, 0.975], axis=0) if others else np.full((2, len(days)), np.nan)
+
+    def time_to(self, retention: float, temperature: float) -> tuple[float, float, float]:
+        """The days until the mean falls to this per cent, with a 95% interval. A time that never comes is infinite."""
+        at = (self.tests.reference, temperature, retention)
+        days = _time_to(self.law, self.solution, *at)
+        if not len(self.resampled):
+            return days, np.nan, np.nan
+        others = [_time_to(self.law, each, *at) for each in self.resampled]
+        # Nothing can be interpolated toward infinity, so each end takes the sooner of its two neighbours.
+        soonest, latest = np.quantile(others, [0.025, 0.975], method="lower")
+        return days, float(soonest), float(latest)
+
+    def rate(self, temperature: float) -> float:
+        """One over the time constant at this temperature, in 1/day."""
+        return float(_speed(self.constants, self.tests.reference, temperature)) / self.constants["tau"]
+
+    def shifted_times(self, temperature: float) -> np.ndarray:
+        """For each specimen, the days at this temperature that age a bar as much."""
+        return self.tests.time * _speed(self.constants, temperature, self.tests.temperature)
+
+    def rates_alone(self) -> dict[float, float]:
+        """The rate that fits each temperature's own specimens, with the law's shape held: a check on Arrhenius' law.
+
+        It is NaN where they cannot bound it, as when they lost nothing or were all too degraded to test.
+        """
+        return {heat: self._rate_alone(heat) for heat in np.unique(self.tests.temperature).tolist()}
+
+    def _rate_alone(self, temperature: float) -> float:
+        rows = self.tests.temperature == temperature
+
+        def cost(log_speed: Any) -> Any:
+            predicted = self.mean(temperature, np.multiply.outer(np.exp(log_speed), self.tests.time[rows]))
+            misses = _misses(self.tests.retention[rows], predicted, self.tests.censoring_limit, self.deviation)
+            return np.sum(misses**2, axis=-1)
+
+        costs = cost(_LOG_SPEEDS)
+        variance = self.deviation**2
+        if (freedom := int((rows & ~self.tests.censored).sum()) - 1) >= 2:
+            # A bend swells the scatter of the whole fit, which would hide the very points that show it.
+            variance = min(variance, costs.min() / freedom)
+        if min(costs[0], costs[-1]) - costs.min() <= _CHI_SQUARED * variance:
+            return np.nan
+        best = int(costs.argmin())
+        found = optimize.minimize_scalar(cost, bounds=_LOG_SPEEDS[[best - 1, best + 1]], method="bounded")
+        return self.rate(temperature) * float(np.exp(found.x))
 
     def equation(self, service_temperature: float, service_days: float) -> Equation:
         """The law as an Equation in temperature and time, with ranges that reach the service conditions."""
@@ -137,14 +195,31 @@ def _predict(law: str, solution: np.ndarray, reference: float, temperature: Any,
     return evaluate(LAWS[law].formula, {**known, "ts": evaluate(SHIFT, known)})
 
 
+def _speed(constants: dict[str, float], reference: float, temperature: Any) -> np.ndarray:
+    """How many times faster a bar ages at this temperature than at the reference."""
+    return evaluate(SHIFT, {**constants, "T0": reference, "T": temperature, "t": 1.0})
+
+
+def _time_to(law: str, solution: np.ndarray, reference: float, temperature: float, retention: float) -> float:
+    constants = _constants(law, solution)
+    shifted = float(evaluate(LAWS[law].inverse, {**constants, "Y": retention}))
+    return np.inf if np.isnan(shifted) else shifted / float(_speed(constants, reference, temperature))
+
+
+def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviation: float) -> np.ndarray:
+    """Their squares add up to the likelihood's terms, since a censored specimen's is written as a square too."""
+    predicted = np.nan_to_num(predicted)
+    shortfall = deviation * np.sqrt(-2 * special.log_ndtr((limit - predicted) / deviation))
+    return np.where(np.isnan(retention), shortfall, retention - predicted)
+
+
 def _solve(law: str, tests: AgeingTests, start: np.ndarray, deviation: float) -> Any:
-    """Maximum likelihood at a given scatter. A censored specimen's term is written as a square too."""
-    censored, limit, reference = tests.censored, tests.censoring_limit, tests.reference
+    """Maximum likelihood at a given scatter."""
+    limit, reference = tests.censoring_limit, tests.reference
 
     def misses(solution: np.ndarray) -> np.ndarray:
-        predicted = np.nan_to_num(_predict(law, solution, reference, tests.temperature, tests.time))
-        shortfall = deviation * np.sqrt(-2 * special.log_ndtr((limit - predicted) / deviation))
-        return np.where(censored, shortfall, tests.retention - predicted)
+        predicted = _predict(law, solution, reference, tests.temperature, tests.time)
+        return _misses(tests.retention, predicted, limit, deviation)
 
     own = LAWS[law].constants.values()
     low = [-_ENERGY_LIMIT, -_LOG_TAU_REACH, *(each.low for each in own)]

@@ -27,6 +27,8 @@ class Law(NamedTuple):
     formula: Expr
     constants: dict[str, Constant]
     """Besides Ea, and the time constant tau, which every law has."""
+    inverse: Expr
+    """The shifted time at which the retention falls to Y. It is undefined if that never happens."""
 
 
 LAWS = {
@@ -34,10 +36,17 @@ LAWS = {
     "logarithmic": Law(
         parse_formula("max(100 - a * log10(max(ts / tau, 1)), 0)"),
         {"a": Constant("loss for each tenfold increase in time", "%", 30, 0, 1000)},
+        parse_formula("tau * 10^((100 - Y) / a)"),
     ),
-    "exponential": Law(parse_formula("100 * exp(-ts / tau)"), {}),
+    "exponential": Law(parse_formula("100 * exp(-ts / tau)"), {}, parse_formula("tau * ln(100 / Y)")),
     "plateau": Law(
-        parse_formula("Yinf + (100 - Yinf) * exp(-ts / tau)"), {"Yinf": Constant("the plateau", "%", 20, 0, 100)}
+        parse_formula("Yinf + (100 - Yinf) * exp(-ts / tau)"),
+        {"Yinf": Constant("the plateau", "%", 20, 0, 100)},
+        parse_formula("tau * ln((100 - Yinf) / (Y - Yinf))"),
     ),
-    "Avrami": Law(parse_formula("100 * exp(-(ts / tau)^m)"), {"m": Constant("exponent", "", 1, 0.05, 5)}),
+    "Avrami": Law(
+        parse_formula("100 * exp(-(ts / tau)^m)"),
+        {"m": Constant("exponent", "", 1, 0.05, 5)},
+        parse_formula("tau * ln(100 / Y)^(1 / m)"),
+    ),
 }

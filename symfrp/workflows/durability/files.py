@@ -3,20 +3,25 @@
 from pathlib import Path
 
 from symfrp.algebra.naming import safe_symbol
+from symfrp.report.document import figure_files
+from symfrp.report.page import write_page
 from symfrp.report.paper import write_workbook
+from symfrp.workflows.durability.document import FIGURES, finite_times
 from symfrp.workflows.durability.result import Durability
+from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.records import records, write_json
 
+REPORT = "durability.html"
 _LONGEST_NAME = 40
 
 
-def file_names(_: object) -> tuple[str, ...]:
+def file_names(spec: DurabilitySpec) -> tuple[str, ...]:
     """These, and an equation file for each set of tests and each law."""
-    return ("durability.xlsx", "durability.json")
+    return ("durability.xlsx", "durability.json", *((REPORT, *figure_files(FIGURES)) if spec.report else ()))
 
 
 def write_durability(result: Durability, draft: Path) -> None:
-    """The equations, and the tables in two forms."""
+    """The equations, the tables in two forms, and the report."""
     stems: set[str] = set()
     for name, by_law in result.equations.items():
         stems.add(stem := safe_symbol(name.lower()[:_LONGEST_NAME], stems))
@@ -26,7 +31,10 @@ def write_durability(result: Durability, draft: Path) -> None:
         "service": vars(result.service),
         "laws": records(result.laws),
         "factors": records(result.factors),
+        "time_to_retention": {"retention": result.spec.retention, "times": records(finite_times(result))},
         "notes": result.notes,
     }
     write_workbook(result.document, draft / "durability.xlsx")
     write_json(summary, draft / "durability.json")
+    if result.spec.report:
+        write_page(result.document, draft / REPORT)

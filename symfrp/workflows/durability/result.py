@@ -39,6 +39,8 @@ class Durability(Result):
 
     service: Service
     tests: TestData
+    is_measured: bool
+    """False if the points come from a model of retention."""
     fits: dict[str, dict[str, AgeingFit]]
     """By set of tests, and by law."""
     equations: dict[str, dict[str, Equation]]
@@ -49,4 +51,14 @@ class Durability(Result):
     """The reduction factors that follow, beside the codes'."""
     curves: pd.DataFrame
     """The mean retention by each law through the service life."""
+    times: pd.DataFrame
+    """The years until each law falls to the chosen retention, with 95% intervals; infinite for never."""
+    specimens: pd.DataFrame
+    """For each law: every aged specimen, and its time shifted to the service temperature."""
+    ageing_curves: pd.DataFrame
+    """Each law at each tested temperature, over the length of the tests."""
+    rates: pd.DataFrame
+    """The Arrhenius plot: the rate at each temperature alone, and by the law, in 1/day."""
+    master_curves: pd.DataFrame
+    """Each law at the service temperature, with its 95% band."""
     notes: list[str]

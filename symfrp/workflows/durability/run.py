@@ -10,6 +10,7 @@ from symfrp.durability.reduction import CODE_FACTORS, fib_40, huang_aboutaha, ti
 from symfrp.equation import Equation
 from symfrp.errors import InputError, counted, setting
 from symfrp.runtime.context import RunContext
+from symfrp.workflows.durability import tables
 from symfrp.workflows.durability.document import durability_document
 from symfrp.workflows.durability.files import file_names, write_durability
 from symfrp.workflows.durability.result import DAYS_A_YEAR, Durability, Service
@@ -56,11 +57,17 @@ def run(spec: DurabilitySpec, _: RunContext) -> Durability:
         spec=spec,
         service=service,
         tests=tests,
+        is_measured=is_measured,
         fits=fits,
         equations=equations,
         laws=pd.DataFrame(laws, columns=_LAW_HEADS),
         factors=pd.DataFrame([*factors, *CODE_FACTORS], columns=["source", "factor", "kind", "status"]),
         curves=_curves(equations, service),
+        times=tables.times_to_retention(fits, service, spec.retention, is_measured),
+        specimens=tables.shifted_specimens(fits, service),
+        ageing_curves=tables.ageing_curves(fits),
+        rates=tables.arrhenius_rates(fits, service),
+        master_curves=tables.master_curves(fits, service),
         notes=[*notes, *_limits(is_measured)],
     )
 

@@ -27,4 +27,6 @@ class DurabilitySpec(Seeded, JobSpec):
     at: dict[str, str | float] = option({}, "COL=VALUE", "For a model: hold another input.", "data")
     service_temperature: float = option(20.0, "°C", "The mean temperature in service.", "service")
     life: float = option(50.0, "YEARS", "The service life.", "service")
+    retention: float = option(70.0, "%", "Find the time until the retention falls to this.", "service", ge=1, lt=100)
     moisture: str = option("moist", "NAME", "For fib Bulletin 40: dry, moist or saturated.", "service")
+    report: bool = option(True, "", "Write the report, with its figures.", "outputs")
