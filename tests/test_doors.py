@@ -40,7 +40,7 @@ JOBS = {
     ),
     "calibrate": (
         [ACI, "tests.csv", "--target", V, "--beta", 3.3, "--load", "live_cov=0.2"],
-        lambda **more: package.calibrate(ACI, "tests.csv", V, beta=3.3, load={"live_cov": 0.2}, **more),
+        lambda **more: package.calibrate(ACI, "tests.csv", V, beta=3.3, load={"live_cov": 0.2}, report=False, **more),
     ),
     "describe": (["tests.csv", "--target", V], lambda **more: package.describe(Path("tests.csv"), V, **more)),
     "explain": (
@@ -49,7 +49,7 @@ JOBS = {
     ),
     "durability": (
         ["alkali_ageing", "--life", 75],
-        lambda **more: package.service_life("alkali_ageing", life=75, **more),
+        lambda **more: package.service_life("alkali_ageing", life=75, report=False, **more),
     ),
 }
 
@@ -176,7 +176,7 @@ def test_a_result_plots_and_shows_itself_in_a_notebook(derived):
     assert isinstance(figure, Figure) and figure._repr_png_().startswith(b"\x89PNG")
     assert np.allclose(points, np.c_[derived.predictions["held_out"], BEAMS[V]])
     frame = derived._repr_html_()
-    assert frame.count("<") == 2 and html.unescape(frame).count("<img") == len(derived.plots) == 6
+    assert frame.count("<") == 2 and html.unescape(frame).count("<img") == len(derived.plots) == 8
     with pytest.raises(InputError, match='Did you mean "parity"'):
         derived.plot("parrity")
 

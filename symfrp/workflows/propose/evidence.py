@@ -11,7 +11,7 @@ from symfrp.export.tables import cell_text
 from symfrp.report import comparison_figures, table_figures
 from symfrp.report.document import Block, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import proofs_in_short
-from symfrp.workflows.appraisal_sections import appraisal_figures
+from symfrp.workflows.appraisal_sections import about_boxes, appraisal_figures
 from symfrp.workflows.clauses import BIAS_REMOVED
 from symfrp.workflows.defence_sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
 from symfrp.workflows.derive.document import random_split_sections
@@ -35,7 +35,7 @@ def evidence_sections(result: Proposal) -> list[Section]:
         "Against other models": _ranking(result),
         **{each.heading: each.blocks for each in split},
         "Where it errs": [
-            Pictures({"ratios": "Test / held-out prediction against each input. A slope is a trend that it misses."}),
+            Pictures({"ratios": f"Test / held-out prediction against each input. A slope is a trend that it misses.{about_boxes(result.tests)}"}),
             *weak_point_blocks(result.defence),
         ],
         "Physical sense": _sense(result),
