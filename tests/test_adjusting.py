@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from builders import code_beams, simulated_beams
 import symfrp as package
 from symfrp import Equation, GEPRegressor, InputError
 from symfrp.equation import check
+from symfrp.export import to_latex
+from symfrp.fitting.constants import constants_in, with_values
 from symfrp.fitting.scores import log_error
 from symfrp.regression import RefitRegressor
 
@@ -170,3 +173,14 @@ def test_a_random_split_gives_the_papers_statistics_and_says_that_they_flatter(p
     assert statistics.loc["tests"].to_dict() == {"training": 72, "validation": 24, "test": 24}
     assert statistics.loc["log error"].between(0.05, 0.13).all() and "split, which flatters" in str(found)
     assert found.scores == power_law.scores and power_law.split_statistics is None
+
+
+def test_a_mechanisms_share_does_not_outlive_an_edit_or_a_refit():
+    rng = np.random.default_rng(0)
+    stirrups = BEAMS.assign(**{"rvfy (MPa)": rng.uniform(0.5, 3, 120) * (rng.random(120) < 0.6)})
+    stirrups[V] = stirrups.eval("`b (mm)` * `d (mm)` * (0.2 * `fc (MPa)` ** 0.5 + `rvfy (MPa)`) / 1000")
+    stirrups[V] *= rng.lognormal(0, 0.05, 120)
+    found = package.derive(stirrups, V, **QUICK).equation
+    edited = replace(found, steps=with_values(found.steps, {constants_in(found.steps, True)[0]: 2.5}))
+    refitted = package.derive(stirrups, V, refit=edited, report=False).equation
+    assert ["of the result" in to_latex(each) for each in (found, edited, refitted)] == [True, False, False]

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from symfrp.algebra.printers import number_text
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Symbol, Variable
-from symfrp.equation.wording import parameter_meaning, range_cell, readable_names
+from symfrp.equation.wording import parameter_meaning, range_cell, readable_names, step_meaning
 
 Role = Literal["result", "input", "parameter", "step", "unused"]
 
@@ -46,7 +46,7 @@ def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRo
         for each in equation.parameters
     ]
     rows += [
-        SymbolRow(step, "step", step.symbol, "", step.description, step.unit, "")
+        SymbolRow(step, "step", step.symbol, "", step_meaning(step, equation), step.unit, "")
         for step in equation.steps[:-1]
         if complete or step.description or step.unit
     ]

@@ -1,7 +1,10 @@
 """An equation in words: what the terminal and every export say about it."""
 
+import re
 from itertools import islice
 from typing import Any
+
+import numpy as np
 
 from symfrp.algebra.naming import ratio_names
 from symfrp.algebra.printers import as_text, number_text
@@ -17,6 +20,7 @@ EDITED = "The formula was edited after it was derived, and has no score on unsee
 DISCLAIMER = "An engineer must check this equation, its units and its range before it is used in design."
 
 _MOST_ADDED_STEPS = 3
+_SHARE = re.compile(r"governs in \d+% of the tests|\d+% of the result")
 _KINDS = {
     "mean": "It has no safety margin: about half of all tests fall below it.",
     "nominal": "It is the value before any resistance factor.",
@@ -94,6 +98,23 @@ def readable_record(equation: EquationContent) -> dict[str, Any]:
         is_copy = {name: isinstance(value, dict) and "equation_file" in value for name, value in settings.items()}
         record["settings"] = {name: "an equation" if is_copy[name] else value for name, value in settings.items()}
     return record
+
+
+def step_meaning(step: Step | Lookup, equation: EquationContent) -> str:
+    """Its description; but a mechanism's share is that of the formula as it was derived."""
+    return without_share(step.description) if equation.is_edited else step.description
+
+
+def share_text(shares: np.ndarray, is_least: bool) -> str:
+    """A mechanism's description, from its share of the result in each test."""
+    if is_least:
+        return f"governs in {shares.mean():.0%} of the tests"
+    return f"{shares.mean():.0%} of the result; from {shares.min():.0%} to {shares.max():.0%} in the tests"
+
+
+def without_share(description: str) -> str:
+    """For a step whose constants have changed."""
+    return "a mechanism" if _SHARE.match(description) else description
 
 
 def parameter_meaning(parameter: Parameter) -> str:

@@ -7,7 +7,7 @@ from symfrp.algebra.printers import number_text
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.labels import latex_labels, step_latex
 from symfrp.equation.symbols import symbol_table
-from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
+from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, step_meaning, title
 from symfrp.export.layout import Math, Row
 from symfrp.files import PathLike
 
@@ -74,5 +74,7 @@ def add_equation(file: "WordFile", equation: Equation) -> None:
 
 def _meaning(step: Step, equation: Equation) -> str:
     is_last = step.symbol == equation.result.symbol
-    unit, meaning = (equation.result.unit, equation.result.description) if is_last else (step.unit, step.description)
+    unit, meaning = (
+        (equation.result.unit, equation.result.description) if is_last else (step.unit, step_meaning(step, equation))
+    )
     return "; ".join(each for each in (unit, meaning) if each not in ("", "-"))

@@ -14,6 +14,7 @@ from symfrp.algebra.expression import Name, call, substitute
 from symfrp.algebra.intervals import Interval
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable, check
 from symfrp.equation.boxes import Region
+from symfrp.equation.wording import without_share
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.pasted import pasted_equation
 from symfrp.fitting.sample import Sample
@@ -113,7 +114,7 @@ def given_steps(
     names, levels = {old: Name(new) for old, new in symbols.items()}, {v.symbol: v.levels for v in sample.variables}
     steps: list[Step | Lookup] = []
     for step in formula.steps:
-        renamed = replace(step, symbol=symbols[step.symbol])
+        renamed = replace(step, symbol=symbols[step.symbol], description=without_share(step.description))
         if isinstance(renamed, Step):
             steps.append(replace(renamed, formula=substitute(renamed.formula, names)))
             continue

@@ -8,6 +8,7 @@ from symfrp.algebra.monomials import Monomial, multiplied, product_of
 from symfrp.algebra.noise import without_noise
 from symfrp.algebra.tidy import multiple_of
 from symfrp.equation import Lookup, Step
+from symfrp.equation.wording import share_text
 from symfrp.fitting.layout import Levels, level_tables
 from symfrp.gep.finishing.mechanisms import Mechanism, Mechanisms
 from symfrp.gep.finishing.references import neatened
@@ -39,7 +40,7 @@ def clause_steps(
             factors.append(clause.add_modifier(term, weight))
     mechanisms = mechanisms.scaled(constant)
     if len(mechanisms.members) > 1:
-        shares = _shares(problem, mechanisms)
+        shares = [share_text(each, mechanisms.join == "min") for each in mechanisms.shares(problem)]
         parts: list[Expr] = [
             clause.add_mechanism(each, caps, share) for each, share in zip(mechanisms.members, shares, strict=True)
         ]
@@ -172,12 +173,3 @@ def _in_place(formula: Expr, ratio: Name, top: Expr, bottom: Expr) -> Expr:
         case Call(operator, operands):
             return call(operator, *(_in_place(each, ratio, top, bottom) for each in operands))
     return formula
-
-
-def _shares(problem: Problem, mechanisms: Mechanisms) -> list[str]:
-    shares = mechanisms.shares(problem)
-    if mechanisms.join == "min":
-        return [f"governs in {each.mean():.0%} of the tests" for each in shares]
-    return [
-        f"{each.mean():.0%} of the result; from {each.min():.0%} to {each.max():.0%} in the tests" for each in shares
-    ]

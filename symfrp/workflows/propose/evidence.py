@@ -35,7 +35,11 @@ def evidence_sections(result: Proposal) -> list[Section]:
         "Against other models": _ranking(result),
         **{each.heading: each.blocks for each in split},
         "Where it errs": [
-            Pictures({"ratios": f"Test / held-out prediction against each input. A slope is a trend that it misses.{about_boxes(result.tests)}"}),
+            Pictures(
+                {
+                    "ratios": f"Test / held-out prediction against each input. A slope is a trend that it misses.{about_boxes(result.tests)}"
+                }
+            ),
             *weak_point_blocks(result.defence),
         ],
         "Physical sense": _sense(result),
