@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -41,12 +42,19 @@ def reworded(text: str, door: Door) -> str:
     """The text with each `setting` in a door's own words."""
 
     def reword(match: re.Match[str]) -> str:
-        try:
-            return door(match[1], json.loads({"": "null", "True": "true", "False": "false"}.get(match[2], match[2])))
-        except ValueError:  # it was the user's own text
-            return match[0]
+        found = settings_in(match[0])
+        return door(*found[0]) if found else match[0]
 
     return _SETTING.sub(reword, text)
+
+
+def settings_in(text: str) -> list[tuple[str, Any]]:
+    """The name and the value of each `setting` in a message."""
+    found = []
+    for name, value in _SETTING.findall(text):
+        with suppress(ValueError):  # it was the user's own text
+            found.append((name, json.loads({"": "null", "True": "true", "False": "false"}.get(value, value))))
+    return found
 
 
 def as_option(name: str, value: Any) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import typer
 
+from symfrp.cli import app_command
 from symfrp.cli.job_commands import demo, job_commands, run
 from symfrp.cli.list_commands import codes, datasets
 from symfrp.cli.use_commands import use_commands
@@ -19,7 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_COMMANDS: list[Callable[..., None]] = [demo, *job_commands(), run, *use_commands(), codes, datasets]
+_COMMANDS: list[Callable[..., None]] = [app_command.app, demo, *job_commands(), run, *use_commands(), codes, datasets]
 for _command in _COMMANDS:
     app.command()(_command)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from symfrp.errors import InputError, option_flag
+from symfrp.errors import option_flag
 from symfrp.workflows.settings import Reading
 from symfrp.workflows.spec import Spec
 
@@ -73,15 +73,7 @@ def _kind(spec: type[Spec], name: str) -> Any:
 
 def _settings(spec: type[Spec], given: Mapping[str, Any]) -> Settings:
     return {
-        name: _pairs(value, name) if spec.takes(name, dict) else value
+        name: spec.pairs(name, value) if spec.takes(name, dict) else value
         for name, value in given.items()
         if value is not None and value != []
     }
-
-
-def _pairs(texts: list[str], name: str) -> dict[str, str]:
-    """Options of the form LEFT=RIGHT. A header may hold "=", so the side that is not one is split off."""
-    split = [text.partition("=") if name == "map" else text.rpartition("=") for text in texts]
-    if bad := ["".join(parts) for parts in split if not all(map(str.strip, parts))]:
-        raise InputError(f'{option_flag(name)} "{bad[0]}" needs a name on each side of "=".')
-    return {left.strip(): right.strip() for left, _, right in split}

@@ -1,6 +1,6 @@
 """Choosing the tests from a table, auditing them on the way, and saying what was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -131,8 +131,8 @@ class _Selector:
         self._survey(tests)
         return replace(tests, findings=tuple(self.findings))
 
-    def _refuse(self, text: str) -> None:
-        self.findings.append(Finding("refused", text))
+    def _refuse(self, text: str, header: str = "", rows: Iterable[Any] = ()) -> None:
+        self.findings.append(Finding("refused", text, header, tuple(rows)))
 
     def _read_cells(self) -> pd.DataFrame:
         """A cell that cannot be read is refused, and meanwhile taken as empty so that the audit can go on."""
@@ -155,8 +155,9 @@ class _Selector:
         try:
             return pd.Categorical(levels_in(column)) if is_levels else numbers_in(column)
         except InputError as error:
-            self._refuse(f"{error}{advice}")
-            return _loosely(column, is_levels)
+            loose = _loosely(column, is_levels)
+            self._refuse(f"{error}{advice}", header, self.labels[pd.isna(loose) & column.notna().to_numpy()])
+            return loose
 
     def _holds_codes(self, header: str) -> bool:
         column = self.table[header]
@@ -166,7 +167,8 @@ class _Selector:
         if reading == "in doubt":
             self._refuse(
                 f'"{header}" may hold codes or a quantity, and the two give different equations. '
-                f"For codes add {setting('categorical', header)}; for a quantity add {as_quantity}."
+                f"For codes add {setting('categorical', header)}; for a quantity add {as_quantity}.",
+                header,
             )
         elif reading == "category":
             self.notes.append(

@@ -116,8 +116,8 @@ class TestData:
         others += [f"{len(self.dropped)} with missing values"] if self.dropped else []
         return f"{counted(len(self.rows), 'test')}{studies}" + (f" (left out: {'; '.join(others)})" if others else "")
 
-    def exclusions(self) -> pd.DataFrame:
-        """Every row and column that is not used, with the reason."""
+    def rows_left_out(self) -> dict[Any, str]:
+        """The reason for each, in the order of the file."""
         originals = {copy.row: copy.kept_row for copy in self.copies}
         lots = (*history_of(self.table).not_tests, *self.set_aside)
         rows = [
@@ -126,6 +126,10 @@ class TestData:
             for row in lot.rows
         ]
         rows += [(row, f"with nothing in {quoted(columns)}") for row, columns in self.dropped.items()]
-        listing = [("row", row_ranges([row])[0], reason) for row, reason in sorted(rows, key=lambda each: each[0])]
+        return dict(sorted(rows, key=lambda each: each[0]))
+
+    def exclusions(self) -> pd.DataFrame:
+        """Every row and column that is not used, with the reason."""
+        listing = [("row", row_ranges([row])[0], reason) for row, reason in self.rows_left_out().items()]
         listing += [("column", header, reason) for header, reason in self.left_out.items()]
         return pd.DataFrame(listing, columns=["what", "which", "why"])

@@ -15,6 +15,7 @@ from symfrp.errors import InputError, SearchStoppedWarning, quoted
 from symfrp.files import PathLike
 from symfrp.fitting.dimensions import dimensionless_frame
 from symfrp.fitting.estimator import EquationRegressor, place_within
+from symfrp.fitting.exponents import read_exponent
 from symfrp.fitting.frames import Frame, form_frame
 from symfrp.fitting.sample import Sample
 from symfrp.gep.finishing.front import Member
@@ -24,7 +25,7 @@ from symfrp.gep.procedure import search_front
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.history import as_logbook
 from symfrp.gep.search.inputs import has_dimension
-from symfrp.gep.search.pinned import pinned_frame, read_exponent
+from symfrp.gep.search.pinned import pinned_frame
 from symfrp.gep.search.problem import Link, Loss
 from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search.settings import Settings

@@ -1,16 +1,17 @@
 """A Document as one self-contained HTML page. Users' text is escaped by the template, and figures are inert images."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 
 from symfrp.algebra.printers import number_text
-from symfrp.errors import as_option, reworded
+from symfrp.errors import Door, as_option, reworded
 from symfrp.files import write_atomically
-from symfrp.report.document import Document, Pictures
+from symfrp.report.document import Document, Pictures, Section
 from symfrp.report.page_equation import calculator_parts, formula_parts, working_parts
 from symfrp.report.style import as_svg, save_figures
 from symfrp.version import __version__
@@ -34,24 +35,46 @@ def framed_page(document: Document) -> str:
 
 def render_page(document: Document, images: Mapping[str, bytes]) -> str:
     """`images` holds each figure as SVG."""
+    return (
+        _templates(as_option)
+        .get_template("page.html")
+        .render(
+            title=document.title,
+            version=__version__,
+            sections=document.printed_sections(),
+            images={name: base64.b64encode(svg).decode() for name, svg in images.items()},
+        )
+    )
+
+
+def render_sections(sections: Sequence[Section], door: Door) -> str:
+    """Their prose, tables and formulas, for a page that has its own frame and takes `page_styles`."""
+    return (
+        _templates(door)
+        .get_template("sections.html")
+        .render(title="", sections=Document("", sections).printed_sections())
+    )
+
+
+def page_styles() -> str:
+    """As CSS."""
+    return _templates(as_option).get_template("page.css").render()
+
+
+@cache
+def _templates(door: Door) -> Environment:
     environment = Environment(
         loader=PackageLoader("symfrp.report", "templates"), autoescape=True, undefined=StrictUndefined
     )
     environment.filters |= {
         "number": number_text,
-        "worded": lambda text: reworded(text, as_option),
+        "worded": lambda text: reworded(text, door),
         "kind": lambda block: type(block).__name__,
         "formula_parts": formula_parts,
         "working_parts": working_parts,
         "calculator_parts": calculator_parts,
     }
-
-    return environment.get_template("page.html").render(
-        title=document.title,
-        version=__version__,
-        sections=document.printed_sections(),
-        images={name: base64.b64encode(svg).decode() for name, svg in images.items()},
-    )
+    return environment
 
 
 def _shown_figures(document: Document) -> list[str]:

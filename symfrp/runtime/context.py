@@ -1,5 +1,6 @@
 """What a running job is lent: someone to tell of its progress, workers, and a place for unfinished work."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,9 @@ ALL_CORES = -1
 
 class Listener:
     """Hears nothing; a door overrides each method. Raising KeyboardInterrupt from any of them cancels the job."""
+
+    on_front: Callable[[dict[int, float]], None] | None = None
+    """If set, it is given one run's least loss by size, after each generation of the search on all the tests."""
 
     def show(self, section: Any) -> None:
         """A section of the job's document that should not wait for the end, such as what was read."""

@@ -58,7 +58,7 @@ class ResultFolder:
             if unsaved := swapping.undo(self.path):
                 self.notes.append(f"The results of a run that was cut off are in {unsaved}.")
             self._plan(self.names)
-            self._made_from = {self._label(file): file_hash(file) for file in self.sources}
+            self._made_from = {source_label(file, self.path): file_hash(file) for file in self.sources}
         except BaseException:
             self.__exit__()
             raise
@@ -151,9 +151,11 @@ class ResultFolder:
         digests = {hashes[name] for name in equations} - {""}
         return bool(equations & entry.made_from.keys() or digests & set(entry.made_from.values()))
 
-    def _label(self, file: Path) -> str:
-        inside = file.resolve().is_relative_to(self.path.resolve())
-        return file.resolve().relative_to(self.path.resolve()).as_posix() if inside else f"({file.name})"
+
+def source_label(file: Path, folder: Path) -> str:
+    """What a folder's manifest calls a file that a job read."""
+    inside = file.resolve().is_relative_to(folder.resolve())
+    return file.resolve().relative_to(folder.resolve()).as_posix() if inside else f"({file.name})"
 
 
 def _write(manifest: Manifest, folder: Path) -> None:

@@ -16,7 +16,7 @@ from symfrp.workflows.clauses import Clauses
 from symfrp.workflows.scoring import margin_of
 
 MOST_PANELS = 15
-_BOXES_FOR_A_TREND = 200
+BOXES_FOR_A_TREND = 200
 """A trend that nobody asked for is left undecided rather than keep the user waiting."""
 
 
@@ -53,7 +53,7 @@ def appraise(
         tails = tail_counts(counted.to_numpy(), calibration)
     if equation is None:
         return Appraisal(model, held_out, ratios, calibration, tails, None, None, {})
-    found = trends(equation, stated_trends(equation), max_boxes=_BOXES_FOR_A_TREND)
+    found = trends(equation, stated_trends(equation), max_boxes=BOXES_FOR_A_TREND)
     return Appraisal(model, held_out, ratios, calibration, tails, equation, check(equation), found)
 
 

@@ -75,6 +75,27 @@ def find_lineage(
         return Lineage(bind(parent, table, target=target, mapping=mapping).equation, tests.target.to_numpy() / ratios)
 
 
+def as_given(
+    given: Equation,
+    bound: Equation,
+    tests: TestData,
+    folds: Folds,
+    mapping: Mapping[str, str],
+    seed: int,
+    context: RunContext,
+) -> tuple[np.ndarray, Edit | None, bool]:
+    """For an equation that is not refitted: its held-out predictions, any edit's cost, and whether it saw these tests.
+
+    `bound` is the `given` equation in the tests' columns.
+    """
+    own, lineage = bound.predict(tests.inputs), find_lineage(given, tests, mapping, context)
+    if lineage is None:
+        return own, None, False
+    parents = lineage.parent.predict(tests.inputs)
+    edit = beside_parent(lineage, own, parents, tests, folds, seed) if given.is_edited else None
+    return lineage.carried_over(own, parents), edit, True
+
+
 def beside_parent(
     lineage: Lineage, own: np.ndarray, parents: np.ndarray, tests: TestData, folds: Folds, seed: int
 ) -> Edit:

@@ -48,7 +48,7 @@ def account_for_tests(tests: TestData) -> dict[str, Any]:
         "studies": None if tests.studies is None else len(set(tests.studies)),
         "dropped_rows": [{"row": row, "empty": columns} for row, columns in tests.dropped.items()],
         "rows_set_aside": [each._asdict() for each in tests.set_aside],
-        "audit": [each._asdict() for each in tests.findings],
+        "audit": [{"outcome": each.outcome, "text": each.text} for each in tests.findings],
     }
 
 

@@ -1,6 +1,7 @@
 """The table that a job works on."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -30,9 +31,19 @@ class Source:
             table.attrs = {NOTES: [f"Data: {self.credit}."], FIRST_ROW: 2}  # as symfrp datasets writes it
         else:
             table = read_with_doubts(file, spec.sheet, spec.decimal, spec.header_row)
+        self.as_read = table
+        self._clean(spec)
+
+    def _clean(self, spec: Reading) -> None:
         cleaning = spec.model_dump(include={each.name for each in fields(Cleaning)})
-        self._cleaned = clean(table, Cleaning(**cleaning))
+        self._cleaned = clean(self.as_read, Cleaning(**cleaning))
         self.table = self._cleaned.table
+
+    def with_cleaning(self, spec: Reading) -> "Source":
+        """The same table cleaned another way, without reading it again."""
+        other = copy(self)
+        other._clean(spec)
+        return other
 
     def header(self, name: Any) -> Any:
         """The column that a user means by this name; None for None."""

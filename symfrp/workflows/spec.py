@@ -60,7 +60,26 @@ class Spec(BaseModel):
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """The checked settings. One that is None keeps its default."""
+        """The checked settings. One that is None keeps its default. A job may fill others in from an earlier result."""
+        return cls.of_settings(settings)
+
+    @classmethod
+    def checked(cls, name: str, value: Any) -> Any:
+        """One setting's value, checked apart from the others."""
+        needed = {each: "any" for each, field in cls.model_fields.items() if field.is_required()}
+        return getattr(cls.of_settings({**needed, name: value}), name)
+
+    @staticmethod
+    def pairs(name: str, texts: Iterable[str]) -> dict[str, str]:
+        """From texts of the form LEFT=RIGHT. A header may hold "=", so the side that is not one is split off."""
+        split = [text.partition("=") if name == "map" else text.rpartition("=") for text in texts]
+        if bad := ["".join(parts) for parts in split if not all(map(str.strip, parts))]:
+            raise InputError(f'{setting(name)} "{bad[0]}" needs a name on each side of "=".')
+        return {left.strip(): right.strip() for left, _, right in split}
+
+    @classmethod
+    def of_settings(cls, settings: Mapping[str, Any]) -> Self:
+        """These settings alone, checked."""
         try:
             return cls.model_validate({name: value for name, value in settings.items() if value is not None})
         except ValidationError as error:

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import tomli_w
 from pydantic import ValidationError
@@ -15,6 +15,8 @@ from symfrp.workflows.spec import first_fault
 
 FORMAT = 1
 DEFAULT_FOLDER = "results"
+
+Own = TypeVar("Own", bound=JobSpec)
 
 
 def load_study(file: Path, specs: Mapping[str, type[JobSpec]]) -> JobSpec:
@@ -30,17 +32,22 @@ def load_study(file: Path, specs: Mapping[str, type[JobSpec]]) -> JobSpec:
         raise InputError(f"In {file}, {_explained(error, kind)}") from None
     except InputError as error:
         raise InputError(f"In {file}, {error}") from None
+    folder = file.parent / (spec.out or DEFAULT_FOLDER)
+    return with_paths_from(spec, file.parent).model_copy(update={"out": str(folder)})
+
+
+def with_paths_from(spec: Own, folder: Path) -> Own:
+    """A Spec whose paths start from `folder`, with them as the working folder sees them."""
 
     def from_working_folder(name: str) -> str:
-        beside = os.path.join(file.parent, name)  # noqa: PTH118, a formula is too long for Path
+        beside = os.path.join(folder, name)  # noqa: PTH118, a formula is too long for Path
         return str(Path(beside)) if Path(name).suffix and os.path.isfile(beside) else name  # noqa: PTH113
 
-    folder = file.parent / (spec.out or DEFAULT_FOLDER)
-    return _with_paths(spec, from_working_folder).model_copy(update={"out": str(folder)})
+    return _with_paths(spec, from_working_folder)
 
 
-def as_toml(spec: JobSpec, folder: Path) -> str | None:
-    """The file that repeats the job when it is saved in `folder`; None if a setting is an object of Python's."""
+def stored_settings(spec: JobSpec, folder: Path) -> dict[str, Any]:
+    """Those that a study file in `folder` would hold: not at their defaults, and with paths from there."""
     files = spec.files()
 
     def from_folder(name: str) -> str:
@@ -51,14 +58,19 @@ def as_toml(spec: JobSpec, folder: Path) -> str | None:
         return Path(os.path.relpath(path, folder.resolve()) if is_same_drive else path).as_posix()
 
     moved = _with_paths(spec, from_folder)
+    values = {name: _stored(getattr(moved, name)) for name, about in spec.options().items() if about.table is not None}
+    defaults = type(spec).model_fields
+    return {name: value for name, value in values.items() if not _is_plain(value) or value != defaults[name].default}
+
+
+def as_toml(spec: JobSpec, folder: Path) -> str | None:
+    """The file that repeats the job when it is saved in `folder`; None if a setting is an object of Python's."""
     content: dict[str, Any] = {"format": FORMAT, "job": spec.command}
-    for name, about in spec.options().items():
-        value = _stored(getattr(moved, name))
+    for name, value in stored_settings(spec, folder).items():
         if not _is_plain(value):
             return None
-        if about.table is not None and value != type(spec).model_fields[name].default:
-            table = content.setdefault(about.table, {}) if about.table else content
-            table[name] = value
+        table = spec.options()[name].table
+        (content.setdefault(table, {}) if table else content)[name] = value
     content.setdefault("outputs", {})["folder"] = "."
     return tomli_w.dumps(content)
 
@@ -126,7 +138,7 @@ def _explained(error: ValidationError, kind: type[JobSpec]) -> str:
     return f"{'.'.join([place, *inner])}: {problems.get(fault['type'], fault['msg'] + '.')}"
 
 
-def _with_paths(spec: JobSpec, move: Callable[[str], str]) -> JobSpec:
+def _with_paths(spec: Own, move: Callable[[str], str]) -> Own:
     def moved(value: Any) -> Any:
         if isinstance(value, list):
             return [moved(each) for each in value]

@@ -33,7 +33,8 @@ def tests_section(tests: TestData, folds: Folds) -> Section:
 def exclusions_by_reason(tests: TestData) -> pd.DataFrame:
     """One row for each reason, with the rows or the columns that it left out."""
     rows = []
-    for (what, why), lot in tests.exclusions().groupby(["what", "why"], sort=False):
+    exclusions = tests.exclusions().replace({"why": {r", as row \d+$": ""}}, regex=True)
+    for (what, why), lot in exclusions.groupby(["what", "why"], sort=False):
         names = list(lot["which"])
         names = row_ranges(map(int, names)) if what == "row" and all(map(str.isdecimal, names)) else names
         rows.append((counted(len(lot), what), listed(names, _MOST_NAMED), why))

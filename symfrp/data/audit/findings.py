@@ -1,7 +1,7 @@
 """What the audit found, and the one refusal that names every problem."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from symfrp.errors import InputError
 
@@ -13,6 +13,10 @@ class Finding(NamedTuple):
 
     outcome: Outcome
     text: str
+    header: str = ""
+    """The column that it is about, if it is about one."""
+    rows: tuple[Any, ...] = ()
+    """The rows that it is about, numbered as in the file."""
 
 
 def refuse_all(findings: Iterable[Finding]) -> None:

@@ -31,7 +31,10 @@ def slip_findings(
 ) -> list[Finding]:
     """A slip cannot be mended without knowing its unit, so each is refused."""
     slips = [slip for slip in find_slips(numbers, target, studies) if slip.header not in accepted]
-    return [Finding("refused", _slip_text(slip, unit_of(numbers, slip.header), studies, rows)) for slip in slips]
+    texts = [_slip_text(slip, unit_of(numbers, slip.header), studies, rows) for slip in slips]
+    return [
+        Finding("refused", text, slip.header, _among(rows, slip.rows)) for slip, text in zip(slips, texts, strict=True)
+    ]
 
 
 def leak_finding(leak: Leak, target: str, is_refused: bool) -> Finding:
@@ -39,15 +42,17 @@ def leak_finding(leak: Leak, target: str, is_refused: bool) -> Finding:
     advice = f"If it was worked out from the result, add {setting('exclude', leak.header)}"
     if not leak.partners:
         return Finding(
-            "listed", f'"{leak.header}" alone ranks the results almost perfectly ({leak.correlation:.3f}). {advice}.'
+            "listed",
+            f'"{leak.header}" alone ranks the results almost perfectly ({leak.correlation:.3f}). {advice}.',
+            leak.header,
         )
     text = (
         f'"{leak.header}" and {quoted(leak.partners)} multiply out to "{target}" exactly, as no real tests do. {advice}'
     )
     return (
-        Finding("refused", f"{text}; if not, {setting('accept', leak.header)}.")
+        Finding("refused", f"{text}; if not, {setting('accept', leak.header)}.", leak.header)
         if is_refused
-        else Finding("listed", f"{text}.")
+        else Finding("listed", f"{text}.", leak.header)
     )
 
 
@@ -58,35 +63,37 @@ def remarks_on(
     remarks = []
     n_inputs = inputs.shape[1] - (target is None)  # one of the columns will be the target
     if len(inputs) < _TESTS_AN_INPUT * n_inputs:
-        remarks.append(
-            f"{len(inputs)} tests are few for {n_inputs} inputs; about {_TESTS_AN_INPUT} an input is the least to trust."
-        )
+        few = f"{len(inputs)} tests are few for {n_inputs} inputs; about {_TESTS_AN_INPUT} an input is the least to trust."
+        remarks.append(Finding("listed", few))
     law = None if target is None else fit_rough_law(inputs.select_dtypes("number").dropna(axis=1), target)
-    if law is not None and (odd := odd_rows(law)).any():
-        labels = row_ranges(np.array(rows, dtype=object)[odd])
-        remarks.append(f"Over five times off a power law of the rest: row {listed(labels)}.")
-    if studies is not None:
-        remarks += _on_studies(inputs, law, studies)
-    return [Finding("listed", text) for text in remarks]
+    if law is not None and (odd := _among(rows, odd_rows(law))):
+        text = f"Over five times off a power law of the rest: row {listed(row_ranges(odd))}."
+        remarks.append(Finding("listed", text, rows=odd))
+    return remarks if studies is None else remarks + _on_studies(inputs, law, studies, rows)
 
 
-def _on_studies(inputs: pd.DataFrame, law: RoughLaw | None, studies: np.ndarray) -> list[str]:
+def _on_studies(inputs: pd.DataFrame, law: RoughLaw | None, studies: np.ndarray, rows: Sequence[Any]) -> list[Finding]:
     remarks, (codes, names) = [], pd.factorize(studies)
     if len(names) < _FEW_STUDIES:
-        remarks.append(f"Only {len(names)} studies: a score on unseen ones will be loose.")
+        remarks.append(Finding("listed", f"Only {len(names)} studies: a score on unseen ones will be loose."))
     most_within = inputs.groupby(codes, observed=True).nunique().max()
     between = [header for header in inputs if most_within[header] == 1 and inputs[header].nunique() > 1]
     if between and len(names) < len(studies):
-        remarks.append(f"Varying only between studies, and so hard to tell from their errors: {quoted(between)}.")
+        text = f"Varying only between studies, and so hard to tell from their errors: {quoted(between)}."
+        remarks.append(Finding("listed", text))
     if law is not None:
         means = pd.Series(law.misses).groupby(codes).mean()
         gaps = (means - means.median()).abs()
         far = gaps[gaps > max(_OUTLYING * 1.4826 * gaps.median(), _LEAST_OUTLYING)].nlargest(_MOST_NAMED)
-        remarks += [
-            f'"{names[code][:40]}" is outlying: its tests are {math.exp(means[code]):.2f} times what a power law of the rest gives.'
-            for code in far.index
-        ]
+        for code in far.index:
+            factor = math.exp(means[code])
+            text = f'"{names[code][:40]}" is outlying: its tests are {factor:.2f} times what a power law of the rest gives.'
+            remarks.append(Finding("listed", text, rows=_among(rows, codes == code)))
     return remarks
+
+
+def _among(rows: Sequence[Any], marked: np.ndarray) -> tuple[Any, ...]:
+    return tuple(np.array(rows, dtype=object)[marked])
 
 
 def _slip_text(slip: Slip, unit: str, studies: np.ndarray | None, rows: Sequence[Any]) -> str:

@@ -11,6 +11,7 @@ from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings
 from symfrp.gep.search.toolbox import make_toolbox
+from symfrp.gep.search.watching import Watcher, losses_by_size
 
 _BATCHES_A_GENERATION = 8
 _SMALLEST_BATCH = 50
@@ -39,7 +40,9 @@ def new_run(problem: Problem, settings: Settings, seed: int) -> Run:
     return Run(generator, empty_population(0, settings.shape(problem)), np.zeros(0, np.uint64), empty_history())
 
 
-def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> tuple[Run, Run]:
+def evolve(
+    problem: Problem, settings: Settings, run: Run, evaluations: int, watcher: Watcher | None = None
+) -> tuple[Run, Run]:
     """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished."""
     rng = np.random.default_rng(0)
     rng.bit_generator.state = run.generator
@@ -60,6 +63,8 @@ def evolve(problem: Problem, settings: Settings, run: Run, evaluations: int) -> 
         survivors = toolbox.select(pool.individuals())
         history = with_record(run.history, survivors, end, rejected)
         run = Run(dict(rng.bit_generator.state), pool.take(survivors), work.seen_keys.copy(), history)
+        if watcher is not None:
+            watcher(losses_by_size(run.population))
         if end == generation_end:
             resumable = run
     return resumable, run._replace(population=toolbox.polish(run.population))

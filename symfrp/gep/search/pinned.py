@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -15,12 +14,11 @@ from symfrp.algebra.noise import without_noise
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.trends import find_numeric
 from symfrp.errors import InputError
+from symfrp.fitting.exponents import read_exponent
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
 from symfrp.gep.search.inputs import PURE, Input, modifier_for, read_input
 from symfrp.gep.search.vocabulary import typical_size
-
-_LARGEST = 10.0
 
 
 class Pin(NamedTuple):
@@ -128,20 +126,6 @@ def pinned_frame(sample: Sample, exponents: Mapping[str, Any], is_clause: bool) 
         reference = float(f"{typical_size(sample.values[variable.symbol]):.1g}")
         pins[variable.symbol] = Pin(pinned, inside, without_noise(exponent - inside), reference)
     return PinnedFrame(sample, pins=tuple(pins.values()))
-
-
-def read_exponent(name: str, given: Any) -> float:
-    """A number or a fraction, of a size that an exponent can have."""
-    try:
-        exponent = float(Fraction(given.replace(" ", "").strip("()")) if "/" in str(given) else given)
-    except (ValueError, TypeError, ZeroDivisionError, AttributeError, OverflowError):
-        exponent = math.nan
-    if not abs(exponent) <= _LARGEST:
-        raise InputError(
-            f'The exponent of "{name}" must be a number or a fraction, such as 0.5 or 1/3, '
-            f"from -{_LARGEST:g} to {_LARGEST:g}; got {given!r}."
-        )
-    return exponent
 
 
 def _inside(pinned: Input, exponent: float) -> float:

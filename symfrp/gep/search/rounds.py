@@ -16,6 +16,7 @@ from symfrp.gep.search.evolution import Run, evolve, new_run
 from symfrp.gep.search.interrupts import deferred_interrupt
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.watching import WATCHER
 
 DEFAULT_EVALUATIONS = 160_000
 
@@ -62,7 +63,9 @@ def run_in_lockstep(problems: Sequence[Problem], settings: Settings, seeds: Sequ
 
     def advance(runs: Sequence[Run], goal: float) -> tuple[list[Run], list[Run]]:
         steps = zip(problems, runs, shares, strict=True)
-        tasks = [task(evolve, problem, settings, run, int(min(goal, share))) for problem, run, share in steps]
+        tasks = [
+            task(evolve, problem, settings, run, int(min(goal, share)), WATCHER.get()) for problem, run, share in steps
+        ]
         resumable, polished = zip(*joblib.Parallel(budget.n_jobs, prefer="threads")(tasks), strict=True)
         return list(resumable), list(polished)
 

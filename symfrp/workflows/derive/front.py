@@ -1,5 +1,6 @@
 """The front, with each member as an equation that stands on its own."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -46,3 +47,9 @@ def write_front(front: pd.DataFrame | None, folder: Path) -> None:
         file = folder / _FILE.format(member.size)
         file.parent.mkdir(exist_ok=True)
         member.save(file)
+
+
+def size_in_name(file: str) -> int | None:
+    """The size of the member that a file holds, by its path; None for any other file."""
+    found = re.fullmatch(r"(?:.*/)?front/size-(\d+)\.toml", file)
+    return int(found[1]) if found else None

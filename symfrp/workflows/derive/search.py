@@ -17,6 +17,7 @@ from symfrp.files import write_atomically
 from symfrp.fitting.estimator import checkpointed
 from symfrp.fitting.gaps import idle_inputs
 from symfrp.gep import GEPRegressor
+from symfrp.gep.search.watching import watched_by
 from symfrp.report.document import Section, Text
 from symfrp.report.equation_sections import equation_section
 from symfrp.runtime import unused_path
@@ -42,7 +43,7 @@ def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, co
 
 def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
     """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
-    with whole_or_nothing():
+    with whole_or_nothing(), watched_by(context.listener.on_front):
         model.fit(tests.inputs, tests.target, groups=tests.studies)
         idle = idle_inputs(model, tests.inputs_with_gaps)
         if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):

@@ -23,6 +23,7 @@ from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 FIGURES = ("parities", "taylor", "ratios", "trends", "shap")
 _MOST_PARITIES = 6
 _VERDICTS = {"better": "better", "tie": "as good", "worse": "worse", "unknown": "too few studies"}
+_RATIOS = "Test / held-out prediction against each input. A slope is a trend that it misses."
 _LOG_ERROR = "The log error is the root mean square of ln(test / prediction): 0.20 is roughly 20% scatter."
 
 
@@ -35,11 +36,7 @@ def evidence_sections(result: Proposal) -> list[Section]:
         "Against other models": _ranking(result),
         **{each.heading: each.blocks for each in split},
         "Where it errs": [
-            Pictures(
-                {
-                    "ratios": f"Test / held-out prediction against each input. A slope is a trend that it misses.{about_boxes(result.tests)}"
-                }
-            ),
+            Pictures({"ratios": _RATIOS + about_boxes(result.tests)}),
             *weak_point_blocks(result.defence),
         ],
         "Physical sense": _sense(result),

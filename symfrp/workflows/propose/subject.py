@@ -18,16 +18,13 @@ from symfrp.workflows.derive import run as deriving
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.search import repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.edits import Edit, beside_parent, find_lineage
+from symfrp.workflows.edits import Edit, as_given
 from symfrp.workflows.given_equations import as_equation
-from symfrp.workflows.propose.spec import ProposeSpec
+from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING, ProposeSpec
 from symfrp.workflows.scoring import folds_for
-from symfrp.workflows.settings import Search
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import for_table
 from symfrp.workflows.tests_section import tests_section
-
-_ONLY_FOR_DERIVING = (*Search.model_fields, "method", "models", "max_time", "split")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +60,7 @@ def derived_subject(spec: ProposeSpec, context: RunContext) -> Subject:
 
 def given_subject(spec: ProposeSpec, source: Source, design: Equation, context: RunContext) -> Subject:
     """It is judged, and proved, over the range in which its `design` form holds."""
-    if idle := [name for name in _ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
+    if idle := [name for name in ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
         raise InputError(f"{setting('equation')} is taken as it is, so {listed(map(setting, idle))} cannot apply.")
     given, mapping = as_equation(spec.equation).unfactored(), source.mapping(spec.map)
     equation = for_table(given, source.table, mapping, source.header(spec.target)).equation
@@ -74,14 +71,9 @@ def given_subject(spec: ProposeSpec, source: Source, design: Equation, context: 
     folds = folds_for(tests, spec.folds, spec.seed)
     context.listener.show(tests_section(tests, folds))
 
-    predicted, edit = equation.predict(tests.inputs), None
-    lineage = find_lineage(given, tests, mapping, context)
-    if lineage is not None:
-        parents = lineage.parent.predict(tests.inputs)
-        edit = beside_parent(lineage, predicted, parents, tests, folds, spec.seed) if given.is_edited else None
-        predicted = lineage.carried_over(predicted, parents)
+    predicted, edit, has_seen_them = as_given(given, equation, tests, folds, mapping, spec.seed, context)
     held_out = OutOfFold(predicted, np.zeros(len(predicted), dtype=bool), {})
-    entrant = Entrant(Formula(equation), tests.inputs) if lineage is None else None
+    entrant = Entrant(Formula(equation), tests.inputs) if not has_seen_them else None
     return Subject(equation, tests, folds, held_out, defend(equation, tests, predicted, {}, spec.seed), edit, entrant)
 
 

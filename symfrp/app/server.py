@@ -1,0 +1,70 @@
+"""Starting the app, and its addresses."""
+
+import secrets
+import socket
+import webbrowser
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI
+from nicegui import run, ui
+
+from symfrp.app import frame
+from symfrp.app.guard import Guard
+from symfrp.app.home import show_home
+from symfrp.app.serving import add_downloads
+from symfrp.errors import InputError, setting
+from symfrp.projects.runs import Runs
+from symfrp.projects.shelf import Shelf
+
+_HOST = "127.0.0.1"
+_SECONDS_TO_RECONNECT = 20
+
+
+def serve(root: Path, port: int | None, opens_browser: bool) -> None:
+    """Print the address, and serve the projects in `root` until Ctrl-C."""
+    if not root.is_dir():
+        raise InputError(f"There is no folder {root}.")
+    try:
+        listener = socket.create_server((_HOST, port or 0))
+    except OSError as error:
+        raise InputError(f"Port {port} cannot be used: {error.strerror}. Leave out {setting('port')}.") from None
+    port, token, shelf = listener.getsockname()[1], secrets.token_urlsafe(24), Shelf(root.resolve())
+
+    web = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
+    add_downloads(web, shelf)
+    _add_pages(shelf, Runs())
+    options: dict[str, Any] = {"show_welcome_message": False, "tailwind": False, "gzip_middleware_factory": None}
+    ui.run_with(web, title="symfrp", language="en-US", reconnect_timeout=_SECONDS_TO_RECONNECT, favicon="📐", **options)
+
+    address = f"http://{_HOST}:{port}/?token={token}"
+    print(f"symfrp is at {address}\nIts projects are in {shelf.root}. Ctrl-C stops it.", flush=True)
+    if opens_browser:
+        webbrowser.open(address)
+    config = uvicorn.Config(
+        Guard(web, port, token), log_level="warning", ws="wsproto", proxy_headers=False, timeout_graceful_shutdown=2
+    )
+    uvicorn.Server(config).run(sockets=[listener])
+
+
+def _add_pages(shelf: Shelf, runs: Runs) -> None:
+    @ui.page("/")
+    async def home() -> None:
+        await show_home(shelf, await frame.opened("Projects"))
+
+    @ui.page("/catalogue")
+    async def catalogue() -> None:
+        body = await frame.opened("Catalogue")
+        await (await _module("catalogue")).show_catalogue(body)
+
+    @ui.page("/project/{name}/{tab}")
+    async def project(name: str, tab: str) -> None:
+        body = await frame.opened(frame.TABS.get(tab, ""), name)
+        await (await _module("screens")).show_screen(body, shelf, runs, name, tab)
+
+
+async def _module(name: str) -> Any:
+    """These bring in pandas and the rest, so they load while the page's frame is already up."""
+    return await run.io_bound(import_module, f"symfrp.app.{name}")

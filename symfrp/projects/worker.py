@@ -1,0 +1,59 @@
+"""One job of a project, in a process of its own: `python -m symfrp.projects.worker FOLDER JOB`.
+
+It tells of its progress in lines of JSON, and ends when whoever started it does.
+"""
+
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any, TextIO
+
+from symfrp.errors import InputError
+from symfrp.projects.project import Project
+from symfrp.projects.runs import kill_with_children
+from symfrp.runtime.context import Listener
+from symfrp.workflows.job import run_job
+from symfrp.workflows.jobs import job_for
+
+
+class _Messenger(Listener):
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.lock = stream, threading.Lock()
+        self.on_front = lambda front: self.send(front=list(front.items()))
+
+    def send(self, **news: Any) -> None:
+        with self.lock:
+            print(json.dumps(news), file=self.stream, flush=True)
+
+    def begin(self, stage: str, steps: int) -> None:
+        self.send(stage=stage, steps=steps)
+
+    def advance(self) -> None:
+        self.send(advance=True)
+
+
+def main(folder: str, job: str) -> None:
+    """Bad input is sent as a message. Anything else is a crash, which the exit status shows."""
+    messenger = _Messenger(os.fdopen(os.dup(sys.stdout.fileno()), "w"))
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing which a library prints is taken for news
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    project = Project(Path(folder))
+    try:
+        spec = project.spec_for(job)
+        _, written = run_job(job_for(spec), spec, messenger)
+    except (InputError, OSError) as error:
+        return messenger.send(error=str(error))
+    if job == "derive":  # the choice was among the last derivation's equations
+        project.set(equation=None)
+    messenger.send(done=written.notes if written else [])
+
+
+def _end_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)  # it returns when the parent's end of the pipe closes
+    kill_with_children(os.getpid())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
