@@ -1,4 +1,4 @@
-"""One tree as text in the formula language itself, Python, JavaScript and Excel. Constants keep every digit."""
+"""One tree as text in the formula language itself and in each exported language. Constants keep every digit."""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symfrp.algebra.expression import Call, Expr, Name, Number
-from symfrp.algebra.operators import FUNCTIONS
+from symfrp.algebra.operators import FUNCTIONS, OPERATORS
 
 
 class Binding(IntEnum):
@@ -96,6 +96,36 @@ _EXCEL = {
     "pi": Form("PI()"),
 }
 
+MATLAB_HELPERS = {
+    **{"pow": "raised", "sqrt": "root", "ln": "ln", "log10": "common_log", "if": "choose"},
+    **{"min": "least", "and": "least", "max": "greatest", "or": "greatest"},
+    **{"lt": "below", "le": "at_most", "gt": "above", "ge": "at_least"},
+}
+"""The local function that printed MATLAB calls where its own operator would give a complex number or drop a NaN."""
+
+_MATLAB = {
+    **{name: _TEXT[name] for name in ("add", "sub", "neg", "pi", "sin", "cos", "abs")},
+    **{name: Form(f"{helper}({{all}})") for name, helper in MATLAB_HELPERS.items()},
+    "mul": _infix(" .* ", Binding.PRODUCT),
+    "div": Form("defined({0} ./ {1})", needs=(Binding.PRODUCT, Binding.ATOM)),
+    "exp": Form("defined(exp({0}))"),
+    "cbrt": Form("nthroot({0}, 3)"),
+}
+
+VBA_HELPERS = {
+    **{"add": "Plus", "sub": "Minus", "neg": "Negated", "mul": "Times", "div": "Over", "pow": "Raised"},
+    **{"sqrt": "Root", "cbrt": "CubeRoot", "exp": "Exponential", "ln": "NaturalLog", "log10": "CommonLog"},
+    **{"sin": "Sine", "cos": "Cosine", "abs": "Magnitude", "if": "Branch"},
+    **{"min": "Least", "and": "Least", "max": "Greatest", "or": "Greatest"},
+    **{"lt": "Below", "le": "AtMost", "gt": "Above", "ge": "AtLeast"},
+}
+"""The function that printed VBA calls for each operator. Even a sum can raise an error there, in a branch not taken."""
+
+_VBA = {
+    **{name: Form(f"{helper}({{all}})") for name, helper in VBA_HELPERS.items()},
+    "pi": Form("(4# * Atn(1#))"),
+}
+
 
 def number_text(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
@@ -123,12 +153,41 @@ def as_excel(expr: Expr, cells: Mapping[str, str]) -> str:
     return _print(expr, _EXCEL, cells)[0]
 
 
+def as_matlab(expr: Expr, names: Mapping[str, str]) -> str:
+    """An element-wise MATLAB expression, for a file that has `defined` and the functions in `MATLAB_HELPERS`."""
+    return _print(expr, _MATLAB, names)[0]
+
+
+def as_vba(expr: Expr, names: Mapping[str, str]) -> str:
+    """A VBA expression, for a module that has the functions in `VBA_HELPERS`."""
+    return _print(in_pairs(expr), _VBA, names)[0]
+
+
+def in_pairs(expr: Expr) -> Expr:
+    """The same formula with two operands to each min, max, `and` and `or`."""
+    if not isinstance(expr, Call):
+        return expr
+    args = expr.args
+    if OPERATORS[expr.operator].arity is None and len(args) > 2:
+        halves = args[: len(args) // 2], args[len(args) // 2 :]
+        args = tuple(Call(expr.operator, half) if len(half) > 1 else half[0] for half in halves)
+    return Call(expr.operator, tuple(map(in_pairs, args)))
+
+
+def _literal(value: float, language: Mapping[str, Form]) -> str:
+    if language is _PYTHON:
+        return repr(float(value))  # Python's whole numbers are exact and unbounded, unlike the floats of `predict`
+    text = number_text(value)
+    if language is _VBA and text.lstrip("-").isdigit():
+        return f"{text}#"  # a bare whole number is an Integer or a Long, which overflows
+    return text.upper() if language is _EXCEL or language is _VBA else text
+
+
 def _print(expr: Expr, language: Mapping[str, Form], names: Mapping[str, str]) -> tuple[str, Binding]:
     match expr:
         case Number(value):
-            # Python's whole numbers are exact and unbounded, unlike the floats that `predict` uses.
-            text = repr(float(value)) if language is _PYTHON else number_text(value)
-            return text.upper() if language is _EXCEL else text, Binding.SIGN if text[0] == "-" else Binding.ATOM
+            text = _literal(value, language)
+            return text, Binding.SIGN if text[0] == "-" else Binding.ATOM
         case Name(name):
             return names.get(name, name), Binding.ATOM
         case Call(operator, args):
