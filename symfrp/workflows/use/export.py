@@ -7,13 +7,21 @@ import pandas as pd
 
 from symfrp.equation import Equation, convert_units
 from symfrp.errors import InputError, quoted, setting
-from symfrp.export import to_excel, to_latex, to_python, to_word
+from symfrp.export import to_excel, to_latex, to_matlab, to_python, to_vba, to_word
 from symfrp.runtime import ResultFolder, claim_file
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import for_table, inputs_note, reading_notes, sound_equation, table_in_use
 from symfrp.workflows.use.spec import ExportSpec
 
-SUFFIXES = {"excel": ".xlsx", "latex": ".tex", "python": ".py", "word": ".docx", "toml": ".toml"}
+SUFFIXES = {
+    "excel": ".xlsx",
+    "latex": ".tex",
+    "python": ".py",
+    "word": ".docx",
+    "matlab": ".m",
+    "vba": ".bas",
+    "toml": ".toml",
+}
 DEFAULT_FORMATS = ("excel", "latex", "python")
 
 
@@ -59,6 +67,8 @@ def _write(equation: Equation, name: str, file: Path, data: pd.DataFrame | None)
         "latex": to_latex,
         "python": to_python,
         "word": to_word,
+        "matlab": to_matlab,
+        "vba": to_vba,
         "toml": Equation.save,
     }
     writers[name](equation, file)  # type: ignore[operator]

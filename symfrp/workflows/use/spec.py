@@ -34,12 +34,12 @@ class CheckSpec(Trends, OnEquation):
 
 
 class ExportSpec(Applying):
-    """Write an equation as a workbook, a LaTeX document or a Python module."""
+    """Write an equation as a workbook, a LaTeX or Word document, or a Python, MATLAB or VBA function."""
 
     command = "export"
 
-    out: str = option(NEEDED, "PATH", "A file ending in .xlsx, .tex, .py or .toml, or a folder.", None)
-    formats: list[str] = option([], "NAME", "For a folder: excel, latex, python or toml.", None)
+    out: str = option(NEEDED, "PATH", "A file ending in .xlsx, .tex, .py, .docx, .m, .bas or .toml, or a folder.", None)
+    formats: list[str] = option([], "NAME", "For a folder: excel, latex, python, word, matlab, vba or toml.", None)
     file: Any = option(None, "FILE", "Tests for the workbook's Data sheet.", None, may_be_file=True)
     target: str | None = option(None, "COL", "The measured results in those tests.", None)
     system: str | None = option(None, "NAME", "Rewrite it in si or us units.", None)
