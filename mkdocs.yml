@@ -69,6 +69,7 @@ nav:
       - units.md
       - models.md
       - catalogue.md
+      - exports.md
       - equation-format.md
       - study-format.md
       - examples.md

@@ -15,7 +15,7 @@ from symfrp.version import __version__
 BAD_INPUT = 2
 
 app = typer.Typer(
-    help="Derive design equations from a spreadsheet of tests, and export them to Excel, LaTeX and Python.",
+    help="Derive design equations from a spreadsheet of tests, and write them up for Word, Excel and LaTeX.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
