@@ -50,6 +50,14 @@ def recalculate(tmp_path_factory):
     return run
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium", "chromium"))
+
+
 @pytest.fixture
 def pdflatex(tmp_path):
     """Compiles a document and gives its log."""

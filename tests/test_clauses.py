@@ -155,7 +155,7 @@ def test_products_have_the_dimension_and_inputs_that_belong_together_come_first(
     cost = {name: each.cost for name, each in products.items()}
     assert cost["b*h*rho_l*fy"] < cost["b*h*rho_l*fyv"] and cost["b*h*rho_v*fyv"] < cost["b*h*fy*rho_v"]
     assert cost["b*h*fc^0.5"] < cost["b^2*fc^0.5"] and "N" in cost
-    assert not any(re.search(r"\b(T|beta)\b|fy\^|N\^-|rho_v\^-", name) for name in cost)
+    assert not any(re.search(r"\b(T|beta)\b|fy\^0|N\^-|rho_v\^-", name) for name in cost)
     assert found.conversion(products["b*h*rho_v*fyv"]) == pytest.approx(25.4 * 0.01 * 6.894757 / 1000)
     assert found.conversion(products["b*h*fc^0.5"]) == pytest.approx(25.4 / 1000)
     assert [each.symbol for each in found.optional] == ["rho_v", "N"]

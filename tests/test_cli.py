@@ -30,7 +30,7 @@ def derive(symfrp, tmp_path):
 
 
 def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir()}
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 @pytest.mark.slow
@@ -41,6 +41,7 @@ def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdfla
         *derive_files.FILES,
         "report.html",
         "figures",
+        "front",
         "study.toml",
         ".symfrp-manifest.json",
     }

@@ -25,7 +25,7 @@ CODE = [
     *("a\nerror('ran')", "b\rEnd Function", "ends in _", "%{", "%}", "c ...", "it's", "d\u2028e", "e\x1af"),
     *('" & Shell("x") & "', "Müller 😀", "sand", "Sand"),
 ]
-RANGE_OR_SCOPE = re.compile(r" is (below|above|empty|a new level|not physically)|outside the scope|is undefined")
+
 UNDEFINED = [
     *("x^z", "x/z", "ln(x) + log10(z)", "sqrt(x)*0 + z", "cbrt(x) + z", "exp(1000*x) + z", "1/exp(1000*x) + z"),
     *("1e308*x*z", "(1e200*x)^z", "min(sqrt(x), z, 1)", "max(z, ln(x))", "sqrt(x)^z", "z^sqrt(x)", "-x^2 - -z"),
@@ -167,7 +167,7 @@ def outcomes(request, cases, tmp_path_factory):
 def test_the_function_agrees_with_predict_and_flags(cases, outcomes, group):
     for (each, rows), (results, inside) in zip(cases[group], outcomes[group], strict=True):
         np.testing.assert_allclose(results, each.predict(rows), rtol=1e-9, err_msg=str(each))
-        assert inside.tolist() == [not RANGE_OR_SCOPE.search(flag) for flag in each.flags(rows)], str(each)
+        assert inside.tolist() == [not flag for flag in each.range_flags(rows)], str(each)
     assert np.concatenate([inside for _, inside in outcomes[group]]).mean() > 0.2
 
 

@@ -1,19 +1,11 @@
 import numpy as np
 import pytest
 from builders import HOSTILE, random_equation, random_rows, simulated_beams
-from conftest import program
-from playwright.sync_api import sync_playwright
 from test_equation import STORED
 
 from symfrp import Equation
 from symfrp.report.document import Calculator, Document, Formula, Section
 from symfrp.report.page import render_page
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium", "chromium"))
 
 
 @pytest.fixture
@@ -63,7 +55,7 @@ def test_the_report_calculates_and_keeps_users_text_as_text(symfrp, visit, tmp_p
         "power law",
     ):
         assert phrase in page.inner_text("body")
-    assert page.evaluate("[...document.images].filter(image => image.naturalWidth > 0).length") == 9
+    assert page.evaluate("[...document.images].filter(image => image.naturalWidth > 0).length") == 10
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from nicegui import ui
 
-from symfrp.app.documents import as_html, show_sections, use_page_styles
+from symfrp.app.documents import as_html, show_sections
 from symfrp.app.exports import export_links
 from symfrp.app.frame import address, attempt, box, heading, hint, notice, upload
 from symfrp.catalogue import STATUS_NOTE, catalogue
@@ -20,7 +20,6 @@ from symfrp.workflows.use.calculate import calculation, example_member
 async def show_catalogue(body: ui.element) -> None:
     """A list to search on the left, and one equation on the right."""
     entries = await attempt(catalogue)
-    use_page_styles()
     body.clear()
 
     def list_entries() -> None:

@@ -15,9 +15,7 @@ from symfrp.projects.choosing import Front, Member, open_front, take
 from symfrp.projects.status import Status, status_of
 
 _MOST_POINTS = 3000
-_ABOUT_THE_FRONT = (
-    "Click a point. Each is scored on studies that its search had not seen; the best of these scores flatters a little."
-)
+_ABOUT_THE_FRONT = "Click a point. Each is scored on unseen studies; picking the best score flatters it a little."
 
 
 class Choose(Screen):

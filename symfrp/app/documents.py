@@ -19,11 +19,6 @@ _REPORTS = {
 }
 
 
-def use_page_styles() -> None:
-    """Once for each page that shows sections."""
-    ui.add_css(f".document {{ {page_styles()} }}")
-
-
 def as_html(sections: Sequence[Section]) -> str:
     """The renderer escapes users' text."""
     return render_sections(sections, as_field)
@@ -31,6 +26,7 @@ def as_html(sections: Sequence[Section]) -> str:
 
 def show_sections(sections: Sequence[Section]) -> ui.html:
     """Typeset as in a report."""
+    ui.html(f".document {{ {page_styles()} }}", sanitize=False, tag="style")
     return ui.html(as_html(sections), sanitize=False).classes("document")
 
 

@@ -37,7 +37,7 @@ class Form:
             else:
                 self._text(name, placeholder)
 
-    def choice(self, name: str, choices: Sequence[str]) -> None:
+    def choice(self, name: str, choices: Sequence[str], default: str | None = None) -> None:
         """One of these, or several for a list. Whatever the setting already holds is among them."""
         value, is_list = self._value(name), self.kind.takes(name, list)
         held = [
@@ -48,11 +48,11 @@ class Form:
         field = ui.select(
             options,
             label=label_of(name),
-            value=held if is_list else next(iter(held), None),
+            value=held if is_list else next(iter(held), default),
             multiple=is_list,
-            clearable=True,
+            clearable=default is None,
         )
-        field.on_value_change(lambda event: self._save(name, event.value or None))
+        field.on_value_change(lambda event: self._save(name, None if event.value == default else event.value or None))
         self._keep(name, field)
 
     def folded(self, title: str, *names: str) -> None:

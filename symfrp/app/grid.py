@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from nicegui import ui
 
@@ -10,22 +11,27 @@ from symfrp.projects.review import Review
 
 _FIRST_CELL = 3
 """Each row is a list: its number, why it is left out, its findings by column, and then its cells."""
-_WHOLE_ROW = "row"
+_WHOLE_ROW = ""
+_PADDING, _LETTER, _WIDEST = 26, 6.5, 140
+"""In pixels."""
+_LONGEST_HEADER = 16
+"""A longer one wraps."""
 
 
 def tests_grid(found: Review) -> ui.aggrid:
     """Rows are selected by their boxes, and known by their numbers in the file."""
     marks, left_out = _marks(found), found.tests.rows_left_out()
-    cells = found.table.astype(object).where(found.table.notna(), None).itertuples(index=False)
+    shown = found.table.astype(object).replace({np.inf: "infinite", -np.inf: "-infinite"})
+    cells = shown.where(found.table.notna(), None).itertuples(index=False)
     rows = [[row, left_out.get(row, ""), marks.get(row, {}), *own] for row, own in zip(found.rows, cells, strict=True)]
     roles = {each.header: each.role for each in found.columns}
     columns = [
-        _column("Row", 0, _WHOLE_ROW, width=74, pinned="left"),
+        _column("Row", 0, _WHOLE_ROW, width=62, pinned="left"),
         *(
             _column(header, _FIRST_CELL + place, header, **_look(found.table[header], roles[header]))
             for place, header in enumerate(found.table.columns)
         ),
-        *([_column("Left out", 1, "", width=220)] if left_out else []),
+        *([_column("Left out", 1, None, width=220)] if left_out else []),
     ]
     options = {
         "columnDefs": columns,
@@ -40,7 +46,7 @@ def tests_grid(found: Review) -> ui.aggrid:
     return ui.aggrid(options, theme="balham", auto_size_columns=False).classes("grid")
 
 
-def _column(title: str, place: int, key: str, **look: Any) -> dict[str, Any]:
+def _column(title: str, place: int, key: str | None, **look: Any) -> dict[str, Any]:
     mark = f"each.data[2][{json.dumps(key)}]"
     return {
         "headerName": title,
@@ -57,8 +63,13 @@ def _column(title: str, place: int, key: str, **look: Any) -> dict[str, Any]:
 def _look(column: pd.Series, role: str) -> dict[str, Any]:
     is_numeric = column.dtype.kind in "if"
     classes = [role.replace(" ", "-"), *["number"] * is_numeric]
-    width = 92 if is_numeric and len(str(column.name)) < 24 else 150
-    return {"width": width, "headerClass": classes, "cellClass": classes}
+    longest = 5 if is_numeric or role == "not used" else max((len(str(cell)) for cell in column.dropna()), default=0)
+    width = min(_PADDING + _LETTER * max(longest, min(len(str(column.name)), _LONGEST_HEADER)), _WIDEST)
+    return {
+        "width": int(width),
+        "headerClass": [*classes, *["ag-right-aligned-header"] * is_numeric],
+        "cellClass": classes,
+    }
 
 
 def _marks(found: Review) -> dict[Any, dict[str, tuple[str, str]]]:

@@ -28,7 +28,7 @@ class Derive(JobScreen):
 
     def add_fields(self, form: Form, found: Review) -> None:
         """As in `JobScreen`."""
-        form.choice("method", list(METHODS))
+        form.choice("method", list(METHODS), "gep")
         heading("What you know")
         physics_table(self.project, found, form.on_saved)
         form.add("form")
@@ -54,7 +54,7 @@ class Compare(JobScreen):
         """As in `JobScreen`."""
         form.choice("models", list(MODELS))
         form.choice("codes", list(catalogue_files()))
-        form.choice("split", [*FOLD_SPLITS, *HOLD_OUTS])
+        form.choice("split", [*FOLD_SPLITS, *HOLD_OUTS], "study")
         form.folded("More", "by", "map", "new_tests")
 
 
@@ -124,5 +124,5 @@ class Durability(JobScreen):
     def add_fields(self, form: Form, found: Review) -> None:
         """As in `JobScreen`."""
         form.add("service_temperature", "life", "retention")
-        form.choice("moisture", ["dry", "moist", "saturated"])
+        form.choice("moisture", ["dry", "moist", "saturated"], "moist")
         form.folded("Columns, if they are not recognised", "time", "temperature", "by", "series", "censored_below")

@@ -1,5 +1,6 @@
 """One tab of a project. It draws itself from the disk, and again whenever another tab or a job changes that."""
 
+from pathlib import Path
 from typing import Any
 
 from nicegui import ui
@@ -18,8 +19,8 @@ class Screen:
     fallback = ("Go to Tests", "tests")
     """Where to send a user for whom it cannot be loaded."""
 
-    def __init__(self, body: ui.element, project: Project, runs: Runs) -> None:
-        self.body, self.project, self.runs = body, project, runs
+    def __init__(self, body: ui.element, folder: Path, runs: Runs) -> None:
+        self.body, self.project, self.runs = body, Project(folder), runs
         self._drawn_from: Any = None
         self._is_drawing = False
 

@@ -21,6 +21,16 @@ from symfrp.projects.shelf import Shelf
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_RECONNECT = 20
+_SCREENS = {
+    "tests": ("tests_screen", "Tests"),
+    "derive": ("jobs", "Derive"),
+    "choose": ("choose", "Choose"),
+    "compare": ("jobs", "Compare"),
+    "margin": ("jobs", "Margin"),
+    "hand-over": ("jobs", "HandOver"),
+    "durability": ("jobs", "Durability"),
+}
+"""The module and the class of each tab of a project."""
 
 
 def serve(root: Path, port: int | None, opens_browser: bool) -> None:
@@ -62,7 +72,15 @@ def _add_pages(shelf: Shelf, runs: Runs) -> None:
     @ui.page("/project/{name}/{tab}")
     async def project(name: str, tab: str) -> None:
         body = await frame.opened(frame.TABS.get(tab, ""), name)
-        await (await _module("screens")).show_screen(body, shelf, runs, name, tab)
+        try:
+            folder = shelf.folder(name)
+        except InputError as error:
+            body.clear()
+            with body, frame.box("empty"), frame.notice(str(error), "warning"):
+                ui.link("Go to Projects", "/")
+            return
+        module, screen = _SCREENS.get(tab, _SCREENS["tests"])
+        await getattr(await _module(module), screen)(body, folder, runs).open()
 
 
 async def _module(name: str) -> Any:

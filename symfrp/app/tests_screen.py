@@ -1,6 +1,7 @@
 """The tab in which the table is read, its columns get their roles, and the audit's findings are settled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -50,7 +51,7 @@ class Tests(Screen):
             else:
                 with notice(str(error), "error"), box("row"):
                     self._add_remedies(str(error))
-            if not isinstance(attempt_now(self.project.settings), InputError):
+            with suppress(InputError):  # the settings' own file is damaged
                 form = self._add_folds([])
                 form.folded("Roles, names and units", *_NAMING)
                 form.blame("" if isinstance(error, SeveralSheetsError) else str(error))
@@ -195,11 +196,3 @@ class Tests(Screen):
         outcome = await attempt(replace_table, self.project, name, content)
         self._news = _ROWS_DROPPED if outcome is True else ""
         return outcome
-
-
-def attempt_now(work: Callable[[], Any]) -> Any:
-    """Bad input is given back, not raised."""
-    try:
-        return work()
-    except InputError as error:
-        return error

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from symfrp.algebra.expression import Call, Expr, Name, call, names_in
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation import Equation, Parameter, Variable
+from symfrp.equation.limits import with_ascii_signs
 from symfrp.equation.wording import kind_statement, parameter_meaning, range_text, remarks, title
 
 DEFAULT_NAME = "equation"
@@ -110,7 +111,7 @@ def description(equation: Equation, names: Mapping[str, str], usage: Iterable[st
     paragraphs = [title(equation), kind_statement(equation), "", *usage]
     for heading, lines in sections.items():
         paragraphs += ["", heading, *lines] if lines else []
-    return paragraphs
+    return list(map(with_ascii_signs, paragraphs))
 
 
 def comment(text: str, mark: str) -> list[str]:

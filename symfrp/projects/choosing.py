@@ -76,11 +76,12 @@ class Member:
 
     @cached_property
     def sections(self) -> list[Section]:
-        """Any score beside its parent, its steps and symbols, and its proofs."""
+        """Any score beside its parent, what is proved over its whole range, and its steps and symbols."""
         found = trends(self.equation, stated_trends(self.equation), max_boxes=BOXES_FOR_A_TREND)
         beside = [] if self.edit is None else [Section("", edit_blocks(self.edit))]
         own = replace(equation_section(self.equation, said_elsewhere=self.equation.notes), heading="")
-        return [*beside, own.brief(), proofs_in_short(check(self.equation), found)]
+        proofs = proofs_in_short(check(self.equation), found)
+        return [*beside, replace(proofs.brief(), heading=""), own.brief()]
 
     @cached_property
     def test_names(self) -> list[str]:
