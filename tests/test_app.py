@@ -279,7 +279,9 @@ def test_the_calculator_gives_predicts_numbers_for_a_clause_and_for_a_file(visit
     expect(page.get_by_text(f"= {clause.predict(member)[0]:.4g} (nominal)")).to_be_visible()
     type_in(page, "d (mm)", "-5")
     expect(page.get_by_text("d (mm) is not physically possible")).to_be_visible()
-    page.get_by_label("With its safety factors").click()
+    page.get_by_label("Search").fill("csa-s806-12-shear")
+    page.get_by_role("button", name="CSA S806-12: shear").click()
+    page.get_by_text("With its safety factors").click()
     expect(page.get_by_text("(design)")).to_be_visible()
 
     drop(page, "broken.toml", b"format = ")

@@ -7,7 +7,9 @@ from symfrp.errors import InputError, listed, setting
 from symfrp.projects.project import Project, key_for
 from symfrp.runtime.folder import source_label
 from symfrp.runtime.manifest import UNKNOWN, Manifest, file_hash
+from symfrp.workflows.derive.front import size_in_name
 from symfrp.workflows.jobs import SPECS
+from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING
 from symfrp.workflows.study_file import stored_settings
 
 _TIMED = ("max_time", "max_evaluations")
@@ -36,9 +38,17 @@ def status_of(project: Project, job: str) -> Status:
 
 
 def go_back_to(project: Project, job: str) -> None:
-    """Make the job's settings those that its result was made with."""
-    cleared = dict.fromkeys(key_for(job, name) for name in SPECS[job].model_fields)
-    project.change(lambda _: cleared | project.settings_of_result(job))
+    """Make the settings those that the job's result was made with, and the chosen equation the one that it took."""
+    own, derived = project.settings_of_result(job), project.settings_of_result("derive")
+    restored = dict.fromkeys(key_for(job, name) for name in SPECS[job].model_fields) | own
+    if derived and job == "propose":
+        restored |= {name: derived.get(name) for name in ONLY_FOR_DERIVING}
+    if derived and job in ("propose", "compare") and "equation" not in own:
+        files = [name for name in project.files_of("derive") if size_in_name(name) == own.get("size", 0)]
+        is_a_choice = files and own["size"] != derived.get("size")
+        member = (project.folder_for("derive") / files[0]).relative_to(project.folder).as_posix() if is_a_choice else None
+        restored |= {"equation": member, "size": derived.get("size")}
+    project.change(lambda _: restored)
 
 
 def _changed_files(project: Project, job: str) -> str:
