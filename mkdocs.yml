@@ -43,6 +43,7 @@ nav:
   - Tutorial:
       - From a workbook to a proposal: tutorial.md
       - The same in Python: tutorial-python.md
+      - In a browser: app.md
   - How-to:
       - Shape an equation: how-to-derive.md
       - Compare, calibrate and explain: how-to-compare.md

@@ -101,7 +101,7 @@ def test_a_dropped_table_is_shown_as_text_and_its_findings_are_settled_at_their_
     expect(page.get_by_text("Which column holds")).to_have_count(0)
     press(page, "Show")
     expect(page.locator(".ag-cell.refused.number")).to_have_count(5)
-    press(page, "Read fc (MPa) as psi in rows 12-16")
+    press(page, "Read as psi in rows 12-16")
     expect(page.locator(".ag-cell.refused")).to_have_count(0)
     expect(page.get_by_text('"fc (MPa)" is converted from psi')).to_be_visible()
 
@@ -276,7 +276,7 @@ def test_the_calculator_gives_predicts_numbers_for_a_clause_and_for_a_file(visit
     page.keyboard.press("Enter")
     member = {each.header: each.example for each in clause.inputs} | {"d (mm)": 321}
     type_in(page, "d (mm)", "321")
-    expect(page.get_by_text(f"= {clause.predict(member)[0]:.4g} (nominal)")).to_be_visible()
+    expect(page.get_by_text(f"= {round(clause.predict(member)[0], -1):.0f} (nominal)")).to_be_visible()
     type_in(page, "d (mm)", "-5")
     expect(page.get_by_text("d (mm) is not physically possible")).to_be_visible()
     page.get_by_label("Search").fill("csa-s806-12-shear")

@@ -134,7 +134,18 @@ def test_the_settings_page_has_every_setting_of_every_job(settings_page):
 
 
 def test_the_manual_names_only_options_that_exist(settings_page):
-    of_no_job = {"--help", "--strict", "--host", "--dashboard-address", "--nworkers", "--nthreads", "--original"}
+    of_no_job = {
+        "--help",
+        "--strict",
+        "--host",
+        "--dashboard-address",
+        "--nworkers",
+        "--nthreads",
+        "--original",
+        "--projects",
+        "--no-browser",
+        "--port",
+    }
     known = {*re.findall(OPTION, settings_page), *of_no_job}
     of_scripts = {"benchmarks.md", "examples.md"}
     for page in [ROOT / "README.md", *(each for each in ROOT.glob("docs/*.md") if each.name not in of_scripts)]:

@@ -14,7 +14,7 @@ PACKAGE = Path(symfrp.__file__).parent
 FLAG = re.compile(r"(?<![\w-])--(?!nthreads|out again)[a-z]")  # those two are in whole commands, to be typed
 LOWER_FLOORS = (
     *("algebra", "units", "equation", "data", "fitting", "export", "catalogue", "datasets"),
-    *("gep", "anfis", "workflows", "report", "runtime"),
+    *("gep", "anfis", "workflows", "projects", "app", "report", "runtime"),
     *("regression", "baselines", "durability", "assess", "columns.py", "files.py", "generators.py", "extras.py"),
 )
 

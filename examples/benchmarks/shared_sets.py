@@ -1,4 +1,4 @@
-"""The five real test databases that the benchmarks use; docs/benchmarks.md says where they come from."""
+"""The real test databases that the benchmarks use; docs/benchmarks.md says where they come from."""
 
 from pathlib import Path
 
@@ -21,5 +21,5 @@ def load(name: str, folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> Te
 
 
 def load_all(folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> dict[str, TestData]:
-    """Those five, and the ten more that are for measuring only."""
+    """The five that are named above, and the ten more that are for measuring only."""
     return {file.stem: load(file.stem, folder, own_folds) for file in sorted(folder.glob("*.csv"))}

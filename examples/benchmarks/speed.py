@@ -55,6 +55,11 @@ def main() -> None:
                 *derive, *options, "--out", f"{scratch}/out", NUMBA_CACHE_DIR=f"{scratch}/cache"
             )
             print(f"symfrp derive, {state}: {seconds:.1f} s, peak memory {megabytes:.0f} MB")
+        for job in ("compare", "propose"):
+            seconds, megabytes = run_command(
+                job, *derive[1:], "--out", f"{scratch}/{job}", NUMBA_CACHE_DIR=f"{scratch}/cache"
+            )
+            print(f"symfrp {job}: {seconds:.1f} s, peak memory of one process {megabytes:.0f} MB")
         header, *rows = (folder / FILES["shear"]).read_text(encoding="utf-8").splitlines()
         for count in (1_000, 100_000, 400_000):
             (file := Path(scratch, "long.csv")).write_text("\n".join([header, *islice(cycle(rows), count)]), "utf-8")

@@ -21,7 +21,10 @@ Piece = tuple[str, float]
 def number_latex(value: float) -> str:
     """Every digit of the number, with any exponent as a power of ten."""
     digits, _, exponent = number_text(value).partition("e")
-    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
+    if not exponent:
+        return digits
+    power = f"10^{{{int(exponent)}}}"
+    return power if digits == "1" else rf"{digits} \times {power}"
 
 
 def as_latex(expr: Expr, labels: Mapping[str, str]) -> str:
@@ -65,7 +68,7 @@ class _Printer:
         match expr:
             case Number(value):
                 text = number_latex(value)
-                return text, Binding.PRODUCT if "times" in text or text[0] == "-" else Binding.ATOM
+                return text, Binding.PRODUCT if "^" in text or text[0] == "-" else Binding.ATOM
             case Name(name):
                 label = self.labels[name]
                 if re.search(r"[/+*-]", re.sub(r"\{[^{}]*\}", "", label)):

@@ -63,7 +63,7 @@ def _show(pane: ui.element, given: Equation, name: str | None, is_design: bool =
         except InputError as error:
             notice(str(error), "error")
             return
-        with box("row"):
+        with box("line"):
             if given.kind != "design" and any(each.design is not None for each in given.parameters):
                 ui.checkbox(
                     "With its safety factors",

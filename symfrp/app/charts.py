@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
+from symfrp.report.working import shown_value
+
 Options = dict[str, Any]
 
 _BLUE, _ORANGE, _GREY = "#0072B2", "#D55E00", "#999999"
@@ -60,7 +62,7 @@ def parity(
     """Each point names its test."""
     is_positive = min(tests) > 0
     data = [
-        {"value": [x, y], "name": f"{name}\ntest {y:.4g}, predicted {x:.4g}"}
+        {"value": [x, y], "name": f"{name}\ntest {y:g}, predicted {shown_value(x)}"}
         for x, y, name in zip(predicted, tests, names, strict=True)
         if math.isfinite(x) and (x > 0 or not is_positive)
     ]

@@ -58,7 +58,7 @@ class Choose(Screen):
         background_tasks.create(attempt(_prepare, self.members))
 
     def _add_controls(self) -> None:
-        with box("row"):
+        with box("line"):
             self.picker = ui.select({}, label="Equation", on_change=lambda event: self._picked(event.value)).classes(
                 "grow"
             )
@@ -68,7 +68,7 @@ class Choose(Screen):
     def _add_editor(self) -> None:
         with ui.expansion("Edit it").props("dense"):
             self.editor = ui.textarea("Steps").props("autogrow spellcheck=false").classes("code")
-            with box("row"):
+            with box("line"):
                 button("Score the edit", self._score_edit)
                 hint("It is taken exactly as typed, and scored beside the equation as it was derived.")
 

@@ -9,6 +9,7 @@ from symfrp.app import charts
 from symfrp.app.frame import box, hint
 from symfrp.equation import Variable
 from symfrp.projects.choosing import Member
+from symfrp.report.working import shown_value
 
 _STOPS = 200
 
@@ -49,13 +50,13 @@ class Curves:
         else:
             low, high = variable.range
             control = ui.slider(min=low, max=high, step=(high - low) / _STOPS, value=self.held[header]).props("dense")
-            control.on_value_change(partial(self._moved, header, ui.label(f"{self.held[header]:.4g}")))
+            control.on_value_change(partial(self._moved, header, ui.label(shown_value(self.held[header]))))
         control.props.update({"aria-label": header})
 
     def _moved(self, header: str, label: ui.label | None, event: Any) -> None:
         self.held[header] = event.value
         if label is not None:
-            label.set_text(f"{event.value:.4g}")
+            label.set_text(shown_value(event.value))
             self.along = header
         self._draw()
 
@@ -70,4 +71,4 @@ class Curves:
             equation.result.header,
         )
         flag = equation.flags(self.held)[0]
-        self.reading.set_text(f"{equation.result.header} = {value:.4g}" + (f" ({flag})" if flag else ""))
+        self.reading.set_text(f"{equation.result.header} = {shown_value(value)}" + (f" ({flag})" if flag else ""))

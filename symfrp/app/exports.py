@@ -23,7 +23,7 @@ _SYSTEMS = {"": "as it is", "si": "SI", "us": "US"}
 def export_links(base: Callable[[], str], chooser: Any = None, **query: Any) -> None:
     """A choice of units, and a link for each format under the address that `base` gives. `chooser` changes that."""
     system = ui.select(_SYSTEMS, label="Units", value="").classes("narrow")
-    links = box("row")
+    links = box("line")
 
     def draw() -> None:
         links.clear()

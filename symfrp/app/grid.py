@@ -12,8 +12,9 @@ from symfrp.projects.review import Review
 _FIRST_CELL = 3
 """Each row is a list: its number, why it is left out, its findings by column, and then its cells."""
 _WHOLE_ROW = ""
-_PADDING, _LETTER, _WIDEST = 26, 6.5, 140
+_PADDING, _LETTER, _WIDEST = 26, 7, 140
 """In pixels."""
+_MEASURED_CELLS = 2000
 _LONGEST_HEADER = 16
 """A longer one wraps."""
 
@@ -63,7 +64,8 @@ def _column(title: str, place: int, key: str | None, **look: Any) -> dict[str, A
 def _look(column: pd.Series, role: str) -> dict[str, Any]:
     is_numeric = column.dtype.kind in "if"
     classes = [role.replace(" ", "-"), *["number"] * is_numeric]
-    longest = 5 if is_numeric or role == "not used" else max((len(str(cell)) for cell in column.dropna()), default=0)
+    sample = [] if role == "not used" else column.dropna().unique()[:_MEASURED_CELLS]
+    longest = max((len(f"{cell:.8g}" if is_numeric else str(cell)) for cell in sample), default=0)
     width = min(_PADDING + _LETTER * max(longest, min(len(str(column.name)), _LONGEST_HEADER)), _WIDEST)
     return {
         "width": int(width),

@@ -53,6 +53,7 @@ class JobScreen(Screen):
     def show(self, loaded: Review) -> None:
         """Its own changes redraw only the right side, so that typing is not disturbed."""
         self.form = Form(self.project, self.job, loaded.headers(), self._saved)
+        self._is_unsettled = self.job != "durability" and any(each.outcome == "refused" for each in loaded.findings)
         run = self.runs.latest(self.project.folder)
         with box("two"):
             with box("side"):
@@ -101,6 +102,9 @@ class JobScreen(Screen):
         with self._results:
             if problem:
                 notice(problem, "error")
+            if self._is_unsettled:
+                with notice("The audit has questions about the tests, which a fit needs settled first.", "warning"):
+                    self.link("Settle them in Tests", "tests")
             if run is not None and (run.job == self.job or _is_running(run)):
                 self._show_run(run)
             if _is_running(run):
@@ -113,7 +117,7 @@ class JobScreen(Screen):
 
     def _show_run(self, run: Run) -> None:
         if run.state == "running":
-            with box("row"):
+            with box("line"):
                 label = ui.label("Starting…").classes("grow").props("role=status")
                 button("Stop", run.stop)
             bar = ui.linear_progress(0, show_value=False, size="8px")
@@ -131,7 +135,7 @@ class JobScreen(Screen):
     def _show_files(self, status: Status) -> None:
         files: Any = self.project.files_of(self.job)
         if status.state == "current":
-            with box("row"):
+            with box("line"):
                 offered = {label: name for label, name in self.downloads.items() if name in files}
                 for label, name in (offered | {"All files, zipped": ALL_FILES}).items():
                     download(label, address("download", self.project.folder.name, self.job, name))

@@ -6,7 +6,7 @@ from nicegui import ui
 
 from symfrp.app.exports import export_links
 from symfrp.app.form import Form
-from symfrp.app.frame import address, heading, hint
+from symfrp.app.frame import address, box, heading, hint
 from symfrp.app.job_screen import JobScreen
 from symfrp.app.physics import physics_table
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS
@@ -109,7 +109,7 @@ class HandOver(_OnTheChoice):
     def add_downloads(self, status: Status) -> None:
         """Of whichever forms of the equation are current."""
         if kinds := current_kinds(self.project):
-            with ui.element("div").classes("row"):
+            with box("line"):
                 kind = ui.select(kinds, label="Export", value=next(iter(kinds))).classes("narrow")
                 export_links(lambda: address("export", self.project.folder.name, kind.value), kind)
 

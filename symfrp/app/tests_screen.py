@@ -12,7 +12,7 @@ from symfrp.app.form import Form
 from symfrp.app.frame import attempt, box, button, heading, hint, notice, upload
 from symfrp.app.grid import tests_grid
 from symfrp.app.screen import Screen
-from symfrp.app.wording import action_for, in_words
+from symfrp.app.wording import action_for, in_words, without_advice
 from symfrp.columns import split_header
 from symfrp.data.audit.findings import Finding
 from symfrp.data.workbooks import SeveralSheetsError
@@ -45,11 +45,11 @@ class Tests(Screen):
         with box("empty", "stack", "scrolls"):
             if isinstance(error, SeveralSheetsError):
                 notice("This workbook has several sheets with a table. Which holds the tests?")
-                with box("row"):
+                with box("line"):
                     for sheet in error.sheets:
                         button(sheet, partial(self.project.set, sheet=sheet))
             else:
-                with notice(str(error), "error"), box("row"):
+                with notice(str(error), "error"), box("line"):
                     self._add_remedies(str(error))
             with suppress(InputError):  # the settings' own file is damaged
                 form = self._add_folds([])
@@ -130,7 +130,8 @@ class Tests(Screen):
             hint(" ".join([*found.tests.notes, *reasons]) or "The audit found nothing else to question.")
 
     def _add_finding(self, finding: Finding) -> None:
-        with notice(finding.text, "error" if finding.outcome == "refused" else "plain"), box("row"):
+        text = without_advice(finding.text) if cleaning.remedies(finding.text) else finding.text
+        with notice(text, "error" if finding.outcome == "refused" else "plain"), box("line"):
             if finding.rows:
                 button("Show", partial(self._show_rows, finding)).props("dense flat")
             if not self._add_remedies(finding.text) and finding.rows:
@@ -144,7 +145,7 @@ class Tests(Screen):
         return bool(offered)
 
     def _add_table(self) -> None:
-        with box("row"):
+        with box("line"):
             ui.label(self.found.tests.tally()).classes("grow tally").props("role=status")
             hint("Ticked rows:")
             button("Leave out", partial(self._with_selection, self._leave_out)).props("dense")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from symfrp.errors import reworded
+from symfrp.errors import reworded, settings_in
 
 _LABELS = {
     "file": "Workbook",
@@ -50,11 +50,12 @@ _LABELS = {
 }
 _ACTIONS = {
     "exclude_rows": "Leave out row {}",
-    "exclude": "Leave out {}",
-    "accept": "{} is right",
-    "categorical": "{} is a category",
-    "units": "Read {}",
+    "exclude": "Leave out the column",
+    "accept": "They are right",
+    "categorical": "It is a category",
+    "units": "Read as {}",
 }
+"""The message beside the button names the column."""
 _LONGEST_ACTION = 60
 
 
@@ -75,9 +76,18 @@ def in_words(text: str) -> str:
 
 def action_for(name: str, value: Any) -> str:
     """The text of a button that applies a setting."""
-    shown = _shown(value).replace("=", " as ") if name == "units" else _shown(value)
+    shown = _shown(value)
+    if name == "units":
+        shown = ", ".join("a plain number" if unit == "-" else unit for unit in value.values())
     text = _ACTIONS.get(name, f"{label_of(name)}: {{}}").format(shown)
     return text if len(text) <= _LONGEST_ACTION else f"{text[: _LONGEST_ACTION - 1]}…"
+
+
+def without_advice(text: str) -> str:
+    """The message up to the sentence that names its first setting, for where buttons offer those."""
+    first = next((text.index(f"`{name}=") for name, _ in settings_in(text)), len(text))
+    end = text.rfind(". ", 0, first)
+    return text if first == len(text) or end < 0 else text[: end + 1]
 
 
 def _shown(value: Any) -> str:

@@ -46,7 +46,9 @@ def go_back_to(project: Project, job: str) -> None:
     if derived and job in ("propose", "compare") and "equation" not in own:
         files = [name for name in project.files_of("derive") if size_in_name(name) == own.get("size", 0)]
         is_a_choice = files and own["size"] != derived.get("size")
-        member = (project.folder_for("derive") / files[0]).relative_to(project.folder).as_posix() if is_a_choice else None
+        member = (
+            (project.folder_for("derive") / files[0]).relative_to(project.folder).as_posix() if is_a_choice else None
+        )
         restored |= {"equation": member, "size": derived.get("size")}
     project.change(lambda _: restored)
 

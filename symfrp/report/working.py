@@ -22,6 +22,11 @@ class _Line(NamedTuple):
     """The unit, or the level that was looked up."""
 
 
+def shown_value(value: float) -> str:
+    """To four figures, and with no power of ten unless it is very large or small."""
+    return number_text(float(f"{value:.{FIGURES}g}"))
+
+
 def working_as_text(block: Working) -> list[str]:
     """A line for each step."""
     return [

@@ -10,7 +10,7 @@ from symfrp.equation.wording import header_with_unit
 from symfrp.errors import InputError
 from symfrp.export.calculator_sheet import example_inputs
 from symfrp.report.document import Block, Section, Text, Working
-from symfrp.report.working import FIGURES
+from symfrp.report.working import shown_value
 
 
 def example_member(equation: Equation) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def calculation(equation: Equation, typed: Mapping[str, Any]) -> Section:
     result = values[whole.result.symbol][0]
     if np.isnan(result):
         return Section("", [Text(f"There is no result: {flag}.", "bad")])
-    blocks: list[Block] = [Text(f"{header_with_unit(whole.result)} = {result:.{FIGURES}g} ({whole.kind})", "kind")]
+    blocks: list[Block] = [Text(f"{header_with_unit(whole.result)} = {shown_value(result)} ({whole.kind})", "kind")]
     blocks += [Text(f"Do not rely on this: {flag}.", "bad")] if flag else []
     if all(np.isfinite(values[step.symbol][0]) for step in whole.steps):  # a branch that is not taken may have no value
         blocks.append(Working(whole, {symbol: column[0] for symbol, column in values.items()}))

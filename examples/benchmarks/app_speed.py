@@ -1,0 +1,99 @@
+"""How soon the app answers, in headless Chromium. Run it on an idle machine; it needs the extras app and test.
+
+python examples/benchmarks/app_speed.py [--data FOLDER]
+"""
+
+import argparse
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+from shared_sets import DEFAULT_FOLDER, FILES
+
+import symfrp
+
+# Timed inside the page, from the click until the typeset equation has changed.
+WATCH = """() => {
+    const target = document.querySelector('div.document');
+    document.addEventListener('click', () => window.clicked = performance.now(), true);
+    window.waits = [];
+    new MutationObserver(() => waits.push(performance.now() - clicked)).observe(target, {childList: true});
+}"""
+SCROLL = """async () => {
+    const scrolls = each => each.scrollHeight > 100000 && /auto|scroll/.test(getComputedStyle(each).overflowY);
+    const view = [...document.querySelectorAll('.grid *')].find(scrolls);
+    const frames = [];
+    for (let step = 0, last = performance.now(); step < 200; step++) {
+        view.scrollTop += 150;
+        await new Promise(requestAnimationFrame);
+        frames.push(-last + (last = performance.now()));
+    }
+    return [frames, view.scrollTop];
+}"""
+
+
+def simulated_table(count: int) -> bytes:
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.uniform(100, 500, (count, 8)).round(1), columns=[f"x{n} (mm)" for n in range(8)])
+    return table.assign(study=np.arange(count) // 100).to_csv(index=False).encode()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
+    with tempfile.TemporaryDirectory() as root, sync_playwright() as playwright:
+        symfrp.derive(parser.parse_args().data / FILES["shear"], "V (kN)", report=False, out=f"{root}/shear")
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "symfrp", "app", "--no-browser", "--projects", root]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                address = re.search(r"http\S+", server.stdout.readline())[0]
+                page.goto(address)
+                page.get_by_text("Your projects").wait_for()
+                print(f"The first page, with its projects: {time.perf_counter() - start:.1f} s after the command")
+                page.get_by_text("Drop a workbook").wait_for()
+                print(f"Ready for a workbook: {time.perf_counter() - start:.1f} s")
+                measure(page, address.partition("/?")[0])
+            finally:
+                server.terminate()
+
+
+def measure(page, origin: str) -> None:
+    start = time.perf_counter()
+    page.goto(f"{origin}/project/shear/choose")
+    page.get_by_text("Proved").wait_for()
+    print(f"Opening Choose for the first time: {time.perf_counter() - start:.1f} s")
+    page.evaluate(WATCH)
+    points = page.locator(".front path[fill='#0072B2'], .front path[fill='#D55E00']")
+    for place in range(points.count()):
+        points.nth(place).click()
+        page.wait_for_function(f"waits.length > {place}")
+    waits = page.evaluate("waits")
+    print(
+        f"A click on the front: median {statistics.median(waits):.0f} ms, at most {max(waits):.0f} ms, of {len(waits)}"
+    )
+
+    page.goto(origin)
+    content, start = simulated_table(20_000), time.perf_counter()
+    page.locator("input[type=file]").set_input_files(
+        {"name": "simulated.csv", "mimeType": "text/csv", "buffer": content}
+    )
+    page.locator(".ag-row").first.wait_for()
+    print(f"20,000 simulated rows, from the drop to the table: {time.perf_counter() - start:.1f} s")
+    frames, scrolled = page.evaluate(SCROLL)
+    print(
+        f"Scrolling {scrolled:,.0f} pixels: median frame {np.median(frames):.0f} ms, 95% under {np.quantile(frames, 0.95):.0f} ms"
+    )
+
+
+if __name__ == "__main__":
+    main()
