@@ -84,6 +84,12 @@ def test_every_form_shows_the_results_numbers(proposal, folder):
     assert summary["calibration"]["printed"]["design"] == factors.design and summary["verdict"] in str(proposal)
 
 
+def test_a_category_that_the_equation_ignores_draws_no_curves_of_its_own():
+    tests = BEAMS.assign(mould=np.resize(["steel", "timber"], len(BEAMS)))
+    curves = package.propose(tests, V, equation=CSA, codes=[], **QUICK).appraisal.curves
+    assert list(curves["curve"].unique()) == [PROPOSED]
+
+
 def test_the_worked_example_adds_up_to_the_design_value(proposal, folder):
     tables = nodes(pandoc_blocks(folder / "proposal.docx"), "Table")
     working = [table for table in tables if tex_in(table)][-1]

@@ -15,7 +15,8 @@ from symfrp.catalogue import catalogue
 from symfrp.equation import Lookup, Step, Variable
 from symfrp.equation.labels import latex_labels
 from symfrp.export import to_word
-from symfrp.export.layout import Math
+from symfrp.export.layout import Math, column_widths
+from symfrp.export.tables import rounded_text
 from symfrp.export.word import add_equation
 from symfrp.export.word_file import WordFile
 
@@ -88,3 +89,33 @@ def test_users_text_stays_text(tmp_path, text):
     assert [each.text for each in docx.Document(tmp_path / "named.docx").paragraphs].count(shown) == 2
     assert [shown, "1.5", ""] in plain_rows(tmp_path / "named.docx")
     assert "<w:fldSimple" not in zipfile.ZipFile(tmp_path / "named.docx").read("word/document.xml").decode()
+
+
+def test_many_symbols_stand_in_two_halves_with_none_lost(tmp_path):
+    ranges = {f"x{number}": (1, number + 2) for number in range(10)}
+    to_word(equation(" + ".join(ranges), **ranges), tmp_path / "long.docx")
+    symbols = [row for row in plain_rows(tmp_path / "long.docx") if len(row) == 8][1:]
+    limits = [row[place] for place in (3, 7) for row in symbols]
+    assert len(symbols) == 6
+    assert limits == ["the result", *(f"1 ≤ {name} ≤ {high}" for name, (_, high) in ranges.items()), ""]
+
+
+def test_in_a_tight_table_a_long_name_wraps_before_an_interval_does():
+    heads = ["Model", "Log error", "Gap to the best", "Verdict", "Largest specimens", "Mean ratio", "CoV", "Status"]
+    row = [
+        "aashto-gfrp-2018-shear, bias removed",
+        "0.630",
+        "-0.195 to 0.334",
+        "worse",
+        "0.861",
+        "1.2",
+        "0.825",
+        "one source",
+    ]
+    widths = column_widths([heads, row])
+    assert widths[2] == pytest.approx(column_widths([[row[2]]])[0]) and sum(widths) == pytest.approx(17)
+
+
+def test_numbers_under_a_million_are_written_out():
+    shown = [rounded_text(each, ".4g") for each in (59364.0, -12345.6, 0.12345, 2.5e7, 3e-6)]
+    assert shown == ["59360", "-12350", "0.1235", "2.5e+07", "3e-06"]

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symfrp.algebra.expression import Name
-from symfrp.algebra.printers import number_text
 from symfrp.algebra.slopes import FLAT, slope, slope_of_input
 from symfrp.columns import split_header
 from symfrp.equation.boxes import Box, Region
@@ -210,6 +209,6 @@ def _counter_example(region: Region, boxes: deque[Box], symbol: str, direction: 
         if direction * change[worst] < -_NOISE:
             what = f"the result {'falls' if direction > 0 else 'rises'} by {100 * abs(change[worst]):.2g}%"
             return Violation(
-                f"{what} as {symbol} goes up to {number_text(higher[worst])}", region.named(point_at(points, worst))
+                f"{what} as {symbol} goes up to {higher[worst]:.6g}", region.named(point_at(points, worst))
             )
     return None

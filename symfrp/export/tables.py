@@ -18,6 +18,12 @@ def cell_text(cell: Any) -> str:
     return f"{cell:.3f}" if cell == 0 or 1e-4 <= abs(cell) < 1e4 else f"{cell:.3g}"
 
 
+def rounded_text(value: float, number_format: str) -> str:
+    """As `format` gives it, except that a number under a million is written out: 59360 and not 5.936e+04."""
+    text = format(value, number_format)
+    return f"{float(text):.0f}" if "e+" in text and abs(value) < 1e6 else text
+
+
 def tables_to_excel(tables: Mapping[str, pd.DataFrame], path: PathLike) -> None:
     """One sheet a table that has rows."""
     with Book(path) as book:

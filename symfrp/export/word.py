@@ -1,5 +1,7 @@
 """An Equation as a Word file: its steps as editable equations, its tables of factors, and its symbols."""
 
+import math
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from symfrp.algebra.latex import as_latex
@@ -18,6 +20,8 @@ LINE_WIDTH = 40
 """About as many characters of mathematics as fit beside a step's meaning."""
 _STEP_WIDTHS = (10.0, 5.9, 1.1)
 _SYMBOL_WIDTHS = (2.6, 6.4, 2.0, 6.0)
+_HALF_WIDTHS = (1.7, 2.5, 1.3, 3.0)
+_MOST_IN_ONE_LIST, _SHORT_SYMBOL = 9, 7
 
 
 def to_word(equation: Equation, path: PathLike) -> None:
@@ -64,12 +68,21 @@ def add_equation(file: "WordFile", equation: Equation) -> None:
             [level, number_text(value), ONE_STUDY if level in lookup.one_study else ""] for level, value in lookup.table
         ]
         file.table([header, Math([labels[lookup.symbol]]), ""], levels)
-    symbols: list[Row] = [
-        [Math([labels[row.part.symbol]]), row.meaning or row.column, row.unit or "-", row.limits]
-        for row in symbol_table(equation)
-        if row.role != "step"
+    _add_symbols(file, equation)
+
+
+def _add_symbols(file: "WordFile", equation: Equation) -> None:
+    """Many short symbols stand in two halves side by side, so that a long clause keeps to one page."""
+    labels, listed = latex_labels(equation), [row for row in symbol_table(equation) if row.role != "step"]
+    rows: list[Row] = [
+        [Math([labels[row.part.symbol]]), row.meaning or row.column, row.unit or "-", row.limits] for row in listed
     ]
-    file.table(["Symbol", "Meaning, or column", "Unit", "Valid range"], symbols, widths=_SYMBOL_WIDTHS)
+    if len(rows) <= _MOST_IN_ONE_LIST or any(len(row.part.symbol) > _SHORT_SYMBOL for row in listed):
+        file.table(["Symbol", "Meaning, or column", "Unit", "Valid range"], rows, widths=_SYMBOL_WIDTHS)
+        return
+    half = math.ceil(len(rows) / 2)
+    pairs: list[Row] = [[*left, *right] for left, right in zip_longest(rows[:half], rows[half:], fillvalue=[""] * 4)]
+    file.table(["Symbol", "Meaning", "Unit", "Valid range"] * 2, pairs, widths=_HALF_WIDTHS * 2)
 
 
 def _meaning(step: Step, equation: Equation) -> str:

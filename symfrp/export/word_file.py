@@ -110,6 +110,8 @@ class WordFile:
         """Its head repeats on each page. `widths` are in centimetres; by default they follow the text."""
         if caption:
             self._caption("Table", caption).paragraph_format.keep_with_next = True
+        elif not heads:  # equations stay with the sentence that brings them in
+            self.document.paragraphs[-1].paragraph_format.keep_with_next = True
         lines = [*([heads] if heads else []), *rows]
         widths = widths or column_widths(lines)
         table = self.document.add_table(len(lines), len(widths))
@@ -133,7 +135,7 @@ class WordFile:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric and is_numeric[place] else None
         self.paragraph("", "After Table")  # or two tables would join
 
-    def picture(self, png: bytes, caption: str, most_height: float = 20.0) -> None:
+    def picture(self, png: bytes, caption: str, most_height: float = 17.0) -> None:
         """At its own size, unless that is wider than the text or higher than so many centimetres."""
         paragraph = self.paragraph("")
         paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_before = True, Pt(8)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from symfrp.equation import Equation
-from symfrp.export.tables import cell_text
+from symfrp.export.tables import cell_text, rounded_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -73,7 +73,7 @@ class Table(Block):
         if isinstance(cell, bool):
             return "yes" if cell else "no"
         if isinstance(cell, float) and self.number_format and pd.notna(cell):
-            return format(cell, self.number_format)
+            return rounded_text(cell, self.number_format)
         return cell_text(cell)
 
 

@@ -7,7 +7,8 @@ import pandas as pd
 
 from symfrp.assess.calibration import Calibration
 from symfrp.assess.diagnosis import tail_counts
-from symfrp.assess.explanation import parametric_curves, permutation_importance
+from symfrp.assess.explanation import parametric_curves, permutation_importance, typical_test
+from symfrp.columns import is_category
 from symfrp.data import TestData
 from symfrp.equation import CheckReport, Equation, check
 from symfrp.equation.origin import SafeSide
@@ -63,6 +64,10 @@ def with_curves(appraisal: Appraisal, tests: TestData, clauses: Clauses) -> Appr
     if equation is None:
         return appraisal
     appraisal = replace(appraisal, importance=permutation_importance(equation.predict, inputs, tests.target))
+    # A category that the equation ignores would only draw one curve several times.
+    used, typical = {each.header for each in equation.inputs}, typical_test(inputs)
+    ignored = [header for header, column in inputs.items() if is_category(column) and header not in used]
+    inputs = inputs.assign(**{header: typical[header] for header in ignored})
     own = parametric_curves(equation.predict, inputs)
     if own.empty:
         return appraisal

@@ -4,6 +4,7 @@ import pandas as pd
 
 from symfrp.algebra.printers import number_text
 from symfrp.errors import listed
+from symfrp.export.tables import rounded_text
 from symfrp.report.document import Block, Table, Text
 from symfrp.workflows.defence import Defence
 from symfrp.workflows.edits import Edit
@@ -26,7 +27,7 @@ def constants_blocks(defence: Defence) -> list[Block]:
     if found.empty:
         return []
     intervals = [
-        _NOT_FIXED if pd.isna(low) else f"{low:.3g} to {high:.3g}"
+        _NOT_FIXED if pd.isna(low) else f"{rounded_text(low, '.3g')} to {rounded_text(high, '.3g')}"
         for low, high in zip(found["from"], found["to"], strict=True)
     ]
     values = [number_text(float(f"{value:.4g}")) for value in found["value"]]

@@ -75,7 +75,7 @@ def _accuracy(result: Proposal) -> str:
     opening = f"This proposal rests on {counted(len(tests.rows), 'test')}{studies}."
     if score.headline is None:
         return f"{opening} Some of its predictions for {unseen(tests)} have no value."
-    bias = "" if score.bias is None else f", and test / prediction averages {score.bias:.2f}"
+    bias = "" if score.bias is None else f", and test / prediction has a geometric mean of {score.bias:.2f}"
     plain = result.against_power_law
     beside = (
         "" if plain is None else f" A plain power law scores {plain.rival_error:.3f}{_PLAIN[plain.difference.verdict]}."
