@@ -281,6 +281,7 @@ def test_the_calculator_gives_predicts_numbers_for_a_clause_and_for_a_file(visit
     expect(page.get_by_text("d (mm) is not physically possible")).to_be_visible()
     page.get_by_label("Search").fill("csa-s806-12-shear")
     page.get_by_role("button", name="CSA S806-12: shear").click()
+    page.get_by_role("heading", name="CSA S806-12: shear").wait_for()
     page.get_by_text("With its safety factors").click()
     expect(page.get_by_text("(design)")).to_be_visible()
 

@@ -47,7 +47,12 @@ def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdfla
     }
     assert "csa-s806-12-shear" in (out / "report.html").read_text(encoding="utf-8")
     table, derived = read_table(file), Equation.load(out / "equation.toml")
-    for phrase in ("Read 595 tests from 55 studies", "The front", str(derived), "Proved: Finite; Positive"):
+    for phrase in (
+        "Read 595 tests from 55 studies",
+        "The front",
+        *str(derived).splitlines(),
+        "Proved: Finite; Positive",
+    ):
         assert phrase in done.out
     assert "6/6" in done.err and derived.size <= 40
     assert [each.header for each in derived.variables] == list(table.columns[2:-1])

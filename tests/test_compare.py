@@ -55,12 +55,16 @@ def test_a_baseline_fills_gaps_from_its_training_rows_and_takes_a_new_level():
 def test_a_held_out_study_cannot_reach_its_own_predictions(name):
     quick = {"gep": GEPRegressor(max_evaluations=1500), "anfis": ANFISRegressor(max_iter=3), "own": Ridge()}
     brief = {"epochs": [3, 6]} if name in ("mlp", "lstm") else {}
-    models = {} if name == "code" else {name: small(name, **brief) if name in LEARNERS else quick.get(name, name)}
+    models = (
+        ["linear"] if name == "code" else {name: small(name, **brief) if name in LEARNERS else quick.get(name, name)}
+    )
     codes, changed = ["csa-s806-12-shear"] if name == "code" else [], (BEAMS["study"] == "lab 3").to_numpy()
     before, after = (
         pd.DataFrame(compare(BEAMS.assign(**{"V (kN)": y}), "V (kN)", models, codes=codes, folds=2).held_out(BY_STUDY))
         for y in (Y, Y * np.where(changed, 3, 1))
     )
+    if name == "code":
+        before, after = (each.drop(columns="linear") for each in (before, after))
     assert before[changed].equals(after[changed]) and not before.equals(after)
 
 

@@ -67,6 +67,14 @@ def test_a_result_goes_stale_with_its_own_settings_and_with_what_it_rests_on(cal
     assert states(calibrated) == ["current", "current"]
 
 
+def test_asking_for_no_code_survives_the_first_edit_of_a_folder_that_the_command_made(tmp_path):
+    BEAMS.to_csv(tmp_path / "beams.csv", index=False)
+    package.derive(tmp_path / "beams.csv", V, method="power-law", codes="none", report=False, out=tmp_path / "made")
+    project = Project(tmp_path / "made")
+    project.set(title="no job that has run takes this")
+    assert project.spec_for("derive").codes == [] and status_of(project, "derive").state == "current"
+
+
 @pytest.mark.parametrize("change", [lambda file: file.write_text(file.read_text().replace("S1,", "S2,")), os.remove])
 def test_a_result_goes_stale_when_its_table_changes_or_goes(calibrated, change):
     change(calibrated.folder / "tests" / "beams.csv")

@@ -7,6 +7,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from symfrp.app.loading import loaded
+
 _FORM_ALLOWANCE = 10_000
 """The bytes that a browser wraps an uploaded file in."""
 _NO_TOKEN = "Open the whole address that symfrp app printed, with its token."
@@ -59,9 +61,8 @@ class Guard:
 
 
 def _too_large(request: HTTPConnection) -> PlainTextResponse | None:
-    from symfrp.data.grids import MOST_BYTES  # with pandas, which the first page does not wait for
-
+    most = loaded("data.grids").MOST_BYTES
     length = request.headers.get("content-length", "")
-    if length.isdecimal() and int(length) <= MOST_BYTES + _FORM_ALLOWANCE:
+    if length.isdecimal() and int(length) <= most + _FORM_ALLOWANCE:
         return None
-    return PlainTextResponse(f"An upload must state its length, and may have {MOST_BYTES // 10**6} MB.", 413)
+    return PlainTextResponse(f"An upload must state its length, and may have {most // 10**6} MB.", 413)

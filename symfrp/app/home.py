@@ -2,12 +2,12 @@
 
 from datetime import datetime
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from nicegui import run, ui
 
 from symfrp.app.frame import address, attempt, box, heading, hint, notice, upload
+from symfrp.app.loading import loaded
 from symfrp.errors import InputError
 from symfrp.projects.shelf import Shelf
 
@@ -22,7 +22,7 @@ async def show_home(shelf: Shelf, body: ui.element) -> None:
                 ui.spinner()
         with box("stack"):
             _projects(shelf)
-    tables: Any = await run.io_bound(import_module, "symfrp.projects.tables")
+    tables: Any = await run.io_bound(loaded, "projects.tables")
     if tables is not None:  # else the tab was closed meanwhile
         starting.clear()
         with starting:

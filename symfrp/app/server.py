@@ -3,7 +3,6 @@
 import secrets
 import socket
 import webbrowser
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from nicegui import run, ui
 from symfrp.app import frame
 from symfrp.app.guard import Guard
 from symfrp.app.home import show_home
+from symfrp.app.loading import loaded
 from symfrp.app.serving import add_downloads
 from symfrp.errors import InputError, setting
 from symfrp.projects.runs import Runs
@@ -85,4 +85,4 @@ def _add_pages(shelf: Shelf, runs: Runs) -> None:
 
 async def _module(name: str) -> Any:
     """These bring in pandas and the rest, so they load while the page's frame is already up."""
-    return await run.io_bound(import_module, f"symfrp.app.{name}")
+    return await run.io_bound(loaded, f"app.{name}")

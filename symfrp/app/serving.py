@@ -8,6 +8,7 @@ from urllib.parse import quote
 from fastapi import FastAPI
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
+from symfrp.app.loading import loaded
 from symfrp.app.wording import in_words
 from symfrp.errors import InputError
 from symfrp.projects.shelf import Shelf
@@ -23,15 +24,12 @@ def add_downloads(web: FastAPI, shelf: Shelf) -> None:
     """A report can be read when it is out of date, but nothing that is can be downloaded."""
 
     def answer(name: str | None, respond: Callable[[Any, Any], Response]) -> Response:
-        from symfrp.projects import downloads
-        from symfrp.projects.project import Project
-
         try:
-            project = None if name is None else Project(shelf.folder(name))
+            project = None if name is None else loaded("projects.project").Project(shelf.folder(name))
         except InputError:
             return PlainTextResponse("There is no such project.", 404)
         try:
-            return respond(downloads, project)
+            return respond(loaded("projects.downloads"), project)
         except FileNotFoundError:
             return PlainTextResponse("There is no such file among the results.", 404)
         except InputError as error:

@@ -101,7 +101,10 @@ class Project:
         spec = load_study(file, SPECS) if file.is_file() else None
         if spec is None or spec.command != job:
             return {}
-        return {key_for(job, name): value for name, value in stored_settings(spec, self.folder).items()}
+        stored = stored_settings(spec, self.folder)
+        # Among a project's settings an empty list is the default, so one that means "none" has to say so.
+        stored |= {name: ["none"] for name in ("codes", "baselines") if stored.get(name) == []}
+        return {key_for(job, name): value for name, value in stored.items()}
 
     @property
     def deriving_job(self) -> str | None:

@@ -1,0 +1,16 @@
+"""The slow imports, which the first page does not wait for."""
+
+import threading
+from importlib import import_module
+from typing import Any
+
+_SLOW = ("app.tests_screen", "app.jobs", "app.choose", "app.catalogue", "projects.tables", "projects.downloads")
+_IMPORTING = threading.Lock()
+
+
+def loaded(name: str) -> Any:
+    """One of symfrp's modules. All load together, since two threads that import SciPy at once can find it half made."""
+    with _IMPORTING:
+        for each in _SLOW:
+            import_module(f"symfrp.{each}")
+        return import_module(f"symfrp.{name}")
