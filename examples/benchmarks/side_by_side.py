@@ -66,11 +66,12 @@ def measure(model: str, seed: int, options: argparse.Namespace) -> None:
             GEPRegressor(max_evaluations=1000).fit(tests.inputs, tests.target)
         folds = folds_for(tests, None, seed)
         unseen, costs = validate(MODELS[model](seed), tests, Split(folds.numbers))
-        largest, _ = validate(MODELS[model](seed), tests, largest_split(tests, folds))
+        split = largest_split(tests, folds)  # None where there are too few studies
+        largest = np.nan if split is None else validate(MODELS[model](seed), tests, split)[0].log_error
         size, seconds = np.mean(costs, axis=0)
         rows.append({
             "model": model, "seed": seed, "set": name, "error": unseen.log_error, "invalid": unseen.invalid,
-            "largest specimens": largest.log_error, "size": size, "greatest size": np.max(costs, axis=0)[0],
+            "largest specimens": largest, "size": size, "greatest size": np.max(costs, axis=0)[0],
             "seconds": seconds, "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
         })  # fmt: skip
     pd.DataFrame(rows).to_csv(options.out / f"{model}-seed-{seed}.csv", index=False)
