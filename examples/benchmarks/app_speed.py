@@ -75,8 +75,10 @@ def measure(page, origin: str) -> None:
     page.evaluate(WATCH)
     points = page.locator(".front path[fill='#0072B2'], .front path[fill='#D55E00']")
     for place in range(points.count()):
-        points.nth(place).click()
-        page.wait_for_function(f"waits.length > {place}")
+        page.mouse.move(0, 0)  # or the last point's tooltip may lie over this one
+        page.wait_for_timeout(600)
+        points.nth(place).click(force=True)
+        page.wait_for_timeout(600)
     waits = page.evaluate("waits")
     print(
         f"A click on the front: median {statistics.median(waits):.0f} ms, at most {max(waits):.0f} ms, of {len(waits)}"
