@@ -23,6 +23,7 @@ from symfrp.version import __version__
 
 _NAMESPACES = nsdecls("w", "m")
 _MOST_ROWS_KEPT_TOGETHER = 20
+_MOST_PICTURE_CM = 17.0
 _BLUE, _GREY = RGBColor(0x1C, 0x3D, 0x5A), RGBColor(0x55, 0x61, 0x6E)
 
 
@@ -135,12 +136,12 @@ class WordFile:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric and is_numeric[place] else None
         self.paragraph("", "After Table")  # or two tables would join
 
-    def picture(self, png: bytes, caption: str, most_height: float = 17.0) -> None:
-        """At its own size, unless that is wider than the text or higher than so many centimetres."""
+    def picture(self, png: bytes, caption: str) -> None:
+        """At its own size, unless that is wider than the text or too high to share a page."""
         paragraph = self.paragraph("")
         paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_before = True, Pt(8)
         shape = paragraph.add_run().add_picture(io.BytesIO(png))
-        scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(most_height) / shape.height)
+        scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(_MOST_PICTURE_CM) / shape.height)
         shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
         shape._inline.docPr.set("descr", printable(caption))
         self._caption("Figure", caption)

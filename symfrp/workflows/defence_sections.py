@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from symfrp.algebra.printers import number_text
 from symfrp.errors import listed
 from symfrp.export.tables import rounded_text
 from symfrp.report.document import Block, Table, Text
+from symfrp.report.working import shown_value
 from symfrp.workflows.defence import Defence
 from symfrp.workflows.edits import Edit
 
@@ -30,7 +30,7 @@ def constants_blocks(defence: Defence) -> list[Block]:
         _NOT_FIXED if pd.isna(low) else f"{rounded_text(low, '.3g')} to {rounded_text(high, '.3g')}"
         for low, high in zip(found["from"], found["to"], strict=True)
     ]
-    values = [number_text(float(f"{value:.4g}")) for value in found["value"]]
+    values = [shown_value(value) for value in found["value"]]
     table = pd.DataFrame({"Step": found["step"], "What": found["constant"], "Value": values, "95% interval": intervals})
     return [Table(table, caption="The constants, with 95% intervals."), Text(_CONSTANTS, "aside")]
 
