@@ -54,7 +54,7 @@ class Example:
 
     def figure(self, name: str, figure) -> None:
         """Save it as SVG and PNG."""
-        save_figures({f"{self.prefix}-{name}": figure}, self.options.out)
+        save_figures({f"{self.prefix}-{name}": lambda: figure}, self.options.out)
 
     def compare(self, table, target, models, **options):
         """The paper's random split, and the same models on unseen studies (or with replicates together) beside it."""

@@ -13,6 +13,8 @@ import pytest
 from symfrp.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
+# The tests already keep every core busy, so a job starts workers only where a test asks for them.
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 
 
 def unavailable(reason):

@@ -29,6 +29,7 @@ from symfrp.gep.search.evolution import evolve, new_run
 from symfrp.gep.search.problem import CLAUSE_COST_SHARE, Problem
 from symfrp.gep.search.selection import chromosomes
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.sums import promising_sums
 from symfrp.gep.search.vocabulary import Vocabulary
 from symfrp.workflows.models import recorded_model
 
@@ -168,8 +169,8 @@ def test_the_kernels_score_the_models_that_are_printed(name):
     table, y, studies = simulated(name)
     sample = make_sample(table, y, studies, np.ones(len(y)))
     free, effects = read_constraints(Frame(sample), None, None, None), estimate_effects(sample, np.log(sample.y))
-    problem = Problem(sample, effects, "mechanisms", "log", 40, free, Vocabulary(sample, True), True, 2)
-    settings, compared = Settings(100, 5, 3, FUNCTIONS, {}), []
+    problem = Problem(sample, effects, "mechanisms", "log", 40, free, Vocabulary(sample, True), True)
+    settings, compared = Settings(100, 5, 3, FUNCTIONS, {}, 2, promising_sums(problem)), []
     _, run = evolve(problem, settings, new_run(problem, settings, 0), 15_000)
     for chromosome in chromosomes(run.population):
         for candidate in candidates_from([chromosome], problem, Blocks(problem)):

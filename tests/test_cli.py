@@ -54,7 +54,7 @@ def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdfla
         "Proved: Finite; Positive",
     ):
         assert phrase in done.out
-    assert "6/6" in done.err and derived.size <= 40
+    assert "Scoring on unseen studies" in done.err and derived.size <= 40
     assert [each.header for each in derived.variables] == list(table.columns[2:-1])
 
     rows, scores = read_table(out / "predictions.csv"), json.loads((out / "summary.json").read_text())["scores"]

@@ -2,6 +2,7 @@ import pickle
 import re
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from symfrp.algebra.expression import Number, walk
 from symfrp.equation import Step, check
 from symfrp.export import to_excel, to_latex
 from symfrp.fitting.scores import log_error, rmse
+from symfrp.gep.search.settling import has_settled
 from symfrp.regression import PowerLawRegressor
 
 BEAMS = simulated_beams()
@@ -274,3 +276,26 @@ def test_extreme_inputs_give_finite_predictions(model, span):
     table = uniform(60, x=span, z=(1, 3))
     y = table.z * (1 + (table.x - span[0]) / (span[1] - span[0]))
     assert log_error(y, model.fit(table, y).predict(table)) < 0.25
+
+
+def test_a_default_search_ends_when_it_stops_improving_and_its_record_repeats_it():
+    settled = GEPRegressor().fit(X, Y, groups=STUDY)
+    assert settled.stop_reason_ == "settled" and settled.n_evaluations_ < 80_000
+    recorded = settled.equation_.provenance["settings"]
+    assert GEPRegressor(**recorded, n_jobs=2).fit(X, Y, groups=STUDY).front_.equals(settled.front_)
+    told = GEPRegressor(max_evaluations=settled.n_evaluations_ + 4000).fit(X, Y, groups=STUDY)
+    assert (told.stop_reason_, told.n_evaluations_) == ("max_evaluations", told.max_evaluations)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "is_settled"),
+    [
+        ([50, 50, 50], False),
+        ([90, 50, 48, 45], True),
+        ([90, 50, 50, 43], False),
+        ([90, 50, 40, 60], False),
+        ([np.inf] * 6, False),
+    ],
+)
+def test_a_run_has_settled_when_two_generations_gain_under_one_per_cent(lengths, is_settled):
+    assert has_settled(SimpleNamespace(evidence=300), lengths) is is_settled

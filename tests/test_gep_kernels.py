@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from builders import simulated_beams
+from kernels import from_python
 from numba.extending import is_jitted
 
 from symfrp import gep
@@ -36,6 +37,9 @@ from symfrp.gep.search.toolbox import make_toolbox
 from symfrp.gep.search.vocabulary import Vocabulary
 
 HEAD = 4
+enclose_gene, run_gene, take_logs, whiten = map(from_python, (enclose_gene, run_gene, take_logs, whiten))
+backpropagate, constant_gradient = map(from_python, (backpropagate, constant_gradient))
+has_free_constant = from_python(has_free_constant)
 
 
 @pytest.fixture(scope="module")

@@ -31,6 +31,6 @@ def test_each_run_logs_a_loss_that_never_rises():
     model = GEPRegressor(max_evaluations=6000, n_runs=2).fit(beams.iloc[:, 1:-1], beams["V (kN)"])
     assert len(model.logbooks_) == 2
     for logbook in model.logbooks_:
-        assert logbook.select("evaluations") == [200, 400, 800, 1600, 3000]
+        assert logbook.select("evaluations") == [200, 800, 1400, 2100, 3000]
         loss, median = map(np.array, logbook.select("loss", "median_loss"))
         assert (np.diff(loss) <= 0).all() and loss[-1] < loss[0] and (loss < median).all()

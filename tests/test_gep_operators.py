@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from kernels import from_python
 
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES, breed, randomise, vary
@@ -14,6 +15,7 @@ from symfrp.gep.search.shapes import modifier_shapes
 N_GENES, HEAD, LENGTH = 3, 4, 9
 A, B, C = range(FIRST_INPUT, FIRST_INPUT + 3)
 TRIALS = 600
+vary, expressed_length = map(from_python, (vary, expressed_length))
 
 
 def only(name):

@@ -17,7 +17,7 @@ from symfrp.projects.shelf import Shelf, fit_name
 from symfrp.projects.status import go_back_to, status_of
 from symfrp.projects.tables import project_from_table, replace_table
 from symfrp.workflows.job import run_job
-from symfrp.workflows.jobs import job_for
+from symfrp.workflows.starting import job_for
 
 BEAMS, V = code_beams(), "V (kN)"
 

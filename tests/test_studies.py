@@ -57,7 +57,7 @@ def test_changed_data_or_settings_are_never_served_from_old_folds(tmp_path):
         (StepwiseRegressor(), X, y, ~train),
     ]:
         job = FoldJob(model, inputs, target, None, rows)
-        [fresh], [stored] = (fit_each([job], each, lambda: None) for each in (None, store))
+        [fresh], [stored] = (fit_each([job], each, lambda: None, 1) for each in (None, store))
         assert np.array_equal(fresh[0], stored[0]) and fresh[1] == stored[1]
     assert len(list(tmp_path.iterdir())) == 5
     levels = [np.where(np.arange(2000) == row, "a", "b") for row in (900, 901)]

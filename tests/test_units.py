@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pint
 import pytest
 from builders import code_beams, python_module, shape_table, sheet_column
 
@@ -12,7 +13,8 @@ from symfrp.catalogue import catalogue, find_equation
 from symfrp.columns import split_header, unit_of
 from symfrp.equation import convert_units
 from symfrp.export import to_excel
-from symfrp.units import conversion, is_known
+from symfrp.units import conversion, is_known, measure, names
+from symfrp.units.sizes import DIMENSIONS, SIZES
 
 BEAMS = code_beams()
 BEAM = {"b (mm)": 200, "d (mm)": 400, "a/d": 3, "fc (MPa)": 40, "rho (%)": 1, "Ef (GPa)": 60}
@@ -224,3 +226,15 @@ def test_every_catalogue_entry_states_what_is_possible_and_what_is_safe():
 def test_exp_after_a_symbol_means_experimental(name):
     assert split_header(f"{name} (kN)") == (name, "kN")
     assert split_header("exp(t)") == ("exp(t)", "") and split_header("2*exp(t)") == ("2*exp(t)", "")
+
+
+def test_every_named_unit_has_the_size_and_the_dimension_that_pint_gives_it():
+    registry = pint.UnitRegistry()
+    compounds = {name for powers in names._COMPOUNDS.values() for name in powers}
+    assert {*names._EXACT_CASE, *names._ANY_CASE, *names.WEIGHTS.values(), *compounds} == set(SIZES)
+    for name, (dimension, size) in SIZES.items():
+        one = registry.Quantity(1.0, f"delta_{name}" if name in ("degC", "degF") else name)
+        assert dimension == tuple(one.dimensionality.get(f"[{each}]", 0) for each in DIMENSIONS), name
+        assert float(size) == pytest.approx(one.to_base_units().magnitude, rel=1e-14, abs=0), name
+    for text, name in (("°C", "degC"), ("°F", "degF"), ("K", "kelvin")):
+        assert measure(text).zero == pytest.approx(registry.Quantity(0.0, name).to("kelvin").magnitude, rel=1e-14)

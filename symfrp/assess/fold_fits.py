@@ -4,18 +4,20 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, parallel_config
+from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
+from threadpoolctl import threadpool_limits
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.errors import SearchStoppedWarning
 from symfrp.fitting.estimator import EquationRegressor, checkpointed
 from symfrp.fitting.gaps import fit_around_gaps, typically_filled
-from symfrp.fitting.tasks import task
+from symfrp.workers import MOST_ROWS_FOR_WORKERS, share_out, start_workers
 
 
 def fit_and_predict(job: FoldJob) -> Fit:
@@ -42,27 +44,37 @@ def fit_each(
     jobs: Sequence[FoldJob],
     store: FoldStore | None,
     on_fit: Callable[[], None],
+    n_jobs: int,
     fit: Callable[[FoldJob], Fit | str] = fit_and_predict,
-    **workers: Any,
+    any_models: bool = False,
 ) -> list[Any]:
-    """What `fit` gives for each job: a Fit, or why there is none. `workers` are for joblib's Parallel."""
+    """What `fit` gives for each job: a Fit, or why there is none.
+
+    With `any_models`, no two fits share a process, since other libraries hold the interpreter's lock or a global state.
+    """
     files = store.files_for(jobs) if store else []
     results: list[Any] = [store.load(file) for file in files] if store else [None] * len(jobs)
     if store and store.is_seen_by_workers:
         jobs = [job._replace(model=checkpointed(job.model, store.folder)) for job in jobs]
-    tasks = [task(_numbered, fit, number, job) for number, job in enumerate(jobs) if results[number] is None]
-    for _ in range(len(jobs) - len(tasks)):
+    left = [number for number, result in enumerate(results) if result is None]
+    for _ in range(len(jobs) - len(left)):
         on_fit()
-    for number, result in Parallel(return_as="generator_unordered", batch_size=1, **workers)(tasks):
-        results[number] = result
-        if store and not isinstance(result, str):
-            store.save(files[number], result)
-        on_fit()
+    if any_models:
+        start_workers(min(effective_n_jobs(n_jobs), len(left)) - 1, _warm_up)
+    tasks = [partial(fit, jobs[number]) for number in left]
+    may_leave = any_models or all(len(job.target) <= MOST_ROWS_FOR_WORKERS for job in jobs)
+    # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
+    with threadpool_limits(1):
+        for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models, may_leave=may_leave):
+            results[left[place]] = result
+            if store and not isinstance(result, str):
+                store.save(files[left[place]], result)
+            on_fit()
     return results
 
 
-def _numbered(fit: Callable[[FoldJob], Fit | str], number: int, job: FoldJob) -> tuple[int, Fit | str]:
-    return number, fit(job)
+def _warm_up() -> None:
+    """To be sent this, a worker must import all that a fit needs."""
 
 
 @contextmanager

@@ -1,12 +1,9 @@
 """Measures of fit, by their standard definitions. `ratio` always means test over prediction."""
 
-from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from sklearn.metrics import mean_absolute_error, mean_absolute_percentage_error, mean_squared_error, r2_score
 
 from symfrp.columns import require_aligned
 from symfrp.fitting.scores import is_invalid, log_error, rmse
@@ -51,7 +48,7 @@ def metrics(tests: Any, predicted: Any, n_inputs: int = 0) -> dict[str, float]:
         found = {"tests": len(y), "invalid": invalid.sum(), "log error": log_error(y, p) if is_positive else np.nan}
         found |= _errors(y, p, n_inputs)
         found |= _golbraikh_tropsha(y, p)
-        found |= _ratios(pd.Series((y / p)[~invalid] if is_positive else [], dtype=float))
+        found |= _ratios((y / p)[~invalid & is_positive])
     return {name: float(value) if np.isfinite(value) else np.nan for name, value in found.items()}
 
 
@@ -63,15 +60,12 @@ def _covariation(first: np.ndarray, second: np.ndarray) -> Any:
     return (first - first.mean()) @ (second - second.mean())
 
 
-def _if_finite(measure: Callable[..., float], y: np.ndarray, p: np.ndarray, **options: Any) -> Any:
-    """One of scikit-learn's measures, or NaN where it would refuse the values."""
-    is_usable = len(y) and np.isfinite(y).all() and np.isfinite(p).all()
-    return np.float64(measure(y, p, **options) if is_usable else np.nan)
+def _mean(values: np.ndarray) -> Any:
+    return values.sum() / np.float64(len(values))  # NaN for none, without NumPy's warning
 
 
 def _r2(y: np.ndarray, p: np.ndarray) -> Any:
-    # By default scikit-learn would give 0 or 1 for tests that are all equal, where R2 is not defined.
-    return _if_finite(r2_score, y, p, force_finite=False) if len(y) > 1 else np.float64(np.nan)
+    return 1 - (y - p) @ (y - p) / _covariation(y, y)
 
 
 def performance_index(y: np.ndarray, p: np.ndarray) -> float:
@@ -92,11 +86,10 @@ def _errors(y: np.ndarray, p: np.ndarray, n_inputs: int) -> dict[str, Any]:
         "R": _correlation(y, p),
         "R2": r2,
         "adjusted R2": 1 - (1 - r2) * (len(y) - 1) / freedom if freedom > 0 else np.nan,
-        "MSE": _if_finite(mean_squared_error, y, p),
+        "MSE": _mean((y - p) ** 2),
         "RMSE": rmse(y, p),
-        "MAE": _if_finite(mean_absolute_error, y, p),
-        # As ratios, since scikit-learn would divide by machine epsilon in place of a test that is zero.
-        "MAPE (%)": 100 * _if_finite(mean_absolute_percentage_error, np.ones(len(y)), p / y),
+        "MAE": _mean(np.abs(y - p)),
+        "MAPE (%)": 100 * _mean(np.abs(1 - p / y)),
         "slope": _covariation(y, p) / _covariation(y, y),
         "performance index": performance_index(y, p),
     }
@@ -124,14 +117,14 @@ def _golbraikh_tropsha(y: np.ndarray, p: np.ndarray) -> dict[str, Any]:
     }
 
 
-def _ratios(ratios: pd.Series) -> dict[str, Any]:
+def _ratios(ratios: np.ndarray) -> dict[str, Any]:
     count = len(ratios) or np.nan
     return {
-        "mean ratio": ratios.mean(),
-        "CoV": ratios.std() / ratios.mean(),
-        "5% fractile": ratios.quantile(0.05),
-        "share unsafe": (ratios < 1).mean(),
-        "a20": ratios.between(0.8, 1.2).mean(),
+        "mean ratio": _mean(ratios),
+        "CoV": ratios.std(ddof=1) / ratios.mean() if len(ratios) > 1 else np.nan,
+        "5% fractile": np.quantile(ratios, 0.05) if len(ratios) else np.nan,
+        "share unsafe": _mean(ratios < 1),
+        "a20": _mean((ratios >= 0.8) & (ratios <= 1.2)),
         "demerit points (adapted, total)": demerit_points(ratios, "adapted") if len(ratios) else np.nan,
         "demerit points (Collins 2001, per 100)": 100 * demerit_points(ratios, "Collins 2001") / count,
     }

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from symfrp.assess.fold_fits import fit_and_predict, fit_each
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
@@ -72,22 +71,15 @@ def cross_validate(
 ) -> Validation:
     """Fit each entrant to each training set of each split, and predict the other rows. A `store` keeps finished fits.
 
-    symfrp's own models run in threads, and a failure raises. With `any_models` each fit gets a process, since other
-    libraries hold the interpreter's lock, and an entrant that fails is only left out, as it is with `skip_failures`.
+    A failure raises. With `any_models` or `skip_failures`, an entrant that fails is only left out.
     """
     tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
     jobs = [
         FoldJob(*entrants[name], target, None if splits[split].mixes_studies else studies, rows, imputer)
         for split, name, rows in tasks
     ]
-    if any_models:
-        outcomes = fit_each(jobs, store, on_fold, _attempt, n_jobs=n_jobs)
-    else:
-        # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
-        with threadpool_limits(1):
-            outcomes = fit_each(
-                jobs, store, on_fold, _attempt if skip_failures else fit_and_predict, n_jobs=n_jobs, prefer="threads"
-            )
+    fit = _attempt if any_models or skip_failures else fit_and_predict
+    outcomes = fit_each(jobs, store, on_fold, n_jobs, fit, any_models)
     fits: dict[tuple[str, str], list[Fit]] = {}
     failed: dict[str, str] = {}
     for (split, name, _), outcome in zip(tasks, outcomes, strict=True):

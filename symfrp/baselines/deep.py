@@ -1,6 +1,8 @@
 """A deep perceptron and an LSTM, on PyTorch. They expect standardised data."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Self
 
 import numpy as np
@@ -9,6 +11,17 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from torch import nn
 
 _TORCH_STATE = threading.Lock()
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """More would add up in another order, and so make the result depend on the process that it ran in."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 class _TorchRegressor(RegressorMixin, BaseEstimator):
@@ -23,7 +36,7 @@ class _TorchRegressor(RegressorMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         inputs, target = torch.tensor(X, dtype=torch.float32), torch.tensor(y, dtype=torch.float32)
         # Layers and dropout draw from PyTorch's global generator, so it is borrowed and put back.
-        with _TORCH_STATE, torch.random.fork_rng(devices=[]):
+        with _TORCH_STATE, torch.random.fork_rng(devices=[]), _one_thread():
             torch.manual_seed(self.random_state)
             module = self._build(inputs.shape[1])
             optimiser = torch.optim.AdamW(module.parameters(), lr=self.learning_rate, weight_decay=0.05)

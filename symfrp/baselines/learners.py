@@ -1,7 +1,7 @@
 """Each baseline by name: how to make it, and the settings that its search tries."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -24,6 +24,8 @@ class Learner(NamedTuple):
     """Whether the inputs' logarithms matter to it; a tree sees only their order."""
     needs: tuple[str, str] | None = None
     """A module, and the extra that installs it."""
+    rough: Mapping[str, Any] = {}
+    """Settings that make it quicker to train, for while it is being tuned."""
 
 
 def _svr(seed: int) -> SVR:
@@ -47,19 +49,32 @@ def _deep(name: str) -> Callable[[int], Any]:
 
 
 _FOREST: dict[str, list[Any]] = {"max_features": [0.4, 1.0], "min_samples_leaf": [1, 5]}
+_FEW_TREES = {"n_estimators": 25}
 
 LEARNERS = {
     "tree": Learner(
         lambda seed: DecisionTreeRegressor(random_state=seed),
         {"max_depth": [3, 6, None], "min_samples_leaf": [2, 5, 15]},
     ),
-    "forest": Learner(lambda seed: RandomForestRegressor(150, random_state=seed), _FOREST),
-    "extra-trees": Learner(lambda seed: ExtraTreesRegressor(150, random_state=seed), _FOREST),
-    "svr": Learner(_svr, {"C": [0.3, 3.0, 30.0], "gamma": [0.005, 0.02, 0.08, 0.3]}, is_smooth=True),
-    "xgboost": Learner(_xgboost, {"max_depth": [2, 4, 6], "min_child_weight": [1, 8]}, needs=("xgboost", "boost")),
-    "catboost": Learner(_catboost, {"depth": [2, 4, 6]}, needs=("catboost", "boost")),
+    "forest": Learner(lambda seed: RandomForestRegressor(150, random_state=seed), _FOREST, rough=_FEW_TREES),
+    "extra-trees": Learner(lambda seed: ExtraTreesRegressor(150, random_state=seed), _FOREST, rough=_FEW_TREES),
+    "svr": Learner(
+        _svr, {"C": [0.3, 3.0, 30.0], "gamma": [0.005, 0.02, 0.08, 0.3]}, is_smooth=True, rough={"tol": 0.05}
+    ),
+    "xgboost": Learner(
+        _xgboost,
+        {"max_depth": [2, 4, 6], "min_child_weight": [1, 8]},
+        needs=("xgboost", "boost"),
+        rough={"n_estimators": 60, "learning_rate": 0.25, "max_bin": 64},
+    ),
+    "catboost": Learner(
+        _catboost, {"depth": [2, 4, 6]}, needs=("catboost", "boost"), rough={"iterations": 100, "learning_rate": 0.24}
+    ),
     "network": Learner(
-        lambda seed: LevenbergMarquardtNetwork(random_state=seed), {"hidden": [3, 8], "decay": [0.03, 0.5, 5.0]}, True
+        lambda seed: LevenbergMarquardtNetwork(random_state=seed),
+        {"hidden": [3, 8], "decay": [0.03, 0.5, 5.0]},
+        is_smooth=True,
+        rough={"max_iter": 20},
     ),
     "mlp": Learner(_deep("DeepPerceptron"), {"dropout": [0.05, 0.25]}, True, ("torch", "deep")),
     "lstm": Learner(_deep("FeatureLSTM"), {"epochs": [60, 200]}, True, ("torch", "deep")),

@@ -1,5 +1,6 @@
 """A baseline with its preparation and its search, all inside `fit`, so that validation repeats them in every fold."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -16,6 +17,9 @@ from symfrp.fitting.folds import assign_folds
 from symfrp.fitting.sample import same_rows, study_names
 
 _SEARCH_FOLDS = 3
+_FINALISTS = 4
+
+Settings = dict[str, Any]
 
 
 class Baseline(RegressorMixin, BaseEstimator):
@@ -48,32 +52,54 @@ class Baseline(RegressorMixin, BaseEstimator):
         blocks = same_rows(table) if groups is None else pd.factorize(study_names(groups, len(y)))[0]
         folds = assign_folds(blocks, _SEARCH_FOLDS, self.random_state)
 
-        def held_out_error(settings: dict[str, Any]) -> float:
-            splits = (folds == fold for fold in np.unique(folds))
-            misses = (
-                target[held] - self._trained(settings, table[~held], target[~held])(table[held]) for held in splits
-            )
-            return sum(float(each @ each) for each in misses)
-
-        self.best_params_ = min(candidates, key=held_out_error) if folds.any() and candidates[1:] else candidates[0]
-        self.model_ = self._trained(self.best_params_, table, target)
+        # A rough learner cannot stand in where the grid itself names one of its settings.
+        rough = {} if learner.rough.keys() & grid.keys() else learner.rough
+        self.best_params_ = self._best_of(candidates, rough, table, target, folds)
+        self.encoder_ = _encoder(self.best_params_["log_inputs"], table)
+        self.model_ = self._trained(self.best_params_, self.encoder_.transform(table), target)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """One value a row, on the tests' own scale."""
-        predicted = self.model_(pd.DataFrame(X))
+        predicted = self.model_(self.encoder_.transform(pd.DataFrame(X)))
         return np.exp(predicted) if self.is_logged_ else predicted
 
-    def _trained(self, settings: dict[str, Any], table: pd.DataFrame, target: np.ndarray) -> "_Trained":
+    def _best_of(
+        self,
+        candidates: list[Settings],
+        rough: Mapping[str, Any],
+        table: pd.DataFrame,
+        target: np.ndarray,
+        folds: np.ndarray,
+    ) -> Settings:
+        """By successive halving: after each fold, only the better half go on to the next."""
+        errors = np.zeros(len(candidates))
+        running = np.arange(len(candidates))
+        for fold in np.unique(folds) if folds.any() and len(candidates) > 1 else ():
+            held = folds == fold
+            logs = {candidates[place]["log_inputs"] for place in running}
+            encoded = {is_logged: _encoder(is_logged, table[~held]).transform(table) for is_logged in logs}
+            for place in running:
+                inputs = encoded[candidates[place]["log_inputs"]]
+                trained = self._trained({**candidates[place], **rough}, inputs[~held], target[~held])
+                errors[place] += np.sum((target[held] - trained(inputs[held])) ** 2)
+            best_first = running[np.argsort(errors[running], kind="stable")]
+            running = best_first[: max(math.ceil(len(running) / 2), _FINALISTS)]
+        return candidates[running[0]]
+
+    def _trained(self, settings: Settings, inputs: np.ndarray, target: np.ndarray) -> "_Trained":
         own = {name: value for name, value in settings.items() if name != "log_inputs"}
-        learner = LEARNERS[self.name].make(self.random_state).set_params(**own)
-        return _Trained(learner, Encoder(log=settings["log_inputs"], scale=True).fit(table), table, target)
+        return _Trained(LEARNERS[self.name].make(self.random_state).set_params(**own), inputs, target)
+
+
+def _encoder(is_logged: bool, table: pd.DataFrame) -> Encoder:
+    return Encoder(log=is_logged, scale=True).fit(table)
 
 
 class _Trained:
-    def __init__(self, learner: Any, encoder: Encoder, table: pd.DataFrame, target: np.ndarray) -> None:
-        self.encoder, self.mean, self.spread = encoder, target.mean(), target.std() or 1.0
-        self.learner = learner.fit(encoder.transform(table), (target - self.mean) / self.spread)
+    def __init__(self, learner: Any, inputs: np.ndarray, target: np.ndarray) -> None:
+        self.mean, self.spread = target.mean(), target.std() or 1.0
+        self.learner = learner.fit(inputs, (target - self.mean) / self.spread)
 
-    def __call__(self, table: pd.DataFrame) -> np.ndarray:
-        return self.mean + self.spread * np.asarray(self.learner.predict(self.encoder.transform(table)), dtype=float)
+    def __call__(self, inputs: np.ndarray) -> np.ndarray:
+        return self.mean + self.spread * np.asarray(self.learner.predict(inputs), dtype=float)

@@ -10,6 +10,7 @@ from symfrp.cli.job_commands import demo, job_commands, run
 from symfrp.cli.list_commands import codes, datasets
 from symfrp.cli.use_commands import use_commands
 from symfrp.errors import InputError, printable
+from symfrp.garbage import collect_garbage_seldom
 from symfrp.version import __version__
 
 BAD_INPUT = 2
@@ -41,11 +42,17 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8")  # headers come in any script, whatever a pipe's default is
+    is_the_whole_program = arguments is None
+    if is_the_whole_program:
+        collect_garbage_seldom()
     try:
         app(arguments, prog_name="symfrp")
     except InputError as error:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    finally:
+        if is_the_whole_program and (workers := sys.modules.get("symfrp.workers")):
+            workers.stop_workers()  # or the exit would wait for one that is still loading
     print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(BAD_INPUT)

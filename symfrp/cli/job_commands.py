@@ -10,8 +10,9 @@ from typer import Argument, Option
 from symfrp.cli.options import Settings, Verbose, command_for
 from symfrp.errors import InputError, setting
 from symfrp.workflows.earlier_result import FromEarlier
-from symfrp.workflows.jobs import SPECS, job_for
+from symfrp.workflows.jobs import SPECS
 from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.starting import job_for
 from symfrp.workflows.study_file import load_study
 
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
@@ -71,6 +72,7 @@ def _from_options(kind: type[JobSpec], settings: Settings, verbose: bool) -> Non
 
 
 def _run_and_show(spec: JobSpec, verbose: bool, study: Path | None = None) -> None:
+    job = job_for(spec)  # first, so that its workers start while the rest is imported
     from symfrp.cli.screen import Screen
     from symfrp.data.workbooks import SeveralSheetsError
     from symfrp.workflows.describe.sheets import sheets_document
@@ -79,7 +81,7 @@ def _run_and_show(spec: JobSpec, verbose: bool, study: Path | None = None) -> No
     screen = Screen(verbose)
     try:
         with screen:
-            result, folder = run_job(job_for(spec), spec, screen, study)
+            result, folder = run_job(job, spec, screen, study)
     except KeyboardInterrupt:
         screen.line("Stopped. The same command resumes the run.")
         raise

@@ -5,9 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial.distance import cdist
+import scipy  # which loads a part only when it is used
 
 from symfrp.columns import row_labels
 
@@ -31,8 +29,12 @@ def _tidied(
     codes, names = pd.factorize(table["study"])
     study_of = pd.Series(codes, table.index)
     first, second = study_of[list(repeats)], study_of[list(repeats.values())]
-    links = coo_array((np.ones(len(first)), (first, second)), shape=(len(names),) * 2)
-    merged = pd.Series(names).groupby(connected_components(links, directed=False)[1]).transform(" + ".join)
+    links = scipy.sparse.coo_array((np.ones(len(first)), (first, second)), shape=(len(names),) * 2)
+    merged = (
+        pd.Series(names)
+        .groupby(scipy.sparse.csgraph.connected_components(links, directed=False)[1])
+        .transform(" + ".join)
+    )
     table = table.assign(study=merged.to_numpy()[codes]).drop_duplicates(list(columns))
     return table.drop(index=list(repeats)).reset_index(drop=True)
 
@@ -84,6 +86,6 @@ def concrete_strength(original: pd.DataFrame) -> pd.DataFrame:
     """A study is one mix, to the nearest kilogram."""
     parts = [f"{name} (kg/m^3)" for name in ("cement", "slag", "fly_ash", "water", "plasticiser", "coarse", "fine")]
     table = original.set_axis([*parts, "age (day)", "fc (MPa)"], axis=1)
-    is_alike = cdist(table[parts], table[parts], "chebyshev") <= 1
-    mixes = pd.Series(connected_components(is_alike)[1] + 1, table.index).map("mix {}".format)
+    is_alike = scipy.spatial.distance.cdist(table[parts], table[parts], "chebyshev") <= 1
+    mixes = pd.Series(scipy.sparse.csgraph.connected_components(is_alike)[1] + 1, table.index).map("mix {}".format)
     return _tidied(original, mixes, dict(table.items()), _CONCRETE_REPEATS)

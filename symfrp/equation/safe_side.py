@@ -26,8 +26,6 @@ def plain_safe_side(result: Quantity) -> SafeSide | None:
         return "lower"
     if not result.unit:
         return "lower" if _RESISTANCE_SYMBOLS.fullmatch(name) else None
-    if result.unit in _RESISTANCE_UNITS:  # spares loading Pint
-        return "lower"
     own = measure(result.unit)
     resistances = [found.dimension for unit in _RESISTANCE_UNITS if (found := measure(unit))]
     return "lower" if own is not None and own.dimension in resistances else None

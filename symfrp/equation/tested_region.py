@@ -133,40 +133,48 @@ def _varies(column: np.ndarray) -> bool:
 
 
 def _spread_centres(tests: np.ndarray) -> tuple[np.ndarray, float]:
-    """Points of the grid that stand for the tests, and the farthest that a test lies from them.
-
-    Each new centre is the occupied point that is farthest from those before it.
-    """
+    """Points of the grid that stand for the tests, and the farthest that a test lies from them."""
     occupied = np.unique(np.clip(np.round(tests), 0, GRID), axis=0)
-    chosen, gaps = [0], np.full(len(occupied), np.inf)
-    while len(chosen) < min(len(occupied), MOST_CENTRES):
-        gaps = np.minimum(gaps, _distances(occupied[chosen[-1:]], occupied)[0])
-        chosen.append(int(gaps.argmax()))
-    centres = occupied[sorted(chosen)]
+    centres = occupied if len(occupied) <= MOST_CENTRES else _farthest_first(occupied)
     return centres, float(_to_nearest(tests, centres).max())
+
+
+def _farthest_first(points: np.ndarray) -> np.ndarray:
+    """Each new centre is the point that is farthest from those before it."""
+    squares = (points**2).sum(axis=1)
+    chosen, squared_gaps = [0], np.full(len(points), np.inf)
+    while len(chosen) < MOST_CENTRES:
+        last = chosen[-1]
+        squared_gaps = np.minimum(squared_gaps, squares + points @ (-2 * points[last]) + squares[last])
+        chosen.append(int(squared_gaps.argmax()))
+    return points[sorted(chosen)]
 
 
 def _spacing(tests: np.ndarray, studies: np.ndarray | None) -> float:
     """The distance within which most tests have a test of another study."""
     order = np.lexsort(tests.T)  # so that the order of the rows plays no part
     rows = order[:: math.ceil(len(tests) / _MOST_COMPARED)]
-    distances = _distances(tests[rows], tests[rows])
+    squares = _squared_distances(tests[rows], tests[rows])
     if studies is None or len(np.unique(studies[rows])) == 1:
-        nearest = np.quantile(distances, _OWN_SHARE, axis=1)
+        nearest = np.quantile(np.sqrt(squares), _OWN_SHARE, axis=1)
     else:
-        nearest = np.where(studies[rows, None] == studies[rows], np.inf, distances).min(axis=1)
+        nearest = np.sqrt(squares.min(axis=1, where=studies[rows, None] != studies[rows], initial=np.inf))
     return float(np.quantile(nearest, _NEAR_SHARE))
 
 
 def _to_nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     batches = np.array_split(rows, len(rows) // _ROWS_AT_ONCE + 1)
-    return np.concatenate([_distances(batch, centres).min(axis=1) for batch in batches])
+    return np.sqrt(np.concatenate([_squared_distances(batch, centres).min(axis=1) for batch in batches]))
 
 
-def _distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    from scipy.spatial.distance import cdist
-
-    return cdist(rows, others)
+def _squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """As one product of matrices, since a front needs millions of them."""
+    row_squares, other_squares = (rows**2).sum(axis=1), (others**2).sum(axis=1)
+    left = np.column_stack([-2 * rows, row_squares, np.ones(len(rows))])
+    right = np.column_stack([others, np.ones(len(others)), other_squares])
+    with np.errstate(invalid="ignore"):
+        squares = left @ right.T
+    return np.abs(squares, out=squares)  # a zero may have been rounded to just below
 
 
 def _rounded_up(distance: float) -> float:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ from symfrp.gep.search.pinned import PinnedFrame
 from symfrp.gep.search.problem import Link, Loss, Problem
 from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.sums import promising_sums
 from symfrp.gep.search.vocabulary import Vocabulary
 
 MOST_SEARCH_ROWS = 2_500
@@ -85,9 +86,7 @@ def search_front(
     if len(sample) > MOST_SEARCH_ROWS:
         searched = pose(rng.choice(len(sample), MOST_SEARCH_ROWS, replace=False))
     problems = [searched[link] for link in links]
-    if vocabulary.products:
-        problems = [replace(each, fewest_mechanisms=count) for each, count in zip(problems, cycle(_FEWEST_MECHANISMS))]
-    outcome = run_in_lockstep(problems, settings, run_seeds, budget)
+    outcome = run_in_lockstep(problems, _steered(settings, problems), run_seeds, budget)
 
     with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
         candidates: list[Candidate] = []
@@ -102,3 +101,12 @@ def search_front(
             candidates = unbeaten(candidates)
         front, chosen = printed_front([each.model for each in candidates], max_size or math.inf, preferred)
     return Found(front, chosen, outcome)
+
+
+def _steered(settings: Settings, problems: Sequence[Problem]) -> list[Settings]:
+    """The settings of each run."""
+    if not problems[0].vocabulary.products:
+        return [settings] * len(problems)
+    sums = promising_sums(problems[0])
+    counts = islice(cycle(_FEWEST_MECHANISMS), len(problems))
+    return [replace(settings, fewest_mechanisms=count, first_sums=sums) for count in counts]

@@ -54,7 +54,8 @@ class GEPRegressor(EquationRegressor):
         Take the largest member of the front that has at most this many nodes, or else the smallest, in place of the
         automatic choice. The search is the same.
     max_evaluations : int, optional
-        How many candidates to score, over all runs. By default 160,000, or no limit with `max_time`.
+        How many candidates to score, over all runs. With neither this nor `max_time`, each run goes on until it
+        stops finding better equations, and all together score 160,000 at most.
     max_time : float, optional
         The most seconds to search for.
     monotonic_cst : dict or sequence of int, optional
@@ -119,8 +120,9 @@ class GEPRegressor(EquationRegressor):
         by a factor of 1e10 for a broken constraint. The sizes are estimates, made before rounding.
     n_evaluations_ : int
         How many candidates were scored. As `max_evaluations`, it repeats a timed or stopped fit.
-    stop_reason_ : {"max_evaluations", "max_time", "interrupt"}
-        "interrupt" means that Ctrl-C ended a long search, with its best so far.
+    stop_reason_ : {"settled", "max_evaluations", "max_time", "interrupt"}
+        "settled" means that a run had stopped finding better equations, and "interrupt" that
+        Ctrl-C ended a long search, with its best so far.
 
     Examples
     --------
@@ -281,7 +283,7 @@ class GEPRegressor(EquationRegressor):
         self.n_evaluations_ = sum(run.evaluations for run in outcome.runs)
         self.stop_reason_ = outcome.reason
         self._last_search = outcome.checkpoint
-        count = self.max_evaluations if outcome.reason == "max_evaluations" else self.n_evaluations_
+        count = self.max_evaluations if outcome.reason in ("max_evaluations", "settled") else self.n_evaluations_
         trends = {each.header: sign for each, sign in constraints.trends.items()} or None
         bounds = None if self.bounds is None else constraints.bounds
         settings = self._recorded_settings(
@@ -326,6 +328,7 @@ class GEPRegressor(EquationRegressor):
         return Budget(
             evaluations=self.max_evaluations or (math.inf if self.max_time else DEFAULT_EVALUATIONS),
             seconds=self.max_time or math.inf,
+            may_settle=self.max_evaluations is None and self.max_time is None,
             n_jobs=self.n_jobs,
             folder=None if self.checkpoint is None else Path(self.checkpoint),
             warm_start=getattr(self, "_last_search", None) if self.warm_start else None,

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from symfrp.errors import InputError
+from symfrp.garbage import collect_garbage_seldom
 from symfrp.projects.project import Project
 from symfrp.projects.runs import kill_with_children
 from symfrp.runtime.context import Listener
 from symfrp.workflows.job import run_job
-from symfrp.workflows.jobs import job_for
+from symfrp.workflows.starting import job_for
 
 
 class _Messenger(Listener):
@@ -36,6 +37,7 @@ class _Messenger(Listener):
 
 def main(folder: str, job: str) -> None:
     """Bad input is sent as a message. Anything else is a crash, which the exit status shows."""
+    collect_garbage_seldom()
     messenger = _Messenger(os.fdopen(os.dup(sys.stdout.fileno()), "w"))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing which a library prints is taken for news
     threading.Thread(target=_end_with_parent, daemon=True).start()

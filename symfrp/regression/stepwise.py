@@ -1,11 +1,12 @@
 """Multiple linear and quadratic response-surface regression with stepwise selection, on statsmodels."""
 
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from symfrp.algebra.expression import Expr, Name, call
 from symfrp.algebra.noise import FROM_SOLVING, without_noise
@@ -18,6 +19,7 @@ from symfrp.fitting.sample import Sample
 Term = tuple[str, ...]
 """The symbols that are multiplied: one, or two for a square or a product."""
 
+_ROWS_AT_ONCE = 5000
 _MOST_TERMS = 90
 
 
@@ -121,6 +123,7 @@ class _Design:
             **{(first, second): (sample.values[first] * sample.values[second])[:, None] for first, second in seconds},
         }
         self.floor = 1e-20 * float(sample.y @ sample.y) + 1e-300
+        self._solved: dict[tuple[Term, ...], tuple[float, int]] = {}
 
     def matrix(self, terms: list[Term]) -> tuple[np.ndarray, np.ndarray]:
         """The columns at unit length, as 200000 squared beside 0.01 would defeat the solve; and their lengths."""
@@ -130,12 +133,27 @@ class _Design:
 
     def squares(self, terms: list[Term]) -> tuple[float, int]:
         """The residual sum of squares and degrees of freedom; no freedom if a term is aliased."""
-        root = np.sqrt(self.sample.weights)
-        matrix, y = self.matrix(terms)[0] * root[:, None], self.sample.y * root
-        solution, _, rank, _ = np.linalg.lstsq(matrix, y, rcond=1e-11)
-        residual_squares = float(np.sum((y - matrix @ solution) ** 2))
-        is_full_rank = rank == matrix.shape[1]
-        return max(residual_squares, self.floor), len(y) - rank if is_full_rank else 0
+        if (key := tuple(terms)) not in self._solved:
+            ones, columns, y = self._condensed
+            matrix = np.column_stack([ones, *(columns[term] for term in terms)])
+            solution, _, rank, _ = np.linalg.lstsq(matrix, y, rcond=1e-11)
+            residual_squares = max(float(np.sum((y - matrix @ solution) ** 2)), self.floor)
+            self._solved[key] = residual_squares, len(self.sample) - rank if rank == matrix.shape[1] else 0
+        return self._solved[key]
+
+    @cached_property
+    def _condensed(self) -> tuple[np.ndarray, dict[Term, np.ndarray], np.ndarray]:
+        """The weighted intercept, terms and result, rotated into no more rows than columns. Least squares is the same."""
+        parts = [np.ones((len(self.sample), 1)), *self.columns.values()]
+        norms = np.append(np.concatenate([np.linalg.norm(each, axis=0) for each in parts]) + 1e-300, 1.0)
+        parts.append(self.sample.y[:, None])
+        root, upper = np.sqrt(self.sample.weights)[:, None], np.zeros((0, len(norms)))
+        for start in range(0, len(root), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            block = np.hstack([each[rows] for each in parts]) / norms * root[rows]
+            upper = np.asarray(np.linalg.qr(np.vstack([upper, block]), mode="r"))
+        ones, *columns, y = np.split(upper, np.cumsum([each.shape[1] for each in parts[:-1]]), axis=1)
+        return ones, dict(zip(self.columns, columns, strict=True)), y[:, 0]
 
     def partial_f(self, term: Term, terms: list[Term]) -> tuple[float, float]:
         """F and p for one of the terms, given the others."""
@@ -143,7 +161,7 @@ class _Design:
         if freedom <= 0:
             return 0.0, 1.0
         f = (reduced - full) / (width := self.columns[term].shape[1]) / (full / freedom)
-        return f, float(stats.f.sf(f, width, freedom))
+        return f, float(special.fdtrc(width, freedom, max(f, 0.0)))
 
     def _with(self, terms: list[Term], term: Term) -> list[Term]:
         return [each for each in self.columns if each in (*terms, term, *((symbol,) for symbol in term))]

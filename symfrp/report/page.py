@@ -19,10 +19,10 @@ from symfrp.version import __version__
 _FRAME_HEIGHT = "48rem"
 
 
-def write_page(document: Document, file: Path) -> None:
+def write_page(document: Document, file: Path, n_jobs: int = 1) -> None:
     """The page, and beside it the folder `figures`."""
-    figures = {name: document.figures[name]() for name in _shown_figures(document)}
-    write_atomically(file, render_page(document, save_figures(figures, file.parent)))
+    figures = {name: document.figures[name] for name in _shown_figures(document)}
+    write_atomically(file, render_page(document, save_figures(figures, file.parent, n_jobs)))
 
 
 def framed_page(document: Document) -> str:

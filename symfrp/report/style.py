@@ -4,18 +4,20 @@ import io
 import math
 import unicodedata
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from matplotlib import rc_context
+from matplotlib import rc_context, rcParams
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from symfrp.report.fonts import add_fallback_fonts
+from symfrp.workers import share_out
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 """Okabe and Ito's palette, which stays distinct under every common colour blindness."""
@@ -26,6 +28,8 @@ DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 
 PRINT_DPI = 300
 _SVG_DPI = 150
+_PNG_EFFORT = 3
+"""Of 9. At the usual 6, packing a picture takes longer than drawing it."""
 _MOST_DRAWN = 700
 _LEGEND_SIZE = 9
 _LEGEND_KEY, _LEGEND_ROW = 0.65, 0.2
@@ -35,8 +39,7 @@ _LEGEND_KEY, _LEGEND_ROW = 0.65, 0.2
 class _Figure(Figure):
     def draw(self, renderer: Any) -> None:
         """Fonts are chosen here, so that they also serve whoever saves the figure by its own `savefig`."""
-        for label in self.findobj(Text):
-            add_fallback_fonts(label)
+        _choose_fonts(self)
         super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
@@ -117,6 +120,8 @@ def use_log_scale(axes: Any, which: str, low: float, high: float, most_ticks: in
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=most_ticks))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_formatter(NullFormatter())
+        if len(axes.figure.axes) > 1:  # in small panels they are hardly seen, and take half the time to draw
+            axis.set_minor_locator(NullLocator())
 
 
 def dots(axes: Any, x: Any, y: Any, **style: Any) -> Any:
@@ -139,19 +144,40 @@ def as_svg(figure: Figure) -> bytes:
     return stream.getvalue()
 
 
-def save_figures(figures: Mapping[str, Figure], folder: Path) -> dict[str, bytes]:
-    """Write each as SVG and as 300 dpi PNG in `folder`/figures, and give the SVGs. The figures are used up."""
+def save_figures(drawings: Mapping[str, Callable[[], Figure]], folder: Path, n_jobs: int = 1) -> dict[str, bytes]:
+    """Draw each, write it as SVG and as 300 dpi PNG in `folder`/figures, and give the SVGs."""
     (folder / "figures").mkdir(exist_ok=True)
-    images = {}
-    for name, figure in figures.items():
-        images[name] = as_svg(figure)
-        (folder / "figures" / f"{name}.svg").write_bytes(images[name])
-        figure.set_layout_engine("none")
+    style = {key: rcParams[key] for key in rcParams if key != "backend"}  # a worker has not seen the user's changes
+    tasks = [partial(_save, draw, folder / "figures", name, style) for name, draw in drawings.items()]
+    images = dict(share_out(tasks, n_jobs, is_thread_safe=False))
+    return {name: images[number] for number, name in enumerate(drawings)}
+
+
+def _save(draw: Callable[[], Figure], folder: Path, name: str, style: Any) -> bytes:
+    with rc_context(style):
+        figure = _laid_out(draw())
+        image = as_svg(figure)
+        (folder / f"{name}.svg").write_bytes(image)
         with _any_script():
-            figure.savefig(folder / "figures" / f"{name}.png", dpi=PRINT_DPI)
-        figure.clear()
-        FigureCanvasBase(figure)  # lets go of the large bitmap
-    return images
+            figure.savefig(folder / f"{name}.png", dpi=PRINT_DPI, pil_kwargs={"compress_level": _PNG_EFFORT})
+    FigureCanvasBase(figure)  # lets go of the large bitmap
+    return image
+
+
+def _laid_out(figure: Figure) -> Figure:
+    """Once and for all. While it has a layout engine, Matplotlib draws a figure twice for each file."""
+    _choose_fonts(figure)
+    if (engine := figure.get_layout_engine()) is not None:
+        with _any_script():
+            engine.execute(figure)
+    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+    return figure
+
+
+def _choose_fonts(figure: Figure) -> None:
+    for label in figure.findobj(Text):
+        add_fallback_fonts(label)
 
 
 @contextmanager

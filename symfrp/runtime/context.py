@@ -4,12 +4,12 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from symfrp.assess.fold_store import FoldStore
 from symfrp.runtime.cluster import on_cluster
 
-ALL_CORES = -1
+if TYPE_CHECKING:
+    from symfrp.assess.fold_store import FoldStore
 
 
 class Listener:
@@ -40,8 +40,10 @@ class RunContext:
     """A folder for finished folds and long searches, from which an interrupted job resumes."""
 
     @property
-    def store(self) -> FoldStore | None:
+    def store(self) -> "FoldStore | None":
         """The finished folds."""
+        from symfrp.assess.fold_store import FoldStore  # a job that fits nothing need not load scikit-learn
+
         return None if self.saved_work is None else FoldStore(self.saved_work, is_seen_by_workers=not self.cluster)
 
     def on_workers(self) -> AbstractContextManager[None]:

@@ -1,4 +1,4 @@
-"""Units as engineers write them. This package decides what a name means; Pint only converts."""
+"""Units as engineers write them. This package decides what a name means, and converts it."""
 
 from symfrp.units.conversion import SAME, Conversion, Measure, conversion, is_same_unit, measure, spans_decades
 from symfrp.units.spelling import is_known, states_a_ratio

@@ -1,13 +1,13 @@
 """The size and dimension of a unit, and the change from one unit to another."""
 
+import math
 from functools import cache
 from typing import Any, NamedTuple
 
 from symfrp.errors import InputError
-from symfrp.units.names import ANGLES, TEMPERATURES, TIMES
+from symfrp.units.names import ANGLES, TIMES
+from symfrp.units.sizes import DIMENSIONS, SIZES, ZEROS
 from symfrp.units.spelling import Unit, other_reading, read_unit
-
-DIMENSIONS = ("[length]", "[mass]", "[time]", "[temperature]", "[substance]")
 
 
 class Conversion(NamedTuple):
@@ -83,22 +83,10 @@ def _known(text: str) -> Unit:
 
 
 @cache
-def _registry() -> Any:
-    import pint  # slow to load, and not needed while every unit already matches
-
-    return pint.UnitRegistry()
-
-
-@cache
 def _measure(unit: Unit) -> Measure:
-    if not unit:
-        return Measure((0.0,) * (len(DIMENSIONS) + 1), 1.0, 0.0)
-    registry = _registry()
-    quantity = registry.Quantity(1.0)
-    for name, power in unit:
-        quantity = quantity * registry.Quantity(1.0, TEMPERATURES.get(name, name)) ** power
-    dimension = [float(quantity.dimensionality.get(name, 0)) for name in DIMENSIONS]
+    dimension = [float(sum(SIZES[name].dimension[i] * power for name, power in unit)) for i in range(len(DIMENSIONS))]
     angle = float(sum(power for name, power in unit if name in ANGLES))
-    is_scale = len(unit) == 1 and unit[0][0] in TEMPERATURES and unit[0][1] == 1
-    zero = registry.Quantity(0.0, unit[0][0]).to("kelvin").magnitude if is_scale else 0.0
-    return Measure((*dimension, angle), float(quantity.to_base_units().magnitude), float(zero))
+    # Whole powers of fractions stay exact, so that a change of units has no noise to round away.
+    size = math.prod(SIZES[name].size ** (int(power) if power.is_integer() else power) for name, power in unit)
+    zero = ZEROS.get(unit[0][0], 0) if len(unit) == 1 and unit[0][1] == 1 else 0
+    return Measure((*dimension, angle), float(size), float(zero))

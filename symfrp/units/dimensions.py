@@ -26,7 +26,6 @@ def is_same_dimension(first: float, second: float) -> bool:
     return abs(first - second) < SAME_DIMENSION
 
 
-# Written out, because asking for a unit loads Pint, which is slow.
 LENGTH, _MASS, _TIME = _AXES[:3].tolist()
 AREA = 2 * LENGTH
 FORCE = _MASS + LENGTH - 2 * _TIME

@@ -1,10 +1,10 @@
-"""Every word that can stand in a unit, with the name that Pint has for it.
+"""Every word that can stand in a unit, with its name in `sizes`.
 
-Pint's own reading is never asked for: to it `cycles` is an angle, `Nm` a yarn count, and `C` a charge.
+A general library of units would misread some: to Pint `cycles` is an angle, `Nm` a yarn count, and `C` a charge.
 """
 
 Powers = dict[str, float]
-"""Pint's names, each with its power."""
+"""Names of units, each with its power."""
 
 # Capitals matter in these: a word such as "Nm" or "K" means something else in another case.
 _EXACT_CASE = {
@@ -121,8 +121,6 @@ WEIGHTS = {"kilogram": "force_kilogram", "tonne": "force_metric_ton", "pound": "
 """The masses that may stand for forces, as in kg/cm2 or lb."""
 TIMES = frozenset({"millisecond", "second", "minute", "hour", "day", "week", "month", "year"})
 ANGLES = frozenset({"degree", "radian", "milliradian"})
-TEMPERATURES = {"degC": "delta_degC", "degF": "delta_degF"}
-"""The scales with no true zero, each with the name of a step along it."""
 
 _EXACT = {word: name for name, words in _EXACT_CASE.items() for word in words.split()}
 _FOLDED = {word: name for name, words in _ANY_CASE.items() for word in words.split()}

@@ -8,7 +8,7 @@ from functools import lru_cache
 from symfrp.units.names import COUNTS, WEIGHTS, meaning
 
 Unit = tuple[tuple[str, float], ...]
-"""Pint's names in order, each with its power. A pure number has none."""
+"""Names of units in order, each with its power. A pure number has none."""
 
 _LONGEST = 40
 _PURE_NUMBER = ("", "-", "--", "1", "/")

@@ -11,7 +11,7 @@ from symfrp.errors import InputError, quoted, suggestion
 from symfrp.files import PathLike, write_atomically
 from symfrp.report.document import Document
 from symfrp.runtime import ResultFolder
-from symfrp.runtime.context import ALL_CORES, Listener, RunContext
+from symfrp.runtime.context import Listener, RunContext
 from symfrp.workflows.settings import Fitting, JobSpec
 from symfrp.workflows.study_file import as_toml
 
@@ -97,7 +97,7 @@ def run_job(job: Job, spec: JobSpec, listener: Listener | None = None, study: Pa
     out = None if spec.out is None else Path(spec.out)
     context = RunContext(
         listener=listener or Listener(),
-        workers=getattr(spec, "jobs", None) or ALL_CORES,
+        workers=spec.workers,
         cluster=getattr(spec, "cluster", None),
         saved_work=out and out / UNFINISHED,
     )

@@ -1,8 +1,5 @@
 """Every job, by its command. Only the Specs are imported here, so that help need not wait for NumPy."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.derive.spec import DeriveSpec
@@ -12,15 +9,7 @@ from symfrp.workflows.explain.spec import ExplainSpec
 from symfrp.workflows.propose.spec import ProposeSpec
 from symfrp.workflows.settings import JobSpec
 
-if TYPE_CHECKING:
-    from symfrp.workflows.job import Job
-
 SPECS: dict[str, type[JobSpec]] = {
     spec.command: spec
     for spec in (ProposeSpec, DescribeSpec, DeriveSpec, CompareSpec, CalibrateSpec, ExplainSpec, DurabilitySpec)
 }
-
-
-def job_for(spec: JobSpec) -> "Job":
-    """The job that takes this Spec."""
-    return import_module(f"symfrp.workflows.{spec.command}.run").JOB

@@ -45,6 +45,11 @@ class JobSpec(Reading):
     out: str | None = option(None, "DIR", "The folder for the results.", None)
     force: bool = option(False, "", "Replace earlier results.", None)
 
+    @property
+    def workers(self) -> int:
+        """How many tasks may run at once, as joblib counts them: -1 is one a core."""
+        return getattr(self, "jobs", None) or -1
+
 
 class Grouped(Spec):
     """The study of each test."""

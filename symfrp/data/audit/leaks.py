@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy  # which loads a part only when it is used
 
 from symfrp.algebra.naming import name_key
 from symfrp.columns import split_header
@@ -94,5 +94,5 @@ def _explains(extra: pd.DataFrame, given: pd.DataFrame, values: pd.Series) -> fl
     if not extra.shape[1] or freedom < 1 or before < 1e-12:
         return 0.0
     left = min(squares(pd.concat([given, extra], axis=1)) / before, 1.0)
-    chance = special.betainc(freedom / 2, extra.shape[1] / 2, left)  # the F test
+    chance = scipy.special.betainc(freedom / 2, extra.shape[1] / 2, left)  # the F test
     return 1 - left if chance < _NO_CHANCE else 0.0

@@ -22,6 +22,8 @@ from symfrp.gep.search.selection import Chromosome, chromosomes
 
 _FROM_A_RUN = 15
 _SAME_LOSS = 1e-4
+_OUT_OF_REACH = 40.0
+"""A clause whose description is this much longer than the shortest would have next to no vote."""
 _MOST_CONSTANTS_A_TEST = 2 / 3
 """More constants could pass through any tests."""
 _EXACT = 1e-6
@@ -76,7 +78,9 @@ def _likeliest(runs: Sequence[Run], problem: Problem) -> list[Chromosome]:
         distinct = {(each.size, round(charged(each) / _SAME_LOSS)): each for each in valid}
         found += list(distinct.values())[:_FROM_A_RUN]
     least = min((each.loss for each in found), default=0.0)
-    return [each for each in found if each.loss < least * math.sqrt(CONSTRAINT_PENALTY)]
+    found = [each for each in found if each.loss < least * math.sqrt(CONSTRAINT_PENALTY)]
+    likeliest = min(map(charged, found), default=0.0)
+    return [each for each in found if problem.evidence * (charged(each) - likeliest) < _OUT_OF_REACH]
 
 
 def _description_length(candidate: Candidate) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.gep.kernels.compiling import compiled
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW
 
 _LOG_CONSTANT_REACH = 3.0
@@ -44,13 +44,13 @@ class Alphabet(NamedTuple):
     """As in `ProblemArrays`."""
 
 
-@compiled
+@inner
 def random_below(rng: np.random.Generator, limit: int) -> int:
     """A whole number from 0 to `limit` - 1."""
     return int(rng.random() * limit)
 
 
-@compiled
+@inner
 def random_symbol(
     rng: np.random.Generator, alphabet: Alphabet, position: int, function_share: float
 ) -> tuple[int, float]:
@@ -72,7 +72,7 @@ def random_symbol(
     return -1 - category, sign
 
 
-@compiled
+@inner
 def random_quantity(rng: np.random.Generator, alphabet: Alphabet, drawn_input: int) -> int:
     """The symbol of the input that was drawn, or now and then that of a ratio."""
     n_ratios = len(alphabet.dimensions) - alphabet.n_inputs

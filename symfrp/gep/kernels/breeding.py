@@ -93,7 +93,7 @@ def randomise(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray,
         gene_renewal(rng, alphabet, symbols[gene], constants[gene])
 
 
-@compiled
+@inner
 def vary(
     rng: np.random.Generator,
     alphabet: Alphabet,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.alphabet import Alphabet, random_below, random_quantity, random_symbol
-from symfrp.gep.kernels.compiling import compiled
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW, expressed_length
 from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, FIRST_SHARED, JOIN, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
 from symfrp.gep.kernels.variation import recombination
@@ -20,7 +20,7 @@ _DISPLACES = 0.5
 _REDRAW, _DROP, _REJOIN, _TAKE_MATES, _ADOPT = 0.55, 0.65, 0.7, 0.78, 0.9
 
 
-@compiled
+@inner
 def modifier_renewal(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Redraw a gene in one of the shapes that clauses use, such as min(x, c) or c + x^2."""
     if alphabet.n_inputs == 0:
@@ -41,7 +41,7 @@ def modifier_renewal(rng: np.random.Generator, alphabet: Alphabet, symbols: np.n
         constants[position] = -abs(constant) if symbol == POW and rng.random() < 0.5 else abs(constant)
 
 
-@compiled
+@inner
 def mechanism_mutation(
     rng: np.random.Generator,
     alphabet: Alphabet,
@@ -72,7 +72,7 @@ def mechanism_mutation(
         constants[row, COEFFICIENT] *= math.exp(0.1 * (rng.random() - 0.5))
 
 
-@compiled
+@inner
 def _redraw(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray, row: int) -> None:
     """A new product, the plainer ones more often. One that joins others starts at about their size."""
     if symbols[row, PRODUCT] == ABSENT or symbols[MOST_MECHANISMS + row, 0] != CONSTANT:
@@ -96,7 +96,7 @@ def _redraw(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, c
         _displace_modifiers(alphabet, symbols, row)
 
 
-@compiled
+@inner
 def _displace_modifiers(alphabet: Alphabet, symbols: np.ndarray, row: int) -> None:
     """Silence the modifiers on inputs that only this mechanism holds: k_N * V_c may have stood for V_c + V_N."""
     own_inputs = alphabet.product_bits[symbols[row, PRODUCT]]
@@ -108,7 +108,7 @@ def _displace_modifiers(alphabet: Alphabet, symbols: np.ndarray, row: int) -> No
             symbols[gene, 0] = CONSTANT
 
 
-@compiled
+@inner
 def _inputs_of(alphabet: Alphabet, gene: np.ndarray) -> int:
     """A bit for each input that a gene expresses."""
     bits = 0

@@ -7,6 +7,8 @@ from typing import Any
 
 from numba import njit
 
+from symfrp.gep.kernels.linking import AS_PART, AS_PROGRAM
+
 Compiler = Callable[[Any], Any]
 
 _njit: Any = njit  # its type stubs lack these options
@@ -17,7 +19,7 @@ _SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in SOURCES))
 
 
 def _cached(**options: Any) -> Compiler:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": AS_PROGRAM}
 
     def compile_kernel(function: Any) -> Any:
         # Numba files a kernel under this name, and would not notice a change in another file's kernel that it calls.
@@ -30,11 +32,16 @@ def _cached(**options: Any) -> Compiler:
     return compile_kernel
 
 
+def _part(**options: Any) -> Compiler:
+    wrappers = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return _njit(error_model="numpy", pipeline_class=AS_PART, _nrt=False, **wrappers, **options)
+
+
 compiled = _cached()
 """For a kernel that Python calls."""
-fused = _cached(fastmath={"contract"})
-"""For a kernel that may multiply and add in one instruction."""
-reordered = _cached(fastmath={"contract", "reassoc"})
-"""For a kernel whose sums may be taken in any order, which lets them vectorise."""
-inner: Compiler = _njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, _nrt=False)
-"""For a kernel that allocates nothing and that only other kernels call: it compiles, and is called, much faster."""
+inner = _part()
+"""For one that only other kernels call. It may allocate nothing, and Python must never call it."""
+fused = _part(fastmath={"contract"})
+"""For an inner kernel that may multiply and add in one instruction."""
+reordered = _part(fastmath={"contract", "reassoc"})
+"""For an inner kernel whose sums may be taken in any order, which lets them vectorise."""

@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from symfrp.algebra import intervals
-from symfrp.gep.kernels.compiling import compiled, inner
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.grammar import is_moderate, nearly_cancels
 from symfrp.gep.kernels.karva import (
     ADD,
@@ -32,7 +32,7 @@ for _rule in ("widened", "hull", "add", "sub", "mul", "div", "power", "sqrt", "c
 _LARGEST = 1e12
 
 
-@compiled
+@inner
 def enclose_gene(
     symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int, box: np.ndarray, bounds: np.ndarray
 ) -> tuple[float, float]:

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from symfrp.gep.kernels.compiling import compiled
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import ADD, CBRT, DIV, EXP, MAX, MUL, POW, SQRT, SQUARE, SUB, Tree, arity
 
 
-@compiled
+@inner
 def backpropagate(
     symbols: np.ndarray,
     constants: np.ndarray,
@@ -51,7 +51,7 @@ def backpropagate(
                 to_x[row] = gradient[row] * (value[row] if symbol == EXP else 1.0 / x[row])
 
 
-@compiled
+@inner
 def constant_gradient(symbol: int, gradient: np.ndarray, value: np.ndarray, out: np.ndarray) -> None:
     """The gradient of the gene's column in the logarithm of the constant at one position."""
     for row in range(len(out)):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.algebra.intervals import Interval
-from symfrp.gep.kernels.compiling import compiled, inner
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import (
     ADD,
     CBRT,
@@ -32,7 +32,7 @@ _FREE_POWER = math.pi
 _SAME_DIMENSION = 1e-9
 
 
-@compiled
+@inner
 def is_printable(symbols: np.ndarray, tree: Tree, length: int, is_product: bool) -> bool:
     """No function of constants alone, no function inside another (squares apart), and caps on plain quantities."""
     if is_product and POW <= symbols[0] < EXP:
@@ -69,7 +69,7 @@ def _has_constant(symbols: np.ndarray, tree: Tree, i: int) -> bool:
     return is_constant(symbols[tree.first_child[i]]) or is_constant(symbols[tree.first_child[i] + 1])
 
 
-@compiled
+@inner
 def is_moderate(symbol: int, constant: float) -> bool:
     """Inputs are scaled to about 1, so a constant far from 1 is a trick, and so is a steep inner exponent."""
     if symbol == POW:
@@ -77,7 +77,7 @@ def is_moderate(symbol: int, constant: float) -> bool:
     return 1 / _LARGEST_CONSTANT <= abs(constant) <= _LARGEST_CONSTANT
 
 
-@compiled
+@inner
 def nearly_cancels(total: Interval, x: Interval, y: Interval) -> bool:
     """Whether a sum stops just short of zero, as (x - 0.157) does when x starts at 0.158."""
     remainder = max(total[0], -total[1])

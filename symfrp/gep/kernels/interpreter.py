@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from symfrp.gep.kernels.compiling import compiled, inner
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import (
     ADD,
     CBRT,
@@ -23,7 +23,7 @@ from symfrp.gep.kernels.karva import (
 )
 
 
-@compiled
+@inner
 def run_gene(
     symbols: np.ndarray,
     constants: np.ndarray,

@@ -48,13 +48,13 @@ def arity(symbol: int) -> int:
     return 0 if symbol < 0 or symbol >= CONSTANT else 2 if symbol <= MAX else 1
 
 
-@compiled
+@inner
 def is_constant(symbol: int) -> bool:
     """Whether a symbol acts as a number. A category does, anywhere below the root."""
     return symbol < 0 or symbol == CONSTANT
 
 
-@compiled
+@inner
 def expressed_length(symbols: np.ndarray) -> int:
     """How many of a gene's symbols its tree uses. The rest are carried along unread."""
     length, position = 1, 0
@@ -116,7 +116,7 @@ def read_gene(symbols: np.ndarray, is_product: bool, tree: Tree) -> tuple[int, i
     return length, size
 
 
-@compiled
+@inner
 def has_free_constant(symbol: int, is_fitted: bool) -> bool:
     """Whether the constant beside a symbol changes the shape of the gene."""
     return symbol == POW or (is_fitted and arity(symbol) == 0)
@@ -128,7 +128,7 @@ def constant_at(symbols: np.ndarray, constants: np.ndarray, tree: Tree, i: int) 
     return constants[i] if has_free_constant(symbols[i], tree.is_fitted[i]) else 1.0
 
 
-@compiled
+@inner
 def gene_key(symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int) -> np.uint64:
     """A hash of what the gene expresses; never zero."""
     key = HASH_MULTIPLIER

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from symfrp.gep.kernels.compiling import compiled, reordered
+from symfrp.gep.kernels.compiling import compiled, inner, reordered
 
 _SINGULAR = 1e-12
 """A column adds nothing if the earlier ones leave less than this share of its squares."""
@@ -32,7 +32,7 @@ def dot(first: np.ndarray, second: np.ndarray) -> float:
     return total
 
 
-@compiled
+@inner
 def solve(gram: np.ndarray, ridges: np.ndarray, width: int, factor: np.ndarray, weights: np.ndarray) -> float:
     """Regress column 0 on columns 1 to `width` - 1, from the lower triangle of their products.
 

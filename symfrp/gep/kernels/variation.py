@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.alphabet import Alphabet, random_below, random_symbol
-from symfrp.gep.kernels.compiling import compiled
+from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import CONSTANT, arity, expressed_length
 
 _LIKELY_FUNCTION = 0.75
@@ -20,7 +20,7 @@ _SIGN_CHANGE = 0.1
 _LONGEST_TRANSPOSON = 3
 
 
-@compiled
+@inner
 def mutation(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Redraw one symbol of a gene: an expressed one, or the first that is not."""
     position = random_below(rng, min(expressed_length(symbols) + 1, len(symbols)))
@@ -28,14 +28,14 @@ def mutation(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, 
     symbols[position], constants[position] = random_symbol(rng, alphabet, position, function_share)
 
 
-@compiled
+@inner
 def constant_mutation(rng: np.random.Generator, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Rescale one constant in the expressed part of a gene by up to e^0.5 either way, or change its sign."""
     position = random_below(rng, expressed_length(symbols))
     constants[position] *= -1.0 if rng.random() < _SIGN_CHANGE else math.exp(rng.random() - 0.5)
 
 
-@compiled
+@inner
 def gene_renewal(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Redraw every symbol and constant of a gene."""
     for position in range(len(symbols)):
@@ -43,7 +43,7 @@ def gene_renewal(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarr
         symbols[position], constants[position] = random_symbol(rng, alphabet, position, function_share)
 
 
-@compiled
+@inner
 def gene_growth(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Put a function over a terminal, as from d to min(d, c), leaving the rest of the tree as it was."""
     position = random_below(rng, min(expressed_length(symbols), alphabet.head))
@@ -68,13 +68,13 @@ def gene_growth(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarra
     constants[kept] = old_constant if position else 1.0  # at the root it was never used, or tuned
 
 
-@compiled
+@inner
 def gene_silencing(symbols: np.ndarray) -> None:
     """Switch a gene off by making its root a constant. A later change to the root can wake the rest."""
     symbols[0] = CONSTANT
 
 
-@compiled
+@inner
 def inversion(rng: np.random.Generator, head: int, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Reverse a stretch of a gene's head."""
     first, last = random_below(rng, head), random_below(rng, head)
@@ -85,7 +85,7 @@ def inversion(rng: np.random.Generator, head: int, symbols: np.ndarray, constant
         first, last = first + 1, last - 1
 
 
-@compiled
+@inner
 def transposition(rng: np.random.Generator, head: int, symbols: np.ndarray, constants: np.ndarray, root: bool) -> None:
     """Copy a short run into a head: anywhere but the root (IS), or at the root if it starts with a function (RIS)."""
     source, target = random_below(rng, len(symbols)), random_below(rng, len(symbols))
@@ -96,15 +96,19 @@ def transposition(rng: np.random.Generator, head: int, symbols: np.ndarray, cons
         return
     place = 0 if root else 1 + random_below(rng, head - 1)
     length = min(1 + random_below(rng, _LONGEST_TRANSPOSON), symbols.shape[1] - start, head - place)
-    run_symbols, run_constants = symbols[source].copy(), constants[source].copy()
+    # Read first, since making room may overwrite the run.
+    last = symbols.shape[1] - 1
+    second, third = min(start + 1, last), min(start + 2, last)
+    run_symbols = symbols[source, start], symbols[source, second], symbols[source, third]
+    run_constants = constants[source, start], constants[source, second], constants[source, third]
     for i in range(head - 1, place - 1, -1):
         if i >= place + length:
             symbols[target, i], constants[target, i] = symbols[target, i - length], constants[target, i - length]
         else:
-            symbols[target, i], constants[target, i] = run_symbols[start + i - place], run_constants[start + i - place]
+            symbols[target, i], constants[target, i] = run_symbols[i - place], run_constants[i - place]
 
 
-@compiled
+@inner
 def gene_transposition(gene: int, symbols: np.ndarray, constants: np.ndarray) -> None:
     """Move a gene to the front. The link ignores the order, but recombination does not."""
     for later in range(gene, 0, -1):
@@ -113,7 +117,7 @@ def gene_transposition(gene: int, symbols: np.ndarray, constants: np.ndarray) ->
             constants[later, i], constants[later - 1, i] = constants[later - 1, i], constants[later, i]
 
 
-@compiled
+@inner
 def recombination(
     start: int,
     end: int,
@@ -123,6 +127,7 @@ def recombination(
     mate_constants: np.ndarray,
 ) -> None:
     """Take the mate's positions from `start` to `end`, counted along the whole chromosome."""
-    for position in range(start, end):
-        gene, i = divmod(position, symbols.shape[1])
-        symbols[gene, i], constants[gene, i] = mate_symbols[gene, i], mate_constants[gene, i]
+    length = symbols.shape[1]
+    for gene in range(len(symbols)):
+        for i in range(max(start - gene * length, 0), min(end - gene * length, length)):
+            symbols[gene, i], constants[gene, i] = mate_symbols[gene, i], mate_constants[gene, i]

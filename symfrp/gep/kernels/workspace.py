@@ -14,7 +14,7 @@ PRIOR_SCALE, LOW, HIGH = range(3)
 FIRST_LEVEL = 2
 """The row of the store after the target and the intercept."""
 
-_CACHED_GENES = 512
+_GENES_ON_TRIAL, _CACHED_GENES = 16, 512
 _REMEMBERED_GENES = 2048
 _PRODUCT_BITS = 14
 
@@ -32,6 +32,8 @@ class Workspace(NamedTuple):
     """What each row holds; 0 for nothing that will be seen again."""
     stored_properties: np.ndarray
     first_slot: int
+    n_trial_slots: int
+    """The cache starts with these, for genes that have been met only once."""
     n_slots: int
     seen_keys: np.ndarray
     """The genes met lately. Unlike the caches, this steers the search, so it outlives a pause."""
@@ -73,8 +75,8 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
     most_constants = min(n_genes * gene_length, problem.max_size + problem.first_shared)
     width = FIRST_LEVEL + most_levels + n_genes + most_constants
     first_slot = FIRST_LEVEL + len(problem.levels)
-    slots = max(_CACHED_GENES, 2 * n_genes)
-    store = np.zeros((first_slot + slots + width, length))
+    trial_slots, slots = max(_GENES_ON_TRIAL, 2 * n_genes), max(_CACHED_GENES, 2 * n_genes)
+    store = np.zeros((first_slot + trial_slots + slots + width, length))
     store[0], store[1], store[FIRST_LEVEL:first_slot] = problem.target, problem.intercept, problem.levels
     stored_keys, stored_properties = np.zeros(len(store), np.uint64), np.zeros((len(store), 3))
     stored_keys[:first_slot] = np.random.default_rng(0).integers(1, 2**64, first_slot, np.uint64)
@@ -88,6 +90,7 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
         stored_keys=stored_keys,
         stored_properties=stored_properties,
         first_slot=first_slot,
+        n_trial_slots=trial_slots,
         n_slots=slots,
         seen_keys=np.zeros(_REMEMBERED_GENES, np.uint64),
         product_keys=np.zeros(2**_PRODUCT_BITS, np.uint64),
@@ -119,12 +122,21 @@ def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
     place = number % len(work.seen_keys)
     is_new = work.seen_keys[place] != key
     work.seen_keys[place] = key
-    slot, column = number % work.n_slots, 0
+    trial = _free_slot(work, work.first_slot, work.n_trial_slots, number, width)
+    kept = _free_slot(work, work.first_slot + work.n_trial_slots, work.n_slots, number, width)
+    # Most new genes are never met again, and must not push those of the parents out.
+    is_on_trial = work.stored_keys[kept] != key and (is_new or work.stored_keys[trial] == key)
+    return (trial if is_on_trial else kept), is_new
+
+
+@inner
+def _free_slot(work: Workspace, first: int, count: int, number: int, width: int) -> int:
+    slot, column = number % count, 0
     while column < width:
-        if work.rows[column] == work.first_slot + slot:
-            slot, column = (slot + 1) % work.n_slots, -1
+        if work.rows[column] == first + slot:
+            slot, column = (slot + 1) % count, -1
         column += 1
-    return work.first_slot + slot, is_new
+    return first + slot
 
 
 @inner

@@ -10,6 +10,7 @@ from symfrp.gep.search.history import empty_history, with_record
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.settling import has_settled, shortest_length
 from symfrp.gep.search.toolbox import make_toolbox
 from symfrp.gep.search.watching import Watcher, losses_by_size
 
@@ -41,17 +42,25 @@ def new_run(problem: Problem, settings: Settings, seed: int) -> Run:
 
 
 def evolve(
-    problem: Problem, settings: Settings, run: Run, evaluations: int, watcher: Watcher | None = None
+    problem: Problem,
+    settings: Settings,
+    run: Run,
+    evaluations: int,
+    watcher: Watcher | None = None,
+    may_settle: bool = False,
 ) -> tuple[Run, Run]:
-    """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished."""
+    """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished.
+
+    With `may_settle`, it ends sooner if it has stopped finding better equations.
+    """
     rng = np.random.default_rng(0)
     rng.bit_generator.state = run.generator
     work = make_workspace(problem.arrays, *settings.shape(problem))
     work.seen_keys[: len(run.seen_keys)] = run.seen_keys
     toolbox = make_toolbox(problem, settings, rng, work)
 
-    resumable = run
-    while (start := run.evaluations) < evaluations:
+    resumable, lengths = run, list[float]()
+    while (start := run.evaluations) < evaluations and not (may_settle and has_settled(problem, lengths)):
         generation_end = settings.generation_end(start)
         end = min(generation_end, evaluations)
         pool = toolbox.pool(toolbox.retune(run.population))
@@ -63,6 +72,7 @@ def evolve(
         survivors = toolbox.select(pool.individuals())
         history = with_record(run.history, survivors, end, rejected)
         run = Run(dict(rng.bit_generator.state), pool.take(survivors), work.seen_keys.copy(), history)
+        lengths.append(shortest_length(problem, run.population))
         if watcher is not None:
             watcher(losses_by_size(run.population))
         if end == generation_end:

@@ -45,8 +45,6 @@ class Problem:
     vocabulary: Vocabulary
     is_guarded: bool
     """Whether the rules against blowing up apply. They do not to a link that the user has named."""
-    fewest_mechanisms: int = 0
-    """How many a run is steered towards."""
 
     @property
     def is_product(self) -> bool:
@@ -153,7 +151,7 @@ class Problem:
             is_clause=self.is_clause,
             no_mechanism_cost=no_mechanism_cost(vocabulary),
             cost_share=CLAUSE_COST_SHARE if self.is_clause else 1.0,
-            fewest_mechanisms=self.fewest_mechanisms if vocabulary.products else 0,
+            fewest_mechanisms=0,
             is_guarded=self.is_guarded and self.is_product,
             studies=self.studies,
             n_absences=n_absences,

@@ -10,13 +10,13 @@ from typing import Literal, NamedTuple
 import joblib
 
 from symfrp.fitting.software import software_digest
-from symfrp.fitting.tasks import task
 from symfrp.gep.search.checkpoint import Checkpoint, load_checkpoint, save_checkpoint
 from symfrp.gep.search.evolution import Run, evolve, new_run
 from symfrp.gep.search.interrupts import deferred_interrupt
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.settings import Settings
 from symfrp.gep.search.watching import WATCHER
+from symfrp.workers import task
 
 DEFAULT_EVALUATIONS = 160_000
 
@@ -26,7 +26,7 @@ _SHORTEST_ROUND = 1e-6
 _GROWTH = 8
 """Early rounds are too short to time well, so none is more than this many times the search so far."""
 
-StopReason = Literal["max_evaluations", "max_time", "interrupt"]
+StopReason = Literal["max_evaluations", "max_time", "interrupt", "settled"]
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,8 @@ class Budget:
 
     evaluations: float
     seconds: float
+    may_settle: bool
+    """Whether a run may end before the limits. Only a short search may."""
     n_jobs: int | None
     folder: Path | None
     """Where checkpoints are kept."""
@@ -56,22 +58,23 @@ class Outcome(NamedTuple):
     """What a warm start goes on from; None after a short search."""
 
 
-def run_in_lockstep(problems: Sequence[Problem], settings: Settings, seeds: Sequence[int], budget: Budget) -> Outcome:
-    """One run for each problem and seed, sharing the evaluations."""
-    fresh = [new_run(problem, settings, seed) for problem, seed in zip(problems, seeds, strict=True)]
+def run_in_lockstep(
+    problems: Sequence[Problem], settings: Sequence[Settings], seeds: Sequence[int], budget: Budget
+) -> Outcome:
+    """One run for each problem, its settings and its seed, sharing the evaluations."""
+    fresh = [new_run(*each) for each in zip(problems, settings, seeds, strict=True)]
     shares = _shares(budget.evaluations, len(problems))
 
     def advance(runs: Sequence[Run], goal: float) -> tuple[list[Run], list[Run]]:
-        steps = zip(problems, runs, shares, strict=True)
-        tasks = [
-            task(evolve, problem, settings, run, int(min(goal, share)), WATCHER.get()) for problem, run, share in steps
-        ]
+        steps = zip(problems, settings, runs, shares, strict=True)
+        tasks = [task(evolve, *run, int(min(goal, share)), WATCHER.get(), budget.may_settle) for *run, share in steps]
         resumable, polished = zip(*joblib.Parallel(budget.n_jobs, prefer="threads")(tasks), strict=True)
         return list(resumable), list(polished)
 
     if budget.is_short:
         _, polished = advance(fresh, math.inf)
-        return Outcome(polished, "max_evaluations", None)
+        has_settled = sum(run.evaluations for run in polished) < budget.evaluations
+        return Outcome(polished, "settled" if has_settled else "max_evaluations", None)
 
     key = joblib.hash((software_digest(), [each.arrays for each in problems], settings, seeds), hash_name="sha1")
     stored = load_checkpoint(budget.folder, key) if budget.folder else None
@@ -86,12 +89,12 @@ def run_in_lockstep(problems: Sequence[Problem], settings: Settings, seeds: Sequ
 
     with deferred_interrupt() as interrupted:
         # The first round may compile the kernels, so it is as short as can be, and is not charged.
-        reached = state.evaluations or settings.generation_end(0)
+        reached = state.evaluations or settings[0].generation_end(0)
         runs, polished = advance(state.runs, reached)
         state = state._replace(runs=runs)
         pace = 0.0
         while reached < max(shares) and not interrupted.is_set():
-            goal = _next_goal(settings, reached, pace, budget.seconds - state.seconds)
+            goal = _next_goal(settings[0], reached, pace, budget.seconds - state.seconds)
             if not goal:
                 # Used up to the last, or a resumed search would squeeze in one more generation.
                 state = state._replace(seconds=max(state.seconds, budget.seconds))

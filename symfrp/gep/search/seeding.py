@@ -18,7 +18,7 @@ from symfrp.gep.kernels.loci import (
 from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.settings import Settings
-from symfrp.gep.search.sums import Sum, promising_sums
+from symfrp.gep.search.sums import Sum
 
 _MECHANISM_CHANCES = (0.1, 0.4, 0.35, 0.15)
 """That a first chromosome has none, one, two or three."""
@@ -45,7 +45,7 @@ def first_generation(
             genes[n_active:, 0] = CONSTANT
     if alphabet.first_shared:
         _write_mechanisms(rng, alphabet, population, len(fixed_counts))
-        for row, each in zip(range(count - 1, count // 2, -1), promising_sums(problem), strict=False):
+        for row, each in zip(range(count - 1, count // 2, -1), settings.first_sums, strict=False):
             _write_sum(each, population.symbols[row], population.constants[row], len(problem.sample.categories))
     return population
 
@@ -56,11 +56,11 @@ def _write_mechanisms(rng: np.random.Generator, alphabet: Alphabet, population: 
     symbols[:, :MOST_MECHANISMS, PRODUCT], symbols[:, :MOST_MECHANISMS, JOIN] = ABSENT, ADDED
     constants[:, :MOST_MECHANISMS, COEFFICIENT], constants[:, :MOST_MECHANISMS, OWN_EXPONENT] = 1.0, 0.0
     symbols[:, MOST_MECHANISMS:FIRST_SHARED, 0] = CONSTANT
-    for genes in symbols[first:]:
-        count = rng.choice(MOST_MECHANISMS + 1, p=_MECHANISM_CHANCES)
-        genes[:count, PRODUCT] = np.searchsorted(alphabet.product_thresholds, rng.random(count), side="right")
-        shared = genes[FIRST_SHARED:]
-        shared[rng.random(len(shared)) < count / (MOST_MECHANISMS + 1), 0] = CONSTANT
+    products, roots = symbols[first:, :MOST_MECHANISMS, PRODUCT], symbols[first:, FIRST_SHARED:, 0]
+    counts = rng.choice(MOST_MECHANISMS + 1, (len(products), 1), p=_MECHANISM_CHANCES)
+    drawn = np.searchsorted(alphabet.product_thresholds, rng.random(products.shape), side="right")
+    products[:] = np.where(np.arange(MOST_MECHANISMS) < counts, drawn, ABSENT)
+    roots[rng.random(roots.shape) < counts / (MOST_MECHANISMS + 1)] = CONSTANT
 
 
 def _write_sum(wanted: Sum, symbols: np.ndarray, constants: np.ndarray, n_categories: int) -> None:

@@ -12,8 +12,9 @@ from symfrp.gep.kernels.karva import FUNCTIONS
 from symfrp.gep.kernels.sizes import INPUT_BITS
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.shapes import modifier_shapes
+from symfrp.gep.search.sums import Sum
 
-_FIRST_GENERATION, _LONGEST_GENERATION = 2, 100
+_FIRST_GENERATION, _SHORTEST_GENERATION, _LONGEST_GENERATION = 2, 6, 100
 """In offspring for each place in the population."""
 _PRODUCT_TEMPERATURE = 4.0
 """At 2, products would be drawn as often as they are believed in. The unlikely ones must get their trial too."""
@@ -21,23 +22,27 @@ _PRODUCT_TEMPERATURE = 4.0
 
 @dataclass(frozen=True)
 class Settings:
-    """The parameters of `GEPRegressor` that shape a run, with their defaults filled in."""
+    """The parameters of `GEPRegressor` that shape a run, with their defaults filled in, and how the run is steered."""
 
     population_size: int
     n_genes: int
     head_length: int
     functions: Sequence[str]
     operator_rates: Mapping[str, float]
+    fewest_mechanisms: int = 0
+    """A chromosome with fewer is handicapped."""
+    first_sums: Sequence[Sum] = ()
+    """Sums of mechanisms that the first generation holds."""
 
     def shape(self, problem: Problem) -> tuple[int, int]:
         """A chromosome's rows and positions. A tail one longer than the head can feed any head."""
         return problem.arrays.first_shared + self.n_genes, 2 * self.head_length + 1
 
     def generation_end(self, start: int) -> int:
-        """The evaluation count that ends a generation. They start short, while the ranking changes fast, and double."""
-        shortest = _FIRST_GENERATION * self.population_size
+        """The evaluation count that ends a generation. They start short, while the ranking changes fast, and grow."""
+        shortest = (_SHORTEST_GENERATION if start else _FIRST_GENERATION) * self.population_size
         longest = _LONGEST_GENERATION * self.population_size
-        return start + min(max(start, shortest), longest)
+        return start + min(max(start // 2, shortest), longest)
 
 
 def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:

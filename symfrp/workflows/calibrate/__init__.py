@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.calibrate.result import Calibrated
@@ -31,7 +32,4 @@ def calibrate(equation: Any, table: Any = None, target: str | None = None, **set
     >>> calibrate(symfrp.derive("alkali_ageing", "fu (MPa)", "power-law")).design.kind
     'design'
     """
-    from symfrp.workflows.calibrate.run import JOB
-    from symfrp.workflows.job import run_job
-
-    return run_job(JOB, CalibrateSpec.of({"equation": equation, "file": table, "target": target, **settings})).result
+    return result_of(CalibrateSpec.of({"equation": equation, "file": table, "target": target, **settings}))

@@ -35,7 +35,7 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
         to_latex(equation, draft / f"{equation.kind}.tex")
     write_json(calibration_record(result), draft / "calibration.json")
     if result.spec.report:
-        write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT)
+        write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT, result.spec.workers)
 
 
 def calibration_record(result: Calibrated) -> dict[str, Any]:

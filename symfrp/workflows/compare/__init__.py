@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.compare.result import Comparison
@@ -28,7 +29,4 @@ def compare(table: Any, target: str, models: Any = None, **settings: Any) -> "Co
     >>> sorted(result.ranking["model"])
     ['linear', 'power-law']
     """
-    from symfrp.workflows.compare.run import JOB
-    from symfrp.workflows.job import run_job
-
-    return run_job(JOB, CompareSpec.of({"file": table, "target": target, "models": models, **settings})).result
+    return result_of(CompareSpec.of({"file": table, "target": target, "models": models, **settings}))

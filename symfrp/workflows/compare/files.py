@@ -33,7 +33,7 @@ def write_comparison(result: Comparison, draft: Path) -> None:
     write_latex(replace(result.document, sections=ranking_sections(result)), draft / "comparison.tex")
     write_json(_summary(result), draft / "summary.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT)
+        write_page(result.document, draft / REPORT, result.spec.workers)
 
 
 def _summary(result: Comparison) -> dict[str, Any]:

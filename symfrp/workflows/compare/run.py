@@ -137,7 +137,10 @@ def _with_appraisal(result: Comparison) -> Comparison:
     equations = [name for name in ranked if isinstance(result.models.get(name), EquationRegressor)]
     name, equation, front = (equations or ranked)[0], None, None
     if equations:
-        fitted = clone(result.models[name]).fit(tests.inputs, tests.target, groups=tests.studies)
+        fitted = clone(result.models[name])
+        if "n_jobs" in fitted.get_params():
+            fitted.set_params(n_jobs=result.spec.workers)
+        fitted.fit(tests.inputs, tests.target, groups=tests.studies)
         equation = with_conditions(replace(fitted.equation_, safe_side=safe_side), tests)
         front = getattr(fitted, "front_", None)
     appraisal = appraise(tests, name, result.held_out(result.headline)[name], equation, safe_side)

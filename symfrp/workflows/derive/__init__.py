@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.derive.result import Derivation
@@ -28,7 +29,4 @@ def derive(table: Any, target: str, method: Any = None, **settings: Any) -> "Der
     >>> result.equation.kind
     'mean'
     """
-    from symfrp.workflows.derive.run import JOB
-    from symfrp.workflows.job import run_job
-
-    return run_job(JOB, DeriveSpec.of({"file": table, "target": target, "method": method, **settings})).result
+    return result_of(DeriveSpec.of({"file": table, "target": target, "method": method, **settings}))

@@ -60,7 +60,7 @@ def write_derivation(result: Derivation, draft: Path) -> None:
     if result.document.sheets:
         write_workbook(result.document, draft / _REGRESSION_FILE)
     if result.spec.report:
-        write_page(result.document, draft / REPORT)
+        write_page(result.document, draft / REPORT, result.spec.workers)
 
 
 def _write_anfis(result: Derivation, draft: Path) -> None:

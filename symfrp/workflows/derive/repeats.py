@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
 from symfrp.assess import Entrant, cross_validate
 from symfrp.assess.fold_fits import fit_each
@@ -27,8 +26,8 @@ def with_other_seeds(model: Any, tests: TestData, seed: int, count: int, context
     models = [clone(model).set_params(random_state=seed + 1 + number) for number in range(count)]
     jobs = [FoldJob(each, tests.inputs, tests.target, tests.studies, every_row) for each in models]
     context.listener.begin("Trying other seeds", count)
-    with context.on_workers(), threadpool_limits(1):
-        fits = fit_each(jobs, context.store, context.listener.advance, n_jobs=context.workers, prefer="threads")
+    with context.on_workers():
+        fits = fit_each(jobs, context.store, context.listener.advance, context.workers)
     return [each.equation for each in fits]
 
 

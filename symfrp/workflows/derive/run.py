@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from symfrp.assess import Entrant, OutOfFold, cross_predict, cross_validate
+from symfrp.assess import Entrant, OutOfFold, cross_validate
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS, Split, hold_out
 from symfrp.baselines import Baseline
 from symfrp.data import TestData
@@ -17,7 +17,6 @@ from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, quoted, setting
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.fitting.folds import Folds
-from symfrp.gep import GEPRegressor
 from symfrp.regression import PowerLawRegressor, RefitRegressor
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.appraisal import appraise, with_curves
@@ -30,14 +29,14 @@ from symfrp.workflows.derive.record import with_record
 from symfrp.workflows.derive.refit import keeping_the_edit, score_edit
 from symfrp.workflows.derive.repeats import split_statistics, with_other_seeds
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
-from symfrp.workflows.derive.search import fit_to_all, keep_best_so_far, ready_to_fit, repeating_limits
+from symfrp.workflows.derive.search import fit_to_all, keeping_the_best_so_far, ready_to_fit, repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.edits import Lineage, find_lineage
 from symfrp.workflows.job import Job
 from symfrp.workflows.largest import score_largest
 from symfrp.workflows.models import make_model
 from symfrp.workflows.records import tests_table
-from symfrp.workflows.scoring import Score, folds_for, metric_name, score
+from symfrp.workflows.scoring import Score, folds_for, metric_name, score, unseen
 from symfrp.workflows.settings import Model
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import with_columns
@@ -64,23 +63,29 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     if lineage is not None:
         model, changed = keeping_the_edit(model, lineage, offered)
 
-    with context.on_workers():
-        fitted, tests, folds, ours = _fit_and_validate(model, offered, spec, context)
+    folds, rivals = folds_for(offered, spec.folds, spec.seed), _rivals(offered, clauses, spec)
+    context.listener.show(tests_section(offered, folds))
+    fitted = ready_to_fit(model, offered, len(set(folds.numbers)), spec.report, context)
+    with keeping_the_best_so_far(fitted, offered, spec, context), context.on_workers():
+        tests = fit_to_all(fitted, offered, context)
     if tests is not offered:  # it won back rows that had gaps
         clauses, split = find_clauses(tests, codes, mapping, spec.new_tests), _random_split(spec, tests)
-        lineage = _lineage(model, tests, mapping, context)
-    edit, repeated = None, clone(model).set_params(**repeating_limits(fitted))
+        lineage, folds = _lineage(model, tests, mapping, context), folds_for(tests, spec.folds, spec.seed)
+        rivals = _rivals(tests, clauses, spec)
+    repeated = clone(model).set_params(**repeating_limits(fitted))
+    # Each fold decides for itself which inputs it can do without.
+    entrants = {OURS: Entrant(repeated, with_all_inputs(tests, offered)), **rivals}
+    with keeping_the_best_so_far(fitted, tests, spec, context):
+        held_out = _held_out(entrants, tests, folds, context)
+    edit = None
     if lineage is not None:
-        ours, edit = score_edit(model, lineage, ours, tests, folds, spec.seed)
-    rivals, splits = _rivals(tests, clauses, spec), {"folds": Split(folds.numbers)}
-    found = cross_validate(rivals, tests.target, splits, tests.studies, imputer=tests.imputer, n_jobs=context.workers)
-    held_out = {OURS: ours, **found.held_out["folds"]}
+        held_out[OURS], edit = score_edit(model, lineage, held_out[OURS], tests, folds, spec.seed)
+    ours = held_out[OURS]
     scores = _scores(tests, held_out, clauses, np.ones(len(tests.target), dtype=bool))
     largest = None
     if spec.report:
         # An equation that has seen these tests has seen the largest too.
-        own = {OURS: Entrant(repeated, with_all_inputs(tests, offered))} if lineage is None else {}
-        largest = score_largest(own | rivals, tests, folds, clauses.scored_on, context)
+        largest = score_largest(entrants if lineage is None else rivals, tests, folds, clauses.scored_on, context)
 
     stated = {name: scores[name] for name in (OURS, POWER_LAW) if name in scores}
 
@@ -149,35 +154,14 @@ def _wanted_model(spec: DeriveSpec, source: Source) -> Any:
     return make_model(entry.name, spec.seed, **settings)
 
 
-def _fit_and_validate(
-    model: Any, offered: TestData, spec: DeriveSpec, context: RunContext
-) -> tuple[Any, TestData, Folds, OutOfFold]:
-    folds = folds_for(offered, spec.folds, spec.seed)
-    n_folds, listener = len(set(folds.numbers)), context.listener
-    listener.show(tests_section(offered, folds))
-    listener.begin(
-        "Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving", 1 + n_folds
-    )
-    fitted, tests = ready_to_fit(model, offered, n_folds, spec.report, context), offered
-    try:
-        tests = fit_to_all(fitted, offered, context)
-        listener.advance()
-        folds = folds if tests is offered else folds_for(tests, spec.folds, spec.seed)
-        held_out = cross_predict(
-            clone(model).set_params(**repeating_limits(fitted)),
-            with_all_inputs(tests, offered),  # each fold decides for itself which inputs it can do without
-            tests.target,
-            folds.numbers,
-            tests.studies,
-            imputer=tests.imputer,
-            store=context.store,
-            n_jobs=context.workers,
-            on_fold=listener.advance,
-        )
-    except KeyboardInterrupt:
-        keep_best_so_far(fitted, tests, spec, context)
-        raise
-    return fitted, tests, folds, held_out
+def _held_out(entrants: dict[str, Entrant], tests: TestData, folds: Folds, context: RunContext) -> dict[str, OutOfFold]:
+    """All in one batch, so that the rivals' quick fits fill the time while the last search ends."""
+    split = Split(folds.numbers)
+    context.listener.begin(f"Scoring on {unseen(tests)}", len(entrants) * len(split.trainings))
+    how: dict[str, Any] = {"store": context.store, "n_jobs": context.workers, "on_fold": context.listener.advance}
+    with context.on_workers():
+        found = cross_validate(entrants, tests.target, {"folds": split}, tests.studies, imputer=tests.imputer, **how)
+    return found.held_out["folds"]
 
 
 def _rivals(tests: TestData, clauses: Clauses, spec: DeriveSpec) -> dict[str, Entrant]:
@@ -208,11 +192,11 @@ def _ranking(tests: TestData, scores: dict[str, Score], clauses: Clauses) -> pd.
 
 def _predictions(tests: TestData, folds: Folds, equation: Equation, held_out: dict[str, OutOfFold]) -> pd.DataFrame:
     table = tests_table(tests)
-    unseen = {
+    columns = {
         "held_out" if name == OURS else f"held_out_{name.replace(' ', '_')}": each.predicted
         for name, each in held_out.items()
     }
-    return with_columns(table, row=tests.rows, fold=folds.numbers, predicted=equation.predict(table), **unseen)
+    return with_columns(table, row=tests.rows, fold=folds.numbers, predicted=equation.predict(table), **columns)
 
 
 def with_limits(spec: Settings, limits: dict[str, int | None]) -> Settings:

@@ -1,6 +1,8 @@
 """The fit to all the tests: its share of the time, and what is kept if Ctrl-C ends it."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -43,8 +45,10 @@ def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, co
 
 def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
     """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
+    context.listener.begin("Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving", 1)
     with whole_or_nothing(), watched_by(context.listener.on_front):
         model.fit(tests.inputs, tests.target, groups=tests.studies)
+        context.listener.advance()
         idle = idle_inputs(model, tests.inputs_with_gaps)
         if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):
             return tests
@@ -61,7 +65,17 @@ def repeating_limits(fitted: Any) -> dict[str, int | None]:
     return {"max_evaluations": fitted.n_evaluations_, "max_time": None} if is_timed else {}
 
 
-def keep_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: RunContext) -> None:
+@contextmanager
+def keeping_the_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: RunContext) -> Iterator[None]:
+    """If Ctrl-C ends the block."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        _keep_best_so_far(fitted, tests, spec, context)
+        raise
+
+
+def _keep_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: RunContext) -> None:
     """Save and show the equation of a search that was stopped, if it has one and the job has a folder."""
     if spec.out is None or not isinstance(fitted, GEPRegressor) or not hasattr(fitted, "equation_"):
         return

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.describe.spec import DescribeSpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.describe.result import Description
@@ -25,7 +26,4 @@ def describe(table: Any, target: str | None = None, **settings: Any) -> "Descrip
     >>> describe("alkali_ageing", "fu (MPa)").problems
     []
     """
-    from symfrp.workflows.describe.run import JOB
-    from symfrp.workflows.job import run_job
-
-    return run_job(JOB, DescribeSpec.of({"file": table, "target": target, **settings})).result
+    return result_of(DescribeSpec.of({"file": table, "target": target, **settings}))

@@ -19,4 +19,4 @@ def write_description(result: Description, draft: Path) -> None:
     write_csv(result.statistics, draft / "statistics.csv")
     write_csv(result.cleaned, draft / "cleaned.csv")
     write_csv(result.tests.exclusions(), draft / "exclusions.csv")
-    write_page(result.document, draft / "description.html")
+    write_page(result.document, draft / "description.html", result.spec.workers)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.durability.result import Durability
@@ -25,7 +26,4 @@ def service_life(table: Any, target: str | None = None, **settings: Any) -> "Dur
     >>> service_life("alkali_ageing", life=75).service.years
     75.0
     """
-    from symfrp.workflows.durability.run import JOB
-    from symfrp.workflows.job import run_job
-
-    return run_job(JOB, DurabilitySpec.of({"file": table, "target": target, **settings})).result
+    return result_of(DurabilitySpec.of({"file": table, "target": target, **settings}))

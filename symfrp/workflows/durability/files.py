@@ -37,4 +37,4 @@ def write_durability(result: Durability, draft: Path) -> None:
     write_workbook(result.document, draft / "durability.xlsx")
     write_json(summary, draft / "durability.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT)
+        write_page(result.document, draft / REPORT, result.spec.workers)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.explain.spec import ExplainSpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.explain.result import Explanation
@@ -28,7 +29,4 @@ def explain(equation: Any, table: Any = None, target: str | None = None, **setti
     >>> "total" in " ".join(explain("power-law", "alkali_ageing", "fu (MPa)").importance.columns)
     True
     """
-    from symfrp.workflows.explain.run import JOB
-    from symfrp.workflows.job import run_job
-
-    return run_job(JOB, ExplainSpec.of({"equation": equation, "file": table, "target": target, **settings})).result
+    return result_of(ExplainSpec.of({"equation": equation, "file": table, "target": target, **settings}))

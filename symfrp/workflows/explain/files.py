@@ -17,4 +17,4 @@ def file_names(_: object) -> tuple[str, ...]:
 def write_explanation(result: Explanation, draft: Path) -> None:
     """The page, and its numbers as a workbook."""
     write_workbook(result.document, draft / "explanation.xlsx")
-    write_page(result.document, draft / "explanation.html")
+    write_page(result.document, draft / "explanation.html", result.spec.workers)

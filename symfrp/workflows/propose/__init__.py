@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.propose.spec import ProposeSpec
 from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:
     from symfrp.workflows.propose.result import Proposal
@@ -28,7 +29,4 @@ def propose(table: Any, target: str, **settings: Any) -> "Proposal":
     >>> proposal.design.kind
     'design'
     """
-    from symfrp.workflows.job import run_job
-    from symfrp.workflows.propose.run import JOB
-
-    return run_job(JOB, ProposeSpec.of({"file": table, "target": target, **settings})).result
+    return result_of(ProposeSpec.of({"file": table, "target": target, **settings}))

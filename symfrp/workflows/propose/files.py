@@ -44,7 +44,9 @@ def write_proposal(result: Proposal, draft: Path) -> None:
     to_excel(result.clause, draft / "calculator.xlsx", data=tests_table(result.tests))
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")
-    write_page(result.document, draft / "proposal.html")  # which also draws the figures that the others take
+    write_page(
+        result.document, draft / "proposal.html", result.spec.workers
+    )  # which also draws the figures that the others take
     write_latex(result.document, draft / "proposal.tex")
     write_word(result.document, draft / "proposal.docx", {each.stem: each for each in draft.glob("figures/*.png")})
 

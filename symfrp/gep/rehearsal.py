@@ -1,0 +1,14 @@
+"""A tiny fit whose result is thrown away. It loads the kernels and the libraries that a real one will need."""
+
+import numpy as np
+import pandas as pd
+
+from symfrp.gep.regressor import GEPRegressor
+
+
+def rehearse() -> None:
+    """On a first run, this process so takes its share of the compiling."""
+    sizes = np.random.default_rng(0).uniform(100, 500, (20, 2))
+    inputs = pd.DataFrame(sizes, columns=["b (mm)", "d (mm)"])
+    areas = pd.Series(sizes.prod(axis=1), name="A (mm2)")
+    GEPRegressor(max_evaluations=60, population_size=10, n_runs=1).fit(inputs, areas)

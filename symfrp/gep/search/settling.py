@@ -1,0 +1,31 @@
+"""When a run has stopped finding better equations."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from symfrp.gep.kernels.penalties import CONSTRAINT_PENALTY
+from symfrp.gep.kernels.population import COST, LOSS, Population
+from symfrp.gep.search.problem import Problem
+
+_LEAST_SHARE = 0.01
+"""A gain counts if it is worth this share of the error."""
+_LEAST_GAIN = 2.0
+"""With few tests it must also be what Akaike's criterion asks of one more constant, in twice a log likelihood."""
+_PATIENCE = 2
+"""In generations. They grow by half, so the last two are more than half of the run."""
+_FEWEST_GENERATIONS = 4
+
+
+def shortest_length(problem: Problem, population: Population) -> float:
+    """The least description length of any chromosome, at its whole cost; infinite while all break a constraint."""
+    losses, costs = population.scores[:, LOSS], population.scores[:, COST]
+    lengths = problem.evidence * np.log(losses) + (1 - problem.arrays.cost_share) * costs
+    return float(lengths.min(initial=math.inf, where=losses < CONSTRAINT_PENALTY**0.5))
+
+
+def has_settled(problem: Problem, lengths: Sequence[float]) -> bool:
+    """From `shortest_length` after each generation so far."""
+    least_gain = max(2 * problem.evidence * _LEAST_SHARE, _LEAST_GAIN)
+    return len(lengths) >= _FEWEST_GENERATIONS and min(lengths[:-_PATIENCE]) - min(lengths) < least_gain

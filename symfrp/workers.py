@@ -1,0 +1,128 @@
+"""Sharing tasks between this process and a few others.
+
+A new process spends seconds on its imports. So this one never waits for a worker: it does the tasks itself, and hands
+some over once a worker is ready. The workers stay for the next job, until they have been idle for five minutes.
+"""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import joblib
+from joblib.externals.loky import ProcessPoolExecutor
+
+from symfrp.garbage import collect_garbage_seldom
+
+Outcome = TypeVar("Outcome")
+
+MOST_ROWS_FOR_WORKERS = 10_000
+"""symfrp's own fits to a larger table stay in one process, which holds it once. They seldom need the interpreter."""
+_IDLE_SECONDS = 300
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+_SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+"""A file in the working folder must not stand in for a library."""
+
+_started: list[ProcessPoolExecutor] = []
+_ready: list[ProcessPoolExecutor] = []
+_change = threading.Condition()
+_here = threading.Lock()
+"""Held by a task that must have this process to itself."""
+
+
+def start_workers(count: int, warm_up: Callable[[], object]) -> None:
+    """See that there are so many, without waiting for them. A new one calls `warm_up` before it takes any task."""
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    if not getattr(backend, "supports_sharedmem", False):  # the tasks will go elsewhere, as to a cluster
+        return
+    with _change:
+        while len(_started) < count:
+            worker = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_prepare, env=_ONE_THREAD | _SAFE_PATH)
+            _started.append(worker)
+            worker.submit(warm_up).add_done_callback(partial(_hand_back, worker))
+
+
+def stop_workers() -> None:
+    """End them now, whatever they are doing."""
+    with _change:
+        stopped = _started.copy()
+        _started.clear()
+        _ready.clear()
+    for worker in stopped:
+        worker.shutdown(kill_workers=True)
+
+
+def share_out(
+    tasks: Sequence[Callable[[], Outcome]], n_jobs: int | None, *, is_thread_safe: bool, may_leave: bool = True
+) -> Iterator[tuple[int, Outcome]]:
+    """Each task's number and outcome as it ends, with `n_jobs` of them running at once.
+
+    Unless they are thread safe, this process runs one at a time. Without `may_leave`, it runs them all.
+    Inside `joblib.parallel_config` they go to that backend instead, such as a cluster.
+    """
+    run = partial(_run_anywhere, is_thread_safe) if may_leave else _run_here
+    numbered = [task(_numbered, run, number, each) for number, each in enumerate(tasks)]
+    try:
+        yield from joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered")(numbered)
+    except BaseException:
+        stop_workers()  # or they would go on with work that nobody wants
+        raise
+
+
+def task(function: Callable[..., Any], *arguments: Any) -> Any:
+    """For joblib. The arguments travel inside the task, or Dask would park them on one worker and lose them with it."""
+    return joblib.delayed(partial(function, *arguments))()
+
+
+def _numbered(run: Callable[[Any], Outcome], number: int, work: Callable[[], Outcome]) -> tuple[int, Outcome]:
+    return number, run(work)
+
+
+def _run_here(work: Callable[[], Outcome]) -> Outcome:
+    return work()
+
+
+def _run_anywhere(is_thread_safe: bool, work: Callable[[], Outcome]) -> Outcome:
+    """On a worker if one is ready, and else here."""
+    with _change:
+        _change.wait_for(lambda: _ready or is_thread_safe or not _here.locked())
+        worker = _ready.pop() if _ready else None
+        is_alone = worker is None and not is_thread_safe and _here.acquire()
+    if worker is not None:
+        future = worker.submit(_in_folder, Path.cwd(), work)
+        future.exception()  # waits
+        _hand_back(worker, future)
+        return future.result()
+    try:
+        return work()
+    finally:
+        if is_alone:
+            with _change:
+                _here.release()
+                _change.notify_all()
+
+
+def _hand_back(worker: ProcessPoolExecutor, finished: Future[Any]) -> None:
+    with _change:
+        if worker in _started and isinstance(finished.exception(), BrokenExecutor):
+            _started.remove(worker)
+        elif worker in _started:
+            _ready.append(worker)
+            _change.notify_all()
+
+
+def _in_folder(folder: Path, work: Callable[[], Outcome]) -> Outcome:
+    """A worker outlives a job, and the next one's paths may start elsewhere."""
+    with contextlib.chdir(folder):
+        return work()
+
+
+def _prepare() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the first one's to handle
+    collect_garbage_seldom()

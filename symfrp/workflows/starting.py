@@ -1,0 +1,59 @@
+"""Loading a job, while the workers that it will want load it too."""
+
+import os
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from symfrp.workflows.settings import JobSpec
+
+if TYPE_CHECKING:
+    from symfrp.workflows.job import Job
+
+_MOST_EARLY_WORKERS = 3
+"""Each takes some 300 MB, and only a comparison has work for more."""
+_BYTES_A_ROW = 100
+
+
+def job_for(spec: JobSpec) -> "Job":
+    """The job that takes this Spec."""
+    from joblib import effective_n_jobs
+
+    from symfrp.workers import MOST_ROWS_FOR_WORKERS, start_workers
+
+    has_figures = spec.out is not None and getattr(spec, "report", True)
+    if (has_figures or _will_search(spec)) and _rough_length(spec.file) <= MOST_ROWS_FOR_WORKERS:
+        count = min(effective_n_jobs(spec.workers) - 1, _MOST_EARLY_WORKERS)
+        start_workers(count, partial(_warm_up, spec.command, _will_search(spec)))
+    return _loaded(spec.command)
+
+
+def result_of(spec: JobSpec) -> Any:
+    """Run a job for Python's functions."""
+    job = job_for(spec)
+    return import_module("symfrp.workflows.job").run_job(job, spec).result
+
+
+def _loaded(command: str) -> "Job":
+    return import_module(f"symfrp.workflows.{command}.run").JOB
+
+
+def _rough_length(table: Any) -> int:
+    """In rows, without reading it."""
+    if isinstance(table, str | Path):
+        return Path(table).stat().st_size // _BYTES_A_ROW if os.path.isfile(table) else 0  # noqa: PTH113
+    return getattr(table, "shape", (0,))[0]
+
+
+def _will_search(spec: JobSpec) -> bool:
+    """Whether it is sure to run GEP here."""
+    others = (getattr(spec, name, None) for name in ("models", "refit", "equation", "cluster"))
+    return hasattr(spec, "max_evaluations") and getattr(spec, "method", None) in (None, "gep") and not any(others)
+
+
+def _warm_up(command: str, will_search: bool) -> None:
+    """All that a worker would otherwise load in the middle of its first task."""
+    _loaded(command)
+    if will_search:
+        import_module("symfrp.gep.rehearsal").rehearse()

@@ -1,0 +1,100 @@
+"""Tasks shared between this process and its workers."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import BrokenExecutor
+from functools import partial
+from pathlib import Path
+
+import matplotlib
+import pytest
+from builders import simulated_beams
+
+import symfrp
+from symfrp import InputError, workers
+from symfrp.workers import share_out, start_workers, stop_workers
+
+
+def wait_for_a_worker(warm_up=int):
+    start_workers(1, warm_up)
+    with workers._change:
+        assert workers._change.wait_for(lambda: workers._ready, timeout=120)
+
+
+@pytest.fixture(autouse=True)
+def no_workers_left_over():
+    stop_workers()
+    yield
+    stop_workers()
+
+
+def processes(count=8, **how):
+    tasks = [lambda: (time.sleep(0.05), os.getpid())[1]] * count
+    done = dict(share_out(tasks, 2, **{"is_thread_safe": False, **how}))
+    assert sorted(done) == list(range(count))
+    return set(done.values())
+
+
+def test_a_ready_worker_takes_its_share_unless_the_tasks_must_stay():
+    wait_for_a_worker()
+    assert os.getpid() in (used := processes()) and len(used) == 2
+    assert processes(may_leave=False, is_thread_safe=True) == {os.getpid()}
+
+
+def test_nobody_waits_for_a_worker_that_is_still_loading():
+    start_workers(1, partial(time.sleep, 600))
+    assert processes() == {os.getpid()}
+
+
+def test_tasks_that_are_not_thread_safe_never_meet_in_one_process():
+    alone = threading.Lock()
+
+    def is_alone():
+        is_free = alone.acquire(blocking=False)
+        time.sleep(0.02)
+        return is_free and alone.release() is None
+
+    assert all(outcome for _, outcome in share_out([is_alone] * 8, 4, is_thread_safe=False))
+    assert not all(outcome for _, outcome in share_out([is_alone] * 8, 4, is_thread_safe=True))
+
+
+def test_a_worker_follows_the_working_folder(tmp_path, monkeypatch):
+    wait_for_a_worker()
+    monkeypatch.chdir(tmp_path)
+    [(_, (process, folder))] = share_out([lambda: (os.getpid(), Path.cwd())], 2, is_thread_safe=False)
+    assert process != os.getpid() and folder == tmp_path
+
+
+def test_a_file_in_the_working_folder_does_not_stand_in_for_a_library(tmp_path, monkeypatch):
+    for name in ("joblib", "pickle", "random"):
+        (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
+    script = "from symfrp import workers as w; w.start_workers(1, int); w._started[0].submit(int).result()"
+    subprocess.run([sys.executable, "-P", "-c", script], cwd=tmp_path, check=True, timeout=120)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_an_error_in_a_worker_is_raised_here_and_its_death_is_survived():
+    def refuse():
+        raise InputError("No.")
+
+    for task, error in ((refuse, InputError), (partial(os._exit, 1), BrokenExecutor)):
+        wait_for_a_worker()
+        with pytest.raises(error):
+            list(share_out([task], 2, is_thread_safe=False))
+        assert processes(2) == {os.getpid()}
+
+
+def test_a_worker_gives_the_same_files_in_the_users_own_style(tmp_path):
+    def files(jobs):
+        settings = {"group": "study", "max_evaluations": 2000, "folds": 2, "codes": [], "jobs": jobs}
+        with matplotlib.rc_context({"axes.facecolor": "#123456"}):
+            folder = symfrp.derive(simulated_beams(), "V (kN)", **settings).save(tmp_path / str(jobs))
+        names = ("equation.toml", "predictions.csv", "summary.json", "figures/*")
+        return {file.name: file.read_bytes() for name in names for file in folder.glob(name)}
+
+    alone = files(1)
+    wait_for_a_worker()
+    assert files(2) == alone and b"#123456" in alone["parity.svg"]
