@@ -20,8 +20,8 @@ from symfrp.garbage import collect_garbage_seldom
 
 Outcome = TypeVar("Outcome")
 
-MOST_ROWS_FOR_WORKERS = 10_000
-"""symfrp's own fits to a larger table stay in one process, which holds it once. They seldom need the interpreter."""
+MOST_ROWS_TO_SHARE = 20_000
+"""symfrp's own fits to a longer table take turns in one process, or its memory would grow with the cores."""
 _IDLE_SECONDS = 300
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
@@ -38,14 +38,19 @@ _here = threading.Lock()
 
 def start_workers(count: int, warm_up: Callable[[], object]) -> None:
     """See that there are so many, without waiting for them. A new one calls `warm_up` before it takes any task."""
-    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
-    if not getattr(backend, "supports_sharedmem", False):  # the tasks will go elsewhere, as to a cluster
+    if not is_local():
         return
     with _change:
         while len(_started) < count:
             worker = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_prepare, env=_ONE_THREAD | _SAFE_PATH)
             _started.append(worker)
             worker.submit(warm_up).add_done_callback(partial(_hand_back, worker))
+
+
+def is_local() -> bool:
+    """False inside a `joblib.parallel_config` that sends tasks elsewhere, as to a cluster."""
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    return getattr(backend, "supports_sharedmem", False)
 
 
 def stop_workers() -> None:
@@ -59,14 +64,14 @@ def stop_workers() -> None:
 
 
 def share_out(
-    tasks: Sequence[Callable[[], Outcome]], n_jobs: int | None, *, is_thread_safe: bool, may_leave: bool = True
+    tasks: Sequence[Callable[[], Outcome]], n_jobs: int, *, is_thread_safe: bool
 ) -> Iterator[tuple[int, Outcome]]:
     """Each task's number and outcome as it ends, with `n_jobs` of them running at once.
 
-    Unless they are thread safe, this process runs one at a time. Without `may_leave`, it runs them all.
+    Unless they are thread safe, this process runs one at a time.
     Inside `joblib.parallel_config` they go to that backend instead, such as a cluster.
     """
-    run = partial(_run_anywhere, is_thread_safe) if may_leave else _run_here
+    run = _run_here if n_jobs == 1 else partial(_run_anywhere, is_thread_safe)
     numbered = [task(_numbered, run, number, each) for number, each in enumerate(tasks)]
     try:
         yield from joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered")(numbered)

@@ -31,17 +31,17 @@ def no_workers_left_over():
     stop_workers()
 
 
-def processes(count=8, **how):
+def processes(count=8, n_jobs=2):
     tasks = [lambda: (time.sleep(0.05), os.getpid())[1]] * count
-    done = dict(share_out(tasks, 2, **{"is_thread_safe": False, **how}))
+    done = dict(share_out(tasks, n_jobs, is_thread_safe=False))
     assert sorted(done) == list(range(count))
     return set(done.values())
 
 
-def test_a_ready_worker_takes_its_share_unless_the_tasks_must_stay():
+def test_a_ready_worker_takes_its_share_unless_one_job_is_asked_for():
     wait_for_a_worker()
     assert os.getpid() in (used := processes()) and len(used) == 2
-    assert processes(may_leave=False, is_thread_safe=True) == {os.getpid()}
+    assert processes(n_jobs=1) == {os.getpid()}
 
 
 def test_nobody_waits_for_a_worker_that_is_still_loading():

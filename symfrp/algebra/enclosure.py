@@ -23,7 +23,11 @@ def enclose(expr: Expr, known: Mapping[str, Enclosure]) -> Enclosure:
         return known[expr.name]
     if expr.operator == "if":
         return _enclose_choice(expr, known)
-    operands = [enclose(arg, known) for arg in expr.args]
+    return enclose_call(expr, [enclose(arg, known) for arg in expr.args])
+
+
+def enclose_call(expr: Call, operands: list[Enclosure]) -> Enclosure:
+    """The same for any operation but "if", from the bounds on its operands."""
     if suspects := _suspects_among(operands):
         return suspects
     if expr.operator == "mul" and expr.args[0] == expr.args[1]:

@@ -56,13 +56,13 @@ FUNCTIONS = ("sqrt", "cbrt", "exp", "ln", "log10", "sin", "cos", "abs", "min", "
 
 def evaluate(expr: Expr, known: Mapping[str, Any]) -> np.ndarray:
     """The formula's values, with NaN wherever it is undefined."""
-
-    def value(node: Expr) -> Any:
-        if isinstance(node, Number):
-            return node.value
-        if isinstance(node, Name):
-            return known[node.name]
-        return OPERATORS[node.operator].value(*(value(arg) for arg in node.args))
-
     with np.errstate(all="ignore"):
-        return values._finite(value(expr))
+        return values._finite(_value(expr, known))
+
+
+def _value(node: Expr, known: Mapping[str, Any]) -> Any:
+    if isinstance(node, Number):
+        return node.value
+    if isinstance(node, Name):
+        return known[node.name]
+    return OPERATORS[node.operator].value(*[_value(arg, known) for arg in node.args])

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from symfrp.algebra import intervals
-from symfrp.algebra.enclosure import Enclosure, enclose
-from symfrp.algebra.expression import Call, Expr, Name, Number
+from symfrp.algebra.enclosure import Enclosure, enclose, enclose_call
+from symfrp.algebra.expression import Call, Expr, Name
 from symfrp.algebra.intervals import Interval
 
 FLAT, ANY, ONE = (0.0, 0.0), (-math.inf, math.inf), (1.0, 1.0)
@@ -49,19 +49,28 @@ def slope_of_input(value: Interval) -> Slope:
 
 def slope(expr: Expr, values: Mapping[str, Enclosure], slopes: Mapping[str, Slope]) -> Slope:
     """`slopes` holds the names that move. A conditional that may switch as they do could jump, so it is UNKNOWN."""
-    if isinstance(expr, Number):
-        return STILL
-    if isinstance(expr, Name):
-        return slopes.get(expr.name, STILL)
-    moves = [slope(arg, values, slopes) for arg in expr.args]
+    return _bounds_and_slope(expr, values, slopes)[1]
+
+
+def _bounds_and_slope(
+    expr: Expr, values: Mapping[str, Enclosure], slopes: Mapping[str, Slope]
+) -> tuple[Enclosure, Slope]:
+    """Both in one pass, since each rule needs the bounds on its operands."""
+    if not isinstance(expr, Call):
+        return enclose(expr, values), slopes.get(expr.name, STILL) if isinstance(expr, Name) else STILL
+    below = [_bounds_and_slope(arg, values, slopes) for arg in expr.args]
+    operands, moves = [bounds for bounds, _ in below], [move for _, move in below]
+    value = enclose(expr, values) if expr.operator == "if" else enclose_call(expr, operands)
+    return value, _slope_of_call(expr, value, operands, moves)
+
+
+def _slope_of_call(expr: Call, value: Enclosure, operands: list[Enclosure], moves: list[Slope]) -> Slope:
     if all(each.absolute == FLAT for each in moves):
         return STILL
     if expr.operator == "if":
-        truth = enclose(expr.args[0], values)
-        if truth in (FLAT, ONE):
-            return moves[1 if truth == ONE else 2]
+        if operands[0] in (FLAT, ONE):
+            return moves[1 if operands[0] == ONE else 2]
         return _either(moves[1:]) if moves[0].absolute == FLAT else UNKNOWN
-    value, *operands = (enclose(each, values) for each in (expr, *expr.args))
     bounds = [each for each in operands if isinstance(each, tuple)]
     if not isinstance(value, tuple) or expr.operator not in _RULES:
         return UNKNOWN

@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.errors import SearchStoppedWarning
-from symfrp.fitting.estimator import EquationRegressor, checkpointed
+from symfrp.fitting.estimator import EquationRegressor, checkpointed, with_workers
 from symfrp.fitting.gaps import fit_around_gaps, typically_filled
-from symfrp.workers import MOST_ROWS_FOR_WORKERS, share_out, start_workers
+from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, share_out, start_workers
 
 
 def fit_and_predict(job: FoldJob) -> Fit:
@@ -61,11 +61,12 @@ def fit_each(
         on_fit()
     if any_models:
         start_workers(min(effective_n_jobs(n_jobs), len(left)) - 1, _warm_up)
+    elif is_local() and any(len(job.target) > MOST_ROWS_TO_SHARE for job in jobs):
+        jobs, n_jobs = [job._replace(model=with_workers(job.model, n_jobs)) for job in jobs], 1
     tasks = [partial(fit, jobs[number]) for number in left]
-    may_leave = any_models or all(len(job.target) <= MOST_ROWS_FOR_WORKERS for job in jobs)
     # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
     with threadpool_limits(1):
-        for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models, may_leave=may_leave):
+        for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models):
             results[left[place]] = result
             if store and not isinstance(result, str):
                 store.save(files[left[place]], result)

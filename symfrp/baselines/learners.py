@@ -26,6 +26,8 @@ class Learner(NamedTuple):
     """A module, and the extra that installs it."""
     rough: Mapping[str, Any] = {}
     """Settings that make it quicker to train, for while it is being tuned."""
+    most_rows: int | None = None
+    """It is trained on a sample of a longer table, because its time grows with the square of the rows."""
 
 
 def _svr(seed: int) -> SVR:
@@ -59,7 +61,11 @@ LEARNERS = {
     "forest": Learner(lambda seed: RandomForestRegressor(150, random_state=seed), _FOREST, rough=_FEW_TREES),
     "extra-trees": Learner(lambda seed: ExtraTreesRegressor(150, random_state=seed), _FOREST, rough=_FEW_TREES),
     "svr": Learner(
-        _svr, {"C": [0.3, 3.0, 30.0], "gamma": [0.005, 0.02, 0.08, 0.3]}, is_smooth=True, rough={"tol": 0.05}
+        _svr,
+        {"C": [0.3, 3.0, 30.0], "gamma": [0.005, 0.02, 0.08, 0.3]},
+        is_smooth=True,
+        rough={"tol": 0.05},
+        most_rows=10_000,
     ),
     "xgboost": Learner(
         _xgboost,

@@ -18,6 +18,7 @@ from symfrp.fitting.sample import same_rows, study_names
 
 _SEARCH_FOLDS = 3
 _FINALISTS = 4
+_MOST_ROWS_FOR_TUNING = 2_500
 
 Settings = dict[str, Any]
 
@@ -54,15 +55,20 @@ class Baseline(RegressorMixin, BaseEstimator):
 
         # A rough learner cannot stand in where the grid itself names one of its settings.
         rough = {} if learner.rough.keys() & grid.keys() else learner.rough
-        self.best_params_ = self._best_of(candidates, rough, table, target, folds)
+        some = self._sample(len(y), _MOST_ROWS_FOR_TUNING)
+        self.best_params_ = self._best_of(candidates, rough, table.iloc[some], target[some], folds[some])
         self.encoder_ = _encoder(self.best_params_["log_inputs"], table)
-        self.model_ = self._trained(self.best_params_, self.encoder_.transform(table), target)
+        rows = self._sample(len(y), learner.most_rows or len(y))
+        self.model_ = self._trained(self.best_params_, self.encoder_.transform(table)[rows], target[rows])
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """One value a row, on the tests' own scale."""
         predicted = self.model_(self.encoder_.transform(pd.DataFrame(X)))
         return np.exp(predicted) if self.is_logged_ else predicted
+
+    def _sample(self, count: int, most: int) -> np.ndarray:
+        return np.sort(np.random.default_rng(self.random_state).permutation(count)[:most])
 
     def _best_of(
         self,
@@ -75,7 +81,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         """By successive halving: after each fold, only the better half go on to the next."""
         errors = np.zeros(len(candidates))
         running = np.arange(len(candidates))
-        for fold in np.unique(folds) if folds.any() and len(candidates) > 1 else ():
+        for fold in np.unique(folds) if np.ptp(folds) and len(candidates) > 1 else ():
             held = folds == fold
             logs = {candidates[place]["log_inputs"] for place in running}
             encoded = {is_logged: _encoder(is_logged, table[~held]).transform(table) for is_logged in logs}

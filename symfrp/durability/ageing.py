@@ -209,8 +209,9 @@ def _time_to(law: str, solution: np.ndarray, reference: float, temperature: floa
 def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviation: float) -> np.ndarray:
     """Their squares add up to the likelihood's terms, since a censored specimen's is written as a square too."""
     predicted = np.nan_to_num(predicted)
-    shortfall = deviation * np.sqrt(-2 * special.log_ndtr((limit - predicted) / deviation))
-    return np.where(np.isnan(retention), shortfall, retention - predicted)
+    misses, is_censored = retention - predicted, np.isnan(retention)
+    misses[is_censored] = deviation * np.sqrt(-2 * special.log_ndtr((limit - predicted[is_censored]) / deviation))
+    return misses
 
 
 def _solve(law: str, tests: AgeingTests, start: np.ndarray, deviation: float) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -117,7 +118,7 @@ class Step(Symbol):
 
     formula: Expr
 
-    @property
+    @cached_property
     def uses(self) -> list[str]:
         """The symbols that must be known before this step."""
         return names_in(self.formula)

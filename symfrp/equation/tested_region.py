@@ -134,7 +134,9 @@ def _varies(column: np.ndarray) -> bool:
 
 def _spread_centres(tests: np.ndarray) -> tuple[np.ndarray, float]:
     """Points of the grid that stand for the tests, and the farthest that a test lies from them."""
-    occupied = np.unique(np.clip(np.round(tests), 0, GRID), axis=0)
+    steps = np.ascontiguousarray(np.clip(np.round(tests), 0, GRID), dtype=np.uint8)
+    distinct = np.unique(steps.view(f"V{steps.shape[1]}"))  # rows sort far faster as bytes
+    occupied = distinct.view(np.uint8).reshape(-1, steps.shape[1]).astype(float)
     centres = occupied if len(occupied) <= MOST_CENTRES else _farthest_first(occupied)
     return centres, float(_to_nearest(tests, centres).max())
 

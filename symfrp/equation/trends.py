@@ -159,6 +159,8 @@ def _wrong_way(region: Region, box: Box, symbol: str, direction: int) -> float:
     values = region.enclose_steps(box)
     slopes = {symbol: slope_of_input(box[symbol])}
     for step in region.equation.steps:
+        if slopes.keys().isdisjoint(step.uses):
+            continue
         if isinstance(step, Step) and (found := slope(step.formula, values, slopes)).absolute != FLAT:
             slopes[step.symbol] = found
     if (result := slopes.get(region.equation.result.symbol)) is None:

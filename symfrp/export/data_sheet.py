@@ -14,12 +14,13 @@ from symfrp.export.cell_formulas import Anchors, range_flag, step_formula, verdi
 from symfrp.export.workbook import Book, Sheet, number_style
 
 PREDICTED, CHECK, RATIO, LOG_RATIO = "Predicted", "Range check", "Test / predicted", "ln(test / predicted)"
+_AFTER_STATISTICS = 4
 _ROW = "@" * 7
 """Stands for the row number, so that a formula is printed once; as long as the longest row number."""
 
 
 def write_data(
-    book: Book, equation: Equation, table: pd.DataFrame, anchors: Anchors, margins: Mapping[str, float]
+    book: Book, equation: Equation, table: pd.DataFrame, anchors: Anchors, margins: Mapping[str, float], note: str = ""
 ) -> None:
     """Add the sheet. Its formulas read the parameters, limits and factors on the Calculator, through `anchors`."""
     sheet = book.sheet("Data")
@@ -65,6 +66,8 @@ def write_data(
         width = 28 if header == CHECK else min(max(len(header) + 2, 10), 30)
         sheet.worksheet.set_column(column, column, width, book.centred["text"] if header in categories else None)
     sheet.worksheet.freeze_panes(1, 0)
+    if note:
+        sheet.put(0, len(headers) + _AFTER_STATISTICS, note, "left")
     if has_tests and len(table):
         tests = numbers_in(table[equation.result.header])
         block = _TestBlock(sheet, given.index(equation.result.header), predicted, tests, values[equation.result.symbol])
@@ -73,8 +76,8 @@ def write_data(
 
 
 def _fill(sheet: Sheet, column: int, formula: str, values: Iterable[Any], style: str = "") -> None:
-    for row, value in enumerate(values, start=1):
-        sheet.formula(row, column, formula.replace(_ROW, str(row + 1)), value, style)
+    parts = formula.split(_ROW)
+    sheet.fill_down(column, lambda row: str(row + 1).join(parts), values, style)
 
 
 class _TestBlock:

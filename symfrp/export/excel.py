@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from symfrp.columns import require_aligned
@@ -19,7 +20,12 @@ MAX_ROWS = 1_048_575
 
 
 def to_excel(
-    equation: Equation, path: PathLike, data: Any = None, target: Any = None, margins: Mapping[str, float] | None = None
+    equation: Equation,
+    path: PathLike,
+    data: Any = None,
+    target: Any = None,
+    margins: Mapping[str, float] | None = None,
+    most_rows: int | None = None,
 ) -> None:
     """Write the sheets Calculator and Data, and Region if the equation records where its tests lie.
 
@@ -36,6 +42,8 @@ def to_excel(
         statistics and a chart of test against predicted.
     margins : dict, optional
         Named multiples of the prediction, such as a characteristic value, for both sheets.
+    most_rows : int, optional
+        Of a longer table, Data holds this many rows, evenly spaced, and says so.
 
     Examples
     --------
@@ -53,8 +61,14 @@ def to_excel(
         if len(target) != len(table):
             raise InputError(f"target has {len(target)} values for {len(table)} rows of data.")
         table = table.assign(**{equation.result.header: pd.Series(target).to_numpy()})
+    note = ""
+    if most_rows is not None and len(table) > most_rows:
+        note = (
+            f"These are {most_rows:,} of the {len(table):,} tests, evenly spaced. symfrp export --data writes them all."
+        )
+        table = table.iloc[np.linspace(0, len(table) - 1, most_rows).round().astype(int)]
     equation = equation.with_parameter_columns(table.columns)
     with Book(path) as book:
         anchors = write_calculator(book, equation, example_inputs(equation, table), margins or {})
-        write_data(book, equation, table, anchors, margins or {})
+        write_data(book, equation, table, anchors, margins or {}, note)
         write_region(book, equation)

@@ -1,6 +1,7 @@
 """The one way that cells are written: text stays text, and a formula is stored with its true value."""
 
 import math
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from io import BytesIO
 from itertools import accumulate
@@ -69,7 +70,9 @@ class Sheet:
     def put(self, row: int, column: int, value: Any, style: str = "") -> None:
         """Write a number as a number, and anything else as text that is never taken for a formula."""
         look = self._look(column, style)
-        if pd.isna(value) or value == "":
+        if isinstance(value, float) and math.isfinite(value):  # most cells, and the quickest test
+            self.worksheet.write_number(row, column, value, look)
+        elif pd.isna(value) or value == "":
             self.worksheet.write_blank(row, column, None, look)
         elif isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value):
             self.worksheet.write_number(row, column, float(value), look)
@@ -86,8 +89,20 @@ class Sheet:
 
     def formula(self, row: int, column: int, formula: str, value: Any, style: str = "") -> None:
         """`value` is what a viewer shows before, or without, recalculating."""
-        stored = value if isinstance(value, str) else float(value) if math.isfinite(value) else "#N/A"
-        self.worksheet.write_formula(row, column, f"={formula}", self._look(column, style), stored)
+        self.worksheet.write_formula(row, column, f"={formula}", self._look(column, style), _stored(value))
+
+    def fill_down(self, column: int, formula_in: Callable[[int], str], values: Iterable[Any], style: str = "") -> None:
+        """One formula a row, from the second row on. They differ only in the rows that they refer to."""
+        cells, first = self.worksheet.table, None
+        for row, value in enumerate(values, start=1):
+            if first is not None and row < self.worksheet.dim_rowmax:  # a row beyond must widen the sheet
+                cells[row][column] = first._replace(formula=formula_in(row), value=_stored(value))
+                continue
+            self.formula(row, column, formula_in(row), value, style)
+            # XlsxWriter searches every formula for functions to rewrite, which takes most of the time.
+            # If it left this one as it was, the rest need no search.
+            if cells[row][column].formula == formula_in(row):
+                first = cells[row][column]
 
     def cell(self, row: int, column: int) -> str:
         """A fixed reference that any sheet can use."""
@@ -96,6 +111,10 @@ class Sheet:
     def span(self, first_row: int, last_row: int, column: int) -> str:
         """A fixed reference to part of a column, both ends included."""
         return f"{self.cell(first_row, column)}:{xl_rowcol_to_cell(last_row, column, True, True)}"
+
+
+def _stored(value: Any) -> str | float:
+    return value if isinstance(value, str) else float(value) if math.isfinite(value) else "#N/A"
 
 
 def number_style(values: Any) -> str:

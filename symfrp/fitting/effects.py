@@ -23,6 +23,8 @@ misfit passes for study variance, and would hide the very shapes that a search s
 _MANY_STUDIES = 15
 _MOST_DIRECTIONS = 32
 _NEGLIGIBLE = 0.03
+_EXPLAINED = 1e-3
+"""A study needs no more directions once they leave under this share of every test's variance."""
 
 
 @dataclass(frozen=True)
@@ -106,30 +108,41 @@ def estimate_effects(sample: Sample, target: np.ndarray, by_study: bool = True) 
     study_means = np.bincount(studies, residuals) / (np.bincount(studies) + 1)
     within = residuals - study_means[studies]
     weights = sample.weights / _replicate_inflation(sample.replicates, within)
-    members = np.split(np.argsort(studies, kind="stable"), np.cumsum(np.bincount(studies))[:-1])
+    members = _alike_in_length(studies)
     shapes = [_smooth_shapes(columns[rows] / np.sqrt(len(sample.numeric) or 1)) for rows in members]
     weighted = np.column_stack([design, target]) * np.sqrt(weights)[:, None]
-    trials = []
-    for share in _SMOOTH_SHARES:
+    gram = weighted.T @ weighted
+
+    def likeliest_with(share: float) -> tuple[float, sparse.csr_array, np.ndarray]:
         directions, variances = _directions(members, shapes, share, weights)
-        gram, along = weighted.T @ weighted, directions @ weighted
-        for ratio in _VARIANCE_RATIOS:
-            trials.append((_deviance(gram, along, ratio * variances, weights.sum()), directions, ratio * variances))
-    _, directions, variances = min(trials, key=lambda trial: trial[0])
+        along = directions @ weighted
+        deviances = [_deviance(gram, along, ratio * variances, weights.sum()) for ratio in _VARIANCE_RATIOS]
+        return min(deviances), directions, _VARIANCE_RATIOS[int(np.argmin(deviances))] * variances
+
+    _, directions, variances = min(map(likeliest_with, _SMOOTH_SHARES), key=lambda trial: trial[0])
     kept = np.flatnonzero(variances > _NEGLIGIBLE)
     return StudyEffects(weights, directions[kept], variances[kept])
 
 
+def _alike_in_length(studies: np.ndarray) -> list[np.ndarray]:
+    """The rows of every study, as one (study, test) array for each length, so that those are worked on together."""
+    order, lengths = np.argsort(studies, kind="stable"), np.bincount(studies)
+    starts = np.cumsum(lengths) - lengths
+    return [order[starts[lengths == length, None] + np.arange(length)] for length in np.unique(lengths[lengths > 0])]
+
+
 def _smooth_shapes(points: np.ndarray) -> np.ndarray:
-    """A few columns whose products give the Gaussian likeness of one study's tests: a pivoted Cholesky factor."""
-    shapes, unexplained = np.zeros((len(points), min(len(points), _MOST_DIRECTIONS))), np.ones(len(points))
-    for rank in range(shapes.shape[1]):
-        pivot = int(np.argmax(unexplained))
-        if unexplained[pivot] < 1e-3:
-            return shapes[:, :rank]
-        likeness = np.exp(-((points - points[pivot]) ** 2).sum(axis=1) / 2)
-        shapes[:, rank] = (likeness - shapes @ shapes[pivot]) / np.sqrt(unexplained[pivot])
-        unexplained -= shapes[:, rank] ** 2
+    """For each study, a few columns whose products give the Gaussian likeness of its tests: a pivoted Cholesky factor."""
+    n_studies, n_tests, _ = points.shape
+    shapes, unexplained = np.zeros((n_studies, n_tests, min(n_tests, _MOST_DIRECTIONS))), np.ones((n_studies, n_tests))
+    for rank in range(shapes.shape[2]):
+        pivots = np.arange(n_studies), np.argmax(unexplained, axis=1)
+        if not (is_open := unexplained[pivots] >= _EXPLAINED).any():
+            return shapes[:, :, :rank]
+        likeness = np.exp(-((points - points[pivots][:, None]) ** 2).sum(axis=2) / 2)
+        left = likeness - (shapes @ shapes[pivots][:, :, None])[:, :, 0]
+        shapes[is_open, :, rank] = left[is_open] / np.sqrt(unexplained[pivots][is_open, None])
+        unexplained -= shapes[:, :, rank] ** 2
     return shapes
 
 
@@ -138,14 +151,16 @@ def _directions(
 ) -> tuple[sparse.csr_array, np.ndarray]:
     units, places, variances = [], [], []
     for rows, shape in zip(members, shapes, strict=True):
-        parts = np.column_stack([np.full(len(rows), np.sqrt(1 - smooth_share)), np.sqrt(smooth_share) * shape])
-        vectors, sizes, _ = np.linalg.svd(parts * np.sqrt(weights[rows])[:, None], full_matrices=False)
-        units += list(vectors.T)
-        places += [rows] * len(sizes)
-        variances.append(sizes**2)
-    starts = np.cumsum([0, *map(len, places)])
-    directions = sparse.csr_array((np.concatenate(units), np.concatenate(places), starts), (len(units), len(weights)))
-    return directions, np.concatenate(variances)
+        parts = np.full((*rows.shape, 1), np.sqrt(1 - smooth_share))
+        if smooth_share:
+            parts = np.concatenate([parts, np.sqrt(smooth_share) * shape], axis=2)
+        vectors, sizes, _ = np.linalg.svd(parts * np.sqrt(weights[rows])[:, :, None], full_matrices=False)
+        units.append(vectors.mT.ravel())
+        places.append(np.repeat(rows.astype(np.int32), sizes.shape[1], axis=0))
+        variances.append(sizes.ravel() ** 2)
+    starts = np.cumsum(np.concatenate([[0], *(np.full(len(each), each.shape[1]) for each in places)]), dtype=np.int32)
+    entries = np.concatenate(units), np.concatenate([each.ravel() for each in places]), starts
+    return sparse.csr_array(entries, (len(starts) - 1, len(weights))), np.concatenate(variances)
 
 
 def _deviance(gram: np.ndarray, along: np.ndarray, variances: np.ndarray, count: float) -> float:

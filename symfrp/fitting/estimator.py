@@ -130,6 +130,12 @@ def checkpointed(model: Any, folder: Path) -> Any:
     return clone(model).set_params(checkpoint=folder) if can_save else model
 
 
+def with_workers(model: Any, n_jobs: int) -> Any:
+    """A copy of the model. If it is symfrp's own and can share its work, it does so among this many threads."""
+    can_share = isinstance(model, EquationRegressor) and "n_jobs" in model.get_params()
+    return clone(model).set_params(n_jobs=n_jobs) if can_share else clone(model)
+
+
 def place_within(sizes: Sequence[int], most: int) -> int:
     """In a front, smallest first: the largest member that has at most so many nodes, or else the smallest."""
     return max(bisect_right(sizes, most) - 1, 0)

@@ -21,7 +21,6 @@ from symfrp.gep.finishing.candidates import (
 from symfrp.gep.finishing.consensus import in_order_of_preference
 from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.finishing.front import Member, printed_front
-from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.search.constraints import Constraints
 from symfrp.gep.search.pinned import PinnedFrame
 from symfrp.gep.search.problem import Link, Loss, Problem
@@ -88,18 +87,21 @@ def search_front(
     problems = [searched[link] for link in links]
     outcome = run_in_lockstep(problems, _steered(settings, problems), run_seeds, budget)
 
-    with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
-        candidates: list[Candidate] = []
-        preferred: Iterator[Multigene] = iter(())
+    runs = {link: [run for run, own in zip(outcome.runs, links, strict=True) if own == link] for link in whole}
+    blocks = {link: Blocks(problem) for link, problem in whole.items()}
+
+    def candidates() -> Iterator[Candidate]:
+        """One at a time, since each holds columns as long as the table."""
         for link in whole:
-            runs = [run for run, run_link in zip(outcome.runs, links, strict=True) if run_link == link]
-            blocks = Blocks(whole[link])
-            candidates += candidates_from(merged_front(runs), searched[link], blocks)
-            if is_clause:
-                preferred = in_order_of_preference(runs, searched[link], blocks, rng)
-        if not (constraints.trends or constraints.required):  # or the better model might yet fail its proof
-            candidates = unbeaten(candidates)
-        front, chosen = printed_front([each.model for each in candidates], max_size or math.inf, preferred)
+            yield from candidates_from(merged_front(runs[link]), searched[link], blocks[link])
+
+    with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
+        # Under a constraint, the better model might yet fail its proof.
+        may_sift = len(whole) > 1 and not (constraints.trends or constraints.required)
+        models = (each.model for each in (unbeaten(candidates) if may_sift else candidates()))
+        clause = links[0]
+        preferred = in_order_of_preference(runs[clause], searched[clause], blocks[clause], rng) if is_clause else ()
+        front, chosen = printed_front(models, max_size or math.inf, preferred)
     return Found(front, chosen, outcome)
 
 

@@ -8,6 +8,7 @@ from symfrp.assess.explanation import Shap
 from symfrp.columns import is_category
 from symfrp.report.style import COLOURS, dots, name_levels, panels, short
 
+_MOST_NUMBERED = 16
 _MOST_IN_MATRIX = 8
 
 
@@ -47,12 +48,14 @@ def plot_scatter_matrix(numbers: pd.DataFrame) -> Figure:
 
 def plot_matrix(table: pd.DataFrame, label: str, is_signed: bool = False) -> Figure:
     """A heat map of a square table."""
-    figure, (axes,) = panels(1, width=3 + 0.55 * len(table), height=2 + 0.5 * len(table))
+    # Beyond sixteen the cells hold no numbers, and need only room for their names.
+    cells = max(min(len(table), _MOST_NUMBERED), 0.36 * len(table))
+    figure, (axes,) = panels(1, width=3 + 0.55 * cells, height=2 + 0.5 * cells)
     image = axes.imshow(table, **({"cmap": "PuOr", "vmin": -1, "vmax": 1} if is_signed else {"cmap": "Blues"}))
     names = [short(each, 22) for each in table.index]
     axes.set_xticks(range(len(table)), names, rotation=45, ha="right")
     axes.set_yticks(range(len(table)), names)
-    for (row, column), value in np.ndenumerate(table.to_numpy() if len(table) <= 16 else np.empty((0, 0))):
+    for (row, column), value in np.ndenumerate(table.to_numpy() if len(table) <= _MOST_NUMBERED else np.empty((0, 0))):
         if np.isfinite(value):
             is_dark = sum(image.to_rgba(value)[:3]) < 1.4
             axes.text(

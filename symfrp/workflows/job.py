@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from threadpoolctl import threadpool_limits
+
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.files import PathLike, write_atomically
 from symfrp.report.document import Document
@@ -102,14 +104,20 @@ def run_job(job: Job, spec: JobSpec, listener: Listener | None = None, study: Pa
         saved_work=out and out / UNFINISHED,
     )
     if out is None:
-        return Outcome(job.run(spec, context), None)
+        return Outcome(_run(job, spec, context), None)
     is_own_study = study is not None and study.resolve() == (out / spec.study_file).resolve()
     with _folder(job, spec, out, spec.force, study if is_own_study else None) as folder:
-        result = job.run(spec, context)
+        result = _run(job, spec, context)
         _fill(folder, result)
         if isinstance(spec, Fitting):  # another job's unfinished work is not this one's to clear
             shutil.rmtree(out / UNFINISHED, ignore_errors=True)
     return Outcome(result, folder)
+
+
+def _run(job: Job, spec: JobSpec, context: RunContext) -> Result:
+    # The matrices are small, so BLAS's threads would only spin on the cores that the workers need.
+    with threadpool_limits(1):
+        return job.run(spec, context)
 
 
 def _folder(job: Job, spec: JobSpec, out: Path, force: bool, own_study: Path | None = None) -> ResultFolder:

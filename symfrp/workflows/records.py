@@ -11,6 +11,9 @@ from symfrp.errors import as_option, reworded
 from symfrp.files import write_atomically
 from symfrp.fitting.folds import Folds
 
+MOST_WORKBOOK_ROWS = 5_000
+"""For the workbook in a job's folder. Each row holds a score of live formulas, and the CSV beside it has every test."""
+
 
 def write_json(content: dict[str, Any], file: Path) -> None:
     """Indented, and with any setting in a note worded as its option."""

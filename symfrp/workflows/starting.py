@@ -13,17 +13,17 @@ if TYPE_CHECKING:
 
 _MOST_EARLY_WORKERS = 3
 """Each takes some 300 MB, and only a comparison has work for more."""
-_BYTES_A_ROW = 100
+_BYTES_A_ROW = 50
 
 
 def job_for(spec: JobSpec) -> "Job":
     """The job that takes this Spec."""
     from joblib import effective_n_jobs
 
-    from symfrp.workers import MOST_ROWS_FOR_WORKERS, start_workers
+    from symfrp.workers import MOST_ROWS_TO_SHARE, start_workers
 
     has_figures = spec.out is not None and getattr(spec, "report", True)
-    if (has_figures or _will_search(spec)) and _rough_length(spec.file) <= MOST_ROWS_FOR_WORKERS:
+    if (has_figures or _will_search(spec)) and _rough_length(spec.file) <= MOST_ROWS_TO_SHARE:
         count = min(effective_n_jobs(spec.workers) - 1, _MOST_EARLY_WORKERS)
         start_workers(count, partial(_warm_up, spec.command, _will_search(spec)))
     return _loaded(spec.command)

@@ -1,7 +1,7 @@
 """Which chromosomes are worth finishing, as models with tidy terms."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from symfrp.gep.finishing.design import Blocks, Design
@@ -51,14 +51,10 @@ def candidates_from(chosen: Iterable[Chromosome], searched: Problem, blocks: Blo
             yield Candidate(model, chromosome.size, chromosome.cost)
 
 
-def unbeaten(candidates: Sequence[Candidate]) -> list[Candidate]:
+def unbeaten(candidates: Callable[[], Iterable[Candidate]]) -> Iterator[Candidate]:
     """Leave out a model when a clearly smaller one of the other link fits better: rounding it would be wasted."""
-    return [each for each in candidates if not any(_beats(other, each) for other in candidates)]
-
-
-def _beats(first: Candidate, second: Candidate) -> bool:
-    return (
-        first.model.design.problem.link != second.model.design.problem.link
-        and first.size + SIZE_ALLOWANCE <= second.size
-        and first.model.loss < second.model.loss
-    )
+    rivals = [(each.model.design.problem.link, each.size, each.model.loss) for each in candidates()]
+    for each in candidates():
+        others = ((size, loss) for link, size, loss in rivals if link != each.model.design.problem.link)
+        if not any(size + SIZE_ALLOWANCE <= each.size and loss < each.model.loss for size, loss in others):
+            yield each

@@ -13,7 +13,7 @@ from symfrp.gep.finishing.terms import Term
 from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, INEXACT_PRIOR_SCALE, LEVEL_PRIOR_SCALE, solve_shrunk
 from symfrp.gep.search.problem import Problem
 
-_MOST_CELLS = 2_000_000
+_MOST_CELLS = 1_000_000
 
 
 class Block(NamedTuple):

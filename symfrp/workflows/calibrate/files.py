@@ -11,7 +11,7 @@ from symfrp.report.page import write_page
 from symfrp.workflows.calibrate.document import FIGURES
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
-from symfrp.workflows.records import account_for_tests, records, tests_table, write_json
+from symfrp.workflows.records import MOST_WORKBOOK_ROWS, account_for_tests, records, tests_table, write_json
 
 REPORT = "calibration.html"
 _PREFIX = "margin-"
@@ -31,7 +31,9 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
     """Both equations in three forms each, every number in calibration.json, and the report."""
     for equation in (result.characteristic, result.design):
         equation.save(draft / f"{equation.kind}.toml")
-        to_excel(equation, draft / f"{equation.kind}.xlsx", data=tests_table(result.tests))
+        to_excel(
+            equation, draft / f"{equation.kind}.xlsx", data=tests_table(result.tests), most_rows=MOST_WORKBOOK_ROWS
+        )
         to_latex(equation, draft / f"{equation.kind}.tex")
     write_json(calibration_record(result), draft / "calibration.json")
     if result.spec.report:

@@ -4,13 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from symfrp.assess import Entrant, cross_validate
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS, Split, hold_out
 from symfrp.data import TestData
 from symfrp.errors import InputError, quoted, setting
-from symfrp.fitting.estimator import EquationRegressor
+from symfrp.fitting.estimator import EquationRegressor, with_workers
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, assign_folds
 from symfrp.runtime.context import RunContext
 from symfrp.workflows import compare_tables as tables
@@ -137,9 +136,7 @@ def _with_appraisal(result: Comparison) -> Comparison:
     equations = [name for name in ranked if isinstance(result.models.get(name), EquationRegressor)]
     name, equation, front = (equations or ranked)[0], None, None
     if equations:
-        fitted = clone(result.models[name])
-        if "n_jobs" in fitted.get_params():
-            fitted.set_params(n_jobs=result.spec.workers)
+        fitted = with_workers(result.models[name], result.spec.workers)
         fitted.fit(tests.inputs, tests.target, groups=tests.studies)
         equation = with_conditions(replace(fitted.equation_, safe_side=safe_side), tests)
         front = getattr(fitted, "front_", None)

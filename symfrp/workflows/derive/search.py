@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from joblib import effective_n_jobs
-from sklearn.base import clone
 
 from symfrp.assess.fold_fits import whole_or_nothing
 from symfrp.data import TestData
@@ -16,7 +15,7 @@ from symfrp.data.selection import without_inputs
 from symfrp.equation.file import as_toml
 from symfrp.errors import quoted, setting
 from symfrp.files import write_atomically
-from symfrp.fitting.estimator import checkpointed
+from symfrp.fitting.estimator import checkpointed, with_workers
 from symfrp.fitting.gaps import idle_inputs
 from symfrp.gep import GEPRegressor
 from symfrp.gep.search.watching import watched_by
@@ -30,9 +29,7 @@ from symfrp.workflows.derive.spec import DeriveSpec
 
 def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, context: RunContext) -> Any:
     """A copy with the context's workers and saved work. Its `max_time` is cut to leave the folds their share."""
-    copy = clone(checkpointed(model, context.saved_work) if context.saved_work else model)
-    if "n_jobs" in model.get_params():
-        copy.set_params(n_jobs=context.workers)
+    copy = with_workers(checkpointed(model, context.saved_work) if context.saved_work else model, context.workers)
     if isinstance(copy, GEPRegressor) and copy.max_time is not None:
         copy.check_settings()
         workers = effective_n_jobs(context.workers)

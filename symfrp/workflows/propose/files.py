@@ -19,7 +19,7 @@ from symfrp.workflows.propose import evidence
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.rivals import contest_table
 from symfrp.workflows.propose.summary import verdict
-from symfrp.workflows.records import describe_tests, records, tests_table, write_json
+from symfrp.workflows.records import MOST_WORKBOOK_ROWS, describe_tests, records, tests_table, write_json
 from symfrp.workflows.scoring import metric_name, unseen
 
 FILES = (
@@ -41,7 +41,7 @@ def write_proposal(result: Proposal, draft: Path) -> None:
         if equation is not None:
             equation.save(draft / f"{name}.toml")
     write_front(result.derivation and result.derivation.front, draft)
-    to_excel(result.clause, draft / "calculator.xlsx", data=tests_table(result.tests))
+    to_excel(result.clause, draft / "calculator.xlsx", data=tests_table(result.tests), most_rows=MOST_WORKBOOK_ROWS)
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")
     write_page(

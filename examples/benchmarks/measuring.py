@@ -1,0 +1,55 @@
+"""The time and the memory of a program, with any workers that it starts."""
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+import symfrp
+
+COMMAND = (sys.executable, "-m", "symfrp")
+_BETWEEN_READINGS = 0.2
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+    """The peak of all its processes together, counting a shared page once."""
+
+
+def as_installed() -> None:
+    """pip compiles a package's bytecode, which a checkout may lack."""
+    compileall.compile_dir(Path(symfrp.__file__).parent, quiet=1)
+
+
+def cost_of(*command: object, cwd: Path | None = None, **environment: str) -> Cost:
+    with tempfile.TemporaryFile() as errors:
+        start, peak = time.perf_counter(), 0
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
+        with subprocess.Popen(list(map(str, command)), cwd=cwd, env=os.environ | environment, **streams) as process:
+            while process.returncode is None:
+                peak = max(peak, _bytes_held(process.pid))
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_BETWEEN_READINGS)
+            seconds = time.perf_counter() - start
+        if process.returncode:
+            errors.seek(0)
+            raise RuntimeError(errors.read().decode()[-2000:])
+    return Cost(seconds, peak / 2**20)
+
+
+def _bytes_held(process_id: int) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        first = psutil.Process(process_id)
+        for process in (first, *first.children(recursive=True)):
+            memory = process.memory_full_info()
+            total += getattr(memory, "pss", memory.rss)  # only Linux has the first
+    return total
