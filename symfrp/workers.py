@@ -5,6 +5,7 @@ some over once a worker is ready. The workers stay for the next job, until they 
 """
 
 import contextlib
+import math
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from symfrp.garbage import collect_garbage_seldom
 
@@ -131,3 +132,5 @@ def _in_folder(folder: Path, work: Callable[[], Outcome]) -> Outcome:
 def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the first one's to handle
     collect_garbage_seldom()
+    # loky would take the libraries that later tasks import for a leak, and start the worker afresh.
+    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf

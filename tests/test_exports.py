@@ -17,6 +17,7 @@ from symfrp.algebra.latex import as_latex, as_latex_lines
 from symfrp.algebra.parser import parse_formula
 from symfrp.equation import Lookup, Quantity, Step, Variable
 from symfrp.export import to_csv, to_excel, to_latex, to_python
+from symfrp.export.calculator_sheet import example_inputs
 from symfrp.export.cell_formulas import INSIDE, OUTSIDE
 from symfrp.export.latex import as_document
 
@@ -241,3 +242,11 @@ def test_a_line_broken_inside_brackets_keeps_them():
         r"\\Big[lr]|\{\}| |\\(?=max)", "", text.replace(r"\,", "*").replace(r"\times", "*").replace(r"\div", "/")
     )
     assert plain == f"max(b,({total})/(b*({total})))".replace(" ", "")
+
+
+def test_a_long_table_can_be_thinned_and_the_sheet_says_so(tmp_path):
+    clause, beams = Equation.load("csa-s806-12-shear"), 30
+    table = pd.concat([example_inputs(clause, None)] * beams, ignore_index=True).assign(number=range(beams))
+    to_excel(clause, tmp_path / "few.xlsx", data=table, most_rows=4)
+    sheet = pd.read_excel(tmp_path / "few.xlsx", "Data", engine="openpyxl")
+    assert list(sheet["number"]) == [0, 10, 19, 29] and sheet.columns[-1].startswith("These are 4 of the 30 tests")

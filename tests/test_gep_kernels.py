@@ -4,10 +4,12 @@ import importlib
 import inspect
 import pkgutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from builders import simulated_beams
+from filelock import FileLock
 from kernels import from_python
 from numba.extending import is_jitted
 
@@ -29,6 +31,7 @@ from symfrp.gep.kernels.population import empty_population
 from symfrp.gep.kernels.scoring import score_population
 from symfrp.gep.kernels.whitening import whiten
 from symfrp.gep.kernels.workspace import make_workspace
+from symfrp.gep.search import loading
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
@@ -143,3 +146,22 @@ def test_the_cache_digest_covers_every_file_that_holds_a_kernel():
     kernels = [each for module in modules for each in vars(module).values() if is_jitted(each)]
     files = {Path(inspect.getfile(kernel.py_func)) for kernel in kernels}
     assert len(files) > 10 and files <= set(SOURCES)
+
+
+def test_a_kernel_that_another_process_is_compiling_is_left_to_last(problem, tmp_path, monkeypatch):
+    calls = []
+
+    class Kernel:
+        def __init__(self, name):
+            self.__name__, self.signatures, self.stats = name, [], SimpleNamespace(cache_path=str(tmp_path))
+
+        def __call__(self, *_):
+            calls.append(self.__name__)
+            self.signatures.append(None)
+            if len(calls) == 3:
+                elsewhere.release()
+
+    monkeypatch.setattr(loading, "_KERNELS", [Kernel(name) for name in "abcd"])
+    (elsewhere := FileLock(tmp_path / "a.lock")).acquire()
+    loading.load_kernels(problem, Settings(60, 1, 1, FUNCTIONS, {}), None)
+    assert calls == list("bcda")

@@ -31,7 +31,11 @@ from symfrp.workflows.scoring import Score, folds_for, score
 
 MODELS = {
     "symfrp": lambda seed: GEPRegressor(random_state=seed),
-    "symfrp-short": lambda seed: GEPRegressor(max_evaluations=20_000, random_state=seed),
+    "symfrp-100": lambda seed: GEPRegressor(max_evaluations=100, n_runs=1, population_size=10, random_state=seed),
+    "symfrp-500": lambda seed: GEPRegressor(max_evaluations=500, n_runs=1, population_size=30, random_state=seed),
+    "symfrp-2000": lambda seed: GEPRegressor(max_evaluations=2_000, n_runs=1, random_state=seed),
+    "symfrp-8000": lambda seed: GEPRegressor(max_evaluations=8_000, random_state=seed),
+    "symfrp-160000": lambda seed: GEPRegressor(max_evaluations=160_000, random_state=seed),
     "operon-logged": lambda seed: Operon(random_state=seed),
     "operon-raw": lambda seed: Operon(logged=False, random_state=seed),
     "rils-rols": lambda seed: RilsRols(random_state=seed),
@@ -119,6 +123,8 @@ def plot(summary: pd.DataFrame, file: Path) -> None:
         for model, row in summary.iterrows():
             axes.scatter(row[cost], row["geometric mean"], label=model)
         axes.set(xlabel=label, xscale="log" if cost == "seconds" else "linear")
+    curve = summary[summary.index.str.startswith("symfrp")].sort_values("seconds")
+    figure.axes[0].plot(curve["seconds"], curve["geometric mean"], color="grey", zorder=0)
     figure.axes[0].set_ylabel("Log error on unseen studies, geometric mean")
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right center")
     figure.savefig(file, dpi=150)

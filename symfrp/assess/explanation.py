@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from symfrp.assess.shapley import shapley_interactions
 from symfrp.columns import is_category
 from symfrp.errors import InputError
 from symfrp.fitting.scores import log_error, rmse
@@ -113,29 +114,39 @@ class Shap:
 
 def shap_values(predict: Predict, inputs: pd.DataFrame, first: int = 0, seed: int = 0) -> Shap:
     """For the row at position `first` and a sample of the others, against a sample of the tests."""
-    import shap
-
     codes, rng = _Codes(inputs), np.random.default_rng(seed)
     others = np.delete(np.arange(len(inputs)), first)
     rows, background = (
         np.append(first, rng.permutation(others)[: _EXPLAINED - 1]),
         rng.permutation(len(inputs))[:_BACKGROUND],
     )
-    # SHAP is shown row numbers, not values: it misallots the shares when an input looks the same in every row.
-    cells = codes.matrix[np.concatenate([rows, background])]
+
+    def model(points: np.ndarray) -> np.ndarray:
+        return np.asarray(predict(codes.table(points)), dtype=float)
+
+    explained, reference = codes.matrix[rows], codes.matrix[background]
+    base = float(model(reference).mean())
+    if inputs.shape[1] > MOST_EXACT_INPUTS:
+        return Shap(inputs.iloc[rows], base, _sampled_shap(model, explained, reference, rng), None)
+    pairs = shapley_interactions(model, explained, reference)
+    return Shap(inputs.iloc[rows], base, pairs.sum(axis=2), pairs if inputs.shape[1] > 1 else None)
+
+
+def _sampled_shap(
+    model: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, background: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    import shap
+
+    # It is shown row numbers, not values: it misallots the shares when an input looks the same in every row.
+    cells = np.vstack([rows, background])
     explained, reference = np.split(np.indices(cells.shape, dtype=float)[0], [len(rows)])
     masker = shap.maskers.Independent(reference, max_samples=_BACKGROUND)
 
-    def model(numbers: np.ndarray) -> np.ndarray:
-        return np.asarray(predict(codes.table(np.take_along_axis(cells, numbers.astype(int), axis=0))), dtype=float)
+    def by_row_numbers(numbers: np.ndarray) -> np.ndarray:
+        return model(np.take_along_axis(cells, numbers.astype(int), axis=0))
 
-    base = float(model(reference).mean())
-    if not 1 < inputs.shape[1] <= MOST_EXACT_INPUTS:
-        with borrowed_generators(rng):
-            explainer = shap.PermutationExplainer(model, masker)
-            return Shap(inputs.iloc[rows], base, explainer(explained, max_evals=600, silent=True).values, None)
-    pairs = shap.ExactExplainer(model, masker)(explained, interactions=True, silent=True).values
-    return Shap(inputs.iloc[rows], base, pairs.sum(axis=2), pairs)
+    with borrowed_generators(rng):
+        return shap.PermutationExplainer(by_row_numbers, masker)(explained, max_evals=600, silent=True).values
 
 
 def permutation_importance(predict: Predict, inputs: pd.DataFrame, target: Any, seed: int = 0) -> pd.Series:

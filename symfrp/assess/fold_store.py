@@ -1,6 +1,7 @@
 """Finished folds kept on disk, so that an interrupted run resumes."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,14 +49,23 @@ class FoldStore:
 
     def files_for(self, jobs: Sequence[FoldJob]) -> list[Path]:
         """Each job's file, named by a hash of the job, so that a changed job never finds an old fit."""
-        tables = {id(table): table for job in jobs for table in (job.inputs, job.target)}  # jobs share a few
-        digests = {key: joblib.hash((table.to_csv(), str(table.dtypes)), "sha1") for key, table in tables.items()}
+        digests: dict[int, str] = {}
+
+        def digest(part: Any, content: Callable[[Any], Any]) -> str:
+            """The jobs share most of their parts."""
+            if id(part) not in digests:
+                digests[id(part)] = "" if part is None else joblib.hash(content(part), "sha1")
+            return digests[id(part)]
 
         def file_for(job: FoldJob) -> Path:
-            labels = job.studies, *(astuple(job.imputer) if job.imputer else ())
-            text = repr([None if each is None else list(each) for each in labels])  # an array's own repr is abridged
-            data = digests[id(job.inputs)], digests[id(job.target)], text, job.train.tobytes()
-            return self.folder / f"{joblib.hash((software_digest(), clone(job.model), *data), 'sha1')}.npz"
+            parts = [
+                software_digest(),
+                digest(job.model, clone),
+                *(digest(table, lambda each: (each.to_csv(), str(each.dtypes))) for table in (job.inputs, job.target)),
+                digest(job.studies, _as_text),
+                digest(job.imputer, lambda each: [_as_text(labels) for labels in astuple(each)]),
+            ]
+            return self.folder / f"{hashlib.sha1(repr(parts).encode() + job.train.tobytes()).hexdigest()}.npz"
 
         return [file_for(job) for job in jobs]
 
@@ -74,3 +84,7 @@ class FoldStore:
         text = b"" if fit.equation is None else as_toml(fit.equation).encode()
         front = {"sizes": np.array(list(fit.front), dtype=int), "front": np.array(list(fit.front.values()))}
         save_work(file, {"predicted": fit.predicted, "equation": np.frombuffer(text, dtype=np.uint8), **front})
+
+
+def _as_text(labels: Any) -> str:
+    return repr(None if labels is None else list(labels))  # an array's own repr is abridged

@@ -1,8 +1,8 @@
 """Fingerprints of the software, so that work saved by one installation is never taken for another's."""
 
 import hashlib
+import sys
 from functools import cache
-from importlib.metadata import distributions
 from pathlib import Path
 
 import joblib
@@ -17,4 +17,6 @@ def source_digest() -> str:
 @cache
 def software_digest() -> str:
     """Changes with symfrp's source, and with the version of any installed library."""
-    return joblib.hash((source_digest(), sorted(f"{each.name} {each.version}" for each in distributions())))
+    # The name of a library's record holds its version, and reading every record would take far longer.
+    libraries = sorted(record.name for folder in sys.path for record in Path(folder).glob("*.*-info"))
+    return joblib.hash((source_digest(), libraries))

@@ -7,6 +7,7 @@ import numpy as np
 from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.kernels.workspace import make_workspace
 from symfrp.gep.search.history import empty_history, with_record
+from symfrp.gep.search.loading import load_kernels
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings
@@ -57,6 +58,7 @@ def evolve(
     rng.bit_generator.state = run.generator
     work = make_workspace(problem.arrays, *settings.shape(problem))
     work.seen_keys[: len(run.seen_keys)] = run.seen_keys
+    load_kernels(problem, settings, work)
     toolbox = make_toolbox(problem, settings, rng, work)
 
     resumable, lengths = run, list[float]()
