@@ -6,8 +6,11 @@ some over once a worker is ready. The workers stay for the next job, until they 
 
 import contextlib
 import math
+import multiprocessing
+import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from functools import partial
@@ -39,11 +42,14 @@ _here = threading.Lock()
 
 def start_workers(count: int, warm_up: Callable[[], object]) -> None:
     """See that there are so many, without waiting for them. A new one calls `warm_up` before it takes any task."""
-    if not is_local():
+    # A process that is itself in somebody's pool has no spare core, and may be forbidden children.
+    if not is_local() or multiprocessing.current_process().name != "MainProcess":
         return
-    with _change:
+    with _change, _in_environment(_SAFE_PATH):  # loky also starts a process of its own
         while len(_started) < count:
-            worker = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, initializer=_prepare, env=_ONE_THREAD | _SAFE_PATH)
+            worker = ProcessPoolExecutor(
+                1, timeout=_IDLE_SECONDS, initializer=partial(_prepare, os.getpid()), env=_ONE_THREAD | _SAFE_PATH
+            )
             _started.append(worker)
             worker.submit(warm_up).add_done_callback(partial(_hand_back, worker))
 
@@ -58,8 +64,7 @@ def stop_workers() -> None:
     """End them now, whatever they are doing."""
     with _change:
         stopped = _started.copy()
-        _started.clear()
-        _ready.clear()
+        _forget_workers()
     for worker in stopped:
         worker.shutdown(kill_workers=True)
 
@@ -84,6 +89,17 @@ def share_out(
 def task(function: Callable[..., Any], *arguments: Any) -> Any:
     """For joblib. The arguments travel inside the task, or Dask would park them on one worker and lose them with it."""
     return joblib.delayed(partial(function, *arguments))()
+
+
+@contextlib.contextmanager
+def _in_environment(variables: dict[str, str]) -> Iterator[None]:
+    added = variables.keys() - os.environ.keys()
+    os.environ.update({name: variables[name] for name in added})
+    try:
+        yield
+    finally:
+        for name in added:
+            del os.environ[name]
 
 
 def _numbered(run: Callable[[Any], Outcome], number: int, work: Callable[[], Outcome]) -> tuple[int, Outcome]:
@@ -125,12 +141,30 @@ def _hand_back(worker: ProcessPoolExecutor, finished: Future[Any]) -> None:
 
 def _in_folder(folder: Path, work: Callable[[], Outcome]) -> Outcome:
     """A worker outlives a job, and the next one's paths may start elsewhere."""
-    with contextlib.chdir(folder):
-        return work()
+    os.chdir(folder)
+    return work()
 
 
-def _prepare() -> None:
+def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the first one's to handle
     collect_garbage_seldom()
     # loky would take the libraries that later tasks import for a leak, and start the worker afresh.
     process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
+    if os.getppid() == parent:  # on Windows a launcher may stand between them
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _forget_workers() -> None:
+    _started.clear()
+    _ready.clear()
+
+
+if hasattr(os, "register_at_fork"):  # a forked copy of this process has no way to reach them
+    os.register_at_fork(after_in_child=_forget_workers)

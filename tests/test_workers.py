@@ -1,5 +1,6 @@
 """Tasks shared between this process and its workers."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -71,8 +72,9 @@ def test_a_worker_follows_the_working_folder(tmp_path, monkeypatch):
 def test_a_file_in_the_working_folder_does_not_stand_in_for_a_library(tmp_path, monkeypatch):
     for name in ("joblib", "pickle", "random"):
         (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
-    script = "from symfrp import workers as w; w.start_workers(1, int); w._started[0].submit(int).result()"
-    subprocess.run([sys.executable, "-P", "-c", script], cwd=tmp_path, check=True, timeout=120)
+    (script := tmp_path / "elsewhere" / "script.py").parent.mkdir()
+    script.write_text("from symfrp import workers as w; w.start_workers(1, int); w._started[0].submit(int).result()")
+    subprocess.run([sys.executable, script], cwd=tmp_path, check=True, timeout=120)
     assert not (tmp_path / "ran").exists()
 
 
@@ -98,3 +100,19 @@ def test_a_worker_gives_the_same_files_in_the_users_own_style(tmp_path):
     alone = files(1)
     wait_for_a_worker()
     assert files(2) == alone and b"#123456" in alone["parity.svg"]
+
+
+def test_a_worker_ends_when_its_parent_is_killed():
+    script = (
+        "import os; from symfrp import workers as w; w.start_workers(1, int);"
+        "print(w._started[0].submit(os.getpid).result(), flush=True); os.kill(os.getpid(), 9)"
+    )
+    # This returns only when nothing holds the output open any longer.
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert done.returncode and int(done.stdout) > 0
+
+
+def test_a_job_runs_inside_a_pool_of_the_users_own():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(start_workers, (1, int)) is None
+        assert len(pool.apply(processes)) == 1

@@ -15,6 +15,7 @@ from symfrp.garbage import collect_garbage_seldom
 from symfrp.projects.project import Project
 from symfrp.projects.runs import kill_with_children
 from symfrp.runtime.context import Listener
+from symfrp.workers import stop_workers
 from symfrp.workflows.job import run_job
 from symfrp.workflows.starting import job_for
 
@@ -47,6 +48,8 @@ def main(folder: str, job: str) -> None:
         _, written = run_job(job_for(spec), spec, messenger)
     except (InputError, OSError) as error:
         return messenger.send(error=str(error))
+    finally:
+        stop_workers()  # the app hears of the end only when this process exits
     if job == "derive":  # the choice was among the last derivation's equations
         project.set(equation=None)
     messenger.send(done=written.notes if written else [])

@@ -148,20 +148,25 @@ def save_figures(drawings: Mapping[str, Callable[[], Figure]], folder: Path, n_j
     """Draw each, write it as SVG and as 300 dpi PNG in `folder`/figures, and give the SVGs."""
     (folder / "figures").mkdir(exist_ok=True)
     style = {key: rcParams[key] for key in rcParams if key != "backend"}  # a worker has not seen the user's changes
-    tasks = [partial(_save, draw, folder / "figures", name, style) for name, draw in drawings.items()]
-    images = dict(share_out(tasks, n_jobs, is_thread_safe=False))
-    return {name: images[number] for number, name in enumerate(drawings)}
+    names, images = list(drawings), dict.fromkeys(drawings, b"")
+    tasks = [partial(_as_svg_and_png, draw, style) for draw in drawings.values()]
+    for number, (svg, png) in share_out(tasks, n_jobs, is_thread_safe=False):
+        (folder / "figures" / f"{names[number]}.svg").write_bytes(svg)
+        (folder / "figures" / f"{names[number]}.png").write_bytes(png)
+        images[names[number]] = svg
+    return images
 
 
-def _save(draw: Callable[[], Figure], folder: Path, name: str, style: Any) -> bytes:
+def _as_svg_and_png(draw: Callable[[], Figure], style: Any) -> tuple[bytes, bytes]:
+    png = io.BytesIO()
     with rc_context(style):
         figure = _laid_out(draw())
-        image = as_svg(figure)
-        (folder / f"{name}.svg").write_bytes(image)
+        svg = as_svg(figure)
         with _any_script():
-            figure.savefig(folder / f"{name}.png", dpi=PRINT_DPI, pil_kwargs={"compress_level": _PNG_EFFORT})
+            figure.savefig(png, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": _PNG_EFFORT})
+    figure.clear()
     FigureCanvasBase(figure)  # lets go of the large bitmap
-    return image
+    return svg, png.getvalue()
 
 
 def _laid_out(figure: Figure) -> Figure:

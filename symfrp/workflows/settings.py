@@ -116,7 +116,7 @@ class Search(Trends):
     max_size: int | None = option(None, "N", "The most nodes. Default: 40.", "search", ge=1)
     size: int | None = option(None, "N", "Take the front's largest member of at most N nodes.", "search", ge=1)
     max_evaluations: int | None = option(
-        None, "N", "Candidates to score in each fit. Default: 160,000.", "search", ge=1
+        None, "N", "Candidates to score in each fit. Default: until it stops improving.", "search", ge=1
     )
     link: str | None = option(
         None, "NAME", "mechanisms, product or sum. Default: mechanisms, if the headers state units.", "search"

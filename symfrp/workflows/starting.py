@@ -31,8 +31,16 @@ def job_for(spec: JobSpec) -> "Job":
 
 def result_of(spec: JobSpec) -> Any:
     """Run a job for Python's functions."""
+    from symfrp.workers import stop_workers
+
     job = job_for(spec)
-    return import_module("symfrp.workflows.job").run_job(job, spec).result
+    from symfrp.workflows.job import run_job
+
+    try:
+        return run_job(job, spec).result
+    except BaseException:
+        stop_workers()  # or a script that fails would wait for one that is still loading
+        raise
 
 
 def _loaded(command: str) -> "Job":
