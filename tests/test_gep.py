@@ -280,7 +280,7 @@ def test_extreme_inputs_give_finite_predictions(model, span):
 
 def test_a_default_search_ends_when_it_stops_improving_and_its_record_repeats_it():
     settled = GEPRegressor().fit(X, Y, groups=STUDY)
-    assert settled.stop_reason_ == "settled" and settled.n_evaluations_ < 80_000
+    assert settled.stop_reason_ == "settled" and settled.n_evaluations_ < 160_000
     recorded = settled.equation_.provenance["settings"]
     assert GEPRegressor(**recorded, n_jobs=2).fit(X, Y, groups=STUDY).front_.equals(settled.front_)
     told = GEPRegressor(max_evaluations=settled.n_evaluations_ + 4000).fit(X, Y, groups=STUDY)
@@ -298,4 +298,5 @@ def test_a_default_search_ends_when_it_stops_improving_and_its_record_repeats_it
     ],
 )
 def test_a_run_has_settled_when_two_generations_gain_under_one_per_cent(lengths, is_settled):
-    assert has_settled(SimpleNamespace(evidence=300), lengths) is is_settled
+    problem = SimpleNamespace(evidence=300, sample=range(400))
+    assert has_settled(problem, lengths, 2500) is is_settled and not has_settled(problem, lengths, 2400)

@@ -62,7 +62,7 @@ def evolve(
     toolbox = make_toolbox(problem, settings, rng, work)
 
     resumable, lengths = run, list[float]()
-    while (start := run.evaluations) < evaluations and not (may_settle and has_settled(problem, lengths)):
+    while (start := run.evaluations) < evaluations and not (may_settle and has_settled(problem, lengths, start)):
         generation_end = settings.generation_end(start)
         end = min(generation_end, evaluations)
         pool = toolbox.pool(toolbox.retune(run.population))

@@ -11,11 +11,11 @@ from symfrp.gep.search.problem import Problem
 
 _LEAST_SHARE = 0.01
 """A gain counts if it is worth this share of the error."""
-_LEAST_GAIN = 2.0
-"""With few tests it must also be what Akaike's criterion asks of one more constant, in twice a log likelihood."""
 _PATIENCE = 2
 """In generations. They grow by half, so the last two are more than half of the run."""
 _FEWEST_GENERATIONS = 4
+_LEAST_EFFORT = 1_000_000
+"""In trials times tests. On a small table a trial costs little, and a good form often comes after a long lull."""
 
 
 def shortest_length(problem: Problem, population: Population) -> float:
@@ -25,7 +25,8 @@ def shortest_length(problem: Problem, population: Population) -> float:
     return float(lengths.min(initial=math.inf, where=losses < CONSTRAINT_PENALTY**0.5))
 
 
-def has_settled(problem: Problem, lengths: Sequence[float]) -> bool:
+def has_settled(problem: Problem, lengths: Sequence[float], evaluations: int) -> bool:
     """From `shortest_length` after each generation so far."""
-    least_gain = max(2 * problem.evidence * _LEAST_SHARE, _LEAST_GAIN)
-    return len(lengths) >= _FEWEST_GENERATIONS and min(lengths[:-_PATIENCE]) - min(lengths) < least_gain
+    if len(lengths) < _FEWEST_GENERATIONS or evaluations * len(problem.sample) < _LEAST_EFFORT:
+        return False
+    return min(lengths[:-_PATIENCE]) - min(lengths) < 2 * problem.evidence * _LEAST_SHARE
