@@ -119,7 +119,8 @@ class AgeingFit:
             misses = _misses(self.tests.retention[rows], predicted, self.tests.censoring_limit, self.deviation)
             return np.sum(misses**2, axis=-1)
 
-        costs = cost(_LOG_SPEEDS)
+        # A few speeds at a time, since each needs a value for every specimen.
+        costs = np.concatenate([cost(some) for some in np.array_split(_LOG_SPEEDS, 20)])
         variance = self.deviation**2
         if (freedom := int((rows & ~self.tests.censored).sum()) - 1) >= 2:
             # A bend swells the scatter of the whole fit, which would hide the very points that show it.
@@ -210,7 +211,8 @@ def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviatio
     """Their squares add up to the likelihood's terms, since a censored specimen's is written as a square too."""
     predicted = np.nan_to_num(predicted)
     misses, is_censored = retention - predicted, np.isnan(retention)
-    misses[is_censored] = deviation * np.sqrt(-2 * special.log_ndtr((limit - predicted[is_censored]) / deviation))
+    shortfalls = (limit - predicted[..., is_censored]) / deviation
+    misses[..., is_censored] = deviation * np.sqrt(-2 * special.log_ndtr(shortfalls))
     return misses
 
 
