@@ -64,7 +64,7 @@ def to_excel(
     note = ""
     if most_rows is not None and len(table) > most_rows:
         note = (
-            f"These are {most_rows:,} of the {len(table):,} tests, evenly spaced. symfrp export --data writes them all."
+            f"These are {most_rows:,} of the {len(table):,} tests, evenly spaced. Export the equation to get them all."
         )
         table = table.iloc[np.linspace(0, len(table) - 1, most_rows).round().astype(int)]
     equation = equation.with_parameter_columns(table.columns)

@@ -51,7 +51,7 @@ def _rough_length(table: Any) -> int:
     """In rows, without reading it."""
     if isinstance(table, str | Path):
         return Path(table).stat().st_size // _BYTES_A_ROW if os.path.isfile(table) else 0  # noqa: PTH113
-    return getattr(table, "shape", (0,))[0]
+    return next(iter(getattr(table, "shape", ())), 0)
 
 
 def _will_search(spec: JobSpec) -> bool:
