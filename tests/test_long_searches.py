@@ -12,6 +12,10 @@ from test_cli import contents
 from symfrp import Equation, GEPRegressor, InputError, SearchStoppedWarning
 from symfrp.assess import cross_predict
 from symfrp.gep.search import rounds
+from symfrp.runtime.context import Listener
+from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.job import run_job
+from symfrp.workflows.starting import job_for
 
 BEAMS = simulated_beams()
 X, Y = BEAMS.iloc[:, 1:-1], BEAMS["V (kN)"]
@@ -165,3 +169,18 @@ def test_time_limits_are_refused_where_they_do_not_belong(derive, symfrp, tmp_pa
     study = 'format = 1\njob = "compare"\ndata = { file = "tests.csv", target = "V (kN)" }\n'
     (tmp_path / "mine.toml").write_text(study + 'models = [{ name = "gep", settings = { max_time = 1 } }]')
     assert symfrp("run", tmp_path / "mine.toml").refused("max_evaluations instead")
+
+
+def test_a_settled_search_that_is_stopped_while_scoring_is_not_told_to_set_a_limit(tmp_path):
+    class Stopper(Listener):
+        def show(self, section):
+            shown.extend(getattr(block, "text", "") for block in section.blocks)
+
+        def begin(self, stage, steps):
+            if stage.startswith("Scoring"):
+                raise KeyboardInterrupt
+
+    shown, spec = [], DeriveSpec.of({"file": X.assign(**{Y.name: Y}), "target": Y.name, "out": tmp_path / "out"})
+    with pytest.raises(KeyboardInterrupt):
+        run_job(job_for(spec), spec, Stopper())
+    assert shown[-1] == "To score and export it, run again with the same settings."

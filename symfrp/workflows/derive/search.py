@@ -82,9 +82,11 @@ def _keep_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: R
     if not file.is_file() or file.read_bytes() != text.encode():
         write_atomically(file := unused_path(file), text)
     limit = setting("max_evaluations", int(fitted.n_evaluations_))
+    # Runs that settle end at different counts, so no one limit repeats them.
+    how = "with the same settings" if fitted.stop_reason_ == "settled" else f"with {limit} as the only limit"
     advice = [
         Text(f"This is the best so far, saved as {file}. It has not been scored on unseen studies.", "warning"),
-        Text(f"To score and export it, run again with {limit} as the only limit."),
+        Text(f"To score and export it, run again {how}."),
     ]
     section = equation_section(equation)
     context.listener.show(replace(section, blocks=[*section.blocks, *advice]))
