@@ -50,7 +50,7 @@ def fit_each(
 ) -> list[Any]:
     """What `fit` gives for each job: a Fit, or why there is none.
 
-    With `any_models`, no two fits share a process, since other libraries hold the interpreter's lock or a global state.
+    With `any_models`, a process runs one fit at a time, since other libraries hold the interpreter's lock or a global state.
     """
     files = store.files_for(jobs) if store else []
     results: list[Any] = [store.load(file) for file in files] if store else [None] * len(jobs)

@@ -7,7 +7,7 @@ from symfrp.gep.regressor import GEPRegressor
 
 
 def rehearse() -> None:
-    """On a first run, this process so takes its share of the compiling."""
+    """On a first run, it also does part of the compiling."""
     sizes = np.random.default_rng(0).uniform(100, 500, (20, 2))
     inputs = pd.DataFrame(sizes, columns=["b (mm)", "d (mm)"])
     areas = pd.Series(sizes.prod(axis=1), name="A (mm2)")

@@ -1,18 +1,28 @@
-"""What the jobs' JSON and CSV files share."""
+"""What the jobs' files share."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from symfrp.data import TestData
+from symfrp.equation import Equation
 from symfrp.errors import as_option, reworded
+from symfrp.export import to_excel
 from symfrp.files import write_atomically
 from symfrp.fitting.folds import Folds
 
-MOST_WORKBOOK_ROWS = 5_000
-"""For the workbook in a job's folder. Each row holds a score of live formulas, and the CSV beside it has every test."""
+_MOST_WORKBOOK_ROWS = 5_000
+"""Each row holds a score of live formulas, which are slow to write and to open."""
+
+
+def write_equation_workbook(
+    equation: Equation, tests: TestData, file: Path, margins: Mapping[str, float] | None = None
+) -> None:
+    """The workbook of a job's folder: the calculator, and the tests that stand behind it."""
+    to_excel(equation, file, data=tests_table(tests), margins=margins, most_rows=_MOST_WORKBOOK_ROWS)
 
 
 def write_json(content: dict[str, Any], file: Path) -> None:

@@ -4,14 +4,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from symfrp.export import to_excel, to_latex
+from symfrp.export import to_latex
 from symfrp.report.document import figure_files
 from symfrp.report.figure_names import with_figure_prefix
 from symfrp.report.page import write_page
 from symfrp.workflows.calibrate.document import FIGURES
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
-from symfrp.workflows.records import MOST_WORKBOOK_ROWS, account_for_tests, records, tests_table, write_json
+from symfrp.workflows.records import account_for_tests, records, write_equation_workbook, write_json
 
 REPORT = "calibration.html"
 _PREFIX = "margin-"
@@ -31,9 +31,7 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
     """Both equations in three forms each, every number in calibration.json, and the report."""
     for equation in (result.characteristic, result.design):
         equation.save(draft / f"{equation.kind}.toml")
-        to_excel(
-            equation, draft / f"{equation.kind}.xlsx", data=tests_table(result.tests), most_rows=MOST_WORKBOOK_ROWS
-        )
+        write_equation_workbook(equation, result.tests, draft / f"{equation.kind}.xlsx")
         to_latex(equation, draft / f"{equation.kind}.tex")
     write_json(calibration_record(result), draft / "calibration.json")
     if result.spec.report:

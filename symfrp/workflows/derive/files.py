@@ -10,7 +10,7 @@ from symfrp.anfis import ANFISRegressor, to_fis
 from symfrp.equation.trends import WORDS
 from symfrp.equation.wording import kind_statement, readable_record
 from symfrp.errors import InputError
-from symfrp.export import to_excel, to_latex, write_csv
+from symfrp.export import to_latex, write_csv
 from symfrp.files import write_atomically
 from symfrp.gep import GEPRegressor
 from symfrp.regression import StepwiseRegressor
@@ -26,7 +26,7 @@ from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.edits import edit_record
 from symfrp.workflows.largest import largest_record
-from symfrp.workflows.records import MOST_WORKBOOK_ROWS, describe_tests, records, tests_table, write_json
+from symfrp.workflows.records import describe_tests, records, write_equation_workbook, write_json
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 
 FILES = ("equation.toml", "equation.xlsx", "equation.tex", "predictions.csv", "summary.json")
@@ -51,13 +51,7 @@ def write_derivation(result: Derivation, draft: Path) -> None:
     """The equation in three forms, its predictions, the summary and the report."""
     result.equation.save(draft / "equation.toml")
     write_front(result.front, draft)
-    to_excel(
-        result.equation,
-        draft / "equation.xlsx",
-        data=tests_table(result.tests),
-        margins=result.margins,
-        most_rows=MOST_WORKBOOK_ROWS,
-    )
+    write_equation_workbook(result.equation, result.tests, draft / "equation.xlsx", result.margins)
     to_latex(result.equation, draft / "equation.tex")
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from symfrp.export import to_excel, write_csv
+from symfrp.export import write_csv
 from symfrp.report.document import figure_files
 from symfrp.report.page import write_page
 from symfrp.report.paper import write_latex
@@ -19,7 +19,7 @@ from symfrp.workflows.propose import evidence
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.rivals import contest_table
 from symfrp.workflows.propose.summary import verdict
-from symfrp.workflows.records import MOST_WORKBOOK_ROWS, describe_tests, records, tests_table, write_json
+from symfrp.workflows.records import describe_tests, records, write_equation_workbook, write_json
 from symfrp.workflows.scoring import metric_name, unseen
 
 FILES = (
@@ -41,12 +41,11 @@ def write_proposal(result: Proposal, draft: Path) -> None:
         if equation is not None:
             equation.save(draft / f"{name}.toml")
     write_front(result.derivation and result.derivation.front, draft)
-    to_excel(result.clause, draft / "calculator.xlsx", data=tests_table(result.tests), most_rows=MOST_WORKBOOK_ROWS)
+    write_equation_workbook(result.clause, result.tests, draft / "calculator.xlsx")
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")
-    write_page(
-        result.document, draft / "proposal.html", result.spec.workers
-    )  # which also draws the figures that the others take
+    # The page comes first, since it draws the figures that the others take.
+    write_page(result.document, draft / "proposal.html", result.spec.workers)
     write_latex(result.document, draft / "proposal.tex")
     write_word(result.document, draft / "proposal.docx", {each.stem: each for each in draft.glob("figures/*.png")})
 
