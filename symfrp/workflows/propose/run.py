@@ -25,6 +25,7 @@ from symfrp.workflows.derive.run import with_limits
 from symfrp.workflows.derive.search import repeating_limits
 from symfrp.workflows.given_equations import as_equation
 from symfrp.workflows.job import Job
+from symfrp.workflows.meanings import with_meanings
 from symfrp.workflows.models import ready_for
 from symfrp.workflows.propose.baselines import baseline_models
 from symfrp.workflows.propose.document import proposal_document
@@ -118,14 +119,9 @@ def _subject_with_margin(spec: ProposeSpec, source: Source, context: RunContext)
         margin, own = subject.derivation.calibration, _calibration_of(subject.equation, spec, new_tests=False)
         calibrated = margin if isinstance(margin, str) else calibrating.run(own, context)
     if not isinstance(calibrated, str):
-        fractile, design = (_with_meanings(each, meanings) for each in (calibrated.characteristic, calibrated.design))
+        fractile, design = (with_meanings(each, meanings) for each in (calibrated.characteristic, calibrated.design))
         calibrated = replace(calibrated, characteristic=fractile, design=design)
-    return replace(subject, equation=_with_meanings(subject.equation, meanings)), calibrated
-
-
-def _with_meanings(equation: Equation, meanings: dict[str, str]) -> Equation:
-    variables = [replace(each, description=meanings.get(each.header, each.description)) for each in equation.variables]
-    return replace(equation, variables=tuple(variables))
+    return replace(subject, equation=with_meanings(subject.equation, meanings)), calibrated
 
 
 def _calibration_of(equation: Equation | str, spec: ProposeSpec, **changes: bool) -> CalibrateSpec:
