@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import NOTES, fill_down, match_header, require_columns, row_labels, split_header
+from symfrp.data.accepting import record_accepted
 from symfrp.data.header_units import check_header_units
 from symfrp.data.history import Condition, SetAside, history_of, record, row_ranges
 from symfrp.data.kinds import check_converted_temperatures, check_stated_kinds, study_columns, with_stated_kinds
@@ -30,6 +31,7 @@ class Cleaning:
     exclude_rows: Sequence[str] = ()
     hidden: str | None = None
     accept: Sequence[str] = ()
+    replicates: Sequence[str] = ()
     group: str | None = None
 
 
@@ -57,7 +59,14 @@ def require_one_value_each(name: str, given: Mapping[str, object], header_for: C
 
 
 def clean(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
-    """Clean a table: names first, then units and kinds, named rows, defined columns, conditions and excluded columns."""
+    """Clean a table, and refuse it if a question about its temperatures is still open."""
+    cleaned = apply_cleaning(table, cleaning)
+    check_converted_temperatures(cleaned.table)
+    return cleaned
+
+
+def apply_cleaning(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
+    """Apply names first, then units and kinds, named rows, defined columns, conditions and excluded columns."""
     state = _with_kinds(_renamed(table, cleaning.rename), cleaning)
     studies = [state.header(cleaning.group)] if cleaning.group else study_columns(state.table)
     if len(studies) == 1 and studies[0] in state.table.columns:
@@ -80,14 +89,15 @@ def clean(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
     state = _with_units(state, {name: unit for name, unit in cleaning.units.items() if name in new_headers})
     state = _with_kinds(state, cleaning)
 
-    excluded, accepted = (tuple(map(state.header, names)) for names in (cleaning.exclude, cleaning.accept))
-    require_columns(state.table, [*excluded, *accepted])
-    table = _retyped(state.table)
-    record(table, excluded=excluded, accepted=accepted)
-    check_header_units(table)
-    check_stated_kinds(table)
-    check_converted_temperatures(table)
-    return Cleaned(table, state.aliases)
+    excluded = tuple(map(state.header, cleaning.exclude))
+    require_columns(state.table, excluded)
+    cleaned = _retyped(state.table)
+    replicates = table[rows_numbered(table, ",".join(cleaning.replicates), "replicates")]
+    record(cleaned, excluded=excluded, replicates=frozenset(row_labels(replicates)))
+    record_accepted(cleaned, table, cleaning.accept, state.header)
+    check_header_units(cleaned)
+    check_stated_kinds(cleaned)
+    return Cleaned(cleaned, state.aliases)
 
 
 def settle_hidden_rows(table: pd.DataFrame, choice: str | None) -> pd.DataFrame:

@@ -48,8 +48,12 @@ class History:
     conditions: tuple[Condition, ...] = ()
     excluded: tuple[str, ...] = ()
     """Columns that the user took out."""
-    accepted: tuple[str, ...] = ()
-    """Columns whose odd values the user vouches for."""
+    accepted_inputs: frozenset[str] = frozenset()
+    """Columns that the user accepts as inputs, though they may give the result away."""
+    accepted_values: Mapping[str, frozenset[Any]] = field(default_factory=dict)
+    """By header, the rows whose odd values the user says are right."""
+    replicates: frozenset[Any] = frozenset()
+    """Rows that count as tests of their own, though they repeat another."""
     hidden_rows: tuple[int, ...] = ()
     """Until the user says whether they count."""
     struck_rows: tuple[int, ...] = ()

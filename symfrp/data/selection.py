@@ -16,7 +16,7 @@ from symfrp.data.audit.labels import find_labels
 from symfrp.data.audit.leaks import Leak, product_leak, single_leaks
 from symfrp.data.audit.slips import find_slips
 from symfrp.data.audit.standard_form import by_name, in_standard_form
-from symfrp.data.audit.survey import label_finding, leak_finding, remarks_on, slip_findings, twins_finding
+from symfrp.data.audit.survey import copies_finding, label_finding, leak_finding, remarks_on, slip_findings, twins_finding
 from symfrp.data.cleaning import unsettled
 from symfrp.data.codes import read_whole_numbers
 from symfrp.data.history import SetAside, history_of
@@ -91,7 +91,8 @@ class _Selector:
         self.findings = [Finding("refused", text) for text in (*roles.questions, unsettled(table)) if text]
         self.notes = list(table.attrs.get(NOTES, []))
         self.labels = np.array(row_labels(table), dtype=object)
-        self.accepted = history_of(table).accepted
+        self.history = history_of(table)
+        self.accepted = self.history.accepted_inputs
 
     def run(self) -> TestData:
         roles, cells = self.roles, self._read_cells()
@@ -108,7 +109,7 @@ class _Selector:
         empty = self._empty_cells(cells, filled)
         empty = empty.drop(columns=self._leave_out_labels(standard[~empty.any(axis=1)]))
         complete = ~empty.any(axis=1).to_numpy()
-        copies = self._copies(standard, complete)
+        copies, replicates = self._copies(standard, complete)
         kept = complete & ~np.isin(self.labels, [copy.row for copy in copies])
         self._require_enough_rows(empty, int(complete.sum()), int(kept.sum()))
 
@@ -132,8 +133,9 @@ class _Selector:
             notes=self.notes,
             left_out=self.left_out,
             dropped={self.labels[row]: list(empty.columns[empty.iloc[row]]) for row in np.flatnonzero(~complete)},
-            set_aside=(*history_of(self.table).set_aside, *twice),
+            set_aside=(*self.history.set_aside, *twice),
             copies=tuple(copies),
+            replicates=tuple(replicates),
             offered=(self.table, roles),
         )
         self._survey(tests, standard[kept].reset_index(drop=True))
@@ -245,29 +247,31 @@ class _Selector:
                 return empty
             self._leave_out(gaps.idxmax(), f"it is empty in {gaps.max()} rows, and too many would be lost with it")
 
-    def _copies(self, cells: pd.DataFrame, complete: np.ndarray) -> list[Copy]:
+    def _copies(self, cells: pd.DataFrame, complete: np.ndarray) -> tuple[list[Copy], list[Copy]]:
+        """Give the copies that are left out, and those that the user keeps as replicates."""
         roles, labels, cells = self.roles, self.labels[complete], cells[complete]
         headers = by_name({*self.chosen, *self.also})
         # With no target, the column with the most distinct numbers is the likeliest result.
         numeric = cells[headers].select_dtypes("number")
         result = roles.target or max(numeric, key=lambda header: numeric[header].nunique(), default=None)
         if result is None or not complete.any():
-            return []
+            return [], []
         taken = {*headers, result, roles.study, roles.fold}
         others = [header for header in self.table if header not in taken and is_property(self.table[header])]
         studies, folds = (cells[header].to_numpy() if header else None for header in (roles.study, roles.fold))
         inputs = cells[[header for header in headers if header != result]]
         originals, twins = find_copies(inputs, self.table[others][complete], cells[result], studies, folds)
         names = np.full(len(labels), None) if studies is None else studies
-        copies = [
+        found = [
             Copy(labels[originals[place]], labels[place], names[originals[place]], names[place])
             for place in np.flatnonzero(originals >= 0)
         ]
+        copies = [each for each in found if each.row not in self.history.replicates]
         if copies:
-            self.findings.append(Finding("done", f"{counted(len(copies), 'test')} listed twice, and counted once."))
+            self.findings.append(copies_finding({each.row: each.kept_row for each in copies}))
         if twins.any():
             self.findings.append(twins_finding(labels[twins]))
-        return copies
+        return copies, [each for each in found if each.row in self.history.replicates]
 
     def _require_enough_rows(self, empty: pd.DataFrame, complete: int, distinct: int) -> None:
         gaps = empty.sum().sort_values(ascending=False, kind="stable")
@@ -293,8 +297,8 @@ class _Selector:
             return
         target = cells[self.roles.target] if self.needs_results else None
         found = find_slips(cells[by_name(self.chosen)], target, tests.studies)
-        findings = slip_findings(found, self.table, self.roles.target, tests.studies, tests.rows)
-        self.findings += [each for each in findings if each.header not in self.accepted]
+        accepted = self.history.accepted_values
+        self.findings += slip_findings(found, self.table, self.roles.target, tests.studies, tests.rows, accepted)
         if self.roles.is_for_fit:
             inputs = tests.inputs[self.chosen]
             remarks = remarks_on(inputs, target is not None, found.law, tests.studies, tests.rows)
@@ -304,11 +308,11 @@ class _Selector:
     def _check_kinds(self, cells: pd.DataFrame, rows: list[Any]) -> None:
         """A column that is already refused is not refused again."""
         roles, numbers = self.roles, cells.select_dtypes("number")
-        found = impossible_findings(numbers, rows)
+        found = impossible_findings(numbers, rows, self.history.accepted_values)
         if roles.target and not roles.inputs_were_named:
-            found += result_findings(cells.drop(columns=roles.target))
-        settled = {*self.accepted, *(each.header for each in self.findings if each.outcome == "refused")}
-        self.findings += [each for each in found if each.header not in settled]
+            found += result_findings(cells.drop(columns=[roles.target, *self.accepted], errors="ignore"))
+        refused = {each.header for each in self.findings if each.outcome == "refused"}
+        self.findings += [each for each in found if each.header not in refused]
 
 
 def _loosely(column: pd.Series, is_levels: bool) -> Any:

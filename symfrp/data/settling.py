@@ -47,17 +47,15 @@ def settle_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.Data
     require_columns(table, units)
     table, renamed = table.copy(), {}
     for header, text in units.items():
-        for part in sorted(text.split(";"), key=lambda each: bool(_IN_ROWS.fullmatch(each))):
-            some = _IN_ROWS.fullmatch(part)
-            unit = some["unit"] if some else part.strip()
+        for unit, numbers in sorted(map(unit_and_rows, text.split(";")), key=lambda each: bool(each[1])):
             if not is_known(unit):
                 raise InputError(f'The unit "{unit}" that {setting("units")} gives is not known.')
-            if some:
-                rows = rows_numbered(table, some["rows"], "units")
+            if numbers:
+                rows = rows_numbered(table, numbers, "units")
                 if is_difference(unit):
                     settle_as_difference(table, header)
                 _convert(table, header, unit, unit_of(table, header), rows)
-                note(table, f'In row {some["rows"]}, "{header}" is converted from {unit}.')
+                note(table, f'In row {numbers}, "{header}" is converted from {unit}.')
                 continue
             if header in history_of(table).percent_columns:  # its cells' own unit is not in doubt
                 _convert(table, header, unit_of(table, header), unit, np.ones(len(table), dtype=bool))
@@ -68,6 +66,12 @@ def settle_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.Data
             if is_difference(unit):
                 settle_as_difference(table, header)
     return rename_columns(table, renamed), renamed
+
+
+def unit_and_rows(text: str) -> tuple[str, str]:
+    """Split a unit such as `psi in rows 12-16` into the unit and the rows. A whole column's unit has no rows."""
+    some = _IN_ROWS.fullmatch(text)
+    return (some["unit"], some["rows"]) if some else (text.strip(), "")
 
 
 def settle_as_difference(table: pd.DataFrame, header: str) -> None:

@@ -55,6 +55,8 @@ class TestData:
     set_aside: tuple[SetAside, ...] = ()
     """Rows that were left out for any other reason."""
     copies: tuple[Copy, ...] = ()
+    replicates: tuple[Copy, ...] = ()
+    """Copies that the user counts as tests of their own."""
     findings: tuple[Finding, ...] = ()
     """Of the audit."""
     offered: tuple[pd.DataFrame, Roles] | None = None

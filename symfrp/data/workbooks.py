@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,16 @@ def workbook_grid(file: Path, sheet: str | int | None) -> Grid:
         corrected={place for place, runs in looks.runs.items() if is_corrected(runs)},
         shows_formats=bool(seen),
     )
+
+
+def sheet_names(file: Path) -> list[str]:
+    """List the sheets of a workbook. A CSV file, or a file that cannot be opened, has none."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    if file.suffix.lower() in SUFFIXES:
+        with suppress(CalamineError, OSError), CalamineWorkbook.from_path(file) as book:
+            return list(book.sheet_names)
+    return []
 
 
 def _is_ods(file: Path) -> bool:

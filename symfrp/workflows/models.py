@@ -37,13 +37,20 @@ MODELS: dict[str, Any] = {
 }
 
 
+_PARAMETERS = {
+    **{name: name for name in (*Search.model_fields, "max_time")},
+    **dict.fromkeys(("increasing", "decreasing"), "monotonic_cst"),
+    **dict.fromkeys(("at_least", "at_most"), "bounds"),
+    "require": "required_inputs",
+    "optional": "optional_inputs",
+    "exponent": "exponents",
+    "correct": "form",
+    "refit": "formula",
+}
+"""The estimator's parameter that each setting of a search gives."""
 _SETTINGS = {
-    "monotonic_cst": f"{setting('increasing')} or {setting('decreasing')}",
-    "required_inputs": setting("require"),
-    "optional_inputs": setting("optional"),
-    "exponents": setting("exponent"),
-    "bounds": f"{setting('at_least')} or {setting('at_most')}",
-    **{name: setting(name) for name in (*Search.model_fields, "max_time")},
+    parameter: " or ".join(setting(name) for name in _PARAMETERS if _PARAMETERS[name] == parameter)
+    for parameter in _PARAMETERS.values()
 }
 """The settings of a job, by the estimator's parameter that each gives."""
 _RECORDED = {
@@ -57,6 +64,11 @@ _RECORDED = {
 def setting_behind(parameter: str) -> str:
     """The job's setting that gives this parameter of an estimator, for a message."""
     return _SETTINGS[parameter]
+
+
+def idle_settings(model: Any) -> set[str]:
+    """List the settings of a search that this estimator does not take."""
+    return {name for name, parameter in _PARAMETERS.items() if parameter not in model.get_params()}
 
 
 def recorded_model(equation: Equation) -> Any:

@@ -53,7 +53,7 @@ def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
         tests.inputs,
         tests.target.to_numpy(),
         tests.studies,
-        joined=[(copy.kept_study, copy.study) for copy in tests.copies],
+        joined=[(copy.kept_study, copy.study) for copy in (*tests.copies, *tests.replicates)],
         supplied=tests.folds,
         n_folds=n_folds or DEFAULT_FOLDS,
         seed=seed,

@@ -29,9 +29,12 @@ class Reading(Spec):
     where: list[str] = option([], "CONDITION", 'Keep rows, as in "a/d >= 2.5" or "study != Smith*".', "data")
     exclude: list[str] = option([], "COL", "Leave out a column.", "data")
     exclude_rows: list[str] = option([], "2,10-14", "Leave out rows, numbered as in the file.", "data")
-    accept: list[str] = option([], "COL", "The values that the audit doubts in this column are right.", "data")
+    accept: list[str] = option(
+        [], "COL", 'The audit\'s doubts about this column are settled; or only some, as in "fc in rows 2-9".', "data"
+    )
+    replicates: list[str] = option([], "2,10-14", "Rows that are separate tests, though they repeat another.", "data")
 
-    @field_validator("exclude_rows", mode="before")
+    @field_validator("exclude_rows", "replicates", mode="before")
     @classmethod
     def _numbers_as_text(cls, rows: Any) -> Any:
         return [str(each) for each in rows] if isinstance(rows, Iterable) and not isinstance(rows, str) else [str(rows)]

@@ -1,11 +1,16 @@
 """What the audit found, and the one refusal that names every problem."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
 
 from symfrp.errors import InputError
 
 Outcome = Literal["done", "refused", "listed"]
+AcceptedValues = Mapping[str, Collection[Any]]
+"""By header, the rows whose odd values the user says are right."""
 
 
 class Finding(NamedTuple):
@@ -17,6 +22,11 @@ class Finding(NamedTuple):
     """The column that it is about, if it is about one."""
     rows: tuple[Any, ...] = ()
     """The rows that it is about, numbered as in the file."""
+
+
+def are_accepted(accepted: AcceptedValues, header: str, rows: Sequence[Any]) -> np.ndarray:
+    """Mark those of these rows whose value in a column is accepted."""
+    return pd.Index(rows).isin(accepted.get(header, ()))
 
 
 def refuse_all(findings: Iterable[Finding]) -> None:

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import DEFINED, unit_of
-from symfrp.data.audit.findings import Finding
+from symfrp.data.audit.findings import AcceptedValues, Finding, are_accepted
 from symfrp.data.history import row_ranges, rows_for_option
 from symfrp.errors import listed, setting
 from symfrp.glossary import Kind, column_kind
 
 
-def impossible_findings(numbers: pd.DataFrame, rows: Sequence[Any]) -> list[Finding]:
+def impossible_findings(numbers: pd.DataFrame, rows: Sequence[Any], accepted: AcceptedValues) -> list[Finding]:
     """Refuse each column that holds values which its kind cannot have, such as a depth of 500 m."""
     findings = []
     for header, column in numbers.items():
         kind, unit, values = column_kind(numbers, header), unit_of(numbers, header), column.to_numpy()
-        wrong = kind.impossible(values, unit)
+        wrong = kind.impossible(values, unit) & ~are_accepted(accepted, header, rows)
         if not wrong.any():
             continue
         wrong_rows = np.array(rows, dtype=object)[wrong]

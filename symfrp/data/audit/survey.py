@@ -1,20 +1,20 @@
 """The audit's findings in words, each with the option that settles it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from symfrp.columns import unit_of
-from symfrp.data.audit.findings import Finding
+from symfrp.data.audit.findings import AcceptedValues, Finding, are_accepted
 from symfrp.data.audit.labels import Label
 from symfrp.data.audit.leaks import Leak
 from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, RoughLaw
 from symfrp.data.audit.slips import Slip, Slips, likely_unit, odd_rows, unit_of_low_results
 from symfrp.data.history import row_ranges, rows_for_option
-from symfrp.errors import listed, quoted, setting
+from symfrp.errors import counted, listed, quoted, setting
 
 _OUTLYING = 3.0
 """In robust deviations of the studies' own mean misses."""
@@ -24,11 +24,21 @@ _TESTS_AN_INPUT, _FEW_STUDIES = 10, 10
 
 
 def slip_findings(
-    found: Slips, cells: pd.DataFrame, target: str | None, studies: np.ndarray | None, rows: Sequence[Any]
+    found: Slips,
+    cells: pd.DataFrame,
+    target: str | None,
+    studies: np.ndarray | None,
+    rows: Sequence[Any],
+    accepted: AcceptedValues,
 ) -> list[Finding]:
     """Refuse each slip, since it cannot be mended without knowing its unit, and list each gap that may be real."""
+
+    def in_doubt(slips: list[Slip]) -> list[Slip]:
+        rest = [each._replace(rows=each.rows & ~are_accepted(accepted, each.header, rows)) for each in slips]
+        return [each for each in rest if each.rows.any()]
+
     findings = []
-    for slip in found.likely:
+    for slip in in_doubt(found.likely):
         unit, is_low_result = unit_of(cells, slip.header), slip.header == target and slip.factor < 1
         likely = unit_of_low_results(slip, unit, found) if is_low_result else likely_unit(slip.factor, unit)
         numbered = rows_for_option(_among(rows, slip.rows))
@@ -42,7 +52,7 @@ def slip_findings(
             f"Add {', '.join(options)}, or {setting('accept', slip.header)} if they are right."
         )
         findings.append(Finding("refused", text, slip.header, _among(rows, slip.rows)))
-    for gap in found.gaps:
+    for gap in in_doubt(found.gaps):
         text = f'"{gap.header}" has a gap: {_how_far(gap, studies, rows)}. The results do not contradict that, so the values are kept.'
         findings.append(Finding("listed", text, gap.header, _among(rows, gap.rows)))
     return findings
@@ -71,6 +81,16 @@ def label_finding(label: Label, is_left_out: bool) -> Finding:
         f"If it is only a name for that range, add {setting('exclude', label.header)}."
     )
     return Finding("listed", text, label.header)
+
+
+def copies_finding(originals: Mapping[Any, Any]) -> Finding:
+    """Describe the rows that are left out as copies. `originals` gives the row that each of them repeats."""
+    pairs = listed((f"{row} (as {original})" for row, original in originals.items()), _MOST_NAMED)
+    text = (
+        f"{counted(len(originals), 'test')} listed twice, and counted once: row {pairs}. "
+        f"If they are separate tests, add {setting('replicates', rows_for_option(originals))}."
+    )
+    return Finding("done", text, rows=tuple(originals))
 
 
 def twins_finding(rows: Sequence[Any]) -> Finding:
