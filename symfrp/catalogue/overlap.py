@@ -10,6 +10,7 @@ from symfrp.algebra.naming import safe_symbol
 from symfrp.catalogue.matching import Matcher
 from symfrp.columns import DEFINED, UNITS, levels_in, numbers_in, split_header
 from symfrp.equation import Equation, Quantity, Variable
+from symfrp.equation.kinds import kind_of
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.errors import InputError
 from symfrp.glossary import ColumnKinds, with_kinds
@@ -37,7 +38,7 @@ class Overlap:
 
 def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> Overlap:
     """The tests that its constants or its margin were fitted to, in whatever order, columns and units they now have."""
-    origin = equation.origin
+    origin, mapping = equation.origin, recorded_mapping(equation, table, mapping)
     seen, ratios, is_sure = np.zeros(len(table), dtype=bool), np.full(len(table), np.nan), True
     if origin.seen is None and origin.fit is not None:
         seen, is_sure = _spans_its_ranges(equation, table, target, mapping), False
@@ -53,6 +54,31 @@ def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: 
         if record.held_out:
             ratios[places >= 0] = record.held_out_ratios()[places[places >= 0]]
     return Overlap(seen, ratios, is_sure)
+
+
+def recorded_mapping(equation: Equation, table: pd.DataFrame, mapping: Mapping[str, str]) -> dict[str, str]:
+    """Extend a mapping so that the equation's record, and its parent, find the columns that the equation itself uses.
+
+    The record keeps the headers of the derivation, while the equation may since have been saved under others.
+    """
+    extended = dict(mapping)
+    if equation.origin.seen is None:
+        return extended
+    by_header, by_symbol = ({getattr(each, key): each for each in equation.variables} for key in ("header", "symbol"))
+    for recorded in recorded_columns(equation.origin.seen, equation)[1]:
+        own = by_header.get(recorded.header) or by_symbol.get(recorded.symbol)
+        if own is not None and own.symbol in mapping:
+            extended.setdefault(recorded.symbol, mapping[own.symbol])
+        elif own is not None and recorded.header not in table and own.header in table:
+            extended.setdefault(recorded.symbol, own.header)
+    return extended
+
+
+def present_headers(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> dict[str, str]:
+    """Give the table's header for each input that the fit was offered, by the header that it had then."""
+    variables = fitted_columns(equation)[1]
+    matcher = Matcher(table, variables, target, recorded_mapping(equation, table, mapping))
+    return {v.header: matcher.header_for(v.symbol, v.header, kind_of(v)) or v.header for v in variables}
 
 
 def fitted_columns(equation: Equation) -> tuple[Quantity, Sequence[Variable]]:

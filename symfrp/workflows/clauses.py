@@ -1,6 +1,6 @@
 """Which code clauses can be set against a table of tests, and on which of its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from symfrp.assess import Entrant
-from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue
-from symfrp.catalogue.overlap import Overlap, find_overlap, fitted_columns, restate
+from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue, mappable_symbols
+from symfrp.catalogue.overlap import Overlap, find_overlap, fitted_columns, recorded_mapping, restate
 from symfrp.catalogue.plausibility import slip_of_units
 from symfrp.catalogue.reasons import NoColumnError, NoUnitError
 from symfrp.data import TestData
@@ -24,6 +24,8 @@ from symfrp.workflows.tables import check_mapping
 _MOST_NEAR_MISSES = 2
 _MOST_BIAS = 30.0
 """A clause may be compared however cautious it is, but not across a slip such as N for kN or psi for MPa."""
+_SAME = 1e-5
+"""Values that differ by less than this share are from one formula, perhaps in other units."""
 
 
 class _NotNamedError(InputError):
@@ -88,11 +90,17 @@ class Clauses:
 
 
 def find_clauses(
-    tests: TestData, names: Sequence[Any] | None, mapping: Mapping[str, str] | None = None, new_tests: bool = False
+    tests: TestData,
+    names: Sequence[Any] | None,
+    mapping: Mapping[str, str] | None = None,
+    new_tests: bool = False,
+    subjects_symbols: Collection[str] = (),
 ) -> Clauses:
     """The named equations, which must fit; or with None, whichever entries of the catalogue do.
 
     `new_tests` vouches that no named equation was fitted to these tests, for one that has no record of its own.
+    A mapping of one of the `subjects_symbols` reaches only the formulas that have that symbol too. It would otherwise
+    keep them from finding that column under a symbol of their own.
     """
     entries = catalogue() if names is None else {}
     for number, given in enumerate(names or (), start=1):
@@ -106,7 +114,9 @@ def find_clauses(
                 raise _NotNamedError(
                     f"It was fitted to a database that may hold these very tests; name it with {setting('codes')}."
                 )
-            _enter(clauses, name, equation.unfactored(), tests, mapping, new_tests)
+            foreign = set(subjects_symbols) - mappable_symbols(equation)
+            own = {symbol: column for symbol, column in mapping.items() if symbol not in foreign}
+            _enter(clauses, name, equation.unfactored(), tests, own, new_tests)
         except InputError as error:
             if names is not None:
                 raise InputError(f"{name}: {error}") from None
@@ -114,6 +124,26 @@ def find_clauses(
             reasons = error.reasons if isinstance(error, UnfitTableError) else [error]
             clauses.causes[name] = [type(each) for each in reasons]
     return clauses
+
+
+def rival_clauses(
+    subject: Equation,
+    tests: TestData,
+    names: Sequence[Any] | None,
+    mapping: Mapping[str, str],
+    new_tests: bool,
+    subjects_symbols: Collection[str] = (),
+) -> tuple[Clauses, list[str]]:
+    """Find the rivals of an equation, and name the clauses that are no rivals because they give its own values."""
+    clauses = find_clauses(tests, names, mapping, new_tests, subjects_symbols)
+    own, same = subject.predict(tests.inputs), []
+    for name, binding in list(clauses.bound.items()):
+        rows = clauses.rows_of(name)
+        if np.allclose(binding.equation.predict(tests.table)[rows], own[rows], rtol=_SAME, atol=0):
+            same.append(name)
+            for entries in (clauses.bound, clauses.in_scope, clauses.parts):
+                entries.pop(name, None)
+    return clauses, same
 
 
 def _labels(given: Any, number: int) -> list[str]:
@@ -138,6 +168,12 @@ def require_unseen_form(model: Any, tests: TestData) -> None:
         )
 
 
+def require_same_units(formula: Equation, measured: np.ndarray, predicted: np.ndarray) -> None:
+    """Refuse predictions that are so far from the tests that a unit must be wrong."""
+    if slip := slip_of_units(formula.result, measured, predicted, _MOST_BIAS):
+        raise InputError(slip)
+
+
 def _starts_from_these_tests(model: Any, tests: TestData) -> bool:
     forms = [form for name in ("form", "formula") if isinstance(form := getattr(model, name, None), Equation)]
     return any(find_overlap(form, tests.filled_table, str(tests.target.name), {}).is_large for form in forms)
@@ -148,7 +184,7 @@ def _require_unseen(overlap: Overlap, new_tests: bool) -> None:
         raise InputError(
             f"It was fitted to {overlap.seen.sum()} of these {len(overlap.seen)} tests, so it has no score on them as "
             f"unseen ones. To score the method that gave it, name that with {setting('models')}. To score an edit, "
-            f"give it to derive's {setting('refit')}."
+            f"give it to compare's {setting('equation')}, or to derive's {setting('refit')}."
         )
     if not overlap.is_sure and not new_tests:
         raise InputError(
@@ -163,7 +199,7 @@ def _enter(
     filled, target = tests.filled_table, str(tests.target.name)
     binding = bind(equation, filled, target=target, mapping=mapping)
     overlap = find_overlap(equation, filled, target, mapping)
-    if overlap.is_large and (procedure := _procedure(equation, tests, mapping)):
+    if overlap.is_large and (procedure := recorded_procedure(equation, tests, mapping)):
         clauses.procedures[name] = procedure
         return
     _require_unseen(overlap, new_tests)
@@ -185,20 +221,19 @@ def _enter(
         first = int(np.argmax(usable))
         raise _OutOfScopeError(f"None of these tests is in its scope. In row {tests.rows[first]}: {flags[first]}.")
     measured, predicted = tests.target.to_numpy()[inside], binding.equation.predict(table)[inside]
-    if slip := slip_of_units(binding.equation.result, measured, predicted, _MOST_BIAS):
-        raise InputError(slip)
+    require_same_units(binding.equation, measured, predicted)
     clauses.bound[name] = binding
     clauses.in_scope[name] = in_scope
     if reasons:
         clauses.parts[name] = Part(usable, " and that ".join(reasons))
 
 
-def _procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> Entrant | None:
-    """What derived the equation, if that is on record and this is still the formula that it gave."""
+def recorded_procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> Entrant | None:
+    """Give what derived the equation, if that is on record and this is still the formula that it gave."""
     fit = equation.origin.fit
-    if fit is None or fit.steps_sha256 != equation.steps_sha256 or equation.origin.calibration:
+    if fit is None or fit.steps_sha256 is None or equation.is_edited or equation.origin.calibration:
         return None
-    result, variables = fitted_columns(equation)
+    (result, variables), mapping = fitted_columns(equation), recorded_mapping(equation, tests.table, mapping)
     try:
         columns = restate(tests.filled_table, str(tests.target.name), mapping, result, variables)
     except InputError:

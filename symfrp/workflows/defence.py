@@ -1,7 +1,7 @@
 """What a reviewer asks of an equation: how sure its constants are, whether its form recurs, and where it fails."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,12 +45,22 @@ def defend(
     equation: Equation, tests: TestData, held_out: np.ndarray, others: Mapping[str, Sequence[Equation]], seed: int
 ) -> Defence:
     """`others` holds the equations that the same procedure gave, under "folds" and "seeds"."""
-    others = {name: equations for name, equations in others.items() if equations}
     constants, studies = _resampled(equation, tests, seed)
-    inputs = _recurrence("input", _inputs, equation, others, list(tests.inputs.columns))
-    mechanisms = _recurrence("mechanism", _mechanisms, equation, others)
-    repeats = {name: len(equations) for name, equations in others.items()}
-    return Defence(constants, inputs, mechanisms, repeats, studies, _worst_tests(tests, held_out))
+    alone = Defence(constants, pd.DataFrame(), pd.DataFrame(), {}, studies, _worst_tests(tests, held_out))
+    return with_recurrence(alone, equation, others, list(tests.inputs.columns))
+
+
+def with_recurrence(
+    defence: Defence, equation: Equation, others: Mapping[str, Sequence[Equation]], offered: Sequence[str]
+) -> Defence:
+    """Count the `others` that have each of the `offered` inputs, and each mechanism."""
+    others = {name: equations for name, equations in others.items() if equations}
+    return replace(
+        defence,
+        inputs=_recurrence("input", _inputs, equation, others, offered),
+        mechanisms=_recurrence("mechanism", _mechanisms, equation, others),
+        repeats={name: len(equations) for name, equations in others.items()},
+    )
 
 
 def _resampled(equation: Equation, tests: TestData, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:

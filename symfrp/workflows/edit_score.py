@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from symfrp.catalogue import bind
-from symfrp.catalogue.overlap import find_overlap, recorded_columns, restate
+from symfrp.catalogue.overlap import find_overlap, recorded_columns, recorded_mapping, restate
 from symfrp.columns import numbers_in
 from symfrp.equation import Equation
 from symfrp.equation.parent import parent_of, with_scored_parameters
@@ -69,7 +69,7 @@ def _carried_over(
     seen, target, parent = bound.origin.seen, bound.result.header, parent_of(bound)
     if seen is None or not seen.held_out or parent is None or not find_overlap(bound, table, target, mapping).is_large:
         return None
-    result, variables = recorded_columns(seen, bound)
+    (result, variables), mapping = recorded_columns(seen, bound), recorded_mapping(bound, table, mapping)
     matched = [each for each in variables if each.header in seen.matched_on]
     # A test that the table lists twice counts once, as it did in the derivation.
     places, rows = np.unique(seen.find(restate(table, target, mapping, result, matched)), return_index=True)

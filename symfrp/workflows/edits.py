@@ -13,7 +13,7 @@ import pandas as pd
 
 from symfrp.assess.bootstrap import Difference, paired_difference
 from symfrp.catalogue import bind
-from symfrp.catalogue.overlap import find_overlap
+from symfrp.catalogue.overlap import find_overlap, recorded_mapping
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.parent import parent_of
@@ -59,11 +59,16 @@ def find_lineage(
 ) -> Lineage | None:
     """None for an equation that was not fitted to these tests."""
     table, target = tests.filled_table, str(tests.target.name)
-    overlap = find_overlap(equation, table, target, mapping)
+    overlap, mapping = find_overlap(equation, table, target, mapping), recorded_mapping(equation, table, mapping)
     if not overlap.is_large:
         return None
     parent = parent_of(equation)
-    if parent is None or equation.origin.calibration or not (tests.target > 0).all():
+    if not (tests.target > 0).all():
+        raise InputError(
+            "The equation was itself fitted to these tests, and its held-out predictions can be carried over only "
+            "where every result is positive. Score the equation as it was derived, or the method that gave it."
+        )
+    if parent is None or equation.origin.calibration:
         raise InputError(
             "The equation was itself fitted to these tests, and its file cannot show how it would do on studies that "
             "it has not seen. Derive it again from the tests, and start from that file."

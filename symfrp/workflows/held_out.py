@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from symfrp.assess import cross_predict
-from symfrp.catalogue.overlap import Overlap, fitted_columns, restate
+from symfrp.catalogue.overlap import Overlap, fitted_columns, recorded_mapping, restate
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.errors import InputError, listed, setting
@@ -47,6 +47,7 @@ def held_out_evidence(
 ) -> Evidence:
     """From the equation's own record, or else by deriving it again in each fold."""
     fit, count = equation.origin.fit, int(overlap.seen.sum())
+    mapping = recorded_mapping(equation, tests.table, mapping)
     if new_tests and overlap.is_large and (overlap.is_sure or _is_its_whole_table(equation, tests, mapping)):
         rows = listed(np.array(tests.rows, dtype=object)[overlap.seen], 6)
         raise InputError(

@@ -13,7 +13,8 @@ from symfrp.report import comparison_figures
 from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.workflows.appraisal_sections import DASHED_LINES, appraisal_figures, appraisal_sections, formulas_left_out
-from symfrp.workflows.compare.result import Comparison
+from symfrp.workflows.compare.result import YOURS, Comparison
+from symfrp.workflows.compare.subject_sections import subject_notes, subject_sections
 from symfrp.workflows.compare.tables import clause_list
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.rankings import Ranking, count_studies
@@ -27,10 +28,11 @@ _MOST_DRAWN = 18
 
 
 def comparison_document(result: Comparison) -> Document:
-    """The ranking comes first, and then the best of the equations."""
+    """The ranking comes first, and then the given equation, or else the best of the equations."""
     tests, found = result.tests, result.appraisal
     sections = [
         *ranking_sections(result),
+        *subject_sections(result),
         _side_by_side(result),
         *_side_by_side_in_scope(result),
         *_largest(result),
@@ -70,7 +72,7 @@ def notes(result: Comparison) -> list[str]:
         lines.append(f"Formulas have every safety factor at 1. {STATUS_NOTE}")
     if result.clauses.procedures:
         lines.append("An equation that was fitted to these tests is derived again in each fold, as the models are.")
-    return [*lines, *shared.scope_notes(result)]
+    return [*lines, *subject_notes(result), *shared.scope_notes(result)]
 
 
 def _what_was_scored(result: Comparison) -> list[str]:
@@ -103,21 +105,28 @@ def _figures(result: Comparison) -> dict[str, Callable[[], Any]]:
     """Of the first ranking, and of the widest scope after it."""
     figures = {}
     for ranking, ending in zip(result.rankings, ("", "-in-scope"), strict=False):
-        labels = shared.distinct_labels(result, ranking)[:_MOST_DRAWN]
+        labels = _drawn(result, ranking)
         figures[f"taylor{ending}"] = shared.taylor(result, ranking, labels)
         figures[f"parities{ending}"] = shared.parities(result, ranking, labels)
     if len(result.histograms):
-        labels = shared.distinct_labels(result, result.rankings[0])[:_MOST_DRAWN]
+        labels = _drawn(result, result.rankings[0])
         counts = result.histograms.set_index("model").drop(columns="status").loc[labels]
         figures["ratio-histograms"] = partial(comparison_figures.plot_ratio_histograms, counts)
     return figures
+
+
+def _drawn(result: Comparison, ranking: Ranking) -> list[str]:
+    """List the best rivals of a ranking, and the given equation wherever it is ranked."""
+    labels = shared.distinct_labels(result, ranking)
+    return labels[:_MOST_DRAWN] + [label for label in labels[_MOST_DRAWN:] if result.rivals[label].sort == "subject"]
 
 
 def _about_figures(result: Comparison, ranking: Ranking) -> Text:
     count = len(shared.distinct_labels(result, ranking))
     about = [f"Held-out predictions ({result.headline}) for {ranking.on}, best first."]
     about += ["Formulas are drawn as written."] if count < len(ranking.table) else []
-    about += [f"These are the best {_MOST_DRAWN} of {count}."] if count > _MOST_DRAWN else []
+    also = f", and {YOURS}" * (len(_drawn(result, ranking)) > _MOST_DRAWN)
+    about += [f"These are the best {_MOST_DRAWN} of {count}{also}."] if count > _MOST_DRAWN else []
     return Text(" ".join(about), is_detail=True)
 
 
@@ -163,7 +172,7 @@ def _formulas(result: Comparison) -> Section:
 
 def _best_equation(result: Comparison) -> list[Section]:
     found = result.appraisal
-    if found is None or found.equation is None or found.proofs is None:
+    if result.given is not None or found is None or found.equation is None or found.proofs is None:
         return []
     section = equation_section(found.equation)
     which = Text(f"The equation above is {found.model}, the best of the equations here, fitted to all the tests.")

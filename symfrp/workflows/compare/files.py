@@ -10,10 +10,14 @@ from symfrp.report.page import write_page
 from symfrp.report.paper import write_latex, write_workbook
 from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
+from symfrp.workflows.calibrate.files import calibration_record
 from symfrp.workflows.compare.document import FIGURES, notes, ranking_sections
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.spec import CompareSpec
+from symfrp.workflows.compare.subject_sections import verdict
 from symfrp.workflows.comparison.tables import standings_record
+from symfrp.workflows.edits import edit_record
+from symfrp.workflows.given_subject import equation_record
 from symfrp.workflows.records import describe_tests, write_json
 
 FILES = ("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "predictions.csv", "summary.json")
@@ -36,11 +40,25 @@ def write_comparison(result: Comparison, draft: Path) -> None:
         write_page(result.document, draft / REPORT, result.spec.workers)
 
 
+def _given_record(result: Comparison) -> dict[str, Any]:
+    if result.given is None:
+        return {}
+    calibrated = result.given.calibrated
+    return {
+        "equation": equation_record(result.given.equation),
+        "edit": edit_record(result.edit),
+        "verdict": verdict(result),
+        "same_as": result.same_as,
+        "calibration": None if isinstance(calibrated, str) else calibration_record(calibrated),
+    }
+
+
 def _summary(result: Comparison) -> dict[str, Any]:
     return {
         "symfrp": __version__,
         "seed": result.seed,
         "scored": result.headline,
+        **_given_record(result),
         **standings_record(result),
         "notes": notes(result),
         "not_run": result.not_run,

@@ -18,10 +18,16 @@ DEFAULT_MODELS = (
 MOST_MODELS = 500
 
 
+def default_baselines() -> list[str]:
+    """Name the default rivals of an equation. GEP is left out, since it is slow and most often gave the equation."""
+    return [name for name in DEFAULT_MODELS if name != "gep"]
+
+
 def wanted_models(spec: CompareSpec, source: Source) -> tuple[dict[str, Any], dict[str, str]]:
     """By label, with each sweep opened out; and how to install each default model that is missing."""
     is_default = not spec.models and spec.refit is None
-    entries = [Model(name=name) for name in DEFAULT_MODELS] if is_default else spec.models
+    defaults = DEFAULT_MODELS if spec.equation is None else default_baselines()
+    entries = [Model(name=name) for name in defaults] if is_default else spec.models
     entries = [entry for entry in entries if entry.name != "none"]
     _require_repeatable(entries)
     search = search_settings(spec, source)

@@ -1,13 +1,19 @@
 """Everything that `compare` found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
+from symfrp.equation import Equation
 from symfrp.workflows.appraisal import Appraisal
 from symfrp.workflows.comparison import Standings
+from symfrp.workflows.edits import Edit
+from symfrp.workflows.given_subject import GivenSubject
 from symfrp.workflows.job import Result
+
+YOURS = "your equation"
+"""The label of the equation that a comparison is given."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -30,7 +36,21 @@ class Comparison(Result, Standings):
     """The estimators by label, unfitted."""
     not_run: dict[str, str]
     """Models that failed or are not installed, with the reason."""
+    given: GivenSubject | None = None
+    """The equation that was given, with its margin and what its record says of these tests."""
+    same_as: list[str] = field(default_factory=list)
+    """The clauses that give the same values as that equation, and so are not among its rivals."""
     appraisal: Appraisal | None = None
     """Of the model that the report is about; None without a report."""
     front: pd.DataFrame | None = None
     """That model's, if it is GEP."""
+
+    @property
+    def equation(self) -> Equation | None:
+        """The equation that was given, in the tests' columns and with any safety factors at 1."""
+        return None if self.given is None else self.given.equation
+
+    @property
+    def edit(self) -> Edit | None:
+        """For an edited equation: how it does beside its parent."""
+        return None if self.given is None else self.given.edit

@@ -19,12 +19,15 @@ from symfrp.workflows.compare.breakdown import parse_breakdowns
 from symfrp.workflows.compare.document import comparison_document
 from symfrp.workflows.compare.files import file_names, write_comparison
 from symfrp.workflows.compare.models import wanted_models
-from symfrp.workflows.compare.result import Comparison
+from symfrp.workflows.compare.result import YOURS, Comparison
 from symfrp.workflows.compare.spec import CompareSpec
+from symfrp.workflows.compare.subject import appraise_given, as_subject
 from symfrp.workflows.comparison import judge, run_trials
 from symfrp.workflows.comparison.tables import prediction_columns
 from symfrp.workflows.comparison.trials import RANDOM, grouped_split_name
 from symfrp.workflows.conditions import with_conditions
+from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.given_subject import given_subject
 from symfrp.workflows.job import Job
 from symfrp.workflows.models import ready_for
 from symfrp.workflows.records import tests_table
@@ -43,13 +46,19 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         raise InputError(f'There is no split "{spec.split}". Choose from {quoted(SPLITS)}.')
     source = Source(spec)
     mapping = source.mapping(spec.map)
-    check_matching(source.table, mapping, named_equations(spec))
+    equation = None if spec.equation is None else as_equation(spec.equation)
+    check_matching(source.table, mapping, [*named_equations(spec), *([] if equation is None else [equation])])
     wanted, not_installed = wanted_models(spec, source)
-    tests = source.tests_to_fit(spec)
+    if equation is None:
+        given, tests = None, source.tests_to_fit(spec)
+        clauses, same_as = find_clauses(tests, spec.codes, mapping, spec.new_tests), list[str]()
+    else:
+        given = given_subject(equation, spec, source, context, needs_margin=False)
+        tests, (clauses, same_as) = given.tests, given.rival_clauses(spec)
+    subject = None if given is None else as_subject(given, spec.split)
     models = {label: ready_for(tests, model) for label, model in wanted.items()}
-    clauses = find_clauses(tests, spec.codes, mapping, spec.new_tests)
     breakdowns = parse_breakdowns(tests.table, spec.by, tests)
-    folds = folds_for(tests, spec.folds, spec.seed)
+    folds = folds_for(tests, spec.folds, spec.seed) if given is None else given.folds
     splits = _splits(tests, folds, spec.split, spec.folds or DEFAULT_FOLDS, spec.seed)
     entrants = _entrants(models, tests)
     context.listener.show(tests_section(tests, folds))
@@ -59,6 +68,7 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         folds,
         entrants,
         clauses,
+        subject=subject,
         splits=splits,
         with_largest=spec.report,
         any_models=True,
@@ -66,6 +76,8 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         context=context,
     )
     not_run = not_installed | trials.failed
+    if subject is not None and trials.subject is None:
+        raise InputError(f"The equation could not be scored under this split. {trials.failed[YOURS]}")
     if not trials.rivals:
         raise InputError(f"No model could be fitted. {' '.join(f'{name}: {why}' for name, why in not_run.items())}")
     standings = judge(trials)
@@ -75,6 +87,8 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         spec=spec,
         models=models,
         not_run=not_run,
+        given=given,
+        same_as=same_as,
         metrics=tables.all_metrics(standings),
         scope_metrics=tables.in_scope(standings),
         part_metrics=tables.by_part(standings, standings.rankings[:1], breakdowns),
@@ -107,9 +121,14 @@ def _entrants(models: dict[str, Any], tests: TestData) -> dict[str, Entrant]:
 
 
 def _with_appraisal(result: Comparison) -> Comparison:
-    """The report is about the best model that is an equation, fitted to all the tests; or else the best model."""
+    """Add what the report needs. It is about the given equation, if there is one.
+
+    Otherwise it is about the best model that is an equation, fitted to all the tests; or else the best model.
+    """
     if not result.spec.report:
         return result
+    if result.given is not None:
+        return replace(result, appraisal=appraise_given(result.given, result))
     tests, ranked = result.tests, list(result.ranking["model"])
     safe_side = result.spec.safe_side or safe_side_for(tests.target)
     equations = [name for name in ranked if isinstance(result.models.get(name), EquationRegressor)]

@@ -1,12 +1,17 @@
 """The settings of `compare`."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 from pydantic import field_validator
 
+from symfrp.workflows.earlier_result import with_earlier_tests
 from symfrp.workflows.settings import Fitting, Model
 from symfrp.workflows.spec import option
+
+_EQUATION = (
+    "Score this as your equation, and report on it: a file, a name from symfrp codes, or the folder that derive wrote."
+)
 
 
 class CompareSpec(Fitting):
@@ -14,9 +19,17 @@ class CompareSpec(Fitting):
 
     command = "compare"
 
+    equation: Any = option(None, "EQUATION", _EQUATION, "", may_be_file=True)
     models: list[Model] = option([], "NAME", "A model, or none; repeat, or use commas. Default: twelve of them.", "")
     split: str = option("study", "NAME", "study, kfold, 70/30, 80/20 or 60/20/20.", "validation")
     by: list[str] = option([], "COL[:EDGES]", "Also score by a category or by ranges.", "validation")
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> Self:
+        """Check the settings. Where `equation` is a result folder or a Derivation of the same tests, take their cleaning."""
+        if settings.get("equation") is None:
+            return super().of(settings)
+        return with_earlier_tests(super().of, cls, settings)
 
     @field_validator("models", mode="before")
     @classmethod

@@ -28,7 +28,8 @@ def _objective(trials: Trials, split: str, label: str, scope: np.ndarray) -> flo
     """Gandomi's OF, with the training index averaged over the fits."""
     y, own = trials.tests.target.to_numpy(), trials.out_of_fold[split][label]
     scored, trainings = trials.splits[split].scored & scope, [rows & scope for rows in trials.splits[split].trainings]
-    if not own.by_fit or not all(rows.any() for rows in trainings):
+    written = trials.out_of_fold[split].get(trials.rivals[label].name, own)  # a recorded equation has no training fits
+    if not written.by_fit or not all(rows.any() for rows in trainings):
         return np.nan
     with np.errstate(all="ignore"):
         fitted = [performance_index(y[rows], values[rows]) for rows, values in zip(trainings, own.by_fit, strict=True)]

@@ -61,9 +61,9 @@ class Subject(NamedTuple):
 
     name: str
     entrant: Entrant | None = None
-    """What to fit to each set of training tests. None for an equation that has already seen these tests."""
+    """What to fit to each set of training tests. None where nothing can stand for an equation that has seen them."""
     held_out: OutOfFold | None = None
-    """Its predictions under the first split, if they are already known."""
+    """Its predictions under the first split, if they are already known. It then has none under the others."""
     is_given: bool = False
     """Whether it was written or edited by hand, so that its bias is removed as a clause's is."""
 

@@ -17,6 +17,8 @@ from symfrp.workflows.comparison.largest import LARGEST, largest_split
 from symfrp.workflows.comparison.rivals import Rival, Subject, enter
 
 BY_STUDY, TOGETHER, RANDOM = "by study", "replicates together", "random split"
+_ROUNDING = 1e-6
+"""The relative error of the held-out predictions in an equation's file, which are stored in four bytes."""
 
 
 class LargestTrial(NamedTuple):
@@ -131,17 +133,23 @@ def run_trials(
 
     # One batch, so that the quick fits fill the time while the last search ends.
     wanted = {label: each for label, each in entrants.items() if label not in known}
-    context.listener.begin(stage, len(wanted) * sum(len(each.trainings) for each in splits.values()))
+    if wanted:
+        context.listener.begin(stage, len(wanted) * sum(len(each.trainings) for each in splits.values()))
     found, failed = predict(wanted, splits, on_fold=context.listener.advance)
     headline = next(iter(splits))
-    found[headline] = known | found[headline]
+    found[headline] = {label: _without_rounding(each, found[headline]) for label, each in known.items()} | found[
+        headline
+    ]
     fitted = [rival for rival in entries if rival.label not in failed]
     out_of_fold = {name: _in_scope(fitted, found[name], tests, folds, split) for name, split in splits.items()}
 
     on_largest, largest = None, largest_split(tests, folds) if with_largest else None
     if largest is not None and len(np.unique(folds.blocks[largest.scored])) >= FEWEST_HELD_OUT:
         wanted = {label: each for label, each in entrants.items() if label not in failed}
-        predicted = predict(wanted, {LARGEST: largest}, skip_failures=True).held_out[LARGEST]
+        if wanted:
+            context.listener.begin("Scoring on the largest specimens", len(wanted))
+        found_there = predict(wanted, {LARGEST: largest}, skip_failures=True, on_fold=context.listener.advance)
+        predicted = found_there.held_out[LARGEST]
         on_largest = LargestTrial(largest.scored, _in_scope(fitted, predicted, tests, folds, largest))
 
     forms = [form for each in fitted for form in ([each, each.without_bias()] if each.has_two_forms else [each])]
@@ -156,6 +164,14 @@ def run_trials(
         failed=failed,
         seed=seed,
     )
+
+
+def _without_rounding(known: OutOfFold, fitted: Mapping[str, OutOfFold]) -> OutOfFold:
+    """Take a model's predictions if they are the known ones but for rounding, which must not decide a verdict."""
+    for each in fitted.values():
+        if np.allclose(each.predicted, known.predicted, rtol=_ROUNDING, atol=0):
+            return replace(known, predicted=each.predicted)
+    return known
 
 
 def _in_scope(

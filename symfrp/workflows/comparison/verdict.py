@@ -1,11 +1,26 @@
 """The verdict on the code clauses, in plain words."""
 
+from collections.abc import Sequence
+
 from symfrp.errors import counted, listed
 from symfrp.workflows.comparison.contests import Contest, best_on_each_scope, deciding_contest
 from symfrp.workflows.comparison.rankings import describe_scope
+from symfrp.workflows.comparison.standings import Standings
 from symfrp.workflows.comparison.trials import Trials
 
 _MOST_NAMED = 2
+
+
+def whole_verdict(standings: Standings, same_as: Sequence[str], codes: Sequence[object] | None, what: str) -> str:
+    """Give the verdict, or say why there is none. `codes` are the clauses that were named, and `what` is the document."""
+    same = f"This equation gives the values of {listed(same_as)}, which is left out of its rivals. "
+    opening, other = (same, "other ") if same_as else ("", "")
+    if not standings.contests:
+        why = "of the catalogue fits these tests" if codes is None else "was named"
+        if codes and not same_as:
+            why = "that was named can be scored as it is written"
+        return f"{opening}No {other}code clause {why}, so this {what} does not show that it is better than one."
+    return opening + verdict_on(standings, standings.contests)
 
 
 def verdict_on(trials: Trials, contests: list[Contest]) -> str:

@@ -4,14 +4,14 @@ from typing import Any
 
 from symfrp.baselines import LEARNERS, missing_extra
 from symfrp.errors import InputError
-from symfrp.workflows.compare.models import DEFAULT_MODELS
+from symfrp.workflows.compare.models import default_baselines
 from symfrp.workflows.models import MODELS, make_model
 from symfrp.workflows.propose.spec import ProposeSpec
 
 
 def baseline_models(spec: ProposeSpec) -> tuple[dict[str, Any], dict[str, str]]:
     """Make the baselines by name, and say how to install each default one that is missing."""
-    names = [name for name in DEFAULT_MODELS if name != "gep"] if spec.baselines is None else spec.baselines
+    names = default_baselines() if spec.baselines is None else spec.baselines
     missing = {name: advice for name in names if name in LEARNERS and (advice := missing_extra(name))}
     if missing and spec.baselines is not None:
         raise InputError(next(iter(missing.values())))

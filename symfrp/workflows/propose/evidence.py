@@ -76,6 +76,8 @@ def _method(result: Proposal) -> list[str]:
     whole = "with each study kept whole" if tests.group else "with replicates kept together"
     if result.has_seen_the_tests:
         own = "The equation was derived from these tests, and is scored by the held-out predictions in its record."
+        if result.largest is not None and PROPOSED in result.largest.scores:
+            own += " For the largest specimens, the derivation in its record was repeated without them."
     elif result.derivation is not None:
         own = "The whole derivation was repeated without each fold, so the score is that of the procedure."
     else:
@@ -160,6 +162,8 @@ def _capital(head: str) -> str:
 def _recurrence(result: Proposal) -> list[Block]:
     tables = recurrence_blocks(result.defence)
     opening = "The derivation was repeated without each fold, and on all the tests with any other seeds. What seldom recurs may be luck."
+    if result.no_recurrence is not None:
+        return [Text(result.no_recurrence)]
     return [Text(opening), *tables] if tables else []
 
 

@@ -15,6 +15,7 @@ from symfrp.workflows.comparison.tables import standings_record
 from symfrp.workflows.defence import defence_record
 from symfrp.workflows.derive.front import MEMBER_FILES, write_front
 from symfrp.workflows.edits import edit_record
+from symfrp.workflows.given_subject import equation_record
 from symfrp.workflows.propose import evidence
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.summary import verdict
@@ -50,10 +51,9 @@ def write_proposal(result: Proposal, draft: Path) -> None:
 
 
 def _summary(result: Proposal) -> dict[str, Any]:
-    equation = result.equation
     return {
         "symfrp": __version__,
-        "equation": {"text": str(equation), "kind": equation.kind, "size": equation.size},
+        "equation": equation_record(result.equation),
         "verdict": verdict(result),
         "same_as": result.same_as,
         "metric": metric_name(result.tests),

@@ -30,6 +30,10 @@ class Proposal(Result, Standings):
     derivation: Derivation | None
     """None for an equation that was given."""
     has_seen_the_tests: bool
+    scoring_notes: list[str]
+    """What else a reader of its score must know."""
+    no_recurrence: str | None
+    """For a given equation whose derivation was not repeated, a sentence that says why."""
     same_as: list[str]
     """The clauses that give the same values as the equation, and so are not among its rivals."""
     score: Score

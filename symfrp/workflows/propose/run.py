@@ -1,17 +1,17 @@
 """Running a proposal: each job in turn, on one reading of the tests and one set of folds."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from symfrp.assess import Entrant, explanation
 from symfrp.assess.diagnosis import read_scatter
-from symfrp.catalogue import mappable_symbols
 from symfrp.columns import require_columns
 from symfrp.data import TestData
 from symfrp.equation import Equation
-from symfrp.errors import InputError
+from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.sample import make_sample
 from symfrp.runtime.context import RunContext
 from symfrp.workflows import comparison
@@ -19,11 +19,12 @@ from symfrp.workflows.appraisal import appraise, with_curves
 from symfrp.workflows.calibrate import run as calibrating
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
-from symfrp.workflows.clauses import Clauses, check_matching, find_clauses
+from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, rival_clauses
 from symfrp.workflows.comparison.tables import prediction_columns
 from symfrp.workflows.derive.run import with_limits
 from symfrp.workflows.derive.search import repeating_limits
 from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.given_subject import given_subject
 from symfrp.workflows.job import Job
 from symfrp.workflows.meanings import with_meanings
 from symfrp.workflows.models import ready_for
@@ -32,17 +33,25 @@ from symfrp.workflows.propose.document import proposal_document
 from symfrp.workflows.propose.example import typical_example
 from symfrp.workflows.propose.files import file_names, write_proposal
 from symfrp.workflows.propose.result import PROPOSED, Proposal
-from symfrp.workflows.propose.spec import ProposeSpec
-from symfrp.workflows.propose.subject import Subject, derived_subject, given_subject
+from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING, ProposeSpec
+from symfrp.workflows.propose.subject import Subject, defended_subject, derived_subject
 from symfrp.workflows.records import tests_table
 from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN, safe_side_for
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import with_columns
+from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.wanted_models import named_equations
 
 _STATISTICS = {"min": "least", "50%": "median", "mean": "mean", "max": "greatest", "std": "standard deviation"}
-_SAME = 1e-5
-"""Values that differ by less than this share are from one formula, perhaps in other units."""
+
+
+class _Prepared(NamedTuple):
+    """All that is known before the rivals are fitted."""
+
+    subject: Subject
+    calibrated: Calibrated | str
+    clauses: Clauses
+    same_as: list[str]
 
 
 def run(spec: ProposeSpec, context: RunContext) -> Proposal:
@@ -50,10 +59,16 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
     source = Source(spec)
     models, not_installed = baseline_models(spec)
     _check_settings(spec, source)
-    subject, calibrated = _subject_with_margin(spec, source, context)
-    equation, tests, held_out = subject.equation, subject.tests, subject.held_out
+    meanings = {source.header(name): text for name, text in spec.meaning.items()}
+    require_columns(source.table, meanings)
+    subject, calibrated, clauses, same_as = (_derived if spec.equation is None else _given)(
+        spec, source, meanings, context
+    )
+    if not isinstance(calibrated, str):
+        fractile, design = (with_meanings(each, meanings) for each in (calibrated.characteristic, calibrated.design))
+        calibrated = replace(calibrated, characteristic=fractile, design=design)
+    equation, tests, held_out = with_meanings(subject.equation, meanings), subject.tests, subject.held_out
 
-    clauses, same_as = _rival_clauses(spec, source, subject)
     trials = comparison.run_trials(
         tests,
         subject.folds,
@@ -78,6 +93,8 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         calibrated=calibrated,
         derivation=derivation,
         has_seen_the_tests=subject.has_seen_the_tests,
+        scoring_notes=subject.notes,
+        no_recurrence=subject.no_recurrence,
         same_as=same_as,
         score=standings.rankings[0].scores[PROPOSED],
         not_run=not_installed | trials.failed,
@@ -103,46 +120,28 @@ def _check_settings(spec: ProposeSpec, source: Source) -> None:
             raise InputError(SAFE_SIDE_UNKNOWN.format(header=tests.target.name))
         if spec.codes:
             find_clauses(tests, spec.codes, mapping, spec.new_tests)
+    elif idle := [name for name in ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
+        raise InputError(f"{setting('equation')} is taken as it is, so {listed(map(setting, idle))} cannot apply.")
 
 
-def _subject_with_margin(spec: ProposeSpec, source: Source, context: RunContext) -> tuple[Subject, Calibrated | str]:
-    """A given equation is calibrated first, which also settles whether it has seen these tests."""
-    meanings = {source.header(name): text for name, text in spec.meaning.items()}
-    require_columns(source.table, meanings)
-    calibrated: Calibrated | str
-    if spec.equation is not None:
-        calibrated = calibrating.run(_calibration_of(spec.equation, spec), context)
-        subject = given_subject(spec, source, calibrated.design, context)
-    else:
-        subject = derived_subject(spec, context)
-        assert subject.derivation is not None
-        margin, own = subject.derivation.calibration, _calibration_of(subject.equation, spec, new_tests=False)
-        calibrated = margin if isinstance(margin, str) else calibrating.run(own, context)
-    if not isinstance(calibrated, str):
-        fractile, design = (with_meanings(each, meanings) for each in (calibrated.characteristic, calibrated.design))
-        calibrated = replace(calibrated, characteristic=fractile, design=design)
-    return replace(subject, equation=with_meanings(subject.equation, meanings)), calibrated
+def _derived(spec: ProposeSpec, source: Source, meanings: dict[str, str], context: RunContext) -> _Prepared:
+    subject = derived_subject(spec, context)
+    assert subject.derivation is not None
+    own = spec.for_job(CalibrateSpec, equation=with_meanings(subject.equation, meanings), map={}, new_tests=False)
+    margin = subject.derivation.calibration
+    calibrated = margin if isinstance(margin, str) else calibrating.run(own, context)
+    rivals = rival_clauses(subject.equation, subject.tests, spec.codes, source.mapping(spec.map), spec.new_tests)
+    return _Prepared(subject, calibrated, *rivals)
 
 
-def _calibration_of(equation: Equation | str, spec: ProposeSpec, **changes: bool) -> CalibrateSpec:
-    """Of the mappings, it gets those that are for its own symbols; the rest are for the clauses."""
-    own = mappable_symbols(as_equation(equation)) if spec.equation is not None else set()
-    mapping = {symbol: column for symbol, column in spec.map.items() if symbol in own}
-    return spec.for_job(CalibrateSpec, equation=equation, map=mapping, **changes)
-
-
-def _rival_clauses(spec: ProposeSpec, source: Source, subject: Subject) -> tuple[Clauses, list[str]]:
-    """The rivals, and the names of the clauses that are no rivals because they give the equation's own values."""
-    tests = subject.tests
-    clauses = find_clauses(tests, spec.codes, source.mapping(spec.map), spec.new_tests)
-    own, same = subject.equation.predict(tests.inputs), []
-    for name, binding in list(clauses.bound.items()):
-        rows = clauses.rows_of(name)
-        if np.allclose(binding.equation.predict(tests.table)[rows], own[rows], rtol=_SAME, atol=0):
-            same.append(name)
-            for entries in (clauses.bound, clauses.in_scope, clauses.parts):
-                entries.pop(name, None)
-    return clauses, same
+def _given(spec: ProposeSpec, source: Source, meanings: dict[str, str], context: RunContext) -> _Prepared:
+    equation, target = as_equation(spec.equation), source.header(spec.target)
+    # The design value's meaning is made from the result's, so that is set before the calibration.
+    of_result = {equation.result.header: meanings[target]} if target in meanings else {}
+    given = given_subject(with_meanings(equation, of_result), spec, source, context, needs_margin=True)
+    rivals = given.rival_clauses(spec)
+    context.listener.show(tests_section(given.tests, given.folds))
+    return _Prepared(defended_subject(given, spec, context), given.calibrated, *rivals)
 
 
 def _front_predictions(subject: Subject) -> dict[str, np.ndarray]:

@@ -1,16 +1,13 @@
 """The equation that is proposed, with predictions for studies that it had not seen: derived here, or given."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from symfrp.assess import Entrant, OutOfFold
-from symfrp.assess.formulas import Formula
 from symfrp.data import TestData
 from symfrp.equation import Equation
-from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.folds import Folds
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.defence import Defence, defend
@@ -18,13 +15,10 @@ from symfrp.workflows.derive import run as deriving
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.search import repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.edits import Edit, as_given
-from symfrp.workflows.given_equations import as_equation
-from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING, ProposeSpec
-from symfrp.workflows.scoring import folds_for
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import for_table
-from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.edits import Edit
+from symfrp.workflows.given_subject import GivenSubject
+from symfrp.workflows.propose.recurrence import with_repeats
+from symfrp.workflows.propose.spec import ProposeSpec
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,54 +33,51 @@ class Subject:
     defence: Defence
     edit: Edit | None
     entrant: Entrant | None
-    """What can be fitted again without the largest specimens; None for an equation that has seen them."""
+    """What can be fitted again without the largest specimens, if anything can."""
     is_given: bool
     """Whether its level was set by hand: it was not fitted to these tests, or was edited, or has constants held."""
+    has_seen_the_tests: bool
+    """Whether its form was chosen on these tests before this job began."""
     derivation: Derivation | None = None
-
-    @property
-    def has_seen_the_tests(self) -> bool:
-        """Whether its form was chosen on these tests before this job began."""
-        return self.entrant is None
+    no_recurrence: str | None = None
+    """For a given equation that has no other derivations, a sentence that says why."""
+    notes: list[str] = field(default_factory=list)
+    """On how it was scored."""
 
 
 def derived_subject(spec: ProposeSpec, context: RunContext) -> Subject:
-    """The clauses and the baselines are left to the comparison."""
+    """Derive the equation. The clauses and the baselines are left to the comparison."""
     found = deriving.run(spec.for_job(DeriveSpec, report=False, codes=[]), context)
     repeated: Any = clone(found.model).set_params(**repeating_limits(found.model))
-    entrant = Entrant(repeated, found.tests.unfilled) if found.edit is None else None
-    held_out, is_given = found.held_out[OURS], found.standings.rivals[OURS].is_given
     return Subject(
-        found.equation, found.tests, found.folds, held_out, found.defence, found.edit, entrant, is_given, found
+        equation=found.equation,
+        tests=found.tests,
+        folds=found.folds,
+        held_out=found.held_out[OURS],
+        defence=found.defence,
+        edit=found.edit,
+        entrant=Entrant(repeated, found.tests.unfilled) if found.edit is None else None,
+        is_given=found.standings.rivals[OURS].is_given,
+        has_seen_the_tests=found.edit is not None,
+        derivation=found,
     )
 
 
-def given_subject(spec: ProposeSpec, source: Source, design: Equation, context: RunContext) -> Subject:
-    """It is judged, and proved, over the range in which its `design` form holds."""
-    if idle := [name for name in ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
-        raise InputError(f"{setting('equation')} is taken as it is, so {listed(map(setting, idle))} cannot apply.")
-    given, mapping = as_equation(spec.equation).unfactored(), source.mapping(spec.map)
-    equation = for_table(given, source.table, mapping, source.header(spec.target)).equation
-    ranges = {each.symbol: each.range for each in design.variables}
-    variables = tuple(replace(each, range=ranges[each.symbol]) for each in equation.variables)
-    equation = replace(equation, variables=variables, safe_side=design.safe_side)
-    tests = _tests_for(equation, spec, source)
-    folds = folds_for(tests, spec.folds, spec.seed)
-    context.listener.show(tests_section(tests, folds))
-
-    predicted, edit, has_seen_them = as_given(given, equation, tests, folds, mapping, spec.seed, context)
-    held_out = OutOfFold.of(predicted)
-    entrant = Entrant(Formula(equation), tests.inputs) if not has_seen_them else None
-    defence, is_given = defend(equation, tests, predicted, {}, spec.seed), not has_seen_them or given.is_edited
-    return Subject(equation, tests, folds, held_out, defence, edit, entrant, is_given)
-
-
-def _tests_for(equation: Equation, spec: ProposeSpec, source: Source) -> TestData:
-    tests = source.tests_to_fit(spec)
-    if missing := [each.header for each in equation.inputs if each.header not in tests.inputs]:
-        tests = source.tests_to_fit(spec.model_copy(update={"inputs": [*tests.inputs.columns, *missing]}))
-    if equation.origin.fit is None:  # as for any clause, an imputed value cannot show that a test is in its scope
-        headers = [each.header for each in equation.inputs]
-        tests = tests.keeping_complete(headers, "with an empty input, so not known to be in the scope")
-    is_inside = np.array([not flag for flag in equation.range_flags(tests.inputs)])
-    return tests.keeping(is_inside, "outside the equation's range or scope")
+def defended_subject(given: GivenSubject, spec: ProposeSpec, context: RunContext) -> Subject:
+    """Add a given equation's defence. Its derivation is repeated where its record allows, to see what recurs."""
+    assert given.held_out is not None  # it has a margin, so its tests are positive
+    alone = defend(given.equation, given.tests, given.held_out.predicted, {}, spec.seed)
+    defence, why_none = with_repeats(alone, given, spec.seeds, context)
+    return Subject(
+        equation=given.equation,
+        tests=given.tests,
+        folds=given.folds,
+        held_out=given.held_out,
+        defence=defence,
+        edit=given.edit,
+        entrant=given.entrant,
+        is_given=given.is_given,
+        has_seen_the_tests=given.has_seen_the_tests,
+        no_recurrence=why_none,
+        notes=given.added_tests_notes,
+    )

@@ -7,7 +7,7 @@ from symfrp.equation.wording import DISCLAIMER, idle_inputs_note, kind_statement
 from symfrp.errors import counted, listed, quoted
 from symfrp.report.document import Block, Formula, Section, Table, Text, paragraphs, scope_paragraph
 from symfrp.workflows.comparison.contests import error_on
-from symfrp.workflows.comparison.verdict import verdict_on
+from symfrp.workflows.comparison.verdict import whole_verdict
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.scoring import metric_name, unseen
 
@@ -36,14 +36,7 @@ def summary_section(result: Proposal) -> Section:
 
 def verdict(result: Proposal) -> str:
     """Whether the code's own clause is as good, in plain words."""
-    same = f"This equation gives the values of {listed(result.same_as)}, which is left out of its rivals. "
-    opening, other = (same, "other ") if result.same_as else ("", "")
-    if not result.contests:
-        why = "of the catalogue fits these tests" if result.spec.codes is None else "was named"
-        if result.spec.codes and not result.same_as:
-            why = "that was named can be scored as it is written"
-        return f"{opening}No {other}code clause {why}, so this proposal does not show that it is better than one."
-    return opening + verdict_on(result, result.contests)
+    return whole_verdict(result, result.same_as, result.spec.codes, "proposal")
 
 
 def _accuracy(result: Proposal) -> str:
@@ -98,4 +91,4 @@ def _cautions(result: Proposal) -> list[str]:
         (invalid, f"{counted(invalid, 'held-out prediction was', 'held-out predictions were')} invalid."),
     ]
     warnings = [] if isinstance(result.calibrated, str) else result.calibrated.warnings
-    return [*(text for applies, text in cautions if applies), *warnings]
+    return [*(text for applies, text in cautions if applies), *result.scoring_notes, *warnings]

@@ -1,0 +1,38 @@
+"""A given equation as the subject of a comparison."""
+
+from dataclasses import replace
+
+from symfrp.errors import InputError, setting
+from symfrp.workflows.appraisal import Appraisal, appraise, with_curves
+from symfrp.workflows.compare.result import YOURS
+from symfrp.workflows.comparison import Subject, Trials
+from symfrp.workflows.given_subject import GivenSubject
+
+_STUDY_FOLDS = "study"
+
+
+def is_scored_by_its_record(given: GivenSubject, split: str) -> bool:
+    """Tell whether its held-out predictions come from its file. They hold only for folds of whole studies."""
+    return given.has_seen_the_tests and given.held_out is not None and split == _STUDY_FOLDS
+
+
+def as_subject(given: GivenSubject, split: str) -> Subject:
+    """Enter the equation under this split, or refuse if it can have no honest score there."""
+    if is_scored_by_its_record(given, split):
+        return Subject(YOURS, given.entrant, given.held_out, given.is_given)
+    if given.entrant is None:
+        raise InputError(
+            f"{given.why_not_repeated}, so it has no score on unseen tests under {setting('split', split)}. "
+            f"Leave out {setting('split')}, and it is scored by the held-out predictions in its record."
+        )
+    return Subject(YOURS, given.entrant, None, given.is_given)
+
+
+def appraise_given(given: GivenSubject, trials: Trials) -> Appraisal:
+    """Appraise the equation, with the margin that `calibrate` gives it."""
+    found = appraise(given.tests, YOURS, trials.held_out(trials.headline)[YOURS], given.equation, None)
+    if isinstance(given.calibrated, str):
+        found = replace(found, calibration=given.calibrated)
+    else:
+        found = replace(found, calibration=given.calibrated.calibration, tails=given.calibrated.tails)
+    return with_curves(found, given.tests, trials.clauses)
