@@ -136,13 +136,16 @@ def require_settled(table: pd.DataFrame) -> None:
         raise InputError(question)
 
 
+def renamed_header(header: str, name: str) -> str:
+    """Give a header a new name. A name with no unit keeps the header's."""
+    unit = split_header(header)[1]
+    return f"{name} ({unit})" if unit and not split_header(name)[1] else name
+
+
 def _renamed(table: pd.DataFrame, names: Mapping[str, str]) -> Cleaned:
-    """A new name with no unit keeps the old one's."""
-    header_for, headers = partial(match_header, table.columns), {}
+    header_for = partial(match_header, table.columns)
     require_one_value_each("rename", names, header_for)
-    for old, new in names.items():
-        unit = split_header(header_for(old))[1]
-        headers[header_for(old)] = f"{new} ({unit})" if unit and not split_header(new)[1] else new
+    headers = {header_for(old): renamed_header(header_for(old), new) for old, new in names.items()}
     aliases = {**headers, **{new: headers[header_for(old)] for old, new in names.items()}}
     return Cleaned(rename_columns(table, headers), aliases)
 

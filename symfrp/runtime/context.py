@@ -27,6 +27,9 @@ class Listener:
     def advance(self) -> None:
         """One step is done."""
 
+    def begin_writing(self) -> None:
+        """The result is ready, and its figures and files are made next."""
+
 
 @dataclass(frozen=True)
 class RunContext:

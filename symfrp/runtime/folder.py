@@ -152,6 +152,13 @@ class ResultFolder:
         return bool(equations & entry.made_from.keys() or digests & set(entry.made_from.values()))
 
 
+def recover(folder: Path) -> None:
+    """Make a folder whole again if a run was killed while its files were swapped in. A living run is left alone."""
+    if swapping.is_under_way(folder):
+        with suppress(Timeout), FileLock(folder / _LOCK, timeout=0):
+            swapping.undo(folder)
+
+
 def source_label(file: Path, folder: Path) -> str:
     """What a folder's manifest calls a file that a job read."""
     inside = file.resolve().is_relative_to(folder.resolve())

@@ -24,6 +24,11 @@ def swap(folder: Path, retired: Iterable[str]) -> None:
         _move(folder / DRAFT / name, folder / name)
 
 
+def is_under_way(folder: Path) -> bool:
+    """Tell whether a swap has begun and not ended, so that the folder may hold files of two runs."""
+    return (folder / OLD).exists() or (folder / _PLACED).exists()
+
+
 def settle(folder: Path, keep: Iterable[str] = ()) -> Path | None:
     """End a swap that went through. The retired files in `keep` go to a folder of their own, which is returned."""
     kept = unused_path(folder / "kept") if keep else None

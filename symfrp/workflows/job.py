@@ -1,7 +1,7 @@
 """A job and its Result. Every door runs a job through `run_job`."""
 
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -91,9 +91,16 @@ class Outcome(NamedTuple):
     """Where it was written, if its Spec names a folder."""
 
 
-def run_job(job: Job, spec: JobSpec, listener: Listener | None = None, study: Path | None = None) -> Outcome:
+def run_job(
+    job: Job,
+    spec: JobSpec,
+    listener: Listener | None = None,
+    study: Path | None = None,
+    more_files: Mapping[str, str] | None = None,
+) -> Outcome:
     """Run a job, and save it if its Spec names a folder. `study`, the file that gave the Spec, is never replaced.
 
+    `more_files` are texts, by name, that are saved and replaced together with the results.
     Finished folds, and long searches part-way, are kept in that folder until the run ends.
     """
     out = None if spec.out is None else Path(spec.out)
@@ -108,7 +115,8 @@ def run_job(job: Job, spec: JobSpec, listener: Listener | None = None, study: Pa
     is_own_study = study is not None and study.resolve() == (out / spec.study_file).resolve()
     with _folder(job, spec, out, spec.force, study if is_own_study else None) as folder:
         result = _run(job, spec, context)
-        _fill(folder, result)
+        context.listener.begin_writing()
+        _fill(folder, result, more_files)
         if isinstance(spec, Fitting):  # another job's unfinished work is not this one's to clear
             shutil.rmtree(out / UNFINISHED, ignore_errors=True)
     return Outcome(result, folder)
@@ -125,9 +133,11 @@ def _folder(job: Job, spec: JobSpec, out: Path, force: bool, own_study: Path | N
     return ResultFolder(out, spec.command, names, force, [*spec.files(), own_study])
 
 
-def _fill(folder: ResultFolder, result: Result) -> None:
+def _fill(folder: ResultFolder, result: Result, more_files: Mapping[str, str] | None = None) -> None:
     with folder.filling() as draft:
         result.job.write(result, draft)
+        for name, text in (more_files or {}).items():
+            write_atomically(draft / name, text)
         study = as_toml(result.spec, folder.path)
         if study is not None and result.spec.study_file in folder.names:
             write_atomically(draft / result.spec.study_file, study)
