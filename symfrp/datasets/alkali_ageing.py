@@ -17,11 +17,12 @@ _MEAN_STRENGTHS = {
 
 
 def load_alkali_ageing(with_untestable: bool = False) -> pd.DataFrame:
-    """The 30 measured means. `with_untestable` adds the table's two cells of bars too degraded to test, as NaN."""
+    """Give the 30 measured means. `with_untestable` adds two last rows for the bars too degraded to test, as NaN."""
     rows = [
         (fibre, float(diameter), float(temperature), float(days), strength)
         for (fibre, diameter), strengths in _MEAN_STRENGTHS.items()
         for (temperature, days), strength in zip(_CONDITIONS, strengths, strict=True)
         if strength is not None or with_untestable
     ]
+    rows.sort(key=lambda row: row[-1] is None)
     return pd.DataFrame(rows, columns=["fibre", "D (mm)", "T (°C)", "t (day)", "fu (MPa)"])

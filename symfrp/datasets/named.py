@@ -101,6 +101,11 @@ def load_dataset(name: str) -> pd.DataFrame:
     return dataset.tidy(read_table(original_file(name), dataset.sheet))
 
 
+def load_every_row(name: str) -> pd.DataFrame:
+    """Give the table that every job reads: the rows of `load_dataset`, and then any tests that gave no result."""
+    return load_alkali_ageing(with_untestable=True) if _named(name).original is None else load_dataset(name)
+
+
 def original_file(name: str) -> Path:
     """The workbook as its authors saved it."""
     if (original := _named(name).original) is None:

@@ -88,7 +88,9 @@ def read_ageing(
         raise InputError(f"Row {row_labels(table)[bad.argmax()]} lacks a sound time, temperature or series.")
     retention = _retention(table, target, days, labels)
     names = labels[by or ""].to_numpy()
-    parts = {name: (names == name) & (days > 0) for name in dict.fromkeys(names)}
+    # Series by series, so that a row which is added at the end of the table stands with its own.
+    order = np.argsort(labels.groupby(list(labels), sort=False).ngroup().to_numpy(), kind="stable")
+    parts = {name: order[((names == name) & (days > 0))[order]] for name in dict.fromkeys(names)}
     return {
         name: AgeingTests(degrees[rows], days[rows], retention[rows], censored_below) for name, rows in parts.items()
     }

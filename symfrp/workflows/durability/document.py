@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from symfrp.errors import quoted
 from symfrp.report import ageing_figures
 from symfrp.report.document import Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.workflows.durability.result import Durability
@@ -25,7 +26,7 @@ def durability_document(result: Durability) -> Document:
     retention = f"Retention after {service.years:g} years at {service.temperature:g} °C, with 95% intervals"
     through_life = Pictures({"retention": "The mean retention by each law, through the service life."})
     sections = [
-        Section("", paragraphs(result.tests.notes)),
+        Section("", paragraphs([*result.tests.notes, _columns_taken(result)])),
         Section(retention, [Table(result.laws, ".1f"), through_life]),
         _times(result),
         Section("Reduction factors", [Table(result.factors, ".2f"), *paragraphs(result.notes)]),
@@ -41,6 +42,14 @@ def durability_document(result: Durability) -> Document:
         "Notes": pd.DataFrame({"note": result.notes}),
     }
     return Document("Service life", sections, _figures(result), sheets)
+
+
+def _columns_taken(result: Durability) -> str:
+    target, time, temperature, by, series = result.columns
+    sentences = [f'The result is "{target}", the time of exposure "{time}" and its temperature "{temperature}".']
+    sentences += [f'Each level of "{by}" is fitted apart.' if by else "All rows are fitted together."]
+    sentences += [f"Rows with the same {quoted(series)} share an unaged strength."] if series else []
+    return " ".join(sentences)
 
 
 def finite_times(result: Durability) -> pd.DataFrame:

@@ -29,6 +29,7 @@ def write_durability(result: Durability, draft: Path) -> None:
             equation.save(draft / f"retention-{stem}-{law.lower()}.toml")
     summary = {
         "service": vars(result.service),
+        "columns": result.columns._asdict(),
         "laws": records(result.laws),
         "factors": records(result.factors),
         "time_to_retention": {"retention": result.spec.retention, "times": records(finite_times(result))},

@@ -9,6 +9,7 @@ from symfrp.durability import AgeingFit
 from symfrp.durability.reduction import fib_40
 from symfrp.equation import Equation
 from symfrp.errors import InputError
+from symfrp.workflows.durability.source import AgeingColumns
 from symfrp.workflows.job import Result
 
 DAYS_A_YEAR = 365.25
@@ -39,6 +40,8 @@ class Durability(Result):
 
     service: Service
     tests: TestData
+    columns: AgeingColumns
+    """The columns that were taken, whether named or recognised."""
     is_measured: bool
     """False if the points come from a model of retention."""
     fits: dict[str, dict[str, AgeingFit]]

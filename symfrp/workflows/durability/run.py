@@ -31,7 +31,7 @@ Factor = tuple[str, float, str, str]
 def run(spec: DurabilitySpec, _: RunContext) -> Durability:
     """Points that come from a model, not from tests, give no band."""
     service = Service(spec.service_temperature, spec.life, spec.moisture)
-    tests, sets = ageing_sets(spec)
+    tests, columns, sets = ageing_sets(spec)
     is_measured = not is_model(spec.file)
     if len(sets) > _MOST_SETS:
         raise InputError(
@@ -57,6 +57,7 @@ def run(spec: DurabilitySpec, _: RunContext) -> Durability:
         spec=spec,
         service=service,
         tests=tests,
+        columns=columns,
         is_measured=is_measured,
         fits=fits,
         equations=equations,

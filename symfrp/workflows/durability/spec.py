@@ -17,8 +17,8 @@ class DurabilitySpec(Seeded, JobSpec):
 
     file: Any = option(NEEDED, "FILE", _FILE, "data", is_argument=True, may_be_file=True)
     target: str | None = option(None, "COL", "Strength, or retention in %.", "data")
-    time: str | None = option(None, "COL", "The time of exposure.", "data")
-    temperature: str | None = option(None, "COL", "The temperature of exposure.", "data")
+    time: str | None = option(None, "COL", "The time of exposure. Default: the only column of times.", "data")
+    temperature: str | None = option(None, "COL", "The temperature of exposure. Default: the only one.", "data")
     by: str | None = option(None, "COL", "Fit each level of this column apart.", "data")
     series: list[str] = option([], "COL", "Rows that share an unaged strength.", "data")
     censored_below: float | None = option(
