@@ -73,6 +73,14 @@ def distinct_names(equation: Equation, reserved: Iterable[str] = (), key: Callab
     return names
 
 
+def shortened_name(name: str, longest: int) -> str:
+    """Cut the middle out of a name that is too long. Its end often tells two files apart, as `_si` and `_us` do."""
+    if len(name) <= longest:
+        return name
+    half = (longest - 1) // 2
+    return f"{name[:half].rstrip('_')}_{name[-half:].lstrip('_')}"
+
+
 def limits(variable: Variable, ends: tuple[float, float]) -> list[Expr]:
     """The conditions that put a variable beyond these ends by more than rounding. An infinite end has none."""
     sides = zip(("lt", "gt"), checked_ends(ends), strict=True)

@@ -26,7 +26,7 @@ from symfrp.export.function import (
 from symfrp.export.matlab_helpers import HELPERS, calls_in, helpers_for
 from symfrp.files import PathLike, write_atomically
 
-_LONGEST_NAME = 63
+LONGEST_NAME = 63
 _DEEPEST_PART = 24
 """MATLAB allows 32 nested brackets, so a deeper part of a formula gets a line of its own."""
 # MATLAB's keywords, and those that Octave adds.
@@ -40,6 +40,16 @@ _KEYWORDS = """
 _OWN_NAMES = """
     NaN abs ans cos exp false in_range isempty isnan nargin narginchk nargout native2unicode nthroot parts pi result sin size
     strcmp true uint8 varargin varargout zeros
+"""
+# Functions of MATLAB and Octave whose names an engineer might give to a file. A toolbox has many more.
+_BUILT_IN = """
+    all alpha angle any area axes axis bar beta box cd ceil cell char class clc clear close compare copy cross date deal
+    delete demo det diag diff dir disp display doc dot edit eig eps erf error eval example exist exit export eye factor
+    figure filter find fit fix floor format full gamma get gradient grid help hold i image import Inf inf info input
+    inv j legend length line linspace load log log10 log2 lookup max mean median mesh min mod mode more nan norm normal
+    numel ones open path pause plot poly polyfit polyval power predict print prod psi quad quit rand range rank real
+    rem reset residue round run save set sign solve sort spline sqrt std step struct sum surf surface table tan test text
+    time title trace type var ver version view warning what which who
 """
 _RESERVED = frozenset({*_KEYWORDS.split(), *_OWN_NAMES.split(), *HELPERS})
 
@@ -89,14 +99,24 @@ def to_matlab(equation: Equation, path: PathLike | None = None) -> str:
     return source
 
 
+def is_function_name(name: str) -> bool:
+    """Tell whether MATLAB can call a file of this name, without hiding a usual function or one that the file calls."""
+    is_valid = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) is not None and len(name) <= LONGEST_NAME
+    return is_valid and name not in _taken_names()
+
+
+def _taken_names() -> set[str]:
+    return {*_RESERVED, *_BUILT_IN.split(), *calls_in("\n".join(HELPERS.values()))}
+
+
 def _function_name(path: Path) -> str:
-    """The file's name, by which MATLAB calls the function. It must not hide a function that the file itself calls."""
-    name, taken = path.stem, {*_RESERVED, *calls_in("\n".join(HELPERS.values()))}
-    if re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) and len(name) <= _LONGEST_NAME and name not in taken:
+    """Give the file's name, by which MATLAB calls the function."""
+    name, taken = path.stem, _taken_names()
+    if is_function_name(name):
         return name
     raise InputError(
         f'MATLAB calls a function by its file\'s name, which cannot be "{name}". Use a letter followed by letters, '
-        f"digits or underscores, and no name of MATLAB's own: {safe_symbol(name[: _LONGEST_NAME // 2], taken)}.m would do."
+        f"digits or underscores, and no name of MATLAB's own: {safe_symbol(name[: LONGEST_NAME // 2], taken)}.m would do."
     )
 
 

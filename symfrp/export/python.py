@@ -8,7 +8,8 @@ from symfrp.algebra.expression import Call, walk
 from symfrp.algebra.naming import safe_symbol
 from symfrp.algebra.printers import PYTHON_HELPERS, as_python, as_text
 from symfrp.equation import Equation, Lookup, Parameter, Step, Variable
-from symfrp.equation.parts import UNBOUNDED
+from symfrp.equation.kinds import meaning_of
+from symfrp.equation.parts import UNBOUNDED, Quantity
 from symfrp.equation.tolerance import checked_ends
 from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
 from symfrp.files import PathLike, write_atomically
@@ -109,7 +110,11 @@ def to_python(equation: Equation, path: PathLike | None = None) -> str:
         kind=kind_statement(equation),
         name=title(equation),
         notes="".join(f"    {note!r},\n" for note in remarks(equation)),
-        result={"header": equation.result.header, "unit": equation.result.unit},
+        result={
+            "header": equation.result.header,
+            "unit": equation.result.unit,
+            **_meaning(equation.result, is_result=True),
+        },
         inputs="".join(f"    {header!r}: {about!r},\n" for header, about in _describe_inputs(equation).items()),
         ends="".join(
             f"    {each.header!r}: ({_ends(each.range)}),\n" for each in equation.variables if not each.levels
@@ -129,8 +134,12 @@ def _describe_inputs(equation: Equation) -> dict[str, dict[str, object]]:
             name: end for name, end in zip(("least", "greatest"), each.range, strict=True) if abs(end) < float("inf")
         }
         about = {"levels": list(each.levels)} if each.levels else {"unit": each.unit, **ends}
-        described[each.header] = {**about, "needed": each in equation.inputs}
+        described[each.header] = {**about, "needed": each in equation.inputs, **_meaning(each)}
     return described
+
+
+def _meaning(quantity: Quantity, is_result: bool = False) -> dict[str, str]:
+    return {"meaning": meaning} if (meaning := meaning_of(quantity, is_result)) else {}
 
 
 def _body(equation: Equation) -> list[str]:

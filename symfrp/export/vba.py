@@ -19,6 +19,7 @@ from symfrp.export.function import (
     fixed_parameters,
     limits,
     shortened,
+    shortened_name,
 )
 from symfrp.export.vba_helpers import helpers_for
 from symfrp.files import PathLike, write_atomically
@@ -80,7 +81,7 @@ class _Module:
         if (count := len(self.arguments.every)) > _MOST_ARGUMENTS:
             raise InputError(f"A VBA function takes {_MOST_ARGUMENTS} arguments at most; this equation has {count}.")
         self.function = f"eq_{stem}"
-        self.name = f"mod_{stem}"[:_LONGEST_MODULE_NAME]
+        self.name = shortened_name(f"mod_{stem}", _LONGEST_MODULE_NAME)
         names = distinct_names(equation, key=str.lower)
         self.given = {symbol: f"in_{name}" for symbol, name in names.items()}
         self.values = {symbol: f"v_{name}" for symbol, name in names.items()}

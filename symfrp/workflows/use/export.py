@@ -16,6 +16,7 @@ from symfrp.export import to_excel, to_latex, to_matlab, to_python, to_vba, to_w
 from symfrp.glossary import require_kind
 from symfrp.runtime import ResultFolder, claim_file
 from symfrp.workflows.edit_score import without_stale_record
+from symfrp.workflows.meanings import with_meanings
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import for_table, inputs_note, reading_notes, sound_equation, table_in_use
 from symfrp.workflows.use.spec import ExportSpec
@@ -36,13 +37,21 @@ def export(spec: ExportSpec) -> list[str]:
     """Write one file, when `out` has a format's suffix, or else `equation.*` in that folder. Says what it did."""
     equation, table, notes = sound_equation(spec.equation, spec.design), None, []
     equation = _with_kinds(equation, spec.kinds, has_table=spec.file is not None)
+    equation, meanings = _with_own_meanings(equation, spec.meaning)
     if spec.system:
         equation = convert_units(equation, spec.system, stated=_by_own_header(equation, spec.units))
+        equation, meanings = _with_own_meanings(equation, meanings)
     if spec.file is not None:
         source = Source(spec)
         binding = for_table(equation, source.table, source.mapping(spec.map), source.header(spec.target))
         equation, table = binding.equation, table_in_use(source.table)
         notes = [*reading_notes(table), inputs_note(binding.sources)]
+        equation, meanings = _with_own_meanings(equation, {source.header(name): meanings[name] for name in meanings})
+    if meanings:
+        headers = quoted(each.header for each in (equation.result, *equation.variables))
+        raise InputError(
+            f"The equation has no column {quoted(meanings)}, which {setting('meaning')} names. It has {headers}."
+        )
     if equation.is_edited:
         notes.append(kind_statement(equation))
     files, moved = _write_all(without_stale_record(equation), table, spec)
@@ -52,6 +61,15 @@ def export(spec: ExportSpec) -> list[str]:
 def _by_own_header(equation: Equation, given: Mapping[str, str]) -> dict[str, str]:
     headers = [each.header for each in (equation.result, *equation.variables)]
     return {match_header(headers, name): value for name, value in given.items()}
+
+
+def _with_own_meanings(equation: Equation, meanings: Mapping[str, str]) -> tuple[Equation, dict[str, str]]:
+    """Set the meanings that name the equation's columns, and give back the others. Other units or a table may have those."""
+    headers, matched = (
+        {each.header for each in (equation.result, *equation.variables)},
+        _by_own_header(equation, meanings),
+    )
+    return with_meanings(equation, matched), {name: text for name, text in matched.items() if name not in headers}
 
 
 def _with_kinds(equation: Equation, kinds: Mapping[str, str], has_table: bool) -> Equation:

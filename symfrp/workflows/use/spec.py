@@ -43,3 +43,4 @@ class ExportSpec(Applying):
     file: Any = option(None, "FILE", "Tests for the workbook's Data sheet.", None, may_be_file=True)
     target: str | None = option(None, "COL", "The measured results in those tests.", None)
     system: str | None = option(None, "NAME", "Rewrite it in si or us units.", None)
+    meaning: dict[str, str] = option({}, "COL=TEXT", 'What a symbol stands for: "b=web width".', None)
