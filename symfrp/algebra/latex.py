@@ -13,6 +13,8 @@ _SIGNS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "add": "+", "sub": "
 _FUNCTIONS = {"exp": r"\exp", "ln": r"\ln", "log10": r"\log_{10}", "sin": r"\sin", "cos": r"\cos"}
 _FUNCTIONS |= {"min": r"\min", "max": r"\max"}
 _BREAKABLE = {*_FUNCTIONS, "add", "sub", "mul", "div"}
+_OTHERWISE = 8
+"""The width of that word."""
 
 Piece = tuple[str, float]
 """Some mathematics, and its rough width."""
@@ -40,8 +42,21 @@ def as_latex_lines(
     Each line but the last ends in an operator or a comma, so that no reader takes it for the whole formula.
     With `is_low`, a power of a simple ratio is written with a slash, which takes half the height.
     """
+    return _in_lines(_Printer(labels, line_width, is_low).pieces(expr), line_width)
+
+
+def as_narrow_lines(expr: Expr, labels: Mapping[str, str], line_width: float, ending: Piece | None = None) -> list[str]:
+    """Break the formula as `as_latex_lines` does, and also inside roots, powers and cases, for a narrow pane.
+
+    `ending` follows the formula after an equals sign, on a line of its own if it must.
+    """
+    pieces = _NarrowPrinter(labels, line_width).pieces(expr)
+    return _in_lines([*_around("", pieces, " ="), ending] if ending else pieces, line_width)
+
+
+def _in_lines(pieces: list[Piece], line_width: float) -> list[str]:
     lines, used = [""], 0.0
-    for piece, width in _Printer(labels, line_width, is_low).pieces(expr):
+    for piece, width in pieces:
         if lines[-1] and used + width > line_width:
             lines[-1] += "" if lines[-1].endswith(",") else " {}"  # or TeX would not space the operator
             lines.append("")
@@ -60,6 +75,11 @@ def _chain(expr: Expr, operators: tuple[str, ...]) -> list[tuple[str, Expr]]:
     if isinstance(expr, Call) and expr.operator in operators:
         return [*_chain(expr.args[0], operators), (expr.operator, expr.args[1])]
     return [(operators[0], expr)]
+
+
+def _factors(expr: Call) -> list[tuple[str, Expr]]:
+    """List the operands of a product or a quotient, each with the operator before it. An inner quotient stays whole."""
+    return [*_chain(expr.args[0], ("mul",)), (expr.operator, expr.args[1])]
 
 
 class _Printer:
@@ -161,12 +181,72 @@ class _Printer:
             return _around(_FUNCTIONS[expr.operator] + r"\Bigl(", inside, r"\Bigr)")
         is_sum = expr.operator in ("add", "sub")
         pieces: list[Piece] = []
-        for operator, part in _chain(expr, ("add", "sub") if is_sum else ("mul", "div")):
-            own = self.pieces(part, Binding.ATOM if operator == "div" else Binding.PRODUCT, signed and not pieces)
+        for operator, part in _chain(expr, ("add", "sub")) if is_sum else _factors(expr):
+            # A broken quotient among factors gets brackets, since a / b * c is read in two ways.
+            is_quotient = not is_sum and isinstance(part, Call) and part.operator == "div"
+            binding = Binding.ATOM if operator == "div" else Binding.POWER if is_quotient else Binding.PRODUCT
+            own = self.pieces(part, binding, signed and not pieces)
             sign = {"mul": r"\times", "div": r"\div", **_SIGNS}[operator]
             pieces = [*_around("", pieces, f" {sign}"), *own] if pieces else own
         is_loose = needs > (Binding.SUM if is_sum else Binding.PRODUCT)
         return _around(r"\Bigl(", pieces, r"\Bigr)") if is_loose else pieces
+
+
+class _NarrowPrinter(_Printer):
+    """Counts the widths of brackets and conditions too, and can break powers and cases."""
+
+    def width(self, expr: Expr) -> float:
+        match expr:
+            case Call("if", _):
+                values, tests = _branches(expr)
+                return max(map(self.width, values)) + max(_OTHERWISE, *(self.width(each) + 2 for each in tests)) + 5
+            case Call("mul", parts):
+                return super().width(expr) + sum(2 for each in parts if self._print(each)[1] < Binding.PRODUCT)
+            case Call("min" | "max", _):
+                return super().width(expr) + 3
+            case Call("sqrt" | "cbrt", (operand,)):
+                return self.width(operand) + 2.5
+        return super().width(expr)
+
+    def _can_be_narrowed(self, expr: Expr) -> bool:
+        match expr:
+            case Call("if", _) | Call("pow" | "sqrt", (Call(), *_)) if self.width(expr) > self.line_width:
+                return expr.operator == "if" or self._can_be_narrowed(expr.args[0])
+        return super()._can_be_narrowed(expr)
+
+    def pieces(self, expr: Expr, needs: int = Binding.CHOICE, signed: bool = True) -> list[Piece]:
+        """List the stretches. A broken square root is written as a power, since its bar cannot span lines.
+
+        A cube root stays whole: it has a value for a negative number, and the power 1/3 has none.
+        """
+        match expr:
+            case Call("if", _) if self._can_be_narrowed(expr):
+                cases = self._stacked_cases(expr)
+                return [(_bracket(cases) if needs > Binding.CHOICE else cases, self.line_width)]
+            case Call("pow" | "sqrt", (base, *rest)) if self._can_be_narrowed(expr):
+                exponent = self._exponent(rest[0]) if rest else "1/2"
+                return _around(r"\Bigl(", self.pieces(base), rf"{{\Bigr)}}^{{{exponent}}}")
+        return super().pieces(expr, needs, signed)
+
+    def _stacked_cases(self, expr: Expr) -> str:
+        """Write each condition under its value."""
+        values, tests = _branches(expr)
+        conditions = [*(rf"\text{{if }} {self.text(each)}" for each in tests), r"\text{otherwise}"]
+        inner, rows = _NarrowPrinter(self.labels, self.line_width - 3), []
+        for value, condition in zip(values, conditions, strict=True):
+            first, *rest = _in_lines(inner.pieces(value, Binding.JOINT), inner.line_width)
+            rows += [first, *(rf"\quad {line}" for line in rest), rf"\qquad {condition}"]
+        return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
+
+
+def _branches(expr: Expr) -> tuple[list[Expr], list[Expr]]:
+    """List the values of a run of conditionals, and their tests. The last value has no test."""
+    values, tests = [], []
+    while isinstance(expr, Call) and expr.operator == "if":
+        test, value, expr = expr.args
+        values.append(value)
+        tests.append(test)
+    return [*values, expr], tests
 
 
 def _around(before: str, pieces: list[Piece], after: str) -> list[Piece]:

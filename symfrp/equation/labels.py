@@ -1,6 +1,6 @@
 """An equation's symbols and steps as LaTeX mathematics."""
 
-from symfrp.algebra.latex import as_latex_lines, number_latex
+from symfrp.algebra.latex import as_latex_lines, as_narrow_lines, number_latex
 from symfrp.algebra.latex_text import label_for
 from symfrp.columns import split_header
 from symfrp.equation.content import EquationContent
@@ -41,8 +41,8 @@ def _as_it_looks(label: str) -> str:
 
 
 def step_latex(step: Step, labels: dict[str, str], line_width: float) -> list[str]:
-    """The step as `symbol = formula`, in lines of about so many characters."""
-    first, *rest = as_latex_lines(step.formula, labels, line_width)
+    """Write the step as `symbol = formula` for a screen, in lines of about so many characters."""
+    first, *rest = as_narrow_lines(step.formula, labels, line_width)
     return [f"{labels[step.symbol]} = {first}", *rest]
 
 

@@ -41,6 +41,13 @@ class Trend:
     """Inputs that are defined from this one. The verdict is on both readings: with them fixed, and moving with it."""
     held: tuple[str, ...] = ()
     """The other columns that they are defined from, which stay fixed as they move."""
+    is_stated: bool = True
+    """False if nobody asked for this direction, and it is only the way that the result mostly moves."""
+
+    @property
+    def is_free_reversal(self) -> bool:
+        """Whether the result both rises and falls with an input that has no stated trend. That is no fault."""
+        return not self.is_stated and self.verdict.status == "violated"
 
     def claim(self, header: str) -> str:
         """What the verdict is about."""
@@ -105,7 +112,7 @@ def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxe
             found[each.header] = Trend(
                 directions.get(each.header, 1), Verdict("undecided", reason="it is not proved finite")
             )
-    return found
+    return {header: replace(trend, is_stated=header in directions) for header, trend in found.items()}
 
 
 def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxes: int = MAX_BOXES) -> Trend:

@@ -6,10 +6,12 @@ from symfrp.equation import CheckReport, Equation
 from symfrp.equation.check import NO_UNITS, Verdict
 from symfrp.equation.trends import HELD_FIXED, Trend
 from symfrp.equation.wording import kind_statement, remarks, title
+from symfrp.errors import listed
 from symfrp.report.document import Block, Formula, Section, Text, Tone, scope_paragraph
 
 _WHOLE_RANGE = "Over the whole valid range"
 _DIMENSIONS = "Consistent in dimensions"
+_NOT_STATED = "No trend was stated."
 _TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "warning"}
 
 
@@ -28,7 +30,7 @@ def proofs_in_full(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
     """A line for each claim, with the inputs at which any fails."""
     claims = _claims(report, trends)
     blocks = [block for claim, verdict in claims.items() for block in _verdict(claim, verdict)]
-    return Section(_WHOLE_RANGE, [*blocks, *_held_fixed(report, trends)])
+    return Section(_WHOLE_RANGE, [*blocks, *_reversals(trends), *_held_fixed(report, trends)])
 
 
 def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
@@ -40,16 +42,34 @@ def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section
     for status, tone in _TONES.items():
         if own := [claim for claim, verdict in claims.items() if verdict.status == status]:
             blocks.append(Text(f"{status.capitalize()}: {'; '.join(own)}.", tone))
+    if free := [_with_followers(header, trend) for header, trend in trends.items() if trend.is_free_reversal]:
+        blocks.append(Text(f"The result both rises and falls with: {'; '.join(free)}. {_NOT_STATED}"))
     for claim, verdict in claims.items():
         blocks += _verdict(claim, verdict, is_detail=True) if verdict.status != "proved" else []
-    return Section(_WHOLE_RANGE, [*blocks, *_held_fixed(report, trends, is_detail=True)])
+    return Section(
+        _WHOLE_RANGE, [*blocks, *_reversals(trends, is_detail=True), *_held_fixed(report, trends, is_detail=True)]
+    )
 
 
 def _claims(report: CheckReport, trends: Mapping[str, Trend]) -> dict[str, Verdict]:
     claims = {"Finite": report.defined, "Positive": report.positive, _DIMENSIONS: report.dimensions}
     if report.defined.status == "proved":  # a trend means nothing across a pole
-        claims |= {trend.claim(header): trend.verdict for header, trend in trends.items()}
+        claims |= {trend.claim(header): trend.verdict for header, trend in trends.items() if not trend.is_free_reversal}
     return claims
+
+
+def _reversals(trends: Mapping[str, Trend], is_detail: bool = False) -> list[Block]:
+    """Say of each input with no stated trend, and no steady one, where the result goes against its usual way."""
+    blocks: list[Block] = []
+    for header, trend in trends.items():
+        if trend.is_free_reversal:
+            words = f"The result both rises and falls with {_with_followers(header, trend)}. {_NOT_STATED}"
+            blocks += [Text(words, is_detail=is_detail), *_examples(trend.verdict, is_detail)]
+    return blocks
+
+
+def _with_followers(header: str, trend: Trend) -> str:
+    return f"{header}, with {listed(trend.moving)} fixed or following it" if trend.moving else header
 
 
 def _held_fixed(report: CheckReport, trends: Mapping[str, Trend], is_detail: bool = False) -> list[Block]:
@@ -58,12 +78,17 @@ def _held_fixed(report: CheckReport, trends: Mapping[str, Trend], is_detail: boo
 
 def _verdict(claim: str, verdict: Verdict, is_detail: bool = False) -> list[Block]:
     reason = f"; {verdict.reason}" if verdict.reason else ""
-    blocks: list[Block] = [Text(f"{claim}: {verdict.status}{reason}", _TONES[verdict.status], is_detail=is_detail)]
+    line = Text(f"{claim}: {verdict.status}{reason}", _TONES[verdict.status], is_detail=is_detail)
+    return [line, *_examples(verdict, is_detail, has_place=claim != _DIMENSIONS)]
+
+
+def _examples(verdict: Verdict, is_detail: bool, has_place: bool = True) -> list[Block]:
+    blocks: list[Block] = []
     for violation in verdict.violations:
         inputs = [
             f"{name} = {value if isinstance(value, str) else format(value, '.6g')}"
             for name, value in violation.inputs.items()
         ]
-        place = "" if claim == _DIMENSIONS else f"\n    at {', '.join(inputs) or 'any inputs'}"
+        place = f"\n    at {', '.join(inputs) or 'any inputs'}" if has_place else ""
         blocks.append(Text(f"  {violation.what}{place}", "aside", is_detail=is_detail))
     return blocks

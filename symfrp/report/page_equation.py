@@ -14,24 +14,25 @@ from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.tolerance import checked_ends
 from symfrp.equation.wording import header_with_unit
 from symfrp.report.document import Text, Working
-from symfrp.report.working import working_as_latex
+from symfrp.report.working import working_in_narrow_lines
 
 _MOST_OPEN_STEPS, _MOST_OPEN_NODES = 8, 100
-_LINE_WIDTHS = {"wide": 58, "narrow": 27}
+_LINE_WIDTHS = {"fit-wide": 66, "fit-medium": 47, "fit-narrow": 34, "fit-least": 24}
+"""In characters, by the class that page.css shows at each width of the formula's own box."""
+
+Layouts = dict[str, list[Markup]]
+"""A step's lines as MathML, by the classes of the widths that break it so."""
 
 
 def formula_parts(equation: Equation) -> dict[str, Any]:
-    """Its steps as MathML, broken into lines for each width of screen, and its symbols."""
+    """Its steps as MathML, broken into lines for each width of their box, and its symbols."""
     equation = as_shown(equation).equation
     labels = latex_labels(equation)
     formulas = [step for step in equation.steps if isinstance(step, Step)]
     rows = [row for row in symbol_table(equation) if row.role != "step"]
 
-    def typeset(step: Step, width: float) -> list[Markup]:
-        return [_mathml(line) for line in step_latex(step, labels, width)]
-
     return {
-        "steps": {screen: [typeset(each, width) for each in formulas] for screen, width in _LINE_WIDTHS.items()},
+        "steps": [_layouts([step_latex(each, labels, width) for width in _LINE_WIDTHS.values()]) for each in formulas],
         "is_long": len(formulas) > _MOST_OPEN_STEPS and equation.size > _MOST_OPEN_NODES,
         "labels": {symbol: _mathml(label) for symbol, label in labels.items()},
         "symbols": rows + measured_steps(equation),
@@ -45,9 +46,9 @@ def sentence_parts(block: Text) -> list[tuple[str, Markup]]:
     return [(words, _mathml(latex) if latex else Markup()) for words, latex in block.typeset]
 
 
-def working_parts(block: Working) -> list[tuple[list[Markup], str]]:
+def working_parts(block: Working) -> list[tuple[Layouts, str]]:
     """Each step's lines as MathML, and its remark."""
-    return [(list(map(_mathml, lines)), remark) for lines, remark in working_as_latex(block, _LINE_WIDTHS["wide"])]
+    return [(_layouts(lines), remark) for lines, remark in working_in_narrow_lines(block, list(_LINE_WIDTHS.values()))]
 
 
 def calculator_parts(equation: Equation) -> dict[str, Any]:
@@ -66,6 +67,14 @@ def calculator_parts(equation: Equation) -> dict[str, Any]:
         "captions": {each.symbol: header_with_unit(each) for each in (equation.result, *equation.inputs)},
         "script": Markup("\n  ".join([*lines, f"return [{names[equation.result.symbol]}, [{scope}]];"])),
     }
+
+
+def _layouts(lines_by_width: list[list[str]]) -> Layouts:
+    """Typeset each distinct way of breaking a step once."""
+    classes: dict[tuple[str, ...], list[str]] = {}
+    for name, lines in zip(_LINE_WIDTHS, lines_by_width, strict=True):
+        classes.setdefault(tuple(lines), []).append(name)
+    return {" ".join(names): list(map(_mathml, lines)) for lines, names in classes.items()}
 
 
 def _mathml(latex: str) -> Markup:

@@ -1,10 +1,10 @@
 """A worked example: each step as its formula with the numbers put in, and then its value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from symfrp.algebra.expression import Expr, Name, Number, substitute
-from symfrp.algebra.latex import as_latex_lines, number_latex
+from symfrp.algebra.latex import as_latex_lines, as_narrow_lines, number_latex
 from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation import Lookup
 from symfrp.equation.labels import latex_labels
@@ -44,6 +44,16 @@ def working_as_latex(block: Working, line_width: float) -> list[tuple[list[str],
         lines[-1] = " = ".join(filter(None, [lines[-1], number_latex(value)]))
         first, *rest = lines
         steps.append(([f"{labels[symbol]} = {first}", *rest], remark))
+    return steps
+
+
+def working_in_narrow_lines(block: Working, line_widths: Sequence[float]) -> list[tuple[list[list[str]], str]]:
+    """Give each step's lines of mathematics at each of these widths of a screen, and a remark in plain text."""
+    labels, steps = latex_labels(block.equation), []
+    for symbol, formula, value, remark in _lines(block):
+        ending = number_latex(value), len(f"{number_text(value)} {remark}")
+        layouts = [as_narrow_lines(formula, {}, width, ending) if formula else [ending[0]] for width in line_widths]
+        steps.append(([[f"{labels[symbol]} = {first}", *rest] for first, *rest in layouts], remark))
     return steps
 
 
