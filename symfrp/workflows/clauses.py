@@ -161,7 +161,7 @@ def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], names: Seque
 
 def require_unseen_form(model: Any, tests: TestData) -> None:
     """A model that starts from an equation fitted to these tests would carry them into every fold."""
-    if _starts_from_these_tests(model, tests):
+    if _starts_from(model, tests.filled_table, str(tests.target.name), {}):
         raise InputError(
             "The equation to correct or refit was itself fitted to these tests, so no study would be unseen in its "
             f"score. Derive from the tests alone, or score it beside its parent with derive's {setting('refit')}."
@@ -174,9 +174,9 @@ def require_same_units(formula: Equation, measured: np.ndarray, predicted: np.nd
         raise InputError(slip)
 
 
-def _starts_from_these_tests(model: Any, tests: TestData) -> bool:
+def _starts_from(model: Any, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> bool:
     forms = [form for name in ("form", "formula") if isinstance(form := getattr(model, name, None), Equation)]
-    return any(find_overlap(form, tests.filled_table, str(tests.target.name), {}).is_large for form in forms)
+    return any(find_overlap(form, table, target, mapping).is_large for form in forms)
 
 
 def _require_unseen(overlap: Overlap, new_tests: bool) -> None:
@@ -238,7 +238,11 @@ def recorded_procedure(equation: Equation, tests: TestData, mapping: Mapping[str
         columns = restate(tests.filled_table, str(tests.target.name), mapping, result, variables)
     except InputError:
         return None
-    if columns.isna().any(axis=None) or not np.array_equal(columns.pop(result.header), tests.target):
+    if columns.isna().any(axis=None) or not np.array_equal(columns[result.header], tests.target):
         return None
     model = recorded_model(equation)
-    return None if _starts_from_these_tests(model, tests) else Entrant(model, tests.with_gaps(columns))
+    # The equation that it started from is in the recorded columns, and may have used others that only the table has.
+    tables = [(columns, result.header, {}), (tests.filled_table, str(tests.target.name), mapping)]
+    if any(_starts_from(model, *each) for each in tables):
+        return None
+    return Entrant(model, tests.with_gaps(columns.drop(columns=result.header)))

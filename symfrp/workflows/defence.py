@@ -15,7 +15,7 @@ from symfrp.fitting.effects import estimate_effects
 from symfrp.fitting.fitted_constants import fitted_constants, is_reference
 from symfrp.fitting.given import given_steps
 from symfrp.fitting.sample import make_sample
-from symfrp.fitting.uncertainty import resample_studies
+from symfrp.fitting.uncertainty import resample_studies, roots_in
 from symfrp.workflows.records import records
 
 _MOST_CONSTANTS = 60
@@ -72,6 +72,8 @@ def _resampled(equation: Equation, tests: TestData, seed: int) -> tuple[pd.DataF
     sample = make_sample(tests.inputs, tests.target, tests.studies, np.ones(len(tests.target)))
     given = given_steps(sample, equation, sample.result.symbol)
     own = sample.equation(given.steps, given.parameters)
+    places = {(each.step, each.path) for each in roots}  # a renamed column has another symbol in the sample
+    roots = [each for each in roots_in(own.steps) if (each.step, each.path) in places]
     effects = estimate_effects(sample, np.log(sample.y) if sample.is_positive else sample.y).tempered(sample)
     intervals, shifts = resample_studies(own, sample, effects, constants, roots, seed)
     # Where a coefficient of 1 is not printed, a reference value moves in its place. It was not fitted, so it has no row.
