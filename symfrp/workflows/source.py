@@ -1,7 +1,6 @@
 """The table that a job works on."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from symfrp.data import TestData, select
 from symfrp.data.cleaning import Cleaning, clean, require_one_value_each
 from symfrp.data.frames import plain_table
 from symfrp.data.reading import read_with_doubts
-from symfrp.datasets import DATASETS, load_dataset
+from symfrp.datasets import DATASETS, load_every_row
 from symfrp.errors import InputError, setting
 from symfrp.workflows.parent_kinds import parent_kinds
 from symfrp.workflows.settings import Reading
@@ -22,18 +21,9 @@ from symfrp.workflows.settings import Reading
 class Source:
     """A file, a named data set or a DataFrame, cleaned as the user asks, with headers found by any of their names."""
 
-    def __init__(self, spec: Reading) -> None:
-        file, self.credit = spec.file, ""
-        if isinstance(file, pd.DataFrame):
-            table = _given_table(spec)
-        elif not isinstance(file, str):
-            raise InputError(f"The tests must be a DataFrame or a file's path; got {type(file).__name__}.")
-        elif file in DATASETS and not Path(file).is_file():
-            table, self.credit = load_dataset(file).reset_index(drop=True), DATASETS[file].credit
-            table.attrs = {NOTES: [f"Data: {self.credit}."], FIRST_ROW: 2}  # as symfrp datasets writes it
-        else:
-            table = read_with_doubts(file, spec.sheet, spec.decimal, spec.header_row)
-        self.as_read = table
+    def __init__(self, spec: Reading, as_read: pd.DataFrame | None = None) -> None:
+        """Read and clean the Spec's table. Give `as_read` if it has been read already."""
+        self.as_read, self.credit = read_tests(spec) if as_read is None else (as_read, "")
         self._clean(spec)
 
     def _clean(self, spec: Reading) -> None:
@@ -46,12 +36,6 @@ class Source:
         for name, about in spec.options().items():
             if spec.takes(name, dict) and (about.placeholder or "").startswith("COL="):
                 require_one_value_each(name, getattr(spec, name), self.header)
-
-    def with_cleaning(self, spec: Reading) -> "Source":
-        """The same table cleaned another way, without reading it again."""
-        other = copy(self)
-        other._clean(spec)
-        return other
 
     def header(self, name: Any) -> Any:
         """The column that a user means by this name; None for None."""
@@ -78,6 +62,20 @@ class Source:
             impute=self.header(spec.impute),
             use_fold_column=not getattr(spec, "folds", None),
         )
+
+
+def read_tests(spec: Reading) -> tuple[pd.DataFrame, str]:
+    """Read the Spec's table, with no cleaning. Also give the credit for a public set."""
+    file = spec.file
+    if isinstance(file, pd.DataFrame):
+        return _given_table(spec), ""
+    if not isinstance(file, str):
+        raise InputError(f"The tests must be a DataFrame or a file's path; got {type(file).__name__}.")
+    if file in DATASETS and not Path(file).is_file():
+        table, credit = load_every_row(file).reset_index(drop=True), DATASETS[file].credit
+        table.attrs = {NOTES: [f"Data: {credit}."], FIRST_ROW: 2}  # as symfrp datasets writes it
+        return table, credit
+    return read_with_doubts(file, spec.sheet, spec.decimal, spec.header_row), ""
 
 
 def _given_table(spec: Reading) -> pd.DataFrame:

@@ -115,11 +115,16 @@ class Derivation(Result):
     @property
     def margins(self) -> dict[str, float]:
         """Multiples of the prediction: the characteristic value and the ends of an interval."""
-        if isinstance(self.calibration, str):
-            return {}
-        factors = self.calibration.factors
-        return {
-            "Characteristic (5%)": factors.characteristic,
-            "95% of tests from": factors.interval[0],
-            "95% of tests to": factors.interval[1],
-        }
+        return workbook_margins(self.calibration)
+
+
+def workbook_margins(calibration: Calibration | str) -> dict[str, float]:
+    """Give the multiples of a prediction that a workbook shows. There are none without a calibration."""
+    if isinstance(calibration, str):
+        return {}
+    factors = calibration.factors
+    return {
+        "Characteristic (5%)": factors.characteristic,
+        "95% of tests from": factors.interval[0],
+        "95% of tests to": factors.interval[1],
+    }
