@@ -1,317 +1,241 @@
-"""Each area of the app, in real Chromium. The beams are simulated."""
+"""The app's jobs and its tab Choose, in real Chromium. The beams are simulated."""
 
 import re
-import shutil
 import tomllib
-from pathlib import Path
 
 import docx
+import pandas as pd
 import pytest
-from builders import code_beams
+from app_tools import (
+    JOB,
+    MARKUP,
+    app,
+    button,
+    downloaded,
+    field,
+    go_to,
+    made,
+    menu,
+    pick,
+    press,
+    project,
+    report,
+    type_in,
+    visit,
+)
 from playwright.sync_api import expect
+from project_tools import BEAMS, FC, V, chosen_equation, decide, fill, new_project, plan, run, take_edit, take_member
 from running_app import running_app
 
 import symfrp as package
 from symfrp import Equation
+from symfrp.projects.cleaning import decisions
 from symfrp.projects.project import Project
 
+__all__ = ["app", "made", "project", "visit"]
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
-
-BEAMS, V, JOB = code_beams(), "V (kN)", {"timeout": 300_000}
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    root = tmp_path_factory.mktemp("projects")
-    BEAMS.assign(study=BEAMS["study"] + MARKUP).to_csv(root / "beams.csv", index=False)
-    package.derive(
-        root / "beams.csv", V, max_evaluations=4000, folds=2, codes="csa-s806-12-shear", report=False, out=root / "made"
+def worker_of(app):
+    import psutil
+
+    return next(
+        each for each in psutil.Process(app.process.pid).children() if "symfrp.projects.worker" in each.cmdline()
     )
-    with running_app(root) as started:
-        yield started
 
 
-@pytest.fixture
-def visit(browser, app):
-    """Opens tabs, and afterwards insists that none raised an error, opened a dialog or asked another host."""
-    context, trouble = browser.new_context(viewport={"width": 1366, "height": 768}), []
-    context.on("weberror", lambda error: trouble.append(error.error))
-    context.on("dialog", lambda dialog: trouble.append(dialog.message) or dialog.dismiss())
-    context.on("request", lambda each: each.url.startswith(("http://127.0.0.1:", "data:")) or trouble.append(each.url))
-
-    def open_tab(path="/", of=app):
-        page = context.new_page()
-        page.goto(f"{of.origin}{path}?token={of.token}")
-        return page
-
-    yield open_tab
-    context.close()
-    assert trouble == []
-
-
-@pytest.fixture
-def project(app, request):
-    """A copy of the folder that was made outside the app."""
-    return Project(Path(shutil.copytree(app.root / "made", app.root / request.node.name[5:30])))
-
-
-def tab_of(project, tab):
-    return f"/project/{project.folder.name}/{tab}"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def pick(page, label, option):
-    page.get_by_label(label, exact=True).click()
-    page.get_by_role("option", name=option, exact=isinstance(option, str)).first.click()
-    page.keyboard.press("Escape")
-
-
-def type_in(page, label, text, fold=None):
-    field = page.get_by_label(label, exact=True)
-    if fold and not field.is_visible():
-        page.get_by_text(fold, exact=True).click()
-    field.fill(text)
-    field.blur()
-
-
-def drop(page, name, content):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
-
-
-def downloaded(page, link):
-    with page.expect_download() as waiting:
-        page.get_by_role("link", name=link, exact=True).click()
-    return waiting.value.path()
-
-
-def test_a_dropped_table_is_shown_as_text_and_its_findings_are_settled_at_their_cells(visit, app):
-    table = BEAMS.assign(study=BEAMS["study"] + MARKUP, **{MARKUP: BEAMS.index % 7 + 0.5})
-    table.loc[table.index[10:15], "fc (MPa)"] *= 145.04
-    page = visit()
-    drop(page, f"{MARKUP}.csv", table.to_csv(index=False).encode())
-    expect(page.get_by_text("Which column holds the measured result?")).to_be_visible()
-    expect(page.get_by_role("columnheader", name=MARKUP)).to_be_visible()
-    expect(page.get_by_role("gridcell", name=f"S1{MARKUP}").first).to_be_visible()
-    pick(page, f"Role of {V}", "result")
-    expect(page.get_by_text("Which column holds")).to_have_count(0)
-    page.get_by_role("button", name="Show", exact=True).first.click()
-    expect(page.locator(".ag-cell.refused.number")).to_have_count(5)
-    press(page, "Read as psi in rows 12-16")
-    expect(page.locator(".ag-cell.refused")).to_have_count(0)
-    expect(page.get_by_text('"fc (MPa)" is converted from psi')).to_be_visible()
-
-    page.locator('[row-id="12"] input[type=checkbox]').check()
-    press(page, "Leave out their studies")
-    expect(page.locator(".tally")).to_contain_text("55 tests from 11 studies")
-    expect(page.get_by_label("Kind of b (mm)", exact=True)).to_have_value("width")
-    page.get_by_label("Kind of b (mm)", exact=True).fill("web w")
-    page.get_by_role("option", name="web width", exact=True).click()
-    expect(page.locator('[title="web width"]').first).to_be_visible()
-    type_in(page, "Unit of b (mm)", "furlongs per hog")
-    expect(page.get_by_role("alert").filter(has_text="is not known")).to_be_visible()
-    (folder,) = [each for each in app.root.iterdir() if "onerror" in each.name]
-    assert Project(folder).settings()["units"] == {"fc (MPa)": "psi in rows 12-16"}
-    assert Project(folder).settings()["kinds"] == {"b (mm)": "web width"}
-
-
-def test_a_table_of_20_000_rows_draws_only_those_in_view(visit):
-    page = visit()
-    drop(page, "long.csv", code_beams(20_000, n_studies=200).to_csv(index=False).encode())
-    expect(page.locator(".tally")).to_contain_text("20000 tests")
-    page.locator(".ag-cell").nth(4).click()
-    page.keyboard.press("Control+End")
-    expect(page.locator('[row-id="20001"]').first).to_be_visible()
-    assert page.locator(".ag-row").count() < 200
-
-
-def test_the_apps_equation_is_the_commands_and_survives_a_reload(visit, project, symfrp):
-    page = visit(tab_of(project, "derive"))
+def test_e22_e25_e26_the_apps_equation_is_the_commands_and_typing_outlasts_the_job(visit, project, symfrp):
+    page = visit(project, "derive")
     pick(page, "Trend in d (mm)", "rises")
-    type_in(page, "Power of fc (MPa)", "1/3")
     type_in(page, "Most nodes", "many")
-    expect(page.get_by_text("“Most nodes” cannot be 'many'")).to_be_visible()
+    expect(page.get_by_text('"many" is not a whole number')).to_be_visible()
     press(page, "Derive")
-    expect(page.get_by_text("First mend “Most nodes”")).to_be_visible()
-    type_in(page, "Most nodes", "30")
-    expect(page.get_by_text("First mend")).to_have_count(0)
-    press(page, "Derive")
-    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    expect(page.get_by_text("First correct the fields")).to_be_visible()
+    field(page, "Most nodes").fill("30")
+    expect(page.get_by_text("is not a whole number")).to_have_count(0)
+    field(page, f"Power of {FC}").fill("0,5")
+    button(page, "Derive").dblclick(delay=120)
+    expect(page.locator(".progress")).to_contain_text("Derive, ")
     page.reload()
-    expect(page.frame_locator(".report").get_by_role("heading", name=f"Equation for {V}")).to_be_visible(**JOB)
+    field(page, "Known form").press_sequentially("b * ")
+    expect(report(page).get_by_role("heading", name=f"Equation for {V}")).to_be_visible(**JOB)
+    page.keyboard.type("d")
+    expect(page.locator(":focus")).to_have_value("b * d")
 
-    study = tomllib.loads((project.folder / "study.toml").read_text(encoding="utf-8"))
-    assert study["constraints"] == {"increasing": ["d (mm)"], "exponent": {"fc (MPa)": "1/3"}}
-    text = (project.folder / "study.toml").read_text(encoding="utf-8").replace("[outputs]", "[outputs]\nreport = false")
-    (project.folder / "quick.toml").write_text(text, encoding="utf-8")
+    text = (project.folder / "study.toml").read_text(encoding="utf-8")
+    assert tomllib.loads(text)["constraints"] == {"increasing": ["d (mm)"], "exponent": {FC: "0.5"}}
+    (project.folder / "quick.toml").write_text(text.replace("[outputs]", "[outputs]\nreport = false"), encoding="utf-8")
     assert symfrp("run", project.folder / "quick.toml", "--out", project.folder / "again").status == 0
-    assert (project.folder / "again" / "equation.toml").read_bytes() == (project.folder / "equation.toml").read_bytes()
+    assert (project.folder / "again" / "equation.toml").read_bytes() == project.view().content(
+        project.view().chosen.file
+    )
 
 
 def test_stop_stops_a_crash_loses_nothing_and_a_second_tab_follows(visit, project, app):
-    import psutil
-
     before = (project.folder / "equation.toml").read_bytes()
-    project.set(max_evaluations=10**9)
-    page, other = visit(tab_of(project, "derive")), visit(tab_of(project, "derive"))
+    fill(project, "derive", max_evaluations=10**9)
+    page, other = visit(project, "derive"), visit(project, "margin")
     press(page, "Derive")
-    expect(page.locator(".growing path[fill='#fff']").first).to_be_visible(**JOB)
-    expect(other.get_by_role("button", name="Derive", exact=True)).to_be_disabled()
-    (worker,) = [
-        each for each in psutil.Process(app.process.pid).children() if "symfrp.projects.worker" in each.cmdline()
-    ]
+    expect(page.locator(".progress")).to_contain_text("generations so far", **JOB)
+    expect(page.locator(".growing path[fill='#fff']").first).to_be_visible()
+    expect(button(other, "Find the margin")).to_be_disabled()
+    expect(other.locator(".progress")).to_contain_text("Derive, ")
+    worker = worker_of(app)
     press(other, "Stop")
     expect(page.get_by_text("Stopped. Earlier results are untouched")).to_be_visible()
     worker.wait(10)
 
     press(page, "Derive")
-    expect(page.get_by_role("button", name="Stop")).to_be_visible()
-    next(
-        each for each in psutil.Process(app.process.pid).children() if "symfrp.projects.worker" in each.cmdline()
-    ).kill()
+    expect(button(page, "Stop")).to_be_visible()
+    worker_of(app).kill()
     expect(page.get_by_text("The job ended unexpectedly")).to_be_visible()
     assert (project.folder / "equation.toml").read_bytes() == before
 
-    type_in(page, "Known form", "b * d")
-    expect(other.get_by_label("Known form")).to_have_value("b * d")
-    type_in(other, "Seed", "7")
-    expect(page.get_by_label("Seed", exact=True)).to_have_value("7")
-    assert {"form": "b * d", "seed": 7}.items() <= project.settings().items()
 
-
-def test_a_jobs_error_appears_at_its_field(visit, project):
-    project.set(method="linear", max_evaluations=None, form="b * d")
-    page = visit(tab_of(project, "derive"))
+def test_e10_e26_a_field_goes_with_its_method_and_a_jobs_error_with_its_cause(visit, project):
+    fill(project, "derive", method="anfis", max_size=1, size=1, require=["b", "d"])
+    page = visit(project, "derive")
+    pick(page, "Optimizer", "pso")
+    expect(field(page, "Known form")).to_be_hidden()
+    pick(page, "Method", "gep")
+    expect(menu(page, "Optimizer")).to_be_hidden()
     press(page, "Derive")
-    expect(page.locator(".q-field--error")).to_contain_text("“Known form” does not apply to the method linear", **JOB)
+    expect(page.locator(".q-field--error")).to_contain_text("Most nodes", **JOB)
+    type_in(page, "Most nodes", "")
+    expect(page.locator(".notice.error, .q-field--error")).to_have_count(0)
 
 
-def test_a_click_on_the_front_shows_that_equation_and_an_edit_is_scored_beside_it(visit, project):
+def test_e4_what_is_on_screen_is_taken(visit, project):
     members = [Equation.load(file) for file in sorted(project.folder.glob("front/*.toml"))]
-    page, member = visit(tab_of(project, "choose")), members[-3]
+    page, member = visit(project, "choose"), members[-3]
     expect(page.locator(".front")).to_contain_text("csa-s806-12-shear")
     page.locator(".front path[fill='#0072B2'], .front path[fill='#D55E00']").nth(len(members) - 3).click()
-    expect(page.locator(".q-select", has_text="Equation")).to_be_visible()
-    expect(page.get_by_text(f"{member.size} nodes, log error {member.origin.fit.score.error:.3f}")).to_be_visible()
+    expect(menu(page, "On screen")).to_contain_text(
+        f"{member.size} nodes, log error {member.origin.fit.score.error:.3f}"
+    )
     expect(page.get_by_text("Proved: Finite; Positive")).to_be_visible()
     named = page.evaluate("getElement(document.querySelector('.parity')).chart.getOption().series[0].data[0].name")
     assert named.startswith(f"row 2, S1{MARKUP}\ntest {BEAMS[V][0]:g}")
-
     page.get_by_role("slider").first.press("End")
     inputs = {each.header: BEAMS[each.header].mean() for each in member.inputs}
     at_the_end = member.predict(inputs | {member.inputs[0].header: member.inputs[0].range[1]})[0]
     expect(page.locator(".reading")).to_contain_text(f"{V} = {at_the_end:.4g}")
+    press(page, "Next: compare")
+    expect(page.locator(".steps-text")).to_have_text(str(member))
 
+    go_to(page, "Choose")
     type_in(page, "Steps", "V = b *", fold="Edit it")
-    press(page, "Score the edit")
+    press(page, "Next: compare")
     expect(page.locator(".q-field--error")).to_contain_text("Cannot read the formula")
-    type_in(page, "Steps", str(member).replace("\nV = ", "\nV = 1.5 * "))
-    press(page, "Score the edit")
+    page.reload()
+    expect(field(page, "Steps")).to_have_value("V = b *")
+    field(page, "Steps").fill(str(member).replace("\nV = ", "\nV = 1.5 * "))
+    button(page, "Use this one").dblclick(delay=120)
     expect(page.get_by_text("The change costs accuracy")).to_be_visible()
     expect(page.get_by_role("row", name=f"as it was derived {member.origin.fit.score.error:.4f}")).to_be_visible()
-    press(page, "Use this one")
-    expect(page.get_by_text("edited, in use")).to_be_visible()
-    taken = Equation.load(project.folder / project.chosen_file())
-    assert taken.predict(BEAMS) == pytest.approx(1.5 * member.predict(BEAMS))
+    expect(page.get_by_text("This is the chosen equation")).to_be_visible()
+    assert chosen_equation(project).predict(BEAMS) == pytest.approx(1.5 * member.predict(BEAMS))
+    type_in(page, "Name of Edit 1", MARKUP)
+    press(page, f"Delete {MARKUP}")
+    press(page, f"Put back {MARKUP}")
+    expect(page.locator(".equations .item")).to_have_count(3)
 
 
-def test_a_clause_joins_the_front_only_on_the_tests_in_its_scope(visit, app):
-    clause, folder = "aci-440-1r-15-shear", app.root / "scoped"
-    derived = package.derive(app.root / "beams.csv", V, "power-law", codes=clause, report=False, out=folder)
-    page, (contest,) = visit(tab_of(Project(folder), "choose")), derived.contests
+def test_choose_shows_a_clause_only_in_its_scope_and_the_rules_of_anfis(visit, made):
+    clause, folder = "aci-440-1r-15-shear", made.parent / "scoped"
+    derived = package.derive(made.parent / "beams.csv", V, "anfis", codes=clause, folds=2, report=False, out=folder)
+    page, (contest,) = visit(Project(folder), "choose"), derived.contests
     expect(page.locator(".verdict")).to_contain_text(f"{contest.rival_error:.3f} against {contest.own_error:.3f}")
+    expect(page.locator(".rules")).to_contain_text(derived.rules[0])
     expect(page.locator(".front")).not_to_contain_text(clause)
     pick(page, "Scored on", f"the {contest.tests} tests in the scope of {clause} [(a/d) >= 2.5]")
     expect(page.locator(".front")).to_contain_text(f"{contest.rival}: {contest.rival_error:.3f}")
 
 
-def test_the_chosen_equation_is_compared_calibrated_and_handed_over_only_while_it_is_current(visit, project, app):
-    file = sorted(project.folder.glob("front/*.toml"))[-3]
-    project.set(equation=f"front/{file.name}", seeds=0, baselines=["none"])
-    page = visit(tab_of(project, "compare"))
-    for model in ("gep", "power-law"):
-        pick(page, "Models", model)
+def test_e1_e5_e8_e9_e24_every_tab_and_download_is_about_the_chosen_equation(visit, project, app):
+    take_member(project)
+    edit, file = take_edit(project), project.folder / project.view().chosen.file
+    fill(project, "propose", baselines=["none"])
+    page = visit(project, "derive")
+    expect(page.get_by_text("The chosen equation is still “Edit 1”")).to_be_visible()
+    assert pd.read_csv(downloaded(page, "Predictions").path())["predicted"].tolist() == pytest.approx(
+        edit.predict(BEAMS)
+    )
+
+    go_to(page, "Compare")
+    expect(page.locator(".steps-text")).to_have_text(str(edit))
+    pick(page, "Models", "power-law")
+    pick(page, "Clauses", re.compile("CSA S806-12"))
     press(page, "Compare")
-    expect(page.frame_locator(".report").get_by_role("cell", name="power-law").first).to_be_visible(**JOB)
+    expect(report(page).get_by_role("cell", name="your equation", exact=True).first).to_be_visible(**JOB)
 
-    page.get_by_role("link", name="Margin", exact=True).click()
-    type_in(page, "Reliability index", "3.3")
-    press(page, "Find the margin")
+    fill(project, "calibrate", beta=3.3)
+    run(project, "calibrate")
     design = package.calibrate(file, app.root / "beams.csv", beta=3.3, report=False).design
-    expect(page.frame_locator(".report").get_by_text("reliability index of 3.3").first).to_be_visible(**JOB)
-
-    page.get_by_role("link", name="Hand over", exact=True).click()
-    assert str(Equation.load(downloaded(page, "Equation file"))) == str(design)
-    assert "function [" in downloaded(page, "MATLAB").read_text(encoding="utf-8")
+    go_to(page, "Hand over")
+    pick(page, "Export", "with no margin")
+    pick(page, "Units", "US")
     type_in(page, "Title", MARKUP)
     press(page, "Write the proposal")
-    expect(page.frame_locator(".report").get_by_role("heading", name=MARKUP)).to_be_visible(**JOB)
-    assert docx.Document(downloaded(page, "Proposal for Word")).paragraphs[0].text == MARKUP
+    expect(report(page).get_by_role("heading", name=MARKUP)).to_be_visible(**JOB)
+    assert downloaded(page, "MATLAB").suggested_filename.endswith("_Edit_1_mean_US.m")
+    assert docx.Document(downloaded(page, "Proposal for Word").path()).paragraphs[0].text == MARKUP
     assert str(Equation.load(project.folder / "proposal" / "design.toml")) == str(design)
+    pick(page, "Export", "design equation")
+    pick(page, "Units", "as it is")
 
-    links = [
-        page.get_by_role("link", name=name, exact=True).get_attribute("href") for name in ("Proposal for Word", "VBA")
-    ]
-    project.set(exclude_rows=["5"])
-    expect(page.get_by_text("Out of date, so it cannot be downloaded")).to_be_visible()
-    expect(page.locator(".download")).to_have_count(0)
-    assert [app.ask(link).status for link in links] == [409, 409]
+    type_in(page, "Other seeds", "2")
+    expect(page.get_by_text("Out of date, so it cannot be downloaded. You changed “Other seeds”.")).to_be_visible()
+    assert str(Equation.load(downloaded(page, "Equation file").path())) == str(design)
     press(page, "Go back to its settings")
     expect(page.get_by_role("link", name="Proposal for Word")).to_be_visible()
+    press(page, "Undo")
+    expect(field(page, "Other seeds")).to_have_value("2")
+    press(page, "Go back to its settings")
+
+    link = page.get_by_role("link", name="Proposal for Word").get_attribute("href")
+    decide(project, decisions.leave_out, [5])
+    expect(page.get_by_text("The tests have changed.", exact=False).first).to_be_visible()
+    expect(page.locator(".download")).to_have_count(0)
+    # A link that was still on the page, as in a tab that has not yet followed.
+    page.evaluate(
+        "href => document.body.append(Object.assign(document.createElement('a'), {href, className: 'download'}))", link
+    )
+    page.locator(".download").dispatch_event("click")
+    expect(page.get_by_text("Not downloaded. This result is out of date.")).to_be_visible()
 
 
-def test_a_bundled_set_gives_a_service_life_that_survives_a_restart(visit, browser, tmp_path):
+def test_e6_a_job_that_needs_an_equation_derives_one_first(visit, app):
+    project = new_project(app.root, method="power-law", codes=["none"])
+    page = visit(project, "explain")
+    expect(page.get_by_text("so one will be derived first")).to_be_visible()
+    press(page, "Explain")
+    expect(page.get_by_role("link", name="All files, zipped")).to_be_visible(**JOB)
+    expect(menu(page, "Chosen equation")).to_contain_text("Derivation 1")
+    assert plan(project, "propose").obstacle is None
+
+
+def test_e12_a_bundled_set_gives_a_service_life_that_survives_a_restart(visit, tmp_path):
     with running_app(tmp_path) as first:
         page = visit(of=first)
         page.get_by_role("button", name="aged in alkali").click()
         expect(page.locator(".tally")).to_contain_text("30 tests")
-        page.get_by_role("link", name="Durability").click()
+        go_to(page, "Durability")
+        expect(menu(page, "Time column")).to_contain_text("t (day)")
         type_in(page, "Service life, years", "75")
         press(page, "Find the service life")
-        expect(page.frame_locator(".report").get_by_text("75 years").first).to_be_visible(**JOB)
+        expect(report(page).get_by_text("75 years").first).to_be_visible(**JOB)
         page.close()
     with running_app(tmp_path) as second:
-        page = visit(of=second)
-        page.get_by_role("link", name="alkali_ageing").click()
-        page.get_by_role("link", name="Durability").click()
-        expect(page.get_by_label("Service life, years")).to_have_value(re.compile("75"))
+        page = visit("/project/alkali_ageing/durability", of=second)
+        expect(field(page, "Service life, years")).to_have_value(re.compile("75"))
         expect(page.get_by_role("link", name="Workbook")).to_be_visible()
         page.close()
 
 
-def test_the_calculator_gives_predicts_numbers_for_a_clause_and_for_a_file(visit, app):
-    page, clause = visit("/catalogue"), Equation.load("aci-440-1r-15-shear")
-    page.get_by_label("Search").fill("aci-440-1r-15-shear")
-    expect(page.locator(".entry")).to_have_count(1)
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    member = {each.header: each.example for each in clause.inputs} | {"d (mm)": 321}
-    type_in(page, "d (mm)", "321")
-    expect(page.get_by_text(f"= {round(clause.predict(member)[0], -1):.0f} (nominal)")).to_be_visible()
-    type_in(page, "d (mm)", "-5")
-    expect(page.get_by_text("d (mm) is not physically possible")).to_be_visible()
-    page.get_by_label("Search").fill("csa-s806-12-shear")
-    page.get_by_role("button", name="CSA S806-12: shear").click()
-    page.get_by_role("heading", name="CSA S806-12: shear").wait_for()
-    page.get_by_text("With its safety factors").click()
-    expect(page.get_by_text("(design)")).to_be_visible()
-
-    drop(page, "broken.toml", b"format = ")
-    expect(page.get_by_role("alert").filter(has_text="broken.toml")).to_be_visible()
-    drop(page, "equation.toml", (app.root / "made" / "equation.toml").read_bytes())
-    expect(page.get_by_text("(mean)")).to_be_visible()
-    type_in(page, "d (mm)", "5000")
-    expect(page.get_by_text("Do not rely on this: d (mm) is above")).to_be_visible()
-
-
-def test_a_report_runs_with_none_of_the_apps_rights(visit, project, app):
+def test_a_report_runs_with_none_of_the_apps_rights(visit, project):
     package.calibrate(project.folder, out=project.folder)
-    page = visit(tab_of(project, "margin"))
-    expect(page.frame_locator(".report").get_by_role("heading", name="Safety margin").first).to_be_visible()
+    page = visit(project, "margin")
+    expect(report(page).get_by_role("heading", name="Safety margin").first).to_be_visible()
     assert page.frames[1].evaluate("window.origin") == "null"
-    alone = visit(f"/report/{project.folder.name}/calibrate/calibration")
-    assert alone.evaluate("window.origin") == "null"
+    assert visit(f"/report/{project.folder.name}/calibrate").evaluate("window.origin") == "null"

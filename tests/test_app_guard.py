@@ -1,5 +1,6 @@
 """Who may use the app, and what it will serve. Every request goes to an app that the test started."""
 
+import json
 import socket
 from urllib.parse import quote
 
@@ -17,7 +18,7 @@ ADDRESSES = {
     "/": {},
     "/project/shear/tests": {},
     "/download/shear/derive/equation.toml": {},
-    "/export/shear/equation/python": {},
+    "/export/shear/1/equation/python": {},
     "/clause/csa-s806-12-shear/latex": {},
     "/_nicegui_ws/socket.io/?EIO=4&transport=polling": {},
     SOCKET: UPGRADE,
@@ -82,9 +83,10 @@ def test_the_token_sets_a_cookie_that_scripts_and_other_sites_cannot_use(app):
         "/download/linked-folder/derive/equation.toml",
         "/download/linked-file/derive/predictions.csv",
         "/download/linked-file/derive/all.zip",
-        "/export/shear/..%2Fother%2Fequation/toml",
+        "/export/shear/1/..%2Fother%2Fequation/toml",
         "/clause/..%2Fother%2Fequation.toml/toml",
-        "/report/shear/derive/..%2Fother%2Freport",
+        "/report/shear/..%2Fother",
+        "/download/shear/derive/symfrp-project.json",
     ],
 )
 def test_it_serves_nothing_but_its_projects_results(app, path):
@@ -99,3 +101,12 @@ def test_a_port_in_use_is_named(symfrp, app):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert symfrp("app", "--port", port, "--no-browser").refused(f"Port {port} cannot be used")
+
+
+def test_a_projects_file_cannot_name_an_equation_outside_it(app):
+    file = app.root / "linked-file" / "symfrp-project.json"
+    assert app.ask("/export/linked-file/1/equation/toml").status == 200
+    state = json.loads(file.read_text(encoding="utf-8"))
+    state["equations"][0]["file"] = "../../other/equation.toml"
+    file.write_text(json.dumps(state), encoding="utf-8")
+    assert app.ask("/export/linked-file/1/equation/toml").status == 404

@@ -9,16 +9,16 @@ from importlib.util import find_spec
 import pytest
 from builders import simulated_beams
 from conftest import unavailable
-
-from symfrp.projects.shelf import Shelf
-from symfrp.projects.tables import project_from_table
+from project_tools import new_project
 
 APP = """
 import sys, time
 from pathlib import Path
-from symfrp.projects.runs import Run
+from symfrp.projects import runs
+from symfrp.projects.jobs import JOBS
+from symfrp.projects.project import Project
 
-run = Run(Path(sys.argv[1]), "derive")
+run = runs.start(Project(Path(sys.argv[1])), JOBS["derive"]).process
 while run.stage == "Starting" and run.state == "running":
     time.sleep(0.1)
 print(run.state, flush=True)
@@ -27,7 +27,7 @@ time.sleep(600)
 
 
 @pytest.mark.slow
-def test_a_job_and_its_workers_end_when_the_app_is_killed(tmp_path):
+def test_a_job_and_its_workers_end_when_the_app_is_killed(tmp_path, monkeypatch):
     if not find_spec("psutil"):
         unavailable("the app extra is not installed")
     import psutil
@@ -37,8 +37,8 @@ def test_a_job_and_its_workers_end_when_the_app_is_killed(tmp_path):
             return process.status() != psutil.STATUS_ZOMBIE
         return False
 
-    project = project_from_table(Shelf(tmp_path), "beams.csv", simulated_beams().to_csv(index=False).encode())
-    project.set(target="V (kN)", max_evaluations=10**9, jobs=2)
+    project = new_project(tmp_path, simulated_beams(), max_evaluations=10**9)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     with subprocess.Popen([sys.executable, "-c", APP, project.folder], stdout=subprocess.PIPE, text=True) as app:
         state = app.stdout.readline().strip()
         children = psutil.Process(app.pid).children(recursive=True)

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from builders import code_beams
+from project_tools import scored
 
 import symfrp as package
 from symfrp import Equation, InputError
 from symfrp.algebra.parser import parse_condition
 from symfrp.assess import bootstrap
 from symfrp.catalogue import bind
-from symfrp.projects.choosing import open_front
 from symfrp.projects.project import Project
 from symfrp.workflows.comparison.sections import contests_table
 from symfrp.workflows.propose.summary import verdict
@@ -179,13 +179,13 @@ def test_clauses_whose_scopes_only_overlap_are_never_in_one_ranking():
 def test_the_apps_front_scores_clauses_and_members_on_the_same_tests(symfrp, save):
     options = ("--target", V, "--method", "power-law", "--code", ACI, "--code", CSA, "--jobs", 1, "--out", "out")
     assert symfrp("derive", save(BEAMS), *options).status == 0
-    front = open_front(Project(Path("out").resolve()))
-    whole, scoped = front.rivals.views
+    member = scored(Project(Path("out").resolve()))
+    whole, scoped = member.scoring.rivals.views
     contest = json.loads(Path("out/summary.json").read_text(encoding="utf-8"))["clauses"][0]
     assert not any(ACI in label for label in whole.errors)
     assert scoped.errors[UNBIASED] == pytest.approx(error_without_bias()) == contest["its error"]
-    assert front.error(front.automatic, scoped) == pytest.approx(contest["own error"], rel=1e-5)
-    assert front.verdict(front.automatic).startswith(f"The code's own clause is better: {ACI}")
+    assert member.error(scope=1) == pytest.approx(contest["own error"], rel=1e-5)
+    assert member.verdict.startswith(f"The code's own clause is better: {ACI}")
 
 
 @pytest.mark.parametrize("split", ["70/30", "80/20", "60/20/20"])

@@ -2,18 +2,20 @@
 
 import subprocess
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import xlsxwriter
 from builders import code_beams
 from conftest import program
+from project_tools import decide, remedies, review
 
 from symfrp import Equation, InputError, read_table
 from symfrp.columns import split_header, unit_of
-from symfrp.projects import cleaning
-from symfrp.projects.project import Project
-from symfrp.projects.review import review
+from symfrp.projects.cleaning import decisions
+from symfrp.projects.creating import project_from_table
+from symfrp.projects.shelf import Shelf
 from symfrp.units import conversion
 
 BEAMS = code_beams()
@@ -83,15 +85,11 @@ def test_struck_rows_are_refused_until_they_are_dropped_or_kept(symfrp, save, tm
     expected = Equation.load("clean/equation.toml").predict(BEAMS)
     assert Equation.load("out/equation.toml").predict(BEAMS) == pytest.approx(expected)
 
-    project = Project(tmp_path)
-    project.set(file=file, target="V")
-    question = review(project).findings[0]
-    assert question.outcome == "refused" and cleaning.remedies(question.text) == [
-        ("hidden", "drop"),
-        ("hidden", "keep"),
-    ]
-    project.set(hidden="drop")
-    assert len(review(project).tests.rows) == len(BEAMS)
+    project = project_from_table(Shelf(tmp_path), "book.xlsx", Path(file).read_bytes())
+    decide(project, decisions.set_role, review(project).columns[-1], "result")
+    assert list(remedies(project)) == ["Leave them out", "Use them"]
+    project.clean(*remedies(project)["Leave them out"])
+    assert len(project.view().review.tests.rows) == len(BEAMS)
 
 
 def test_a_column_of_struck_cells_costs_no_rows(symfrp, tmp_path):

@@ -27,6 +27,14 @@ WATCH = """() => {
     window.waits = [];
     new MutationObserver(() => waits.push(performance.now() - clicked)).observe(target, {childList: true});
 }"""
+# Timed inside the page, from a click or from Enter until the list of steps has changed and the next frame is drawn.
+WATCH_STEPS = """() => {
+    for (const type of ['click', 'keydown']) document.addEventListener(type, () => window.acted = performance.now(), true);
+    window.waits = [];
+    let last;
+    const note = () => last !== acted && (last = acted) && requestAnimationFrame(() => waits.push(performance.now() - last));
+    new MutationObserver(note).observe(document.querySelector('.steps'), {childList: true, subtree: true, characterData: true});
+}"""
 SCROLL = """async () => {
     const scrolls = each => each.scrollHeight > 100000 && /auto|scroll/.test(getComputedStyle(each).overflowY);
     const view = [...document.querySelectorAll('.grid *')].find(scrolls);
@@ -46,11 +54,22 @@ def simulated_table(count: int) -> bytes:
     return table.assign(study=np.arange(count) // 100).to_csv(index=False).encode()
 
 
+def simulated_beams(count: int) -> bytes:
+    rng = np.random.default_rng(0)
+    ends = {"b (mm)": (150, 400), "d (mm)": (160, 600), "a/d": (1, 6), "fc (MPa)": (25, 60), "rho (%)": (0.4, 2.4)}
+    ends |= {"Ef (GPa)": (40, 140), **{f"x{n} (mm)": (100, 500) for n in range(6)}}
+    table = pd.DataFrame({header: rng.uniform(*each, count).round(2) for header, each in ends.items()})
+    law = 0.00016 * (table.iloc[:, :6] ** [1, 1, -0.6, 1 / 3, 1 / 3, 0.3]).prod(axis=1) * rng.lognormal(0, 0.15, count)
+    table = table.assign(study=[f"S{row // 12}" for row in range(count)], **{"V (kN)": law.round(1)})
+    return table.to_csv(index=False).encode()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
     with tempfile.TemporaryDirectory() as root, sync_playwright() as playwright:
-        symfrp.derive(parser.parse_args().data / FILES["shear"], "V (kN)", report=False, out=f"{root}/shear")
+        shear = parser.parse_args().data / FILES["shear"]
+        symfrp.derive(shear, "V (kN)", report=False, out=f"{root}/shear")
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         start = time.perf_counter()
         command = [sys.executable, "-m", "symfrp", "app", "--no-browser", "--projects", root]
@@ -62,12 +81,49 @@ def main() -> None:
                 print(f"The first page, with its projects: {time.perf_counter() - start:.1f} s after the command")
                 page.get_by_text("Drop a workbook").wait_for()
                 print(f"Ready for a workbook: {time.perf_counter() - start:.1f} s")
-                measure(page, address.partition("/?")[0])
+                measure(page, address.partition("/?")[0], shear)
             finally:
                 server.terminate()
 
 
-def measure(page, origin: str) -> None:
+def measure_steps(page, origin: str, name: str, content: bytes) -> None:
+    """Leave out rows and studies, rename, state units, add conditions and columns, and undo."""
+    page.goto(origin)
+    page.locator("input[type=file]").set_input_files({"name": "tests.csv", "mimeType": "text/csv", "buffer": content})
+    page.get_by_label("Result column").click()
+    page.get_by_role("option", name="V (kN)").click()
+    page.locator(".steps .item").wait_for()
+    page.evaluate(WATCH_STEPS)
+
+    def step(act) -> None:
+        count = page.evaluate("waits.length")
+        act()
+        page.wait_for_function(f"waits.length > {count}")
+        page.wait_for_timeout(700)
+
+    def enter(label: str, text: str) -> None:
+        page.get_by_label(label, exact=True).first.fill(text)
+        step(lambda: page.keyboard.press("Enter"))
+
+    for row in (3, 5, 7):
+        page.locator(f'[row-id="{row}"] input[type=checkbox]').check()
+        step(page.get_by_role("button", name="Leave out", exact=True).click)
+    enter("Name of d (mm)", "depth")
+    enter("Unit of a/d", "-")
+    page.get_by_role("tab", name="Studies").click()
+    for place in (2, 4, 6):
+        step(page.locator(".tick").nth(place).click)
+    page.get_by_role("tab", name="Formulas").click()
+    enter("Keep rows where", "a/d >= 1.2")
+    enter("New column", "area (mm2) = b * depth")
+    enter("Keep rows where", "no such column > 1")
+    for _ in range(4):
+        step(page.get_by_role("button", name="Undo").click)
+    waits = page.evaluate("waits")
+    print(f"A step on {name}: median {statistics.median(waits):.0f} ms, at most {max(waits):.0f} ms, of {len(waits)}")
+
+
+def measure(page, origin: str, shear: Path) -> None:
     start = time.perf_counter()
     page.goto(f"{origin}/project/shear/choose")
     page.get_by_text("Proved").wait_for()
@@ -83,6 +139,9 @@ def measure(page, origin: str) -> None:
     print(
         f"A click on the front: median {statistics.median(waits):.0f} ms, at most {max(waits):.0f} ms, of {len(waits)}"
     )
+
+    for name, content in (("the shear tests", shear.read_bytes()), ("1,000 simulated rows", simulated_beams(1000))):
+        measure_steps(page, origin, name, content)
 
     page.goto(origin)
     content, start = simulated_table(20_000), time.perf_counter()

@@ -6,6 +6,8 @@ Each figure is for a new process, imports included. The app's is for the process
 """
 
 import argparse
+import json
+import os
 import sys
 import tempfile
 from itertools import cycle
@@ -13,9 +15,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomli_w
 from measuring import COMMAND, Cost, as_installed, cost_of
 
+from symfrp.projects.jobs import JOBS as APP_JOBS
+from symfrp.projects.planning import plan_for
 from symfrp.projects.project import Project
+from symfrp.projects.results import result_of
 
 TARGET = "P (kN)"
 TABLES = ["100x6", "1000x4", "1000x6", "1000x30", "10000x6", "100000x6"]
@@ -42,7 +48,6 @@ USES = {
     ),
     "check": (["check", "equation.toml"], "symfrp.equation.check(equation)"),
 }
-_IN_THE_APP = ("derive", "compare", "calibrate", "propose", "durability")
 
 
 def simulated_members(n_rows: int, n_inputs: int) -> pd.DataFrame:
@@ -104,14 +109,14 @@ def by_python(feature: str, folder: Path) -> Cost:
 
 def by_app(feature: str, folder: Path) -> Cost | None:
     job, settings = JOBS.get(feature, ("", {}))
-    if job not in _IN_THE_APP:
+    if job not in APP_JOBS or job == "propose":  # there it takes an equation, and derives none
         return None
     (own := folder / f"app-{feature}").mkdir()
-    Project(own).set(
-        **{name: f"../{value}" if name in ("file", "equation") else value for name, value in settings.items()}
-    )
-    cost = cost_of(sys.executable, "-m", "symfrp.projects.worker", own, job, cwd=folder)
-    assert Project(own).files_of(job), f"{feature} wrote nothing"
+    paths = {name: f"../{value}" if name in ("file", "equation") else value for name, value in settings.items()}
+    (own / "symfrp-project.toml").write_text(tomli_w.dumps({"format": 1, **paths}), encoding="utf-8")
+    order = plan_for(Project(own).view(), APP_JOBS[job]).order(own)
+    cost = cost_of(sys.executable, "-m", "symfrp.projects.worker", os.getpid(), cwd=folder, given=json.dumps(order))
+    assert result_of(own, APP_JOBS[job]), f"{feature} wrote nothing"
     return cost
 
 

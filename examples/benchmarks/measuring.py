@@ -29,10 +29,12 @@ def as_installed() -> None:
     compileall.compile_dir(Path(symfrp.__file__).parent, quiet=1)
 
 
-def cost_of(*command: object, cwd: Path | None = None, **environment: str) -> Cost:
-    with tempfile.TemporaryFile() as errors:
+def cost_of(*command: object, cwd: Path | None = None, given: str = "", **environment: str) -> Cost:
+    with tempfile.TemporaryFile() as errors, tempfile.TemporaryFile("w+") as text:
+        text.write(given)
+        text.seek(0)
         start, peak = time.perf_counter(), 0
-        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": errors}
+        streams = {"stdin": text, "stdout": subprocess.DEVNULL, "stderr": errors}
         with subprocess.Popen(list(map(str, command)), cwd=cwd, env=os.environ | environment, **streams) as process:
             while process.returncode is None:
                 peak = max(peak, _bytes_held(process.pid))

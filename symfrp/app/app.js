@@ -1,35 +1,45 @@
 // The cookie holds the token from here on, so it need not stay in the address bar.
 if (location.search.includes("token=")) history.replaceState(null, "", location.pathname);
 
-const SCROLLERS = "[data-key].scrolls, .ag-body-viewport, .ag-grid-viewport, .ag-body-horizontal-scroll-viewport";
+const DOUBLE_CLICK_MS = 600;
+let lastClick = -Infinity, lastCount = 0;
 
-// A page is drawn afresh after a change. This keeps the keyboard's place and how far each part is scrolled.
-function keepPlace() {
-  const focused = document.activeElement?.closest("[data-key]")?.dataset.key;
-  const before = [...document.querySelectorAll(SCROLLERS)];
-  const places = before.map(each => [each.scrollLeft, each.scrollTop]);
-  let tries = 0;
-  const restore = () => {
-    const after = [...document.querySelectorAll(SCROLLERS)];
-    if (after.length < before.length || after.some(each => before.includes(each))) {
-      if (tries++ < 40) setTimeout(restore, 50);
-      return;
-    }
-    setTimeout(() => {
-      places.forEach((place, number) => after[number].scrollTo(...place));
-      if (focused && document.activeElement === document.body) {
-        const part = document.querySelector(`[data-key="${CSS.escape(focused)}"]`);
-        (part?.matches("input, textarea") ? part : part?.querySelector("input, textarea, [tabindex]"))?.focus({ preventScroll: true });
-      }
-    }, 50);
-  };
-  restore();
-}
+// A double click acts once. By its second click another button may lie under the pointer, so that click is dropped.
+addEventListener("click", event => {
+  if (!event.target.closest("button, a, .tick, .q-checkbox, .q-item, .drop")) return;
+  if (event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK_MS && event.detail !== lastCount) {
+    event.stopPropagation();
+    event.preventDefault();
+  } else {
+    [lastClick, lastCount] = [event.timeStamp, event.detail];  // a label passes its click on, with the same count
+  }
+}, true);
 
-// Ticks the rows with these numbers, and brings the first into view.
-function showRows(gridId, rows) {
-  const api = getElement(gridId).api, nodes = rows.map(row => api.getRowNode(String(row))).filter(Boolean);
-  api.deselectAll();
-  api.setNodesSelected({ nodes, newValue: true });
-  api.ensureNodeVisible(nodes[0], "middle");
+addEventListener("click", event => {
+  const link = event.target.closest("a.download"), drop = event.target.closest(".drop");
+  if (link) {
+    event.preventDefault();
+    fetchDownload(link);
+  } else if (drop && !event.target.closest("input, .q-btn")) {
+    drop.querySelector("input[type=file]").click();
+  }
+});
+
+// A plain link would fail with no message when the server refuses it.
+async function fetchDownload(link) {
+  if (link.classList.contains("busy")) return;
+  link.classList.add("busy");
+  try {
+    const answer = await fetch(link.href);
+    if (!answer.ok) throw new Error(await answer.text());
+    const name = decodeURIComponent(answer.headers.get("Content-Disposition").split("''")[1]);
+    const address = URL.createObjectURL(await answer.blob());
+    Object.assign(document.createElement("a"), { href: address, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(address), 60000);
+  } catch (error) {
+    const message = `Not downloaded. ${error.message}`;
+    Quasar.Notify.create({ message, type: "negative", multiLine: true, timeout: 8000, closeBtn: "Close" });
+  } finally {
+    link.classList.remove("busy");
+  }
 }

@@ -4,7 +4,7 @@ import threading
 from importlib import import_module
 from typing import Any
 
-_SLOW = ("app.tests_screen", "app.jobs", "app.choose", "app.catalogue", "projects.tables", "projects.downloads")
+_SLOW = (*(f"app.screens.{name}" for name in ("tests", "job", "choose", "catalogue")), "projects.managing")
 _IMPORTING = threading.Lock()
 
 

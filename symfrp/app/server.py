@@ -10,27 +10,17 @@ import uvicorn
 from fastapi import FastAPI
 from nicegui import run, ui
 
-from symfrp.app import frame
+from symfrp.app.frame import box, notice, opened
 from symfrp.app.guard import Guard
-from symfrp.app.home import show_home
+from symfrp.app.job_pages import JOB_PAGES, TABS
 from symfrp.app.loading import loaded
+from symfrp.app.screens.home import HomeScreen
 from symfrp.app.serving import add_downloads
 from symfrp.errors import InputError, setting
-from symfrp.projects.runs import Runs
 from symfrp.projects.shelf import Shelf
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_RECONNECT = 20
-_SCREENS = {
-    "tests": ("tests_screen", "Tests"),
-    "derive": ("jobs", "Derive"),
-    "choose": ("choose", "Choose"),
-    "compare": ("jobs", "Compare"),
-    "margin": ("jobs", "Margin"),
-    "hand-over": ("jobs", "HandOver"),
-    "durability": ("jobs", "Durability"),
-}
-"""The module and the class of each tab of a project."""
 
 
 def serve(root: Path, port: int | None, opens_browser: bool) -> None:
@@ -45,7 +35,7 @@ def serve(root: Path, port: int | None, opens_browser: bool) -> None:
 
     web = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
     add_downloads(web, shelf)
-    _add_pages(shelf, Runs())
+    _add_pages(shelf)
     options: dict[str, Any] = {"show_welcome_message": False, "tailwind": False, "gzip_middleware_factory": None}
     ui.run_with(web, title="symfrp", language="en-US", reconnect_timeout=_SECONDS_TO_RECONNECT, favicon="📐", **options)
 
@@ -59,30 +49,34 @@ def serve(root: Path, port: int | None, opens_browser: bool) -> None:
     uvicorn.Server(config).run(sockets=[listener])
 
 
-def _add_pages(shelf: Shelf, runs: Runs) -> None:
+def _add_pages(shelf: Shelf) -> None:
     @ui.page("/")
     async def home() -> None:
-        await show_home(shelf, await frame.opened("Projects"))
+        await HomeScreen(await opened("Projects"), shelf).open()
 
     @ui.page("/catalogue")
     async def catalogue() -> None:
-        body = await frame.opened("Catalogue")
-        await (await _module("catalogue")).show_catalogue(body)
+        frame = await opened("Catalogue")
+        await (await _screens("catalogue")).CatalogueScreen(frame).open()
 
     @ui.page("/project/{name}/{tab}")
     async def project(name: str, tab: str) -> None:
-        body = await frame.opened(frame.TABS.get(tab, ""), name)
+        frame = await opened(TABS.get(tab, ""), name)
         try:
             folder = shelf.folder(name)
         except InputError as error:
-            body.clear()
-            with body, frame.box("empty"), frame.notice(str(error), "warning"):
+            frame.stop_waiting()
+            with frame.body, box("empty"), notice(str(error), "warning"):
                 ui.link("Go to Projects", "/")
             return
-        module, screen = _SCREENS.get(tab, _SCREENS["tests"])
-        await getattr(await _module(module), screen)(body, folder, runs).open()
+        if tab in JOB_PAGES:
+            await (await _screens("job")).JobScreen(frame, folder, JOB_PAGES[tab]).open()
+        elif tab == "choose":
+            await (await _screens("choose")).ChooseScreen(frame, folder).open()
+        else:
+            await (await _screens("tests")).TestsScreen(frame, folder).open()
 
 
-async def _module(name: str) -> Any:
+async def _screens(name: str) -> Any:
     """These bring in pandas and the rest, so they load while the page's frame is already up."""
-    return await run.io_bound(loaded, f"app.{name}")
+    return await run.io_bound(loaded, f"app.screens.{name}")

@@ -1,7 +1,6 @@
 """Downloads and reports. A project is found by its name and a file by its manifest, so no path comes from a request."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -21,7 +20,7 @@ _SANDBOX = (
 
 
 def add_downloads(web: FastAPI, shelf: Shelf) -> None:
-    """A report can be read when it is out of date, but nothing that is can be downloaded."""
+    """Add the addresses of files. A report can be read when it is out of date, but not downloaded."""
 
     def answer(name: str | None, respond: Callable[[Any, Any], Response]) -> Response:
         try:
@@ -35,42 +34,27 @@ def add_downloads(web: FastAPI, shelf: Shelf) -> None:
         except InputError as error:
             return PlainTextResponse(in_words(str(error)), 409)
 
-    @web.get("/report/{name}/{job}/{file}")
-    def report(name: str, job: str, file: str) -> Response:
-        def respond(downloads: Any, project: Any) -> Response:
-            page = downloads.result_file(project, job, f"{file}.html")
-            return FileResponse(page, headers={"Content-Security-Policy": _SANDBOX, **_FRESH})
-
-        return answer(name, respond)
+    @web.get("/report/{name}/{job}")
+    def report(name: str, job: str) -> Response:
+        headers = {"Content-Security-Policy": _SANDBOX, **_FRESH}
+        return answer(name, lambda files, project: FileResponse(files.report_of(project.folder, job), headers=headers))
 
     @web.get("/download/{name}/{job}/{file:path}")
     def download(name: str, job: str, file: str) -> Response:
-        def respond(downloads: Any, project: Any) -> Response:
-            is_all = file == ALL_FILES and job in downloads.FOLDERS
-            content = (
-                downloads.zipped(project, job) if is_all else downloads.result_file(project, job, file).read_bytes()
-            )
-            downloads.require_current(project, job)
-            return _attachment(content, f"{name}-{job}.zip" if is_all else Path(file).name)
+        return answer(name, lambda files, project: _attachment(files.result_download(project.view(), job, file)))
 
-        return answer(name, respond)
-
-    @web.get("/export/{name}/{kind}/{format_name}")
-    def export(name: str, kind: str, format_name: str, system: str = "") -> Response:
-        return answer(name, lambda downloads, project: _attachment(
-            *downloads.exported(downloads.current_equation(project, kind), format_name, system or None)
-        ))  # fmt: skip
+    @web.get("/export/{name}/{number:int}/{kind}/{format_name}")
+    def export(name: str, number: int, kind: str, format_name: str, system: str = "") -> Response:
+        what = number, kind, format_name, system or None
+        return answer(name, lambda files, project: _attachment(files.equation_download(project.view(), *what)))
 
     @web.get("/clause/{entry}/{format_name}")
     def clause(entry: str, format_name: str, system: str = "", design: bool = False) -> Response:
-        return answer(None, lambda downloads, _: _attachment(
-            *downloads.exported(downloads.catalogue_file(entry), format_name, system or None, design)
-        ))  # fmt: skip
+        return answer(
+            None, lambda files, _: _attachment(files.clause_download(entry, format_name, system or None, design))
+        )
 
 
-ALL_FILES = "all.zip"
-
-
-def _attachment(content: bytes, name: str) -> Response:
-    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}", **_FRESH}
-    return Response(content, media_type="application/octet-stream", headers=headers)
+def _attachment(download: Any) -> Response:
+    headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(download.name)}", **_FRESH}
+    return Response(download.content, media_type="application/octet-stream", headers=headers)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from symfrp.errors import reworded, settings_in
+from symfrp.errors import listed, reworded, settings_in
 
 _LABELS = {
     "file": "Workbook",
@@ -41,6 +41,11 @@ _LABELS = {
     "meaning": "Meanings of symbols",
     "equation": "Chosen equation",
     "by": "Apart for each",
+    "row": "Row to explain on its own",
+    "series": "Series",
+    "censored_below": "An empty result is below, %",
+    "size": "Take at most so many nodes",
+    "replicates": "Put them back",
     "at": "Hold other inputs",
     "life": "Service life, years",
     "service_temperature": "Service temperature, °C",
@@ -48,16 +53,27 @@ _LABELS = {
     "time": "Time column",
     "temperature": "Temperature column",
 }
-_ACTIONS = {
-    "exclude_rows": "Leave out row {}",
-    "exclude": "Leave out the column",
-    "accept": "Use it as it is",
-    "categorical": "It is a category",
-    "units": "Read as {}",
-    "kinds": "Its kind is: {}",
+_ABOUT = {
+    "method": "",
+    "optimizer": "",
+    "link": "auto takes mechanisms, if the headers state units.",
+    "loss": "auto takes log, if every test is positive.",
+    "bias": "slope is Annex D's b.",
+    "moisture": "For fib Bulletin 40.",
+    "models": "Default: the usual rivals.",
+    "baselines": "Default: the usual rivals.",
+    "codes": "Those that fit the tests are listed. Default: all of them.",
+    "split": "Anything but “study” is less sure, or optimistic.",
+    "map": "One a line, as in: bw=Web width",
+    "load": "For the resistance factor. A bias is the mean load over the nominal one.",
+    "input_cov": "Each input's coefficient of variation in practice, such as 0.1.",
+    "meaning": "For the proposal and for every export.",
+    "hold": "One a line: a step, a number, one number of a step as in k_d:0.2, or all.",
+    "refit": "A formula whose constants are fitted. A name that is no symbol is a constant.",
+    "form": "The search finds only a factor on it.",
 }
-"""The message beside the button names the column."""
-_LONGEST_ACTION = 60
+"""In place of the command's help, where that does not suit a field."""
+_MOST_SYMBOLS = 30
 
 
 def label_of(name: str) -> str:
@@ -75,15 +91,15 @@ def in_words(text: str) -> str:
     return reworded(text, as_field)
 
 
-def action_for(name: str, value: Any) -> str:
-    """The text of a button that applies a setting."""
-    shown = _shown(value)
-    if name == "units":
-        shown = ", ".join("a plain number" if unit == "-" else unit for unit in value.values())
-    if name == "kinds":
-        shown = ", ".join(value.values())
-    text = _ACTIONS.get(name, f"{label_of(name)}: {{}}").format(shown)
-    return text if len(text) <= _LONGEST_ACTION else f"{text[: _LONGEST_ACTION - 1]}…"
+def about_field(field: Any, found: Any) -> tuple[str, str]:
+    """Give the text inside an empty field, and the help under it. A formula's example is in the tests' own symbols."""
+    about = _ABOUT.get(field.name, field.meaning)
+    if field.placeholder != "FORMULA":
+        return f"{field.default:g}" if isinstance(field.default, int | float) else "", about
+    symbols = [found.naming.symbols[each.id] for each in found.with_role("input")]
+    example = " * ".join([*symbols[:2], *(f"sqrt({each})" for each in symbols[2:3])])
+    constant = "C * " if field.name == "refit" else ""
+    return f"such as {constant}{example}", f"{about} Symbols: {listed(symbols, _MOST_SYMBOLS)}."
 
 
 def without_advice(text: str) -> str:

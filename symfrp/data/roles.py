@@ -150,7 +150,7 @@ def is_property(column: pd.Series) -> bool:
     kind = column_kind(column, header)
     if kind.is_a("test label"):
         return column.dtype.kind not in "iuf"
-    return kind.holds != "labels" and header != "block" and not _has_no_header(column) and not numbers_rows(column)
+    return kind.holds != "labels" and header != "block" and not _has_no_header(column) and not _numbers_rows(column)
 
 
 def reason_to_leave_out(column: pd.Series, most_empty: float = 0.2) -> str | None:
@@ -162,7 +162,7 @@ def reason_to_leave_out(column: pd.Series, most_empty: float = 0.2) -> str | Non
         return "it has no header"
     if pd.api.types.infer_dtype(cells).startswith("date"):
         return _WHY_NO_INPUT["date"]
-    if numbers_rows(column):
+    if _numbers_rows(column):
         return _WHY_NO_INPUT["test label"]
     if len(cells) < (1 - most_empty) * len(column):
         return f"it is empty in {len(column) - len(cells)} of {len(column)} rows"
@@ -177,7 +177,13 @@ def _has_no_header(column: pd.Series) -> bool:
     return re.fullmatch(r"column \d+", header) is not None and header not in kinds_of(column).stated
 
 
-def numbers_rows(column: pd.Series) -> bool:
+def is_row_number(column: pd.Series) -> bool:
+    """Tell whether a column only counts the rows, under a header such as "No." or under one that says nothing."""
+    is_label = column_kind(column, str(column.name)).is_a("test label")
+    return _counts_up(column.dropna()) if is_label else _numbers_rows(column)
+
+
+def _numbers_rows(column: pd.Series) -> bool:
     """Whether a column with no unit and no known kind counts the rows."""
     header = str(column.name)
     is_described = unit_of(column, header) or column_kind(column, header).is_known or header in kinds_of(column).stated

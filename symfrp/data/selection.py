@@ -16,7 +16,14 @@ from symfrp.data.audit.labels import find_labels
 from symfrp.data.audit.leaks import Leak, product_leak, single_leaks
 from symfrp.data.audit.slips import find_slips
 from symfrp.data.audit.standard_form import by_name, in_standard_form
-from symfrp.data.audit.survey import copies_finding, label_finding, leak_finding, remarks_on, slip_findings, twins_finding
+from symfrp.data.audit.survey import (
+    copies_finding,
+    label_finding,
+    leak_finding,
+    remarks_on,
+    slip_findings,
+    twins_finding,
+)
 from symfrp.data.cleaning import unsettled
 from symfrp.data.codes import read_whole_numbers
 from symfrp.data.history import SetAside, history_of

@@ -6,28 +6,27 @@ its scope.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from symfrp.assess import Entrant, OutOfFold
-from symfrp.data import TestData
 from symfrp.errors import InputError
-from symfrp.fitting.folds import Folds
 from symfrp.regression import PowerLawRegressor
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.clauses import Clauses, find_clauses
+from symfrp.workflows.clauses import Clauses
 from symfrp.workflows.comparison import Trials, run_trials
 from symfrp.workflows.comparison.contests import clause_contests, clauses_on, error_on
 from symfrp.workflows.comparison.rankings import describe_scope, scopes
 from symfrp.workflows.comparison.verdict import verdict_on
 from symfrp.workflows.derive.result import OURS, POWER_LAW
-from symfrp.workflows.source import Source
+from symfrp.workflows.given_subject import GivenSubject
+from symfrp.workflows.settings import Fitting
 
 _MOST_CLAUSES = 4
 
 
-class View(NamedTuple):
+class Scope(NamedTuple):
     """One set of tests on which the front can be drawn."""
 
     scope: np.ndarray
@@ -44,36 +43,34 @@ class FrontRivals:
     trials: Trials
 
     @cached_property
-    def views(self) -> list[View]:
+    def views(self) -> list[Scope]:
         """All the tests first, and then each narrower scope of a clause."""
         narrower = [scope for scope in scopes(self.trials) if not scope.all()]
         return [self._view(scope) for scope in (self.trials.scored, *narrower)]
 
-    def _view(self, scope: np.ndarray) -> View:
+    def _view(self, scope: np.ndarray) -> Scope:
         trials = self.trials
         power_laws = [each for each in trials.rivals.values() if each.sort == "power law"]
         shown = [*clauses_on(trials, scope)[:_MOST_CLAUSES], *power_laws]
         errors = {each.label: error_on(trials, each.label, scope) for each in shown}
-        return View(scope, describe_scope(trials, scope), errors)
+        return Scope(scope, describe_scope(trials, scope), errors)
 
-    def error(self, held_out: np.ndarray, view: View) -> float:
+    def error(self, held_out: np.ndarray, view: Scope) -> float:
         """Give a member's error on the tests of a view."""
-        return error_on(self._with_member(held_out), OURS, view.scope)
+        return error_on(self.trials.with_subject(OURS, OutOfFold.of(held_out)), OURS, view.scope)
 
-    def verdict(self, held_out: np.ndarray) -> str:
+    def verdict(self, held_out: np.ndarray, is_given: bool) -> str:
         """Say how a member does against the clauses, as a proposal would. Empty if there are none."""
-        trials = self._with_member(held_out)
+        trials = self.trials.with_subject(OURS, OutOfFold.of(held_out), is_given)
         contests = clause_contests(trials)
         return verdict_on(trials, contests) if contests else ""
 
-    def _with_member(self, held_out: np.ndarray) -> Trials:
-        return self.trials.with_subject(OURS, OutOfFold.of(held_out))
 
-
-def front_rivals(spec: Any, source: Source, tests: TestData, folds: Folds) -> FrontRivals:
+def front_rivals(spec: Fitting, subject: GivenSubject) -> FrontRivals:
     """Score the clauses that a derivation's settings ask for, and the power law, on its folds."""
+    tests, folds = subject.tests, subject.folds
     try:
-        found = find_clauses(tests, spec.codes, source.mapping(spec.map), spec.new_tests)
+        found, _ = subject.rival_clauses(spec)
     except InputError:  # a formula's file has gone or changed, which is no reason to hide the front
         found = Clauses()
     clauses = Clauses(bound=found.bound, in_scope=found.in_scope, parts=found.parts)  # nothing is derived again

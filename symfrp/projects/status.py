@@ -1,72 +1,97 @@
-"""Whether a result still follows from the project's tests and settings."""
+"""Whether a result still follows from the tests, the chosen equation and its job's settings."""
 
-from pathlib import Path
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from symfrp.errors import InputError, listed, setting
-from symfrp.projects.project import Project, key_for
-from symfrp.runtime.folder import source_label
-from symfrp.runtime.manifest import UNKNOWN, Manifest, file_hash
-from symfrp.workflows.derive.front import size_in_name
-from symfrp.workflows.jobs import SPECS
-from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING
-from symfrp.workflows.study_file import stored_settings
-
-_TIMED = ("max_time", "max_evaluations")
+from symfrp.projects.jobs import Job
+from symfrp.projects.planning import Plan, own_settings, plan_for
+from symfrp.projects.requests import request_of
+from symfrp.projects.results import Request, StoredResult, result_of
+from symfrp.projects.state import KeptEquation, inside
+from symfrp.projects.view import View
+from symfrp.runtime.manifest import file_hash
 
 
-class Status(NamedTuple):
-    """Of one job's result."""
+@dataclass(frozen=True)
+class Changes:
+    """What a job would read now that differs from what it read."""
 
-    state: Literal["missing", "current", "stale"]
-    reason: str = ""
+    tests: bool = False
+    equation: bool = False
+    settings: tuple[str, ...] = ()
+    borrowed: tuple[str, ...] = ()
+    """Settings of the margin."""
+    files: tuple[str, ...] = ()
+    failure: str = ""
+    """Why it cannot be told what the job would read."""
+
+    def __bool__(self) -> bool:
+        return self != Changes()
+
+    def __str__(self) -> str:
+        sentences = {
+            "The tests have changed.": self.tests,
+            "It is not about the chosen equation.": self.equation,
+            f"You changed {listed(map(setting, self.settings))}.": self.settings,
+            f"Under Margin, you changed {listed(map(setting, self.borrowed))}.": self.borrowed,
+            f"A file has changed or gone: {listed(self.files)}.": self.files,
+            self.failure: self.failure,
+        }
+        return " ".join(text for text, applies in sentences.items() if applies)
 
 
-def status_of(project: Project, job: str) -> Status:
-    """A margin or a proposal is no more current than the derivation behind it."""
-    if not project.files_of(job):
-        return Status("missing")
+@dataclass(frozen=True, eq=False)
+class Status:
+    """One job's result, if it has one, and whether that is current."""
+
+    result: StoredResult | None = None
+    request: Request | None = None
+    changes: Changes = Changes()
+
+    @property
+    def state(self) -> Literal["missing", "current", "out of date"]:
+        """Sum it up."""
+        return "missing" if self.result is None else "out of date" if self.changes else "current"
+
+
+def status_of(view: View, job: Job) -> Status:
+    """Compare what a job read with what it would read now."""
+    result = result_of(view.folder, job)
+    if result is None:
+        return Status()
+    request = request_of(view, result)
     try:
-        reason = _changed_files(project, job) or _changed_settings(project, job)
-    except InputError as error:
-        reason = str(error)
-    behind = project.deriving_job
-    if not reason and job in ("calibrate", "propose") and behind not in (None, job):
-        earlier = status_of(project, str(behind))
-        reason = earlier.reason and f"The equation is out of date. {earlier.reason}"
-    return Status("stale", reason) if reason else Status("current")
+        changes = changes_since(view, request, plan_for(view, job))
+    except (InputError, FileNotFoundError) as error:
+        # A folder that Python wrote from a DataFrame names no table, so no table can have changed.
+        changes = Changes() if view.state.cleaning.now.table.file is None else Changes(failure=str(error))
+    return Status(result, request, changes)
 
 
-def go_back_to(project: Project, job: str) -> None:
-    """Make the settings those that the job's result was made with, and the chosen equation the one that it took."""
-    own, derived = project.settings_of_result(job), project.settings_of_result("derive")
-    restored = dict.fromkeys(key_for(job, name) for name in SPECS[job].model_fields) | own
-    if derived and job == "propose":
-        restored |= {name: derived.get(name) for name in ONLY_FOR_DERIVING}
-    if derived and job in ("propose", "compare") and "equation" not in own:
-        files = [name for name in project.files_of("derive") if size_in_name(name) == own.get("size", 0)]
-        is_a_choice = files and own["size"] != derived.get("size")
-        member = (
-            (project.folder_for("derive") / files[0]).relative_to(project.folder).as_posix() if is_a_choice else None
-        )
-        restored |= {"equation": member, "size": derived.get("size")}
-    project.change(lambda _: restored)
+def changes_since(view: View, request: Request, plan: Plan) -> Changes:
+    """List what differs between an earlier request and a job's plan."""
+    job, then, now = plan.job, own_settings(plan.job, request.typed, view.review).settings, plan.own.settings
+    faulty = {
+        place.name for place in plan.own.problems if plan.request.typed.get(place.name) != request.typed.get(place.name)
+    }
+    changed = sorted(faulty | {name for name in {*then, *now} if then.get(name) != now.get(name)})
+    chosen = view.chosen if job.equation else None
+    return Changes(
+        tests=request.tests != plan.request.tests or plan.obstacle == "open questions",
+        equation=not (is_about(view, request, chosen) if chosen else request.equation == ""),
+        settings=tuple(name for name in changed if name not in job.borrowed),
+        borrowed=tuple(name for name in changed if name in job.borrowed),
+        files=tuple(name for name, digest in request.files.items() if plan.request.files.get(name) != digest),
+    )
 
 
-def _changed_files(project: Project, job: str) -> str:
-    folder, spec = project.folder_for(job), project.spec_of_result(job)
-    now = {source_label(Path(name), folder): file_hash(Path(name)) for name in (spec.files() if spec else ())}
-    then = Manifest.read(folder).jobs[job].made_from if spec else {}
-    changed = [name.strip("()") for name, digest in then.items() if digest not in (UNKNOWN, now.get(name))]
-    return f"Since it was made, {listed(changed)} has changed or gone." if changed else ""
+def is_about(view: View, request: Request, kept: KeptEquation) -> bool:
+    """Tell whether a job took this equation."""
+    return request.equation in (file_hash(inside(view.folder, kept.file)), view.equation(kept.file).steps_sha256)
 
 
-def _changed_settings(project: Project, job: str) -> str:
-    earlier = project.spec_of_result(job)
-    if earlier is None:
-        return "It was made from other tests." if "file" in project.settings() else ""
-    then, now = (stored_settings(each, project.folder) for each in (earlier, project.spec_for(job)))
-    # A timed search is saved as the count of trials that repeats it.
-    ignored = {"report", *(_TIMED if "max_time" in now else ())}
-    changed = [name for name in sorted({*then, *now} - ignored) if then.get(name) != now.get(name)]
-    return f"Since it was made, you changed {listed(map(setting, changed))}." if changed else ""
+def equation_of(view: View, request: Request) -> KeptEquation | None:
+    """Find the equation that a job took, if the project still holds it."""
+    there = [each for each in view.equations if (view.folder / each.file).is_file()]
+    return next((each for each in there if is_about(view, request, each)), None)

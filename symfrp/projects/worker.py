@@ -1,6 +1,6 @@
-"""One job of a project, in a process of its own: `python -m symfrp.projects.worker FOLDER JOB APP`.
+"""One job of a project, in a process of its own: `python -m symfrp.projects.worker APP`.
 
-It tells of its progress in lines of JSON, and ends when the process with the id APP does.
+It reads its order as JSON, tells of its progress in lines of JSON, and ends when the process with the id APP does.
 """
 
 import json
@@ -14,12 +14,12 @@ from typing import Any, TextIO
 
 from symfrp.errors import InputError
 from symfrp.garbage import collect_garbage_seldom
-from symfrp.projects.project import Project
-from symfrp.projects.runs import kill_with_children
+from symfrp.projects.processes import kill_with_children
 from symfrp.runtime.context import Listener
 from symfrp.workers import stop_workers
-from symfrp.workflows.job import run_job
+from symfrp.workflows.jobs import SPECS
 from symfrp.workflows.starting import job_for
+from symfrp.workflows.study_file import with_paths_from
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 
@@ -39,24 +39,34 @@ class _Messenger(Listener):
     def advance(self) -> None:
         self.send(advance=True)
 
+    def begin_writing(self) -> None:
+        self.begin("Drawing the figures and writing the files", 1)
 
-def main(folder: str, job: str, app: str) -> None:
-    """Bad input is sent as a message. Anything else is a crash, which the exit status shows."""
+
+def carry_out(order: dict[str, Any], listener: Listener | None = None) -> list[str]:
+    """Run the job of an order from `Plan.order`. Give any notes on other files in its folder."""
+    spec = with_paths_from(SPECS[order["command"]].of_settings(order["settings"]), Path(order["project"]))
+    job = job_for(spec)
+    from symfrp.workflows.job import run_job  # after `job_for` has started the workers, so that they load meanwhile
+
+    written = run_job(job, spec, listener, more_files=order["files"]).folder
+    return written.notes if written else []
+
+
+def main(app: str) -> None:
+    """Run the order on standard input. Bad input is sent as a message; anything else is a crash."""
     collect_garbage_seldom()
+    order = json.load(sys.stdin)
     messenger = _Messenger(os.fdopen(os.dup(sys.stdout.fileno()), "w"))
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing which a library prints is taken for news
     threading.Thread(target=_end_with, args=(int(app),), daemon=True).start()
-    project = Project(Path(folder))
     try:
-        spec = project.spec_for(job)
-        _, written = run_job(job_for(spec), spec, messenger)
+        notes = carry_out(order, messenger)
     except (InputError, OSError) as error:
         return messenger.send(error=str(error))
     finally:
         stop_workers()  # the app hears of the end only when this process exits
-    if job == "derive":  # the choice was among the last derivation's equations
-        project.set(equation=None)
-    messenger.send(done=written.notes if written else [])
+    messenger.send(done=notes)
 
 
 def _end_with(app: int) -> None:

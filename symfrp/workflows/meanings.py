@@ -12,5 +12,8 @@ def with_meanings(equation: Equation, meanings_by_header: Mapping[str, str]) -> 
     variables = tuple(
         replace(each, description=meanings_by_header.get(each.header, each.description)) for each in equation.variables
     )
-    described = replace(result, description=meanings_by_header.get(result.header, result.description))
-    return replace(equation, result=described, variables=variables)
+    if meaning := meanings_by_header.get(result.header):
+        if (margin := equation.origin.calibration) is not None:  # it must still say that it is not the mean
+            meaning += f", {'lower' if margin.safe_side == 'lower' else 'upper'} {equation.kind} value"
+        result = replace(result, description=meaning)
+    return replace(equation, result=result, variables=variables)

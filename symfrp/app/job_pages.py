@@ -1,0 +1,117 @@
+"""The page of each job, as data. `screens.job` builds any of them. Nothing heavy is imported here."""
+
+from typing import NamedTuple
+
+TRENDS = "trends"
+"""In place of a setting's name: the table of each input's trend and pinned power."""
+
+
+class Group(NamedTuple):
+    """Some fields under a title. With no title they are always open."""
+
+    title: str
+    names: tuple[str, ...]
+
+
+class JobPage(NamedTuple):
+    """What a job's page says and offers. A setting that no group names still gets a field, once it has a value."""
+
+    job: str
+    """Its name in `projects.jobs`."""
+    title: str
+    action: str
+    """The text of its button."""
+    about: str
+    """What stands where its result will be."""
+    groups: tuple[Group, ...]
+    downloads: tuple[tuple[str, str], ...] = ()
+    """The files that most users want, each after its label."""
+    next_step: tuple[str, str] | None = None
+    """A link's text, and its tab."""
+    has_exports: bool = False
+
+
+JOB_PAGES = {
+    "derive": JobPage(
+        "derive",
+        "Derive",
+        "Derive",
+        "Press Derive. The defaults suit most databases. Trends that you state are proved for the equation.",
+        (
+            Group("", ("method", "optimizer", TRENDS, "form")),
+            Group("More physics", ("require", "optional", "at_least", "at_most", "dimensionless")),
+            Group("Start from a clause", ("correct", "refit", "hold")),
+            Group("The search", ("max_size", "size", "max_evaluations", "max_time", "link", "loss", "seed")),
+            Group("Scoring", ("folds", "seeds", "split", "codes", "map", "safe_side", "new_tests")),
+        ),
+        next_step=("Next: choose an equation", "choose"),
+    ),
+    "refit": JobPage(
+        "refit",
+        "Refit",
+        "Refit",
+        "Press Refit to fit the chosen equation's constants to the tests. Numbers that you typed over are kept. "
+        "The result is one more equation of the project.",
+        (Group("", ("hold",)), Group("Scoring", ("folds", "seed", "codes", "map", "safe_side", "new_tests"))),
+        next_step=("Next: choose an equation", "choose"),
+    ),
+    "compare": JobPage(
+        "compare",
+        "Compare",
+        "Compare",
+        "Press Compare to rank the chosen equation, the code clauses that fit and other models on the same unseen studies.",
+        (Group("", ("models", "codes", "split")), Group("More", ("by", "map", "folds", "seed", "new_tests"))),
+        (("Workbook", "comparison.xlsx"), ("LaTeX table", "comparison.tex")),
+        ("Next: find the margin", "margin"),
+    ),
+    "explain": JobPage(
+        "explain",
+        "Explain",
+        "Explain",
+        "Press Explain to see what drives the chosen equation: curves, Sobol indices, SHAP values and importance.",
+        (Group("", ("row",)), Group("More", ("map", "seed"))),
+    ),
+    "margin": JobPage(
+        "calibrate",
+        "Margin",
+        "Find the margin",
+        "Press Find the margin for the characteristic and design equations, after EN 1990 Annex D.",
+        (
+            Group("", ("beta", "safe_side")),
+            Group("Scatter of the inputs", ("input_cov",)),
+            Group("Loads", ("load",)),
+            Group("More", ("bias", "map", "new_tests")),
+        ),
+        (("Design workbook", "design.xlsx"),),
+        ("Next: hand it over", "hand-over"),
+    ),
+    "hand-over": JobPage(
+        "propose",
+        "Hand over",
+        "Write the proposal",
+        "Press Write the proposal for one document with the clause, the evidence, the margin and a worked example.",
+        (
+            Group("", ("title",)),
+            Group("Meanings of symbols", ("meaning",)),
+            Group("The evidence", ("baselines", "codes", "seeds", "map")),
+        ),
+        (("Proposal for Word", "proposal.docx"), ("As a page", "proposal.html"), ("Workbook", "calculator.xlsx")),
+        has_exports=True,
+    ),
+    "durability": JobPage(
+        "durability",
+        "Durability",
+        "Find the service life",
+        "For strengths after ageing at several temperatures and times. Set the service conditions, and press Find the "
+        "service life.",
+        (
+            Group("", ("time", "temperature", "by", "series", "service_temperature", "life", "retention", "moisture")),
+            Group("More", ("censored_below", "seed")),
+        ),
+        (("Workbook", "durability.xlsx"),),
+    ),
+}
+"""By tab, in the order of the bar."""
+
+TITLES = {page.job: page.title for page in JOB_PAGES.values()}
+TABS = {"tests": "Tests", "derive": "Derive", "choose": "Choose"} | {tab: page.title for tab, page in JOB_PAGES.items()}

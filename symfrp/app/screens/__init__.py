@@ -1,0 +1,1 @@
+"""The pages. Each is built once, and then updated in place."""

@@ -1,0 +1,1 @@
+"""A project's table, and the list of steps that cleans it."""

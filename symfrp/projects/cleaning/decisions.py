@@ -1,0 +1,207 @@
+"""What a user decides about the table.
+
+Each function gives a Decision, which is applied to the steps as they are when it is saved. So a decision that was made
+from an older view, perhaps in another tab, still names the same columns and the same tests.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from symfrp.columns import split_header
+from symfrp.data.cleaning import renamed_header
+from symfrp.errors import InputError, counted
+from symfrp.projects.cleaning import steps as st
+from symfrp.projects.cleaning.applying import naming_of, study_names
+from symfrp.projects.cleaning.from_settings import StepReader
+from symfrp.projects.cleaning.history import Cleaning
+from symfrp.projects.cleaning.named_tests import NamedTest, Sheet
+from symfrp.projects.cleaning.naming import Formula, Naming
+from symfrp.projects.cleaning.review import Column, Review
+from symfrp.projects.cleaning.step_words import step_in_words
+from symfrp.projects.cleaning.steps import Step
+
+
+class Decision(NamedTuple):
+    """One change that can be undone."""
+
+    label: str
+    apply: Callable[[Cleaning], Cleaning]
+
+
+def reader_for(found: Review) -> StepReader:
+    """Give the reader of settings that are worded for this review."""
+    return StepReader(found.sheet, found.naming, found.folder, found.cleaning)
+
+
+def add_steps(found: Review, *steps: Step) -> Decision:
+    """Add steps. One that repeats an earlier step adds nothing, so a double click acts once."""
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        for step in steps:
+            cleaning = _with_step(cleaning, step, found)
+        return cleaning
+
+    return Decision("; ".join(step_in_words(each, found.naming) for each in steps), apply)
+
+
+def _with_step(cleaning: Cleaning, step: Step, found: Review) -> Cleaning:
+    if any(each == step.replace(id=each.id) for each in cleaning.steps):
+        return cleaning
+    if isinstance(step, st.Convert):
+        converted = [each for each in cleaning.steps if isinstance(each, st.Convert) and each.column == step.column]
+        if set(found.sheet.find(step.tests).rows) & _rows_of(converted, found.sheet):
+            raise InputError("Some of these values are converted already. Remove that step first.")
+    if isinstance(step, st.SetRole) and step.role in ("result", "study"):
+        # The column that had the role must not become an input, where it would give the result away.
+        stated = [each for each in cleaning.steps if isinstance(each, st.SetRole)]
+        holders = {each.column for each in stated if each.role == step.role}
+        holders |= {each.id for each in found.with_role(step.role)} - {each.column for each in stated}
+        cleaning = cleaning.with_steps(*(st.SetRole(column=each, role="not used") for each in holders - {step.column}))
+    return cleaning.with_steps(step)
+
+
+def _rows_of(steps: Iterable[st.OnTests], sheet: Sheet) -> set[int]:
+    return {row for step in steps for row in sheet.find(step.tests).rows}
+
+
+def remove_step(found: Review, step: Step) -> Decision:
+    """Remove a step. A defined column takes the steps that describe it along."""
+    column = step.column if isinstance(step, st.Define) else None
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        own = [each for each in cleaning.steps if isinstance(each, st.OnColumn) and each.column == column]
+        return cleaning.without([step, *own])
+
+    return Decision(f"Remove: {step_in_words(step, found.naming)}", apply)
+
+
+def _replace_steps(label: str, kind: type, column: str, steps: list[Step], found: Review) -> Decision:
+    """State one property of a column anew. With no step of that kind among `steps`, it is no longer stated."""
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        if not any(isinstance(each, kind) for each in steps):
+            own = [each for each in cleaning.steps if isinstance(each, kind) and getattr(each, "column", "") == column]
+            cleaning = cleaning.without(own)
+        return add_steps(found, *steps).apply(cleaning)
+
+    return Decision(label, apply)
+
+
+def set_name(found: Review, column: Column, name: str) -> Decision:
+    """Rename a column. An empty name gives back the one in the file."""
+    label, name = f"Rename {column.header}", name.strip()
+    if not st.is_defined(column.id):
+        is_new = name not in ("", split_header(found.sheet.headers[column.id])[0])
+        return _replace_steps(label, st.Rename, column.id, [st.Rename(column=column.id, name=name)] * is_new, found)
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        own = [each for each in cleaning.steps if isinstance(each, st.Define) and each.column == column.id and name]
+        return cleaning.with_steps(*(each.replace(header=renamed_header(each.header, name)) for each in own))
+
+    return Decision(label, apply)
+
+
+def set_unit(found: Review, column: Column, text: str) -> Decision:
+    """State a column's unit. An empty text, or the header's own unit, gives back that of the header."""
+    in_header = split_header(found.applied.naming.header(column.id))[1]
+    steps = [] if text.strip() == in_header else list(reader_for(found).unit_steps(column.id, text))
+    return _replace_steps(f"Unit of {column.name}", st.SetUnit, column.id, steps, found)
+
+
+def set_kind(found: Review, column: Column, kind: str) -> Decision:
+    """State what a column is."""
+    return add_steps(found, st.SetKind(column=column.id, kind=kind))
+
+
+def set_role(found: Review, column: Column, role: st.Role) -> Decision:
+    """State what a column is for."""
+    steps: list[Step] = [st.SetRole(column=column.id, role=role)]
+    if role == "input" and column.role == "category" and found.table[column.id].dtype.kind in "if":
+        steps.append(st.SetUnit(column=column.id, unit=column.unit or "-"))  # so that it is not read as codes
+    return add_steps(found, *steps)
+
+
+def set_filling(found: Review, step: st.FillEmpty | None) -> Decision:
+    """Fill empty inputs with means, or with None stop doing so."""
+    if step is not None:
+        return add_steps(found, step)
+    return Decision(
+        "Leave empty cells empty", lambda now: now.without(each for each in now.steps if isinstance(each, st.FillEmpty))
+    )
+
+
+def write_formula(found: Review, kind: type[st.Define | st.KeepWhere], text: str, step_id: str = "") -> Decision:
+    """Add a defined column or a condition. With `step_id`, type that step again."""
+    own = [each.column for each in found.cleaning.steps if isinstance(each, st.Define) and each.id == step_id]
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        # The names may be newer than the review, if a column was renamed a moment ago.
+        latest = naming_of(found.sheet, cleaning.steps)
+        is_same = latest.headers == naming_of(found.sheet, found.cleaning.steps).headers
+        headers = (found.naming if is_same else latest).headers
+        naming = Naming({column: header for column, header in headers.items() if column not in own}, latest.in_file)
+        step: Step = (
+            StepReader(found.sheet, naming, found.folder, cleaning).definition(text)
+            if kind is st.Define
+            else st.KeepWhere(condition=Formula.read_condition(text.strip(), naming))
+        )
+        return _with_step(cleaning, step.replace(id=step_id) if step_id else step, found)
+
+    return Decision(text, apply)
+
+
+def leave_out(found: Review, rows: Collection[int]) -> Decision:
+    """Leave out the tests in these rows."""
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        new = set(rows) - _rows_of([each for each in cleaning.steps if isinstance(each, st.LeaveOut)], found.sheet)
+        return cleaning.with_steps(st.LeaveOut(tests=found.sheet.name(new))) if new else cleaning
+
+    return Decision(f"Leave out {counted(len(rows), 'test')}", apply)
+
+
+def study_column(found: Review) -> str:
+    """Give the identity of the file's column that names the studies."""
+    if found.study not in found.sheet.headers:
+        raise InputError("No column of the file has the role “study”.")
+    return str(found.study)
+
+
+def studies_in(found: Review, rows: Collection[int]) -> list[str]:
+    """List the studies that these rows belong to."""
+    names, wanted = study_names(found.sheet, study_column(found)), set(rows)
+    return list(
+        dict.fromkeys(name for row, name in zip(found.sheet.rows, names, strict=True) if name and row in wanted)
+    )
+
+
+def set_studies(found: Review, names: Collection[str], are_used: bool) -> Decision:
+    """Leave out these studies, or put them back."""
+    steps = [st.LeaveOutStudy(column=study_column(found), name=name) for name in names]
+    subjects = {each.subject for each in steps}
+    label = f"{'Put back' if are_used else 'Leave out'} {counted(len(names), 'study', 'studies')}"
+    if are_used:
+        return Decision(label, lambda now: now.without(each for each in now.steps if each.subject in subjects))
+    return Decision(label, add_steps(found, *steps).apply)
+
+
+def put_back(found: Review, rows: Collection[int]) -> Decision:
+    """Put back tests that were left out one by one, with their studies, or as copies of other tests."""
+    wanted, by_step = set(rows), found.applied.rows
+    copies = [each.row for each in (found.tests.copies if found.tests else ()) if each.row in wanted]
+    leaving = [each for each in found.applied.steps if isinstance(each, st.LeaveOut | st.LeaveOutStudy)]
+    ids = {each.id for each in leaving if wanted.intersection(by_step[each.id])}
+    if not ids and not copies:
+        raise InputError("No step names these tests. The column “Left out” says why each one is left out.")
+
+    def others(tests: tuple[NamedTest, ...]) -> tuple[NamedTest, ...]:
+        return tuple(each for each in tests if found.sheet.row_of(each) not in wanted)
+
+    def apply(cleaning: Cleaning) -> Cleaning:
+        own = [each for each in cleaning.steps if each.id in ids]
+        rest = [each.replace(tests=others(each.tests)) for each in own if isinstance(each, st.LeaveOut)]
+        rest = [each for each in rest if each.tests]
+        cleaning = cleaning.with_steps(*rest).without(each for each in own if each.id not in {r.id for r in rest})
+        return _with_step(cleaning, st.KeepReplicates(tests=found.sheet.name(copies)), found) if copies else cleaning
+
+    return Decision(f"Put back {counted(len(rows), 'test')}", apply)

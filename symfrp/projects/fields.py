@@ -1,0 +1,135 @@
+"""A job's settings as fields: the form of each, and the way between what is typed and what the job takes."""
+
+import re
+from dataclasses import asdict
+from typing import Any, Literal, NamedTuple, get_args
+
+from symfrp.anfis.regressor import OPTIMISERS
+from symfrp.assess.calibration import Bias
+from symfrp.assess.reliability import Loads
+from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS
+from symfrp.durability.reduction import MOISTURE
+from symfrp.errors import InputError
+from symfrp.gep.search.problem import Link, Loss
+from symfrp.projects.cleaning.applying import Settings
+from symfrp.projects.cleaning.naming import Formula, Naming
+from symfrp.projects.jobs import Job
+from symfrp.projects.state import Typed
+from symfrp.workflows.models import METHODS, MODELS
+
+Form = Literal["flag", "choice", "choices", "column", "columns", "by column", "by name", "formula", "number", "text"]
+"""A choice is one of a list. "By column" and "by name" hold one text for each of several keys."""
+
+_CHOICES: dict[str, tuple[str, ...]] = {
+    "method": tuple(METHODS),
+    "link": ("auto", *get_args(Link)),
+    "loss": ("auto", *get_args(Loss)),
+    "optimizer": tuple(OPTIMISERS),
+    "bias": get_args(Bias),
+    "moisture": tuple(MOISTURE),
+    "models": ("none", *MODELS),
+    "baselines": ("none", *MODELS),
+    "split": (*FOLD_SPLITS, *HOLD_OUTS),
+    "codes": (),
+    "correct": (),
+}
+"""The clauses to choose from depend on the tests."""
+_FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer")
+_COLUMN_IN_A_LINE = {"SYMBOL=COL": r"[^=\n]*=\s*(\S.*?)\s*$", "COL[:EDGES]": r"\s*(\S.*?)\s*(?::[^:]*)?$"}
+NAMES = {"load": asdict(Loads())}
+"""For a setting of the form "by name": each name, with its default."""
+
+_DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+")
+_MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
+
+
+class Field(NamedTuple):
+    """How one setting of a job is entered."""
+
+    name: str
+    form: Form
+    choices: tuple[str, ...]
+    default: Any
+    placeholder: str
+    meaning: str
+    has_lines: bool
+    """Whether its text holds a list, one entry a line."""
+
+
+def field_of(job: Job, name: str) -> Field:
+    """Work out a setting's field from its declaration."""
+    spec, about = job.spec, job.spec.options()[name]
+    placeholder, is_list = about.placeholder or "", spec.takes(name, list)
+    choices = _CHOICES.get(name, tuple(placeholder.split("|")) if "|" in placeholder else None)
+    default = spec.model_fields[name].default
+    if name == "split" and default is None:
+        choices = tuple(HOLD_OUTS)
+    forms: dict[Form, bool] = {
+        "flag": spec.takes(name, bool),
+        "choices" if is_list else "choice": choices is not None,
+        "columns" if is_list else "column": placeholder == "COL",
+        "by column": placeholder.startswith("COL="),
+        "by name": name in NAMES,
+        "formula": placeholder in ("FORMULA", *_COLUMN_IN_A_LINE),
+        "number": spec.takes(name, int) or spec.takes(name, float),
+    }
+    form: Form = next((form for form, fits in forms.items() if fits), "text")
+    default = _CHOICES[name][0] if name in _FIRST_IS_DEFAULT else default
+    return Field(name, form, choices or (), default, placeholder, about.meaning, is_list or spec.takes(name, dict))
+
+
+def typed_formula(field: Field, text: str, naming: Naming) -> dict[str, Any] | None:
+    """Give a formula's text as it is stored, with each column by its identity."""
+    if not text.strip():
+        return None
+    pattern = _COLUMN_IN_A_LINE.get(field.placeholder)
+    return (Formula.read(text, naming) if pattern is None else Formula.read_lines(text, pattern, naming)).model_dump(
+        mode="json"
+    )
+
+
+def shown_text(field: Field, typed: Any, naming: Naming) -> str:
+    """Give the text of a field that is typed in."""
+    return Formula.model_validate(typed).text(naming) if typed and field.form == "formula" else typed or ""
+
+
+def as_typed(job: Job, settings: Settings, naming: Naming) -> Typed:
+    """Put a job's settings, as a study file gives them, into their fields."""
+    names = [name for name in (*job.settings, *job.borrowed) if settings.get(name) is not None]
+    typed = {name: _as_typed(field_of(job, name), settings[name], naming) for name in names}
+    return {name: value for name, value in typed.items() if value}
+
+
+def _as_typed(field: Field, value: Any, naming: Naming) -> Any:
+    values = value if isinstance(value, list) else [value]
+    match field.form:
+        case "flag" | "choice":
+            return value
+        case "choices":  # in a study file an empty list means none, and in a field it means the default
+            return [each["name"] if _is_only_a_name(each) else each for each in values] or ["none"]
+        case "column":
+            return naming.find(value)
+        case "columns":
+            return [naming.find(each) for each in values]
+        case "by column" | "by name":
+            key_for = naming.find if field.form == "by column" else str
+            return {key_for(key): _as_text(each) for key, each in value.items()}
+    lines = [f"{key}={each}" for key, each in value.items()] if isinstance(value, dict) else map(_as_text, values)
+    text = "\n".join(lines)
+    return typed_formula(field, text, naming) if field.form == "formula" else text
+
+
+def _is_only_a_name(model: Any) -> bool:
+    return isinstance(model, dict) and model.keys() == {"name"}
+
+
+def _as_text(value: Any) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def number_text(text: str) -> str:
+    """Give a typed number with a point as its decimal mark. Refuse a comma that may part the thousands."""
+    text = text.strip()
+    if _MAY_BE_THOUSANDS.fullmatch(text):
+        raise InputError(f'"{text}" can be read in two ways. Type it with no comma, and with a point for any decimals.')
+    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text

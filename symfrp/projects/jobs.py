@@ -1,0 +1,64 @@
+"""The jobs that a project runs. A new one needs an entry here, and a page in `symfrp.app.job_pages`."""
+
+from typing import NamedTuple
+
+from symfrp.projects.cleaning.from_settings import CLEANING
+from symfrp.projects.cleaning.table import READING
+from symfrp.workflows.jobs import SPECS
+from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING
+from symfrp.workflows.settings import JobSpec
+
+TESTS_SETTINGS = (*READING, *CLEANING)
+"""Those that the table and its steps give to every job."""
+
+
+class Job(NamedTuple):
+    """One job of a project."""
+
+    name: str
+    command: str
+    folder: str
+    """Of its results, inside the project."""
+    report: str
+    """Its page among those results."""
+    equation: str | None = None
+    """The setting by which it takes the chosen equation, if it takes one."""
+    needs_equation: bool = False
+    derives: str = ""
+    """What the equation that it gives is called, if it gives one."""
+    not_offered: tuple[str, ...] = ()
+    """Settings of its command that have no meaning here."""
+    borrowed: tuple[str, ...] = ()
+    """Settings that it reads from the margin's, so that a project has one design equation."""
+    needs_audit: bool = True
+    """Whether the audit's questions about a fit must be settled first."""
+
+    @property
+    def spec(self) -> type[JobSpec]:
+        """Give the declaration of its command's settings."""
+        return SPECS[self.command]
+
+    @property
+    def settings(self) -> list[str]:
+        """List its own settings."""
+        others = {*TESTS_SETTINGS, *self.not_offered, *self.borrowed, "report", self.equation}
+        return [name for name, about in self.spec.options().items() if about.table is not None and name not in others]
+
+
+_NOT_IN_A_REFIT = (*(name for name in ONLY_FOR_DERIVING if name != "hold"), "seeds")
+_MARGIN = ("beta", "bias", "input_cov", "load", "safe_side", "new_tests")
+
+JOBS = {
+    job.name: job
+    for job in (
+        Job("derive", "derive", "derivation", "report.html", derives="Derivation"),
+        Job("refit", "derive", "refit", "report.html", "refit", True, derives="Refit", not_offered=_NOT_IN_A_REFIT),
+        Job("compare", "compare", "comparison", "report.html", "equation"),
+        Job("explain", "explain", "explanation", "explanation.html", "equation", True),
+        Job("calibrate", "calibrate", "margin", "calibration.html", "equation", True),
+        Job("propose", "propose", "proposal", "proposal.html", "equation", True, "", ONLY_FOR_DERIVING, _MARGIN),
+        Job("durability", "durability", "durability", "durability.html", not_offered=("at",), needs_audit=False),
+    )
+}
+LENDER = "calibrate"
+"""The job whose settings the others borrow."""

@@ -1,0 +1,81 @@
+"""The list of projects: a few words on each, and renaming, copying and removing them."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from symfrp.datasets import DATASETS
+from symfrp.equation import Equation
+from symfrp.errors import InputError
+from symfrp.projects.creating import project_from_dataset, project_from_table
+from symfrp.projects.jobs import JOBS
+from symfrp.projects.project import Project
+from symfrp.projects.results import result_of
+from symfrp.projects.runs import require_idle
+from symfrp.projects.shelf import Shelf, title_of
+from symfrp.projects.state import State, read_state
+from symfrp.projects.uploads import TABLE_SUFFIXES
+from symfrp.projects.view import View
+from symfrp.workflows.earlier_result import EQUATION_FILE
+
+__all__ = ["DATASETS", "TABLE_SUFFIXES", "project_from_dataset", "project_from_table"]
+
+_LONGEST_TITLE, _LONGEST_FORMULA = 120, 400
+
+
+class Overview(NamedTuple):
+    """What a project holds. No table is read for it, so the result and the count are those of its equation."""
+
+    jobs: tuple[str, ...] = ()
+    """Those that have a result."""
+    equations: int = 0
+    chosen: str = ""
+    formula: str = ""
+    result: str = ""
+    tests: int = 0
+    problem: str = ""
+
+
+def overview_of(folder: Path) -> Overview:
+    """Sum up a project, and write nothing. One that was never opened shows its derivation's equation."""
+    try:
+        results = {name: result for name, job in JOBS.items() if (result := result_of(folder, job))}
+        view = View(folder, read_state(folder) or State())
+    except InputError as error:
+        return Overview(problem=str(error))
+    overview = Overview(tuple(results), len(view.equations), view.chosen.name if view.chosen else "")
+    derived = [each for name, each in results.items() if name in ("derive", "propose") and not view.state.equations]
+    with suppress(InputError, OSError):
+        if view.chosen or derived:
+            equation = view.equation(view.chosen.file) if view.chosen else Equation.load(derived[0].file(EQUATION_FILE))
+            tests = equation.provenance.get("tests", 0)
+            return overview._replace(formula=_in_short(equation), result=equation.result.header, tests=tests)
+    return overview
+
+
+def _in_short(equation: Equation) -> str:
+    """Give the whole equation or none of it, since a part could be taken for the whole."""
+    text = "; ".join(str(equation).splitlines())
+    return text if len(text) <= _LONGEST_FORMULA else f"An equation of {equation.size} nodes"
+
+
+def rename(shelf: Shelf, name: str, title: str) -> None:
+    """Give a project another name. Its folder stays, so no open tab, running job or command loses it."""
+    Project(shelf.folder(name)).set(title=" ".join(title.split())[:_LONGEST_TITLE])
+
+
+def copy(shelf: Shelf, name: str) -> None:
+    """Copy a project, with its equations and its results."""
+    require_idle(source := shelf.folder(name))
+    rename(shelf, shelf.copy(name).name, f"{title_of(source)} (copy)")
+
+
+def remove(shelf: Shelf, name: str) -> None:
+    """Move a project to the bin."""
+    require_idle(shelf.folder(name))
+    shelf.move(name, shelf.bin)
+
+
+def restore(shelf: Shelf, name: str) -> None:
+    """Move a project back from the bin."""
+    shelf.bin.move(name, shelf)

@@ -1,0 +1,294 @@
+"""A project's equations, and its jobs: each takes the chosen equation and its own settings. The beams are simulated."""
+
+import io
+import json
+import os
+import shutil
+
+import openpyxl
+import pandas as pd
+import pytest
+from project_tools import (
+    BEAMS,
+    FC,
+    QUICK,
+    V,
+    chosen_equation,
+    column,
+    decide,
+    exported,
+    fill,
+    new_project,
+    plan,
+    replace,
+    run,
+    scored,
+    states,
+    status,
+    take_edit,
+    take_member,
+)
+
+import symfrp as package
+from symfrp import Equation, InputError
+from symfrp.projects import managing
+from symfrp.projects.cleaning import decisions
+from symfrp.projects.downloads import current_kinds, equation_download, result_download
+from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, members_of
+from symfrp.projects.equations import with_deleted
+from symfrp.projects.job_settings import Place
+from symfrp.projects.jobs import JOBS
+from symfrp.projects.project import Project
+from symfrp.projects.shelf import Shelf, fit_name
+
+CSA = "csa-s806-12-shear"
+
+
+@pytest.fixture(scope="module")
+def derived(tmp_path_factory):
+    project = new_project(tmp_path_factory.mktemp("derived"), **QUICK)
+    run(project, "derive")
+    fill(project, "compare", models=["power-law"], codes=["none"])
+    fill(project, "propose", baselines=["none"], codes=["none"], seeds=0)
+    return project
+
+
+@pytest.fixture
+def project(derived, tmp_path):
+    """A copy, which also shows that a project can be moved."""
+    return Project(shutil.copytree(derived.folder, tmp_path / "beams"))
+
+
+def summary(result, name="summary.json"):
+    return json.loads(result.file(name).read_text(encoding="utf-8"))
+
+
+def names(project):
+    return [each.name for each in project.view().equations]
+
+
+def test_e1_compare_and_the_margin_are_about_the_chosen_edit(project):
+    member = take_member(project)
+    edit = take_edit(project)
+    assert edit.predict(BEAMS) == pytest.approx(0.8 * member.predict(BEAMS))
+    compared, margin = summary(run(project, "compare")), summary(run(project, "calibrate"), "calibration.json")
+    assert compared["equation"]["text"] == str(edit) and compared["calibration"]["printed"] == margin["printed"]
+    assert compared["edit"]["error"] == pytest.approx(scored(project).error())
+    assert exported(project, "design").predict(BEAMS) == pytest.approx(
+        margin["printed"]["design"] * edit.predict(BEAMS), rel=0.01
+    )
+
+
+def test_e2_e7_a_small_member_is_described_though_another_model_is_better(project):
+    member = take_member(project, 0)
+    result = run(project, "compare")
+    ranking = pd.read_csv(result.file("comparison.csv"))["model"].tolist()
+    assert ranking == ["power-law", "your equation"] and summary(result)["equation"]["text"] == str(member)
+
+
+def test_e3_every_equation_stays_until_it_is_deleted(project):
+    edit, first = take_edit(project), [each.file for each in members_of(project.view(), 0)]
+    fill(project, "derive", method="power-law")
+    run(project, "derive")
+    assert names(project) == ["Derivation 1", "Edit 1", "Derivation 2"] and str(chosen_equation(project)) == str(edit)
+    assert [each.file for each in members_of(project.view(), 0)] == first and not (project.folder / "front").exists()
+    take_member(project)
+    assert len(names(project)) == 4
+    chosen = project.view().chosen
+    project.change(lambda view: with_deleted(view.state, chosen))
+    assert project.view().chosen is None and plan(project, "calibrate").obstacle == "no equation"
+    project.change(lambda view: with_deleted(view.state, chosen, False))
+    assert len(names(project)) == 4
+
+
+def test_each_derivation_is_chosen_until_the_user_chooses(project):
+    for method, expected in (("power-law", "Derivation 2"), ("linear", "Derivation 3"), ("power-law", "Derivation 2")):
+        fill(project, "derive", method=method)
+        run(project, "derive")
+        assert project.view().chosen.name == expected
+
+
+def test_e5_the_workbook_and_the_predictions_are_those_of_the_chosen_equation(project):
+    old, member, view = project.view().chosen, take_member(project), project.view()
+    predictions = equation_download(view, view.chosen.id, "equation", "predictions", None)
+    assert pd.read_csv(io.BytesIO(predictions.content))["predicted"].tolist() == pytest.approx(member.predict(BEAMS))
+    book = openpyxl.load_workbook(
+        io.BytesIO(equation_download(view, view.chosen.id, "equation", "workbook", None).content), data_only=True
+    )
+    numbers = [cell for row in book["Data"].iter_rows(values_only=True) for cell in row if isinstance(cell, float)]
+    assert all(pytest.approx(value) in numbers for value in member.predict(BEAMS)[:5])
+    with pytest.raises(InputError, match="no longer the chosen one"):
+        equation_download(view, old.id, "equation", "excel", None)
+
+
+def test_e8_a_setting_puts_only_its_own_job_out_of_date(project):
+    run(project, "calibrate")
+    run(project, "compare")
+    fill(project, "compare", codes=[CSA])
+    fill(project, "propose", seeds=3)
+    assert states(project, "derive", "calibrate", "compare") == ["current", "current", "out of date"]
+    assert status(project, "compare").changes.settings == ("codes",) and len(current_kinds(project.view())) == 3
+    fill(project, "derive", seed=4)
+    assert states(project, "derive", "calibrate") == ["out of date", "current"]
+    fill(project, "calibrate", beta=3.3)
+    assert current_kinds(project.view()) == ["equation"] and plan(project, "propose").settings["beta"] == 3.3
+    with pytest.raises(InputError, match="out of date"):
+        result_download(project.view(), "calibrate", "design.toml")
+
+
+def test_e9_going_back_restores_one_jobs_settings_and_can_be_undone(project):
+    run(project, "calibrate")
+    fill(project, "calibrate", beta=3.3)
+    fill(project, "derive", increasing=["d"], exponent={"fc": "1/3"})
+    decide(project, decisions.leave_out, [5])
+    take_edit(project)
+    before = project.state()
+    project.restore_fields(JOBS["calibrate"], status(project, "calibrate").request.typed)
+    after = project.state()
+    assert after.settings == before.settings | {"calibrate": {}}
+    assert (after.cleaning, after.chosen, after.equations) == (before.cleaning, before.chosen, before.equations)
+    project.undo_restoring(JOBS["calibrate"])
+    assert project.state() == before
+
+
+def test_e10_a_setting_goes_with_its_column_or_its_method_and_comes_back_with_it(project):
+    fill(project, "derive", increasing=["Ef"], exponent={"Ef": 0.3}, optimizer="pso")
+    own = {"increasing", "exponent", "optimizer"}
+    decide(project, decisions.set_role, column(project, "Ef (GPa)"), "not used")
+    assert not own & plan(project, "derive").settings.keys() and run(project, "derive")
+    project.undo()
+    assert own & plan(project, "derive").settings.keys() == {"increasing", "exponent"}
+    fill(project, "derive", method="anfis")
+    assert own & plan(project, "derive").settings.keys() == {"optimizer"}
+
+
+def test_e11_another_time_to_search_puts_the_result_out_of_date(project):
+    fill(project, "derive", max_evaluations=None, max_time=0.4)
+    run(project, "derive")
+    assert states(project, "derive") == ["current"]
+    fill(project, "derive", max_time=5)
+    assert status(project, "derive").changes.settings == ("max_time",)
+
+
+FAULTS = [
+    ("derive", {"max_size": "many"}, Place("max_size"), "not a whole number"),
+    ("derive", {"max_evaluations": "1,000"}, Place("max_evaluations"), "two ways"),
+    ("derive", {"exponent": {FC: "half"}}, Place("exponent", FC), "a number or a fraction"),
+    ("derive", {"form": "b * depth"}, Place("form"), "depth"),
+    ("derive", {"form": "b * d", "dimensionless": True}, Place("dimensionless"), "cannot go with"),
+    ("derive", {"max_time": -1}, Place("max_time"), "above zero"),
+    ("derive", {"at_least": 5, "at_most": 2}, Place("at_most"), "must be above"),
+    ("compare", {"codes": ["aci-318-19-punching-shear"]}, Place("codes"), "aci-318"),
+    ("compare", {"by": ["height:300"]}, Place("by"), "no column"),
+    ("compare", {"map": {"bw": "breadth"}}, Place("map"), "no column"),
+    ("calibrate", {"beta": 38}, Place("beta"), "from 2.5 to 6"),
+    ("calibrate", {"input_cov": {FC: 15}}, Place("input_cov", FC), "coefficient of variation"),
+    ("calibrate", {"load": {"live_cov": -1}}, Place("load", "live_cov"), "zero or more"),
+    ("durability", {}, Place("time"), "time of exposure"),
+]
+
+
+@pytest.mark.parametrize(("job", "settings", "place", "phrase"), FAULTS)
+def test_a_fault_is_found_at_its_field_before_the_job_starts(project, job, settings, place, phrase):
+    fill(project, job, **settings)
+    found = plan(project, job)
+    assert phrase in found.own.problems[place]
+    with pytest.raises(InputError, match="correct the fields"):
+        found.order(project.folder)
+
+
+def test_e25_a_decimal_comma_is_read_and_a_zero_is_a_value(project):
+    fill(project, "derive", exponent={FC: "0,5"}, at_least="0", max_time="2,5")
+    settings = plan(project, "derive").settings
+    assert (float(settings["exponent"][FC]), settings["at_least"], settings["max_time"]) == (0.5, 0, 2.5)
+
+
+def test_the_chosen_equation_follows_its_columns_through_a_rename(project):
+    take_edit(project)
+    before = summary(run(project, "calibrate"), "calibration.json")["printed"]
+    for old, new in (("d (mm)", "x"), ("b (mm)", "d"), ("x (mm)", "b"), (V, "Q")):
+        decide(project, decisions.set_name, column(project, old), new)
+    assert summary(run(project, "calibrate"), "calibration.json")["printed"] == before
+    edit = take_edit(project, 0.9)
+    assert scored(project).edit.parent_error == pytest.approx(
+        Equation.load(project.folder / "equation.toml").origin.fit.score.error, rel=1e-4
+    )
+    assert summary(run(project, "compare"))["equation"]["size"] == edit.size
+
+
+def test_an_equation_is_not_scored_on_studies_that_its_folds_split(tmp_path):
+    project = new_project(tmp_path, BEAMS.assign(batch=[f"L{row % 12}" for row in range(60)]), method="power-law")
+    run(project, "derive")
+    decide(project, decisions.set_role, column(project, "batch"), "study")
+    assert plan(project, "calibrate").obstacle == "other studies"
+
+
+def test_a_clause_and_a_refit_are_equations_like_any_other(project):
+    choose(project, keep_clause(project, CSA))
+    expected = package.calibrate(CSA, BEAMS, target=V, report=False).design
+    assert run(project, "calibrate") and exported(project, "design").predict(BEAMS) == pytest.approx(
+        expected.predict(BEAMS)
+    )
+    run(project, "refit")
+    assert (
+        names(project) == ["Derivation 1", CSA, "Refit 1"] and states(project, "refit", "calibrate") == ["current"] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"), {"V = b / (d - d)": "no value", "W = b": "last line", "V = bb": '"bb"'}.items()
+)
+def test_an_edit_with_a_fault_is_not_kept(project, text, phrase):
+    with pytest.raises(InputError, match=phrase):
+        keep_edit(project, Candidate.of(project.view().chosen), text)
+    assert names(project) == ["Derivation 1"]
+
+
+def test_e24_a_files_name_says_what_it_holds_and_the_meanings_reach_it(project):
+    take_edit(project)
+    run(project, "calibrate")
+    fill(project, "propose", meaning={V: "web shear", "d": "depth to the bars"})
+    view = project.view()
+    files = [
+        equation_download(view, 2, kind, name, system)
+        for kind, name, system in (("design", "latex", "us"), ("design", "matlab", "si"), ("equation", "matlab", None))
+    ]
+    assert [each.name for each in files] == [
+        "beams_Edit_1_design_US.tex",
+        "beams_Edit_1_design_SI.m",
+        "beams_Edit_1_mean.m",
+    ]
+    assert b"web shear, lower design value" in files[0].content and b"depth to the bars" in files[0].content
+
+
+@pytest.mark.parametrize("change", [lambda file: file.write_text(file.read_text().replace("S1,", "S2,")), os.remove])
+def test_a_result_goes_out_of_date_when_its_table_changes_or_goes(project, change):
+    change(project.folder / "tests" / "beams.csv")
+    assert states(project, "derive") == ["out of date"] and str(exported(project)) == str(chosen_equation(project))
+
+
+def test_the_same_tests_in_a_newer_file_leave_every_result_current(project):
+    replace(project, BEAMS)
+    assert states(project, "derive") == ["current"]
+
+
+def test_a_project_can_be_renamed_copied_removed_and_put_back(project):
+    shelf = Shelf(project.folder.parent)
+    managing.rename(shelf, "beams", "Slender  beams")
+    managing.copy(shelf, "beams")
+    managing.remove(shelf, "beams")
+    assert [(each.name, each.title) for each in shelf.entries()] == [("beams-copy", "Slender beams (copy)")]
+    with pytest.raises(InputError, match="was removed"):
+        project.undo()
+    managing.restore(shelf, "beams")
+    for name in ("beams", "beams-copy"):
+        overview = managing.overview_of(shelf.folder(name))
+        assert (overview.result, overview.tests, overview.jobs) == (V, 60, ("derive",))
+        assert states(Project(shelf.folder(name)), "derive") == ["current"]
+
+
+@pytest.mark.parametrize("name", ["../../up", "C:\\x", "nul", "...", "a" * 500, "<b>\n?", "symfrp-bin"])
+def test_any_name_gives_a_folder_directly_inside_the_root(tmp_path, name):
+    folder = Shelf(tmp_path).new_folder(name)
+    assert folder.parent == tmp_path and folder.name == fit_name(name) and folder.name not in ("nul", "symfrp-bin")
+    assert Shelf(tmp_path).new_folder(name) != folder
