@@ -223,3 +223,15 @@ def test_the_listener_hears_of_the_fits_for_the_largest_specimens():
     spec = CompareSpec.of({"file": BEAMS, "target": V, "models": "power-law", "codes": [CSA], **QUICK})
     run_job(JOB, spec, listener := Counting())
     assert listener.stages == [[12, 12], [2, 2]]
+
+
+def test_a_margin_does_not_rest_on_folds_that_split_the_studies_which_are_named_later():
+    beams = code_beams(120, n_studies=8).rename(columns={"study": "batch"})
+    beams[V] *= np.exp(np.random.default_rng(0).normal(0, 0.3, 8))[beams.index // 15]
+    beams["x (mm)"] = 100.0 + 37 * (beams.index // 15) % 90  # it tells the studies apart
+    inputs = [each for each in beams if each not in (V, "batch")]
+    quick = {"inputs": inputs, "codes": [], "report": False}
+    unnamed, named = (package.derive(beams, V, "power-law", group=group, **quick) for group in (None, "batch"))
+    margins = [package.calibrate(each.equation, beams, group="batch", report=False) for each in (unnamed, named)]
+    assert unnamed.scores["derived equation"].log_error < 0.9 * named.scores["derived equation"].log_error
+    assert margins[0].calibration.factors.design == pytest.approx(margins[1].calibration.factors.design, rel=0.1)

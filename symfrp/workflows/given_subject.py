@@ -22,8 +22,8 @@ from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.clauses import Clauses, recorded_procedure, require_same_units, rival_clauses
 from symfrp.workflows.edits import Edit, as_given
-from symfrp.workflows.held_out import held_out_evidence
-from symfrp.workflows.scoring import folds_for, unseen
+from symfrp.workflows.held_out import held_out_evidence, may_split_studies
+from symfrp.workflows.scoring import folds_for
 from symfrp.workflows.settings import Fitting
 from symfrp.workflows.source import Source
 from symfrp.workflows.tables import for_table
@@ -187,8 +187,7 @@ def _require_scorable(
 
 def _require_held_out_studies(given: Equation, tests: TestData) -> None:
     """Refuse a record whose folds could split the studies that are now named."""
-    score = given.origin.fit.score if given.origin.fit else None
-    if tests.group and score is not None and score.on != unseen(tests):
+    if may_split_studies(given, tests):
         raise InputError(
             "The equation was derived with no study named, so its held-out predictions are not for unseen studies, "
             f"and its score would be optimistic. Derive it again with {setting('group', tests.group)}."

@@ -15,6 +15,7 @@ from symfrp.fitting.folds import DEFAULT_FOLDS, make_folds
 from symfrp.fitting.sample import make_sample
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.models import recorded_model
+from symfrp.workflows.scoring import unseen
 
 
 class Evidence(NamedTuple):
@@ -68,10 +69,16 @@ def held_out_evidence(
             return Evidence(overlap.held_out_ratios)
         note = f"Its record cannot show that these tests are new, so the scatter is at least its held-out {score.error:.3g}."
         return Evidence(least_deviation=score.error, note=note)
-    is_recorded = not np.isnan(overlap.held_out_ratios).all()
+    is_recorded = not np.isnan(overlap.held_out_ratios).all() and not may_split_studies(equation, tests)
     ratios = overlap.held_out_ratios if is_recorded else _derived_again(equation, tests, overlap.seen, mapping, context)
     note = f"The equation was fitted to {count} of these tests, so the scatter is at least that of its held-out folds."
     return Evidence(ratios, note=note)
+
+
+def may_split_studies(equation: Equation, tests: TestData) -> bool:
+    """Tell whether these tests name their studies, though the equation was scored with none named."""
+    score = equation.origin.fit.score if equation.origin.fit else None
+    return bool(tests.group) and score is not None and score.on != unseen(tests)
 
 
 def _is_its_whole_table(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> bool:
