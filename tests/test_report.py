@@ -3,7 +3,7 @@ import pytest
 from builders import HOSTILE, random_equation, random_rows, simulated_beams
 from test_equation import STORED
 
-from symfrp import Equation
+from symfrp import Equation, derive
 from symfrp.report.document import Calculator, Document, Formula, Section
 from symfrp.report.page import render_page
 
@@ -84,3 +84,10 @@ def test_the_report_of_a_comparison(symfrp, visit, tmp_path):
 def test_an_equation_is_typeset_in_a_notebook():
     typeset = Equation.load(STORED)._repr_latex_()
     assert typeset.startswith("$$") and r"\sqrt{f'_{c}}" in typeset and "design equation" in typeset
+
+
+def test_a_report_is_drawn_though_the_equation_ignores_a_category_of_numbered_levels():
+    beams = simulated_beams().drop(columns="fibre", errors="ignore")
+    beams["mould"] = np.random.default_rng(0).integers(1, 4, len(beams))
+    result = derive(beams, "V (kN)", categorical="mould", max_evaluations=1500, folds=2, max_size=8, codes=[])
+    assert "mould" not in [each.header for each in result.equation.inputs] and "trends" in result.plots

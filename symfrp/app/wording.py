@@ -6,18 +6,16 @@ from symfrp.errors import listed, reworded, settings_in
 
 _LABELS = {
     "file": "Workbook",
-    "target": "Result column",
-    "group": "Study column",
-    "categorical": "Categories",
     "decimal": "Decimal mark",
     "hidden": "Hidden or struck rows",
-    "rename": "Names",
-    "define": "New columns",
+    "rename": "Name",
+    "units": "Unit",
+    "kinds": "Kind",
+    "define": "New column",
     "where": "Keep rows where",
-    "exclude": "Columns left out",
-    "exclude_rows": "Rows left out",
-    "accept": "Columns vouched for",
-    "impute": "Fill empty cells",
+    "exclude_rows": "Leave out",
+    "accept": "They are right",
+    "impute": "Empty inputs",
     "map": "Columns for clauses",
     "increasing": "Never falls with",
     "decreasing": "Never rises with",
@@ -45,7 +43,6 @@ _LABELS = {
     "series": "Series",
     "censored_below": "An empty result is below, %",
     "size": "Take at most so many nodes",
-    "replicates": "Put them back",
     "at": "Hold other inputs",
     "life": "Service life, years",
     "service_temperature": "Service temperature, °C",
@@ -53,6 +50,7 @@ _LABELS = {
     "time": "Time column",
     "temperature": "Temperature column",
 }
+_ROLES = {"target": "result", "group": "study", "inputs": "input", "categorical": "category", "exclude": "not used"}
 _ABOUT = {
     "method": "",
     "optimizer": "",
@@ -82,7 +80,13 @@ def label_of(name: str) -> str:
 
 
 def as_field(name: str, value: Any) -> str:
-    """A setting inside a message: “Study column”, or “Decimal mark: ,”."""
+    """Word a setting inside a message: “Known form”, “Decimal mark: ,”, or the role “study”."""
+    if name in _ROLES:
+        return f"the role “{_ROLES[name]}”" + (f" for {value}" if isinstance(value, str) else "")
+    if name in ("units", "kinds") and isinstance(value, dict):
+        return " and ".join(f"the {name[:-1]} “{each}” for {column}" for column, each in value.items())
+    if name == "exclude_rows" and value is not None:
+        return f"a step that leaves out row {value}"
     return f"“{label_of(name)}”" if value is None or value is True else f"“{label_of(name)}: {_shown(value)}”"
 
 

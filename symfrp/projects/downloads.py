@@ -14,11 +14,10 @@ from symfrp.errors import InputError
 from symfrp.export import write_csv
 from symfrp.export.file_names import export_stem
 from symfrp.projects.choosing import Scored, scoring_for
-from symfrp.projects.equations import equation_from
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.results import StoredResult, result_of
 from symfrp.projects.state import KeptEquation, inside
-from symfrp.projects.status import status_of
+from symfrp.projects.status import Status, equation_of, status_of
 from symfrp.projects.view import View
 from symfrp.workflows.derive.result import workbook_margins
 from symfrp.workflows.meanings import with_meanings
@@ -63,20 +62,20 @@ def result_download(view: View, job_name: str, name: str) -> Download:
     if name not in (*result.files, ALL_FILES):
         raise FileNotFoundError(name)
     content = _zipped(result) if name == ALL_FILES else result.file(name).read_bytes()
-    _require_current(view, result)
-    kept = equation_from(view, result) if job.derives else view.chosen if job.equation else None
+    kept = equation_of(view, _require_current(view, result))
     about = [kept.name] if kept else []
     stem = job.folder if name == ALL_FILES else Path(name).stem
     return Download(content, _file_name(view, *about, stem) + Path(name).suffix)
 
 
-def _require_current(view: View, result: StoredResult) -> None:
+def _require_current(view: View, result: StoredResult) -> Status:
     """It is checked after the reading, so that a result which was replaced meanwhile is refused too."""
     status = status_of(view, result.job)
     if status.result is None or status.result.entry != result.entry:
         raise InputError("This result is being replaced. Try again.")
     if status.changes:
         raise InputError(f"This result is out of date. {status.changes}")
+    return status
 
 
 def _zipped(result: StoredResult) -> bytes:

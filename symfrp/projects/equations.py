@@ -14,7 +14,7 @@ from symfrp.projects.jobs import JOBS
 from symfrp.projects.requests import request_of
 from symfrp.projects.results import Request, StoredResult, result_of
 from symfrp.projects.shelf import fit_name
-from symfrp.projects.state import Front, KeptEquation, State
+from symfrp.projects.state import Front, KeptEquation, State, TakenResult
 from symfrp.projects.view import View
 from symfrp.runtime import unused_path
 from symfrp.workflows.derive.front import size_in_name
@@ -76,13 +76,6 @@ def _with_changed(state: State, number: int, **changes: object) -> State:
     )
 
 
-def equation_from(view: View, result: StoredResult) -> KeptEquation | None:
-    """Find the equation that a derivation gave, unless it was deleted."""
-    digest = view.state.taken_results.get(result.job.name, "").rpartition(" ")[2]
-    files = [each.automatic for each in view.state.fronts if each.digest == digest]
-    return next((each for each in view.equations if each.file in files), None)
-
-
 def with_derived_equations(view: View) -> State:
     """Copy the equations of each result that is new, so that they outlive it."""
     for job in JOBS.values():
@@ -97,7 +90,7 @@ def _with_result(view: View, result: StoredResult) -> State:
     job, state, saved = result.job, view.state, result.saved_request()
     content = result.file(EQUATION_FILE).read_bytes()
     digest = hashlib.sha256(content).hexdigest()
-    run = f"{saved.run if saved else ''} {digest}"
+    run = TakenResult(run=saved.run if saved else "", digest=digest)
     if state.taken_results.get(job.name) == run:
         return state
     state = state.replace(taken_results=state.taken_results | {job.name: run})

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from symfrp.errors import InputError
 from symfrp.projects.jobs import JOBS, Job
-from symfrp.projects.planning import plan_for
+from symfrp.projects.planning import Plan, plan_for
 from symfrp.projects.processes import Process
 from symfrp.projects.project import Project
 from symfrp.projects.results import Request
+from symfrp.projects.view import View
 
 
 class Run(NamedTuple):
@@ -38,22 +39,33 @@ def running(folder: Path) -> Run | None:
     return run if run is not None and run.process.state == "running" else None
 
 
+def first_plan(view: View, plan: Plan) -> Plan:
+    """Give what would run first: the job itself, or a derivation if the job needs an equation and there is none."""
+    must_derive = plan.obstacle == "no equation" and not view.equations and not plan.job.derives
+    return plan_for(view, JOBS["derive"]) if must_derive else plan
+
+
+def run_of(folder: Path, plan: Plan) -> Run | None:
+    """Give the latest run, if it read just what this plan would."""
+    run = latest_run(folder)
+    return run if run is not None and (run.job, run.request) == (plan.job, plan.request) else None
+
+
 def start(project: Project, job: Job) -> Run:
-    """Start a job. If it needs an equation and the project has none, a derivation comes first.
+    """Start a job, after a derivation if it needs one.
 
     A second request for a job that is running changes nothing. Any other is refused until that job ends.
     """
     with _STARTING:
-        view, under_way = project.view(), running(project.folder)
-        plan, then = plan_for(view, job), None
-        if plan.obstacle == "no equation" and not view.equations and not job.derives:
-            plan, then = plan_for(view, JOBS["derive"]), partial(_start_next, project, job)
-            if plan.obstacle == "faulty fields":
-                raise InputError("An equation must be derived first. Under Derive, correct the fields that are marked.")
-        if under_way is not None:
-            if (under_way.job, under_way.request) == (plan.job, plan.request):
+        view = project.view()
+        plan = first_plan(view, plan_for(view, job))
+        if under_way := running(project.folder):
+            if under_way is run_of(project.folder, plan):
                 return under_way
             raise InputError("This project is already running a job. Wait for it, or stop it.")
+        if plan.job != job and plan.obstacle == "faulty fields":
+            raise InputError("An equation must be derived first. Under Derive, correct the fields that are marked.")
+        then = None if plan.job == job else partial(_start_next, project, job)
         _LATEST[project.folder] = Run(plan.job, plan.request, Process(plan.order(project.folder), then))
         return _LATEST[project.folder]
 

@@ -54,6 +54,14 @@ class KeptEquation(Record):
     """It can still be put back."""
 
 
+class TakenResult(Record):
+    """A run whose equations the project has copied."""
+
+    run: str
+    digest: str
+    """Of its equation's file."""
+
+
 class State(Record):
     """The content of a project's file."""
 
@@ -74,8 +82,8 @@ class State(Record):
     """Edits that are typed but not yet scored, by the file of the equation that they change."""
     export: dict[str, str] = {}
     """The form and the units in which the equation is downloaded."""
-    taken_results: dict[str, str] = {}
-    """By job, the run whose equations were copied last."""
+    taken_results: dict[str, TakenResult] = {}
+    """The latest of each job."""
     unread: dict[str, Any] | None = None
     """Settings by name, from an older project or from study files. They become steps once the table can be read."""
 

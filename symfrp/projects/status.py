@@ -91,7 +91,13 @@ def is_about(view: View, request: Request, kept: KeptEquation) -> bool:
     return request.equation in (file_hash(inside(view.folder, kept.file)), view.equation(kept.file).steps_sha256)
 
 
-def equation_of(view: View, request: Request) -> KeptEquation | None:
-    """Find the equation that a job took, if the project still holds it."""
-    there = [each for each in view.equations if (view.folder / each.file).is_file()]
-    return next((each for each in there if is_about(view, request, each)), None)
+def equation_of(view: View, status: Status) -> KeptEquation | None:
+    """Find the equation that a result is about: the one that its job gave, or else the one that it took."""
+    if status.result is None or status.request is None:
+        return None
+    there = [each for each in view.state.equations if (view.folder / each.file).is_file()]
+    if not status.result.job.derives:
+        return next((each for each in there if is_about(view, status.request, each)), None)
+    taken = view.state.taken_results.get(status.result.job.name)
+    files = [each.automatic for each in view.state.fronts if taken and each.digest == taken.digest]
+    return next((each for each in there if each.file in files), None)

@@ -68,7 +68,7 @@ def with_curves(appraisal: Appraisal, tests: TestData, clauses: Clauses) -> Appr
     # A category that the equation ignores would only draw one curve several times.
     used, typical = {each.header for each in equation.inputs}, typical_test(inputs)
     ignored = [header for header, column in inputs.items() if is_category(column) and header not in used]
-    inputs = inputs.assign(**{header: typical[header] for header in ignored})
+    inputs = inputs.assign(**{header: pd.Categorical([typical[header]] * len(inputs)) for header in ignored})
     own = parametric_curves(equation.predict, inputs)
     if own.empty:
         return appraisal

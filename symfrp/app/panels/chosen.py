@@ -42,12 +42,11 @@ def chosen_in(view: View) -> Chosen:
 class ChosenPanel:
     """A menu that chooses another, and the equation's steps."""
 
-    def __init__(self, choose: Callable[[KeptEquation], Any], has_steps: bool) -> None:
+    def __init__(self, choose: Callable[[KeptEquation], Any]) -> None:
         self._equations: dict[str, KeptEquation] = {}
         with box("stack", "tight", "chosen") as self._whole:
             self._menu = Menu("Chosen equation", lambda key: choose(self._equations[key]))
             self._steps = ui.label().classes("steps-text").props("tabindex=0")
-            self._steps.set_visibility(has_steps)
             self._warning = Part()
 
     def show(self, chosen: Chosen) -> None:

@@ -23,8 +23,6 @@ def remedies_for(found: Review, finding: Finding) -> list[Remedy]:
     """List the remedies that a finding offers. Each that is about values acts on the finding's own tests."""
     offers = [(name, value) for name, value in settings_in(finding.text) if value is not None]
     remedies = [remedy for name, value in offers if (remedy := _remedy(found, finding, name, value))]
-    if finding.rows and finding.outcome == "listed":
-        remedies.append(Remedy("Leave them out", leave_out(found, finding.rows)))
     return list({each.label: each for each in remedies}.values())
 
 
