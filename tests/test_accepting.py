@@ -43,6 +43,7 @@ def test_copies_are_named_and_a_replicate_stays_in_the_fold_of_its_twin():
     table = pd.concat([beams, beams[:3].assign(study="Review")], ignore_index=True)
     (finding,) = [each for each in derive(table).tests.findings if each.outcome == "done"]
     assert finding.rows == (60, 61, 62) and "row 60 (as 0), 61 (as 1), 62 (as 2)" in finding.text
+    assert 62 in derive(table, replicates=[2]).tests.rows  # either row of a pair will do
     for seed in range(3):
         result = derive(table, replicates="60-61", seed=seed)
         folds = dict(zip(result.tests.rows, result.folds.numbers, strict=True))

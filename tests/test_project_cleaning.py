@@ -130,6 +130,69 @@ def test_a_conversion_or_a_unit_does_not_follow_values_that_were_corrected(tmp_p
     assert shown.new.tests.inputs[["b (mm)", FC]].equals(BEAMS[["b (mm)", FC]])
 
 
+def in_kips(table, header=V):
+    return table.assign(**{V: (table[V] / 4.448).round(2)}).rename(columns={V: header})
+
+
+def test_a_name_that_holds_a_unit_does_not_overrule_a_newer_workbooks_unit(tmp_path):
+    project = new_project(tmp_path, BEAMS.rename(columns={"b (mm)": "b"}))
+    decide(project, decisions.set_name, column(project, V), "Vtest (kN)")
+    decide(project, decisions.set_name, column(project, "b"), "bw (mm)")
+    found = replace(project, in_kips(BEAMS, "V (kip)").rename(columns={"b (mm)": "b (cm)"}))
+    assert found.tests.target.name == "Vtest (kip)" and "b (cm)" in found.tests.inputs and len(problems(found)) == 1
+
+
+@pytest.mark.parametrize("how", ["every column", "few rows", "on disk"])
+def test_a_unit_waits_to_be_confirmed_when_the_values_were_converted(tmp_path, how):
+    others = ("b (mm)", "d (mm)", FC, "Ef (GPa)") if how == "every column" else ()
+    project = new_project(tmp_path, in_kips(BEAMS).assign(**{name: BEAMS[name] / 10 for name in others}))
+    decide(project, decisions.set_unit, column(project, V), "kip")
+    if how == "on disk":
+        (project.folder / "tests" / "beams.csv").write_bytes(as_csv(BEAMS))
+    else:
+        assert len(preview(project, BEAMS[:25] if how == "few rows" else BEAMS).steps_at_fault) == 1
+        replace(project, BEAMS[:25] if how == "few rows" else BEAMS)
+    assert review(project).tests.target.name == V and len(problems(review(project))) == 1
+    found = decide(project, decisions.confirm_step, review(project).cleaning.steps[-1])
+    assert found.tests.target.name == "V (kip)" and not problems(found)
+
+
+def test_a_unit_follows_a_workbook_that_only_gains_or_loses_tests(tmp_path):
+    project = new_project(tmp_path, in_kips(BEAMS[:40]))
+    decide(project, decisions.set_unit, column(project, V), "kip")
+    assert not problems(replace(project, in_kips(BEAMS))) and not problems(replace(project, in_kips(BEAMS[10:30])))
+
+
+def test_a_formula_with_a_number_waits_when_its_column_changes_unit(tmp_path):
+    project = new_project(tmp_path)
+    for kind, text in (
+        (st.KeepWhere, "fc >= 35"),
+        (st.Define, "k = 1 + sqrt(200 / d)"),
+        (st.Define, "A (mm2) = b * d"),
+    ):
+        decide(project, decisions.write_formula, kind, text)
+    newer = BEAMS.assign(**{FC: BEAMS[FC] * PSI, "d (mm)": BEAMS["d (mm)"] / 25.4})
+    shown = preview(project, newer.rename(columns={FC: "fc (psi)", "d (mm)": "d (in)"}))
+    assert [step for step, _ in shown.steps_at_fault] == ["fc >= 35", "k = 1 + sqrt(200 / d)"]
+
+
+def test_a_conversion_does_not_reach_corrected_values_by_way_of_a_table_without_them(tmp_path):
+    project = new_project(tmp_path, in_psi("S3"))
+    project.clean(*remedies(project)["Read as psi"])
+    replace(project, BEAMS.drop(columns=FC))
+    assert replace(project, BEAMS).tests.inputs[FC].equals(BEAMS[FC])
+
+
+@pytest.mark.parametrize("header", ["V (N)", "Vexp (N)"])
+def test_an_exclusion_never_moves_to_a_replicate_whose_result_cannot_be_compared(tmp_path, header):
+    table = pd.concat([BEAMS, BEAMS[3:4].assign(**{V: 77.7})], ignore_index=True)
+    project = new_project(tmp_path, table)
+    decide(project, decisions.leave_out, [5])
+    newer = table.assign(**{V: table[V] * 1000}).rename(columns={V: header})
+    assert "exclude_rows" not in preview(project, newer.drop(3)).new.settings
+    assert preview(project, newer[::-1]).new.settings.get("exclude_rows") == (["59"] if header == "V (N)" else None)
+
+
 def test_e15_row_numbers_do_not_carry_over_to_another_sheet(tmp_path):
     other, stream = BEAMS.assign(**{name: BEAMS[name] * 1.013 for name in BEAMS.columns[1:]}).round(3), io.BytesIO()
     with pd.ExcelWriter(stream) as book:

@@ -3,9 +3,11 @@
 stored/projects-format-1.zip was written by the release, and holds no reports or workbooks.
 """
 
+import json
 import zipfile
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from project_tools import (
     BEAMS,
@@ -57,7 +59,7 @@ def test_a_released_project_opens_with_its_steps_settings_edits_and_results(rele
     assert str(exported(project, "design")) == str(Equation.load(released / "beams" / "margin" / "design.toml"))
     assert plan(project, "derive").settings["increasing"] == ["d (mm)"]
     assert {"title": "Old title", "beta": 3.3, "seeds": 0}.items() <= plan(project, "propose").settings.items()
-    assert "max_size" not in plan(project, "compare").settings and before.items() <= contents(released).items()
+    assert status(project, "compare").changes.settings == () and before.items() <= contents(released).items()
     old = exported(project, "design").predict(tests.inputs)
     assert run(project, "calibrate") and exported(project, "design").predict(tests.inputs) == pytest.approx(
         old, rel=0.01
@@ -119,6 +121,30 @@ def test_the_command_lines_folders_open_as_they_are_and_keep_their_files(symfrp,
         fill(project, "derive", method="linear")
         assert run(project, "derive").folder.name == "derivation"
     assert before.items() <= contents(tmp_path).items() and status(shear, "calibrate").changes.equation
+
+
+def test_a_study_files_rows_are_taken_only_in_the_file_that_its_job_read(symfrp, save, tmp_path):
+    for folder in ("one", "other"):
+        options = ["--target", V, "--method", "power-law", "--exclude-rows", "5-9", "--out", folder]
+        assert symfrp("derive", save(BEAMS), *options).status == 0
+    save(BEAMS[::-1])
+    assert review(Project(tmp_path / "one")).left_out == {} and review(Project(tmp_path / "one")).applied.problems
+    (tmp_path / "tests.csv").unlink()
+    project = Project(tmp_path / "other")
+    assert len(preview(project, BEAMS[::-1]).steps_at_fault) == 1
+    replace_table(project, preview(project, BEAMS))
+    assert list(review(project).left_out) == [5, 6, 7, 8, 9]
+
+
+def test_a_result_that_counted_what_is_now_a_copy_is_out_of_date(symfrp, save, tmp_path):
+    table = pd.concat([BEAMS, BEAMS[:3].assign(study="Review")])
+    assert symfrp("derive", save(table), "--target", V, "--method", "power-law", "--out", "out").status == 0
+    assert states(Project(tmp_path / "out"), "derive") == ["current"]
+    file = tmp_path / "out" / "summary.json"
+    record = json.loads(file.read_text(encoding="utf-8"))
+    record["data"]["rows_set_aside"] = []  # as a release wrote it that did not find these copies
+    file.write_text(json.dumps(record), encoding="utf-8")
+    assert states(Project(tmp_path / "out"), "derive") == ["out of date"]
 
 
 def test_a_calibration_of_a_clause_opens_with_that_clause_chosen(symfrp, save, tmp_path):

@@ -21,6 +21,7 @@ from project_tools import (
     new_project,
     plan,
     replace,
+    review,
     run,
     scored,
     states,
@@ -34,7 +35,7 @@ from symfrp import Equation, InputError
 from symfrp.projects import managing
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.downloads import current_kinds, equation_download, result_download
-from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, members_of
+from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, members_of, set_draft
 from symfrp.projects.equations import with_deleted
 from symfrp.projects.job_settings import Place
 from symfrp.projects.jobs import JOBS
@@ -180,7 +181,6 @@ FAULTS = [
     ("derive", {"at_least": 5, "at_most": 2}, Place("at_most"), "must be above"),
     ("compare", {"codes": ["aci-318-19-punching-shear"]}, Place("codes"), "aci-318"),
     ("compare", {"by": ["height:300"]}, Place("by"), "no column"),
-    ("compare", {"map": {"bw": "breadth"}}, Place("map"), "no column"),
     ("calibrate", {"beta": 38}, Place("beta"), "from 2.5 to 6"),
     ("calibrate", {"input_cov": {FC: 15}}, Place("input_cov", FC), "coefficient of variation"),
     ("calibrate", {"load": {"live_cov": -1}}, Place("load", "live_cov"), "zero or more"),
@@ -217,10 +217,77 @@ def test_the_chosen_equation_follows_its_columns_through_a_rename(project):
 
 
 def test_an_equation_is_not_scored_on_studies_that_its_folds_split(tmp_path):
-    project = new_project(tmp_path, BEAMS.assign(batch=[f"L{row % 12}" for row in range(60)]), method="power-law")
+    project = new_project(tmp_path, method="power-law", codes=["none"])
     run(project, "derive")
-    decide(project, decisions.set_role, column(project, "batch"), "study")
-    assert plan(project, "calibrate").obstacle == "other studies"
+    replace(project, BEAMS.assign(study=[f"Lab {row // 10}" for row in range(60)]))
+    with pytest.raises(InputError, match="would be optimistic"):
+        scored(project)
+    margin = summary(run(project, "calibrate"), "calibration.json")["printed"]
+    run(project, "derive")
+    assert summary(run(project, "calibrate"), "calibration.json")["printed"]["design"] == pytest.approx(
+        margin["design"], rel=0.05
+    )
+
+
+def test_an_edit_that_is_made_under_other_names_keeps_its_columns(project):
+    for old, new in (("d (mm)", "x"), ("b (mm)", "d"), ("x (mm)", "b")):
+        decide(project, decisions.set_name, column(project, old), new)
+    parent = chosen_equation(project)
+    text = str(parent).replace("\nV = ", "\nV = (300 / d)^0.3 * ")
+    choose(project, keep_edit(project, Candidate.of(project.view().chosen), text))
+    expected, error = (300 / BEAMS["d (mm)"]) ** 0.3 * parent.predict(BEAMS), scored(project).error()
+    for _ in range(3):
+        project.undo()
+    assert scored(project).bound.predict(BEAMS) == pytest.approx(expected) and scored(project).error() == pytest.approx(
+        error
+    )
+
+
+def test_a_rename_of_the_equations_column_does_not_reach_the_clauses(tmp_path):
+    table = BEAMS.rename(columns={"d (mm)": "deff (mm)"}).assign(
+        **{"d (mm)": BEAMS["d (mm)"] + 40 + BEAMS.index % 5 * 20}
+    )
+    project = new_project(tmp_path, table, method="power-law", codes=["none"])
+    run(project, "derive")
+    for old, new in (("d (mm)", "h"), ("deff (mm)", "d")):
+        decide(project, decisions.set_name, column(project, old), new)
+    fill(project, "compare", models=["none"], codes=[CSA])
+    assert 'd from "d (mm)"' in summary(run(project, "compare"))["formulas"][CSA]
+    assert scored(project).bound.predict(review(project).tests.inputs) == pytest.approx(
+        chosen_equation(project).predict(table)
+    )
+
+
+def test_a_clauses_column_is_the_same_in_every_job_and_does_not_reach_a_derived_equation(tmp_path):
+    table = BEAMS.assign(**{"d2 (mm)": (BEAMS["d (mm)"] * (0.8 + BEAMS.index % 5 / 50)).round()})
+    project = new_project(tmp_path, table, method="power-law", codes=["none"])
+    run(project, "derive")
+    run(project, "calibrate")
+    error = scored(project).error()
+    decide(project, decisions.map_symbol, "d = d2")
+    assert scored(project).error() == error and states(project, "calibrate") == ["current"]
+    choose(project, keep_clause(project, CSA))
+    assert all(plan(project, job).settings["map"] == {"d": "d2 (mm)"} for job in ("calibrate", "propose", "compare"))
+    assert "d2 (mm)" in [each.header for each in scored(project).bound.inputs]
+    run(project, "calibrate")
+    project.undo()
+    assert states(project, "calibrate") == ["out of date"]
+
+
+def test_rivals_get_the_folds_of_the_equation_unless_others_are_typed(project):
+    fill(project, "derive", seed=3)
+    run(project, "derive")
+    run(project, "compare")
+    assert {"seed": 3, "folds": 2}.items() <= plan(project, "compare").settings.items()
+    fill(project, "compare", seed=0)
+    assert "seed" not in plan(project, "compare").settings and status(project, "compare").changes.settings == ("seed",)
+
+
+def test_a_text_that_is_typed_while_an_edit_is_scored_stays(project):
+    parent = Candidate.of(project.view().chosen)
+    set_draft(project, parent.file, "V = b * d / 900")
+    keep_edit(project, parent, "V = b * d / 1000")
+    assert project.state().drafts == {parent.file: "V = b * d / 900"}
 
 
 def test_a_clause_and_a_refit_are_equations_like_any_other(project):

@@ -29,6 +29,7 @@ function updateGrid(id, news) {
   whenGridIsReady(id, api => {
     if (news.isAnotherTable) api.deselectAll();
     if (news.columns) {
+      if (news.isAnotherTable) api.setGridOption("columnDefs", []);  // so that they take the new table's order
       api.setGridOption("columnDefs", [
         gridColumn("", "Row", each => each.data.row, { initialWidth: 58, pinned: "left" }),
         gridColumn(" left out", "Left out", each => each.data.leftOut, { initialWidth: 130, pinned: "left", filter: true }),

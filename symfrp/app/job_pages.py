@@ -42,7 +42,7 @@ JOB_PAGES = {
             Group("More physics", ("require", "optional", "at_least", "at_most", "dimensionless")),
             Group("Start from a clause", ("correct", "refit", "hold")),
             Group("The search", ("max_size", "size", "max_evaluations", "max_time", "link", "loss", "seed")),
-            Group("Scoring", ("folds", "seeds", "split", "codes", "map", "safe_side", "new_tests")),
+            Group("Scoring", ("folds", "seeds", "split", "codes", "safe_side", "new_tests")),
         ),
         next_step=("Next: choose an equation", "choose"),
     ),
@@ -52,7 +52,7 @@ JOB_PAGES = {
         "Refit",
         "Press Refit to fit the chosen equation's constants to the tests. Numbers that you typed over are kept. "
         "The result is one more equation of the project.",
-        (Group("", ("hold",)), Group("Scoring", ("folds", "seed", "codes", "map", "safe_side", "new_tests"))),
+        (Group("", ("hold",)), Group("Scoring", ("folds", "seed", "codes", "safe_side", "new_tests"))),
         next_step=("Next: choose an equation", "choose"),
     ),
     "compare": JobPage(
@@ -60,7 +60,7 @@ JOB_PAGES = {
         "Compare",
         "Compare",
         "Press Compare to rank the chosen equation, the code clauses that fit and other models on the same unseen studies.",
-        (Group("", ("models", "codes", "split")), Group("More", ("by", "map", "folds", "seed", "new_tests"))),
+        (Group("", ("models", "codes", "split")), Group("More", ("by", "folds", "seed", "new_tests"))),
         (("Workbook", "comparison.xlsx"), ("LaTeX table", "comparison.tex")),
         ("Next: find the margin", "margin"),
     ),
@@ -69,7 +69,7 @@ JOB_PAGES = {
         "Explain",
         "Explain",
         "Press Explain to see what drives the chosen equation: curves, Sobol indices, SHAP values and importance.",
-        (Group("", ("row",)), Group("More", ("map", "seed"))),
+        (Group("", ("row",)), Group("More", ("seed",))),
     ),
     "margin": JobPage(
         "calibrate",
@@ -80,7 +80,7 @@ JOB_PAGES = {
             Group("", ("beta", "safe_side")),
             Group("Scatter of the inputs", ("input_cov",)),
             Group("Loads", ("load",)),
-            Group("More", ("bias", "map", "new_tests")),
+            Group("More", ("bias", "new_tests")),
         ),
         (("Design workbook", "design.xlsx"),),
         ("Next: hand it over", "hand-over"),
@@ -93,7 +93,7 @@ JOB_PAGES = {
         (
             Group("", ("title",)),
             Group("Meanings of symbols", ("meaning",)),
-            Group("The evidence", ("baselines", "codes", "seeds", "map")),
+            Group("The evidence", ("baselines", "codes", "seeds")),
         ),
         (("Proposal for Word", "proposal.docx"), ("As a page", "proposal.html"), ("Workbook", "calculator.xlsx")),
         has_exports=True,

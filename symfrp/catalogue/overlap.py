@@ -27,6 +27,8 @@ class Overlap:
     seen: np.ndarray
     held_out_ratios: np.ndarray
     """Test over the prediction of the fold that never saw it; NaN where that is not on record."""
+    folds: np.ndarray
+    """That fold's number; -1 where it is not on record."""
     is_sure: bool = True
     """False when rows that are not marked as seen may have been seen all the same."""
 
@@ -40,6 +42,7 @@ def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: 
     """The tests that its constants or its margin were fitted to, in whatever order, columns and units they now have."""
     origin, mapping = equation.origin, recorded_mapping(equation, table, mapping)
     seen, ratios, is_sure = np.zeros(len(table), dtype=bool), np.full(len(table), np.nan), True
+    folds = np.full(len(table), -1)
     if origin.seen is None and origin.fit is not None:
         seen, is_sure = _spans_its_ranges(equation, table, target, mapping), False
     for record in filter(None, [origin.seen, origin.calibration.seen if origin.calibration else None]):
@@ -53,7 +56,9 @@ def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: 
         seen |= places >= 0
         if record.held_out:
             ratios[places >= 0] = record.held_out_ratios()[places[places >= 0]]
-    return Overlap(seen, ratios, is_sure)
+        if record.folds:
+            folds[places >= 0] = record.sure_folds()[places[places >= 0]]
+    return Overlap(seen, ratios, folds, is_sure)
 
 
 def recorded_mapping(equation: Equation, table: pd.DataFrame, mapping: Mapping[str, str]) -> dict[str, str]:

@@ -273,12 +273,13 @@ class _Selector:
             Copy(labels[originals[place]], labels[place], names[originals[place]], names[place])
             for place in np.flatnonzero(originals >= 0)
         ]
-        copies = [each for each in found if each.row not in self.history.replicates]
+        replicates = [each for each in found if self.history.replicates & {each.row, each.kept_row}]
+        copies = [each for each in found if not self.history.replicates & {each.row, each.kept_row}]
         if copies:
             self.findings.append(copies_finding({each.row: each.kept_row for each in copies}))
         if twins.any():
             self.findings.append(twins_finding(labels[twins]))
-        return copies, [each for each in found if each.row in self.history.replicates]
+        return copies, replicates
 
     def _require_enough_rows(self, empty: pd.DataFrame, complete: int, distinct: int) -> None:
         gaps = empty.sum().sort_values(ascending=False, kind="stable")

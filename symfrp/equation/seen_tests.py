@@ -35,11 +35,13 @@ class SeenTests(BaseModel):
     """Four bytes a test, in base 64."""
     held_out: str = ""
     """For each, ln(test / prediction) from the fold that never saw it: four bytes a test, in base 64."""
+    folds: str = ""
+    """For each, the number of that fold: four bytes a test, in base 64."""
 
     @model_validator(mode="after")
     def _require_whole(self) -> Self:
         count = len(_decoded(self.fingerprints, "<u4"))
-        if self.held_out and len(_decoded(self.held_out, "<f4")) != count:
+        if any(each and len(_decoded(each, "<u4")) != count for each in (self.held_out, self.folds)):
             raise ValueError("the held-out ratios do not match the tests")
         if not {self.result, *self.categories, *self.matched_on} <= self.units.keys():
             raise ValueError("a column has no unit")
@@ -53,6 +55,7 @@ class SeenTests(BaseModel):
         used: Sequence[Variable],
         tests: pd.DataFrame,
         held_out: np.ndarray | None = None,
+        folds: np.ndarray | None = None,
     ) -> Self:
         """`tests` has a column for the result and for each `used` variable; `held_out` is the folds' predictions."""
         matched_on = [each.header for each in used if not each.levels]
@@ -67,6 +70,7 @@ class SeenTests(BaseModel):
             matched_on=matched_on,
             fingerprints=_encoded(fingerprints[kept], "<u4"),
             held_out="" if ratios is None else _encoded(ratios[kept], "<f4"),
+            folds="" if folds is None else _encoded(pd.factorize(folds, sort=True)[0][kept], "<u4"),
         )
 
     def find(self, tests: pd.DataFrame) -> np.ndarray:
@@ -81,6 +85,12 @@ class SeenTests(BaseModel):
     def held_out_ratios(self) -> np.ndarray:
         """Test over held-out prediction, for each place in the record; empty if the fit was never scored."""
         return np.exp(_decoded(self.held_out, "<f4").astype(float))
+
+    def sure_folds(self) -> np.ndarray:
+        """Give the fold of each place in the record; -1 if it is not known, or if another fold has the same fingerprint."""
+        own = _decoded(self.fingerprints, "<u4")
+        folds = pd.Series(_decoded(self.folds, "<u4").astype(int) if self.folds else np.full(len(own), -1))
+        return np.where(folds.groupby(own).transform("nunique") == 1, folds, -1)
 
 
 def _fingerprints(columns: Iterable[pd.Series]) -> np.ndarray:

@@ -13,12 +13,12 @@ from symfrp.catalogue import mappable_symbols
 from symfrp.equation import Equation, check
 from symfrp.equation.trends import stated_trends, trends
 from symfrp.errors import InputError
+from symfrp.projects.binding import binding_for
 from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.front_rivals import FrontRivals, front_rivals
 from symfrp.projects.job_settings import read_typed
 from symfrp.projects.jobs import JOBS, TESTS_SETTINGS
-from symfrp.projects.planning import OTHER_STUDIES, has_other_studies, renamed_columns
 from symfrp.projects.state import Front
 from symfrp.projects.view import View, equation_in
 from symfrp.report.document import Section
@@ -32,7 +32,7 @@ from symfrp.workflows.source import Source
 from symfrp.workflows.study_file import with_paths_from
 from symfrp.workflows.tables import for_table
 
-_OF_THE_SCORE = ("folds", "seed", "codes", "map", "new_tests")
+_OF_THE_SCORE = ("folds", "seed", "codes", "new_tests")
 """The settings of a derivation that its equations are scored with again."""
 
 
@@ -48,7 +48,7 @@ class Scoring:
     @cached_property
     def rivals(self) -> FrontRivals:
         """Score the clauses and the power law on the same folds."""
-        return front_rivals(self.spec, self.subject)
+        return front_rivals(self.spec, self.source, self.subject)
 
     def scored(self, content: bytes) -> "Scored":
         """Set the equation in a file against the tests. Raise InputError if it does not fit them."""
@@ -120,12 +120,10 @@ def scoring_for(view: View, file: str, front: Front | None) -> Scoring:
     found, first = view.review, file if front is None else front.automatic
     if "target" not in found.settings or not found.is_settled:
         raise InputError("The tests are not ready: choose the result's column, and settle the audit's questions.")
-    if has_other_studies(view, front):
-        raise InputError(OTHER_STUDIES)
     own = {} if front is None else read_typed(JOBS["derive"], front.typed, found).settings
     settings: Settings = {name: value for name, value in found.settings.items() if name in TESTS_SETTINGS}
     settings |= {name: own[name] for name in _OF_THE_SCORE if name in own}
-    settings["map"] = renamed_columns(view, first, front) | settings.get("map", {})
+    settings |= binding_for(view, CompareSpec, first, front).settings
     outcome = _scoring(found, json.dumps(settings), view.content(first))
     if isinstance(outcome, str):
         raise InputError(outcome)

@@ -9,7 +9,7 @@ from symfrp.projects.cleaning.table import READING, Table, read_sheet
 from symfrp.projects.earlier_formats import with_settings_read
 from symfrp.projects.project import Project
 from symfrp.projects.shelf import Shelf
-from symfrp.projects.state import State, write_state
+from symfrp.projects.state import State, Unread, write_state
 from symfrp.projects.uploads import hold_table, keep_table, without_folder
 
 
@@ -29,7 +29,7 @@ def project_from_table(shelf: Shelf, file_name: str, content: bytes) -> Project:
 def project_from_dataset(shelf: Shelf, name: str) -> Project:
     """Make a project on a public set. It is fetched first, so that a failure leaves no project."""
     tests = {"file": name, "target": str(load_dataset(name).columns[-1])}
-    state = State(cleaning=History(now=Cleaning(table=Table(file=name))), unread={"tests": tests, "jobs": {}})
+    state = State(cleaning=History(now=Cleaning(table=Table(file=name))), unread=Unread(tests=tests))
     folder = shelf.new_folder(name)
     write_state(folder, with_settings_read(folder, state))
     return Project(folder)

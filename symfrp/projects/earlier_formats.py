@@ -13,21 +13,22 @@ from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.from_settings import cleaning_from, table_in
 from symfrp.projects.cleaning.history import Cleaning, History
 from symfrp.projects.cleaning.review import review
+from symfrp.projects.cleaning.table import Table
 from symfrp.projects.equations import numbered, with_choice, with_derived_equations, with_equation, with_new_file
 from symfrp.projects.fields import as_typed
 from symfrp.projects.jobs import JOBS, LENDER, TESTS_SETTINGS
 from symfrp.projects.requests import given_equation, with_presets
 from symfrp.projects.results import result_of, study_settings
 from symfrp.projects.shelf import FORMAT_1_FILE
-from symfrp.projects.state import State, inside
+from symfrp.projects.state import State, Unread, inside
 from symfrp.projects.view import View
+from symfrp.runtime.manifest import file_hash
 from symfrp.workflows.derive.front import size_in_name
 from symfrp.workflows.describe.spec import DescribeSpec
 
 _KEPT_APART = {"compare": ("models", "split", "by"), "durability": ("by",)}
 """Format 1 kept these as `job.name`. All its other settings were shared."""
-_SHARED_WITH = {"compare": ("codes", "map", "new_tests", "folds", "seed"), "refit": (), "explain": ("map",)}
-"""For a job that is to get only some of the shared settings."""
+_NEW_JOBS = ("refit", "explain")
 
 
 def first_state(folder: Path) -> State:
@@ -36,7 +37,12 @@ def first_state(folder: Path) -> State:
     by_job = _study_files(folder) if shared is None else {name: _share(shared, name) for name in JOBS}
     first = shared or next(filter(None, by_job.values()), {})
     tests = {name: first[name] for name in TESTS_SETTINGS if name in first}
-    unread = {"tests": tests, "jobs": by_job}
+    tests["map"] = {
+        symbol: column for each in (first, *by_job.values()) for symbol, column in each.get("map", {}).items()
+    }
+    unread = Unread(
+        tests=tests, jobs=by_job, digest=_digest_of(folder, tests.get("file"), is_in_use=shared is not None)
+    )
     state = State(cleaning=History(now=Cleaning(table=table_in(tests))), unread=unread)
     state = with_derived_equations(View(folder, with_settings_read(folder, state)))
     state = _with_edits(View(folder, state))
@@ -51,16 +57,36 @@ def with_settings_read(folder: Path, state: State) -> State:
     if state.unread is None:
         return state
     try:
-        cleaning = cleaning_from(folder, state.unread["tests"], state.cleaning.now.table)
+        cleaning = unread_cleaning(folder, state.unread, state.cleaning.now.table)
         naming = review(folder, cleaning).naming
     except InputError:
         return state
     settings = {}
     for name, job in JOBS.items():
-        given = with_presets(job, state.unread["tests"] | state.unread["jobs"].get(name, {}))
+        given = with_presets(job, state.unread.tests | state.unread.jobs.get(name, {}))
         settings[name] = {key: value for key, value in as_typed(job, given, naming).items() if key in job.settings}
     # The results are taken again, since only now can it be told which tests and columns they had.
     return state.replace(cleaning=History(now=cleaning), settings=settings, unread=None, taken_results={})
+
+
+def unread_cleaning(folder: Path, unread: Unread, table: Table) -> Cleaning:
+    """Give the steps that unread settings stand for in a table. Raise InputError if it cannot be read."""
+    own, file = table_in(unread.tests), Path(table.source(folder))
+    is_same_file = file_hash(file) == unread.digest if unread.digest and file.is_file() else table.file == own.file
+    return cleaning_from(folder, unread.tests, table, is_same_file and own.sheet in (None, table.sheet))
+
+
+def _digest_of(folder: Path, file: str | None, is_in_use: bool) -> str | None:
+    """Find the hash of the file that some settings were written for.
+
+    A project of format 1 showed its rows in the file as it is now. A study file is for the file that its job read.
+    """
+    if file is None:
+        return None
+    if is_in_use and (folder / file).is_file():
+        return file_hash(folder / file)
+    results = filter(None, (result_of(folder, job) for job in JOBS.values()))
+    return next(filter(None, (each.digest_of(file) for each in results)), None)
 
 
 def _format_1(folder: Path) -> Settings | None:
@@ -75,7 +101,7 @@ def _format_1(folder: Path) -> Settings | None:
 
 def _share(shared: Settings, job: str) -> Settings:
     apart = _KEPT_APART.get(job, ())
-    names = [name for name in _SHARED_WITH.get(job, JOBS[job].settings) if name not in apart]
+    names = [] if job in _NEW_JOBS else [name for name in JOBS[job].settings if name not in apart]
     return {
         name: shared[key] for name in (*names, *apart) if (key := f"{job}.{name}" if name in apart else name) in shared
     }

@@ -63,14 +63,18 @@ def set_draft(project: Project, file: str, text: str) -> None:
 def keep_edit(project: Project, parent: Candidate, text: str) -> Candidate:
     """Score typed steps, and keep them as a new equation. A text that changes nothing gives the parent."""
     view = project.view()
-    original = view.equation(parent.file)
-    if text.split() in ([], str(original).split()):
-        return parent
-    edited = _edited(view, parent, text)
-    if edited.steps_sha256 == original.steps_sha256:
-        set_draft(project, parent.file, "")
-        return parent
-    return _keep(project, as_toml(edited).encode(), None, parent)
+    original, kept = view.equation(parent.file), parent
+    edited = original if text.split() in ([], str(original).split()) else _edited(view, parent, text)
+    if edited.steps_sha256 != original.steps_sha256:
+        kept = _keep(project, as_toml(edited).encode(), None, parent.front)
+
+    def without_the_draft(now: View) -> State:
+        """A text that was typed meanwhile stays."""
+        drafts = {file: each for file, each in now.state.drafts.items() if (file, each) != (parent.file, text)}
+        return now.state.replace(drafts=drafts)
+
+    project.change(without_the_draft)
+    return kept
 
 
 def keep_clause(project: Project, name: str) -> Candidate:
@@ -85,15 +89,13 @@ def keep_file(project: Project, file_name: str, content: bytes) -> Candidate:
     return _keep(project, content, Path(file_name).stem, None)
 
 
-def _keep(project: Project, content: bytes, name: str | None, parent: Candidate | None) -> Candidate:
+def _keep(project: Project, content: bytes, name: str | None, front: int | None) -> Candidate:
     made = []
 
     def changed(view: View) -> State:
-        state, kept = with_new_file(view, content, name or numbered(view.state, "Edit"), parent and parent.front)
+        state, kept = with_new_file(view, content, name or numbered(view.state, "Edit"), front)
         made.append(Candidate.of(kept))
-        return state.replace(
-            drafts={file: text for file, text in state.drafts.items() if not parent or file != parent.file}
-        )
+        return state
 
     project.change(changed)
     return made[0]
@@ -114,7 +116,9 @@ def _edited(view: View, parent: Candidate, text: str) -> Equation:
     bound = scoring.scored(as_toml(edited).encode()).bound
     if not np.isfinite(bound.predict(tests.inputs)).all():
         raise InputError("The edited equation has no value for some of the tests.")
-    return bound if bound.steps_sha256 == edited.steps_sha256 else edited
+    # It keeps its parent's headers, as all the equations of one derivation do.
+    scored = replace(edited, steps=bound.steps, notes=bound.notes, provenance=bound.provenance)
+    return scored if bound.steps_sha256 == edited.steps_sha256 else edited
 
 
 def _as_before(step: Any, earlier: Any) -> Any:

@@ -5,8 +5,6 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from symfrp.algebra.naming import safe_symbol
-from symfrp.columns import split_header
 from symfrp.equation.file import from_toml
 from symfrp.errors import InputError
 from symfrp.files import write_atomically
@@ -131,12 +129,13 @@ def _copied_front(view: View, result: StoredResult, digest: str) -> Front:
 
 def _with_origin(view: View, front: Front, request: Request) -> Front:
     """Record the tests, the columns and the settings that a derivation had."""
-    columns: dict[str, str] = {}
+    columns = {}
     with suppress(InputError):  # the table cannot be read
-        for variable in view.equation(front.automatic).variables:
-            column = request.columns.get(variable.header) or view.review.naming.find(variable.header)
-            columns |= dict.fromkeys((variable.symbol, safe_symbol(split_header(variable.header)[0], columns)), column)
-    return front.replace(tests=request.tests, columns=columns, study=request.study, typed=request.typed)
+        variables = view.equation(front.automatic).variables
+        columns = {
+            each.symbol: request.columns.get(each.header) or view.review.naming.find(each.header) for each in variables
+        }
+    return front.replace(tests=request.tests, columns=columns, typed=request.typed)
 
 
 def _file_stem(name: str) -> str:

@@ -35,7 +35,7 @@ _CHOICES: dict[str, tuple[str, ...]] = {
 }
 """The clauses to choose from depend on the tests."""
 _FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer")
-_COLUMN_IN_A_LINE = {"SYMBOL=COL": r"[^=\n]*=\s*(\S.*?)\s*$", "COL[:EDGES]": r"\s*(\S.*?)\s*(?::[^:]*)?$"}
+_COLUMN_IN_A_LINE = {"COL[:EDGES]": r"\s*(\S.*?)\s*(?::[^:]*)?$"}
 NAMES = {"load": asdict(Loads())}
 """For a setting of the form "by name": each name, with its default."""
 

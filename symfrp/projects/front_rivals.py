@@ -22,6 +22,7 @@ from symfrp.workflows.comparison.verdict import verdict_on
 from symfrp.workflows.derive.result import OURS, POWER_LAW
 from symfrp.workflows.given_subject import GivenSubject
 from symfrp.workflows.settings import Fitting
+from symfrp.workflows.source import Source
 
 _MOST_CLAUSES = 4
 
@@ -66,11 +67,11 @@ class FrontRivals:
         return verdict_on(trials, contests) if contests else ""
 
 
-def front_rivals(spec: Fitting, subject: GivenSubject) -> FrontRivals:
+def front_rivals(spec: Fitting, source: Source, subject: GivenSubject) -> FrontRivals:
     """Score the clauses that a derivation's settings ask for, and the power law, on its folds."""
     tests, folds = subject.tests, subject.folds
     try:
-        found, _ = subject.rival_clauses(spec)
+        found, _ = subject.rival_clauses(spec, source)
     except InputError:  # a formula's file has gone or changed, which is no reason to hide the front
         found = Clauses()
     clauses = Clauses(bound=found.bound, in_scope=found.in_scope, parts=found.parts)  # nothing is derived again

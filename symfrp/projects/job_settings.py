@@ -11,6 +11,7 @@ from symfrp.projects.jobs import Job
 from symfrp.projects.state import Typed
 from symfrp.regression import RefitRegressor
 from symfrp.workflows.models import METHODS, idle_settings
+from symfrp.workflows.settings import Search
 
 _ON_NUMERIC_INPUTS = ("increasing", "decreasing", "exponent", "optional", "input_cov")
 
@@ -46,9 +47,9 @@ def columns_for(found: Review, name: str) -> list[str]:
     return [each.id for each in columns]
 
 
-def read_typed(job: Job, typed: Typed, found: Review) -> Read:
+def read_typed(job: Job, typed: Typed, found: Review, has_equation: bool = False) -> Read:
     """Read every field. One that cannot be read is a problem, and gives no setting."""
-    idle, settings, problems = _idle(job, typed), Settings(), dict[Place, str]()
+    idle, settings, problems = _idle(job, typed, has_equation), Settings(), dict[Place, str]()
     for name in (name for name in (*job.settings, *job.borrowed) if name in typed and name not in idle):
         field = field_of(job, name)
         if field.form in ("by column", "by name"):
@@ -65,7 +66,12 @@ def read_typed(job: Job, typed: Typed, found: Review) -> Read:
     return Read(settings, problems, idle)
 
 
-def _idle(job: Job, typed: Typed) -> frozenset[str]:
+def _idle(job: Job, typed: Typed, has_equation: bool) -> frozenset[str]:
+    if job.name == "compare":
+        # Beside a chosen equation, GEP is a rival only if it is asked for.
+        names = [each["name"] if isinstance(each, dict) else each for each in typed.get("models", [])]
+        models = [METHODS[name]() for name in ("gep", "anfis") if name in names or not (names or has_equation)]
+        return frozenset(set(Search.model_fields).intersection(*map(idle_settings, models)) - {"refit", "hold"})
     if job.name != "derive":
         return frozenset()
     if "refit" in typed:

@@ -41,7 +41,7 @@ class Job(NamedTuple):
     @property
     def settings(self) -> list[str]:
         """List its own settings."""
-        others = {*TESTS_SETTINGS, *self.not_offered, *self.borrowed, "report", self.equation}
+        others = {*TESTS_SETTINGS, *self.not_offered, *self.borrowed, "report", "equation_map", self.equation}
         return [name for name, about in self.spec.options().items() if about.table is not None and name not in others]
 
 

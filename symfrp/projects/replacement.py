@@ -12,6 +12,7 @@ from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.review import Review, review
 from symfrp.projects.cleaning.step_words import step_in_words
 from symfrp.projects.cleaning.table import Table, read_sheet
+from symfrp.projects.earlier_formats import unread_cleaning
 from symfrp.projects.project import Project
 from symfrp.projects.uploads import keep_table
 
@@ -53,7 +54,12 @@ class Replacement:
 
 def try_table(project: Project, table: Table) -> Replacement:
     """Work out what another table would change. Raise InputError if it cannot be read."""
-    before, old, changes = project.state().cleaning.now, None, None
+    state, old, changes = project.state(), None, None
+    before = state.cleaning.now
+    if state.unread is not None:
+        return Replacement(
+            before, None, review(project.folder, unread_cleaning(project.folder, state.unread, table)), None
+        )
     with suppress(InputError):
         old = review(project.folder, before)
     table, steps = table.replace(headers=before.table.headers), before.steps

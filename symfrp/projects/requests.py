@@ -19,7 +19,6 @@ from symfrp.projects.fields import as_typed
 from symfrp.projects.jobs import TESTS_SETTINGS, Job
 from symfrp.projects.results import Request, StoredResult
 from symfrp.projects.view import View
-from symfrp.runtime.folder import source_label
 from symfrp.runtime.manifest import file_hash
 from symfrp.workflows.durability.columns import BUNDLED_COLUMNS
 from symfrp.workflows.durability.spec import DEMO_DATA
@@ -31,11 +30,10 @@ def request_of(view: View, result: StoredResult) -> Request:
     if saved := result.saved_request():
         return saved
     study, changed = with_presets(result.job, result.study()), result.changed_sources()
-    naming, tests, column = Naming({}, {}), "", None
+    naming, tests = Naming({}, {}), ""
     with suppress(InputError):
         naming = view.review.naming
-        column = naming.find(study["group"]) if "group" in study else view.review.study
-        if study and study.get("file") not in changed:
+        if study and study.get("file") not in changed and not _used_a_copy(view, result):
             # A calibration finds the result's column itself.
             settings = {"target": view.review.settings.get("target")} | study
             cleaning = json.dumps({name: settings[name] for name in TESTS_SETTINGS if name in settings})
@@ -43,11 +41,23 @@ def request_of(view: View, result: StoredResult) -> Request:
     others = [name for name in changed if name not in (study.get("file"), study.get(result.job.equation or ""))]
     return Request(
         tests=tests,
-        study=column,
+        mapping={symbol: naming.find(column) for symbol, column in study.get("map", {}).items()},
         equation=_equation(result, study),
         typed=as_typed(result.job, study, naming),
         files=dict.fromkeys(others, ""),
     )
+
+
+def _used_a_copy(view: View, result: StoredResult) -> bool:
+    """Tell whether an earlier release counted a row that is now left out as a copy of another."""
+    tests = view.review.tests
+    for name in {"summary.json", "calibration.json"} & set(result.files):
+        with suppress(FileNotFoundError, KeyError, ValueError):
+            record = json.loads(result.file(name).read_bytes())["data"]
+            unused = {row for each in record["rows_set_aside"] for row in each["rows"]}
+            unused |= {each["row"] for each in record["dropped_rows"]}
+            return tests is not None and any(each.row not in unused for each in tests.copies)
+    return False
 
 
 def with_presets(job: Job, settings: Settings) -> Settings:
@@ -72,8 +82,7 @@ def _equation(result: StoredResult, study: Settings) -> str:
             return Equation.load(result.file(EQUATION_FILE)).steps_sha256 if is_derived else ""
         return ""
     file = given_equation(result.project, given)
-    recorded = result.entry.made_from.get(source_label(result.project / given, result.folder))
-    return recorded or ("" if file is None else file_hash(file))
+    return result.digest_of(given) or ("" if file is None else file_hash(file))
 
 
 @lru_cache(16)

@@ -12,7 +12,7 @@ from symfrp.projects.record import Record
 from symfrp.projects.state import Typed, inside
 from symfrp.runtime import swapping
 from symfrp.runtime.folder import source_label
-from symfrp.runtime.manifest import UNKNOWN, Entry, Manifest, file_hash
+from symfrp.runtime.manifest import Entry, Manifest, file_hash
 from symfrp.workflows.jobs import SPECS
 from symfrp.workflows.study_file import load_study, stored_settings
 
@@ -33,8 +33,8 @@ class Request(Record):
     """The hash of any other file that a setting names."""
     columns: dict[str, ColumnId] = {}
     """By their headers at the time."""
-    study: ColumnId | None = None
-    """The column that named the studies."""
+    mapping: dict[str, ColumnId] = {}
+    """The columns that clauses were told to take, by symbol."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,15 +74,19 @@ class StoredResult:
         except (FileNotFoundError, ValidationError):
             return None
 
+    def digest_of(self, name: str) -> str | None:
+        """Give the hash that a file had when the job read it, by its path from the project's folder."""
+        return self.entry.made_from.get(source_label(self.project / name, self.folder)) or None
+
     def changed_sources(self) -> list[str]:
         """List the files that it read, as its study file names them, which have changed or gone since."""
         names = [each for value in self.study().values() for each in (value if isinstance(value, list) else [value])]
         paths = {name: self.project / name for name in names if isinstance(name, str) and _may_be_a_path(name)}
-        then = {name: self.entry.made_from.get(source_label(path, self.folder)) for name, path in paths.items()}
+        then = {name: self.digest_of(name) for name in paths}
         return [
             name
             for name, digest in then.items()
-            if digest not in (None, UNKNOWN) and not (paths[name].is_file() and file_hash(paths[name]) == digest)
+            if digest is not None and not (paths[name].is_file() and file_hash(paths[name]) == digest)
         ]
 
 

@@ -11,7 +11,6 @@ from symfrp.assess.calibration import check_settings
 from symfrp.assess.diagnosis import read_scatter
 from symfrp.assess.reliability import Loads
 from symfrp.baselines import LEARNERS, missing_extra
-from symfrp.columns import require_columns
 from symfrp.data import TestData
 from symfrp.errors import InputError, setting
 from symfrp.fitting.exponents import read_exponent
@@ -19,6 +18,7 @@ from symfrp.fitting.frames import form_frame
 from symfrp.fitting.pasted import pasted_with_unknowns
 from symfrp.fitting.sample import Sample, make_sample
 from symfrp.gep import GEPRegressor
+from symfrp.projects.binding import clause_columns
 from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.fields import field_of
@@ -90,8 +90,6 @@ def _check(name: str, value: Any, settings: Settings, found: Review) -> None:
         case "models" | "baselines":
             for advice in filter(None, (missing_extra(each) for each in value if each in list(LEARNERS))):
                 _refuse(advice)
-        case "map":
-            require_columns(found.applied.cleaned.table, map(found.applied.cleaned.header, value.values()))
     if _can_fit(found):
         _check_on_tests(name, value, settings, found)
 
@@ -106,8 +104,7 @@ def _check_on_tests(name: str, value: Any, settings: Settings, found: Review) ->
             pasted_with_unknowns(_sample(tests), value)
         case "codes":
             names = [_whole_path(each, found.folder) for each in value if each != "none"]
-            mapping = {symbol: found.applied.cleaned.header(each) for symbol, each in settings.get("map", {}).items()}
-            find_clauses(tests, names, mapping, settings.get("new_tests", False))
+            find_clauses(tests, names, clause_columns(found), settings.get("new_tests", False))
         case "by" if isinstance(value, list):
             parse_breakdowns(tests.table, value, tests)
 

@@ -34,8 +34,6 @@ class Front(Record):
     """The fingerprint of the tests that it was derived from."""
     columns: dict[str, ColumnId] = {}
     """By the equations' symbols."""
-    study: ColumnId | None = None
-    """The column whose studies were held out to score it."""
     typed: Typed = {}
     """The settings that it was derived with."""
     rules: str = ""
@@ -62,6 +60,15 @@ class TakenResult(Record):
     """Of its equation's file."""
 
 
+class Unread(Record):
+    """Settings by name, from an older project or from study files. They become steps once the table can be read."""
+
+    tests: dict[str, Any]
+    jobs: dict[str, dict[str, Any]] = {}
+    digest: str | None = None
+    """The hash of the file whose rows they number, if that is known."""
+
+
 class State(Record):
     """The content of a project's file."""
 
@@ -84,8 +91,7 @@ class State(Record):
     """The form and the units in which the equation is downloaded."""
     taken_results: dict[str, TakenResult] = {}
     """The latest of each job."""
-    unread: dict[str, Any] | None = None
-    """Settings by name, from an older project or from study files. They become steps once the table can be read."""
+    unread: Unread | None = None
 
 
 def read_state(folder: Path) -> State | None:

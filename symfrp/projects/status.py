@@ -71,14 +71,15 @@ def status_of(view: View, job: Job) -> Status:
 
 def changes_since(view: View, request: Request, plan: Plan) -> Changes:
     """List what differs between an earlier request and a job's plan."""
-    job, then, now = plan.job, own_settings(plan.job, request.typed, view.review).settings, plan.own.settings
+    job, then, now = plan.job, own_settings(view, plan.job, request.typed).settings, plan.own.settings
     faulty = {
         place.name for place in plan.own.problems if plan.request.typed.get(place.name) != request.typed.get(place.name)
     }
     changed = sorted(faulty | {name for name in {*then, *now} if then.get(name) != now.get(name)})
     chosen = view.chosen if job.equation else None
     return Changes(
-        tests=request.tests != plan.request.tests or plan.obstacle == "open questions",
+        tests=(request.tests, request.mapping) != (plan.request.tests, plan.request.mapping)
+        or plan.obstacle == "open questions",
         equation=not (is_about(view, request, chosen) if chosen else request.equation == ""),
         settings=tuple(name for name in changed if name not in job.borrowed),
         borrowed=tuple(name for name in changed if name in job.borrowed),

@@ -38,7 +38,7 @@ class GivenSubject:
     as_written: Equation
     """The same in the columns of its file."""
     mapping: dict[str, str]
-    """The user's choice of column, by symbol."""
+    """The user's choice of column for its own symbols."""
     tests: TestData
     """Those inside its range and scope."""
     folds: Folds
@@ -93,10 +93,10 @@ class GivenSubject:
             )
         return [note]
 
-    def rival_clauses(self, spec: Fitting) -> tuple[Clauses, list[str]]:
+    def rival_clauses(self, spec: Fitting, source: Source) -> tuple[Clauses, list[str]]:
         """Find its rivals, and name the clauses that are no rivals because they give its own values."""
         symbols = mappable_symbols(self.as_written)
-        return rival_clauses(self.equation, self.tests, spec.codes, self.mapping, spec.new_tests, symbols)
+        return rival_clauses(self.equation, self.tests, spec.codes, source.mapping(spec.map), spec.new_tests, symbols)
 
 
 def given_subject(
@@ -106,9 +106,12 @@ def given_subject(
 
     With `needs_margin`, an equation that cannot be calibrated is refused.
     """
-    mapping, target = source.mapping(spec.map), source.header(spec.target)
     own_symbols = mappable_symbols(given)  # the other mappings are for the clauses
-    settings = spec.for_job(CalibrateSpec, equation=given, map={s: c for s, c in spec.map.items() if s in own_symbols})
+    own_map = {symbol: column for symbol, column in spec.map.items() if symbol in own_symbols} | spec.equation_map
+    mapping, target = source.mapping(own_map), source.header(spec.target)
+    offered = source.tests_to_fit(spec)
+    _require_held_out_studies(given, offered, mapping)
+    settings = spec.for_job(CalibrateSpec, equation=given, map=own_map)
     calibrated: Calibrated | str
     try:
         calibrated = calibrating.run(settings, context)
@@ -118,17 +121,15 @@ def given_subject(
         calibrated = str(error)
 
     given = given.unfactored()
-    equation = for_table(given, source.table, source.mapping(settings.map), target).equation
+    equation = for_table(given, source.table, mapping, target).equation
     if not isinstance(calibrated, str):
         ranges = {each.symbol: each.range for each in calibrated.design.variables}
         equation = replace(_with_ranges(equation, ranges), safe_side=calibrated.design.safe_side)
-    tests = _tests_for(equation, spec, source)
+    tests = _tests_for(equation, offered, spec, source)
     overlap = find_overlap(given, tests.filled_table, target, mapping)
     if isinstance(calibrated, str):
         _require_scorable(given, equation, tests, overlap, mapping, spec, context)
         equation = _with_ranges(equation, _tested_ranges(equation, tests))
-    if overlap.is_large:
-        _require_held_out_studies(given, tests)
 
     folds = folds_for(tests, spec.folds, spec.seed)
     procedure = recorded_procedure(given, tests, mapping) if overlap.is_large else None
@@ -155,8 +156,7 @@ def _tested_ranges(equation: Equation, tests: TestData) -> dict[str, tuple[float
     return {symbol: (float(column.min()), float(column.max())) for symbol, column in columns.items()}
 
 
-def _tests_for(equation: Equation, spec: Fitting, source: Source) -> TestData:
-    tests = source.tests_to_fit(spec)
+def _tests_for(equation: Equation, tests: TestData, spec: Fitting, source: Source) -> TestData:
     if missing := [each.header for each in equation.inputs if each.header not in tests.inputs]:
         tests = source.tests_to_fit(spec.model_copy(update={"inputs": [*tests.inputs.columns, *missing]}))
     if equation.origin.fit is None:  # as for any clause, an imputed value cannot show that a test is in its scope
@@ -185,10 +185,11 @@ def _require_scorable(
         held_out_evidence(given, tests, overlap, mapping, spec.new_tests, context)
 
 
-def _require_held_out_studies(given: Equation, tests: TestData) -> None:
-    """Refuse a record whose folds could split the studies that are now named."""
-    if may_split_studies(given, tests):
+def _require_held_out_studies(given: Equation, tests: TestData, mapping: Mapping[str, str]) -> None:
+    """Refuse a record whose folds split the studies as they are named now."""
+    overlap = find_overlap(given, tests.filled_table, str(tests.target.name), mapping)
+    if overlap.is_large and may_split_studies(given, tests, overlap):
         raise InputError(
-            "The equation was derived with no study named, so its held-out predictions are not for unseen studies, "
-            f"and its score would be optimistic. Derive it again with {setting('group', tests.group)}."
+            "The equation was derived with no study named, or with other studies. Its held-out predictions are not for "
+            f"unseen studies, so its score would be optimistic. Derive it again with {setting('group', tests.group)}."
         )

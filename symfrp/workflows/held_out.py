@@ -17,6 +17,9 @@ from symfrp.runtime.context import RunContext
 from symfrp.workflows.models import recorded_model
 from symfrp.workflows.scoring import unseen
 
+_MOST_STRAYS = 0.02
+"""The share of the tests that may lie outside their study's fold. A new test can share an old fingerprint by chance."""
+
 
 class Evidence(NamedTuple):
     """How far an equation's fit to some tests can be trusted."""
@@ -69,16 +72,21 @@ def held_out_evidence(
             return Evidence(overlap.held_out_ratios)
         note = f"Its record cannot show that these tests are new, so the scatter is at least its held-out {score.error:.3g}."
         return Evidence(least_deviation=score.error, note=note)
-    is_recorded = not np.isnan(overlap.held_out_ratios).all() and not may_split_studies(equation, tests)
+    is_recorded = not np.isnan(overlap.held_out_ratios).all() and not may_split_studies(equation, tests, overlap)
     ratios = overlap.held_out_ratios if is_recorded else _derived_again(equation, tests, overlap.seen, mapping, context)
     note = f"The equation was fitted to {count} of these tests, so the scatter is at least that of its held-out folds."
     return Evidence(ratios, note=note)
 
 
-def may_split_studies(equation: Equation, tests: TestData) -> bool:
-    """Tell whether these tests name their studies, though the equation was scored with none named."""
-    score = equation.origin.fit.score if equation.origin.fit else None
-    return bool(tests.group) and score is not None and score.on != unseen(tests)
+def may_split_studies(equation: Equation, tests: TestData, overlap: Overlap) -> bool:
+    """Tell whether the folds that scored an equation put tests of one study on both sides, as studies are named now."""
+    score, is_known = equation.origin.fit.score if equation.origin.fit else None, overlap.folds >= 0
+    if tests.studies is None or score is None:
+        return False
+    if not is_known.any():
+        return score.on != unseen(tests)
+    counts = pd.crosstab(tests.studies[is_known], overlap.folds[is_known])
+    return bool(1 - counts.max(axis=1).sum() / is_known.sum() > _MOST_STRAYS)
 
 
 def _is_its_whole_table(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> bool:

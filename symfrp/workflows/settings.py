@@ -162,6 +162,9 @@ class Fitting(Search, Seeded, Scoring, Roles, JobSpec):
         "validation",
         may_be_file=True,
     )
+    equation_map: dict[str, str] = option(
+        {}, "SYMBOL=COL", "The column for an input of the equation that you give, and of no other formula.", "data"
+    )
     folds: int | None = option(
         None, "N", "Draw N folds, even if there is a fold column. Default: 5.", "validation", ge=2
     )

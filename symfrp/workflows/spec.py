@@ -72,7 +72,7 @@ class Spec(BaseModel):
     @staticmethod
     def pairs(name: str, texts: Iterable[str]) -> dict[str, str]:
         """From texts of the form LEFT=RIGHT. A header may hold "=", so the side that is not one is split off."""
-        split = [text.partition("=") if name == "map" else text.rpartition("=") for text in texts]
+        split = [text.partition("=") if name.endswith("map") else text.rpartition("=") for text in texts]
         if bad := ["".join(parts) for parts in split if not all(map(str.strip, parts))]:
             raise InputError(f'{setting(name)} "{bad[0]}" needs a name on each side of "=".')
         values: dict[str, str] = {}

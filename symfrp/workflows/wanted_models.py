@@ -16,6 +16,10 @@ from symfrp.workflows.source import Source
 
 def named_equations(spec: Fitting) -> list[Any]:
     """The equations that the job is given, but for typed formulas, whose symbols are the table's own."""
+    if spec.equation_map and all(getattr(spec, name, None) is None for name in ("equation", "correct", "refit")):
+        raise InputError(
+            f"{setting('equation_map')} is for an equation that you give. For a clause, use {setting('map')}."
+        )
     given = [spec.correct, spec.refit, *(spec.codes or ())]
     return [each for each in given if each is not None and not is_typed(each)]
 
@@ -59,4 +63,5 @@ def sweep(entry: Model) -> list[dict[str, Any]]:
 
 def _in_columns(given: Any, spec: Fitting, source: Source) -> Any:
     equation = as_equation(given).unfactored()
-    return bind(equation, source.table, target=source.header(spec.target), mapping=source.mapping(spec.map)).equation
+    mapping = source.mapping(spec.map | spec.equation_map)
+    return bind(equation, source.table, target=source.header(spec.target), mapping=mapping).equation

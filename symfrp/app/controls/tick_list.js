@@ -9,7 +9,7 @@ export default {
       </div>
       <label v-for="item in found" :key="item.name" class="tick">
         <input type="checkbox" :checked="pending.get(item.name) ?? item.ticked" @change="save([item], $event.target.checked)">
-        <span class="grow">{{ item.name }}</span><span v-if="item.note" class="hint">{{ item.note }}</span>
+        <span class="grow" :title="item.name">{{ item.name }}</span><span v-if="item.note" class="hint">{{ item.note }}</span>
       </label>
     </div>`,
   props: { stored: Array, answered: Number, searchable: Boolean },

@@ -45,9 +45,9 @@ class ColumnsPanel:
         for key, row in self._rows.show(self._columns).items():
             column = self._columns[key]
             name, unit, kind = (failed.get((each, key)) for each in (st.Rename, st.SetUnit, st.SetKind))
-            is_typed = isinstance(unit, st.SetUnit) and not unit.is_in_doubt
-            row.name.show(getattr(name, "name", column.name))
-            row.unit.show(getattr(unit, "unit", "") if is_typed else column.unit)
+            typed = [each for each in (name, unit) if each and not problems[each.id].is_a_doubt]
+            row.name.show(next((each.name for each in typed if isinstance(each, st.Rename)), column.name))
+            row.unit.show(next((each.unit for each in typed if isinstance(each, st.SetUnit)), column.unit))
             row.kind.show(column.kind, dict.fromkeys([*_kinds_for(column.unit), column.kind]).keys())
             row.role.show(column.role, dict.fromkeys([*get_args(st.Role), column.role]).keys())
             for what, control, title in zip(

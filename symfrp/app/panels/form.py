@@ -95,6 +95,8 @@ class Form:
             control.show(shown_text(field, state.typed.get(field.name), state.found.naming), problem)
             placeholder, about = about_field(field, state.found)
             # A problem goes as soon as it is mended, but none appears in the middle of a word.
+            if field.name not in state.typed and field.name in state.read.settings:  # it comes with the equation
+                placeholder = str(state.read.settings[field.name])
             control.set(placeholder=placeholder, hint=about, delay=_MILLISECONDS_TO_SAVE if problem else 0)
 
         return show

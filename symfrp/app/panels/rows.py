@@ -7,6 +7,7 @@ from functools import partial
 from symfrp.app.controls import Menu, TextField, TickList
 from symfrp.app.frame import hint
 from symfrp.app.panels.columns import Decide
+from symfrp.app.wording import label_of
 from symfrp.errors import InputError, counted, listed
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.cleaning import steps as st
@@ -45,7 +46,7 @@ class StudiesPanel:
 
 
 class FormulasPanel:
-    """Fields that add a condition or a column, and the choice of filling empty cells."""
+    """Fields that add a condition, a column or a clause's column, and the choice of filling empty cells."""
 
     def __init__(self, decide: Decide) -> None:
         self._decide = decide
@@ -54,12 +55,15 @@ class FormulasPanel:
         self._define = TextField("New column", partial(self._add, st.Define))
         self._define.set(hint="A header, “=” and a formula, as in: area (mm2) = b * d")
         self._symbols = hint()
+        self._map = TextField(label_of("map"), self._add_mapping)
+        self._map.set(hint="Where a clause takes the wrong column, or finds none. As in: bw = Web width")
         self._filling = Menu("Empty inputs", self._fill)
 
     def show(self, found: Review) -> None:
         """List the symbols that a formula can use."""
         self._where.show("")
         self._define.show("")
+        self._map.show("")
         self._symbols.set_text(f"Symbols: {listed(found.naming.symbols.values(), _MOST_SYMBOLS)}.")
         choices = {_NO_FILLING: "leave the test out", _ALL_ROWS: "fill with the column's mean"}
         choices |= {
@@ -72,6 +76,10 @@ class FormulasPanel:
     def _add(self, kind: type, text: str) -> None:
         if text.strip():
             self._decide(decisions.write_formula, kind, text)
+
+    def _add_mapping(self, text: str) -> None:
+        if text.strip():
+            self._decide(decisions.map_symbol, text)
 
     def _fill(self, picked: str) -> None:
         within = None if picked == _ALL_ROWS else picked[1:]

@@ -23,6 +23,7 @@ _TYPED = {st.Define: "New column", st.KeepWhere: "Keep rows where"}
 
 class _Row(NamedTuple):
     words: ui.label | TextField
+    confirm: ui.button
     remove: ui.button
     problem: ui.label
 
@@ -61,14 +62,16 @@ class StepsPanel:
             label = f"Remove the step: {words}"
             row.remove.props.update({"aria-label": label} if row.remove.props.get("aria-label") != label else {})
             problem = problems.get(key)
+            row.confirm.set_visibility(problem is not None and problem.is_a_doubt)
             opening = "" if problem is None else "Partly applied. " if problem.is_applied else "Not applied. "
             row.problem.set_text("" if problem is None else opening + in_words(problem.text))
 
     def _build(self, key: str) -> _Row:
         kind = type(self._steps[key])
         words = TextField(_TYPED[kind], partial(self._retype, key)) if kind in _TYPED else ui.label()
+        confirm = small_button("It still holds", lambda: self._decide(decisions.confirm_step, self._steps[key]))
         remove = small_button("Remove", lambda: self._decide(decisions.remove_step, self._steps[key]))
-        return _Row(words.classes("grow"), remove, problem_label())
+        return _Row(words.classes("grow"), confirm, remove, problem_label())
 
     def _retype(self, key: str, text: str) -> None:
         if text.strip():

@@ -9,6 +9,7 @@ from nicegui import ui
 
 from symfrp.app.controls import Menu, Part, TextField
 from symfrp.app.frame import attempt, box, button, complain, heading, hint, notice, notices, upload
+from symfrp.app.panels.findings import tests_in_words
 from symfrp.data.workbooks import sheet_names
 from symfrp.errors import InputError, counted, quoted
 from symfrp.projects.cleaning.table import Table
@@ -96,7 +97,7 @@ class WorkbookPanel:
         if table is not self._candidate or outcome is None:
             return  # another was asked for meanwhile
         self._replacement = None if isinstance(outcome, InputError) else outcome
-        if self._replacement is not None and outcome.old is None and not outcome.before.steps:
+        if self._replacement is not None and outcome.old is None and not outcome.new.cleaning.steps:
             return await self._take()  # there is nothing to lose
         file = Path(str(table.file))
         self._title.set_text(f"What {file.name} would change")
@@ -128,14 +129,16 @@ class WorkbookPanel:
 def _show_changes(replacement: Replacement) -> None:
     old, new, changes, faults = replacement.old, replacement.new, replacement.changes, replacement.steps_at_fault
     for words, problem in faults:
-        notice(f"{words}: {problem}", "warning")
+        notice(f"{words}\n{problem}", "warning")
     if faults:
-        hint("These steps stay in the list, marked. They apply again if a later table has what they name.")
+        hint(
+            "These steps stay in the list, marked. They apply again in a table that has what they name, or when you confirm them."
+        )
     if following := len(new.cleaning.steps) - len(new.applied.problems):
         notice(f"{counted(following, 'step is', 'steps are')} applied in full.", "good")
     for label, found in (("Now", old), ("Then", new)):
-        if found is not None and found.tests is not None:
-            ui.label(f"{label}: {found.tests.tally()}.")
+        if found is not None:
+            ui.label(f"{label}: {tests_in_words(found)}.")
     if changes is not None:
         ui.label(
             f"Rows: {changes.same_rows} the same, {changes.new_rows} new or changed, {changes.lost_rows} gone or changed."

@@ -14,9 +14,9 @@ from symfrp.app.panels.equation_list import EquationList, summaries
 from symfrp.app.panels.fit import Fit, FitPanel, Point, fit_of
 from symfrp.app.screens.screen import Screen
 from symfrp.errors import InputError
+from symfrp.projects.binding import fitting_clauses
 from symfrp.projects.choosing import sections_about
 from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, keep_file, set_draft
-from symfrp.projects.planning import fitting_clauses
 from symfrp.projects.view import View, equation_in
 from symfrp.report.document import Section
 from symfrp.workflows.defence_sections import edit_blocks
@@ -94,7 +94,7 @@ class ChooseScreen(Screen[Shown]):
         """Score the equation on screen, which at first is the chosen one."""
         clauses: dict[str, str] = {}
         with suppress(InputError):  # the table cannot be read
-            clauses = fitting_clauses(view.review, {})
+            clauses = fitting_clauses(view.review)
         candidate = self._still_there(view)
         if candidate is None:
             return Shown(view, summaries(view), clauses, None)

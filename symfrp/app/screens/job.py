@@ -17,10 +17,11 @@ from symfrp.app.screens.screen import Screen
 from symfrp.app.wording import label_of
 from symfrp.errors import InputError, counted, listed
 from symfrp.projects import runs
+from symfrp.projects.binding import fitting_clauses
 from symfrp.projects.editing import Candidate, choose
 from symfrp.projects.job_settings import Place
 from symfrp.projects.jobs import JOBS
-from symfrp.projects.planning import Obstacle, Plan, fitting_clauses, plan_for
+from symfrp.projects.planning import Obstacle, Plan, plan_for
 from symfrp.projects.view import View
 
 _STOPPED = "Stopped. Earlier results are untouched, and the same job continues from its finished folds."
@@ -29,7 +30,6 @@ _LINKS: dict[Obstacle, tuple[str, str]] = {
     "no result column": _TO_TESTS,
     "open questions": _TO_TESTS,
     "no equation": ("Go to Choose", "choose"),
-    "other studies": ("Go to Derive", "derive"),
 }
 
 
@@ -80,7 +80,7 @@ class JobScreen(Screen[Shown]):
         except (InputError, OSError) as error:
             return Shown(view, result, chosen, [(str(as_input_error(error)), *_TO_TESTS)])
         run = runs.run_of(view.folder, first)
-        clauses = fitting_clauses(view.review, plan.own.settings) if self.form.offers_clauses else {}
+        clauses = fitting_clauses(view.review) if self.form.offers_clauses else {}
         read = plan.own._replace(problems=self._blamed(run) | plan.own.problems)
         form = FormState(view.state.settings.get(self.job.name, {}), read, view.review, clauses)
         return Shown(view, result, chosen, _warnings(view, plan, first), self._outcome(run), form)

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import fields
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from symfrp.catalogue import catalogue, mappable_symbols
 from symfrp.columns import fill_down, levels_in
 from symfrp.data.accepting import Acceptance
 from symfrp.data.cleaning import Cleaned, Cleaning, apply_cleaning, renamed_header
@@ -23,7 +24,6 @@ from symfrp.projects.cleaning.steps import Step
 Settings = dict[str, Any]
 """By their Python keywords."""
 
-_IN_DOUBT = "The newer workbook has other values, or another unit, in this column. If the unit is right, type it again."
 _MOST_NAMED = 8
 
 
@@ -33,6 +33,8 @@ class Problem(NamedTuple):
     text: str
     is_applied: bool = False
     """Whether it still acts on those of its tests that were found."""
+    is_a_doubt: bool = False
+    """Whether it only waits for the user to say that it still holds."""
 
 
 class Applied(NamedTuple):
@@ -68,6 +70,12 @@ def study_names(sheet: Sheet, column: ColumnId) -> np.ndarray:
 def apply_steps(sheet: Sheet, steps: Sequence[Step]) -> Applied:
     """Apply as many of the steps as can be applied together."""
     return _Applier(sheet, tuple(steps)).apply()
+
+
+@cache
+def clause_symbols() -> frozenset[str]:
+    """List the symbols that the catalogue's clauses can be given a column for."""
+    return frozenset(symbol for each in catalogue().values() for symbol in mappable_symbols(each))
 
 
 def cleaning_in(settings: Settings) -> Cleaning:
@@ -147,8 +155,11 @@ class _Applier:
             if any(map(st.is_defined, missing)):
                 return Problem("It needs a new column that was deleted.")
             return Problem(f"This table has no column {quoted(missing)}.")
-        if isinstance(step, st.SetUnit) and step.is_in_doubt:
-            return Problem(_IN_DOUBT)
+        if rescaled := st.rescaled_columns(step, self.sheet):
+            headers = quoted(self.sheet.headers[each] for each in rescaled)
+            return Problem(f"The file now has other values, or another unit, in {headers}.", is_a_doubt=True)
+        if isinstance(step, st.MapSymbol) and step.symbol not in clause_symbols():
+            return Problem("No clause of the catalogue has this symbol.", is_applied=True)
         if isinstance(step, st.LeaveOutStudy) and not self._found.get(step.id, Found([], [])).rows:
             return Problem("This table has no such study.")
         if isinstance(step, st.OnTests) and (found := self._found[step.id]).lost:
@@ -208,6 +219,8 @@ class _Draft:
                 self.lists["define"].append(f"{step.header} = {step.formula.text(self.naming)}")
             case st.KeepWhere():
                 self.lists["where"].append(step.condition.text(self.naming))
+            case st.MapSymbol():
+                self.pairs["map"][step.symbol] = header
             case st.SettleHidden():
                 self.single["hidden"] = step.choice
             case st.FillEmpty():

@@ -19,6 +19,7 @@ from symfrp.projects.cleaning.naming import Formula, Naming
 from symfrp.projects.cleaning.review import Column, Review
 from symfrp.projects.cleaning.step_words import step_in_words
 from symfrp.projects.cleaning.steps import Step
+from symfrp.workflows.spec import Spec
 
 
 class Decision(NamedTuple):
@@ -45,6 +46,7 @@ def add_steps(found: Review, *steps: Step) -> Decision:
 
 
 def _with_step(cleaning: Cleaning, step: Step, found: Review) -> Cleaning:
+    step = st.with_seen_values(step, found.sheet)
     if any(each == step.replace(id=each.id) for each in cleaning.steps):
         return cleaning
     if isinstance(step, st.Convert):
@@ -75,6 +77,13 @@ def remove_step(found: Review, step: Step) -> Decision:
     return Decision(f"Remove: {step_in_words(step, found.naming)}", apply)
 
 
+def confirm_step(found: Review, step: Step) -> Decision:
+    """Say that a step holds for the numbers that the file has now."""
+    confirmed = st.with_seen_values(step, found.sheet)
+    label = f"Confirm: {step_in_words(step, found.naming)}"
+    return Decision(label, lambda now: now.with_steps(confirmed) if step in now.steps else now)
+
+
 def _replace_steps(label: str, kind: type, column: str, steps: list[Step], found: Review) -> Decision:
     """State one property of a column anew. With no step of that kind among `steps`, it is no longer stated."""
 
@@ -91,7 +100,9 @@ def set_name(found: Review, column: Column, name: str) -> Decision:
     """Rename a column. An empty name gives back the one in the file."""
     label, name = f"Rename {column.header}", name.strip()
     if not st.is_defined(column.id):
-        is_new = name not in ("", split_header(found.sheet.headers[column.id])[0])
+        own_name, own_unit = split_header(found.sheet.headers[column.id])
+        name = split_header(name)[0] if split_header(name)[1] == own_unit else name  # it keeps its unit anyway
+        is_new = name not in ("", own_name)
         return _replace_steps(label, st.Rename, column.id, [st.Rename(column=column.id, name=name)] * is_new, found)
 
     def apply(cleaning: Cleaning) -> Cleaning:
@@ -148,6 +159,11 @@ def write_formula(found: Review, kind: type[st.Define | st.KeepWhere], text: str
         return _with_step(cleaning, step.replace(id=step_id) if step_id else step, found)
 
     return Decision(text, apply)
+
+
+def map_symbol(found: Review, text: str) -> Decision:
+    """State a clause's column for a symbol, from a text such as "bw = Web width"."""
+    return add_steps(found, *reader_for(found).steps("map", Spec.pairs("map", [text])))
 
 
 def leave_out(found: Review, rows: Collection[int]) -> Decision:

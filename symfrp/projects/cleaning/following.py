@@ -5,12 +5,11 @@ from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 from symfrp.algebra.naming import name_key
-from symfrp.columns import split_header
+from symfrp.columns import as_number, split_header
 from symfrp.projects.cleaning import steps as st
-from symfrp.projects.cleaning.named_tests import NamedTest, Sheet
+from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.naming import ColumnId
 from symfrp.projects.cleaning.steps import Step
-from symfrp.units import is_same_unit
 
 _SAME_COLUMN = 0.8
 """The share of its values that a column under a new header must keep."""
@@ -58,47 +57,52 @@ class Match(NamedTuple):
 def match_rows(old: Sheet, new: Sheet) -> Match:
     """Match rows by all that they hold, but for any columns that were rewritten, such as by a change of unit."""
     shared = [column for column in old.cells if column in new.cells]
+    if len(shared) <= _MOST * len(old.cells):
+        return Match({}, set())
     steady = [column for column in shared if _share_kept(old.cells[column], new.cells[column]) >= _MOST]
-    rows = _rows_alike(old, new, tuple(steady)) if len(steady) > _MOST * len(shared) else {}
+    rewritten = [column for column in shared if column not in steady]
+    rows = _rows_alike(old, new, steady, rewritten) if len(steady) > _MOST * len(shared) else {}
     if len(rows) < _MOST * len(old.rows):  # these are mostly other tests
-        return Match(_rows_alike(old, new, tuple(shared)) if shared else {}, set())
-    return Match(rows, set(shared) - set(steady))
+        return Match(_rows_alike(old, new, shared, []), set())
+    return Match(rows, set(rewritten))
 
 
-def _rows_alike(old: Sheet, new: Sheet, columns: tuple[ColumnId, ...]) -> dict[int, int]:
-    """Rows that the columns cannot tell apart are matched in order, and only if their count is the same."""
-    later = new.rows_by_cells(columns)
+def _rows_alike(old: Sheet, new: Sheet, steady: list[ColumnId], rewritten: list[ColumnId]) -> dict[int, int]:
+    """Rows that agree in the steady columns, as replicates do, are matched only where it is sure which is which."""
+    later, matched = new.rows_by_cells(tuple(steady)), dict[int, int]()
+    old_keys, new_keys = _sizes(old, rewritten), _sizes(new, rewritten)
+    whole = {row: cells for cells, rows in old.rows_by_cells(tuple(old.cells)).items() for row in rows}
+    for cells, rows in old.rows_by_cells(tuple(steady)).items():
+        twins = later.get(cells, [])
+        # A change of unit keeps the order of the values, so that order tells replicates apart.
+        are_told_apart = len({old_keys[row] for row in rows}) == len({whole[row] for row in rows})
+        if len(twins) == len(rows) and are_told_apart:
+            matched.update(
+                zip(sorted(rows, key=old_keys.__getitem__), sorted(twins, key=new_keys.__getitem__), strict=True)
+            )
+    return matched
+
+
+def _sizes(sheet: Sheet, columns: list[ColumnId]) -> dict[int, tuple[float, ...]]:
+    """Give each row's numbers in these columns, with zero for any text."""
     return {
-        row: twin
-        for cells, rows in old.rows_by_cells(columns).items()
-        if len(later.get(cells, ())) == len(rows)
-        for row, twin in zip(rows, later[cells], strict=True)
+        row: tuple(as_number(sheet.cells[column][place]) or 0.0 for column in columns)
+        for place, row in enumerate(sheet.rows)
     }
 
 
 def followed(steps: tuple[Step, ...], old: Sheet, new: Sheet, match: Match) -> tuple[Step, ...]:
     """Name each step's tests as the new table holds them. A test that is not found keeps its old name."""
-    named = {test.row: test for test in new.name(match.rows.values())} if any(map(_names_tests, steps)) else {}
-
-    def renamed(test: NamedTest) -> NamedTest:
-        return named.get(match.rows.get(old.row_of(test) or 0, 0), test)
-
-    def is_changed(column: ColumnId) -> bool:
-        if column not in old.headers or column not in new.headers:
-            return False
-        before, now = (split_header(each.headers[column])[1] for each in (old, new))
-        return column in match.rewritten or (before != now and not is_same_unit(before, now))
 
     def moved(step: Step) -> Step:
-        if isinstance(step, st.SetUnit) and is_changed(step.column):
-            return step.replace(is_in_doubt=True)
-        # A conversion or an acceptance is about one column's values, so it must not follow them when they change.
-        if isinstance(step, st.OnTests) and not (isinstance(step, st.OnColumn) and step.column in match.rewritten):
-            return step.replace(tests=tuple(map(renamed, step.tests)))
-        return step
+        # A conversion or an acceptance is about one column's values, so it must not follow tests that lose them.
+        has_lost_its_values = isinstance(step, st.OnColumn) and (
+            step.column in match.rewritten or (step.column in old.cells and step.column not in new.cells)
+        )
+        if not isinstance(step, st.OnTests) or has_lost_its_values:
+            return step
+        rows = [match.rows.get(old.row_of(test) or 0, 0) for test in step.tests]
+        named = {test.row: test for test in new.name(rows)}
+        return step.replace(tests=tuple(named.get(row, test) for row, test in zip(rows, step.tests, strict=True)))
 
     return tuple(map(moved, steps))
-
-
-def _names_tests(step: Step) -> bool:
-    return isinstance(step, st.OnTests) and bool(step.tests)

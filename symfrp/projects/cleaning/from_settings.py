@@ -26,7 +26,7 @@ from symfrp.projects.cleaning.table import READING, Table, read_sheet
 _ROLES: dict[str, st.Role] = {"target": "result", "group": "study", "exclude": "not used", "categorical": "category"}
 CLEANING = (
     *("rename", "define", "units", "kinds", "categorical", "exclude", "group", "target", "inputs"),
-    *("exclude_rows", "where", "hidden", "impute", "replicates", "accept"),
+    *("exclude_rows", "where", "hidden", "impute", "replicates", "accept", "map"),
 )
 """The settings that steps stand for, in the order in which they are read."""
 
@@ -38,20 +38,21 @@ def table_in(settings: Settings) -> Table:
     return Table.model_validate({name: settings.get(name) for name in READING})
 
 
-def cleaning_from(folder: Path, settings: Settings, table: Table) -> Cleaning:
+def cleaning_from(folder: Path, settings: Settings, table: Table, has_rows: bool) -> Cleaning:
     """Give the steps that these settings stand for. Raise InputError if the table cannot be read.
 
-    In any table but their own, their row numbers name no test.
+    `has_rows` says that it is the very table that they were written for. In any other, their row numbers name no
+    test, and their units wait to be confirmed.
     """
     cleaning, sheet = Cleaning(table=table), read_sheet(folder, table)
-    own = table_in(settings)
-    has_rows = table.file == own.file and own.sheet in (None, table.sheet)
     for name in (name for name in CLEANING if settings.get(name)):
         value = settings[name]
         is_one_at_a_time = name in ("define", "accept", "where")  # each may depend on those before it
         for part in value if is_one_at_a_time else [value]:
             reader = StepReader(sheet, naming_of(sheet, cleaning.steps), folder, cleaning, has_rows)
-            cleaning = cleaning.with_steps(*reader.steps(name, part))
+            cleaning = cleaning.with_steps(
+                *(st.with_seen_values(each, sheet, has_rows) for each in reader.steps(name, part))
+            )
     return cleaning
 
 
@@ -78,6 +79,8 @@ class StepReader:
                 return [step for column, text in value.items() for step in self.unit_steps(find(column), text)]
             case "kinds":
                 return [st.SetKind(column=find(column), kind=kind) for column, kind in value.items()]
+            case "map":
+                return [st.MapSymbol(symbol=symbol, column=find(column)) for symbol, column in value.items()]
             case "inputs":
                 return [st.OnlyInputs(columns=tuple(map(find, values)))]
             case "exclude_rows":

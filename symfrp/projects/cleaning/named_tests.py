@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from symfrp.columns import row_labels
@@ -54,6 +55,11 @@ class Sheet:
         columns = {column: self.table[header] for column, header in self.headers.items()}
         return {column: list(map(_as_text, own)) for column, own in columns.items() if not is_row_number(own)}
 
+    def numbers(self, column: ColumnId) -> np.ndarray:
+        """List the different numbers in a column, in order."""
+        values = pd.to_numeric(self.table[self.headers[column]], errors="coerce").to_numpy(dtype=float)
+        return np.unique(values[np.isfinite(values)])
+
     def rows_by_cells(self, columns: tuple[ColumnId, ...]) -> dict[Cells, list[int]]:
         """Group the rows by what they hold in these columns."""
         if columns not in self._groups:
@@ -75,16 +81,13 @@ class Sheet:
         return tuple(sorted(named, key=lambda each: each.row))
 
     def row_of(self, test: NamedTest) -> int | None:
-        """Find a test. It is not found if a cell differs, or if it cannot be told from another row."""
-        columns = tuple(column for column in test.cells if column in self.cells)
-        if 2 * len(columns) <= len(test.cells):
+        """Find a test. It is not found if a cell differs or is missing, or if it cannot be told from another row."""
+        if not test.cells or not test.cells.keys() <= self.cells.keys():
             return None
-        twins = self.rows_by_cells(columns).get(tuple(test.cells[each] for each in columns), [])
-        if len(twins) == test.twins:
-            return twins[test.twin]
-        # More twins are new rows, unless a column is missing: then other tests may only look the same.
-        is_as_sure = len(columns) == len(test.cells) and len(twins) > test.twins
-        return twins[test.twin] if is_as_sure else None
+        twins = self.rows_by_cells(tuple(test.cells)).get(tuple(test.cells.values()), [])
+        # More twins are new rows that repeat it, unless a new column tells them apart.
+        has_new_twins = len(twins) > test.twins and len(test.cells) == len(self.cells)
+        return twins[test.twin] if len(twins) == test.twins or has_new_twins else None
 
     def find(self, tests: Sequence[NamedTest]) -> Found:
         """Find these tests."""

@@ -106,6 +106,11 @@ class Formula(Record):
         """List the columns that it names."""
         return [each.column for each in self.parts if isinstance(each, Mention)]
 
+    @property
+    def has_numbers(self) -> bool:
+        """Tell whether it holds a number of its own, which may stand for an amount in some unit."""
+        return any(re.search(r"(?<![\w.])[\d.]*\d", each) for each in self.parts if isinstance(each, str))
+
     def text(self, naming: Naming) -> str:
         """Write it with today's names."""
         return "".join(each if isinstance(each, str) else _spelled(each, naming) for each in self.parts)

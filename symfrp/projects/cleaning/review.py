@@ -24,7 +24,7 @@ from symfrp.projects.cleaning.applying import Applied, Settings, apply_steps
 from symfrp.projects.cleaning.history import Cleaning
 from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.naming import ColumnId, Naming
-from symfrp.projects.cleaning.steps import LeaveOut, LeaveOutStudy, OnlyInputs, Role, SetRole
+from symfrp.projects.cleaning.steps import LeaveOut, LeaveOutStudy, MapSymbol, OnlyInputs, Role, SetRole
 from symfrp.projects.cleaning.table import READING, read_sheet
 
 _REVIEWS_IN_MEMORY = 6
@@ -108,6 +108,11 @@ class Review:
             )
             for column, header in self.naming.headers.items()
         ]
+
+    @property
+    def mapping(self) -> dict[str, ColumnId]:
+        """Give the column that clauses are to take for each symbol."""
+        return {each.symbol: each.column for each in self.applied.steps if isinstance(each, MapSymbol)}
 
     @property
     def study(self) -> ColumnId | None:

@@ -48,6 +48,8 @@ def step_in_words(step: Step, naming: Naming, rows: Sequence[int] | None = None)
             return f"{step.header} = {step.formula.text(naming)}"
         case st.KeepWhere():
             return step.condition.text(naming)
+        case st.MapSymbol():
+            return f"A clause takes its {step.symbol} from {name}"
         case st.SettleHidden():
             return f"{'Use' if step.choice == 'keep' else 'Leave out'} the rows that are hidden or struck through"
         case st.FillEmpty():

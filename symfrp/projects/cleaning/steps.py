@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from symfrp.projects.cleaning.named_tests import NamedTest
+from symfrp.columns import split_header
+from symfrp.projects.cleaning.named_tests import NamedTest, Sheet
 from symfrp.projects.cleaning.naming import ColumnId, Formula
+from symfrp.projects.cleaning.seen_values import SeenValues
 from symfrp.projects.record import Record
 
 Role = Literal["result", "input", "category", "study", "not used"]
@@ -18,6 +20,8 @@ class BaseStep(Record):
     """What every step has."""
 
     id: str = Field(default_factory=lambda: secrets.token_hex(4))
+    seen: dict[ColumnId, SeenValues] = {}
+    """The columns whose numbers it is about, as they were when it was made."""
 
     @property
     def subject(self) -> Hashable:
@@ -61,8 +65,6 @@ class SetUnit(_Property):
 
     type: Literal["unit"] = "unit"
     unit: str
-    is_in_doubt: bool = False
-    """A newer workbook changed the column's values or its header's unit, so the step waits to be typed again."""
 
 
 class SetKind(_Property):
@@ -145,6 +147,18 @@ class KeepWhere(BaseStep):
     condition: Formula
 
 
+class MapSymbol(OnColumn):
+    """State which column a clause is to take for one of its symbols."""
+
+    type: Literal["map"] = "map"
+    symbol: str
+
+    @property
+    def subject(self) -> Hashable:
+        """Each symbol has one column."""
+        return type(self), self.symbol
+
+
 class SettleHidden(_Single):
     """Keep or drop the rows that the workbook hides or strikes through."""
 
@@ -173,6 +187,7 @@ Step = Annotated[
     | LeaveOutStudy
     | Define
     | KeepWhere
+    | MapSymbol
     | SettleHidden
     | FillEmpty,
     Field(discriminator="type"),
@@ -192,3 +207,22 @@ def columns_of(step: Step) -> list[ColumnId]:
         case FillEmpty(within=str(column)):
             return [column]
     return [step.column] if isinstance(step, OnColumn) else []
+
+
+def with_seen_values(step: Step, sheet: Sheet, is_its_table: bool = True) -> Step:
+    """Record the numbers that a step is about, if it states a unit or holds a number of its own."""
+    match step:
+        case Rename():
+            is_on_numbers = bool(split_header(step.name)[1])
+        case Define(formula=formula) | KeepWhere(condition=formula):
+            is_on_numbers = formula.has_numbers
+        case _:
+            is_on_numbers = isinstance(step, SetUnit)
+    columns = [column for column in columns_of(step) if is_on_numbers and column in sheet.headers]
+    return step.replace(seen={each: SeenValues.of(sheet, each) if is_its_table else SeenValues() for each in columns})
+
+
+def rescaled_columns(step: Step, sheet: Sheet) -> list[ColumnId]:
+    """List the columns whose numbers may no longer be on the scale that a step was made for."""
+    states_a_unit = isinstance(step, Rename | SetUnit)
+    return [column for column, seen in step.seen.items() if not seen.is_same_scale(sheet, column, states_a_unit)]

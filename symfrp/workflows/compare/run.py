@@ -54,7 +54,7 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         clauses, same_as = find_clauses(tests, spec.codes, mapping, spec.new_tests), list[str]()
     else:
         given = given_subject(equation, spec, source, context, needs_margin=False)
-        tests, (clauses, same_as) = given.tests, given.rival_clauses(spec)
+        tests, (clauses, same_as) = given.tests, given.rival_clauses(spec, source)
     subject = None if given is None else as_subject(given, spec.split)
     models = {label: ready_for(tests, model) for label, model in wanted.items()}
     breakdowns = parse_breakdowns(tests.table, spec.by, tests)

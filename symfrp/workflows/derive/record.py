@@ -36,7 +36,7 @@ def with_record(
     columns = tests.inputs.assign(**{equation.result.header: tests.target})
     # Zero stands for a fold's failure to give a number, since NaN stands for a test that no fold was asked about.
     predicted = None if record.bias is None else np.where(held_out.predicted > 0, held_out.predicted, 0.0)
-    seen = SeenTests.record(equation.result, equation.variables, equation.inputs, columns, predicted)
+    seen = SeenTests.record(equation.result, equation.variables, equation.inputs, columns, predicted, folds.numbers)
     recorded = equation.with_provenance(
         score=record.model_dump(by_alias=True, exclude_none=True), seen=seen.model_dump(exclude_defaults=True)
     )

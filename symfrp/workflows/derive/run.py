@@ -53,14 +53,14 @@ _MOST_FOR_BASELINES = 2_000
 def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     """Everything that can be refused is refused before the first fit."""
     source = Source(spec)
-    mapping = source.mapping(spec.map)
+    mapping, own_mapping = source.mapping(spec.map), source.mapping(spec.map | spec.equation_map)
     check_matching(source.table, mapping, named_equations(spec))
     model = _wanted_model(spec, source)
     offered = source.tests_to_fit(spec)
     codes = spec.codes if spec.report else spec.codes or []
     clauses = find_clauses(offered, codes, mapping, spec.new_tests)
     split = _random_split(spec, offered)
-    lineage, changed = _lineage(model, offered, mapping, context), list[str]()
+    lineage, changed = _lineage(model, offered, own_mapping, context), list[str]()
     if lineage is not None:
         model, changed = keeping_the_edit(model, lineage, offered)
 
@@ -72,7 +72,7 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
         tests = fit_to_all(fitted, offered, context)
     if tests is not offered:  # it won back rows that had gaps
         clauses, split = find_clauses(tests, codes, mapping, spec.new_tests), _random_split(spec, tests)
-        lineage, folds = _lineage(model, tests, mapping, context), folds_for(tests, spec.folds, spec.seed)
+        lineage, folds = _lineage(model, tests, own_mapping, context), folds_for(tests, spec.folds, spec.seed)
     repeated = clone(model).set_params(**repeating_limits(fitted))
     # Each fold decides for itself which inputs it can do without.
     subject = Subject(OURS, Entrant(repeated, with_all_inputs(tests, offered)), is_given=bool(spec.hold))

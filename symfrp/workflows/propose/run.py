@@ -139,7 +139,7 @@ def _given(spec: ProposeSpec, source: Source, meanings: dict[str, str], context:
     # The design value's meaning is made from the result's, so that is set before the calibration.
     of_result = {equation.result.header: meanings[target]} if target in meanings else {}
     given = given_subject(with_meanings(equation, of_result), spec, source, context, needs_margin=True)
-    rivals = given.rival_clauses(spec)
+    rivals = given.rival_clauses(spec, source)
     context.listener.show(tests_section(given.tests, given.folds))
     return _Prepared(defended_subject(given, spec, context), given.calibrated, *rivals)
 
