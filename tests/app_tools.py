@@ -83,6 +83,7 @@ def pick(page, label, option):
 
 
 def type_in(page, label, text, fold=None):
+    """Type, and leave the field. To click a button straight from a field, use `field(...).fill`."""
     if fold:
         page.get_by_text(fold, exact=True).wait_for()
         if not field(page, label).is_visible():

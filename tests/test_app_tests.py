@@ -62,7 +62,7 @@ def test_e14_e18_a_new_workbook_is_shown_first_and_a_step_at_fault_is_marked(vis
     expect(button(page, "Take this table")).to_be_disabled()
     press(page, "Keep the old one")
     drop(page, "newer.csv", as_csv(BEAMS.drop([3, *range(55, 60)])[::-1]))
-    expect(page.locator(".preview")).to_contain_text("Leave out 2 tests: 1 test is not in this table")
+    expect(page.locator(".preview")).to_contain_text("Leave out 2 tests 1 test is not in this table")
     assert project.state().cleaning.now.table.file == "tests/beams.csv"
     press(page, "Take this table")
     expect(page.locator(".steps")).to_contain_text("Not applied. This table has no such study.")

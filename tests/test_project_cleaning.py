@@ -24,6 +24,7 @@ from project_tools import (
 )
 
 from symfrp import InputError
+from symfrp.projects.binding import fitting_clauses
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.cleaning import steps as st
 from symfrp.projects.cleaning.naming import Formula, Naming
@@ -227,7 +228,7 @@ def test_e17_a_column_keeps_its_identity(tmp_path):
     for old, new in ((FC, "strength"), ("study", "source"), ("d (mm)", "h"), ("h (mm)", "depth"), ("a/d", "span")):
         decide(project, decisions.set_name, column(project, old), new)
     project.clean(*remedies(project)["Read as psi"])
-    decide(project, decisions.put_back, [22])
+    decide(project, decisions.put_back, [22, 23, 24, 25, 26])
     decide(project, decisions.set_name, column(project, "area (mm2)"), "A")
     found = decide(project, decisions.set_unit, column(project, "A (mm2)"), "m2")
     kept = BEAMS[(BEAMS["b (mm)"] * BEAMS["d (mm)"] > 30000) & (BEAMS["a/d"] >= 1.1)]
@@ -243,6 +244,14 @@ def test_e17_a_column_keeps_its_identity(tmp_path):
     (definition,) = [each for each in found.cleaning.steps if isinstance(each, st.Define)]
     found = decide(project, decisions.remove_step, definition)
     assert problems(found) == ["It needs a new column that was deleted."] and len(found.tests.rows) == 60
+
+
+def test_a_column_keeps_its_kind_under_a_name_that_says_less(tmp_path):
+    project = new_project(tmp_path)
+    for old, new in (("d (mm)", "dep"), ("study", "who"), ("b (mm)", "bw")):
+        decide(project, decisions.set_name, column(project, old), new)
+    assert [each.kind for each in review(project).columns[:3]] == ["study", "web width", "effective depth"]
+    assert "csa-s806-12-shear" in fitting_clauses(review(project))
 
 
 def test_a_defined_column_is_worked_out_in_the_unit_that_it_is_given(tmp_path):
@@ -279,7 +288,7 @@ def test_a_formula_reads_as_typed_and_follows_each_rename(seed):
 
 def test_e18_a_step_that_cannot_be_applied_is_marked_and_the_others_still_are(tmp_path):
     project = new_project(tmp_path)
-    decide(project, decisions.set_name, column(project, "Ef (GPa)"), "E")
+    decide(project, decisions.set_name, column(project, "Ef (GPa)"), "E_f")
     decide(project, decisions.set_studies, ["S1", "S2"], False)
     decide(project, decisions.write_formula, st.KeepWhere, "a/d >>= 2")
     decide(project, decisions.set_unit, column(project, "b (mm)"), "furlongs per hog")
@@ -312,7 +321,9 @@ def test_e12_durability_takes_the_rows_and_the_settings_on_screen(tmp_path):
 def test_exactly_one_study_is_left_out_whatever_its_name_and_can_be_put_back(tmp_path, name):
     project = new_project(tmp_path, BEAMS.replace({"S1": name}))
     assert list(decide(project, decisions.set_studies, [name], False).tests.rows_left_out()) == [2, 3, 4, 5, 6]
-    assert decide(project, decisions.put_back, [3]).left_out == {}
+    assert list(decide(project, decisions.put_back, [3]).left_out) == [2, 4, 5, 6]
+    project.undo()
+    assert decide(project, decisions.set_studies, [name], True).left_out == {}
 
 
 def test_roles_names_and_units_become_a_study_file_that_gives_the_tests_on_screen(tmp_path):

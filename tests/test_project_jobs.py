@@ -181,6 +181,8 @@ FAULTS = [
     ("derive", {"at_least": 5, "at_most": 2}, Place("at_most"), "must be above"),
     ("compare", {"codes": ["aci-318-19-punching-shear"]}, Place("codes"), "aci-318"),
     ("compare", {"by": ["height:300"]}, Place("by"), "no column"),
+    ("explain", {"row": 9999}, Place("row"), "not among the tests"),
+    ("calibrate", {"input_cov": {FC: "5%"}}, Place("input_cov", FC), "not a number"),
     ("calibrate", {"beta": 38}, Place("beta"), "from 2.5 to 6"),
     ("calibrate", {"input_cov": {FC: 15}}, Place("input_cov", FC), "coefficient of variation"),
     ("calibrate", {"load": {"live_cov": -1}}, Place("load", "live_cov"), "zero or more"),
@@ -283,6 +285,13 @@ def test_rivals_get_the_folds_of_the_equation_unless_others_are_typed(project):
     assert "seed" not in plan(project, "compare").settings and status(project, "compare").changes.settings == ("seed",)
 
 
+def test_a_member_is_scored_though_its_derivations_own_equation_needs_a_column_that_is_not_used(project):
+    needed = {each.header for each in chosen_equation(project).inputs}
+    needed -= {each.header for each in take_member(project, 1).inputs}
+    decide(project, decisions.set_role, column(project, min(needed)), "not used")
+    assert scored(project).error() == pytest.approx(chosen_equation(project).origin.fit.score.error, rel=1e-4)
+
+
 def test_a_text_that_is_typed_while_an_edit_is_scored_stays(project):
     parent = Candidate.of(project.view().chosen)
     set_draft(project, parent.file, "V = b * d / 900")
@@ -297,9 +306,9 @@ def test_a_clause_and_a_refit_are_equations_like_any_other(project):
         expected.predict(BEAMS)
     )
     run(project, "refit")
-    assert (
-        names(project) == ["Derivation 1", CSA, "Refit 1"] and states(project, "refit", "calibrate") == ["current"] * 2
-    )
+    assert names(project) == ["Derivation 1", CSA, "Refit 1"] and states(project, "calibrate") == ["current"]
+    choose(project, Candidate.of(project.view().equations[-1]))
+    assert states(project, "refit", "calibrate") == ["current", "out of date"]
 
 
 @pytest.mark.parametrize(
@@ -347,6 +356,7 @@ def test_a_project_can_be_renamed_copied_removed_and_put_back(project):
     assert [(each.name, each.title) for each in shelf.entries()] == [("beams-copy", "Slender beams (copy)")]
     with pytest.raises(InputError, match="was removed"):
         project.undo()
+    assert shelf.new_folder("beams").name == "beams-2"
     managing.restore(shelf, "beams")
     for name in ("beams", "beams-copy"):
         overview = managing.overview_of(shelf.folder(name))

@@ -1,7 +1,7 @@
 // The cookie holds the token from here on, so it need not stay in the address bar.
 if (location.search.includes("token=")) history.replaceState(null, "", location.pathname);
 
-const DOUBLE_CLICK_MS = 600;
+const DOUBLE_CLICK_MS = 600, LONGEST_WAIT_MS = 10000;
 let lastClick = -Infinity, lastCount = 0;
 
 // A double click acts once. By its second click another button may lie under the pointer, so that click is dropped.
@@ -25,12 +25,24 @@ addEventListener("click", event => {
   }
 });
 
+// A field that was changed a moment ago may change what a link gives, or whether there is one.
+async function linkAfterSaves(link) {
+  const deadline = performance.now() + LONGEST_WAIT_MS;
+  while (document.querySelector("[data-unanswered]") && performance.now() < deadline) {
+    await new Promise(done => setTimeout(done, 20));
+  }
+  const links = [...document.querySelectorAll("a.download")];
+  const found = link.isConnected ? link : links.find(each => each.textContent === link.textContent);
+  if (!found) throw new Error("Your last change has put this result out of date.");
+  return found;
+}
+
 // A plain link would fail with no message when the server refuses it.
 async function fetchDownload(link) {
   if (link.classList.contains("busy")) return;
   link.classList.add("busy");
   try {
-    const answer = await fetch(link.href);
+    const answer = await fetch((await linkAfterSaves(link)).href);
     if (!answer.ok) throw new Error(await answer.text());
     const name = decodeURIComponent(answer.headers.get("Content-Disposition").split("''")[1]);
     const address = URL.createObjectURL(await answer.blob());
@@ -38,7 +50,7 @@ async function fetchDownload(link) {
     setTimeout(() => URL.revokeObjectURL(address), 60000);
   } catch (error) {
     const message = `Not downloaded. ${error.message}`;
-    Quasar.Notify.create({ message, type: "negative", multiLine: true, timeout: 8000, closeBtn: "Close" });
+    Quasar.Notify.create({ message, type: "negative", multiLine: true, timeout: 8000 });
   } finally {
     link.classList.remove("busy");
   }

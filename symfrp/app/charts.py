@@ -53,6 +53,9 @@ def front(points: Sequence[tuple[int, float | None]], shown: int, rivals: Mappin
     }
     options["legend"] |= {"textStyle": {"fontSize": 11}, "backgroundColor": "#ffffffcc"}
     options["xAxis"] |= {"min": 0, "max": end}
+    # A narrow range would make a tiny gap look large.
+    if errors := [*(error for _, error in points if error is not None), *rivals.values()]:
+        options["yAxis"] |= {"min": float(f"{0.85 * min(errors):.2g}"), "max": float(f"{1.15 * max(errors):.2g}")}
     return options
 
 

@@ -103,7 +103,7 @@ def notices(*messages: tuple[str, Tone]) -> None:
 
 def complain(error: InputError | str) -> None:
     """Say for a few seconds why something was not done."""
-    ui.notify(in_words(str(error)), type="negative", multi_line=True, timeout=8000, close_button="Close")
+    ui.notify(in_words(str(error)), type="negative", multi_line=True, timeout=8000)
 
 
 def button(text: str, action: Callable[..., Any] | None, is_main: bool = False) -> ui.button:

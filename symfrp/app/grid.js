@@ -60,10 +60,9 @@ function filterGrid(id, show, rows) {
   });
 }
 
-// Gives the ticked rows that the search and the filters show, and clears every tick.
+// Gives the ticked rows, also those that a search now hides, and clears the ticks.
 function takeTickedRows(id) {
-  const api = getElement(id).api, rows = [];
-  api.forEachNodeAfterFilter(node => node.isSelected() && rows.push(node.data.row));
+  const api = getElement(id).api, rows = api.getSelectedRows().map(each => each.row);
   api.deselectAll();
   return { rows };
 }

@@ -28,6 +28,8 @@ from symfrp.equation.origin import SafeSide
 from symfrp.errors import InputError
 
 Bias = Literal["geometric", "slope"]
+BETAS = (2.5, 6.0)
+"""The least and the greatest reliability index."""
 
 STATUS = "The procedure is unverified against EN 1990 itself; its Tables D1 and D2 are confirmed."
 SIGNS = {"lower": 1, "higher": -1}
@@ -226,7 +228,7 @@ def calibrate(
 
 def check_settings(beta: float, bias: str, safe_side: str | None, input_cov: float = 0.0) -> None:
     """Refuse settings that no calibration can take."""
-    if bias not in get_args(Bias) or not 2.5 <= beta <= 6 or not 0 <= input_cov < 1:
+    if bias not in get_args(Bias) or not BETAS[0] <= beta <= BETAS[1] or not 0 <= input_cov < 1:
         raise InputError('Calibration needs a bias of "geometric" or "slope", beta from 2.5 to 6, and scatter under 1.')
     if safe_side not in (None, *SIGNS):
         raise InputError(f'The safe side is "lower" or "higher"; got "{safe_side}".')

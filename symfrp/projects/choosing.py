@@ -117,17 +117,19 @@ def recorded_error(equation: Equation) -> float | None:
 
 def scoring_for(view: View, file: str, front: Front | None) -> Scoring:
     """Prepare the scoring of an equation's whole derivation. Raise InputError if it does not fit the tests."""
-    found, first = view.review, file if front is None else front.automatic
+    found = view.review
     if "target" not in found.settings or not found.is_settled:
         raise InputError("The tests are not ready: choose the result's column, and settle the audit's questions.")
     own = {} if front is None else read_typed(JOBS["derive"], front.typed, found).settings
     settings: Settings = {name: value for name, value in found.settings.items() if name in TESTS_SETTINGS}
     settings |= {name: own[name] for name in _OF_THE_SCORE if name in own}
-    settings |= binding_for(view, CompareSpec, first, front).settings
-    outcome = _scoring(found, json.dumps(settings), view.content(first))
-    if isinstance(outcome, str):
-        raise InputError(outcome)
-    return outcome
+    # The derivation's own equation stands for them all, unless it needs a column that this one does not.
+    for first in dict.fromkeys([file if front is None else front.automatic, file]):
+        binding = binding_for(view, CompareSpec, first, front).settings
+        outcome = _scoring(found, json.dumps(settings | binding), view.content(first))
+        if isinstance(outcome, Scoring):
+            return outcome
+    raise InputError(outcome)
 
 
 @lru_cache(8)

@@ -1,6 +1,6 @@
 """What is typed in a job's fields, as the settings that the job takes, with the problem of each field."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from symfrp.errors import InputError
@@ -14,6 +14,8 @@ from symfrp.workflows.models import METHODS, idle_settings
 from symfrp.workflows.settings import Search
 
 _ON_NUMERIC_INPUTS = ("increasing", "decreasing", "exponent", "optional", "input_cov")
+_READERS: dict[str, Callable[[str], Any]] = {"meaning": str.strip, "exponent": number_text}
+"""For an entry that is not a plain number. A power stays text, since it may be a fraction."""
 
 
 class Place(NamedTuple):
@@ -53,7 +55,7 @@ def read_typed(job: Job, typed: Typed, found: Review, has_equation: bool = False
     for name in (name for name in (*job.settings, *job.borrowed) if name in typed and name not in idle):
         field = field_of(job, name)
         if field.form in ("by column", "by name"):
-            value, own = _entries(job, field, typed[name], found)
+            value, own = _entries(field, typed[name], found)
             problems |= own
         else:
             try:
@@ -92,7 +94,7 @@ def _value(job: Job, field: Field, typed: Any, found: Review) -> Any:
         return typed
     text = shown_text(field, typed, naming).strip()
     if field.form == "number":
-        return _number(job, field, text)
+        return job.spec.checked(field.name, _number(text, job.spec.takes(field.name, int)))
     lines = [line.strip() for line in text.splitlines() if line.strip()]
     return job.spec.pairs(field.name, lines) if job.spec.takes(field.name, dict) else lines if field.has_lines else text
 
@@ -102,24 +104,20 @@ def _headers(found: Review, field: Field, columns: Collection[str]) -> dict[str,
     return {column: found.naming.headers[column] for column in columns if column in usable}
 
 
-def _number(job: Job, field: Field, text: str) -> float:
-    is_whole = job.spec.takes(field.name, int)
+def _number(text: str, is_whole: bool = False) -> float:
+    plain = number_text(text)
     try:
-        number = (int if is_whole else float)(number_text(text))
-    except InputError:
-        raise
+        return int(plain) if is_whole else float(plain)
     except ValueError:
         raise InputError(f'"{text}" is not a {"whole " * is_whole}number.') from None
-    return job.spec.checked(field.name, number)
 
 
-def _entries(job: Job, field: Field, typed: dict[str, str], found: Review) -> tuple[Settings, dict[Place, str]]:
+def _entries(field: Field, typed: dict[str, str], found: Review) -> tuple[Settings, dict[Place, str]]:
     names = _headers(found, field, typed) if field.form == "by column" else {key: key for key in typed}
     values, problems = {}, {}
     for key, name in names.items():
         try:
-            text = typed[key].strip() if field.placeholder == "COL=TEXT" else number_text(typed[key])
-            values[name] = job.spec.checked(field.name, {name: text})[name]
+            values[name] = _READERS.get(field.name, _number)(typed[key])
         except InputError as error:
             problems[Place(field.name, key)] = str(error)
     return values, problems

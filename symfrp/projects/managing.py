@@ -24,7 +24,7 @@ _LONGEST_TITLE, _LONGEST_FORMULA = 120, 400
 
 
 class Overview(NamedTuple):
-    """What a project holds. No table is read for it, so the result and the count are those of its equation."""
+    """What a project holds. The result and the count are those of its equation, which saves reading its table."""
 
     jobs: tuple[str, ...] = ()
     """Those that have a result."""
@@ -50,6 +50,8 @@ def overview_of(folder: Path) -> Overview:
             equation = view.equation(view.chosen.file) if view.chosen else Equation.load(derived[0].file(EQUATION_FILE))
             tests = equation.provenance.get("tests", 0)
             return overview._replace(formula=_in_short(equation), result=equation.result.header, tests=tests)
+        if (found := view.review).tests is not None:
+            return overview._replace(result=found.settings.get("target", ""), tests=len(found.tests.rows))
     return overview
 
 

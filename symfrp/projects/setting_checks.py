@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from symfrp.assess.calibration import check_settings
+from symfrp.assess.calibration import BETAS
 from symfrp.assess.diagnosis import read_scatter
 from symfrp.assess.reliability import Loads
 from symfrp.baselines import LEARNERS, missing_extra
@@ -17,7 +17,6 @@ from symfrp.fitting.exponents import read_exponent
 from symfrp.fitting.frames import form_frame
 from symfrp.fitting.pasted import pasted_with_unknowns
 from symfrp.fitting.sample import Sample, make_sample
-from symfrp.gep import GEPRegressor
 from symfrp.projects.binding import clause_columns
 from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.review import Review
@@ -77,13 +76,11 @@ def _check_entry(name: str, key: str, value: Any, found: Review) -> None:
 
 def _check(name: str, value: Any, settings: Settings, found: Review) -> None:
     match name:
-        case "beta":
-            check_settings(value, "geometric", None)
-        case "max_time":
-            GEPRegressor(max_time=value).check_settings()
+        case "beta" if not BETAS[0] <= value <= BETAS[1]:
+            _refuse(f"It must be from {BETAS[0]:g} to {BETAS[1]:g}.")
         case "at_most" if value <= settings.get("at_least", -np.inf):
             _refuse(f"It must be above {setting('at_least')}.")
-        case "life" if not value > 0:
+        case "life" | "max_time" if not 0 < value < np.inf:
             _refuse("It must be above zero.")
         case "decreasing" if both := set(value) & set(settings.get("increasing", ())):
             _refuse(f'The result cannot both rise and fall with "{both.pop()}".')
@@ -105,6 +102,8 @@ def _check_on_tests(name: str, value: Any, settings: Settings, found: Review) ->
         case "codes":
             names = [_whole_path(each, found.folder) for each in value if each != "none"]
             find_clauses(tests, names, clause_columns(found), settings.get("new_tests", False))
+        case "row" if value not in tests.rows:
+            _refuse(f"Row {value} is not among the tests in use.")
         case "by" if isinstance(value, list):
             parse_breakdowns(tests.table, value, tests)
 

@@ -60,7 +60,7 @@ class Shelf(NamedTuple):
 
     def new_folder(self, wanted: str) -> Path:
         """Make a folder under that name, or the first like it that is free."""
-        folder = self._free_folder(wanted)
+        folder = self._free_folder(wanted, self.bin)  # an open tab of a removed project must not reach the new one
         folder.mkdir()
         return folder
 
@@ -68,7 +68,7 @@ class Shelf(NamedTuple):
         """Copy a project. It appears only once it is whole."""
         source, draft = self.folder(name), self.new_folder(f"{name}-draft")
         shutil.copytree(source, draft / name, symlinks=True, ignore=shutil.ignore_patterns(*_NOT_COPIED))
-        folder = (draft / name).rename(self._free_folder(f"{name[: _LONGEST_NAME - 5]}-copy"))
+        folder = (draft / name).rename(self._free_folder(f"{name[: _LONGEST_NAME - 5]}-copy", self.bin))
         draft.rmdir()
         return folder
 
@@ -79,12 +79,17 @@ class Shelf(NamedTuple):
         return source.rename(other._free_folder(name))
 
     def _folders(self) -> list[Path]:
-        return list(self.root.iterdir()) if self.root.is_dir() and not self.root.is_symlink() else []
+        return (
+            list(self.root.iterdir())
+            if self.root.is_dir() and not (self.root.name == BIN and self.root.is_symlink())
+            else []
+        )
 
-    def _free_folder(self, wanted: str) -> Path:
+    def _free_folder(self, wanted: str, *others: "Shelf") -> Path:
         name = fit_name(wanted)
-        folders = (self.root / (name if number == 1 else f"{name}-{number}") for number in count(1))
-        return next(each for each in folders if not each.exists() and not each.is_symlink())
+        taken = {folder.name.casefold() for shelf in (self, *others) for folder in shelf._folders()}
+        names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+        return self.root / next(each for each in names if each.casefold() not in taken)
 
 
 def title_of(folder: Path) -> str:

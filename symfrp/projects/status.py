@@ -1,6 +1,6 @@
 """Whether a result still follows from the tests, the chosen equation and its job's settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from symfrp.errors import InputError, listed, setting
@@ -66,7 +66,10 @@ def status_of(view: View, job: Job) -> Status:
     except (InputError, FileNotFoundError) as error:
         # A folder that Python wrote from a DataFrame names no table, so no table can have changed.
         changes = Changes() if view.state.cleaning.now.table.file is None else Changes(failure=str(error))
-    return Status(result, request, changes)
+    status = Status(result, request, changes)
+    if job.derives and view.chosen is not None and equation_of(view, status) == view.chosen:
+        return replace(status, changes=replace(changes, equation=False))  # a refit is about what it gave, too
+    return status
 
 
 def changes_since(view: View, request: Request, plan: Plan) -> Changes:

@@ -63,8 +63,8 @@ def held_out_evidence(
         return Evidence()
     if not overlap.is_large and not new_tests:
         raise InputError(
-            "These are not the tests that the equation was derived from. Give the same file and options, or add "
-            f"{setting('new_tests', True)} if none of these tests was used to derive it."
+            "These are not the tests that the equation was derived from. Give the same file and options, or derive it "
+            f"again. If none of these tests was used to derive it, add {setting('new_tests', True)}."
         )
     if not overlap.is_large:
         score = fit.score if not overlap.is_sure and fit.score and fit.score.metric == "log error" else None

@@ -4,7 +4,7 @@ export default {
     <q-select :model-value="picked" @update:model-value="save" :options="offered" emit-value map-options
       :multiple="several" :use-chips="several" :use-input="searchable" :fill-input="searchable && !several"
       :hide-selected="searchable && !several" input-debounce="0" @filter="filter" @popup-hide="search = ''"
-      :error="!!problem" :error-message="problem || undefined"
+      :data-unanswered="answered !== sent || undefined" :error="!!problem" :error-message="problem || undefined"
       dense options-dense outlined stack-label hide-bottom-space no-error-icon />`,
   props: { stored: [String, Array], answered: Number, problem: String, choices: Array, several: Boolean, searchable: Boolean },
   emits: ["save"],

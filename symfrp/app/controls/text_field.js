@@ -1,7 +1,8 @@
 // The browser owns the text from the first key until the server says that it has saved it. So no update can wipe it.
 export default {
   template: `
-    <q-input ref="input" :model-value="text" @update:model-value="type" @blur="save" @keydown.enter="lines || save()"
+    <q-input ref="input" :model-value="text" @update:model-value="type" @keydown.enter="lines || save()"
+      :data-unanswered="isTyping || answered !== sent || undefined"
       :autogrow="lines" :error="!!problem" :error-message="problem || undefined"
       dense outlined stack-label hide-bottom-space no-error-icon spellcheck="false" />`,
   props: { stored: String, answered: Number, problem: String, lines: Boolean, delay: Number },
@@ -10,6 +11,8 @@ export default {
     return { text: this.stored, sent: 0, isTyping: false };
   },
   mounted() {
+    // Quasar reports a blur from a timer, which a quick click on a button would overtake.
+    this.$el.addEventListener("focusout", this.save);
     addEventListener("beforeunload", this.save);
   },
   beforeUnmount() {

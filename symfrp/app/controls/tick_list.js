@@ -1,7 +1,7 @@
 // A box for each item. The browser owns a tick until the server says that it has saved it.
 export default {
   template: `
-    <div class="ticks">
+    <div class="ticks" :data-unanswered="answered !== sent || undefined">
       <div v-if="searchable" class="line">
         <q-input v-model="search" label="Find a study" class="grow" dense outlined stack-label />
         <q-btn label="Tick these" @click="save(found, true)" dense flat no-caps color="primary" />

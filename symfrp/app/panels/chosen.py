@@ -11,7 +11,9 @@ from symfrp.errors import InputError
 from symfrp.projects.state import KeptEquation
 from symfrp.projects.view import View
 
-OTHER_TESTS = "The tests have changed since this equation was derived."
+OTHER_TESTS = (
+    "The tests or their columns have changed since this equation was derived. Only a new derivation has the changes."
+)
 
 
 class Chosen(NamedTuple):

@@ -36,7 +36,7 @@ def _summary(view: View, kept: KeptEquation) -> str:
     score = (
         []
         if error is None
-        else [f"error {error:.3f}" + " on other tests" * view.is_from_other_tests(view.front_of(kept))]
+        else [f"error {error:.3f}" + " on earlier tests" * view.is_from_other_tests(view.front_of(kept))]
     )
     return ", ".join([f"{equation.size} nodes", *score])
 

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from symfrp.app.controls import Menu, Part
 from symfrp.app.frame import address, box, download, hint
-from symfrp.projects.downloads import KINDS
+from symfrp.projects.downloads import KINDS, PREDICTIONS, WORKBOOK
 from symfrp.projects.state import KeptEquation
 
 _FORMATS = {
@@ -26,6 +26,12 @@ def export_links(base: str, query: dict[str, Any]) -> None:
     """Add a link for each format under an address."""
     for name, label in _FORMATS.items():
         download(label, f"{base}/{name}?{urlencode(query)}")
+
+
+def links_with_tests(project_name: str, chosen: KeptEquation) -> None:
+    """Add the links to the chosen equation's workbook and predictions, on the tests as they are now."""
+    for label, which in (("Workbook", WORKBOOK), ("Predictions", PREDICTIONS)):
+        download(label, address("export", project_name, str(chosen.id), "equation", which))
 
 
 class ExportsPanel:

@@ -1,6 +1,7 @@
 """An equation against the tests: its place on the front, its verdict, its parity plot and its curves."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from nicegui import ui
@@ -53,8 +54,11 @@ def fit_of(view: View, shown: Candidate, scope: int) -> Fit:
     try:
         scoring = scoring_for(view, shown.file, front)
         scope = scope if scope < len(scoring.rivals.views) else 0
-        errors = {file: scoring.scored(view.content(file)).error(scope) for file in candidates}
         scored, metric = scoring.scored(view.content(shown.file)), metric_name(scoring.subject.tests)
+        errors = dict.fromkeys(candidates)
+        for file in candidates:
+            with suppress(InputError):  # it needs a column that is no longer used
+                errors[file] = scoring.scored(view.content(file)).error(scope)
         _ = scored.verdict, scored.predicted  # worked out here, so that the page does not wait for them
     except InputError as error:
         failure = f"It cannot be scored on the tests as they are now. {error}"

@@ -56,8 +56,7 @@ class Form:
             is_idle = set(_settings_in(name)) <= state.read.idle
             is_used = name in state.typed or (name in self._others and element.visible and not is_first)
             element.set_visibility(not is_idle and (name not in self._others or is_used))
-            if element.visible:
-                show(state)
+            show(state)
         faulty = {place.name for place in state.read.problems}
         for group, fold in self._folds.items():
             shown = {name for name in group.names if self._fields[name][0].visible}

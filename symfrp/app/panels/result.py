@@ -11,8 +11,8 @@ from symfrp.app.documents import show_report
 from symfrp.app.frame import address, box, button, download, hint, notice
 from symfrp.app.job_pages import JobPage
 from symfrp.app.panels.chosen import Chosen
-from symfrp.app.panels.exports import ExportsPanel
-from symfrp.projects.downloads import ALL_FILES, PREDICTIONS, WORKBOOK, current_kinds
+from symfrp.app.panels.exports import ExportsPanel, links_with_tests
+from symfrp.projects.downloads import ALL_FILES, current_kinds
 from symfrp.projects.editing import Candidate, choose
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.project import Project
@@ -76,7 +76,7 @@ class ResultPanel:
 
     def _show_restored(self, can_undo: bool) -> None:
         if can_undo:
-            with notice("This job's settings are those of its result again."):
+            with notice("You went back to this result's settings."):
                 button("Undo", partial(self._save, self.project.undo_restoring, self.job)).props("dense")
 
     def _show_derived(self, derived: KeptEquation | None, chosen: KeptEquation | None) -> None:
@@ -91,8 +91,7 @@ class ResultPanel:
         name = self.project.folder.name
         if self.job.derives and chosen is not None:
             hint(f"Chosen equation, “{chosen.name}”:")
-            for label, which in (("Workbook", WORKBOOK), ("Predictions", PREDICTIONS)):
-                download(label, address("export", name, str(chosen.id), "equation", which))
+            links_with_tests(name, chosen)
             box("grow")
         everything = f"All files of “{about.name}”, zipped" if self.job.derives and about else "All files, zipped"
         for label, file in (*self.page.downloads, (everything, ALL_FILES)):

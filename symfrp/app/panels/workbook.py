@@ -44,7 +44,8 @@ class _Reading:
 
     def _set_row(self, text: str) -> Any:
         if text.strip() and not (text.strip().isdecimal() and int(text) > 0):
-            return complain(f'The header row is a number from 1, and not "{text}".')
+            complain(f'The header row is a number from 1, and not "{text}".')
+            return self._row.show("")
         return self._on_change(header_row=int(text) if text.strip() else None)
 
 
@@ -61,7 +62,10 @@ class WorkbookPanel:
         hint(
             "You see what would change before anything does. The old file stays in the project, and Undo brings it back."
         )
-        with ui.dialog().props("persistent") as self._dialog, ui.card().classes("stack preview"):
+        with (
+            ui.dialog().props("no-backdrop-dismiss").on("hide", on_changed) as self._dialog,
+            ui.card().classes("stack preview"),
+        ):
             self._title = heading("")
             self._candidate_reading = _Reading(lambda **changes: self._try(self._candidate.replace(**changes)))
             self._changes = Part("stack", "tight", "scrolls")
@@ -84,7 +88,7 @@ class WorkbookPanel:
         if isinstance(held, InputError):
             return held
         sheet = self._table.sheet if self._table.sheet in await attempt(sheet_names, held) else None
-        await self._try(Table(file=str(held), sheet=sheet))
+        await self._try(self._table.replace(file=str(held), sheet=sheet))
         return None
 
     async def _try(self, table: Table) -> None:

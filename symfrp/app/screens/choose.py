@@ -6,22 +6,23 @@ from typing import Any, NamedTuple
 
 from nicegui import background_tasks, ui
 
-from symfrp.app.controls import Menu, Part, TextField
+from symfrp.app.controls import Menu, Part
 from symfrp.app.documents import add_document_styles, as_html, document
-from symfrp.app.frame import attempt, box, button, hint, notice, notices, upload
+from symfrp.app.frame import attempt, box, button, notice, notices, upload
 from symfrp.app.panels.chosen import OTHER_TESTS
+from symfrp.app.panels.editor import EditorPanel
 from symfrp.app.panels.equation_list import EquationList, summaries
+from symfrp.app.panels.exports import links_with_tests
 from symfrp.app.panels.fit import Fit, FitPanel, Point, fit_of
 from symfrp.app.screens.screen import Screen
 from symfrp.errors import InputError
 from symfrp.projects.binding import fitting_clauses
 from symfrp.projects.choosing import sections_about
 from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, keep_file, set_draft
+from symfrp.projects.state import KeptEquation
 from symfrp.projects.view import View, equation_in
 from symfrp.report.document import Section
 from symfrp.workflows.defence_sections import edit_blocks
-
-_MILLISECONDS_TO_SAVE = 500
 
 
 class OnScreen(NamedTuple):
@@ -49,12 +50,10 @@ class ChooseScreen(Screen[Shown]):
     candidate: Candidate | None = None
     """The one on screen. No other tab or job changes that."""
     scope = 0
-    _failed_edit = ("", "")
-    """A text, and why it could not be scored."""
     _is_busy = False
 
     def build(self) -> None:
-        """Each equation has an editor of its own, so that a text can never be saved for another."""
+        """Make the list, the charts and the editor."""
         add_document_styles()
         self._prepared: set[Any] = set()
         with box("halves"):
@@ -75,18 +74,11 @@ class ChooseScreen(Screen[Shown]):
     def _build_equation(self) -> None:
         with box("line"):
             self.picker = Menu("On screen", lambda file: self._look_at(self._on_chart[file])).classes("grow")
-            self.taking = button("Use this one", self._take, is_main=True)
+            button("Use this one", self._take, is_main=True)
             button("Next: compare", partial(self._take, "compare")).props("flat")
         self.standing = Part("stack", "tight")
         with box("scrolls", "stack").props('tabindex=0 aria-label="The equation"'):
-            with ui.expansion("Edit it").props("dense") as self.editing:
-                self.editor_box = Part()
-                with box("line"):
-                    button("Score the edit", self._score_edit)
-                    button("Discard it", lambda: self._save_draft(self.candidate, "")).props("flat")
-                hint(
-                    "It is kept as a new equation, exactly as typed, and scored beside its parent. Refit fits its constants."
-                )
+            self.editor = EditorPanel(partial(self.save, set_draft, self.project), self._score_edit)
             self.rules = ui.label().classes("rules")
             self.document = document()
 
@@ -129,14 +121,10 @@ class ChooseScreen(Screen[Shown]):
         self._on_chart = {each.candidate.file: each.candidate for each in own.fit.points}
         self.fit.show(own.fit)
         self.picker.show(candidate.file, {each.candidate.file: _name(each, own.fit.metric) for each in own.fit.points})
-        chosen, draft = view.chosen, view.state.drafts.get(candidate.file)
+        chosen, draft = view.chosen, view.state.drafts.get(candidate.file, "")
         is_old = candidate.front is not None and view.is_from_other_tests(view.state.fronts[candidate.front])
-        self.standing.show(
-            _show_standing, chosen and chosen.name, bool(chosen and chosen.file == candidate.file), bool(draft), is_old
-        )
-        self.editing.set_visibility(own.can_be_edited)
-        self.editor_box.show(partial(self._build_editor, candidate, bool(draft)), candidate.file)
-        self.editor.show(draft or own.text, self._failed_edit[1] if draft == self._failed_edit[0] else "")
+        self.standing.show(self._show_standing, chosen, candidate.file, bool(draft), is_old)
+        self.editor.show(candidate.file, own.text, draft, own.can_be_edited)
         self.rules.set_text(own.rules)
         self.document.set_content(own.html)
         if (key := (own.fit.scored and own.fit.scored.scoring, candidate.front)) not in self._prepared:
@@ -148,15 +136,16 @@ class ChooseScreen(Screen[Shown]):
             with notice("There is nothing to choose from yet. Derive an equation, or add a clause."):
                 self.link("Go to Derive", "derive")
 
-    def _build_editor(self, candidate: Candidate, has_draft: bool, _: str) -> None:
-        self.editor = TextField("Steps", partial(self._save_draft, candidate), lines=True, delay=_MILLISECONDS_TO_SAVE)
-        self.editor.classes("code")
+    def _show_standing(self, chosen: KeptEquation | None, file: str, has_draft: bool, is_old: bool) -> None:
+        other = "No equation is chosen." if chosen is None else f"The jobs and downloads still take “{chosen.name}”."
         if has_draft:
-            self.editing.open()
-
-    def _save_draft(self, candidate: Candidate | None, text: str) -> None:
-        if candidate is not None:
-            self.save(set_draft, self.project, candidate.file, text)
+            notice(f"Your edit is saved as text, but is not scored or in use. {other}", "warning")
+        elif chosen is not None and chosen.file == file:
+            with notice("This is the chosen equation. Every job takes it.", "good"), box("line"):
+                links_with_tests(self.project.folder.name, chosen)
+        else:
+            notice(f"This one is only on screen. {other}", "warning")
+        notices((OTHER_TESTS * is_old, "warning"))
 
     def _look_at(self, candidate: Candidate) -> None:
         self.candidate = candidate
@@ -183,8 +172,7 @@ class ChooseScreen(Screen[Shown]):
         finally:
             self._is_busy = False
         if isinstance(outcome, InputError):
-            self._failed_edit = draft, str(outcome)
-            self.editing.open()
+            self.editor.set_fault(draft, str(outcome))
             self.changed()
             return None
         self._look_at(outcome)
@@ -199,17 +187,6 @@ class ChooseScreen(Screen[Shown]):
             self.save(choose, self.project, candidate)
         if then_tab:
             ui.navigate.to(self.address_of(then_tab))
-
-
-def _show_standing(chosen: str | None, is_chosen: bool, has_draft: bool, is_old: bool) -> None:
-    other = "No equation is chosen." if chosen is None else f"The jobs and downloads still take “{chosen}”."
-    if has_draft:
-        notice(f"Your edit is saved as text, but is not scored or in use. {other}", "warning")
-    elif is_chosen:
-        notice("This is the chosen equation. Every job and download takes it.", "good")
-    else:
-        notice(f"This one is only on screen. {other}", "warning")
-    notices((OTHER_TESTS * is_old, "warning"))
 
 
 def _name(point: Point, metric: str) -> str:

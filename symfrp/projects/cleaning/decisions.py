@@ -10,6 +10,7 @@ from typing import NamedTuple
 from symfrp.columns import split_header
 from symfrp.data.cleaning import renamed_header
 from symfrp.errors import InputError, counted
+from symfrp.glossary import kind_named, recognise
 from symfrp.projects.cleaning import steps as st
 from symfrp.projects.cleaning.applying import naming_of, study_names
 from symfrp.projects.cleaning.from_settings import StepReader
@@ -97,19 +98,29 @@ def _replace_steps(label: str, kind: type, column: str, steps: list[Step], found
 
 
 def set_name(found: Review, column: Column, name: str) -> Decision:
-    """Rename a column. An empty name gives back the one in the file."""
+    """Rename a column. An empty name gives back the one in the file. It keeps its kind, unless the name says another."""
     label, name = f"Rename {column.header}", name.strip()
+    kind_steps = _kind_to_keep(found, column, name)
     if not st.is_defined(column.id):
         own_name, own_unit = split_header(found.sheet.headers[column.id])
         name = split_header(name)[0] if split_header(name)[1] == own_unit else name  # it keeps its unit anyway
-        is_new = name not in ("", own_name)
-        return _replace_steps(label, st.Rename, column.id, [st.Rename(column=column.id, name=name)] * is_new, found)
+        steps = [] if name in ("", own_name) else [st.Rename(column=column.id, name=name), *kind_steps]
+        return _replace_steps(label, st.Rename, column.id, steps, found)
 
     def apply(cleaning: Cleaning) -> Cleaning:
         own = [each for each in cleaning.steps if isinstance(each, st.Define) and each.column == column.id and name]
-        return cleaning.with_steps(*(each.replace(header=renamed_header(each.header, name)) for each in own))
+        renamed = [each.replace(header=renamed_header(each.header, name)) for each in own]
+        return cleaning.with_steps(*renamed, *kind_steps) if renamed else cleaning
 
     return Decision(label, apply)
+
+
+def _kind_to_keep(found: Review, column: Column, name: str) -> list[Step]:
+    """Give the step that states a column's kind, if the new name would say less than the old one did."""
+    old = kind_named(column.kind)
+    new = recognise(renamed_header(column.header, name), column.unit, found.table[column.id], column.role == "result")
+    says_less = (old.is_specific and not new.is_specific) or (old.is_known and not new.is_known)
+    return [st.SetKind(column=column.id, kind=old.name)] if says_less else []
 
 
 def set_unit(found: Review, column: Column, text: str) -> Decision:
@@ -202,7 +213,7 @@ def set_studies(found: Review, names: Collection[str], are_used: bool) -> Decisi
 
 
 def put_back(found: Review, rows: Collection[int]) -> Decision:
-    """Put back tests that were left out one by one, with their studies, or as copies of other tests."""
+    """Put back tests that were left out one by one, with their studies, or as copies. No other test comes back."""
     wanted, by_step = set(rows), found.applied.rows
     copies = [each.row for each in (found.tests.copies if found.tests else ()) if each.row in wanted]
     leaving = [each for each in found.applied.steps if isinstance(each, st.LeaveOut | st.LeaveOutStudy)]
@@ -210,14 +221,17 @@ def put_back(found: Review, rows: Collection[int]) -> Decision:
     if not ids and not copies:
         raise InputError("No step names these tests. The column “Left out” says why each one is left out.")
 
-    def others(tests: tuple[NamedTest, ...]) -> tuple[NamedTest, ...]:
+    def still_left_out(step: Step) -> tuple[NamedTest, ...]:
+        tests = step.tests if isinstance(step, st.LeaveOut) else found.sheet.name(by_step[step.id])
         return tuple(each for each in tests if found.sheet.row_of(each) not in wanted)
 
     def apply(cleaning: Cleaning) -> Cleaning:
-        own = [each for each in cleaning.steps if each.id in ids]
-        rest = [each.replace(tests=others(each.tests)) for each in own if isinstance(each, st.LeaveOut)]
-        rest = [each for each in rest if each.tests]
-        cleaning = cleaning.with_steps(*rest).without(each for each in own if each.id not in {r.id for r in rest})
+        steps = [
+            st.LeaveOut(id=each.id, tests=still_left_out(each)) if each.id in ids else each for each in cleaning.steps
+        ]
+        cleaning = cleaning.replace(
+            steps=tuple(each for each in steps if not isinstance(each, st.LeaveOut) or each.tests)
+        )
         return _with_step(cleaning, st.KeepReplicates(tests=found.sheet.name(copies)), found) if copies else cleaning
 
     return Decision(f"Put back {counted(len(rows), 'test')}", apply)

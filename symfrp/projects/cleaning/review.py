@@ -19,7 +19,7 @@ from symfrp.data.kinds import check_converted_temperatures, study_columns
 from symfrp.data.roles import assign_roles
 from symfrp.data.selection import audited
 from symfrp.errors import InputError
-from symfrp.glossary import column_kind, kinds_of
+from symfrp.glossary import column_kind
 from symfrp.projects.cleaning.applying import Applied, Settings, apply_steps
 from symfrp.projects.cleaning.history import Cleaning
 from symfrp.projects.cleaning.named_tests import Sheet
@@ -236,11 +236,11 @@ def fingerprint(cleaned: Cleaned, settings: Settings, read: Collection[str], dig
     history, studies = history_of(table), study_columns(table)
     roles["group"] = roles["group"] or next(iter(studies), None)
     roles["inputs"] = sorted(map(cleaned.header, settings.get("inputs", []))), sorted(history.accepted_inputs)
+    kinds = {header: column_kind(table, header, header == roles["target"]).name for header in table}
     conditions = [each.category or repr(each.comparison) for each in history.conditions]
     facts = (
         digest,
-        sorted((header, unit_of(table, header)) for header in table),
-        sorted(kinds_of(table).stated.items()),
+        sorted((header, unit_of(table, header), kinds[header]) for header in table),
         sorted(set(history.excluded)),
         sorted(history.replicates),
         sorted(set(conditions) - {roles["group"]}),
