@@ -133,8 +133,11 @@ def test_a_trend_holds_through_a_defined_input(symfrp, save, exponent):
         "--verbose",
     )
     status = "violated" if exponent > 0 else "proved"
-    claim = "Increasing in d (mm), whether a/d is fixed or follows it at fixed a (mm)"
-    assert re.search(rf"^{status.capitalize()}: .*{re.escape(claim)}", free.out, re.MULTILINE)
+    opening, claim = {
+        "proved": ("Proved", "Increasing in d (mm), whether a/d is fixed or follows it at fixed a (mm)"),
+        "violated": ("The result both rises and falls with", "d (mm), with a/d fixed or following it"),
+    }[status]
+    assert re.search(rf"^{opening}: .*{re.escape(claim)}", free.out, re.MULTILINE)
     assert "with the other inputs held fixed" in free.out
     assert trends(convert_units(Equation.load("free/equation.toml"), "us"))["d (in)"].verdict.status == status
 

@@ -35,7 +35,7 @@ _CHOICES: dict[str, tuple[str, ...]] = {
 }
 """The clauses to choose from depend on the tests."""
 _FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer")
-_COLUMN_IN_A_LINE = {"COL[:EDGES]": r"\s*(\S.*?)\s*(?::[^:]*)?$"}
+_WITH_EDGES, _COLUMN_BEFORE_EDGES = "COL[:EDGES]", r"\s*(\S.*?)\s*(?::[^:]*)?$"
 NAMES = {"load": asdict(Loads())}
 """For a setting of the form "by name": each name, with its default."""
 
@@ -70,7 +70,7 @@ def field_of(job: Job, name: str) -> Field:
         "columns" if is_list else "column": placeholder == "COL",
         "by column": placeholder.startswith("COL="),
         "by name": name in NAMES,
-        "formula": placeholder in ("FORMULA", *_COLUMN_IN_A_LINE),
+        "formula": placeholder in ("FORMULA", _WITH_EDGES),
         "number": spec.takes(name, int) or spec.takes(name, float),
     }
     form: Form = next((form for form, fits in forms.items() if fits), "text")
@@ -82,10 +82,9 @@ def typed_formula(field: Field, text: str, naming: Naming) -> dict[str, Any] | N
     """Give a formula's text as it is stored, with each column by its identity."""
     if not text.strip():
         return None
-    pattern = _COLUMN_IN_A_LINE.get(field.placeholder)
-    return (Formula.read(text, naming) if pattern is None else Formula.read_lines(text, pattern, naming)).model_dump(
-        mode="json"
-    )
+    if field.placeholder == _WITH_EDGES:
+        return Formula.read_lines(text, _COLUMN_BEFORE_EDGES, naming).model_dump(mode="json")
+    return Formula.read(text, naming).model_dump(mode="json")
 
 
 def shown_text(field: Field, typed: Any, naming: Naming) -> str:
