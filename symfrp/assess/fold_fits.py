@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.errors import SearchStoppedWarning
-from symfrp.fitting.estimator import EquationRegressor, checkpointed, with_workers
+from symfrp.fitting.estimator import EquationRegressor, accepted_keywords, checkpointed, with_workers
 from symfrp.fitting.gaps import fit_around_gaps, typically_filled
 from symfrp.fitting.zeros import training_inputs
 from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, share_out, start_workers
@@ -26,15 +25,16 @@ def fit_and_predict(job: FoldJob) -> Fit:
     fitted, train = clone(job.model), job.train
     inputs = job.imputer.fill(job.inputs, train) if job.imputer else job.inputs
     training = training_inputs(inputs, train)
-    groups = {"groups": job.studies[train]} if job.studies is not None and has_fit_parameter(fitted, "groups") else {}
+    keywords = accepted_keywords(fitted, {"groups": job.studies, "sample_weight": job.weights})
+    keywords = {name: values[train] for name, values in keywords.items()}
     # Dask ignores n_jobs=1, and would send every tree of a forest back through its scheduler.
     with parallel_config(backend="sequential") if getattr(fitted, "n_jobs", None) in (None, 1) else nullcontext():
         with whole_or_nothing():
             if isinstance(fitted, EquationRegressor) and inputs.isna().any(axis=None):
-                fit_around_gaps(fitted, training, job.target[train], groups.get("groups"))
+                fit_around_gaps(fitted, training, job.target[train], keywords)
                 inputs = typically_filled(inputs, train)
             else:
-                fitted.fit(training, job.target[train], **groups)
+                fitted.fit(training, job.target[train], **keywords)
         if (equation := getattr(fitted, "equation_", None)) is None:
             return Fit(np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)))
     members = fitted.front_["equation"] if hasattr(fitted, "front_") and not train.all() else ()

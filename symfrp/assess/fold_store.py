@@ -39,6 +39,7 @@ class FoldJob(NamedTuple):
     studies: np.ndarray | None
     train: np.ndarray
     imputer: Imputer | None = None
+    weights: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class FoldStore:
                 software_digest(),
                 digest(job.model, clone),
                 *(digest(table, _content) for table in (job.inputs, job.target)),
-                digest(job.studies, _as_text),
+                *(digest(each, _as_text) for each in (job.studies, job.weights)),
                 digest(job.imputer, lambda each: [_as_text(labels) for labels in astuple(each)]),
             ]
             return self.folder / f"{hashlib.sha1(repr(parts).encode() + job.train.tobytes()).hexdigest()}.npz"

@@ -68,6 +68,7 @@ def cross_validate(
     studies: np.ndarray | None = None,
     *,
     imputer: Imputer | None = None,
+    weights: np.ndarray | None = None,
     store: FoldStore | None = None,
     n_jobs: int = 1,
     on_fold: Callable[[], None] = lambda: None,
@@ -80,7 +81,7 @@ def cross_validate(
     """
     tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
     jobs = [
-        FoldJob(*entrants[name], target, None if splits[split].mixes_studies else studies, rows, imputer)
+        FoldJob(*entrants[name], target, None if splits[split].mixes_studies else studies, rows, imputer, weights)
         for split, name, rows in tasks
     ]
     fit = _attempt if any_models or skip_failures else fit_and_predict

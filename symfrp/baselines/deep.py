@@ -33,8 +33,9 @@ class _TorchRegressor(RegressorMixin, BaseEstimator):
     def _build(self, n_inputs: int) -> nn.Module:
         raise NotImplementedError
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         inputs, target = torch.tensor(X, dtype=torch.float32), torch.tensor(y, dtype=torch.float32)
+        weights = torch.tensor(np.ones(len(y)) if sample_weight is None else sample_weight, dtype=torch.float32)
         # Layers and dropout draw from PyTorch's global generator, so it is borrowed and put back.
         with _TORCH_STATE, torch.random.fork_rng(devices=[]), _one_thread():
             torch.manual_seed(self.random_state)
@@ -44,7 +45,7 @@ class _TorchRegressor(RegressorMixin, BaseEstimator):
             for _ in range(self.epochs):
                 for rows in torch.randperm(len(target)).split(self.batch_size):
                     optimiser.zero_grad()
-                    nn.functional.mse_loss(module(inputs[rows]).squeeze(-1), target[rows]).backward()
+                    (weights[rows] * (module(inputs[rows]).squeeze(-1) - target[rows]) ** 2).mean().backward()
                     optimiser.step()
                 schedule.step()
         self.module_ = module.double().eval()

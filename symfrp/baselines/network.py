@@ -15,14 +15,14 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         """Minimise the squared error plus the weight decay, from seeded random weights."""
-        inputs = _with_ones(X)
+        inputs, roots = _with_ones(X), np.ones(len(y)) if sample_weight is None else np.sqrt(sample_weight)
         count = self.hidden * (inputs.shape[1] + 1) + 1
         weights = np.random.default_rng(self.random_state).normal(0, 1 / np.sqrt(inputs.shape[1]), count)
 
         def cost(trial: np.ndarray) -> float:
-            residuals = y - self._forward(trial, inputs)[0]
+            residuals = roots * (y - self._forward(trial, inputs)[0])
             penalty = self.decay * trial @ trial
             return float(np.sum(residuals**2) + penalty)
 
@@ -31,7 +31,8 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
             predicted, units = self._forward(weights, inputs)
             pulls = (1 - units**2) * weights[-self.hidden - 1 : -1]
             jacobian = np.column_stack([(inputs[:, :, None] * pulls[:, None]).reshape(len(y), -1), _with_ones(units)])
-            curvature, slope = jacobian.T @ jacobian, jacobian.T @ (y - predicted) - self.decay * weights
+            jacobian *= roots[:, None]
+            curvature, slope = jacobian.T @ jacobian, jacobian.T @ (roots * (y - predicted)) - self.decay * weights
             while damping < 1e10:
                 trial = weights + np.linalg.solve(curvature + (self.decay + damping) * np.eye(count), slope)
                 if (lower := cost(trial)) < least:

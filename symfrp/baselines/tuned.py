@@ -37,7 +37,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         self.grid = grid
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Choose the settings on inner folds that keep each of `groups` whole, then train on every row."""
         if self.name not in LEARNERS:
             raise InputError(
@@ -45,11 +45,12 @@ class Baseline(RegressorMixin, BaseEstimator):
             )
         if advice := missing_extra(self.name):
             raise InputError(advice)
-        require_aligned(X=X, y=y, groups=groups)
+        require_aligned(X=X, y=y, groups=groups, sample_weight=sample_weight)
         table, y = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X), np.asarray(y, dtype=float)
         self.is_logged_ = bool((y > 0).all())
         target, learner = np.log(y) if self.is_logged_ else y, LEARNERS[self.name]
         grid = {"log_inputs": [True, False] if learner.is_smooth else [False], **learner.grid, **(self.grid or {})}
+        weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float) / np.mean(sample_weight)
         candidates = list(ParameterGrid(grid))
         blocks = same_rows(table) if groups is None else pd.factorize(study_names(groups, len(y)))[0]
         folds = assign_folds(blocks, _SEARCH_FOLDS, self.random_state)
@@ -57,10 +58,14 @@ class Baseline(RegressorMixin, BaseEstimator):
         # A rough learner cannot stand in where the grid itself names one of its settings.
         rough = {} if learner.rough.keys() & grid.keys() else learner.rough
         some = self._sample(len(y), _MOST_ROWS_FOR_TUNING)
-        self.best_params_ = self._best_of(candidates, rough, table.iloc[some], target[some], folds[some])
+        self.best_params_ = self._best_of(
+            candidates, rough, table.iloc[some], target[some], folds[some], _of(weights, some)
+        )
         self.encoder_ = _encoder(self.best_params_["log_inputs"], table)
         rows = self._sample(len(y), learner.most_rows or len(y))
-        self.model_ = self._trained(self.best_params_, self.encoder_.transform(table)[rows], target[rows])
+        self.model_ = self._trained(
+            self.best_params_, self.encoder_.transform(table)[rows], target[rows], _of(weights, rows)
+        )
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -78,6 +83,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         table: pd.DataFrame,
         target: np.ndarray,
         folds: np.ndarray,
+        weights: np.ndarray | None,
     ) -> Settings:
         """By successive halving: after each fold, only the better half go on to the next."""
         errors = np.zeros(len(candidates))
@@ -89,15 +95,25 @@ class Baseline(RegressorMixin, BaseEstimator):
             encoded = {is_logged: _encoder(is_logged, training).transform(table) for is_logged in logs}
             for place in running:
                 inputs = encoded[candidates[place]["log_inputs"]]
-                trained = self._trained({**candidates[place], **rough}, inputs[~held], target[~held])
-                errors[place] += np.sum((target[held] - trained(inputs[held])) ** 2)
+                trained = self._trained(
+                    {**candidates[place], **rough}, inputs[~held], target[~held], _of(weights, ~held)
+                )
+                errors[place] += (
+                    np.average((target[held] - trained(inputs[held])) ** 2, weights=_of(weights, held)) * held.sum()
+                )
             best_first = running[np.argsort(errors[running], kind="stable")]
             running = best_first[: max(math.ceil(len(running) / 2), _FINALISTS)]
         return candidates[running[0]]
 
-    def _trained(self, settings: Settings, inputs: np.ndarray, target: np.ndarray) -> "_Trained":
+    def _trained(
+        self, settings: Settings, inputs: np.ndarray, target: np.ndarray, weights: np.ndarray | None
+    ) -> "_Trained":
         own = {name: value for name, value in settings.items() if name != "log_inputs"}
-        return _Trained(LEARNERS[self.name].make(self.random_state).set_params(**own), inputs, target)
+        return _Trained(LEARNERS[self.name].make(self.random_state).set_params(**own), inputs, target, weights)
+
+
+def _of(weights: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
+    return None if weights is None else weights[rows]
 
 
 def _encoder(is_logged: bool, table: pd.DataFrame) -> Encoder:
@@ -105,9 +121,9 @@ def _encoder(is_logged: bool, table: pd.DataFrame) -> Encoder:
 
 
 class _Trained:
-    def __init__(self, learner: Any, inputs: np.ndarray, target: np.ndarray) -> None:
+    def __init__(self, learner: Any, inputs: np.ndarray, target: np.ndarray, weights: np.ndarray | None) -> None:
         self.mean, self.spread = target.mean(), target.std() or 1.0
-        self.learner = learner.fit(inputs, (target - self.mean) / self.spread)
+        self.learner = learner.fit(inputs, (target - self.mean) / self.spread, sample_weight=weights)
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
         return self.mean + self.spread * np.asarray(self.learner.predict(inputs), dtype=float)

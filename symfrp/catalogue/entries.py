@@ -1,7 +1,10 @@
 """The equations that ship with symfrp, and any that the user adds."""
 
+from functools import lru_cache
+from pathlib import Path
+
 from symfrp.equation import Equation
-from symfrp.equation.locating import catalogue_files
+from symfrp.equation.locating import catalogue_files, possible_limit_files
 from symfrp.files import PathLike
 
 STATUS_NOTE = (
@@ -19,6 +22,24 @@ def catalogue() -> dict[str, Equation]:
     True
     """
     return {name: Equation.load(file) for name, file in catalogue_files().items()}
+
+
+def limits() -> dict[str, Equation]:
+    """Give the entries of the catalogue that are limits of mechanics, by name.
+
+    Examples
+    --------
+    >>> limits()["limit-frp-beam-flexure"].origin.limit
+    'upper'
+    """
+    entries = {name: _loaded(file, file.stat().st_mtime_ns) for name, file in possible_limit_files().items()}
+    return {name: each for name, each in entries.items() if each.origin.limit}
+
+
+@lru_cache(maxsize=256)
+def _loaded(file: Path, _changed: int) -> Equation:
+    """Read a file. The time of its last change is part of the cache's key."""
+    return Equation.load(file)
 
 
 def find_equation(name: PathLike) -> Equation:

@@ -4,6 +4,7 @@ Having every input is not enough: a beam with FRP bars has all that a clause for
 the table's other columns are read as signs of what was tested. The glossary says what each kind shows.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import pandas as pd
@@ -44,18 +45,26 @@ class Member(NamedTuple):
     """Whether a column must show steel bars."""
     result: str = ""
     """The kind that the results must have. A part of a resistance has the unit of the whole, so the unit cannot tell."""
-    wrong_result: str = ""
+    wrong_results: tuple[str, ...] = ()
     caveat: str = ""
+    with_kinds: tuple[str, ...] = ()
+    """A column must have one of these kinds."""
+    without_kinds: tuple[str, ...] = ()
+    """No column may have one of these kinds, unless it holds only zeros."""
 
 
 _NOT_A_PLAIN_BEAM = (FIBRES, AXIAL_LOAD, SLAB, WALL)
 _NOT_A_PLAIN_TUBE = (FRP, ECCENTRICITY, INNER_STEEL)
+_AXIAL = ("axial resistance", "axial load")
+_NOT_A_SHEAR = ("ultimate load", "yield load", *_AXIAL)
+_STRONGER_IN_BENDING = ("prestress", "flange width", "flange thickness")
+_NOT_ONE_BONDED_PIECE = ("count", "effective depth", "shear span", "shear span ratio", "span")
 
 MEMBERS = {
     "beam shear": Member((BONDED_FRP, STEEL, STIRRUPS, AXIAL_LOAD, SLAB, WALL)),
     "beam shear, steel bars": Member((FRP, STIRRUPS, *_NOT_A_PLAIN_BEAM), needs_steel=True),
     "beam shear, steel stirrups": Member((FRP, *_NOT_A_PLAIN_BEAM), needs_steel=True),
-    "beam shear, bonded FRP": Member((AXIAL_LOAD, WALL, MASONRY), wrong_result=_FRP_SHARE),
+    "beam shear, bonded FRP": Member((AXIAL_LOAD, WALL, MASONRY), wrong_results=(_FRP_SHARE,)),
     "beam flexure": Member((BONDED_FRP, STEEL, AXIAL_LOAD)),
     "punching": Member((BONDED_FRP, STEEL, STIRRUPS)),
     "punching, steel bars": Member(
@@ -67,8 +76,28 @@ MEMBERS = {
     "debonding strain": Member(result="debonding strain"),
     "concrete wall shear": Member((MASONRY, FRP), caveat="flexure is not checked, and may govern"),
     "masonry wall": Member((WALL_STEEL, FRP), caveat="this is one mode of failure, and another may govern"),
-    "filled tube, circular": Member((*_NOT_A_PLAIN_TUBE, TWO_SIDES), wrong_result=_SHEAR),
-    "filled tube, rectangular": Member((*_NOT_A_PLAIN_TUBE, DIAMETER), wrong_result=_SHEAR),
+    "filled tube, circular": Member((*_NOT_A_PLAIN_TUBE, TWO_SIDES), wrong_results=(_SHEAR,)),
+    "filled tube, rectangular": Member((*_NOT_A_PLAIN_TUBE, DIAMETER), wrong_results=(_SHEAR,)),
+    "limit, FRP beam": Member(
+        (BONDED_FRP, STEEL, *_NOT_A_PLAIN_BEAM), wrong_results=_NOT_A_SHEAR, without_kinds=_STRONGER_IN_BENDING
+    ),
+    "limit, steel beam": Member((FRP, *_NOT_A_PLAIN_BEAM), wrong_results=_NOT_A_SHEAR, without_kinds=("prestress",)),
+    "limit, steel column": Member((FRP, FIBRES, SLAB, WALL), wrong_results=_AXIAL, without_kinds=_STRONGER_IN_BENDING),
+    "limit, FRP column": Member(
+        (BONDED_FRP, STEEL, FIBRES, SLAB, WALL), wrong_results=_AXIAL, without_kinds=_STRONGER_IN_BENDING
+    ),
+    "limit, bond stress": Member(result="bond strength"),
+    "limit, pull-out force": Member(
+        with_kinds=("bonded length", "bonded length ratio"), without_kinds=_NOT_ONE_BONDED_PIECE
+    ),
+    "limit, sheet force": Member(
+        (STEEL, STIRRUPS, AXIAL_LOAD), with_kinds=("bonded length", "length"), without_kinds=_NOT_ONE_BONDED_PIECE
+    ),
+    "limit, strengthened beam": Member(
+        (AXIAL_LOAD, WALL, MASONRY), wrong_results=(_FRP_SHARE, "cracking load"), with_kinds=("FRP thickness",)
+    ),
+    "limit, masonry wall": Member((WALL_STEEL, FRP), wrong_results=_AXIAL),
+    "limit, concrete wall": Member((MASONRY, FRP, FIBRES), wrong_results=_AXIAL, without_kinds=("prestress",)),
 }
 """By the family that an entry states."""
 
@@ -82,6 +111,12 @@ def mismatches(member: Member, safe_side: SafeSide | None, matcher: Matcher) -> 
     if member.needs_steel and not _column_showing(STEEL, matcher):
         remedy = setting("kinds", {"COLUMN": "yield stress"})
         found.append(NoColumnError(f"no column for {STEEL_SYMBOL}, to show {STEEL} ({remedy})"))
+    if member.with_kinds and not _column_of(member.with_kinds, matcher):
+        found.append(NoColumnError(f'no column of the kind "{member.with_kinds[0]}"'))
+    if header := _column_of(member.without_kinds, matcher):
+        found.append(
+            InputError(f'"{header}" is read as the {matcher.kind(header).meaning}, which it does not allow for')
+        )
     target = matcher.target or ""
     kind = matcher.kind(target)
     if member.result and not kind.is_a(member.result):
@@ -89,7 +124,7 @@ def mismatches(member: Member, safe_side: SafeSide | None, matcher: Matcher) -> 
         meaning = kind_named(member.result).meaning
         found.append(InputError(f'it gives the {meaning}, but "{target}" is not read as that (if it is, add {remedy})'))
     is_other_side = bool(safe_side and kind.safe_side) and safe_side != kind.safe_side
-    if kind.is_a(member.wrong_result) or is_other_side:
+    if any(map(kind.is_a, member.wrong_results)) or is_other_side:
         found.append(
             InputError(
                 f'"{target}" is read as the {kind.meaning}, but the clause gives another quantity '
@@ -118,7 +153,18 @@ def _contrary_signs(member: Member, matcher: Matcher) -> list[tuple[str, str]]:
 def _column_showing(sign: str, matcher: Matcher) -> str | None:
     """A column of zeros, as for the stirrups of beams that have none, shows nothing."""
     mapped = [(header, recognise(symbol)) for symbol, header in matcher.mapping.items()]
-    for header, kind in (*mapped, *matcher.free_kinds.items()):
-        if sign in kind.shows and pd.to_numeric(matcher.table[header].astype(object), errors="coerce").fillna(0).any():
+    showing = (header for header, kind in (*mapped, *matcher.free_kinds.items()) if sign in kind.shows)
+    return _first_with_values(showing, matcher)
+
+
+def _column_of(kinds: tuple[str, ...], matcher: Matcher) -> str | None:
+    return _first_with_values(
+        (header for header, kind in matcher.free_kinds.items() if any(map(kind.is_a, kinds))), matcher
+    )
+
+
+def _first_with_values(headers: Iterable[str], matcher: Matcher) -> str | None:
+    for header in headers:
+        if pd.to_numeric(matcher.table[header].astype(object), errors="coerce").fillna(0).any():
             return header
     return None

@@ -13,6 +13,7 @@ from symfrp.data.accepting import record_accepted
 from symfrp.data.header_units import check_header_units
 from symfrp.data.history import Condition, SetAside, history_of, record, row_ranges
 from symfrp.data.kinds import check_converted_temperatures, check_stated_kinds, study_columns, with_stated_kinds
+from symfrp.data.own_limits import read_limit
 from symfrp.data.settling import rename_columns, rows_numbered, settle_units
 from symfrp.data.shaping import add_column, defined_header, is_on_levels, rows_that_meet, single_conditions
 from symfrp.errors import InputError, counted, listed, quoted, setting
@@ -33,6 +34,9 @@ class Cleaning:
     accept: Sequence[str] = ()
     replicates: Sequence[str] = ()
     group: str | None = None
+    screen: bool = False
+    limit: Sequence[str] = ()
+    weight: str | None = None
 
 
 class Cleaned(NamedTuple):
@@ -90,10 +94,13 @@ def apply_cleaning(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
     state = _with_kinds(state, cleaning)
 
     excluded = tuple(map(state.header, cleaning.exclude))
-    require_columns(state.table, excluded)
+    weight = state.header(cleaning.weight) if cleaning.weight else None
+    require_columns(state.table, [*excluded, *filter(None, [weight])])
     cleaned = _retyped(state.table)
     replicates = table[rows_numbered(table, ",".join(cleaning.replicates), "replicates")]
     record(cleaned, excluded=excluded, replicates=frozenset(row_labels(replicates)))
+    limits = tuple(read_limit(cleaned, text, state.aliases) for text in cleaning.limit)
+    record(cleaned, screen=cleaning.screen, limits=limits, weight=weight)
     record_accepted(cleaned, table, cleaning.accept, state.header)
     check_header_units(cleaned)
     check_stated_kinds(cleaned)

@@ -38,6 +38,14 @@ class Condition:
     """The header, for a condition on a category's level."""
 
 
+class OwnLimit(NamedTuple):
+    """A limit that the user typed: `small` can never exceed `large`."""
+
+    text: str
+    small: ColumnFormula
+    large: ColumnFormula
+
+
 @dataclass(frozen=True)
 class History:
     """Rows are numbered as in the file."""
@@ -54,6 +62,11 @@ class History:
     """By header, the rows whose odd values the user says are right."""
     replicates: frozenset[Any] = frozenset()
     """Rows that count as tests of their own, though they repeat another."""
+    screen: bool = False
+    """Whether the user asks to set aside the tests that screening doubts."""
+    limits: tuple[OwnLimit, ...] = ()
+    weight: str | None = None
+    """The header of the column of weights."""
     hidden_rows: tuple[int, ...] = ()
     """Until the user says whether they count."""
     struck_rows: tuple[int, ...] = ()

@@ -61,18 +61,20 @@ def assign_roles(
     is_for_fit: bool = True,
 ) -> Roles:
     """With no `inputs`, a fit gets every column that qualifies."""
-    excluded = history_of(table).excluded
+    excluded, weight = history_of(table).excluded, history_of(table).weight
     named = [
         header for header in (target, group, *inputs, *categorical, None if impute == "mean" else impute) if header
     ]
     if both := [header for header in named if header in excluded]:
         raise InputError(f'"{both[0]}" is excluded, so it can have no role.')
+    if weight in named:
+        raise InputError(f'"{weight}" gives the weights, so it can have no other role.')
     require_columns(table, named)
     if clash := [header for header in (target, group) if header in inputs] + [target] * bool(
         target and target == group
     ):
         raise InputError(f'"{clash[0]}" can be only one of the target, the group and an input.')
-    others = [header for header in table.columns if header not in (target, group, *inputs, *excluded)]
+    others = [header for header in table.columns if header not in (target, group, weight, *inputs, *excluded)]
     table = with_kinds(table, settled_kinds(table, target))
     studies = [] if group else study_columns(table)
     candidates = [header for header in studies if header in others and table[header].nunique() > 1]

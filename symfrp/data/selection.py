@@ -30,6 +30,7 @@ from symfrp.data.history import SetAside, history_of
 from symfrp.data.imputing import Imputer
 from symfrp.data.roles import Roles, assign_roles, is_property
 from symfrp.data.test_data import Copy, TestData
+from symfrp.data.weights import weights_in
 from symfrp.errors import InputError, counted, listed, setting
 from symfrp.glossary import with_kinds
 
@@ -78,7 +79,11 @@ def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> Test
     return replace(
         wider,
         findings=(
-            *(each for each in tests.findings if each.outcome == "done" and each not in wider.findings),
+            *(
+                each
+                for each in tests.findings
+                if each.outcome == "done" and not each.is_screened and each not in wider.findings
+            ),
             *wider.findings,
         ),
     )
@@ -126,12 +131,15 @@ class _Selector:
         within = None if roles.impute in (None, "mean") else levels_in(self.table[roles.impute])[kept]
         imputer = Imputer(tuple(filled), within) if filled else None
         twice = [SetAside(tuple(copy.row for copy in copies), "listed twice")] if copies else []
+        studies = rows[roles.study].to_numpy(dtype=object) if roles.study else None
         tests = TestData(
             inputs=imputer.fill(rows[headers]) if imputer else rows[headers],
             unfilled=rows[headers],
             imputer=imputer,
             target=rows[roles.target] if roles.target else pd.Series(np.nan, rows.index),
-            studies=rows[roles.study].to_numpy(dtype=object) if roles.study else None,
+            studies=studies,
+            citations=studies,
+            weights=self._weights(kept),
             folds=rows[roles.fold].to_numpy(dtype=object) if roles.fold else None,
             rows=self.labels[kept].tolist(),
             table=self.table[kept],
@@ -148,6 +156,14 @@ class _Selector:
         self._survey(tests, standard[kept].reset_index(drop=True))
         self._check_kinds(rows[by_name([*self.chosen, *filter(None, [roles.target])])], tests.rows)
         return replace(tests, findings=tuple(self.findings))
+
+    def _weights(self, kept: np.ndarray) -> np.ndarray | None:
+        try:
+            return weights_in(self.table[kept])
+        except InputError as error:
+            weights = pd.Series(_loosely(self.table[self.history.weight], False))
+            self._refuse(str(error), str(self.history.weight), self.labels[kept & ~(weights > 0).to_numpy()])
+            return None
 
     def _refuse(self, text: str, header: str = "", rows: Iterable[Any] = ()) -> None:
         self.findings.append(Finding("refused", text, header, tuple(rows)))
@@ -263,7 +279,7 @@ class _Selector:
         result = roles.target or max(numeric, key=lambda header: numeric[header].nunique(), default=None)
         if result is None or not complete.any():
             return [], []
-        taken = {*headers, result, roles.study, roles.fold}
+        taken = {*headers, result, roles.study, roles.fold, self.history.weight}
         others = [header for header in self.table if header not in taken and is_property(self.table[header])]
         studies, folds = (cells[header].to_numpy() if header else None for header in (roles.study, roles.fold))
         inputs = cells[[header for header in headers if header != result]]

@@ -10,6 +10,7 @@ from symfrp.data.audit.findings import Finding
 from symfrp.data.history import Condition, SetAside, history_of, row_ranges
 from symfrp.data.imputing import Imputer
 from symfrp.data.roles import Roles
+from symfrp.data.screened import Screening
 from symfrp.errors import counted, listed, quoted
 from symfrp.glossary import Kind, column_kind
 
@@ -38,6 +39,11 @@ class TestData:
     imputer: Imputer | None
     target: pd.Series
     studies: np.ndarray | None
+    """Studies that list the same series count as one, and share a name here, such as "Bentz + Massam"."""
+    citations: np.ndarray | None
+    """Each test's study, as the table names it."""
+    weights: np.ndarray | None
+    """For the fits alone."""
     folds: np.ndarray | None
     rows: list[Any]
     """Each test's row in the file."""
@@ -61,6 +67,9 @@ class TestData:
     """Of the audit."""
     offered: tuple[pd.DataFrame, Roles] | None = None
     """The whole table and the roles of its columns, for choosing again."""
+    screening: Screening | None = None
+    unscreened: "TestData | None" = None
+    """The tests before the screen set any aside, if it was asked for."""
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -85,8 +94,14 @@ class TestData:
 
     @property
     def remarks(self) -> list[str]:
-        """What the audit listed, and left for the engineer to judge."""
-        return [each.text for each in self.findings if each.outcome == "listed"]
+        """What the audit listed for the engineer to judge, apart from the findings on single studies."""
+        return [each.text for each in self.findings if each.outcome == "listed" and not each.study]
+
+    @property
+    def for_fit(self) -> dict[str, np.ndarray]:
+        """The studies and the weights, where there are any, as the keywords of an estimator's `fit`."""
+        keywords = {"groups": self.studies, "sample_weight": self.weights}
+        return {name: values for name, values in keywords.items() if values is not None}
 
     def with_gaps(self, columns: pd.DataFrame) -> pd.DataFrame:
         """These columns of the tests with each imputed cell empty again, so that every fold fills it for itself."""
@@ -105,6 +120,8 @@ class TestData:
             imputer=self.imputer and self.imputer.keeping(kept),
             target=self.target[kept].reset_index(drop=True),
             studies=None if self.studies is None else self.studies[kept],
+            citations=None if self.citations is None else self.citations[kept],
+            weights=None if self.weights is None else self.weights[kept],
             folds=None if self.folds is None else self.folds[kept],
             rows=rows[kept].tolist(),
             table=self.table[kept],

@@ -1,14 +1,19 @@
 """Sizes that no member can have together, such as an effective depth over the total depth. Kinds decide, not names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from symfrp.algebra.expression import Expr, Name, call, rescaled
+from symfrp.columns import unit_of
 from symfrp.equation.content import EquationContent
 from symfrp.equation.kinds import kind_of
 from symfrp.equation.parts import Variable
 from symfrp.errors import InputError
+from symfrp.glossary import column_kind
 from symfrp.units import conversion
 
 _ROUNDING = 1e-4
@@ -57,27 +62,56 @@ class SizeLimit(NamedTuple):
         """Mark the rows in which the part is too large. `values` is by symbol; an empty cell breaks nothing."""
         return values[self.part.symbol] > self.factor * values[self.whole.symbol] * (1 + _ROUNDING)
 
+    def excess_in(self, cells: pd.DataFrame) -> np.ndarray:
+        """Give the part over the most that it can be, for each row of a table of numbers. NaN where a size is missing."""
+        part, whole = (cells[each.header].to_numpy() for each in (self.part, self.whole))
+        return part / np.where(whole > 0, self.factor * whole * (1 + _ROUNDING), np.nan)
+
+    @property
+    def condition(self) -> Expr:
+        """The limit as a formula that is true or false, with the allowance for rounding."""
+        return call("le", Name(self.part.symbol), rescaled(Name(self.whole.symbol), self.factor * (1 + _ROUNDING)))
+
+    @property
+    def text(self) -> str:
+        """The limit in words."""
+        return f"{self.part.header} is at most {'half of ' * (self.share < 1)}{self.whole.header}"
+
+    @property
+    def flag(self) -> str:
+        """What is wrong with a row that breaks it."""
+        return (
+            f"impossible geometry: {self.part.header} is more than {'half of ' * (self.share < 1)}{self.whole.header}"
+        )
+
 
 def size_limits(equation: EquationContent) -> list[SizeLimit]:
-    """List the limits between the equation's inputs.
+    """List the limits between the equation's inputs. One is left out if the valid ranges show that a test broke it."""
+    return [each for each in _limits_among(equation.inputs) if not _is_broken_by_ranges(each)]
 
-    A kind may be a guess. So a limit is left out where two inputs have its kind, where a unit is not stated, or where
-    the valid ranges show that a test broke it.
-    """
+
+def table_size_limits(table: pd.DataFrame, headers: Iterable[str]) -> list[SizeLimit]:
+    """List the limits between these columns of a table."""
+    columns = [
+        Variable(symbol=f"x{place}", header=header, unit=unit_of(table, header), kind=column_kind(table, header).name)
+        for place, header in enumerate(headers)
+    ]
+    return _limits_among(columns)
+
+
+def _limits_among(variables: Iterable[Variable]) -> list[SizeLimit]:
+    """A kind may be a guess. So a limit is left out where two variables have its kind, or where a unit is not stated."""
     by_kind: dict[str, list[Variable]] = {}
-    for each in equation.inputs:
+    for each in variables:
         by_kind.setdefault(kind_of(each).name, []).append(each)
     limits = []
     for rule in _RULES:
         match by_kind.get(rule.part), by_kind.get(rule.whole):
             case [part], [whole] if part.unit and whole.unit and (not rule.beside or rule.beside in by_kind):
-                try:
-                    limits.append(
-                        SizeLimit(part, whole, rule.share, rule.share * conversion(whole.unit, part.unit).factor)
-                    )
-                except InputError:
-                    continue
-    return [each for each in limits if not _is_broken_by_ranges(each)]
+                with suppress(InputError):
+                    factor = rule.share * conversion(whole.unit, part.unit).factor
+                    limits.append(SizeLimit(part, whole, rule.share, factor))
+    return limits
 
 
 def _is_broken_by_ranges(limit: SizeLimit) -> bool:

@@ -13,12 +13,19 @@ _SHIPPED = _PACKAGE / "equations" if (_PACKAGE / "equations").is_dir() else _PAC
 
 def catalogue_files() -> dict[str, Path]:
     """Each entry's file, by name. A file in the folder SYMFRP_EQUATIONS replaces a shipped one of the same name."""
-    folders = [_SHIPPED]
-    if own := os.environ.get("SYMFRP_EQUATIONS"):
-        if not Path(own).is_dir():
-            raise InputError(f"SYMFRP_EQUATIONS names {own}, which is not a folder.")
-        folders.append(Path(own))
-    return {file.stem: file for folder in folders for file in sorted(folder.glob("*.toml"))}
+    return _files_in(_SHIPPED) | possible_limit_files()
+
+
+def possible_limit_files() -> dict[str, Path]:
+    """Give the files that may hold a limit of mechanics, so that screening need not read every clause."""
+    own = os.environ.get("SYMFRP_EQUATIONS")
+    if own and not Path(own).is_dir():
+        raise InputError(f"SYMFRP_EQUATIONS names {own}, which is not a folder.")
+    return _files_in(_SHIPPED / "limits") | (_files_in(Path(own)) if own else {})
+
+
+def _files_in(folder: Path) -> dict[str, Path]:
+    return {file.stem: file for file in sorted(folder.glob("*.toml"))}
 
 
 def locate(name: PathLike) -> Path:

@@ -15,6 +15,7 @@ from symfrp.algebra.printers import as_text, number_text
 from symfrp.equation.binding import as_table, read_inputs
 from symfrp.equation.content import EquationContent, Kind
 from symfrp.equation.far_points import FAR, positions
+from symfrp.equation.geometry import size_limits
 from symfrp.equation.labels import as_display_math
 from symfrp.equation.limits import printed_ends
 from symfrp.equation.locating import locate
@@ -177,6 +178,18 @@ class Equation(EquationContent):
         return tuple(map(checked_condition, self.scope))
 
     @cached_property
+    def checked_conditions(self) -> tuple[Expr, ...]:
+        """All that a calculator checks besides the ranges: `checked_scope`, and then that the geometry is possible.
+
+        Examples
+        --------
+        >>> from symfrp.algebra.printers import as_text
+        >>> as_text(Equation.load("csa-s806-12-shear").checked_conditions[-1])
+        'd <= 1.0001 * h'
+        """
+        return (*self.checked_scope, *(limit.condition for limit in size_limits(self)))
+
+    @cached_property
     def compact_steps(self) -> dict[str, Expr]:
         """Its formulas at their shortest, by symbol: a step that is used once is put in, and constants are gathered."""
         steps = {step.symbol: step.formula for step in self.steps if isinstance(step, Step)}
@@ -281,7 +294,11 @@ class Equation(EquationContent):
         ['', 'b (mm) is above 50']
         """
         flags, region = self.range_flags(table), self.origin.tested_region
-        if region is None or not (places := positions(self, self.evaluate(table))):
+        values = self.evaluate(table)
+        for limit in size_limits(self):
+            for row in np.flatnonzero(limit.is_broken(values)):
+                flags[row] = "; ".join(filter(None, [flags[row], limit.flag]))
+        if region is None or not (places := positions(self, values)):
             return flags
         return [flag or (FAR if is_far else "") for flag, is_far in zip(flags, region.is_far(places), strict=True)]
 

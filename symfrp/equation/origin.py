@@ -83,6 +83,8 @@ class Origin(_Record):
     status: str | None = None
     """How far it was verified."""
     family: str = ""
+    limit: Literal["upper", "lower"] | None = None
+    """For a limit of mechanics, the side from which it bounds the results."""
     fit: Fit | None = None
     calibration: Margin | None = None
     seen: SeenTests | None = None
@@ -101,6 +103,7 @@ def read_origin(provenance: Mapping[str, Any]) -> Origin:
             **{key: str(provenance[key]) for key in ("status", "family") if key in provenance},
             **{key: provenance[key] for key in ("seen", "conversion_steps") if key in provenance},
             REGION: provenance.get(REGION),
+            "limit": provenance.get("limit") if provenance.get("limit") in ("upper", "lower") else None,
             "fit": provenance if provenance.keys() >= {"method", "data_sha256"} else None,
             "calibration": margin if isinstance(margin, Mapping) and "characteristic" in margin else None,
         })  # fmt: skip

@@ -11,6 +11,7 @@ from symfrp.algebra.expression import Name, rescaled
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_excel, as_text
 from symfrp.equation import Equation, Lookup, Parameter, Variable
+from symfrp.equation.geometry import size_limits
 from symfrp.equation.margin_side import side_statement
 from symfrp.equation.parts import UNBOUNDED
 from symfrp.equation.symbols import Role, SymbolRow, symbol_table
@@ -153,11 +154,14 @@ class _Calculator:
             self._wrap(self._next_row(), _NAME, f"{side_statement(side)} {about}" if side else about)
 
     def _lay_out_scope(self) -> int:
-        if self.equation.scope:
+        sizes = size_limits(self.equation)
+        if self.equation.scope or sizes:
             self._heading(["Scope"])
         first = self.row + 1
         for condition in self.equation.scope:
             self.sheet.put(self._next_row(), _NAME, as_text(condition, readable_names(self.equation)))
+        for limit in sizes:
+            self.sheet.put(self._next_row(), _NAME, limit.text)
         return first
 
     def _write_levels(self, category: Variable) -> None:
@@ -206,7 +210,7 @@ class _Calculator:
             least, greatest = checked_ends(each.range)
             holds = bool(each.levels) or least <= value <= greatest
             self._write_check(row, is_inside(each, cells[each.symbol], self.anchors), holds)
-        for row, condition in enumerate(equation.checked_scope, scope_row):
+        for row, condition in enumerate(equation.checked_conditions, scope_row):
             self._write_check(row, as_excel(condition, cells), bool(evaluate(condition, values) == 1))
 
         result = equation.result

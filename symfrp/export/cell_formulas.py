@@ -79,7 +79,7 @@ def range_flag(equation: Equation, cells: dict[str, str], anchors: Anchors) -> s
         if each.symbol in cells:
             inside = is_inside(each, cells[each.symbol], anchors)
             tests.append(inside if each in equation.inputs else f"OR(ISBLANK({cells[each.symbol]}),{inside})")
-    tests += [as_excel(condition, cells) for condition in equation.checked_scope]
+    tests += [as_excel(condition, cells) for condition in equation.checked_conditions]
     if_inside = f'"{INSIDE}"'
     if near := is_near(equation, cells):
         if_inside = f'IF(IFERROR({near},FALSE),{if_inside},"{FAR_FROM_TESTS}")'

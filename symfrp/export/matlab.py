@@ -165,7 +165,7 @@ def _range_check(equation: Equation, arguments: Arguments, names: Mapping[str, s
         elif beyond := _beyond(variable, variable.range, names):
             checks.append(f"~({' | '.join(beyond)})")
     lines = ["in_range = ~isnan(result);", *(f"in_range = in_range & {check};" for check in checks)]
-    for condition in equation.checked_scope:
+    for condition in equation.checked_conditions:
         parts, formula = _formula(condition, names)
         lines += [*comment(as_text(condition), "%"), *parts, f"in_range = in_range & {formula} == 1;"]
     return lines

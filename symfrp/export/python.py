@@ -179,7 +179,7 @@ def _body(equation: Equation) -> list[str]:
     if numeric := [names[each.symbol] for each in given]:
         lines.append(f"result = np.where({' | '.join(f'np.isnan({name})' for name in numeric)}, np.nan, result)")
     lines.append("inside = np.ones(len(result), dtype=bool)")
-    lines += [f"inside &= {as_python(condition, names)} == 1" for condition in equation.checked_scope]
+    lines += [f"inside &= {as_python(condition, names)} == 1" for condition in equation.checked_conditions]
     return [*lines, "return result, inside"]
 
 
@@ -189,7 +189,7 @@ def _ends(ends: tuple[float, float]) -> str:
 
 
 def _helpers(equation: Equation) -> list[str]:
-    formulas = [*(step.formula for step in equation.steps if isinstance(step, Step)), *equation.checked_scope]
+    formulas = [*(step.formula for step in equation.steps if isinstance(step, Step)), *equation.checked_conditions]
     used = {node.operator for formula in formulas for node in walk(formula) if isinstance(node, Call)}
     return ["_finite", *sorted({PYTHON_HELPERS[operator] for operator in used & PYTHON_HELPERS.keys()})]
 

@@ -27,15 +27,20 @@ def rounded_text(value: float, number_format: str) -> str:
 def tables_to_excel(tables: Mapping[str, pd.DataFrame], path: PathLike) -> None:
     """One sheet a table that has rows."""
     with Book(path) as book:
-        for name, frame in tables.items():
-            if frame.empty:
-                continue
-            sheet = book.sheet(name)
-            sheet.put_row(0, list(frame.columns), "head")
-            for column, (header, cells) in enumerate(frame.items()):
-                for row, cell in enumerate(cells, start=1):
-                    sheet.put(row, column, cell)
-                is_text = not pd.api.types.is_numeric_dtype(cells)
-                widest = max(len(header), int(cells.astype(str).str.len().fillna(0).max()) if is_text else 9)
-                sheet.worksheet.set_column(column, column, min(widest + 2, 120))
-            sheet.worksheet.freeze_panes(1, 1)
+        write_tables(tables, book)
+
+
+def write_tables(tables: Mapping[str, pd.DataFrame], book: Book) -> None:
+    """Add a sheet to the book for each table that has rows."""
+    for name, frame in tables.items():
+        if frame.empty:
+            continue
+        sheet = book.sheet(name)
+        sheet.put_row(0, list(frame.columns), "head")
+        for column, (header, cells) in enumerate(frame.items()):
+            for row, cell in enumerate(cells, start=1):
+                sheet.put(row, column, cell)
+            is_text = not pd.api.types.is_numeric_dtype(cells)
+            widest = max(len(header), int(cells.astype(str).str.len().fillna(0).max()) if is_text else 9)
+            sheet.worksheet.set_column(column, column, min(widest + 2, 120))
+        sheet.worksheet.freeze_panes(1, 1)

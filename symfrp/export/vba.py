@@ -179,7 +179,7 @@ class _Module:
             self.work.append("If Not listed Then inside = False")
         for variable in self.arguments.every:
             self.work += [f"If {fault} Then inside = False" for fault in self._beyond(variable, variable.range)]
-        for condition in self.equation.checked_scope:
+        for condition in self.equation.checked_conditions:
             self.work += _comment(as_text(condition))
             formula = self._formula(condition)
             self.work.append(f"If Not Holds({formula}) Then inside = False")

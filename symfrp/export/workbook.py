@@ -29,6 +29,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "text input": {"num_format": "@", "bg_color": "#FFF8DC", "border": 1, "border_color": "#BBBBBB"},
     "result": {"bold": True, "bg_color": "#E3F1E3", "border": 1},
     "warning": {"bold": True, "font_color": "#B00020"},
+    "doubt": {"bg_color": "#FFE0B2"},
     "wrapped": {"text_wrap": True, "valign": "top", "align": "left"},
     "decimals": {"num_format": "0.000"},
 }

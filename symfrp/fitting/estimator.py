@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 from threadpoolctl import threadpool_limits
 
 from symfrp.algebra.naming import safe_symbol
@@ -169,6 +169,11 @@ def _as_target(y: Any, table: pd.DataFrame) -> pd.Series:
         return target
     # pandas names 2 * table["x"] after its column, and that name is the input's.
     return target.rename(safe_symbol("y", table.columns))
+
+
+def accepted_keywords(model: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Keep those keywords that have a value, and that the model's `fit` takes."""
+    return {name: value for name, value in keywords.items() if value is not None and has_fit_parameter(model, name)}
 
 
 def _as_weights(sample_weight: Any, count: int) -> np.ndarray:

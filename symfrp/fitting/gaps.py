@@ -1,7 +1,6 @@
 """Inputs with empty cells. A test is lost to one only if the equation needs that input."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,12 +22,14 @@ def idle_inputs(fitted: EquationRegressor, incomplete: list[str]) -> list[str]:
     return [] if is_all_idle else [each.header for each in idle if each.header in incomplete]
 
 
-def fit_around_gaps(model: EquationRegressor, inputs: pd.DataFrame, target: pd.Series, studies: Any) -> None:
+def fit_around_gaps(
+    model: EquationRegressor, inputs: pd.DataFrame, target: pd.Series, keywords: Mapping[str, np.ndarray]
+) -> None:
     """Fit to the complete rows; and if that leaves inputs idle, again without them, to the rows that this wins back."""
 
     def fit(columns: pd.DataFrame) -> np.ndarray:
         rows = columns.notna().all(axis=1).to_numpy()
-        model.fit(columns[rows], target[rows], groups=None if studies is None else studies[rows])
+        model.fit(columns[rows], target[rows], **{name: values[rows] for name, values in keywords.items()})
         return rows
 
     complete = fit(inputs)

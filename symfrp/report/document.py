@@ -49,14 +49,17 @@ class Table(Block):
     """By default three decimals, or three figures for the very large or small."""
     main_rows: Sequence[bool] | None = None
     """The rows that the summary keeps; by default, all."""
+    detail_columns: Sequence[str] = ()
+    """The columns that the summary leaves out."""
     caption: str = ""
     """A paper numbers it. The terminal leaves it out."""
     widths: Sequence[float] = ()
     """On paper, in centimetres; by default they follow the text."""
 
     def brief(self) -> "Table":
-        """With its main rows alone."""
-        return self if self.main_rows is None else replace(self, frame=self.frame[list(self.main_rows)], main_rows=None)
+        """With its main rows and columns alone."""
+        rows = self.frame if self.main_rows is None else self.frame[list(self.main_rows)]
+        return replace(self, frame=rows.drop(columns=list(self.detail_columns)), main_rows=None, detail_columns=())
 
     @property
     def heads(self) -> list[str]:

@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from symfrp.algebra.printers import as_javascript
 from symfrp.equation import Equation, Lookup, Step
+from symfrp.equation.geometry import size_limits
 from symfrp.equation.labels import latex_labels, step_latex
 from symfrp.equation.shown import as_shown
 from symfrp.equation.symbols import measured_steps, symbol_table
@@ -59,13 +60,16 @@ def calculator_parts(equation: Equation) -> dict[str, Any]:
         value = _looked_up(equation, step, names) if isinstance(step, Lookup) else as_javascript(step.formula, names)
         lines.append(f"{names[step.symbol]} = finite({value});")
     scope = ", ".join(as_javascript(each, names) for each in equation.checked_scope)
+    limits = size_limits(equation)
+    sizes = ", ".join(as_javascript(each.condition, names) for each in limits)
     return {
+        "impossible": [f"{each.flag[0].upper()}{each.flag[1:]}." for each in limits],
         "limits": {
             each.symbol: [end if math.isfinite(end) else "" for end in checked_ends(each.range)]
             for each in equation.inputs
         },
         "captions": {each.symbol: header_with_unit(each) for each in (equation.result, *equation.inputs)},
-        "script": Markup("\n  ".join([*lines, f"return [{names[equation.result.symbol]}, [{scope}]];"])),
+        "script": Markup("\n  ".join([*lines, f"return [{names[equation.result.symbol]}, [{scope}], [{sizes}]];"])),
     }
 
 

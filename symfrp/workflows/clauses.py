@@ -102,7 +102,7 @@ def find_clauses(
     A mapping of one of the `subjects_symbols` reaches only the formulas that have that symbol too. It would otherwise
     keep them from finding that column under a symbol of their own.
     """
-    entries = catalogue() if names is None else {}
+    entries = {name: each for name, each in catalogue().items() if not each.origin.limit} if names is None else {}
     for number, given in enumerate(names or (), start=1):
         equation = typed_equation(given, tests) if is_typed(given) else as_equation(given)
         labels = _labels(given, number)

@@ -69,7 +69,8 @@ def _resampled(equation: Equation, tests: TestData, seed: int) -> tuple[pd.DataF
     constants, roots = fitted_constants(equation)
     if len(constants) > _MOST_CONSTANTS:
         return pd.DataFrame(), pd.DataFrame()
-    sample = make_sample(tests.inputs, tests.target, tests.studies, np.ones(len(tests.target)))
+    weights = np.ones(len(tests.target)) if tests.weights is None else tests.weights
+    sample = make_sample(tests.inputs, tests.target, tests.studies, weights)
     given = given_steps(sample, equation, sample.result.symbol)
     own = sample.equation(given.steps, given.parameters)
     places = {(each.step, each.path) for each in roots}  # a renamed column has another symbol in the sample
@@ -135,7 +136,7 @@ def _worst_tests(tests: TestData, held_out: np.ndarray) -> pd.DataFrame:
     labels = [header for header, kind in tests.kinds.items() if header in tests.left_out and kind.is_a("test label")]
     columns = {
         "row": tests.rows,
-        **({} if tests.studies is None else {"study": tests.studies}),
+        **({} if tests.studies is None else {"study": tests.citations}),
         **({"specimen": tests.table[labels[-1]].map(_label).to_numpy()} if labels else {}),
         "test": measured,
         "predicted": held_out,

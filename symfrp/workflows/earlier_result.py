@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 from symfrp.errors import InputError
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.settings import TESTS, JobSpec, Reading
+from symfrp.workflows.settings import TESTS, JobSpec, Reading, Screened
 from symfrp.workflows.spec import option
 from symfrp.workflows.study_file import load_study
 
@@ -43,7 +43,7 @@ def with_earlier_tests(
         if "file" not in given:
             raise InputError("Give the tests too. Only a derivation, or the folder of one from a file, has its own.")
         return checked(given)
-    names = [name for name in (*Reading.model_fields, *_ROLES) if name in kind.model_fields]
+    names = [name for name in (*Reading.model_fields, *Screened.model_fields, *_ROLES) if name in kind.model_fields]
     inherited = {name: getattr(earlier, name) for name in names}
     own = checked({**inherited, **given})
     return own.model_copy(update={name: _joined(inherited[name], getattr(own, name)) for name in names})

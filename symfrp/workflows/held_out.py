@@ -96,7 +96,7 @@ def _is_its_whole_table(equation: Equation, tests: TestData, mapping: Mapping[st
     except InputError:
         return False
     rows = columns.notna().all(axis=1).to_numpy()
-    target, studies = columns.pop(columns.columns[-1])[rows], None if tests.studies is None else tests.studies[rows]
+    target, studies = columns.pop(columns.columns[-1])[rows], None if tests.citations is None else tests.citations[rows]
     sample = make_sample(columns[rows], target, studies, np.ones(rows.sum()))
     return equation.origin.fit is not None and sample.fingerprint == equation.origin.fit.data_sha256
 
@@ -114,7 +114,12 @@ def _derived_again(
     target = columns.pop(result.header)
     folds = _same_folds(equation, own, columns)
     context.listener.begin("Predicting held-out studies", len(set(folds)))
-    how = {"imputer": own.imputer, "n_jobs": context.workers, "on_fold": context.listener.advance}
+    how = {
+        "imputer": own.imputer,
+        "weights": own.weights,
+        "n_jobs": context.workers,
+        "on_fold": context.listener.advance,
+    }
     again = cross_predict(recorded_model(equation), own.with_gaps(columns), target, folds, own.studies, **how)
     ratios = np.full(len(rows), np.nan)
     with np.errstate(all="ignore"):

@@ -14,7 +14,13 @@ from symfrp.workflows.given_equations import as_equation
 def catalogue_document() -> Document:
     """Every entry, by family."""
     rows = [
-        (each.origin.family, name, each.kind, each.origin.status or "not stated") for name, each in catalogue().items()
+        (
+            each.origin.family,
+            name,
+            f"{each.origin.limit} limit" if each.origin.limit else each.kind,
+            each.origin.status or "not stated",
+        )
+        for name, each in catalogue().items()
     ]
     table = pd.DataFrame(sorted(rows, key=lambda row: row[0].casefold()), columns=["Family", "Name", "Kind", "Status"])
     return Document("The catalogue", [Section("", [Table(table), Text(STATUS_NOTE)])])

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from symfrp.data import TestData
+from symfrp.data.history import history_of
 from symfrp.equation import Equation
 from symfrp.errors import as_option, reworded
 from symfrp.export import to_excel
@@ -45,7 +46,7 @@ def records(table: pd.DataFrame) -> Any:
 
 def tests_table(tests: TestData) -> pd.DataFrame:
     """The study, the inputs and the result of each test."""
-    studies = {tests.group: tests.studies} if tests.group else {}
+    studies = {tests.group: tests.citations} if tests.group else {}
     return pd.DataFrame({**studies, **dict(tests.inputs.items()), tests.target.name: tests.target})
 
 
@@ -61,6 +62,8 @@ def account_for_tests(tests: TestData) -> dict[str, Any]:
         "studies": None if tests.studies is None else len(set(tests.studies)),
         "dropped_rows": [{"row": row, "empty": columns} for row, columns in tests.dropped.items()],
         "rows_set_aside": [each._asdict() for each in tests.set_aside],
+        "screen": tests.screening is not None and tests.screening.is_applied,
+        "weight": history_of(tests.table).weight,
         "audit": [{"outcome": each.outcome, "text": each.text} for each in tests.findings],
     }
 

@@ -49,11 +49,14 @@ class Score:
 
 def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
     """The table's own folds, or drawn ones. Studies that share a test share a fold."""
+    study_of = {} if tests.studies is None else dict(zip(tests.citations, tests.studies, strict=True))  # type: ignore[arg-type]
     return make_folds(
         tests.inputs,
         tests.target.to_numpy(),
         tests.studies,
-        joined=[(copy.kept_study, copy.study) for copy in (*tests.copies, *tests.replicates)],
+        joined=[
+            (study_of.get(copy.kept_study), study_of.get(copy.study)) for copy in (*tests.copies, *tests.replicates)
+        ],
         supplied=tests.folds,
         n_folds=n_folds or DEFAULT_FOLDS,
         seed=seed,

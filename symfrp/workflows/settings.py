@@ -63,7 +63,17 @@ class Grouped(Spec):
     group: str | None = option(None, "COL", "The column that names the study.", "data")
 
 
-class Categories(Grouped):
+class Screened(Spec):
+    """Which tests are trusted, and how far."""
+
+    screen: bool = option(
+        False, "", "Set aside series that are listed again, and tests beyond an upper limit of mechanics.", "data"
+    )
+    limit: list[str] = option([], "CONDITION", 'A limit of your own, as in "V <= 0.3 * fc * b * d".', "data")
+    weight: str | None = option(None, "COL", "How far each test counts in a fit. Scores count all alike.", "data")
+
+
+class Categories(Screened, Grouped):
     """Which columns of numbers are not quantities."""
 
     categorical: list[str] = option([], "COL", "A column of codes, to be read as a category.", "data")
@@ -93,7 +103,7 @@ class Imputing(Spec):
     impute: str | None = option(None, "mean|COL", "Fill empty inputs with means, or means within a category.", "data")
 
 
-class Scoring(Imputing, Matching, Grouped):
+class Scoring(Imputing, Matching, Screened, Grouped):
     """A job that sets predictions against tests which they have not seen."""
 
     safe_side: Literal["lower", "higher"] | None = option(

@@ -14,6 +14,7 @@ from symfrp.data.frames import plain_table
 from symfrp.data.reading import read_with_doubts
 from symfrp.datasets import DATASETS, load_every_row
 from symfrp.errors import InputError, setting
+from symfrp.screening import screened
 from symfrp.workflows.parent_kinds import parent_kinds
 from symfrp.workflows.settings import Reading
 
@@ -52,8 +53,8 @@ class Source:
         return {symbol: self.header(name) for symbol, name in columns.items()}
 
     def tests_to_fit(self, spec: Any) -> TestData:
-        """The audited tests, with each column in the role that the Spec gives it."""
-        return select(
+        """The audited and screened tests, with each column in the role that the Spec gives it."""
+        tests = select(
             self.table,
             self.header(spec.target),
             inputs=self.headers(spec.inputs),
@@ -62,6 +63,7 @@ class Source:
             impute=self.header(spec.impute),
             use_fold_column=not getattr(spec, "folds", None),
         )
+        return screened(tests)
 
 
 def read_tests(spec: Reading) -> tuple[pd.DataFrame, str]:

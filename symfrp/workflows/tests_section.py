@@ -11,6 +11,7 @@ from symfrp.errors import counted, listed, setting
 from symfrp.fitting.folds import Folds
 from symfrp.report.document import Block, Section, Table, Text, paragraphs
 from symfrp.units import is_known
+from symfrp.workflows.screening_sections import findings_blocks, screen_in_short
 
 _MOST_PAIRS, _MOST_NAMED = 10, 40
 
@@ -26,7 +27,12 @@ def tests_section(tests: TestData, folds: Folds) -> Section:
     if tests.group_was_found:
         found = f'No {setting("group")} was given; the column "{tests.group}" names the study, so it is the group.'
         blocks.append(Text(found))
-    blocks += [*paragraphs(tests.remarks), *_folds(tests, folds)]
+    blocks += [
+        *paragraphs(tests.remarks),
+        *paragraphs(screen_in_short(tests), "warning"),
+        *findings_blocks(tests),
+        *_folds(tests, folds),
+    ]
     return Section(f"Read {tests.tally()}", blocks, is_a_statement=True)
 
 

@@ -124,7 +124,7 @@ def _why_automatic(points: list[Point]) -> str:
 
 def _parity(scored: Scored) -> charts.Options:
     tests = scored.scoring.subject.tests
-    studies = [""] * len(tests.rows) if tests.studies is None else [f", {each}" for each in tests.studies]
+    studies = [""] * len(tests.rows) if tests.citations is None else [f", {each}" for each in tests.citations]
     names = [f"row {row}{study}" for row, study in zip(tests.rows, studies, strict=True)]
     some = slice(None, None, -(-len(tests.rows) // _MOST_POINTS))
     measured, predicted = tests.target.tolist()[some], scored.predicted.tolist()[some]

@@ -22,6 +22,23 @@ class Finding(NamedTuple):
     """The column that it is about, if it is about one."""
     rows: tuple[Any, ...] = ()
     """The rows that it is about, numbered as in the file."""
+    study: str = ""
+    """The study that it is about, if it is about one."""
+    about: str = ""
+    """For a table of studies: the text without the study's name or any advice."""
+    is_screened: bool = False
+    """Whether the setting `screen` acts on it."""
+    other_headers: tuple[str, ...] = ()
+    """More columns that are in doubt in those rows."""
+    is_a_doubt: bool = True
+    """Whether the values in its rows should be checked against their source."""
+
+    @classmethod
+    def on_study(
+        cls, study: str, about: str, header: str, rows: tuple[Any, ...], is_screened: bool = False
+    ) -> "Finding":
+        """Make a listed finding on one study. With an empty name, it is on all the tests."""
+        return cls("listed", f'"{study}": {about}' if study else about, header, rows, study, about, is_screened)
 
 
 def are_accepted(accepted: AcceptedValues, header: str, rows: Sequence[Any]) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The audit's findings in words, each with the option that settles it."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,14 +10,11 @@ from symfrp.columns import unit_of
 from symfrp.data.audit.findings import AcceptedValues, Finding, are_accepted
 from symfrp.data.audit.labels import Label
 from symfrp.data.audit.leaks import Leak
-from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, RoughLaw
+from symfrp.data.audit.rough_law import RoughLaw
 from symfrp.data.audit.slips import Slip, Slips, likely_unit, odd_rows, unit_of_low_results
 from symfrp.data.history import row_ranges, rows_for_option
 from symfrp.errors import counted, listed, quoted, setting
 
-_OUTLYING = 3.0
-"""In robust deviations of the studies' own mean misses."""
-_LEAST_OUTLYING = 0.1
 _MOST_NAMED = 8
 _TESTS_AN_INPUT, _FEW_STUDIES = 10, 10
 
@@ -114,10 +110,10 @@ def remarks_on(
     if law is not None and (odd := _among(rows, odd_rows(law))):
         text = f"Over five times off a rough law of the rest: row {listed(row_ranges(odd))}."
         remarks.append(Finding("listed", text, rows=odd))
-    return remarks if studies is None else remarks + _on_studies(inputs, law, studies, rows)
+    return remarks if studies is None else remarks + _on_studies(inputs, studies)
 
 
-def _on_studies(inputs: pd.DataFrame, law: RoughLaw | None, studies: np.ndarray, rows: Sequence[Any]) -> list[Finding]:
+def _on_studies(inputs: pd.DataFrame, studies: np.ndarray) -> list[Finding]:
     remarks, (codes, names) = [], pd.factorize(studies, sort=True)
     if len(names) < _FEW_STUDIES:
         remarks.append(Finding("listed", f"Only {len(names)} studies: a score on unseen ones will be loose."))
@@ -126,14 +122,6 @@ def _on_studies(inputs: pd.DataFrame, law: RoughLaw | None, studies: np.ndarray,
     if between and len(names) < len(studies):
         text = f"Varying only between studies, and so hard to tell from their errors: {quoted(between)}."
         remarks.append(Finding("listed", text))
-    if law is not None:
-        means = pd.Series(law.misses_of_the_rest).groupby(codes).mean()
-        gaps = (means - means.median()).abs().round(9)
-        far = gaps[gaps > max(_OUTLYING * MAD_TO_DEVIATION * gaps.median(), _LEAST_OUTLYING)].nlargest(_MOST_NAMED)
-        for code in far.index:
-            factor = math.exp(means[code])
-            text = f'"{names[code][:40]}" is outlying: its tests are {factor:.2f} times what a rough law of the rest gives.'
-            remarks.append(Finding("listed", text, rows=_among(rows, codes == code)))
     return remarks
 
 

@@ -21,6 +21,7 @@ from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.glossary import column_kind, kinds_of
 from symfrp.runtime.context import RunContext
+from symfrp.screening import screened
 from symfrp.workflows.calibrate.document import calibration_document
 from symfrp.workflows.calibrate.equations import calibrated_equations, worked_out_ratios
 from symfrp.workflows.calibrate.files import file_names, write_calibration
@@ -114,7 +115,7 @@ def _require_uncalibrated(equation: Equation) -> None:
 
 def _tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
     """The rows that have a result and everything that the bound equation uses."""
-    return select(
+    tests = select(
         table,
         equation.result.header,
         inputs=[each.header for each in equation.inputs],
@@ -124,6 +125,7 @@ def _tests_for(equation: Equation, table: pd.DataFrame, group: str | None, imput
         impute=impute,
         is_for_fit=False,
     )
+    return screened(tests)
 
 
 def _safe_side(

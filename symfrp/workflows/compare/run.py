@@ -135,7 +135,7 @@ def _with_appraisal(result: Comparison) -> Comparison:
     name, equation, front = (equations or ranked)[0], None, None
     if equations:
         fitted = with_workers(result.models[name], result.spec.workers)
-        fitted.fit(tests.inputs, tests.target, groups=tests.studies)
+        fitted.fit(tests.inputs, tests.target, **tests.for_fit)
         equation = with_conditions(replace(fitted.equation_, safe_side=safe_side), tests)
         front = getattr(fitted, "front_", None)
     appraisal = appraise(tests, name, result.held_out(result.headline)[name], equation, safe_side)

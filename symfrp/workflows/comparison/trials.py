@@ -125,7 +125,12 @@ def run_trials(
     entries = enter(tests, models, clauses, subject)
     entrants = {rival.label: entrant for rival, entrant in entries.items() if entrant is not None}
     known = {subject.name: subject.held_out} if subject and subject.held_out else {}
-    how: dict[str, Any] = {"imputer": tests.imputer, "store": context.store, "n_jobs": context.workers}
+    how: dict[str, Any] = {
+        "imputer": tests.imputer,
+        "weights": tests.weights,
+        "store": context.store,
+        "n_jobs": context.workers,
+    }
 
     def predict(which: Mapping[str, Entrant], under: Mapping[str, Split], **more: Any) -> Any:
         with context.on_workers():

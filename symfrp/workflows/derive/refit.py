@@ -26,7 +26,9 @@ def score_edit(
 ) -> tuple[OutOfFold, Edit]:
     """The parent's form is refitted in the same folds, so that the two differ by the edit alone."""
     parent = RefitRegressor(lineage.parent, hold=[ALL] if ALL in (model.hold or ()) else None)
-    parents = cross_predict(parent, tests.unfilled, tests.target, folds.numbers, tests.studies, imputer=tests.imputer)
+    parents = cross_predict(
+        parent, tests.unfilled, tests.target, folds.numbers, tests.studies, imputer=tests.imputer, weights=tests.weights
+    )
     predicted: np.ndarray = lineage.carried_over(refitted.predicted, parents.predicted)
     edit = beside_parent(lineage, refitted.predicted, parents.predicted, tests, folds, seed)
     return replace(refitted, predicted=predicted), edit

@@ -24,7 +24,9 @@ def with_other_seeds(model: Any, tests: TestData, seed: int, count: int, context
         return []
     every_row = np.ones(len(tests.target), dtype=bool)
     models = [clone(model).set_params(random_state=seed + 1 + number) for number in range(count)]
-    jobs = [FoldJob(each, tests.inputs, tests.target, tests.studies, every_row) for each in models]
+    jobs = [
+        FoldJob(each, tests.inputs, tests.target, tests.studies, every_row, weights=tests.weights) for each in models
+    ]
     context.listener.begin("Trying other seeds", count)
     with context.on_workers():
         fits = fit_each(jobs, context.store, context.listener.advance, context.workers)
@@ -39,6 +41,7 @@ def split_statistics(model: Any, tests: TestData, split: Split, context: RunCont
             tests.target,
             {"split": split},
             imputer=tests.imputer,
+            weights=tests.weights,
             store=context.store,
         )
     (predicted,), measured = found.held_out["split"]["model"].by_fit, tests.target.to_numpy()

@@ -23,6 +23,7 @@ from symfrp.report.document import Section, Text
 from symfrp.report.equation_sections import equation_section
 from symfrp.runtime import unused_path
 from symfrp.runtime.context import RunContext
+from symfrp.screening import screened
 from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.derive.spec import DeriveSpec
 
@@ -44,15 +45,15 @@ def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
     """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
     context.listener.begin("Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving", 1)
     with whole_or_nothing(), watched_by(context.listener.on_front):
-        model.fit(tests.inputs, tests.target, groups=tests.studies)
+        model.fit(tests.inputs, tests.target, **tests.for_fit)
         context.listener.advance()
         idle = idle_inputs(model, tests.inputs_with_gaps)
         if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):
             return tests
-        wider = without_inputs(tests, idle, "it has empty cells, and the equation does not need it")
+        wider = screened(without_inputs(tests, idle, "it has empty cells, and the equation does not need it"))
         news = f"The equation does not need {quoted(idle)}, so it is derived again from {wider.tally()}."
         context.listener.show(Section("", [Text(news, "warning")]))
-        model.fit(wider.inputs, wider.target, groups=wider.studies)
+        model.fit(wider.inputs, wider.target, **wider.for_fit)
     return wider
 
 

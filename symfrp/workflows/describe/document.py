@@ -5,8 +5,16 @@ from pathlib import Path
 
 from symfrp.errors import setting
 from symfrp.report import table_figures
-from symfrp.report.document import Document, Pictures, Section, Table, Text, paragraphs
+from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.workflows.describe.result import Description
+from symfrp.workflows.screening_sections import (
+    ROUGH_RATIO,
+    funnel_blocks,
+    limit_blocks,
+    screen_in_short,
+    series_blocks,
+    studies_blocks,
+)
 
 CAPTIONS = {
     "histograms": "Histograms.",
@@ -19,14 +27,20 @@ _MAIN_STATISTICS = 10
 
 def description_document(result: Description) -> Document:
     """The statistics, what must be settled, and the pictures."""
-    statistics = result.statistics
+    statistics, tests = result.statistics, result.tests
     others = statistics.iloc[:, [0, *range(_MAIN_STATISTICS, statistics.shape[1])]]
     tables = [Table(statistics.iloc[:, :_MAIN_STATISTICS], ".4g"), Table(others, ".4g", is_detail=True)]
     sections = [
-        Section(result.tests.tally(), [*tables, *paragraphs(result.notes)]),
+        Section(tests.tally(), [*tables, *paragraphs(result.notes)]),
         Section("What each column is", [Table(result.columns), *paragraphs(_about_kinds(result))]),
         Section("To settle before a fit", paragraphs(result.problems, "bad")),
-        Section("What could spoil a study", paragraphs(result.warnings, "warning") or [Text("Nothing was found.")]),
+        Section(
+            "What could spoil a study", paragraphs(_general_warnings(result), "warning") or [Text("Nothing was found.")]
+        ),
+        Section("The tests that are left", funnel_blocks(tests)),
+        Section("Limits of mechanics", limit_blocks(tests)),
+        Section("Series that are listed again", series_blocks(tests)),
+        Section("The studies", _studies(result)),
         Section("Figures", [Pictures(CAPTIONS)]),
     ]
     plotted = result.numbers[result.correlations.columns]
@@ -39,6 +53,19 @@ def description_document(result: Description) -> Document:
     file = result.spec.file
     title = f"The tests in {Path(file).name}" if isinstance(file, str) else "The tests"
     return Document(title, sections, {} if plotted.empty else figures)
+
+
+def _general_warnings(result: Description) -> list[str]:
+    """The findings on single studies are left to the table of studies."""
+    on_studies = {each.text for each in result.tests.findings if each.study}
+    return [*(text for text in result.warnings if text not in on_studies), *screen_in_short(result.tests)]
+
+
+def _studies(result: Description) -> list[Block]:
+    table = studies_blocks(result.studies, list(result.numbers.columns), "")
+    has_ratios = result.tests.screening is not None and len(result.tests.screening.ratios) > 0
+    has_findings = any(each.study for each in result.tests.findings)
+    return [*table, Text(ROUGH_RATIO, "aside", is_detail=not has_findings)] if table and has_ratios else table
 
 
 def _about_kinds(result: Description) -> list[str]:

@@ -8,12 +8,16 @@ import pandas as pd
 from symfrp.columns import as_number, is_category, row_labels, split_header, unit_of
 from symfrp.data import TestData
 from symfrp.data.description import statistics
+from symfrp.data.history import history_of
 from symfrp.data.roles import assign_roles
 from symfrp.data.selection import audited
 from symfrp.errors import InputError, counted, setting
 from symfrp.fitting.repeats import find_repeats
 from symfrp.runtime.context import RunContext
+from symfrp.screening import screened
+from symfrp.screening.tables import funnel, studies_table
 from symfrp.workflows.describe.document import description_document
+from symfrp.workflows.describe.doubts_workbook import find_doubts
 from symfrp.workflows.describe.files import file_names, write_description
 from symfrp.workflows.describe.result import Description
 from symfrp.workflows.describe.spec import DescribeSpec
@@ -28,8 +32,9 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
     source = Source(spec)
     table, target = source.table, source.header(spec.target)
     roles = assign_roles(table, target, group=source.header(spec.group), categorical=source.headers(spec.categorical))
-    tests = audited(table, roles)
-    rows = table[~np.isin(row_labels(table), [copy.row for copy in tests.copies])]
+    tests = screened(audited(table, roles), may_refuse=False)
+    gone = [row for lot in tests.set_aside for row in lot.rows]
+    rows = table[~pd.Index(row_labels(table)).isin(gone)]
     numeric = [header for header, column in tests.inputs.items() if not is_category(column)]
     numbers = pd.DataFrame({header: _finite_numbers(rows[header]) for header in (*numeric, *filter(None, [target]))})
     if (numbers := numbers.dropna(how="all", axis=1)).empty:
@@ -42,9 +47,10 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
     ]
     if not target:
         notes.append(
-            f"Add {setting('target')} to look for outlying studies, and for a column that gives the result away."
+            f"Add {setting('target')} to screen the tests, and to look for a column that gives the result away."
         )
-    done = [each.text for each in tests.findings if each.outcome == "done"]
+    found = [each.text for outcome in ("done", "listed") for each in tests.findings if each.outcome == outcome]
+    ratios = pd.Series(dtype=float) if tests.screening is None else tests.screening.ratios
     varying = numbers.loc[:, numbers.nunique() > 1]
     return Description(
         job=JOB,
@@ -55,15 +61,18 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
         statistics=statistics(numbers),
         correlations=varying.iloc[:, -_MOST_PLOTTED:].corr(),
         cleaned=_cleaned_table(tests),
+        funnel=funnel(tests),
+        studies=studies_table(tests, ratios, list(numbers.columns)),
+        doubts=find_doubts(source.as_read, tests, source.header),
         notes=notes,
         problems=[each.text for each in tests.findings if each.outcome == "refused"],
-        warnings=[*done, *tests.remarks, *_shared_tests(tests)],
+        warnings=[*found, *_shared_tests(tests)],
     )
 
 
 def _columns(tests: TestData, fold: str | None) -> pd.DataFrame:
     roles: dict[Any, str] = {**dict.fromkeys(tests.inputs, "input"), tests.group: "study", fold: "folds"}
-    roles[tests.target.name] = "result"
+    roles |= {history_of(tests.table).weight: "weight", tests.target.name: "result"}
     rows = [
         (header, kind.name, unit_of(tests.table, header), roles.get(header, "not used"))
         for header, kind in tests.kinds.items()
@@ -81,11 +90,12 @@ def _levels(column: pd.Series) -> str:
 
 
 def _shared_tests(tests: TestData) -> list[str]:
-    if tests.studies is None or not tests.rows:
+    """Name the studies that share single tests. Those that share a series are in the table of studies."""
+    if tests.studies is None or tests.citations is None or not tests.rows:
         return []
     cells = tests.inputs.set_axis(range(tests.inputs.shape[1]), axis=1)
     near = find_repeats(cells, tests.target.fillna(1).to_numpy(), pd.factorize(tests.studies)[0], exact=False)
-    names = [tuple(tests.studies[list(pair)]) for pair in near]
+    names = [tuple(tests.citations[list(pair)]) for pair in near]
     names += [(copy.kept_study, copy.study) for copy in tests.copies if copy.kept_study != copy.study]
     shared = pd.Series([tuple(sorted(pair)) for pair in names], dtype=object).value_counts()
     warnings = [
@@ -96,8 +106,10 @@ def _shared_tests(tests: TestData) -> list[str]:
 
 
 def _cleaned_table(tests: TestData) -> pd.DataFrame:
-    columns = {tests.group: tests.studies} if tests.group else {}
+    columns = {tests.group: tests.citations} if tests.group else {}
     columns |= {} if tests.folds is None else {"fold": tests.folds}
+    if weight := history_of(tests.table).weight:
+        columns[weight] = tests.weights
     for column in (*(column for _, column in tests.inputs.items()), *([tests.target] if tests.target.name else [])):
         header = str(column.name)
         unit = unit_of(column, header)

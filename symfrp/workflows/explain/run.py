@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import has_fit_parameter
 
 from symfrp.assess import explanation
 from symfrp.columns import is_category
@@ -13,7 +12,9 @@ from symfrp.data import TestData, select
 from symfrp.equation import Equation
 from symfrp.equation.wording import remarks
 from symfrp.errors import InputError, setting
+from symfrp.fitting.estimator import accepted_keywords
 from symfrp.runtime.context import RunContext
+from symfrp.screening import screened
 from symfrp.workflows.explain.document import explanation_document
 from symfrp.workflows.explain.files import file_names, write_explanation
 from symfrp.workflows.explain.result import Explanation
@@ -76,7 +77,7 @@ def _fitted_model(spec: ExplainSpec, source: Source) -> _Subject:
         raise InputError(f"Fitting {name} needs {setting('target')}.")
     tests = source.tests_to_fit(spec)
     model = ready_for(tests, make_model(spec.equation, spec.seed, MODELS))
-    model.fit(tests.inputs, tests.target, **({"groups": tests.studies} if has_fit_parameter(model, "groups") else {}))
+    model.fit(tests.inputs, tests.target, **accepted_keywords(model, tests.for_fit))
     return _Subject(name, model, tests, [])
 
 
@@ -95,7 +96,7 @@ def _bound_equation(spec: ExplainSpec, source: Source) -> _Subject:
         is_for_fit=False,
     )
     name = Path(spec.equation).stem if isinstance(spec.equation, str) else "the equation"
-    return _Subject(name, bound, tests, [*tests.notes, inputs_note(binding.sources), *remarks(bound)])
+    return _Subject(name, bound, screened(tests), [*tests.notes, inputs_note(binding.sources), *remarks(bound)])
 
 
 def _interaction_sizes(shap: explanation.Shap, headers: pd.Index) -> pd.DataFrame | None:

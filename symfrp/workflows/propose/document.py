@@ -8,7 +8,6 @@ import pandas as pd
 from symfrp.algebra.printers import number_text
 from symfrp.assess.calibration import STATUS
 from symfrp.columns import is_category
-from symfrp.data import TestData
 from symfrp.equation.wording import header_with_unit, source_notes
 from symfrp.errors import listed
 from symfrp.report import table_figures
@@ -20,10 +19,21 @@ from symfrp.workflows.margin_table import count_statement, margin_table
 from symfrp.workflows.propose.evidence import evidence_figures, evidence_sections
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.summary import summary_section
+from symfrp.workflows.screening_sections import (
+    funnel_blocks,
+    limit_blocks,
+    screen_in_short,
+    series_blocks,
+    studies_blocks,
+)
 from symfrp.workflows.study_file import as_toml
 from symfrp.workflows.tests_section import exclusions_by_reason
 
 _SIGNATURE_WIDTHS = (3.0, 5.5, 5.5, 3.0)
+_SCREEN = (
+    "The screen keeps only the most credible listing of a series. It sets aside each test beyond a limit of mechanics, "
+    "and each study in which a third of the tests are. It sets aside no test for being on the unsafe side."
+)
 
 
 def proposal_document(result: Proposal) -> Document:
@@ -31,6 +41,7 @@ def proposal_document(result: Proposal) -> Document:
     sections = [
         summary_section(result),
         Section("The database", _database(result), is_detail=True, starts_a_page=True),
+        Section("Screening", _screening(result), is_detail=True, level=2),
         *evidence_sections(result),
         Section("The safety margin", _margin(result), is_detail=True),
         Section("A worked example", _example(result), is_detail=True),
@@ -56,29 +67,52 @@ def _database(result: Proposal) -> list[Block]:
     ]
     statistics = result.statistics.rename(columns=str.capitalize).reset_index(names="Column")
     exclusions = exclusions_by_reason(tests).rename(columns=str.capitalize)
-    audit = tests.remarks or ["It found nothing to question."]
     return [
         Text(f"The database{origin} gives {tests.tally()}.{studies}"),
         *paragraphs(tests.notes, "aside"),
         Table(statistics, ".4g", caption="The result and the numeric inputs."),
         *paragraphs(f"Tests by {each}" for each in categories),
         Pictures({"histograms": "How the tests are spread. The equation is least sure where they are few."}),
+        *funnel_blocks(tests),
         Table(exclusions, caption="What was left out, and why.") if len(exclusions) else Text("Nothing was left out."),
-        Text(f"The audit looked for slips of units, repeated tests and outlying studies. {' '.join(audit)}"),
-        *paragraphs([_fate_of_listed(tests)] if tests.remarks else []),
     ]
 
 
-def _fate_of_listed(tests: TestData) -> str:
-    """The audit reads the whole table, so it may list tests that were then left out for their scope."""
-    rows = {row for each in tests.findings if each.outcome == "listed" for row in each.rows}
-    gone = len(rows.intersection(tests.rows_left_out()))
-    said = "No test is left out because the audit lists it. That is for the engineer to judge."
-    if not gone:
-        return said
-    return (
-        f"{said} Of the listed tests, {gone} {'was' if gone == 1 else 'were'} left out for a reason in the table above."
+def _screening(result: Proposal) -> list[Block]:
+    tests = result.tests
+    is_applied = tests.screening is not None and tests.screening.is_applied
+    opening = "The tests were checked for slips of units, repeated tests and series, limits of mechanics, outlying studies and mixed behaviour."
+    rule = _SCREEN if is_applied else "No test is left out because of a finding. That is for the engineer to judge."
+    findings = [*screen_in_short(tests), *tests.remarks] or ["Nothing was found to question."]
+    caption = (
+        "The studies. The mean ratio is the geometric mean of test / held-out prediction, for the tests that are used."
     )
+    return [
+        Text(f"{opening} {rule}"),
+        *paragraphs(findings),
+        *limit_blocks(tests),
+        *_screen_effect(result, is_applied),
+        *series_blocks(tests),
+        *studies_blocks(result.studies, (), caption),
+    ]
+
+
+def _screen_effect(result: Proposal, is_applied: bool) -> list[Block]:
+    if result.screen_effect.empty:
+        return []
+    how = (
+        "Without the screen, the tests that it set aside are put back if they are in the equation's range. The equation was not fitted to them, so it predicts them as it is written."
+        if is_applied
+        else "With the screen, the same held-out predictions are scored on fewer tests. An equation that is derived from those alone may do better."
+    )
+    table = Table(result.screen_effect.reset_index(), ".3f", caption="This equation, with and without the screen.")
+    return [
+        table,
+        Text(
+            f"{how} A limit removes only results on one side, so a part of the screen's gain is certain in advance.",
+            "aside",
+        ),
+    ]
 
 
 def _margin(result: Proposal) -> list[Block]:

@@ -25,5 +25,5 @@ def typical_example(equation: Equation, tests: TestData) -> Example:
     is_flagged = np.array([bool(flag) for flag in equation.range_flags(tests.inputs)])
     place = int(np.lexsort((distances, is_flagged))[0])
     values = {symbol: column.tolist()[0] for symbol, column in equation.evaluate(tests.inputs.iloc[[place]]).items()}
-    study = None if tests.studies is None else str(tests.studies[place])
+    study = None if tests.citations is None else str(tests.citations[place])
     return Example(tests.rows[place], study, float(tests.target.iloc[place]), values)

@@ -42,7 +42,7 @@ def _derived_again(
 ) -> dict[str, list[Equation]]:
     (model, inputs), tests, folds = procedure, given.tests, given.folds.numbers
     context.listener.begin("Deriving again without each fold", len(set(folds)))
-    how = {"imputer": tests.imputer, "store": context.store, "n_jobs": context.workers}
+    how = {"imputer": tests.imputer, "weights": tests.weights, "store": context.store, "n_jobs": context.workers}
     with context.on_workers():
         again = cross_predict(
             model, inputs, tests.target, folds, tests.studies, on_fold=context.listener.advance, **how

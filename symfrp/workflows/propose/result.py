@@ -46,6 +46,10 @@ class Proposal(Result, Standings):
     """For an edited equation: how it does beside its parent."""
     statistics: pd.DataFrame
     """Of each numeric column."""
+    studies: pd.DataFrame
+    """Each study's count, ranges, mean ratio of test to held-out prediction, and findings."""
+    screen_effect: pd.DataFrame
+    """The score and the margin, with and without the screen. Empty if it makes no difference, or there is no margin."""
     importance: pd.DataFrame
     """One row an input, and one column a measure."""
     shap: Shap | None

@@ -14,6 +14,7 @@ from symfrp.equation import Equation
 from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.sample import make_sample
 from symfrp.runtime.context import RunContext
+from symfrp.screening.tables import studies_table
 from symfrp.workflows import comparison
 from symfrp.workflows.appraisal import appraise, with_curves
 from symfrp.workflows.calibrate import run as calibrating
@@ -33,6 +34,7 @@ from symfrp.workflows.propose.document import proposal_document
 from symfrp.workflows.propose.example import typical_example
 from symfrp.workflows.propose.files import file_names, write_proposal
 from symfrp.workflows.propose.result import PROPOSED, Proposal
+from symfrp.workflows.propose.screen_effect import screen_effect
 from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING, ProposeSpec
 from symfrp.workflows.propose.subject import Subject, defended_subject, derived_subject
 from symfrp.workflows.records import tests_table
@@ -42,6 +44,7 @@ from symfrp.workflows.tables import with_columns
 from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.wanted_models import named_equations
 
+_MOST_RANGES = 3
 _STATISTICS = {"min": "least", "50%": "median", "mean": "mean", "max": "greatest", "std": "standard deviation"}
 
 
@@ -102,6 +105,10 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         defence=subject.defence,
         edit=subject.edit,
         statistics=_statistics(tests),
+        studies=_studies(equation, tests, held_out.predicted, importance),
+        screen_effect=pd.DataFrame()
+        if isinstance(calibrated, str)
+        else screen_effect(equation, tests, held_out.predicted, calibrated.calibration, spec),
         importance=importance,
         shap=shap,
         example=typical_example(equation if isinstance(calibrated, str) else calibrated.design, tests),
@@ -162,6 +169,19 @@ def _explained(equation: Equation, tests: TestData, seed: int) -> tuple[pd.DataF
         "permutation": explanation.permutation_importance(equation.predict, inputs, tests.target, seed),
     }
     return sobol.assign(**others), shap
+
+
+def _studies(equation: Equation, tests: TestData, held_out: np.ndarray, importance: pd.DataFrame) -> pd.DataFrame:
+    """A page has room for the ranges of the result and of the inputs that matter most."""
+    whole = tests.unscreened or tests
+    ranked = list(importance["mean |SHAP|"].sort_values(ascending=False).index) if len(importance) else []
+    numbers = [
+        each
+        for each in ranked or [each.header for each in equation.inputs]
+        if each in whole.inputs.select_dtypes("number")
+    ]
+    ratios = pd.Series(tests.target.to_numpy() / held_out, tests.rows)
+    return studies_table(tests, ratios, [*numbers[:_MOST_RANGES], str(tests.target.name)])
 
 
 def _statistics(tests: TestData) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from symfrp.report.document import Block, Formula, Section, Table, Text, paragra
 from symfrp.workflows.comparison.contests import error_on
 from symfrp.workflows.comparison.verdict import whole_verdict
 from symfrp.workflows.propose.result import Proposal
+from symfrp.workflows.propose.screen_effect import DESIGN, ERROR
 from symfrp.workflows.scoring import metric_name, unseen
 
 _PLAIN = {"better": "", "unknown": "", "tie": ", a gap that could be luck", "worse": ", which is better"}
@@ -23,7 +24,7 @@ def summary_section(result: Proposal) -> Section:
         *idle_inputs_note(clause),
     ]
     blocks = [
-        Text(_accuracy(result)),
+        Text(" ".join([_accuracy(result), *_screen(result)])),
         Text(verdict(result), "kind"),
         Formula(clause),
         *scope_paragraph(clause, limits),
@@ -55,6 +56,14 @@ def _accuracy(result: Proposal) -> str:
         "" if plain is None else f" A plain power law scores {plain.rival_error:.3f}{_PLAIN[plain.difference.verdict]}."
     )
     return f"{opening} On {unseen(tests)} its {metric_name(tests)} is {score.headline:.3f}{bias}.{unbiased}{beside}"
+
+
+def _screen(result: Proposal) -> list[str]:
+    if result.screen_effect.empty:
+        return []
+    name, other = result.screen_effect.index[1], result.screen_effect.iloc[1]
+    factor = "" if pd.isna(other[DESIGN]) else f" and the design factor {other[DESIGN]:g}"
+    return [f"{name.capitalize()}, on {other['Count']:.0f} tests, the error would be {other[ERROR]:.3f}{factor}."]
 
 
 def _factors(result: Proposal) -> list[Block]:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from symfrp.columns import row_labels
+from symfrp.equation import Equation
 from symfrp.equation.far_points import FAR
+from symfrp.equation.geometry import table_size_limits
 from symfrp.equation.wording import header_with_unit, kind_statement
 from symfrp.errors import InputError, listed, setting
 from symfrp.export import write_csv
@@ -40,6 +42,7 @@ def predict(spec: PredictSpec) -> Predictions:
     given = table_in_use(source.table)
     binding = for_table(equation, given, source.mapping(spec.map))
     equation, table = binding.equation, with_predictions(binding.equation, given)
+    table["flag"] = _with_geometry_flags(table["flag"], equation, given)
     if spec.out is not None:
         write_csv(table, claim_file(Path(spec.out), spec.force, spec.files()))
 
@@ -50,6 +53,16 @@ def predict(spec: PredictSpec) -> Predictions:
         notes.append(f"Status: {equation.origin.status}.")
     notes.append(f'"predicted" is {header_with_unit(equation.result)}. {kind_statement(equation)}')
     return Predictions(table, [*notes, *_warnings(table)])
+
+
+def _with_geometry_flags(flags: pd.Series, equation: Equation, table: pd.DataFrame) -> pd.Series:
+    """Flag the sizes that are impossible beside a column which the equation does not read, such as a total depth."""
+    inputs = {each.header for each in equation.inputs}
+    for limit in table_size_limits(table, table.select_dtypes("number").columns):
+        if len(inputs & {limit.part.header, limit.whole.header}) == 1:
+            others = flags.mask(flags == FAR, "")
+            flags = flags.mask(limit.excess_in(table) > 1, (others + "; ").str.removeprefix("; ") + limit.flag)
+    return flags
 
 
 def _warnings(table: pd.DataFrame) -> list[str]:

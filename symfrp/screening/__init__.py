@@ -1,0 +1,5 @@
+"""Screening a database as a code committee does: repeated series, limits of mechanics, odd studies and regimes."""
+
+from symfrp.screening.screen import screened
+
+__all__ = ["screened"]

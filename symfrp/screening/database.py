@@ -1,0 +1,116 @@
+"""The tests as screening reads them: with every column that could be an input, whichever job asks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from symfrp.columns import as_number, fill_down, levels_in, row_labels
+from symfrp.data import TestData
+from symfrp.data.audit.standard_form import by_name, in_standard_form
+from symfrp.data.roles import assign_roles
+from symfrp.data.selection import audited
+from symfrp.errors import InputError
+from symfrp.glossary import Kind, column_kind
+
+
+@dataclass(frozen=True, eq=False)
+class Database:
+    """`table` has every row, so a limit also reaches a test with an empty cell. The rest is about complete tests."""
+
+    table: pd.DataFrame
+    tests: TestData
+
+    @classmethod
+    def of(cls, tests: TestData) -> "Database":
+        """Choose the tests again, as a fit with no other settings would. Then all jobs set aside the same rows."""
+        assert tests.offered is not None
+        table, roles = tests.offered
+        try:
+            usual = assign_roles(table, roles.target, group=None if roles.study_was_found else roles.study)
+        except InputError:  # no column qualifies as an input unless it is named
+            return cls(table, tests)
+        return cls(table, tests if usual == roles else audited(table, usual))
+
+    @property
+    def target(self) -> str:
+        """The header of the results."""
+        return str(self.tests.target.name)
+
+    @cached_property
+    def results(self) -> np.ndarray:
+        """The result of each complete test."""
+        return self.tests.target.to_numpy()
+
+    @cached_property
+    def inputs(self) -> pd.DataFrame:
+        """The inputs, in a form that does not depend on the order of the columns or on a scale of temperature."""
+        return in_standard_form(self.tests.inputs[by_name(self.tests.inputs.columns)], self.table)
+
+    @cached_property
+    def numbers(self) -> pd.DataFrame:
+        """The numeric inputs that vary."""
+        numbers = self.inputs.select_dtypes("number")
+        return numbers.loc[:, numbers.max() > numbers.min()]
+
+    @cached_property
+    def studies(self) -> np.ndarray:
+        """A whole number for the study of each complete test, in the order of `names`."""
+        if self.tests.citations is None:
+            return np.zeros(len(self.results), dtype=int)
+        return pd.factorize(self.tests.citations, sort=True)[0]
+
+    @cached_property
+    def specimens(self) -> np.ndarray:
+        """A number for each complete test, which the replicates of one study have in common."""
+        return pd.util.hash_pandas_object(self.inputs.set_index(self.studies)).to_numpy()
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The names of the studies, sorted. Empty if no column names them."""
+        return [] if self.tests.citations is None else sorted(set(self.tests.citations))
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The row of each complete test, numbered as in the file."""
+        return _as_array(self.tests.rows)
+
+    @cached_property
+    def table_rows(self) -> np.ndarray:
+        """The number of each row of the table."""
+        return _as_array(row_labels(self.table))
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """The position of each complete test in the table."""
+        return pd.Index(self.table_rows).get_indexer(pd.Index(self.rows))
+
+    @cached_property
+    def table_studies(self) -> np.ndarray:
+        """The study's name in each row of the table, or None."""
+        if self.tests.group is None:
+            return np.full(len(self.table), None)
+        return levels_in(fill_down(self.table[self.tests.group]), strict=False)
+
+    @cached_property
+    def is_lower_safe(self) -> bool:
+        """Whether a low result is the one that matters for safety. It is, unless the result's kind says otherwise."""
+        return self.kind(self.target).safe_side != "higher"
+
+    def kind(self, header: str) -> Kind:
+        """Give the kind of a column."""
+        return column_kind(self.table, header, is_result=header == self.target)
+
+    def values(self, header: str) -> np.ndarray:
+        """Give a whole column of the table as numbers, with NaN for any other cell."""
+        column = self.table[header]
+        values = (
+            column.to_numpy(dtype=float) if column.dtype.kind in "iuf" else np.array([*map(as_number, column)], float)
+        )
+        return np.where(np.isfinite(values), values, np.nan)
+
+
+def _as_array(rows: list[Any]) -> np.ndarray:
+    return np.array(rows, dtype=object)

@@ -1,0 +1,147 @@
+"""Setting the limits of mechanics against a table: the catalogue's, the user's own, and those of geometry."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from symfrp.algebra.column_formula import ColumnFormula
+from symfrp.catalogue import bind, limits
+from symfrp.columns import unit_of
+from symfrp.data.history import OwnLimit, history_of
+from symfrp.data.screened import CheckedLimit, Side
+from symfrp.equation import Equation
+from symfrp.equation.geometry import table_size_limits
+from symfrp.errors import InputError
+from symfrp.screening.database import Database
+
+_MOST_BROKEN = 1 / 3
+"""If more of the tests break a limit, then a column has been misread, or the limit is for other members."""
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    """One limit, bound to a table."""
+
+    title: str
+    side: Side
+    status: str
+    headers: tuple[str, ...]
+    """The columns that it reads. The first is the one that it limits."""
+    excess_in: Callable[[pd.DataFrame], np.ndarray]
+    """For each row of those columns, the factor by which it lies beyond the limit. A row inside gives 1 or less."""
+    cells: pd.DataFrame
+    """Those columns of the whole table."""
+    source: str = ""
+    is_for_shear: bool = False
+    is_the_users: bool = False
+
+    @cached_property
+    def excess(self) -> np.ndarray:
+        """As `excess_in`, for the whole table. NaN for a row that lacks a value."""
+        return self.excess_in(self.cells)
+
+    @cached_property
+    def is_broken(self) -> np.ndarray:
+        """Mark the rows of the table that lie beyond the limit."""
+        return is_beyond(self.excess)
+
+    @property
+    def is_used(self) -> bool:
+        """Whether few enough tests break it. The user's own limit is always used."""
+        return self.is_the_users or self.is_broken.sum() <= _MOST_BROKEN * np.count_nonzero(~np.isnan(self.excess))
+
+    def record(self, database: Database, counts: np.ndarray) -> CheckedLimit:
+        """Sum it up, for the rows of the table that `counts` marks."""
+        checked, broken = ~np.isnan(self.excess) & counts, tuple(database.table_rows[self.is_broken & counts])
+        return CheckedLimit(self.title, self.side, self.status, self.source, int(checked.sum()), broken, self.is_used)
+
+
+def is_beyond(excess: np.ndarray) -> np.ndarray:
+    """Mark the rows that break a limit. One that lies exactly on it does not."""
+    return excess > 1 + _ROUNDING
+
+
+def bound_limits(database: Database) -> list[Limit]:
+    """List every limit that can be worked out for at least one row of the table."""
+    own = (_own_limit(database, each) for each in history_of(database.table).limits)
+    found = (*_catalogue_limits(database), *own, *_geometric_limits(database))
+    return [each for each in found if not np.isnan(each.excess).all()]
+
+
+def _cells(database: Database, headers: tuple[str, ...]) -> pd.DataFrame:
+    return pd.DataFrame({header: database.values(header) for header in headers})
+
+
+def _excess(values: np.ndarray, limit: np.ndarray, is_upper: bool) -> np.ndarray:
+    """Where a ratio has no meaning, as for a limit of zero, a row beyond the limit gives infinity."""
+    high, low = (values, limit) if is_upper else (limit, values)
+    with np.errstate(all="ignore"):
+        signed = np.where(high > low, np.inf, 0.0)
+        return np.where(np.isnan(high + low), np.nan, np.where((high > 0) & (low > 0), high / low, signed))
+
+
+def _catalogue_limits(database: Database) -> Iterator[Limit]:
+    """Only a column's kind and name choose it for a limit, so `map` plays no part and all jobs agree."""
+    table, units = database.tests.table, _evident_units(database)
+    for name, entry in limits().items():
+        try:
+            binding = bind(entry, table, target=database.target, units=units)
+        except InputError:
+            continue
+        if any(each.levels for each in binding.equation.inputs):
+            continue
+        side, headers = entry.origin.limit, (database.target, *(each.header for each in binding.equation.inputs))
+        assert side is not None
+        assumed = [f'"{header}" taken to be in {unit}' for header, unit in units.items() if header in headers]
+        yield Limit(
+            title=entry.name,
+            side=side,
+            status=entry.origin.status or "not stated",
+            headers=headers,
+            excess_in=partial(_beyond_an_equation, binding.equation, side == "upper"),
+            cells=_cells(database, headers),
+            source=f"{name}: {'; '.join([*binding.sources, *assumed])}.",
+            is_for_shear=entry.result.kind == "shear resistance",
+        )
+
+
+def _beyond_an_equation(equation: Equation, is_upper: bool, cells: pd.DataFrame) -> np.ndarray:
+    limit = equation.predict(cells)
+    if equation.scope:
+        limit = np.where([not flag for flag in equation.range_flags(cells)], limit, np.nan)
+    # A limit of zero comes from a zero that stands for "not reported".
+    return _excess(cells[equation.result.header].to_numpy(), np.where(limit > 0, limit, np.nan), is_upper)
+
+
+def _evident_units(database: Database) -> dict[str, str]:
+    """Find the ratios of bars that have no unit, and whose values are possible in only one of the two units."""
+    units = {}
+    for header, column in database.numbers.items():
+        if database.kind(header).is_a("bar ratio") and not unit_of(database.table, header):
+            # No real member has a fifth of its section in bars, and no real database has under 0.2% throughout.
+            units[header] = "%" if column.median() > 0.2 else "fraction" if column.max() < 0.2 else ""
+    return {header: unit for header, unit in units.items() if unit}
+
+
+def _own_limit(database: Database, own: OwnLimit) -> Limit:
+    """A limit on the result is an upper or a lower one. One that does not read the result states what is possible."""
+    target, (small, large) = database.target, (own.small, own.large)
+    side: Side = "upper" if target in small.headers else "lower" if target in large.headers else "geometry"
+    headers = tuple(dict.fromkeys([*([] if side == "geometry" else [target]), *small.headers, *large.headers]))
+    excess_in = partial(_beyond_a_formula, small, large)
+    return Limit(own.text, side, "typed", headers, excess_in, _cells(database, headers), is_the_users=True)
+
+
+def _beyond_a_formula(small: ColumnFormula, large: ColumnFormula, cells: pd.DataFrame) -> np.ndarray:
+    return _excess(small.values(cells), large.values(cells), is_upper=True)
+
+
+def _geometric_limits(database: Database) -> Iterator[Limit]:
+    excluded = history_of(database.table).excluded
+    for size in table_size_limits(database.table, [each for each in database.table if each not in excluded]):
+        headers = (size.part.header, size.whole.header)
+        yield Limit(size.text, "geometry", "exact", headers, size.excess_in, _cells(database, headers))
