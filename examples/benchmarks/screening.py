@@ -5,6 +5,7 @@ python examples/benchmarks/screening.py planted|clean|real|shear|speed [--data F
 
 import argparse
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -79,12 +80,16 @@ def planted(tables, trials, rng):
                 change(series := own[start : start + MOST].assign(study=PLANTED), rng)
                 tests = screen(pd.concat([table, series], ignore_index=True))
                 copies = {each.study for each in tests.copies}
-                found.append(any({study, PLANTED} <= set(each.studies) for each in tests.screening.series) or PLANTED in copies)
+                found.append(
+                    any({study, PLANTED} <= set(each.studies) for each in tests.screening.series) or PLANTED in copies
+                )
             line[change.__name__.replace("_", " ")] = np.mean(found)
         lines[name] = line | doubled(table, before, rng.choice(sizes.index[sizes >= 3], 3 * trials))
     frame = pd.DataFrame(lines).T
     print(frame.round(2).to_string())
-    print(f"Series found: {frame.iloc[:, :4].mean().round(3).to_dict()}; in all {frame.iloc[:, :4].mean(axis=None):.1%}")
+    print(
+        f"Series found: {frame.iloc[:, :4].mean().round(3).to_dict()}; in all {frame.iloc[:, :4].mean(axis=None):.1%}"
+    )
     tried, can_show, found, found_in_all = frame.iloc[:, 4:].sum()
     print(f"Doubled studies found: {found:.0f} of {can_show:.0f} that can show; {found_in_all:.0f} of all {tried:.0f}")
 
@@ -96,7 +101,10 @@ def doubled(table, before, studies):
     unseen = cross_predict(PowerLawRegressor(), inputs, before.target, pd.factorize(folds)[0] % 10, folds).predicted
     deviation = np.log(before.target / unseen).groupby(folds).mean().std()
     limits = [Equation.load(each.source.partition(":")[0]) for each in before.screening.limits if each.side == "upper"]
-    most = np.min([np.full(len(table), np.inf), *(bind(each, table, target=target).equation.predict(table) for each in limits)], axis=0)
+    most = np.min(
+        [np.full(len(table), np.inf), *(bind(each, table, target=target).equation.predict(table) for each in limits)],
+        axis=0,
+    )
     for study in studies:
         rows = table["study"] == study
         tests = screen(table.assign(**{target: table[target] * (1 + rows)}))
@@ -121,7 +129,10 @@ def simulated_beams(n_tests, rng, standard_share=0.5, scatter=0.1, decimals=1, h
 
     n_studies = n_tests // 10
     programmes = [beams(rng.integers(4, 8)) for _ in range(max(2, n_studies // rng.choice([4, 12])))]
-    parts = [programmes[rng.integers(len(programmes))] if rng.random() < standard_share else beams(rng.integers(4, 8)) for _ in range(n_studies)]
+    parts = [
+        programmes[rng.integers(len(programmes))] if rng.random() < standard_share else beams(rng.integers(4, 8))
+        for _ in range(n_studies)
+    ]
     table = pd.concat(parts, keys=range(n_studies)).droplevel(1)
     table = table.iloc[np.repeat(np.arange(len(table)), rng.integers(1, 4, n_studies)[table.index])]
     labs, table = table.index.to_numpy(), table.reset_index(drop=True)
@@ -136,13 +147,10 @@ def simulated_beams(n_tests, rng, standard_share=0.5, scatter=0.1, decimals=1, h
 
 def clean(trials, rng):
     lines = []
-    for share in (0.3, 1.0):
-        for scatter in (0.04, 0.12):
-            for decimals in (0, 1):
-                for is_measured in (True, False):
-                    tables = (simulated_beams(rng.choice([200, 600]), rng, share, scatter, decimals, is_measured) for _ in range(trials))
-                    removed = [len(screen(each).screening.doubtful_rows) / len(each) for each in tables]
-                    lines.append((share, scatter, decimals, is_measured, np.mean(removed), np.max(removed), np.mean(np.array(removed) >= 0.01)))
+    for case in product((0.3, 1.0), (0.04, 0.12), (0, 1), (True, False)):
+        tables = (simulated_beams(rng.choice([200, 600]), rng, *case) for _ in range(trials))
+        removed = np.array([len(screen(each).screening.doubtful_rows) / len(each) for each in tables])
+        lines.append((*case, removed.mean(), removed.max(), np.mean(removed >= 0.01)))
     heads = ["standard", "scatter", "decimals", "measured fc", "removed", "at worst", "tables with 1%"]
     frame = pd.DataFrame(lines, columns=heads)
     print(frame.round(4).to_string(index=False))
@@ -165,7 +173,9 @@ def shear(folder, seed):
             tests, factors = found.tests, found.calibration.factors
             unseen = found.predictions["held_out"]
             ratios = tests.target / unseen
-            print(f"{where} screen={is_screened}: {len(ratios)} tests, error {np.sqrt(np.mean(np.log(ratios) ** 2)):.3f}, {factors}")
+            print(
+                f"{where} screen={is_screened}: {len(ratios)} tests, error {np.sqrt(np.mean(np.log(ratios) ** 2)):.3f}, {factors}"
+            )
             print(f"  {coverage(ratios, factors)}")
             if is_screened:
                 whole = tests.unscreened
@@ -176,7 +186,9 @@ def shear(folder, seed):
 
 def coverage(ratios, factors):
     below = [int((ratios < each).sum()) for each in (factors.characteristic, factors.design)]
-    return f"of {len(ratios)} tests, {below[0]} lie below the characteristic value and {below[1]} below the design value"
+    return (
+        f"of {len(ratios)} tests, {below[0]} lie below the characteristic value and {below[1]} below the design value"
+    )
 
 
 def speed(rng):

@@ -13,6 +13,8 @@ _LABELS = {
     "kinds": "Kind",
     "define": "New column",
     "where": "Keep rows where",
+    "limit": "A limit of your own",
+    "screen": "Screen the tests",
     "exclude_rows": "Leave out",
     "accept": "They are right",
     "impute": "Empty inputs",
@@ -50,7 +52,14 @@ _LABELS = {
     "time": "Time column",
     "temperature": "Temperature column",
 }
-_ROLES = {"target": "result", "group": "study", "inputs": "input", "categorical": "category", "exclude": "not used"}
+_ROLES = {
+    "target": "result",
+    "group": "study",
+    "weight": "weight",
+    "inputs": "input",
+    "categorical": "category",
+    "exclude": "not used",
+}
 _ABOUT = {
     "method": "",
     "optimizer": "",

@@ -82,7 +82,7 @@ def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> Test
             *(
                 each
                 for each in tests.findings
-                if each.outcome == "done" and not each.is_screened and each not in wider.findings
+                if each.outcome == "done" and not each.is_of_screening and each not in wider.findings
             ),
             *wider.findings,
         ),

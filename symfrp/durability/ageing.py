@@ -31,6 +31,8 @@ class AgeingTests:
     """NaN for a specimen that was too degraded to test."""
     limit: float | None = None
     """Such a specimen is known to lie below this; by default, the lowest retention that was measured."""
+    weights: np.ndarray | None = None
+    """How far each specimen counts in a fit. The scatter counts them all alike."""
 
     @property
     def censored(self) -> np.ndarray:
@@ -219,10 +221,11 @@ def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviatio
 def _solve(law: str, tests: AgeingTests, start: np.ndarray, deviation: float) -> Any:
     """Maximum likelihood at a given scatter."""
     limit, reference = tests.censoring_limit, tests.reference
+    roots = 1.0 if tests.weights is None else np.sqrt(tests.weights / tests.weights.mean())
 
     def misses(solution: np.ndarray) -> np.ndarray:
         predicted = _predict(law, solution, reference, tests.temperature, tests.time)
-        return _misses(tests.retention, predicted, limit, deviation)
+        return roots * _misses(tests.retention, predicted, limit, deviation)
 
     own = LAWS[law].constants.values()
     low = [-_ENERGY_LIMIT, -_LOG_TAU_REACH, *(each.low for each in own)]
@@ -247,13 +250,11 @@ def fit_ageing(tests: AgeingTests, law: str = "exponential", *, with_band: bool 
     starts = [np.array([energy, typical + shift, *own]) for energy, shift in product((20, 70), (-4, -1, 2))]
     for _ in range(3):
         best = min((_solve(law, tests, start, deviation) for start in starts), key=lambda fit: fit.cost)
-        starts, deviation = [best.x], max(float(np.sqrt(np.sum(best.fun[measured] ** 2) / freedom)), 1e-6)
+        mean = np.nan_to_num(_predict(law, best.x, tests.reference, tests.temperature, tests.time))
+        misses = (tests.retention - mean)[measured]
+        starts, deviation = [best.x], max(float(np.sqrt(np.sum(misses**2) / freedom)), 1e-6)
 
-    rng, mean, resampled = (
-        np.random.default_rng(seed),
-        _predict(law, best.x, tests.reference, tests.temperature, tests.time),
-        [],
-    )
+    rng, resampled = np.random.default_rng(seed), []
     for _ in range(_RESAMPLES if with_band else 0):
         drawn = mean + rng.normal(0, deviation * np.sqrt(freedom / rng.chisquare(freedom)), len(mean))
         hidden = (drawn < tests.censoring_limit) & tests.censored.any()

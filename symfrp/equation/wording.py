@@ -37,8 +37,8 @@ _KINDS = {
 
 def kind_statement(equation: EquationContent) -> str:
     """Say what margin the result has, if any."""
-    if side := equation.origin.limit:
-        return f"This is {'an' if side == 'upper' else 'a'} {side} limit of mechanics, for screening tests. Do not design with it."
+    if limit := equation.origin.limit:
+        return f"This is {'an' if limit == 'upper' else 'a'} {limit} limit of mechanics, for screening tests. Do not design with it."
     why_void = void_margin(equation)
     if equation.kind == "mean" and not why_void:
         return _mean_statement(equation)

@@ -31,7 +31,7 @@ class Database:
         try:
             usual = assign_roles(table, roles.target, group=None if roles.study_was_found else roles.study)
         except InputError:  # no column qualifies as an input unless it is named
-            return cls(table, tests)
+            return cls(table, tests.keeping(tests.target.notna().to_numpy(), "with no result"))
         return cls(table, tests if usual == roles else audited(table, usual))
 
     @property

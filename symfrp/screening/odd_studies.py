@@ -77,7 +77,8 @@ class StudyJudge:
         if is_in_doubt(broken, checked) and limit.side == "upper" and name in self.codes.keys() - self.relisted:
             header, cause = self._cause(self._study(name), limit)
             about = f"{about} {cause}".rstrip()
-        return Finding.on_study(name, about, header, tuple(self.database.table_rows[places[broken]]), is_screened)
+        finding = Finding.on_study(name, about, header, tuple(self.database.table_rows[places[broken]]), is_screened)
+        return finding._replace(is_unsafe=not is_screened)
 
     def outlying(self, explained: set[str]) -> Iterator[Finding]:
         """Describe each study that lies far from the rest, apart from those that already have a cause."""
@@ -89,7 +90,8 @@ class StudyJudge:
                     f"Outlying: its tests are {math.exp(study.gap):.2f} times what a rough law of the rest gives, "
                     f"and most studies are within a factor of {usual:.2f}. {cause}"
                 )
-                yield Finding.on_study(study.name, about.rstrip(), header, tuple(self.database.rows[study.tests]))
+                finding = Finding.on_study(study.name, about.rstrip(), header, tuple(self.database.rows[study.tests]))
+                yield finding._replace(is_unsafe=(study.gap < 0) == self.database.is_lower_safe)
 
     def _study(self, name: str) -> _Study:
         return _Study(name, self.members[self.codes[name]], float(self.levels.levels[self.codes[name]]))
@@ -145,7 +147,9 @@ class StudyJudge:
         if database.kind(header).is_a("reinforcement ratio") and len(moduli) == 1:
             with suppress(InputError):  # the modulus has no unit
                 change = conversion(unit_of(database.table, moduli[0]), "GPa")
-                shares = np.maximum(change.apply(database.numbers[moduli[0]].to_numpy()[study.tests]), 1) / _STEEL_MODULUS
+                shares = (
+                    np.maximum(change.apply(database.numbers[moduli[0]].to_numpy()[study.tests]), 1) / _STEEL_MODULUS
+                )
                 yield False, 1 / shares, "multiplied by Ef / 200 GPa, to give an equivalent ratio of steel"
         for factor in _SLIPS:
             yield True, factor, f"divided by {factor:g}"

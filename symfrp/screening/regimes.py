@@ -88,7 +88,8 @@ def _finding(tests: TestData, best: _Parted, whole: float) -> Finding:
         f"{other_error:.2f} on the other {others.sum()}. The parting was chosen on these tests, so the gain may be smaller. "
         f"To keep the first part, add {setting('where', condition)}."
     )
-    return Finding("listed", text, best.cut.header, tuple(np.array(tests.rows, dtype=object)[others]), is_a_doubt=False)
+    other_rows = tuple(np.array(tests.rows, dtype=object)[others])
+    return Finding("listed", text, best.cut.header, other_rows, is_of_screening=True, is_a_doubt=False)
 
 
 def _can_be_typed(tests: TestData, cut: _Cut) -> bool:

@@ -90,7 +90,9 @@ def find_same_specimens(tests: Specimens) -> list[SameSpecimens]:
             of_so_little(pairs["by size"], (pairs["count"] - 2).where(pairs["count"] >= FEWEST_TESTS)),
         )
         # Sorting pairs the replicates in the best of all their orders.
-        of_tests = of_so_little(pairs["steady"] + pairs["inside"], pairs["tests"] - 1) * np.exp(pairs["orders"].clip(upper=99))
+        of_tests = of_so_little(pairs["steady"] + pairs["inside"], pairs["tests"] - 1) * np.exp(
+            pairs["orders"].clip(upper=99)
+        )
         return tries * np.fmin(of_means, of_tests)
 
     pairs["chance"] = chances(_rounding_variances(tests, pairs, chances(0.0) < max(_FALSE_SHARES.values())))
@@ -169,7 +171,9 @@ def _compared(tests: Specimens, free: int, rare: dict[int, np.ndarray]) -> pd.Da
     of_amounts, by_size = total(by_level * amounts**2), np.full(len(names), np.nan)
     for axis in set(tests.sizes) - {free}:
         sizes = centred(np.exp(tests.points[places[one], axis] - tests.points[:, axis].max()), by_level)
-        explained = total(by_level * sizes * amounts) ** 2 / np.maximum(total(by_level * sizes**2), 1e-12 * total(by_level))
+        explained = total(by_level * sizes * amounts) ** 2 / np.maximum(
+            total(by_level * sizes**2), 1e-12 * total(by_level)
+        )
         by_size = np.fmin(by_size, np.maximum(of_amounts - explained, 0))
 
     strengths = np.zeros(len(names))

@@ -31,7 +31,7 @@ def screened(tests: TestData, may_refuse: bool = True) -> TestData:
     If the table's history asks for the screen, the doubtful tests are set aside. Without `may_refuse`, a screen that
     leaves too few tests is only a finding.
     """
-    if tests.offered is None or tests.target.name is None or not tests.rows or tests.target.hasnans:
+    if tests.offered is None or tests.target.name is None or not tests.target.notna().any():
         return tests
     screening, findings = _Screener(Database.of(tests)).run()
     tests = replace(_with_joined_studies(tests, screening.series), screening=screening)
@@ -116,7 +116,7 @@ class _Screener:
             doubtful=self._doubtful(series, doubted),
             is_applied=self.is_applied,
         )
-        return screening, list(map(self._with_advice, findings))
+        return screening, [self._with_advice(each)._replace(is_of_screening=True) for each in findings]
 
     def _with_advice(self, finding: Finding) -> Finding:
         if not finding.is_screened:

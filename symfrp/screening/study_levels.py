@@ -51,7 +51,9 @@ def _without_own_pull(database: Database, law: RoughLaw) -> np.ndarray:
     """Correct the law's slopes from the differences inside studies, and from those between the other studies."""
     studies, misses = database.studies, law.misses_of_the_rest
     columns = columns_of(database.numbers.dropna(axis=1)).to_numpy(dtype=float)
-    both = pd.DataFrame(np.column_stack([np.ones(len(misses)), (columns - columns.mean(axis=0)) / columns.std(axis=0), misses]))
+    both = pd.DataFrame(
+        np.column_stack([np.ones(len(misses)), (columns - columns.mean(axis=0)) / columns.std(axis=0), misses])
+    )
     means = both.groupby(studies).mean().to_numpy()
     inside = both.to_numpy() - means[studies]
     within = max(MAD_TO_DEVIATION * float(np.median(np.abs(inside[:, -1]))), law.deviation / 3)

@@ -12,7 +12,7 @@ from symfrp.data import TestData
 from symfrp.data.history import SetAside, history_of
 from symfrp.data.screened import Series
 
-STUDY, FINDINGS, MEAN_RATIO = "Study", "Findings", "Mean ratio"
+STUDY, TESTS, USED, MEAN_RATIO, FINDINGS = "Study", "Tests", "Used", "Mean ratio", "Findings"
 
 
 def funnel(tests: TestData) -> pd.DataFrame:
@@ -27,28 +27,38 @@ def funnel(tests: TestData) -> pd.DataFrame:
     return pd.DataFrame({"Criterion": list(counts), "Left out": gone, "Tests left": left})
 
 
-def studies_table(tests: TestData, ratios: pd.Series, headers: Sequence[str]) -> pd.DataFrame:
+def studies_table(
+    tests: TestData, ratios: pd.Series | None = None, headers: Sequence[str] | None = None
+) -> pd.DataFrame:
     """Give each study's count, its ranges in these columns, its mean ratio and its findings.
 
-    `ratios` is by row. A study that the screen set aside is listed too. Empty if no column names the studies.
+    `ratios` is by row, and by default is to screening's rough law. By default every numeric column has a range.
+    A study that the screen set aside is listed too. The table is empty if no column names the studies.
     """
     whole = tests.unscreened or tests
     if whole.citations is None:
         return pd.DataFrame()
+    if ratios is None:
+        ratios = pd.Series(dtype=float) if tests.screening is None else tests.screening.ratios
+    if headers is None:
+        headers = [
+            *whole.inputs.select_dtypes("number"),
+            *([] if whole.target.name is None else [str(whole.target.name)]),
+        ]
     rows, findings = pd.Index(whole.rows), defaultdict(list)
     for each in (each for each in tests.findings if each.study):
         findings[each.study].append(each.about)
     logs = np.log(ratios.where(ratios > 0).reindex(rows).to_numpy(dtype=float))
     columns = pd.concat([whole.inputs, whole.target], axis=1)[list(headers)].groupby(whole.citations, sort=False)
-    counts = pd.DataFrame({"Tests": 1, "Used": rows.isin(tests.rows), "log": logs}).groupby(whole.citations, sort=False)
-    table = counts[["Tests", "Used"]].sum()
+    counts = pd.DataFrame({TESTS: 1, USED: rows.isin(tests.rows), "log": logs}).groupby(whole.citations, sort=False)
+    table = counts[[TESTS, USED]].sum()
     least, greatest = columns.min(), columns.max()
     for header in headers:
         table[header] = [_range(*ends) for ends in zip(least[header], greatest[header], strict=True)]
     table[MEAN_RATIO] = np.exp(counts["log"].mean())
     table[FINDINGS] = [" ".join(findings[name]) for name in table.index]
-    if table["Tests"].equals(table["Used"]):
-        table = table.drop(columns="Used")
+    if table[TESTS].equals(table[USED]):
+        table = table.drop(columns=USED)
     return table.rename_axis(STUDY).reset_index(allow_duplicates=True)
 
 

@@ -1,16 +1,19 @@
 """The record of a screening, as blocks of any job's document."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import pandas as pd
 
 from symfrp.data import TestData
 from symfrp.errors import counted, listed, quoted, setting
-from symfrp.report.document import Block, Table, Text, paragraphs
-from symfrp.screening.tables import FINDINGS, STUDY, funnel, limits_table, side_by_side
+from symfrp.report.document import Block, Section, Table, Text, paragraphs
+from symfrp.screening.tables import FINDINGS, MEAN_RATIO, STUDY, TESTS, USED, funnel, limits_table, side_by_side
 
-ROUGH_RATIO = (
+SCREEN_RULE = (
+    "The screen keeps only the most credible listing of a series. It sets aside each test beyond a limit of mechanics, "
+    "and each study in which a third of the tests are. It sets aside no test for being on the unsafe side."
+)
+_ROUGH_RATIO = (
     "The mean ratio is the geometric mean of test over a rough power law, fitted to the tests that break no limit."
 )
 _MOST_SERIES, _MOST_TESTS, _MOST_STUDIES = 12, 40, 400
@@ -24,13 +27,11 @@ def screen_in_short(tests: TestData) -> list[str]:
     lines = []
     if found.series:
         groups = listed((" = ".join(each.studies) for each in found.series), _MOST_NAMED)
-        how = "Each counts as one study, and shares a fold" if tests.studies is not tests.citations else ""
-        lines.append(
-            f"{counted(len(found.series), 'series is', 'series are')} listed again: {groups}. {how}".rstrip()
-            + "." * bool(how)
-        )
+        lines.append(f"{counted(len(found.series), 'series is', 'series are')} listed again: {groups}.")
+        if tests.studies is not tests.citations:
+            lines[-1] += " The studies of a series share a fold, and count as one study."
     if others := list(dict.fromkeys(each.study for each in tests.findings if each.study and not each.is_screened)):
-        lines.append(f"Outlying, or with weak tests: {quoted(others, _MOST_NAMED)}. No test is set aside for that.")
+        lines.append(f"Check the findings on {quoted(others, _MOST_NAMED)}. The screen sets no test aside for these.")
     whole = pd.Index((tests.unscreened or tests).rows)
     lots = [f"{count} {lot.reason}" for lot in found.doubtful if (count := whole.isin(lot.rows).sum())]
     if lots and not found.is_applied:
@@ -39,6 +40,20 @@ def screen_in_short(tests: TestData) -> list[str]:
     elif found.is_applied and not lots:
         lines.append("The screen found no test to set aside.")
     return lines
+
+
+def record_sections(tests: TestData, studies: pd.DataFrame) -> list[Section]:
+    """Give the whole record. `studies` is the table of studies, with its ratios to the rough law."""
+    ranges = [header for header in studies if header not in (STUDY, TESTS, USED, MEAN_RATIO, FINDINGS)]
+    blocks = studies_blocks(studies, ranges, "")
+    if blocks and studies[MEAN_RATIO].notna().any():
+        blocks.append(Text(_ROUGH_RATIO, "aside", is_detail=not studies[FINDINGS].any()))
+    return [
+        Section("The tests that are left", funnel_blocks(tests)),
+        Section("Limits of mechanics", limit_blocks(tests)),
+        Section("Series that are listed again", series_blocks(tests)),
+        Section("The studies", blocks),
+    ]
 
 
 def funnel_blocks(tests: TestData) -> list[Block]:
@@ -57,7 +72,7 @@ def limit_blocks(tests: TestData) -> list[Block]:
     return [Table(limits_table(tests), caption="The limits of mechanics."), *paragraphs(sources, "aside")]
 
 
-def series_blocks(tests: TestData, is_detail: bool = False) -> list[Block]:
+def series_blocks(tests: TestData) -> list[Block]:
     """Show the listings of each repeated series side by side."""
     series, blocks = () if tests.screening is None else tests.screening.series, list[Block]()
     for each in series[:_MOST_SERIES]:
@@ -72,7 +87,7 @@ def series_blocks(tests: TestData, is_detail: bool = False) -> list[Block]:
         blocks.append(
             Text(f"{len(series) - _MOST_SERIES} more series are listed again. The table of studies names them.")
         )
-    return [replace(each, is_detail=is_detail) for each in blocks]
+    return blocks
 
 
 def studies_blocks(studies: pd.DataFrame, ranges: Sequence[str], caption: str) -> list[Block]:

@@ -18,7 +18,7 @@ from symfrp.projects.cleaning.review import Review
 from symfrp.projects.cleaning.step_words import step_in_words
 from symfrp.projects.cleaning.steps import Step
 
-_TYPED = {st.Define: "New column", st.KeepWhere: "Keep rows where"}
+_TYPED = {st.Define: "New column", st.KeepWhere: "Keep rows where", st.SetLimit: "A limit of your own"}
 
 
 class _Row(NamedTuple):

@@ -12,6 +12,7 @@ from symfrp.app.panels.columns import ColumnsPanel
 from symfrp.app.panels.findings import FindingsPanel, Offers, offers_for
 from symfrp.app.panels.grid import Content, TestsGrid, grid_content
 from symfrp.app.panels.rows import FormulasPanel, StudiesPanel
+from symfrp.app.panels.screening import ScreeningPanel
 from symfrp.app.panels.steps import StepsPanel
 from symfrp.app.panels.workbook import WorkbookPanel, sheets_of
 from symfrp.app.screens.screen import Screen
@@ -69,7 +70,7 @@ class TestsScreen(Screen[Shown]):
                     self.grid = TestsGrid(dict(actions))
 
     def _build_panels(self) -> None:
-        titles = ("Columns", "Studies", "Formulas", _WORKBOOK)
+        titles = ("Columns", "Studies", "Screen", "Formulas", _WORKBOOK)
         with ui.tabs().props("dense no-caps align=left") as self.tabs:
             self.tab_buttons = [ui.tab(title) for title in titles]
         self.tabs.set_value(titles[0])
@@ -81,8 +82,10 @@ class TestsScreen(Screen[Shown]):
         with panels[1]:
             self.studies = StudiesPanel(self._decide)
         with panels[2]:
-            self.formulas = FormulasPanel(self._decide)
+            self.screening = ScreeningPanel(self._decide)
         with panels[3]:
+            self.formulas = FormulasPanel(self._decide)
+        with panels[4]:
             self.workbook = WorkbookPanel(self.project, self.changed)
 
     def load(self, view: View) -> Shown:
@@ -110,7 +113,7 @@ class TestsScreen(Screen[Shown]):
                 tab.set_enabled(error is None)
         if isinstance(table, Reviewed):
             self.found = table.found
-            for panel in (self.columns, self.studies, self.formulas, self.steps):
+            for panel in (self.columns, self.studies, self.screening, self.formulas, self.steps):
                 panel.show(table.found)
             self.findings.show(table.found, table.offers)
             self.grid.show(table.found, table.grid)

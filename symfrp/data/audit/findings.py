@@ -28,6 +28,10 @@ class Finding(NamedTuple):
     """For a table of studies: the text without the study's name or any advice."""
     is_screened: bool = False
     """Whether the setting `screen` acts on it."""
+    is_unsafe: bool = False
+    """Whether its tests lie on the unsafe side of the rest. Such tests decide the safety margin."""
+    is_of_screening: bool = False
+    """Whether screening found it, and not the audit."""
     other_headers: tuple[str, ...] = ()
     """More columns that are in doubt in those rows."""
     is_a_doubt: bool = True

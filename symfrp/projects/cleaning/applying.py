@@ -203,8 +203,8 @@ class _Draft:
                 self._add_unit(header, f"{step.unit} in rows {','.join(row_ranges(rows))}")
             case st.SetKind():
                 self.pairs["kinds"][header] = step.kind
-            case st.SetRole(role="result" | "study"):
-                self.single["target" if step.role == "result" else "group"] = header
+            case st.SetRole() if step.role in st.SINGLE_ROLES:
+                self.single[st.SINGLE_ROLES[step.role]] = header
             case st.SetRole(role="category" | "not used"):
                 self.lists["categorical" if step.role == "category" else "exclude"].append(header)
             case st.Accept():
@@ -219,6 +219,10 @@ class _Draft:
                 self.lists["define"].append(f"{step.header} = {step.formula.text(self.naming)}")
             case st.KeepWhere():
                 self.lists["where"].append(step.condition.text(self.naming))
+            case st.SetLimit():
+                self.lists["limit"].append(step.condition.text(self.naming))
+            case st.Screen():
+                self.single["screen"] = True
             case st.MapSymbol():
                 self.pairs["map"][step.symbol] = header
             case st.SettleHidden():

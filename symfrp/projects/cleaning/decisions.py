@@ -54,7 +54,7 @@ def _with_step(cleaning: Cleaning, step: Step, found: Review) -> Cleaning:
         converted = [each for each in cleaning.steps if isinstance(each, st.Convert) and each.column == step.column]
         if set(found.sheet.find(step.tests).rows) & _rows_of(converted, found.sheet):
             raise InputError("Some of these values are converted already. Remove that step first.")
-    if isinstance(step, st.SetRole) and step.role in ("result", "study"):
+    if isinstance(step, st.SetRole) and step.role in st.SINGLE_ROLES:
         # The column that had the role must not become an input, where it would give the result away.
         stated = [each for each in cleaning.steps if isinstance(each, st.SetRole)]
         holders = {each.column for each in stated if each.role == step.role}
@@ -152,8 +152,19 @@ def set_filling(found: Review, step: st.FillEmpty | None) -> Decision:
     )
 
 
-def write_formula(found: Review, kind: type[st.Define | st.KeepWhere], text: str, step_id: str = "") -> Decision:
-    """Add a defined column or a condition. With `step_id`, type that step again."""
+def set_screen(found: Review, is_on: bool) -> Decision:
+    """Set aside the tests that screening doubts, or stop doing so."""
+    if is_on:
+        return add_steps(found, st.Screen())
+    return Decision(
+        "Stop screening", lambda now: now.without(each for each in now.steps if isinstance(each, st.Screen))
+    )
+
+
+def write_formula(
+    found: Review, kind: type[st.Define | st.KeepWhere | st.SetLimit], text: str, step_id: str = ""
+) -> Decision:
+    """Add a defined column, a condition or a limit. With `step_id`, type that step again."""
     own = [each.column for each in found.cleaning.steps if isinstance(each, st.Define) and each.id == step_id]
 
     def apply(cleaning: Cleaning) -> Cleaning:
@@ -164,8 +175,8 @@ def write_formula(found: Review, kind: type[st.Define | st.KeepWhere], text: str
         naming = Naming({column: header for column, header in headers.items() if column not in own}, latest.in_file)
         step: Step = (
             StepReader(found.sheet, naming, found.folder, cleaning).definition(text)
-            if kind is st.Define
-            else st.KeepWhere(condition=Formula.read_condition(text.strip(), naming))
+            if issubclass(kind, st.Define)
+            else kind(condition=Formula.read_condition(text.strip(), naming))
         )
         return _with_step(cleaning, step.replace(id=step_id) if step_id else step, found)
 
@@ -213,12 +224,13 @@ def set_studies(found: Review, names: Collection[str], are_used: bool) -> Decisi
 
 
 def put_back(found: Review, rows: Collection[int]) -> Decision:
-    """Put back tests that were left out one by one, with their studies, or as copies. No other test comes back."""
+    """Put back tests that were left out one by one, with their studies, as copies or by the screen. No other test comes back."""
     wanted, by_step = set(rows), found.applied.rows
     copies = [each.row for each in (found.tests.copies if found.tests else ()) if each.row in wanted]
     leaving = [each for each in found.applied.steps if isinstance(each, st.LeaveOut | st.LeaveOutStudy)]
     ids = {each.id for each in leaving if wanted.intersection(by_step[each.id])}
-    if not ids and not copies:
+    screened = sorted(wanted.intersection(found.screened_rows))
+    if not ids and not copies and not screened:
         raise InputError("No step names these tests. The column “Left out” says why each one is left out.")
 
     def still_left_out(step: Step) -> tuple[NamedTest, ...]:
@@ -232,6 +244,9 @@ def put_back(found: Review, rows: Collection[int]) -> Decision:
         cleaning = cleaning.replace(
             steps=tuple(each for each in steps if not isinstance(each, st.LeaveOut) or each.tests)
         )
+        if screened:
+            result = st.Accept(column=found.with_role("result")[0].id, tests=found.sheet.name(screened))
+            cleaning = _with_step(cleaning, result, found)
         return _with_step(cleaning, st.KeepReplicates(tests=found.sheet.name(copies)), found) if copies else cleaning
 
     return Decision(f"Put back {counted(len(rows), 'test')}", apply)

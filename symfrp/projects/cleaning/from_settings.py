@@ -23,10 +23,11 @@ from symfrp.projects.cleaning.review import review
 from symfrp.projects.cleaning.steps import Step
 from symfrp.projects.cleaning.table import READING, Table, read_sheet
 
-_ROLES: dict[str, st.Role] = {"target": "result", "group": "study", "exclude": "not used", "categorical": "category"}
+_ROLES: dict[str, st.Role] = {"exclude": "not used", "categorical": "category"}
+_ROLES |= {name: role for role, name in st.SINGLE_ROLES.items()}
 CLEANING = (
-    *("rename", "define", "units", "kinds", "categorical", "exclude", "group", "target", "inputs"),
-    *("exclude_rows", "where", "hidden", "impute", "replicates", "accept", "map"),
+    *("rename", "define", "units", "kinds", "categorical", "exclude", "group", "target", "weight", "inputs"),
+    *("exclude_rows", "where", "hidden", "impute", "replicates", "accept", "limit", "screen", "map"),
 )
 """The settings that steps stand for, in the order in which they are read."""
 
@@ -93,6 +94,10 @@ class StepReader:
                 return [self._condition(single) for each in values for single in single_conditions(each)]
             case "accept":
                 return [step for each in values for step in self._acceptance(each)]
+            case "limit":
+                return [st.SetLimit(condition=Formula.read_condition(each, self.naming)) for each in values]
+            case "screen":
+                return [st.Screen()]
             case "hidden":
                 return [st.SettleHidden(choice=value)]
             case "impute":
@@ -141,5 +146,7 @@ class StepReader:
         as_input = st.Accept(column=column, tests=())
         found = review(self.folder, self.cleaning.with_steps(as_input))
         header = found.naming.header(column)
-        rows = [row for each in found.findings if each.header == header for row in each.rows]
+        rows = [
+            row for each in found.findings if each.header == header and not each.is_of_screening for row in each.rows
+        ]
         return [as_input, *([st.Accept(column=column, tests=self.sheet.name(rows))] if rows else [])]

@@ -7,7 +7,7 @@ from symfrp.data.settling import unit_and_rows
 from symfrp.errors import settings_in
 from symfrp.glossary import all_kinds
 from symfrp.projects.cleaning import steps as st
-from symfrp.projects.cleaning.decisions import Decision, add_steps, leave_out, put_back, reader_for
+from symfrp.projects.cleaning.decisions import Decision, add_steps, leave_out, put_back, reader_for, set_studies
 from symfrp.projects.cleaning.review import Review
 from symfrp.units import is_known
 
@@ -23,7 +23,19 @@ def remedies_for(found: Review, finding: Finding) -> list[Remedy]:
     """List the remedies that a finding offers. Each that is about values acts on the finding's own tests."""
     offers = [(name, value) for name, value in settings_in(finding.text) if value is not None]
     remedies = [remedy for name, value in offers if (remedy := _remedy(found, finding, name, value))]
+    if finding.is_of_screening and finding.study and finding.is_a_doubt:
+        remedies += _for_a_study(found, finding)
     return list({each.label: each for each in remedies}.values())
+
+
+def _for_a_study(found: Review, finding: Finding) -> list[Remedy]:
+    """Leaving out tests that are on the unsafe side would raise the design value, so no button offers that."""
+    if finding.is_screened and finding.outcome == "done":
+        rows = set(finding.rows).intersection(found.screened_rows)
+        return [Remedy("They are right: put them back", put_back(found, rows))] if rows else []
+    if finding.is_screened or finding.is_unsafe or found.study not in found.sheet.headers:
+        return []
+    return [Remedy("Leave out the study", set_studies(found, [finding.study], are_used=False))]
 
 
 def _remedy(found: Review, finding: Finding, name: str, value: Any) -> Remedy | None:
@@ -54,6 +66,10 @@ def _remedy(found: Review, finding: Finding, name: str, value: Any) -> Remedy | 
         case "exclude" | "categorical" if is_a_column:
             label = "Leave out the column" if name == "exclude" else "It is a category"
             return adding(label, *reader_for(found).steps(name, value))
+        case "screen":
+            return adding("Screen the tests", st.Screen())
+        case "where":
+            return adding(f"Keep {value}", *reader_for(found).steps(name, value))
         case "hidden":
             return adding("Use them" if value == "keep" else "Leave them out", st.SettleHidden(choice=value))
         case "impute":

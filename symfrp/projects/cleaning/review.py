@@ -26,6 +26,7 @@ from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.naming import ColumnId, Naming
 from symfrp.projects.cleaning.steps import LeaveOut, LeaveOutStudy, MapSymbol, OnlyInputs, Role, SetRole
 from symfrp.projects.cleaning.table import READING, read_sheet
+from symfrp.screening import screened
 
 _REVIEWS_IN_MEMORY = 6
 
@@ -136,6 +137,12 @@ class Review:
             parts.append(pd.DataFrame(dict(zip(in_file, (cells for _, cells in whole.items()), strict=True))))
         return pd.concat(parts).sort_index().set_axis(self.sheet.rows)
 
+    @property
+    def screened_rows(self) -> list[int]:
+        """List the rows that the screen has set aside."""
+        found = self.tests and self.tests.screening
+        return found.doubtful_rows if found and found.is_applied else []
+
     @cached_property
     def left_out(self) -> dict[int, str]:
         """Give the reason for each row that is not among the tests."""
@@ -167,6 +174,7 @@ class Review:
             return "category" if is_category(tests.inputs[header]) else "input"
         roles = tests.offered[1]
         others: dict[Any, Role | Literal["folds"]] = {roles.target: "result", roles.study: "study", roles.fold: "folds"}
+        others[history_of(tests.table).weight] = "weight"
         return others.get(header, "not used")
 
     @cached_property
@@ -196,7 +204,7 @@ class Review:
         table, roles = self.applied.cleaned.table, _roles_in(self.applied.cleaned, self.applied.settings)
         try:
             check_converted_temperatures(table)
-            tests = audited(table, assign_roles(table, inputs=inputs, **roles))
+            tests = screened(audited(table, assign_roles(table, inputs=inputs, **roles)), may_refuse=False)
         except InputError as error:
             return _Audit(None, [Finding("refused", str(error))], inputs)
         return _Audit(tests, list(tests.findings), inputs)
@@ -238,7 +246,7 @@ def fingerprint(cleaned: Cleaned, settings: Settings, read: Collection[str], dig
     roles["inputs"] = sorted(map(cleaned.header, settings.get("inputs", []))), sorted(history.accepted_inputs)
     kinds = {header: column_kind(table, header, header == roles["target"]).name for header in table}
     conditions = [each.category or repr(each.comparison) for each in history.conditions]
-    facts = (
+    facts: tuple[Any, ...] = (
         digest,
         sorted((header, unit_of(table, header), kinds[header]) for header in table),
         sorted(set(history.excluded)),
@@ -246,4 +254,7 @@ def fingerprint(cleaned: Cleaned, settings: Settings, read: Collection[str], dig
         sorted(set(conditions) - {roles["group"]}),
         [(name, value) for name, value in roles.items() if name in read],
     )
+    if "screen" in read and (history.screen or history.limits or history.weight):
+        limits = sorted(repr((each.small, each.large)) for each in history.limits)
+        facts += (history.screen, limits, history.weight, sorted(history.accepted_values.get(roles["target"], ())))
     return hashlib.sha256(repr(facts).encode()).hexdigest()

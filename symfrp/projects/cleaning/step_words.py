@@ -13,6 +13,7 @@ _MOST_RANGES = 6
 _ROLES = {
     "result": "is the result",
     "study": "names the study",
+    "weight": "gives the weights",
     "input": "is an input",
     "category": "is a category",
     "not used": "is not used",
@@ -46,8 +47,10 @@ def step_in_words(step: Step, naming: Naming, rows: Sequence[int] | None = None)
             return f"Leave out the study {step.name}" + (f" ({counted(len(rows), 'test')})" if rows else "")
         case st.Define():
             return f"{step.header} = {step.formula.text(naming)}"
-        case st.KeepWhere():
+        case st.KeepWhere() | st.SetLimit():
             return step.condition.text(naming)
+        case st.Screen():
+            return "Screen the tests"
         case st.MapSymbol():
             return f"A clause takes its {step.symbol} from {name}"
         case st.SettleHidden():

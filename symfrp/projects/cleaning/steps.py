@@ -12,7 +12,9 @@ from symfrp.projects.cleaning.naming import ColumnId, Formula
 from symfrp.projects.cleaning.seen_values import SeenValues
 from symfrp.projects.record import Record
 
-Role = Literal["result", "input", "category", "study", "not used"]
+Role = Literal["result", "input", "category", "study", "weight", "not used"]
+SINGLE_ROLES: dict[Role, str] = {"result": "target", "study": "group", "weight": "weight"}
+"""The roles that only one column can have, each with the setting that names it."""
 _DEFINED = "defined by step "
 
 
@@ -147,6 +149,19 @@ class KeepWhere(BaseStep):
     condition: Formula
 
 
+class SetLimit(BaseStep):
+    """State a limit that no sound test can break."""
+
+    type: Literal["limit"] = "limit"
+    condition: Formula
+
+
+class Screen(_Single):
+    """Set aside the series that are listed again, and the tests beyond a limit."""
+
+    type: Literal["screen"] = "screen"
+
+
 class MapSymbol(OnColumn):
     """State which column a clause is to take for one of its symbols."""
 
@@ -187,6 +202,8 @@ Step = Annotated[
     | LeaveOutStudy
     | Define
     | KeepWhere
+    | SetLimit
+    | Screen
     | MapSymbol
     | SettleHidden
     | FillEmpty,
@@ -202,7 +219,7 @@ def is_defined(column: ColumnId) -> bool:
 def columns_of(step: Step) -> list[ColumnId]:
     """List the columns that a step cannot do without."""
     match step:
-        case Define(formula=formula) | KeepWhere(condition=formula):
+        case Define(formula=formula) | KeepWhere(condition=formula) | SetLimit(condition=formula):
             return formula.columns
         case FillEmpty(within=str(column)):
             return [column]
@@ -214,7 +231,7 @@ def with_seen_values(step: Step, sheet: Sheet, is_its_table: bool = True) -> Ste
     match step:
         case Rename():
             is_on_numbers = bool(split_header(step.name)[1])
-        case Define(formula=formula) | KeepWhere(condition=formula):
+        case Define(formula=formula) | KeepWhere(condition=formula) | SetLimit(condition=formula):
             is_on_numbers = formula.has_numbers
         case _:
             is_on_numbers = isinstance(step, SetUnit)

@@ -5,16 +5,9 @@ from pathlib import Path
 
 from symfrp.errors import setting
 from symfrp.report import table_figures
-from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
+from symfrp.report.document import Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.workflows.describe.result import Description
-from symfrp.workflows.screening_sections import (
-    ROUGH_RATIO,
-    funnel_blocks,
-    limit_blocks,
-    screen_in_short,
-    series_blocks,
-    studies_blocks,
-)
+from symfrp.workflows.screening_sections import record_sections, screen_in_short
 
 CAPTIONS = {
     "histograms": "Histograms.",
@@ -37,10 +30,7 @@ def description_document(result: Description) -> Document:
         Section(
             "What could spoil a study", paragraphs(_general_warnings(result), "warning") or [Text("Nothing was found.")]
         ),
-        Section("The tests that are left", funnel_blocks(tests)),
-        Section("Limits of mechanics", limit_blocks(tests)),
-        Section("Series that are listed again", series_blocks(tests)),
-        Section("The studies", _studies(result)),
+        *record_sections(tests, result.studies),
         Section("Figures", [Pictures(CAPTIONS)]),
     ]
     plotted = result.numbers[result.correlations.columns]
@@ -59,13 +49,6 @@ def _general_warnings(result: Description) -> list[str]:
     """The findings on single studies are left to the table of studies."""
     on_studies = {each.text for each in result.tests.findings if each.study}
     return [*(text for text in result.warnings if text not in on_studies), *screen_in_short(result.tests)]
-
-
-def _studies(result: Description) -> list[Block]:
-    table = studies_blocks(result.studies, list(result.numbers.columns), "")
-    has_ratios = result.tests.screening is not None and len(result.tests.screening.ratios) > 0
-    has_findings = any(each.study for each in result.tests.findings)
-    return [*table, Text(ROUGH_RATIO, "aside", is_detail=not has_findings)] if table and has_ratios else table
 
 
 def _about_kinds(result: Description) -> list[str]:

@@ -43,7 +43,8 @@ def find_doubts(as_read: pd.DataFrame, tests: TestData, header_now: Callable[[st
 
 def write_doubts(doubts: Doubts, tables: dict[str, pd.DataFrame], path: PathLike) -> None:
     """Write the rows with each doubtful cell marked and explained. Then write these tables, one a sheet."""
-    table, by_row, comments = doubts.table, defaultdict(list), 0
+    table, comments = doubts.table, 0
+    by_row: dict[Any, list[str]] = defaultdict(list)
     for (row, _), texts in doubts.by_cell.items():
         by_row[row] += texts
     with Book(path) as book:
@@ -55,7 +56,7 @@ def write_doubts(doubts: Doubts, tables: dict[str, pd.DataFrame], path: PathLike
             sheet.put(line, 1, doubts.left_out.get(row, ""), "wrapped")
             sheet.put(line, 2, " ".join(dict.fromkeys(by_row.get(row, ())))[:_LONGEST], "wrapped")
             for column, (header, cell) in enumerate(zip(table.columns, cells, strict=True), start=len(_ADDED)):
-                texts = doubts.by_cell.get((row, header))
+                texts = doubts.by_cell.get((row, header), [])
                 sheet.put(line, column, cell, "doubt" if texts else "")
                 if texts and (comments := comments + 1) <= _MOST_COMMENTS:
                     sheet.worksheet.write_comment(

@@ -11,7 +11,7 @@ from symfrp.data.description import statistics
 from symfrp.data.history import history_of
 from symfrp.data.roles import assign_roles
 from symfrp.data.selection import audited
-from symfrp.errors import InputError, counted, setting
+from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.repeats import find_repeats
 from symfrp.runtime.context import RunContext
 from symfrp.screening import screened
@@ -50,7 +50,6 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
             f"Add {setting('target')} to screen the tests, and to look for a column that gives the result away."
         )
     found = [each.text for outcome in ("done", "listed") for each in tests.findings if each.outcome == outcome]
-    ratios = pd.Series(dtype=float) if tests.screening is None else tests.screening.ratios
     varying = numbers.loc[:, numbers.nunique() > 1]
     return Description(
         job=JOB,
@@ -62,7 +61,7 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
         correlations=varying.iloc[:, -_MOST_PLOTTED:].corr(),
         cleaned=_cleaned_table(tests),
         funnel=funnel(tests),
-        studies=studies_table(tests, ratios, list(numbers.columns)),
+        studies=studies_table(tests),
         doubts=find_doubts(source.as_read, tests, source.header),
         notes=notes,
         problems=[each.text for each in tests.findings if each.outcome == "refused"],
@@ -98,11 +97,8 @@ def _shared_tests(tests: TestData) -> list[str]:
     names = [tuple(tests.citations[list(pair)]) for pair in near]
     names += [(copy.kept_study, copy.study) for copy in tests.copies if copy.kept_study != copy.study]
     shared = pd.Series([tuple(sorted(pair)) for pair in names], dtype=object).value_counts()
-    warnings = [
-        f'"{first[:40]}" and "{second[:40]}" list the same test {counted(count, "time")}.'
-        for (first, second), count in shared.head(_MOST_PAIRS).items()
-    ]
-    return warnings + [f"{len(shared) - _MOST_PAIRS} more pairs of studies share a test."] * (len(shared) > _MOST_PAIRS)
+    pairs = [f'"{first[:40]}" and "{second[:40]}" ({count})' for (first, second), count in shared.items()]
+    return [f"These studies list some of the same tests: {listed(pairs, _MOST_PAIRS)}."] if pairs else []
 
 
 def _cleaned_table(tests: TestData) -> pd.DataFrame:

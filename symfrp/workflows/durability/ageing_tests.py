@@ -9,6 +9,7 @@ import pandas as pd
 from symfrp.columns import UNITS, levels_in, match_header, numbers_in, require_columns, row_labels, unit_of
 from symfrp.data import TestData, select
 from symfrp.data.history import history_of
+from symfrp.data.weights import weights_in
 from symfrp.durability import AgeingTests
 from symfrp.equation import Equation
 from symfrp.errors import InputError, listed, quoted, setting
@@ -31,7 +32,9 @@ def _in_unit(table: pd.DataFrame, header: str, unit: str) -> np.ndarray:
     return numbers_in(table[header]) * change.factor + change.offset
 
 
-def select_ageing(table: pd.DataFrame, target: str, time: str, temperature: str, keys: Sequence[str]) -> TestData:
+def select_ageing(
+    table: pd.DataFrame, target: str, time: str, temperature: str, keys: Sequence[str], group: str | None = None
+) -> TestData:
     """The audited rows. `keys` are the columns that part them into series."""
     require_columns(table, [target, time, temperature, *keys])
     if rows := sorted(set(history_of(table).not_available.get(target, ())) & set(row_labels(table))):
@@ -40,12 +43,15 @@ def select_ageing(table: pd.DataFrame, target: str, time: str, temperature: str,
             f"or add {setting('exclude_rows', ','.join(map(str, rows)))}."
         )
     others = list(dict.fromkeys([time, temperature, *keys]))
-    return select(table, target, also=others, categorical=keys, is_for_fit=False, keeps_empty_results=True)
+    return select(table, target, group=group, also=others, categorical=keys, is_for_fit=False, keeps_empty_results=True)
 
 
 def _retention(table: pd.DataFrame, target: str, days: np.ndarray, series: pd.DataFrame) -> np.ndarray:
     results = numbers_in(table[target])
-    unaged = pd.Series(np.where(days == 0, results, np.nan)).groupby([series[key] for key in series]).transform("mean")
+    weights = weights_in(table)
+    shares = np.where((days == 0) & ~np.isnan(results), 1.0 if weights is None else weights, np.nan)
+    sums = pd.DataFrame({"share": shares, "result": shares * results}).groupby([series[key] for key in series])
+    unaged = sums["result"].transform("mean") / sums["share"].transform("mean")
     if (unaged > 0).all():
         return 100 * results / unaged.to_numpy()
     if unit_of(table, target) and (unit := measure(unit_of(table, target))) and unit.is_pure_number:
@@ -91,8 +97,12 @@ def read_ageing(
     # Series by series, so that a row which is added at the end of the table stands with its own.
     order = np.argsort(labels.groupby(list(labels), sort=False).ngroup().to_numpy(), kind="stable")
     parts = {name: order[((names == name) & (days > 0))[order]] for name in dict.fromkeys(names)}
+    weights = weights_in(table)
     return {
-        name: AgeingTests(degrees[rows], days[rows], retention[rows], censored_below) for name, rows in parts.items()
+        name: AgeingTests(
+            degrees[rows], days[rows], retention[rows], censored_below, None if weights is None else weights[rows]
+        )
+        for name, rows in parts.items()
     }
 
 

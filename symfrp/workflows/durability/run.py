@@ -17,6 +17,7 @@ from symfrp.workflows.durability.result import DAYS_A_YEAR, Durability, Service
 from symfrp.workflows.durability.source import ageing_sets, is_model
 from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.job import Job
+from symfrp.workflows.screening_sections import screen_in_short
 
 _MOST_SETS = 30
 _POINTS_A_CURVE = 80
@@ -39,7 +40,7 @@ def run(spec: DurabilitySpec, _: RunContext) -> Durability:
         )
     fits = {name: _fit_laws(name, each, is_measured, spec.seed) for name, each in sets.items()}
 
-    laws, factors, notes = [], list[Factor](), tests.account()
+    laws, factors, notes = [], list[Factor](), [*tests.account(), *screen_in_short(tests)]
     for name, by_law in fits.items():
         ends = {law: fit.retention(service.temperature, service.days) for law, fit in by_law.items()}
         laws += [(name, law, fit.deviation, *fit.activation_energy, *ends[law]) for law, fit in by_law.items()]

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from symfrp.workflows.settings import JobSpec, Seeded
+from symfrp.workflows.settings import Grouped, JobSpec, Screened, Seeded
 from symfrp.workflows.spec import NEEDED, option
 
 DEMO_DATA = "alkali_ageing"
 _FILE = f"Ageing tests, an equation file of retention, or {DEMO_DATA}."
 
 
-class DurabilitySpec(Seeded, JobSpec):
+class DurabilitySpec(Screened, Grouped, Seeded, JobSpec):
     """Extrapolate accelerated ageing tests to a service life."""
 
     command = "durability"

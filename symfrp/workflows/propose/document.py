@@ -20,6 +20,7 @@ from symfrp.workflows.propose.evidence import evidence_figures, evidence_section
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.summary import summary_section
 from symfrp.workflows.screening_sections import (
+    SCREEN_RULE,
     funnel_blocks,
     limit_blocks,
     screen_in_short,
@@ -30,10 +31,6 @@ from symfrp.workflows.study_file import as_toml
 from symfrp.workflows.tests_section import exclusions_by_reason
 
 _SIGNATURE_WIDTHS = (3.0, 5.5, 5.5, 3.0)
-_SCREEN = (
-    "The screen keeps only the most credible listing of a series. It sets aside each test beyond a limit of mechanics, "
-    "and each study in which a third of the tests are. It sets aside no test for being on the unsafe side."
-)
 
 
 def proposal_document(result: Proposal) -> Document:
@@ -81,8 +78,11 @@ def _database(result: Proposal) -> list[Block]:
 def _screening(result: Proposal) -> list[Block]:
     tests = result.tests
     is_applied = tests.screening is not None and tests.screening.is_applied
-    opening = "The tests were checked for slips of units, repeated tests and series, limits of mechanics, outlying studies and mixed behaviour."
-    rule = _SCREEN if is_applied else "No test is left out because of a finding. That is for the engineer to judge."
+    opening = (
+        "The tests were checked for slips of units, repeated tests and series, limits of mechanics, outlying studies "
+        "and mixed behaviour."
+    )
+    rule = SCREEN_RULE if is_applied else "No test is left out because of a finding. That is for the engineer to judge."
     findings = [*screen_in_short(tests), *tests.remarks] or ["Nothing was found to question."]
     caption = (
         "The studies. The mean ratio is the geometric mean of test / held-out prediction, for the tests that are used."
@@ -101,9 +101,11 @@ def _screen_effect(result: Proposal, is_applied: bool) -> list[Block]:
     if result.screen_effect.empty:
         return []
     how = (
-        "Without the screen, the tests that it set aside are put back if they are in the equation's range. The equation was not fitted to them, so it predicts them as it is written."
+        "Without the screen, the tests that it set aside are put back if they are in the equation's range. "
+        "The equation was not fitted to them, so it predicts them as it is written."
         if is_applied
-        else "With the screen, the same held-out predictions are scored on fewer tests. An equation that is derived from those alone may do better."
+        else "With the screen, the same held-out predictions are scored on fewer tests. "
+        "An equation that is derived from those alone may do better."
     )
     table = Table(result.screen_effect.reset_index(), ".3f", caption="This equation, with and without the screen.")
     return [
