@@ -107,6 +107,21 @@ def apply_cleaning(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
     return Cleaned(cleaned, state.aliases)
 
 
+def without_ranges(table: pd.DataFrame, cleaning: Cleaning) -> pd.DataFrame | None:
+    """Clean a table without its conditions on numbers, such as "a/d >= 2.5".
+
+    Give None if there are none, or if a defined column cannot be worked out without them.
+    """
+    conditions = [single for text in cleaning.where for single in single_conditions(text)]
+    on_levels = list(filter(is_on_levels, conditions))
+    if on_levels == conditions:
+        return None
+    try:
+        return apply_cleaning(table, replace(cleaning, where=on_levels)).table
+    except InputError:
+        return None
+
+
 def settle_hidden_rows(table: pd.DataFrame, choice: str | None) -> pd.DataFrame:
     """Keep or drop the rows that are hidden or struck through. With no choice, they stay on record as a question."""
     if choice not in (None, "keep", "drop"):

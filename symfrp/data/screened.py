@@ -44,6 +44,8 @@ class CheckedLimit(NamedTuple):
 class Screening:
     """It is the same for every job that reads one table, whichever inputs the job uses."""
 
+    table: pd.DataFrame
+    """The table that was screened. It has the rows outside any range of `where` too."""
     series: tuple[Series, ...]
     limits: tuple[CheckedLimit, ...]
     ratios: pd.Series

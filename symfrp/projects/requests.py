@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from symfrp.data.cleaning import apply_cleaning
+from symfrp.data.cleaning import apply_cleaning, without_ranges
 from symfrp.equation import Equation
 from symfrp.equation.locating import catalogue_files
 from symfrp.errors import InputError
@@ -88,5 +88,6 @@ def _equation(result: StoredResult, study: Settings) -> str:
 @lru_cache(16)
 def _fingerprint(sheet: Sheet, settings_as_json: str, job: Job) -> str:
     settings = json.loads(settings_as_json)
-    cleaned = apply_cleaning(sheet.table, cleaning_in(settings))
-    return fingerprint(cleaned, settings, job.spec.model_fields, cells_digest(cleaned.table))
+    cleaning = cleaning_in(settings)
+    cleaned, whole = apply_cleaning(sheet.table, cleaning), without_ranges(sheet.table, cleaning)
+    return fingerprint(cleaned, settings, job.spec.model_fields, cells_digest(cleaned.table, whole))

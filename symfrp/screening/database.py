@@ -24,15 +24,16 @@ class Database:
     tests: TestData
 
     @classmethod
-    def of(cls, tests: TestData) -> "Database":
+    def of(cls, tests: TestData, whole: pd.DataFrame | None) -> "Database":
         """Choose the tests again, as a fit with no other settings would. Then all jobs set aside the same rows."""
         assert tests.offered is not None
-        table, roles = tests.offered
+        own, roles = tests.offered
+        table = own if whole is None else whole
         try:
             usual = assign_roles(table, roles.target, group=None if roles.study_was_found else roles.study)
+            return cls(table, tests if table is own and usual == roles else audited(table, usual))
         except InputError:  # no column qualifies as an input unless it is named
-            return cls(table, tests.keeping(tests.target.notna().to_numpy(), "with no result"))
-        return cls(table, tests if usual == roles else audited(table, usual))
+            return cls(own, tests.keeping(tests.target.notna().to_numpy(), "with no result"))
 
     @property
     def target(self) -> str:

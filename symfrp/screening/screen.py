@@ -1,11 +1,14 @@
 """Screening a table, and giving a job its tests with the outcome."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from symfrp.columns import row_labels
 from symfrp.data import TestData
 from symfrp.data.audit.findings import Finding, refuse_all
 from symfrp.data.audit.rough_law import fit_rough_law
@@ -25,22 +28,23 @@ _BEYOND = "beyond a limit of mechanics"
 _WITH_THEIR_STUDY = "of a study in which a third are beyond a limit"
 
 
-def screened(tests: TestData, may_refuse: bool = True) -> TestData:
+def screened(tests: TestData, whole: pd.DataFrame | None = None, may_refuse: bool = True) -> TestData:
     """Add what screening finds to audited tests. Studies that list the same series become one study.
 
     If the table's history asks for the screen, the doubtful tests are set aside. Without `may_refuse`, a screen that
-    leaves too few tests is only a finding.
+    leaves too few tests is only a finding. `whole` is the table before any range was applied, as by "a/d >= 2.5".
+    A study is judged on all its tests there, since an error in a paper does not stop at the end of a range.
     """
     if tests.offered is None or tests.target.name is None or not tests.target.notna().any():
         return tests
-    screening, findings = _Screener(Database.of(tests)).run()
+    screening, findings = _Screener(Database.of(tests, whole), row_labels(tests.offered[0])).run()
     tests = replace(_with_joined_studies(tests, screening.series), screening=screening)
     if screening.is_applied:
-        whole = tests = replace(tests, findings=(*tests.findings, *findings))
+        unscreened = tests = replace(tests, findings=(*tests.findings, *findings))
         for lot in screening.doubtful:
             tests = tests.keeping(~pd.Index(tests.rows).isin(lot.rows), lot.reason)
-        tests = replace(tests, unscreened=whole)
-        findings = _too_few(tests, whole)
+        tests = replace(tests, unscreened=unscreened)
+        findings = _too_few(tests, unscreened)
     if tests.offered is not None and tests.offered[1].is_for_fit:
         findings += regime_findings(tests)
     if may_refuse:
@@ -85,8 +89,9 @@ def _vouched_rows(database: Database) -> np.ndarray:
 
 
 class _Screener:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, rows_in_range: list[Any]) -> None:
         self.database, self.limits = database, bound_limits(database)
+        self.is_in_range = pd.Index(database.table_rows).isin(rows_in_range)
         self.is_applied = history_of(database.table).screen
         self.counts = ~pd.Index(database.table_rows).isin([copy.row for copy in database.tests.copies])
         """Marks the rows of the table that are no copies."""
@@ -109,14 +114,26 @@ class _Screener:
         on_limits = [finding for limit in self.limits for finding in self._on_a_limit(limit, judge)]
         doubted = self._studies_in_doubt()
         findings = [*on_series, *on_limits, *judge.outlying(set(doubted))]
+        in_range = set(database.table_rows[self.is_in_range])
+        findings = [
+            each
+            for each in findings
+            if not each.rows
+            or in_range.intersection(each.rows)
+            or (each.study in doubted and self._has_a_test_in_range([each.study]))
+        ]
         screening = Screening(
-            series=series,
-            limits=tuple(each.record(database, self.counts) for each in self.limits),
+            table=database.table,
+            series=tuple(each for each in series if self._has_a_test_in_range(each.studies)),
+            limits=tuple(each.record(database, self.counts & self.is_in_range) for each in self.limits),
             ratios=pd.Series(dtype=float) if misses is None else pd.Series(np.exp(misses), database.rows),
             doubtful=self._doubtful(series, doubted),
             is_applied=self.is_applied,
         )
         return screening, [self._with_advice(each)._replace(is_of_screening=True) for each in findings]
+
+    def _has_a_test_in_range(self, studies: Iterable[str]) -> bool:
+        return any(self.is_in_range[self.members[name]].any() for name in studies)
 
     def _with_advice(self, finding: Finding) -> Finding:
         if not finding.is_screened:
@@ -167,7 +184,12 @@ class _Screener:
         reasons = {row: reason for reason, rows in reversed(lots.items()) for row in rows}
         reasons |= {copy.row: reasons[copy.kept_row] for copy in database.tests.copies if copy.kept_row in reasons}
         found = (
-            SetAside(tuple(row for row in database.table_rows[~self.is_vouched] if reasons.get(row) == each), each)
+            SetAside(
+                tuple(
+                    row for row in database.table_rows[self.is_in_range & ~self.is_vouched] if reasons.get(row) == each
+                ),
+                each,
+            )
             for each in lots
         )
         return tuple(lot for lot in found if lot.rows)

@@ -71,8 +71,8 @@ def limits_table(tests: TestData) -> pd.DataFrame:
 
 def side_by_side(tests: TestData, series: Series) -> pd.DataFrame:
     """Give one line for each test of a series. A cell has each study's value, in the order of the series' studies."""
-    assert tests.offered is not None
-    table = tests.offered[0]
+    assert tests.screening is not None
+    table = tests.screening.table
     cells = table[list(series.headers)].set_axis(row_labels(table))
 
     def line(test: dict[str, Any]) -> list[str]:

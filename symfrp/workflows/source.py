@@ -9,7 +9,7 @@ import pandas as pd
 
 from symfrp.columns import FIRST_ROW, NOTES
 from symfrp.data import TestData, select
-from symfrp.data.cleaning import Cleaning, clean, require_one_value_each
+from symfrp.data.cleaning import Cleaning, clean, require_one_value_each, without_ranges
 from symfrp.data.frames import plain_table
 from symfrp.data.reading import read_with_doubts
 from symfrp.datasets import DATASETS, load_every_row
@@ -31,8 +31,9 @@ class Source:
         cleaning = Cleaning(**spec.model_dump(include={each.name for each in fields(Cleaning)}))
         self._cleaned = clean(self.as_read, cleaning)
         if inherited := parent_kinds(spec, self._cleaned):
-            self._cleaned = clean(self.as_read, replace(cleaning, kinds=inherited | spec.kinds))
-        self.table = self._cleaned.table
+            cleaning = replace(cleaning, kinds=inherited | spec.kinds)
+            self._cleaned = clean(self.as_read, cleaning)
+        self.table, self._cleaning = self._cleaned.table, cleaning
         self._imputes_means = getattr(spec, "impute", None) == "mean"
         for name, about in spec.options().items():
             if spec.takes(name, dict) and (about.placeholder or "").startswith("COL="):
@@ -63,7 +64,11 @@ class Source:
             impute=self.header(spec.impute),
             use_fold_column=not getattr(spec, "folds", None),
         )
-        return screened(tests)
+        return self.screened(tests)
+
+    def screened(self, tests: TestData, may_refuse: bool = True) -> TestData:
+        """Screen tests that were chosen from this table."""
+        return screened(tests, without_ranges(self.as_read, self._cleaning), may_refuse)
 
 
 def read_tests(spec: Reading) -> tuple[pd.DataFrame, str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from symfrp.columns import is_category, split_header, unit_of
 from symfrp.data import TestData
 from symfrp.data.audit.findings import Finding
-from symfrp.data.cleaning import Cleaned, apply_cleaning
+from symfrp.data.cleaning import Cleaned, apply_cleaning, without_ranges
 from symfrp.data.cleaning import Cleaning as CleaningSettings
 from symfrp.data.history import history_of
 from symfrp.data.kinds import check_converted_temperatures, study_columns
@@ -20,7 +20,7 @@ from symfrp.data.roles import assign_roles
 from symfrp.data.selection import audited
 from symfrp.errors import InputError
 from symfrp.glossary import column_kind
-from symfrp.projects.cleaning.applying import Applied, Settings, apply_steps
+from symfrp.projects.cleaning.applying import Applied, Settings, apply_steps, cleaning_in
 from symfrp.projects.cleaning.history import Cleaning
 from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.naming import ColumnId, Naming
@@ -160,7 +160,11 @@ class Review:
 
     @cached_property
     def _cells_digest(self) -> str:
-        return cells_digest(self.applied.cleaned.table)
+        return cells_digest(self.applied.cleaned.table, self._whole)
+
+    @cached_property
+    def _whole(self) -> pd.DataFrame | None:
+        return without_ranges(self.sheet.table, cleaning_in(self.applied.settings))
 
     @cached_property
     def _stated_roles(self) -> dict[ColumnId, SetRole]:
@@ -204,7 +208,7 @@ class Review:
         table, roles = self.applied.cleaned.table, _roles_in(self.applied.cleaned, self.applied.settings)
         try:
             check_converted_temperatures(table)
-            tests = screened(audited(table, assign_roles(table, inputs=inputs, **roles)), may_refuse=False)
+            tests = screened(audited(table, assign_roles(table, inputs=inputs, **roles)), self._whole, may_refuse=False)
         except InputError as error:
             return _Audit(None, [Finding("refused", str(error))], inputs)
         return _Audit(tests, list(tests.findings), inputs)
@@ -233,9 +237,11 @@ def _roles_in(cleaned: Cleaned, settings: Settings) -> dict[str, Any]:
     return roles | {"categorical": sorted(map(cleaned.header, settings.get("categorical", [])))}
 
 
-def cells_digest(table: pd.DataFrame) -> str:
-    """Give a hash of a table's cells and their rows."""
-    return hashlib.sha256(pd.util.hash_pandas_object(table[sorted(table.columns)]).to_numpy().tobytes()).hexdigest()
+def cells_digest(table: pd.DataFrame, whole: pd.DataFrame | None) -> str:
+    """Give a hash of a table's cells and their rows, and of the rows outside its ranges, which screening reads too."""
+    tables = [table] if whole is None or len(whole) == len(table) else [table, whole]
+    hashes = (pd.util.hash_pandas_object(each[sorted(each.columns)]).to_numpy().tobytes() for each in tables)
+    return hashlib.sha256(b"".join(hashes)).hexdigest()
 
 
 def fingerprint(cleaned: Cleaned, settings: Settings, read: Collection[str], digest: str) -> str:

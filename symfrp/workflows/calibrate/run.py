@@ -21,7 +21,6 @@ from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.glossary import column_kind, kinds_of
 from symfrp.runtime.context import RunContext
-from symfrp.screening import screened
 from symfrp.workflows.calibrate.document import calibration_document
 from symfrp.workflows.calibrate.equations import calibrated_equations, worked_out_ratios
 from symfrp.workflows.calibrate.files import file_names, write_calibration
@@ -50,7 +49,7 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     side, side_source = _safe_side(equation, spec.safe_side, table, target)
     binding = for_table(equation.unfactored(), table, mapping, target)
     formula = binding.equation
-    offered = _tests_for(formula, table, source.header(spec.group), source.header(spec.impute))
+    offered = source.screened(_tests_for(formula, table, source.header(spec.group), source.header(spec.impute)))
     input_cov = input_scatter(formula, offered.inputs, spec.input_cov)
 
     overlap = find_overlap(equation, offered.filled_table, target, mapping)
@@ -115,7 +114,7 @@ def _require_uncalibrated(equation: Equation) -> None:
 
 def _tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
     """The rows that have a result and everything that the bound equation uses."""
-    tests = select(
+    return select(
         table,
         equation.result.header,
         inputs=[each.header for each in equation.inputs],
@@ -125,7 +124,6 @@ def _tests_for(equation: Equation, table: pd.DataFrame, group: str | None, imput
         impute=impute,
         is_for_fit=False,
     )
-    return screened(tests)
 
 
 def _safe_side(

@@ -50,7 +50,8 @@ def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
         idle = idle_inputs(model, tests.inputs_with_gaps)
         if not any(set(empty) <= set(idle) for empty in tests.dropped.values()):
             return tests
-        wider = screened(without_inputs(tests, idle, "it has empty cells, and the equation does not need it"))
+        wider = without_inputs(tests, idle, "it has empty cells, and the equation does not need it")
+        wider = screened(wider, None if tests.screening is None else tests.screening.table)
         news = f"The equation does not need {quoted(idle)}, so it is derived again from {wider.tally()}."
         context.listener.show(Section("", [Text(news, "warning")]))
         model.fit(wider.inputs, wider.target, **wider.for_fit)

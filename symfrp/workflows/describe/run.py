@@ -14,7 +14,6 @@ from symfrp.data.selection import audited
 from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.repeats import find_repeats
 from symfrp.runtime.context import RunContext
-from symfrp.screening import screened
 from symfrp.screening.tables import funnel, studies_table
 from symfrp.workflows.describe.document import description_document
 from symfrp.workflows.describe.doubts_workbook import find_doubts
@@ -32,7 +31,7 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
     source = Source(spec)
     table, target = source.table, source.header(spec.target)
     roles = assign_roles(table, target, group=source.header(spec.group), categorical=source.headers(spec.categorical))
-    tests = screened(audited(table, roles), may_refuse=False)
+    tests = source.screened(audited(table, roles), may_refuse=False)
     gone = [row for lot in tests.set_aside for row in lot.rows]
     rows = table[~pd.Index(row_labels(table)).isin(gone)]
     numeric = [header for header, column in tests.inputs.items() if not is_category(column)]

@@ -10,7 +10,6 @@ from symfrp.equation import Equation
 from symfrp.equation.kinds import kind_of
 from symfrp.errors import InputError, quoted, setting
 from symfrp.glossary import Kind
-from symfrp.screening import screened
 from symfrp.workflows.durability.ageing_tests import model_as_table, read_ageing, select_ageing
 from symfrp.workflows.durability.columns import BUNDLED_COLUMNS, fitting_columns, kinds_in_use
 from symfrp.workflows.durability.spec import DEMO_DATA, DurabilitySpec
@@ -46,7 +45,9 @@ def ageing_sets(spec: DurabilitySpec) -> tuple[TestData, AgeingColumns, dict[str
     time, temperature = _time_and_temperature(spec, kinds_in_use(source.table))
     columns = AgeingColumns(target, source.header(time), source.header(temperature), by, series)
     measured = (target, columns.time, columns.temperature)
-    tests = screened(select_ageing(source.table, *measured, [*filter(None, [by]), *series], source.header(spec.group)))
+    tests = source.screened(
+        select_ageing(source.table, *measured, [*filter(None, [by]), *series], source.header(spec.group))
+    )
     return tests, columns, read_ageing(tests.table, *measured, by=by, series=series, censored_below=spec.censored_below)
 
 

@@ -14,7 +14,6 @@ from symfrp.equation.wording import remarks
 from symfrp.errors import InputError, setting
 from symfrp.fitting.estimator import accepted_keywords
 from symfrp.runtime.context import RunContext
-from symfrp.screening import screened
 from symfrp.workflows.explain.document import explanation_document
 from symfrp.workflows.explain.files import file_names, write_explanation
 from symfrp.workflows.explain.result import Explanation
@@ -96,7 +95,7 @@ def _bound_equation(spec: ExplainSpec, source: Source) -> _Subject:
         is_for_fit=False,
     )
     name = Path(spec.equation).stem if isinstance(spec.equation, str) else "the equation"
-    return _Subject(name, bound, screened(tests), [*tests.notes, inputs_note(binding.sources), *remarks(bound)])
+    return _Subject(name, bound, source.screened(tests), [*tests.notes, inputs_note(binding.sources), *remarks(bound)])
 
 
 def _interaction_sizes(shap: explanation.Shap, headers: pd.Index) -> pd.DataFrame | None:
