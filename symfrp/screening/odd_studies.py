@@ -23,7 +23,7 @@ _MOST_EXPLAINED = 200
 _ABOUT_TWICE = math.log(1.7), math.log(2.6)
 _EXTREME, _USUAL = 0.03, 0.05
 """Shares of the other tests that have a value further out than a study's."""
-_SLIPS = (2.0, 4.0, 10.0, 100.0, 1000.0)
+_SLIPS = (2.0, 10.0, 25.4, 100.0, 1000.0)
 _LEAST_SLIP = 3.0
 """Small or large specimens lie off a rough law anyway, so a lesser slip is named only if a limit shows it."""
 _STEEL_MODULUS = 200.0

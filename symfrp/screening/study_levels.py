@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy  # which loads a part only when it is used
 
-from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, RoughLaw, columns_of
+from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, RoughLaw
 from symfrp.screening.database import Database
 
 _FEWEST_STUDIES = 4
@@ -15,9 +15,12 @@ _OUTLYING, _OUTLYING_IF_DOUBLED = 3.0, 2.3
 """In robust deviations of the studies' levels. With very many studies, both are raised."""
 _LEAST_OUTLYING = 0.1
 MAY_BE_DOUBLED = math.log(1.55), math.log(2.8)
-_WITHIN = 0.1
-"""The weight of the differences between studies in a slope, beside 1 for the differences inside a study."""
-_SHRINKING = 0.3
+_ROUNDS = 8
+_WIDTH = 2.4
+"""In robust deviations. A miss of this size has half the usual weight."""
+_LEAST_SCATTER = 0.01
+_STEADYING = 0.01
+"""Keeps a slope finite where only one study decides it."""
 
 
 class StudyLevels(NamedTuple):
@@ -26,47 +29,63 @@ class StudyLevels(NamedTuple):
     levels: np.ndarray
     """By the study's number. NaN if no law can be fitted."""
     deviation: float
+    """Of a usual study's level."""
+    extra_variances: np.ndarray | float = 0.0
+    """Each level's, beyond the usual. It is large for a study of few tests, or of specimens unlike the others."""
 
     def outlying(self) -> list[int]:
         """List the studies that lie far from the rest, the furthest first."""
         if len(self.levels) < _FEWEST_STUDIES or math.isnan(self.deviation):
             return []
         sizes, by_chance = np.abs(self.levels), -scipy.special.ndtri(0.5 / len(self.levels))
-        low, high = MAY_BE_DOUBLED
-        is_doubled = (low <= sizes) & (sizes <= high) & (sizes > max(_OUTLYING_IF_DOUBLED, by_chance) * self.deviation)
-        is_far = sizes > max(max(_OUTLYING, by_chance) * self.deviation, _LEAST_OUTLYING)
+        (low, high), deviations = MAY_BE_DOUBLED, np.sqrt(self.deviation**2 + self.extra_variances)
+        is_doubled = (low <= sizes) & (sizes <= high) & (sizes > max(_OUTLYING_IF_DOUBLED, by_chance) * deviations)
+        is_far = sizes > np.maximum(max(_OUTLYING, by_chance) * deviations, _LEAST_OUTLYING)
         return [study for study in np.argsort(-sizes, kind="stable").tolist() if is_doubled[study] or is_far[study]]
 
 
 def study_levels(database: Database, law: RoughLaw | None) -> StudyLevels:
-    """Find each study's level. The law leans toward a large or unusual study, so that lean is taken out first."""
+    """Find each study's level against a law with the rough law's terms, fitted without that study's mean.
+
+    The slopes come from the differences inside studies too, which a wrong factor on a whole study does not change.
+    """
     if law is None or not database.names:
         return StudyLevels(np.full(len(database.names), np.nan), math.nan)
-    levels = _without_own_pull(database, law)
-    levels = np.round(levels - np.median(levels), 9)
-    return StudyLevels(levels, MAD_TO_DEVIATION * float(np.median(np.abs(levels))))
+    logs = np.log(database.results)
+    terms = law.terms[:, np.ptp(law.terms, axis=0) > 0]
+    both = np.column_stack([np.ones(len(terms)), (terms - terms.mean(axis=0)) / terms.std(axis=0), logs - logs.mean()])
+    means = pd.DataFrame(both).groupby(database.studies).mean().to_numpy()
+    has_company = np.bincount(database.studies)[database.studies] > 1
+    inside, within = _inside_studies((both - means[database.studies])[has_company])
+    levels = np.zeros(len(means))
+    for _ in range(_ROUNDS):
+        between = max(_robust_deviation(levels), within / 3)
+        weights = (1 + (levels / (_WIDTH * between)) ** 2) ** -2 / between**2
+        sums = inside + means.T @ (weights[:, None] * means)
+        inverse, design = _inverse(sums), means[:, :-1]
+        variances = np.einsum("ij,ij->i", design @ inverse, design)
+        others_share = np.maximum(1 - weights * variances, 1e-9)  # of the prediction for each study
+        levels = (means[:, -1] - design @ inverse @ sums[:-1, -1]) / others_share
+        levels = np.round(levels - np.median(levels), 9)
+    variances = variances / others_share + within**2 / np.bincount(database.studies)
+    return StudyLevels(levels, _robust_deviation(levels), np.maximum(variances - np.median(variances), 0))
 
 
-def _without_own_pull(database: Database, law: RoughLaw) -> np.ndarray:
-    """Correct the law's slopes from the differences inside studies, and from those between the other studies."""
-    studies, misses = database.studies, law.misses_of_the_rest
-    columns = columns_of(database.numbers.dropna(axis=1)).to_numpy(dtype=float)
-    both = pd.DataFrame(
-        np.column_stack([np.ones(len(misses)), (columns - columns.mean(axis=0)) / columns.std(axis=0), misses])
-    )
-    means = both.groupby(studies).mean().to_numpy()
-    inside = both.to_numpy() - means[studies]
-    within = max(MAD_TO_DEVIATION * float(np.median(np.abs(inside[:, -1]))), law.deviation / 3)
-    roots = 1 / np.hypot(1, inside[:, -1] / (2.4 * within)) / within
-    shared = (inside * roots[:, None]).T @ (inside * roots[:, None]) * _WITHIN
-    levels = means[:, -1]
-    for _ in range(4):
-        gaps = levels - np.median(levels)
-        between = max(MAD_TO_DEVIATION * float(np.median(np.abs(gaps))), within / 3)
-        weights = 1 / (1 + (gaps / (2.4 * between)) ** 2) / between**2
-        own = weights[:, None, None] * means[:, :, None] * means[:, None, :]
-        others = shared + own.sum(axis=0) - own
-        pull = np.eye(means.shape[1] - 1) * _SHRINKING / between**2
-        slopes = np.linalg.solve(others[:, :-1, :-1] + pull, others[:, :-1, -1:])[..., 0]
-        levels = means[:, -1] - (means[:, :-1] * slopes).sum(axis=1)
-    return levels
+def _inside_studies(differences: np.ndarray) -> tuple[np.ndarray, float]:
+    """Give the weighted sums of products of the tests' differences from their study's mean, and their scatter."""
+    weights, scatter = np.ones(len(differences)), _LEAST_SCATTER
+    for _ in range(_ROUNDS // 2 if len(differences) else 0):
+        sums = differences.T @ (weights[:, None] * differences)
+        misses = differences[:, -1] - differences[:, :-1] @ _inverse(sums) @ sums[:-1, -1]
+        scatter = max(_robust_deviation(misses), _LEAST_SCATTER)
+        weights = 1 / (1 + (misses / (_WIDTH * scatter)) ** 2)
+    return differences.T @ (weights[:, None] * differences) / scatter**2, scatter
+
+
+def _inverse(sums: np.ndarray) -> np.ndarray:
+    """Invert the sums of products of the terms. The last row and column are those of the result."""
+    return np.linalg.inv(sums[:-1, :-1] + _STEADYING * np.eye(len(sums) - 1))
+
+
+def _robust_deviation(misses: np.ndarray) -> float:
+    return MAD_TO_DEVIATION * float(np.median(np.abs(misses)))

@@ -43,6 +43,8 @@ class RoughLaw:
     """Before any bend. By header, for the inputs that are always positive."""
     misses_of_the_rest: np.ndarray
     """The misses without any factor or bend that only one study shows."""
+    terms: np.ndarray
+    """One column for each input, level and bend that the law uses."""
 
 
 class _Fit(NamedTuple):
@@ -108,7 +110,9 @@ def fit_rough_law(
         if not fitter.add_bend():
             break
     exponents = {header: slope for header, slope in slopes.items() if numbers[header].min() > 0}
-    return RoughLaw(fitter.fit.misses, fitter.fit.deviation, exponents, fitter.fit.misses + fitter.of_one_study)
+    return RoughLaw(
+        fitter.fit.misses, fitter.fit.deviation, exponents, fitter.fit.misses + fitter.of_one_study, fitter.terms
+    )
 
 
 class _Fitter:
