@@ -138,6 +138,16 @@ def code_beams(count=60, seed=0, n_studies=12):
     return table.assign(**{"V (kN)": (law * np.exp(scatter)).round(1)})
 
 
+def slender_beams(count=160, seed=0, n_studies=20):
+    """Simulated beams that fail in shear, at 50 to 90% of the load that they can carry in bending."""
+    table = code_beams(count, seed, n_studies)
+    rng, study = np.random.default_rng(seed + 1), pd.factorize(table["study"])[0]
+    table["a/d"] = rng.uniform(3, 4, count).round(2)
+    law = 0.000052 * (table.iloc[:, 1:-1] ** [1, 1, -0.6, 0.55, 0.38, 0.38]).prod(axis=1)
+    scatter = rng.normal(0, 0.04, count) + rng.normal(0, 0.04, n_studies)[study]
+    return table.assign(**{"V (kN)": (law * np.exp(scatter)).round(2)})
+
+
 def development_lengths(count=40, seed=0, n_studies=8):
     """Simulated lengths that bars needed, near what ACI 440.1R asks for."""
     rng = np.random.default_rng(seed)

@@ -6,7 +6,7 @@ import re
 import pandas as pd
 import pytest
 from app_tools import MARKUP, app, button, downloaded, drop, field, made, menu, pick, press, project, type_in, visit
-from builders import code_beams
+from builders import code_beams, slender_beams
 from playwright.sync_api import expect
 from project_tools import BEAMS, FC, V, as_csv, column, decide, new_project, review
 
@@ -237,3 +237,20 @@ def test_e23_the_calculator_keeps_the_member_and_gives_predicts_numbers(visit, m
     drop(page, "equation.toml", (made / "equation.toml").read_bytes())
     expect(result).to_contain_text("(mean)")
     expect(menu(page, "Units")).to_contain_text("US")
+
+
+def test_a_finding_opens_at_its_rows_and_the_screen_shows_its_record(visit, app):
+    table = slender_beams()
+    table.loc[table["study"] == "S7", [V, "study"]] = table.assign(**{V: table[V] * 2}, study=MARKUP)
+    page = visit(new_project(app.root, table))
+    press(page, "Show")
+    expect(page.locator('[row-id="50"] input[type=checkbox]')).to_be_checked()
+    press(page, "Screen the tests")
+    expect(tally(page)).to_contain_text("152 tests from 19 studies")
+    open_panel(page, "Screen")
+    press(page, "Show the record")
+    expect(page.locator(".record")).to_contain_text(MARKUP)
+    expect(page.locator(".record .row-note")).to_contain_text("total load")
+    press(page, "Close")
+    page.get_by_role("checkbox", name="Screen the tests").click()
+    expect(tally(page)).to_contain_text("160 tests from 20 studies")

@@ -25,6 +25,16 @@ WRAP, SIDES = {"scheme": "wrap"}, {"scheme": "side"}
 
 # Each entry's worked example, on its example inputs with these changes: the printed value of each named step.
 WORKED = [
+    ("limit-bar-rupture-bond-stress", {}, "tau=12.50"),
+    ("limit-bar-rupture-force", {}, "P=201062"),
+    ("limit-concrete-wall-overturning", {}, "Ag=500000 V=1127500"),
+    ("limit-frp-beam-flexure", {}, "beta_1=0.8214 ff=508.8 V=1.353e5"),
+    ("limit-frp-column-flexure", {}, "V=253440"),
+    ("limit-masonry-wall-overturning", {}, "W=22500 V=274219"),
+    ("limit-sheet-rupture", {}, "P=36094"),
+    ("limit-steel-beam-flexure", {}, "z=363.2 V=133186"),
+    ("limit-steel-column-flexure", {}, "V=293040"),
+    ("limit-unstrengthened-beam", {}, "Vc=76933 V=105240"),
     ("aci-440-1r-15-bond", {}, "tau=5.197"),
     ("aci-440-1r-15-development-length", {}, "ld=774.0"),
     ("aci-440-11-22-development-length", {}, "ld=774.0"),
@@ -213,7 +223,8 @@ def test_worked_examples_and_caps(name, changes, printed):
 
 def test_every_entry_has_an_example_and_says_where_it_comes_from():
     assert {name for name, *_ in WORKED} == set(CATALOGUE)
-    assert all({"family", "standard", "status"} <= each.provenance.keys() for each in CATALOGUE.values())
+    assert all({"family", "status"} <= each.provenance.keys() for each in CATALOGUE.values())
+    assert all({"standard", "limit"} & each.provenance.keys() for each in CATALOGUE.values())
     assert CATALOGUE["bar-bond-gep-printed"].provenance["status"] == "unusable"
 
 

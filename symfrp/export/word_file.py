@@ -23,6 +23,7 @@ from symfrp.files import PathLike, write_atomically
 from symfrp.version import __version__
 
 _NAMESPACES = nsdecls("w", "m")
+_NOTE_INDENT = 0.5
 _MOST_ROWS_KEPT_TOGETHER = 20
 _MOST_PICTURE_CM = 17.0
 _CURRENT_WORD = "15"
@@ -115,8 +116,12 @@ class WordFile:
         is_numeric: Sequence[bool] = (),
         widths: Sequence[float] = (),
         caption: str = "",
+        notes: Sequence[str] = (),
     ) -> None:
-        """Its head repeats on each page. `widths` are in centimetres; by default they follow the text."""
+        """Add a table whose head repeats on each page.
+
+        `widths` are in centimetres; by default they follow the text. Each row's note stands on a line under it.
+        """
         if caption:
             self._caption("Table", caption).paragraph_format.keep_with_next = True
         elif not heads:  # equations stay with the sentence that brings them in
@@ -146,7 +151,20 @@ class WordFile:
                     paragraph.style = "Table Heading" if is_head else "Table Text"
                     paragraph.paragraph_format.keep_with_next = stays
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric and is_numeric[place] else None
+        for row, note in zip(list(table.rows)[bool(heads) :], notes, strict=False):
+            if note:
+                self._add_note(table, row, note)
         self.paragraph("", "After Table")  # or two tables would join
+
+    def _add_note(self, table: Any, row: Any, note: str) -> None:
+        added = table.add_row()
+        cell = added.cells[0].merge(added.cells[-1])
+        for paragraph in self._fill(cell, note):
+            paragraph.style, paragraph.paragraph_format.left_indent = "Table Text", Cm(_NOTE_INDENT)
+            for run in paragraph.runs:
+                run.italic = True
+        row._tr.addnext(added._tr)
+        row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
 
     def _fill(self, cell: Any, content: str | Math | EquationNumber) -> list[Any]:
         first = cell.paragraphs[0]

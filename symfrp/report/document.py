@@ -55,11 +55,20 @@ class Table(Block):
     """A paper numbers it. The terminal leaves it out."""
     widths: Sequence[float] = ()
     """On paper, in centimetres; by default they follow the text."""
+    note_column: str | None = None
+    """A column of sentences. A page sets each on a line of its own, under its row."""
 
     def brief(self) -> "Table":
         """With its main rows and columns alone."""
         rows = self.frame if self.main_rows is None else self.frame[list(self.main_rows)]
         return replace(self, frame=rows.drop(columns=list(self.detail_columns)), main_rows=None, detail_columns=())
+
+    def apart_from_notes(self) -> tuple["Table", list[str]]:
+        """Give the table without its note column, and each row's note."""
+        if self.note_column is None:
+            return self, [""] * len(self.frame)
+        rest = replace(self, frame=self.frame.drop(columns=self.note_column), note_column=None)
+        return rest, list(self.frame[self.note_column])
 
     @property
     def heads(self) -> list[str]:

@@ -88,6 +88,7 @@ def _working(block: Working) -> str:
 
 def _table(block: Table) -> str:
     """Headers are set a word a line, and long text wraps, so that many columns fit across the page."""
+    block, notes = block.apart_from_notes()
     heads = [r"\shortstack{" + r"\\".join(map(_text, head.split())) + "}" for head in block.heads]
     rows = [[_text(cell) for cell in row] for row in block.rows]
     widths = block.widths or column_widths([block.heads, *rows])
@@ -96,4 +97,8 @@ def _table(block: Table) -> str:
         "r" if is_numeric else rf">{{\raggedright\arraybackslash}}p{{{width - _GAP:.1f}cm}}" if has_words else "l"
         for is_numeric, has_words, width in zip(block.is_numeric, wraps, widths, strict=True)
     )
-    return "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + table(heads, rows, columns, _text(block.caption)) + "}"
+    lines = []
+    for row, note in zip(rows, notes, strict=True):
+        spanning = rf"\multicolumn{{{len(row)}}}{{p{{{sum(widths) - _GAP:.1f}cm}}}}{{\quad\itshape {_text(note)}}}"
+        lines += [row, [spanning]] if note else [row]
+    return "{\\footnotesize\\setlength{\\tabcolsep}{3pt}\n" + table(heads, lines, columns, _text(block.caption)) + "}"

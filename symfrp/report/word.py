@@ -34,7 +34,8 @@ def _add(word: WordFile, block: Block, pictures: Mapping[str, Path]) -> None:
             for line in [*block.text.splitlines(), ""]:
                 word.paragraph(line, "Code")
         case Table():
-            word.table(block.heads, block.rows, block.is_numeric, block.widths, block.caption)
+            table, notes = block.apart_from_notes()
+            word.table(table.heads, table.rows, table.is_numeric, table.widths, table.caption, notes)
         case Formula():
             add_equation(word, block.equation)
         case Working():

@@ -60,8 +60,11 @@ class StudyJudge:
         """The studies that repeat a more credible listing. The comparison with that one already shows their errors."""
         self.explained = 0
 
-    def on_a_limit(self, limit: Limit, name: str, places: np.ndarray, is_screened: bool) -> Finding:
-        """Describe the tests of a study that break a limit. `places` are all its rows of the table."""
+    def on_a_limit(self, limit: Limit, name: str, places: np.ndarray, is_screened: bool, is_doubted: bool) -> Finding:
+        """Describe the tests of a study that break a limit.
+
+        `places` are all its rows of the table. `is_doubted` says that the screen sets all of them aside.
+        """
         excess = limit.excess[places]
         broken, checked = is_beyond(excess), ~np.isnan(excess)
         count = f"{broken.sum()} of {counted(int(checked.sum()), 'test')}"
@@ -74,10 +77,13 @@ class StudyJudge:
             by = f", by {'' if is_one else 'up to '}{math.ceil(100 * share)}%" if math.isfinite(most) else ""
             which = f'the limit "{limit.title}"' if self.has_several_limits or not name else "the limit of mechanics"
             about = f"{count} {'is' if is_one else 'are'} {_BEYOND[limit.side]} {which}{by}."
+        if is_doubted and not broken.all():
+            about += " So the whole study is in doubt."
         if is_in_doubt(broken, checked) and limit.side == "upper" and name in self.codes.keys() - self.relisted:
             header, cause = self._cause(self._study(name), limit)
             about = f"{about} {cause}".rstrip()
-        finding = Finding.on_study(name, about, header, tuple(self.database.table_rows[places[broken]]), is_screened)
+        rows = tuple(self.database.table_rows[places if is_doubted else places[broken]])
+        finding = Finding.on_study(name, about, header, rows, is_screened)
         return finding._replace(is_unsafe=not is_screened)
 
     def outlying(self, explained: set[str]) -> Iterator[Finding]:

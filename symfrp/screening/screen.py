@@ -1,7 +1,6 @@
 """Screening a table, and giving a job its tests with the outcome."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -91,6 +90,7 @@ def _vouched_rows(database: Database) -> np.ndarray:
 class _Screener:
     def __init__(self, database: Database, rows_in_range: list[Any]) -> None:
         self.database, self.limits = database, bound_limits(database)
+        self.rows_in_range = set(rows_in_range)
         self.is_in_range = pd.Index(database.table_rows).isin(rows_in_range)
         self.is_applied = history_of(database.table).screen
         self.counts = ~pd.Index(database.table_rows).isin([copy.row for copy in database.tests.copies])
@@ -111,20 +111,13 @@ class _Screener:
         gathered = gather_series(database, find_relistings(database, misses), ~trusted, misses)
         series, on_series = tuple(each for each, _ in gathered), [each for _, own in gathered for each in own]
         judge = StudyJudge(database, law, self.limits, {each.study for each in on_series})
-        on_limits = [finding for limit in self.limits for finding in self._on_a_limit(limit, judge)]
         doubted = self._studies_in_doubt()
+        on_limits = [finding for limit in self.limits for finding in self._on_a_limit(limit, judge, doubted)]
         findings = [*on_series, *on_limits, *judge.outlying(set(doubted))]
-        in_range = set(database.table_rows[self.is_in_range])
-        findings = [
-            each
-            for each in findings
-            if not each.rows
-            or in_range.intersection(each.rows)
-            or (each.study in doubted and self._has_a_test_in_range([each.study]))
-        ]
+        findings = [each for each in findings if not each.rows or not self.rows_in_range.isdisjoint(each.rows)]
         screening = Screening(
             table=database.table,
-            series=tuple(each for each in series if self._has_a_test_in_range(each.studies)),
+            series=tuple(each for each in series if self._is_in_range(each)),
             limits=tuple(each.record(database, self.counts & self.is_in_range) for each in self.limits),
             ratios=pd.Series(dtype=float) if misses is None else pd.Series(np.exp(misses), database.rows),
             doubtful=self._doubtful(series, doubted),
@@ -132,8 +125,10 @@ class _Screener:
         )
         return screening, [self._with_advice(each)._replace(is_of_screening=True) for each in findings]
 
-    def _has_a_test_in_range(self, studies: Iterable[str]) -> bool:
-        return any(self.is_in_range[self.members[name]].any() for name in studies)
+    def _is_in_range(self, series: Series) -> bool:
+        """Tell whether a series has a test in range, or joins two studies that have other tests in range."""
+        n_studies = sum(self.is_in_range[self.members[name]].any() for name in series.studies)
+        return n_studies > 1 or any(not self.rows_in_range.isdisjoint(each.values()) for each in series.tests)
 
     def _with_advice(self, finding: Finding) -> Finding:
         if not finding.is_screened:
@@ -157,7 +152,7 @@ class _Screener:
         )
         return [name for name, own in self.members.items() if is_in_doubt((broken & self.is_open)[own], checked[own])]
 
-    def _on_a_limit(self, limit: Limit, judge: StudyJudge) -> list[Finding]:
+    def _on_a_limit(self, limit: Limit, judge: StudyJudge, doubted: list[str]) -> list[Finding]:
         broken, database = limit.is_broken & self.is_open, self.database
         if not broken.any():
             return []
@@ -168,10 +163,14 @@ class _Screener:
             )
             return [Finding("listed", text, limit.headers[0])]
         if not self.members:
-            whole = judge.on_a_limit(limit, "", np.flatnonzero(self.counts), self._removes(limit))
-            return [whole]
+            return [judge.on_a_limit(limit, "", np.flatnonzero(self.counts), self._removes(limit), is_doubted=False)]
         names = sorted(set(database.table_studies[broken]) - {None})
-        return [judge.on_a_limit(limit, name, self.members[name], self._removes(limit)) for name in names]
+        removes = self._removes(limit)
+        takes_studies = removes and limit.side != "geometry"
+        return [
+            judge.on_a_limit(limit, name, self.members[name], removes, takes_studies and name in doubted)
+            for name in names
+        ]
 
     def _doubtful(self, series: tuple[Series, ...], studies: list[str]) -> tuple[SetAside, ...]:
         """Each row has the first of its reasons. A copy of a row goes with it, in case a job counts the copy."""

@@ -45,7 +45,7 @@ def screen_in_short(tests: TestData) -> list[str]:
 def record_sections(tests: TestData, studies: pd.DataFrame) -> list[Section]:
     """Give the whole record. `studies` is the table of studies, with its ratios to the rough law."""
     ranges = [header for header in studies if header not in (STUDY, TESTS, USED, MEAN_RATIO, FINDINGS)]
-    blocks = studies_blocks(studies, ranges, "")
+    blocks = studies_blocks(tests, studies, ranges, "")
     if blocks and studies[MEAN_RATIO].notna().any():
         blocks.append(Text(_ROUGH_RATIO, "aside", is_detail=not studies[FINDINGS].any()))
     return [
@@ -90,14 +90,16 @@ def series_blocks(tests: TestData) -> list[Block]:
     return blocks
 
 
-def studies_blocks(studies: pd.DataFrame, ranges: Sequence[str], caption: str) -> list[Block]:
+def studies_blocks(tests: TestData, studies: pd.DataFrame, ranges: Sequence[str], caption: str) -> list[Block]:
     """Give the table of studies. A summary shows only the studies with findings, and no ranges."""
     if studies.empty:
         return []
     has_findings = studies[FINDINGS] != ""
     shown = studies if len(studies) <= _MOST_STUDIES else studies[has_findings].head(_MOST_STUDIES)
     more = f" Of the {len(studies)} studies, only {len(shown)} with findings are shown." * (len(shown) < len(studies))
-    return [Table(shown, ".2f", list(shown[FINDINGS] != ""), ranges, caption + more)]
+    if has_findings.any() and tests.screening and tests.offered and len(tests.screening.table) > len(tests.offered[0]):
+        more += " A finding counts all the tests of its study, also those outside the chosen range."
+    return [Table(shown, ".2f", list(shown[FINDINGS] != ""), ranges, (caption + more).strip(), note_column=FINDINGS)]
 
 
 def findings_blocks(tests: TestData) -> list[Block]:

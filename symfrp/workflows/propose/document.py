@@ -93,7 +93,7 @@ def _screening(result: Proposal) -> list[Block]:
         *limit_blocks(tests),
         *_screen_effect(result, is_applied),
         *series_blocks(tests),
-        *studies_blocks(result.studies, (), caption),
+        *studies_blocks(tests, result.studies, (), caption),
     ]
 
 
