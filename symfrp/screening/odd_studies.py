@@ -67,7 +67,7 @@ class StudyJudge:
         """
         excess = limit.excess[places]
         broken, checked = is_beyond(excess), ~np.isnan(excess)
-        count = f"{broken.sum()} of {counted(int(checked.sum()), 'test')}"
+        count = f"{broken.sum()} of {checked.sum()} tests" if checked.sum() > 1 else "One test"
         is_one, header = broken.sum() == 1, limit.headers[0]
         if limit.side == "geometry":
             about = f'{count} {"breaks" if is_one else "break"} the rule "{limit.title}".'

@@ -17,9 +17,9 @@ _TWICE = (1.9, 2.1)
 _MOST_SELF_WEIGHT = 1.35
 _REASONS = (
     "fewer of its tests break a limit of mechanics",
-    "it agrees best with the other listings",
     "it seems to give cylinder strengths, and not cube strengths",
-    "it lists more replicates",
+    "it lists more replicates, where another may give only their mean",
+    "it agrees best with the other listings",
     "it is the safer one: its results are the least favourable for its specimens",
     "the listings agree, and it is the larger study or the first by name",
 )
@@ -72,9 +72,9 @@ def _better_first(
     replicates, sizes = pair.replicate_counts(database), np.bincount(database.studies)
     for_the_first = (
         more_broken if abs(more_broken) >= _CLEARLY_MORE else 0,
-        discord[other] - discord[one] if one in discord and other in discord else 0,
         len(pair.cube_strengths(database)) - len(pair.reversed().cube_strengths(database)),
         replicates[0] - replicates[1] if abs(replicates[0] - replicates[1]) >= _CLEARLY_MORE else 0,
+        discord[other] - discord[one] if one in discord and other in discord else 0,
         rise if abs(rise) > _SAME else 0,
         sizes[one] - sizes[other] or other - one,
     )
