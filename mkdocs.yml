@@ -50,6 +50,7 @@ nav:
       - Run a long job: how-to-long-runs.md
       - Extend symfrp: how-to-extend.md
   - Explanation:
+      - screening.md
       - methods.md
       - clauses.md
       - physics.md
