@@ -129,6 +129,36 @@ def test_a_users_own_limit():
         screen(BEAMS, limit="b == d")
 
 
+@pytest.mark.parametrize("limit", ["1 / V <= 0.02", "-V <= -50", "half >= 25"])
+def test_a_lower_limit_removes_no_test_however_it_is_written(limit):
+    tests = screen(BEAMS, screen=True, define="half = V / 2", limit=limit)
+    own = tests.screening.limits[1]
+    assert (own.side, len(own.broken), len(tests.rows)) == ("lower", (BEAMS[V] < 50).sum(), 160) and own.broken
+
+
+@pytest.mark.parametrize(
+    ("limit", "cause"),
+    [("V <= 0.17 * sqrt(fc) * b * d", "missing factor"), ("V <= 1 / 0", "worked out"), ("abs(V - 90) <= 80", "either")],
+)
+def test_a_limit_that_cannot_be_meant_is_refused(limit, cause):
+    with pytest.raises(InputError, match=cause):
+        screen(BEAMS, limit=limit)
+
+
+@pytest.mark.parametrize("marks", [("plain", "post-tensioned"), (0.0, 0.6)])
+def test_a_limit_is_not_used_for_members_that_another_column_singles_out(marks):
+    is_other = BEAMS["study"].isin(["S1", "S2", "S3", "S4"])
+    table = scaled("S7", 2).assign(extra=[marks[each] for each in is_other])
+    table[V] *= 1 + is_other
+    assert gone(table) == rows_of(table, "S7")
+    assert gone(table, exclude="extra") == rows_of(table, "S1", "S2", "S3", "S4", "S7")
+
+
+def test_a_screen_that_leaves_no_test_says_so():
+    with pytest.raises(InputError, match="leaves 0 of 160 tests"):
+        screen(BEAMS, screen=True, limit="V <= 5")
+
+
 def test_impossible_geometry_is_found_in_a_table():
     table = BEAMS.assign(**{"h (cm)": BEAMS["d (mm)"] / 10 + np.where(BEAMS.index == 9, -2, 5)})
     assert 'breaks the rule "d (mm) is at most h (cm)"' in about(screen(table), "S2") and gone(table) == {9}

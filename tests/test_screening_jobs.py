@@ -98,6 +98,17 @@ def test_a_proposal_gives_its_score_with_and_without_the_screen(tmp_path, pdflat
     pdflatex(paper)
 
 
+@pytest.mark.slow
+def test_rows_that_a_given_equation_was_fitted_to_are_put_back_with_their_held_out_predictions():
+    derived = package.derive(BEAMS, V, **POWER_LAW)
+    effect = package.propose(BEAMS, V, equation=derived.equation, screen=True, codes=[], baselines=[]).screen_effect
+    inputs = BEAMS[[each.header for each in derived.equation.inputs]]
+    is_in_range = (inputs.ge(inputs[~IS_DOUBLED].min()) & inputs.le(inputs[~IS_DOUBLED].max())).all(axis=1)
+    misses = np.log(BEAMS[V] / derived.predictions["held_out"])[is_in_range]
+    expected = [len(misses), np.sqrt(np.mean(misses**2))]
+    assert effect[["Count", "Log error"]].iloc[1].tolist() == pytest.approx(expected, rel=0.002)
+
+
 def test_impossible_geometry_is_flagged_by_predict_and_by_an_export():
     rng = np.random.default_rng(0)
     table = SOUND.assign(**{"h (mm)": (SOUND["d (mm)"] * rng.uniform(1.05, 1.6, 160)).round()})

@@ -79,7 +79,9 @@ MEMBERS = {
     "filled tube, circular": Member((*_NOT_A_PLAIN_TUBE, TWO_SIDES), wrong_results=(_SHEAR,)),
     "filled tube, rectangular": Member((*_NOT_A_PLAIN_TUBE, DIAMETER), wrong_results=(_SHEAR,)),
     "limit, FRP beam": Member(
-        (BONDED_FRP, STEEL, *_NOT_A_PLAIN_BEAM), wrong_results=_NOT_A_SHEAR, without_kinds=_STRONGER_IN_BENDING
+        (BONDED_FRP, STEEL, *_NOT_A_PLAIN_BEAM),
+        wrong_results=_NOT_A_SHEAR,
+        without_kinds=(*_STRONGER_IN_BENDING, "wrapping scheme"),
     ),
     "limit, steel beam": Member((FRP, *_NOT_A_PLAIN_BEAM), wrong_results=_NOT_A_SHEAR, without_kinds=("prestress",)),
     "limit, steel column": Member((FRP, FIBRES, SLAB, WALL), wrong_results=_AXIAL, without_kinds=_STRONGER_IN_BENDING),
@@ -165,6 +167,7 @@ def _column_of(kinds: tuple[str, ...], matcher: Matcher) -> str | None:
 
 def _first_with_values(headers: Iterable[str], matcher: Matcher) -> str | None:
     for header in headers:
-        if pd.to_numeric(matcher.table[header].astype(object), errors="coerce").fillna(0).any():
+        numbers = pd.to_numeric(matcher.table[header].astype(object), errors="coerce")
+        if numbers.fillna(0).any() or matcher.kind(header).holds == "categories":
             return header
     return None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from symfrp.columns import as_number, fill_down, levels_in, row_labels
+from symfrp.columns import DEFINED, as_number, fill_down, levels_in, row_labels
 from symfrp.data import TestData
 from symfrp.data.audit.standard_form import by_name, in_standard_form
 from symfrp.data.roles import assign_roles
@@ -103,6 +103,12 @@ class Database:
     def kind(self, header: str) -> Kind:
         """Give the kind of a column."""
         return column_kind(self.table, header, is_result=header == self.target)
+
+    def is_from_the_result(self, header: str) -> bool:
+        """Tell whether a column is defined from the result."""
+        definitions = self.table.attrs.get(DEFINED, {})
+        others = {each: formula for each, formula in definitions.items() if each != self.target}
+        return header in definitions and self.target in definitions[header].written_out(others).headers
 
     def values(self, header: str) -> np.ndarray:
         """Give a whole column of the table as numbers, with NaN for any other cell."""

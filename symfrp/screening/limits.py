@@ -1,7 +1,7 @@
 """Setting the limits of mechanics against a table: the catalogue's, the user's own, and those of geometry."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -9,17 +9,20 @@ import pandas as pd
 
 from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.catalogue import bind, limits
-from symfrp.columns import unit_of
+from symfrp.columns import DEFINED, unit_of
 from symfrp.data.history import OwnLimit, history_of
 from symfrp.data.screened import CheckedLimit, Side
 from symfrp.equation import Equation
 from symfrp.equation.geometry import table_size_limits
-from symfrp.errors import InputError
+from symfrp.errors import InputError, setting
 from symfrp.screening.database import Database
+from symfrp.screening.other_members import OtherMembers, find_other_members
 
 _MOST_BROKEN = 1 / 3
 """If more of the tests break a limit, then a column has been misread, or the limit is for other members."""
 _ROUNDING = 1e-9
+_OTHER_SCALE = 200
+"""A limit that is so many times off a usual test has been typed for other units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +41,14 @@ class Limit:
     source: str = ""
     is_for_shear: bool = False
     is_the_users: bool = False
+    other_members: OtherMembers | None = None
+    """The tests that it does not suit, if a column shows any."""
 
     @cached_property
     def excess(self) -> np.ndarray:
-        """As `excess_in`, for the whole table. NaN for a row that lacks a value."""
-        return self.excess_in(self.cells)
+        """As `excess_in`, for the whole table. NaN for a row that lacks a value, or that it does not suit."""
+        excess = self.excess_in(self.cells)
+        return excess if self.other_members is None else np.where(self.other_members.rows, np.nan, excess)
 
     @cached_property
     def is_broken(self) -> np.ndarray:
@@ -52,7 +58,8 @@ class Limit:
     @property
     def is_used(self) -> bool:
         """Whether few enough tests break it. The user's own limit is always used."""
-        return self.is_the_users or self.is_broken.sum() <= _MOST_BROKEN * np.count_nonzero(~np.isnan(self.excess))
+        checked = np.count_nonzero(~np.isnan(self.excess))
+        return self.is_the_users or bool(checked and self.is_broken.sum() <= _MOST_BROKEN * checked)
 
     def record(self, database: Database, counts: np.ndarray) -> CheckedLimit:
         """Sum it up, for the rows of the table that `counts` marks."""
@@ -69,7 +76,7 @@ def bound_limits(database: Database) -> list[Limit]:
     """List every limit that can be worked out for at least one row of the table."""
     own = (_own_limit(database, each) for each in history_of(database.table).limits)
     found = (*_catalogue_limits(database), *own, *_geometric_limits(database))
-    return [each for each in found if not np.isnan(each.excess).all()]
+    return [each for each in found if each.other_members or not np.isnan(each.excess).all()]
 
 
 def _cells(database: Database, headers: tuple[str, ...]) -> pd.DataFrame:
@@ -97,16 +104,19 @@ def _catalogue_limits(database: Database) -> Iterator[Limit]:
         side, headers = entry.origin.limit, (database.target, *(each.header for each in binding.equation.inputs))
         assert side is not None
         assumed = [f'"{header}" taken to be in {unit}' for header, unit in units.items() if header in headers]
-        yield Limit(
+        limit = Limit(
             title=entry.name,
             side=side,
             status=entry.origin.status or "not stated",
             headers=headers,
             excess_in=partial(_beyond_an_equation, binding.equation, side == "upper"),
             cells=_cells(database, headers),
-            source=f"{name}: {'; '.join([*binding.sources, *assumed])}.",
+            source=f"{name}: {'; '.join([*binding.sources, *assumed])}. {' '.join(entry.notes[:1])}".rstrip(),
             is_for_shear=entry.result.kind == "shear resistance",
         )
+        if side == "upper" and limit.is_used:
+            limit = replace(limit, other_members=find_other_members(database, limit.excess, headers))
+        yield limit
 
 
 def _beyond_an_equation(equation: Equation, is_upper: bool, cells: pd.DataFrame) -> np.ndarray:
@@ -129,11 +139,38 @@ def _evident_units(database: Database) -> dict[str, str]:
 
 def _own_limit(database: Database, own: OwnLimit) -> Limit:
     """A limit on the result is an upper or a lower one. One that does not read the result states what is possible."""
-    target, (small, large) = database.target, (own.small, own.large)
-    side: Side = "upper" if target in small.headers else "lower" if target in large.headers else "geometry"
-    headers = tuple(dict.fromkeys([*([] if side == "geometry" else [target]), *small.headers, *large.headers]))
-    excess_in = partial(_beyond_a_formula, small, large)
-    return Limit(own.text, side, "typed", headers, excess_in, _cells(database, headers), is_the_users=True)
+    target, definitions = database.target, database.table.attrs.get(DEFINED, {})
+    # A defined column, such as a stress, may hold the result. The result's own definition is not needed.
+    definitions = {header: formula for header, formula in definitions.items() if header != target}
+    small, large = own.small.written_out(definitions), own.large.written_out(definitions)
+    headers = tuple(sorted(dict.fromkeys([*small.headers, *large.headers]), key=lambda each: each != target))
+    cells, named = _cells(database, headers), setting("limit", own.text)
+    if not headers or np.isnan(excess := _beyond_a_formula(small, large, cells)).all():
+        raise InputError(f"{named} cannot be worked out for any test.")
+    known = excess[np.isfinite(excess) & (excess > 0)]
+    if (
+        len(known)
+        and (known.min() > 1 or known.max() <= 1)
+        and abs(np.log(usual := np.median(known))) > np.log(_OTHER_SCALE)
+    ):
+        units = ", ".join(f'"{each}"' for each in headers)
+        raise InputError(
+            f"The two sides of {named} differ about {max(usual, 1 / usual):.0f} times for a usual test. Its numbers "
+            f"are in the units of {units}. Put the missing factor in, such as / 1000 from N to kN."
+        )
+    side = _side_of(small, large, cells, named) if target in headers else "geometry"
+    return Limit(own.text, side, "typed", headers, partial(_beyond_a_formula, small, large), cells, is_the_users=True)
+
+
+def _side_of(small: ColumnFormula, large: ColumnFormula, cells: pd.DataFrame, named: str) -> Side:
+    """Find whether a higher result moves a test toward the limit or away from it. The first column is the result."""
+    results = cells.iloc[:, 0]
+    raised = cells.assign(**{str(results.name): results + 0.01 * results.abs()})
+    with np.errstate(all="ignore"):
+        change = (small.values(raised) - large.values(raised)) - (small.values(cells) - large.values(cells))
+    if (change > 0).any() == (change < 0).any():
+        raise InputError(f"{named} must be either an upper or a lower limit on the result. Give each side on its own.")
+    return "upper" if (change > 0).any() else "lower"
 
 
 def _beyond_a_formula(small: ColumnFormula, large: ColumnFormula, cells: pd.DataFrame) -> np.ndarray:

@@ -11,7 +11,7 @@ import pandas as pd
 from symfrp.columns import unit_of
 from symfrp.data.audit.findings import Finding
 from symfrp.data.audit.rough_law import RoughLaw
-from symfrp.errors import InputError, counted
+from symfrp.errors import InputError
 from symfrp.screening.database import Database
 from symfrp.screening.limits import Limit, is_beyond
 from symfrp.screening.study_levels import MAY_BE_DOUBLED, study_levels

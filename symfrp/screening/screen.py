@@ -87,6 +87,17 @@ def _vouched_rows(database: Database) -> np.ndarray:
     return marked & ~marked.all()
 
 
+def _on_other_members(limit: Limit) -> list[Finding]:
+    if (others := limit.other_members) is None:
+        return []
+    text = (
+        f'Tests from several studies break the limit "{limit.title}" where "{others.header}" {others.which}. The limit '
+        f"does not read that column, so it is not used{'' if others.rows.all() else ' for those tests'}. "
+        f"If the column plays no part, add {setting('exclude', others.header)}."
+    )
+    return [Finding("listed", text, others.header)]
+
+
 class _Screener:
     def __init__(self, database: Database, rows_in_range: list[Any]) -> None:
         self.database, self.limits = database, bound_limits(database)
@@ -153,6 +164,9 @@ class _Screener:
         return [name for name, own in self.members.items() if is_in_doubt((broken & self.is_open)[own], checked[own])]
 
     def _on_a_limit(self, limit: Limit, judge: StudyJudge, doubted: list[str]) -> list[Finding]:
+        return [*_on_other_members(limit), *self._on_broken_tests(limit, judge, doubted)]
+
+    def _on_broken_tests(self, limit: Limit, judge: StudyJudge, doubted: list[str]) -> list[Finding]:
         broken, database = limit.is_broken & self.is_open, self.database
         if not broken.any():
             return []

@@ -93,6 +93,11 @@ class GivenSubject:
             )
         return [note]
 
+    def overlap_with(self, tests: TestData) -> Overlap:
+        """Find which of some other tests it was fitted to. The record's held-out ratios do not hold for an edit."""
+        found = find_overlap(self.as_written, tests.filled_table, str(tests.target.name), self.mapping)
+        return found if self.edit is None else replace(found, held_out_ratios=np.full(len(tests.rows), np.nan))
+
     def rival_clauses(self, spec: Fitting, source: Source) -> tuple[Clauses, list[str]]:
         """Find its rivals, and name the clauses that are no rivals because they give its own values."""
         symbols = mappable_symbols(self.as_written)

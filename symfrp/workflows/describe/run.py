@@ -7,6 +7,7 @@ import pandas as pd
 
 from symfrp.columns import as_number, is_category, row_labels, split_header, unit_of
 from symfrp.data import TestData
+from symfrp.data.audit.findings import refuse_all
 from symfrp.data.description import statistics
 from symfrp.data.history import history_of
 from symfrp.data.roles import assign_roles
@@ -32,6 +33,8 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
     table, target = source.table, source.header(spec.target)
     roles = assign_roles(table, target, group=source.header(spec.group), categorical=source.headers(spec.categorical))
     tests = source.screened(audited(table, roles), may_refuse=False)
+    if tests.unscreened and not tests.rows:
+        refuse_all(tests.findings)
     gone = [row for lot in tests.set_aside for row in lot.rows]
     rows = table[~pd.Index(row_labels(table)).isin(gone)]
     numeric = [header for header, column in tests.inputs.items() if not is_category(column)]

@@ -102,7 +102,8 @@ def _screen_effect(result: Proposal, is_applied: bool) -> list[Block]:
         return []
     how = (
         "Without the screen, the tests that it set aside are put back if they are in the equation's range. "
-        "The equation was not fitted to them, so it predicts them as it is written."
+        "The equation is not derived again. No row is predicted by a fit that used it, but a repeated series has been "
+        "seen under its other listing."
         if is_applied
         else "With the screen, the same held-out predictions are scored on fewer tests. "
         "An equation that is derived from those alone may do better."

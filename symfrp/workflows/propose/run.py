@@ -1,5 +1,6 @@
 """Running a proposal: each job in turn, on one reading of the tests and one set of folds."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import pandas as pd
 
 from symfrp.assess import Entrant, explanation
 from symfrp.assess.diagnosis import read_scatter
+from symfrp.catalogue.overlap import Overlap
 from symfrp.columns import require_columns
 from symfrp.data import TestData
 from symfrp.equation import Equation
@@ -55,6 +57,8 @@ class _Prepared(NamedTuple):
     calibrated: Calibrated | str
     clauses: Clauses
     same_as: list[str]
+    overlap_with: Callable[[TestData], Overlap] | None = None
+    """For a given equation, which tests it was fitted to."""
 
 
 def run(spec: ProposeSpec, context: RunContext) -> Proposal:
@@ -64,7 +68,7 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
     _check_settings(spec, source)
     meanings = {source.header(name): text for name, text in spec.meaning.items()}
     require_columns(source.table, meanings)
-    subject, calibrated, clauses, same_as = (_derived if spec.equation is None else _given)(
+    subject, calibrated, clauses, same_as, overlap_with = (_derived if spec.equation is None else _given)(
         spec, source, meanings, context
     )
     if not isinstance(calibrated, str):
@@ -108,7 +112,7 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         studies=_studies(equation, tests, held_out.predicted, importance),
         screen_effect=pd.DataFrame()
         if isinstance(calibrated, str)
-        else screen_effect(equation, tests, held_out.predicted, calibrated.calibration, spec),
+        else screen_effect(equation, tests, held_out.predicted, calibrated.calibration, spec, overlap_with),
         importance=importance,
         shap=shap,
         example=typical_example(equation if isinstance(calibrated, str) else calibrated.design, tests),
@@ -148,7 +152,7 @@ def _given(spec: ProposeSpec, source: Source, meanings: dict[str, str], context:
     given = given_subject(with_meanings(equation, of_result), spec, source, context, needs_margin=True)
     rivals = given.rival_clauses(spec, source)
     context.listener.show(tests_section(given.tests, given.folds))
-    return _Prepared(defended_subject(given, spec, context), given.calibrated, *rivals)
+    return _Prepared(defended_subject(given, spec, context), given.calibrated, *rivals, given.overlap_with)
 
 
 def _front_predictions(subject: Subject) -> dict[str, np.ndarray]:

@@ -1,9 +1,12 @@
 """The proposal's score and margin, both with and without the screen."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from symfrp.assess.calibration import Calibration, calibrate
+from symfrp.catalogue.overlap import Overlap
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.errors import InputError
@@ -15,12 +18,18 @@ ERROR, DESIGN = "Log error", "Design / prediction"
 
 
 def screen_effect(
-    equation: Equation, tests: TestData, held_out: np.ndarray, own: Calibration, spec: Reliability
+    equation: Equation,
+    tests: TestData,
+    held_out: np.ndarray,
+    own: Calibration,
+    spec: Reliability,
+    overlap_with: Callable[[TestData], Overlap] | None,
 ) -> pd.DataFrame:
     """Score and calibrate the proposal's own equation on the other set of tests too. Its own set is the first row.
 
-    A test that the screen set aside was never fitted, so the equation itself predicts it. The table is empty if the
-    screen makes no difference to the tests in the equation's range.
+    A test that the screen set aside is predicted by the equation itself. If a given equation was fitted to that test,
+    as `overlap_with` tells, its record has the held-out prediction. The table is empty if the record lacks one, or if
+    the screen makes no difference to the tests in the equation's range.
     """
     if tests.screening is None:
         return pd.DataFrame()
@@ -35,7 +44,13 @@ def screen_effect(
         return pd.DataFrame()
     predicted = equation.predict(other.inputs)
     unseen = pd.Series(held_out, tests.rows).reindex(other.rows).to_numpy()
-    unseen = np.where(pd.Index(other.rows).isin(tests.rows), unseen, predicted)
+    is_put_back = ~pd.Index(other.rows).isin(tests.rows)
+    unseen = np.where(is_put_back, predicted, unseen)
+    if overlap_with is not None and (overlap := overlap_with(other)).is_large:
+        was_fitted = is_put_back & overlap.seen
+        if not np.isfinite(overlap.held_out_ratios[was_fitted]).all():
+            return pd.DataFrame()
+        unseen = np.where(was_fitted, other.target.to_numpy() / overlap.held_out_ratios, unseen)
     settings = {"safe_side": own.safe_side, "beta": own.beta, "input_cov": own.input_cov, "bias": spec.bias}
     try:
         margin = calibrate(

@@ -62,8 +62,10 @@ def _screen(result: Proposal) -> list[str]:
     if result.screen_effect.empty:
         return []
     name, other = result.screen_effect.index[1], result.screen_effect.iloc[1]
-    factor = "" if pd.isna(other[DESIGN]) else f" and the design factor {other[DESIGN]:g}"
-    return [f"{name.capitalize()}, on {other['Count']:.0f} tests, the error would be {other[ERROR]:.3f}{factor}."]
+    factor = "" if pd.isna(other[DESIGN]) else f" and its design factor {other[DESIGN]:g}"
+    return [
+        f"{name.capitalize()}, on {other['Count']:.0f} tests, the same equation's error would be {other[ERROR]:.3f}{factor}."
+    ]
 
 
 def _factors(result: Proposal) -> list[Block]:
