@@ -68,6 +68,11 @@ def audited(table: pd.DataFrame, roles: Roles, also: Sequence[str] = (), keeps_e
     return _Selector(table, roles, also, keeps_empty_results).run()
 
 
+def unaudited(table: pd.DataFrame, roles: Roles) -> TestData:
+    """Choose the same tests as `audited` does. This is quicker, since it does not look for wrong values."""
+    return _Selector(table, roles, (), keeps_empty_results=False).run(checks_values=False)
+
+
 def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> TestData:
     """The tests chosen again without these inputs, and so with the rows in which only they were empty."""
     assert tests.offered is not None
@@ -106,7 +111,7 @@ class _Selector:
         self.history = history_of(table)
         self.accepted = self.history.accepted_inputs
 
-    def run(self) -> TestData:
+    def run(self, checks_values: bool = True) -> TestData:
         roles, cells = self.roles, self._read_cells()
         standard = in_standard_form(cells, self.table)
         self._leave_out_leaks(standard)
@@ -153,6 +158,8 @@ class _Selector:
             replicates=tuple(replicates),
             offered=(self.table, roles),
         )
+        if not checks_values:
+            return tests
         self._survey(tests, standard[kept].reset_index(drop=True))
         self._check_kinds(rows[by_name([*self.chosen, *filter(None, [roles.target])])], tests.rows)
         return replace(tests, findings=tuple(self.findings))

@@ -11,7 +11,7 @@ from symfrp.columns import DEFINED, as_number, fill_down, levels_in, row_labels
 from symfrp.data import TestData
 from symfrp.data.audit.standard_form import by_name, in_standard_form
 from symfrp.data.roles import assign_roles
-from symfrp.data.selection import audited
+from symfrp.data.selection import unaudited
 from symfrp.errors import InputError
 from symfrp.glossary import Kind, column_kind
 
@@ -31,7 +31,7 @@ class Database:
         table = own if whole is None else whole
         try:
             usual = assign_roles(table, roles.target, group=None if roles.study_was_found else roles.study)
-            return cls(table, tests if table is own and usual == roles else audited(table, usual))
+            return cls(table, tests if table is own and usual == roles else unaudited(table, usual))
         except InputError:  # no column qualifies as an input unless it is named
             return cls(own, tests.keeping(tests.target.notna().to_numpy(), "with no result"))
 
@@ -55,6 +55,11 @@ class Database:
         """The numeric inputs that vary."""
         numbers = self.inputs.select_dtypes("number")
         return numbers.loc[:, numbers.max() > numbers.min()]
+
+    @cached_property
+    def points(self) -> np.ndarray:
+        """Each specimen as a point, so that the distance along an axis is the relative difference in that input."""
+        return np.column_stack([np.zeros((len(self.inputs), 0)), *(_axis(column) for _, column in self.inputs.items())])
 
     @cached_property
     def studies(self) -> np.ndarray:
@@ -102,7 +107,11 @@ class Database:
 
     def kind(self, header: str) -> Kind:
         """Give the kind of a column."""
-        return column_kind(self.table, header, is_result=header == self.target)
+        return self._kinds[header]
+
+    @cached_property
+    def _kinds(self) -> dict[str, Kind]:
+        return {header: column_kind(self.table, header, is_result=header == self.target) for header in self.table}
 
     def is_from_the_result(self, header: str) -> bool:
         """Tell whether a column is defined from the result."""
@@ -117,6 +126,13 @@ class Database:
             column.to_numpy(dtype=float) if column.dtype.kind in "iuf" else np.array([*map(as_number, column)], float)
         )
         return np.where(np.isfinite(values), values, np.nan)
+
+
+def _axis(column: pd.Series) -> np.ndarray:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.codes.to_numpy(dtype=float)
+    # arcsinh acts as a logarithm that also takes zero and negatives.
+    return np.arcsinh(column.to_numpy() / max(column.abs().max() * 1e-6, 1e-300))
 
 
 def _as_array(rows: list[Any]) -> np.ndarray:

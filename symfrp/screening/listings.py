@@ -9,7 +9,7 @@ import scipy  # which loads a part only when it is used
 from symfrp.data.history import history_of
 from symfrp.screening.database import Database
 from symfrp.screening.same_results import FEWEST_TESTS, find_same_results, rounded
-from symfrp.screening.same_specimens import ALL_AGREE, TOLERANCE, Specimens, as_points, find_same_specimens
+from symfrp.screening.same_specimens import ALL_AGREE, TOLERANCE, Specimens, find_same_specimens
 
 _NO_MATCH = 1e9
 _MOST_PAIRED = 4_000_000
@@ -39,7 +39,7 @@ class Relisting:
 
     def differing(self, database: Database) -> list[str]:
         """List the inputs in which the two listings differ by more than rounding."""
-        points = as_points(database.inputs.iloc[self.places.ravel()])
+        points = database.points[self.places.ravel()]
         differs = (np.abs(points[::2] - points[1::2]) > TOLERANCE).any(axis=0)
         return list(database.inputs.columns[differs])
 
@@ -60,8 +60,13 @@ def find_relistings(database: Database, misses: np.ndarray | None) -> list[Relis
     positive = np.flatnonzero(database.results > 0)
     if len(set(database.studies[positive])) < 2:
         return []
-    varying = database.inputs.loc[:, database.inputs.nunique() > 1]
-    points, results, studies = as_points(varying)[positive], database.results[positive], database.studies[positive]
+    varies = np.ptp(database.points, axis=0) > 0
+    varying = database.inputs.columns[varies]
+    points, results, studies = (
+        database.points[positive][:, varies],
+        database.results[positive],
+        database.studies[positive],
+    )
     members = pd.Series(studies).groupby(studies).indices
     is_separate = pd.Index(database.rows[positive]).isin(history_of(database.table).replicates)
     found: dict[tuple[int, int], Relisting] = {}

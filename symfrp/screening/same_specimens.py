@@ -42,18 +42,6 @@ class SameSpecimens(NamedTuple):
     """The usual result of the second over that of the first."""
 
 
-def as_points(inputs: pd.DataFrame) -> np.ndarray:
-    """Place each specimen so that the distance along an axis is the relative difference in that input."""
-
-    def axis(column: pd.Series) -> np.ndarray:
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            return column.cat.codes.to_numpy(dtype=float)
-        # arcsinh acts as a logarithm that also takes zero and negatives.
-        return np.arcsinh(column.to_numpy() / max(column.abs().max() * 1e-6, 1e-300))
-
-    return np.column_stack([np.zeros((len(inputs), 0)), *(axis(column) for _, column in inputs.items())])
-
-
 class Specimens(NamedTuple):
     """Tests with positive results, one a row."""
 
@@ -75,9 +63,10 @@ def find_same_specimens(tests: Specimens) -> list[SameSpecimens]:
         return []
     rare = {axis: _rare_values(tests.points[:, axis], tests.studies) for axis in tests.strengths}
     frees = [ALL_AGREE, *(range(n_axes) if n_axes >= _FEWEST_INPUTS else ())]
-    pairs = pd.concat([_compared(tests, free, rare) for free in frees], ignore_index=True)
-    if pairs.empty:
+    compared = [each for free in frees if (each := _compared(tests, free, rare)) is not None]
+    if not compared:
         return []
+    pairs = pd.concat(compared, ignore_index=True)
     # Each different way of matching the specimens, and each kind of difference, is one more try.
     tries = pairs.groupby(["first", "second"])["count"].transform("nunique") * (3 + len(tests.sizes) / 2)
 
@@ -126,8 +115,8 @@ def _rare_values(values: np.ndarray, studies: np.ndarray) -> np.ndarray:
 
 def _specimens(points: np.ndarray, studies: np.ndarray) -> np.ndarray:
     """Give a whole number that the replicates of one study share."""
-    keys = pd.DataFrame(points).assign(study=studies)
-    return pd.factorize(pd.util.hash_pandas_object(keys, index=False), sort=True)[0]
+    keys = np.ascontiguousarray(np.column_stack([studies, points + 0.0]))  # adding zero turns -0.0 into 0.0
+    return np.unique(keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel(), return_inverse=True)[1]
 
 
 def _replicate_scatter(tests: Specimens) -> float | None:
@@ -145,16 +134,19 @@ def _replicate_scatter(tests: Specimens) -> float | None:
     return _OF_A_LAW * float(np.sqrt(variances.median()))
 
 
-def _compared(tests: Specimens, free: int, rare: dict[int, np.ndarray]) -> pd.DataFrame:
+def _compared(tests: Specimens, free: int, rare: dict[int, np.ndarray]) -> pd.DataFrame | None:
     """Compare the results of each two studies that have several specimens in common, apart from one free input."""
     points = tests.points if free == ALL_AGREE else np.delete(tests.points, free, axis=1)
     specimens = _specimens(points, tests.studies)
     _, places, replicates = np.unique(specimens, return_index=True, return_counts=True)
     means = np.bincount(specimens, tests.results) / replicates
-    matches = _matches(points[places], tests.studies[places])
+    if (matches := _matches(points[places], tests.studies[places])) is None:
+        return None
     has_same_count = replicates[matches["one"]] == replicates[matches["other"]]
     matches = matches.assign(tests=np.where(has_same_count, replicates[matches["one"]], 1))
     matches = matches[matches.groupby("pair")["tests"].transform("sum") >= FEWEST_TESTS]
+    if matches.empty:
+        return None
     one, other = matches["one"].to_numpy(), matches["other"].to_numpy()
     pair, names = pd.factorize(matches["pair"])
     weights, counts = 1 / (1 / replicates[one] + 1 / replicates[other]), np.bincount(pair, minlength=len(names))
@@ -211,12 +203,14 @@ def _between_replicates(
     return np.bincount(match, gaps**2, len(counts)) / 2
 
 
-def _matches(points: np.ndarray, studies: np.ndarray) -> pd.DataFrame:
+def _matches(points: np.ndarray, studies: np.ndarray) -> pd.DataFrame | None:
     """Match each specimen with at most one of every other study. The results play no part in this."""
     tree = scipy.spatial.KDTree(points)
     distances, near = tree.query(points, _NEIGHBOURS, p=np.inf, distance_upper_bound=TOLERANCE)
     one, place = np.nonzero(near < len(points))
     other = near[one, place]
+    if (studies[one] == studies[other]).all():
+        return None
     matches = pd.DataFrame(
         {"one": one, "other": other, "distance": distances[one, place].round(9), "study": studies[other]}
     )

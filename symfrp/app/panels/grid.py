@@ -65,7 +65,7 @@ class TestsGrid:
         if found.sheet is not self._sheet:
             news["isAnotherTable"] = "true"
             self._show_only("all")
-        self._sent, self._sheet = content, found.sheet
+        self._sent, self._sheet = self._sent | content, found.sheet
         if news:
             # Parsing a text is far quicker than parsing the same as code, and keeps every key a plain key.
             text = "{" + ",".join(f'"{name}":{value}' for name, value in news.items()) + "}"

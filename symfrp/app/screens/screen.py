@@ -37,6 +37,10 @@ class Screen(Generic[Shown]):
         """Do all the slow work. This runs in a thread, and must not touch the page."""
         raise NotImplementedError
 
+    def load_early(self, view: View) -> Shown | None:
+        """Work out any part that can be shown before the slow work is done. This too runs in a thread."""
+        return None
+
     def show(self, shown: Shown) -> None:
         """Bring the elements up to date."""
         raise NotImplementedError
@@ -74,10 +78,13 @@ class Screen(Generic[Shown]):
         async with self._refreshing:
             while not self.frame.body.is_deleted and (state := self._state()) != self._loaded_from:
                 self._loaded_from, changes = state, self._changes
-                loaded = await attempt(self._load)
-                if loaded is not None and changes == self._changes and not self.frame.body.is_deleted:
-                    with self.frame.body:
-                        self._show_loaded(loaded)
+                for load in (self.load_early, self.load) if self._screen.visible else (self.load,):
+                    loaded = await attempt(self._load, load)
+                    if changes != self._changes or self.frame.body.is_deleted:
+                        break
+                    if loaded is not None:
+                        with self.frame.body:
+                            self._show_loaded(loaded)
 
     def link(self, text: str, tab: str) -> ui.link:
         """Add a link to another tab of the project."""
@@ -87,9 +94,9 @@ class Screen(Generic[Shown]):
         """Give the address of another tab of the project."""
         return address("project", self.project.folder.name, tab)
 
-    def _load(self) -> tuple[str, Shown]:
+    def _load(self, load: Callable[[View], Shown | None]) -> tuple[str, Shown] | None:
         view = self.project.view()
-        return view.title, self.load(view)
+        return None if (shown := load(view)) is None else (view.title, shown)
 
     def _show_loaded(self, loaded: tuple[str, Shown] | InputError) -> None:
         self._trouble.show(_show_trouble, str(loaded) if isinstance(loaded, InputError) else "")

@@ -1,6 +1,7 @@
 """The tab in which the table is read, its columns get their roles, and the audit's findings are settled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ from symfrp.errors import InputError
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.cleaning.decisions import Decision
 from symfrp.projects.cleaning.history import History
+from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.view import View
 
@@ -31,7 +33,8 @@ class Reviewed(NamedTuple):
     """A table that could be read."""
 
     found: Review
-    offers: Offers
+    offers: Offers | None
+    """None until the tests have been screened."""
     grid: Content
 
 
@@ -47,6 +50,7 @@ class TestsScreen(Screen[Shown]):
     """The columns and the steps on the left; the findings and the table on the right."""
 
     found: Review
+    _sheet: Sheet | None = None
 
     def build(self) -> None:
         """Every panel stays in the page while another is shown, so none loses its place."""
@@ -97,6 +101,16 @@ class TestsScreen(Screen[Shown]):
         except InputError as error:
             return Shown(history, sheets, error)
 
+    def load_early(self, view: View) -> Shown | None:
+        """Give a step's effect on the table before the findings, unless the screen decides which tests are used."""
+        history = view.state.cleaning
+        with suppress(InputError):
+            found = view.review.before_screening
+            if found and found.sheet is self._sheet and not found.applied.settings.get("screen"):
+                content = {name: text for name, text in grid_content(found).items() if name != "marks"}
+                return Shown(history, sheets_of(view.folder, history.now.table), Reviewed(found, None, content))
+        return None
+
     def show(self, shown: Shown) -> None:
         """A file that cannot be read leaves only the fields that can mend that."""
         table = shown.table
@@ -112,10 +126,12 @@ class TestsScreen(Screen[Shown]):
             for tab in self.tab_buttons[:-1]:
                 tab.set_enabled(error is None)
         if isinstance(table, Reviewed):
-            self.found = table.found
-            for panel in (self.columns, self.studies, self.screening, self.formulas, self.steps):
+            self.found, self._sheet = table.found, table.found.sheet
+            for panel in (self.columns, self.studies, self.formulas, self.steps):
                 panel.show(table.found)
-            self.findings.show(table.found, table.offers)
+            if table.offers is not None:
+                self.screening.show(table.found)
+                self.findings.show(table.found, table.offers)
             self.grid.show(table.found, table.grid)
 
     def _show_failure(self, message: str, sheets: list[str]) -> None:

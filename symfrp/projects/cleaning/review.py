@@ -62,11 +62,13 @@ class Review:
     folder: Path
     cleaning: Cleaning
     sheet: Sheet
+    before_screening: "Review | None" = None
+    """The same review without screening, which is ready sooner. None if this is that review."""
 
     @cached_property
     def applied(self) -> Applied:
         """Apply the steps."""
-        return apply_steps(self.sheet, self.cleaning.steps)
+        return self.before_screening.applied if self.before_screening else apply_steps(self.sheet, self.cleaning.steps)
 
     @cached_property
     def naming(self) -> Naming:
@@ -183,6 +185,18 @@ class Review:
 
     @cached_property
     def _audit(self) -> _Audit:
+        """Audit the tests, and then screen them."""
+        if self.before_screening is None:
+            return self._with_wanted_inputs()
+        if (audit := self.before_screening._audit).tests is None:
+            return audit
+        try:
+            tests = screened(audit.tests, self._whole, may_refuse=False)
+        except InputError as error:  # a limit of the user's own
+            return audit._replace(findings=[*audit.findings, Finding("refused", str(error))])
+        return _Audit(tests, [*audit.findings, *tests.findings[len(audit.tests.findings) :]], audit.inputs)
+
+    def _with_wanted_inputs(self) -> _Audit:
         """Name the inputs only if the user wants one that the audit would leave out, or wants no others."""
         stated, headers = self._stated_roles, self.naming.headers
         wanted = [
@@ -208,7 +222,7 @@ class Review:
         table, roles = self.applied.cleaned.table, _roles_in(self.applied.cleaned, self.applied.settings)
         try:
             check_converted_temperatures(table)
-            tests = screened(audited(table, assign_roles(table, inputs=inputs, **roles)), self._whole, may_refuse=False)
+            tests = audited(table, assign_roles(table, inputs=inputs, **roles))
         except InputError as error:
             return _Audit(None, [Finding("refused", str(error))], inputs)
         return _Audit(tests, list(tests.findings), inputs)
@@ -221,7 +235,8 @@ def review(folder: Path, cleaning: Cleaning) -> Review:
 
 @lru_cache(_REVIEWS_IN_MEMORY)
 def _review(folder: Path, cleaning_as_json: str, sheet: Sheet) -> Review:
-    return Review(folder, Cleaning.model_validate_json(cleaning_as_json), sheet)
+    cleaning = Cleaning.model_validate_json(cleaning_as_json)
+    return Review(folder, cleaning, sheet, Review(folder, cleaning, sheet))
 
 
 def _is_an_input(stated: SetRole | None) -> bool:
