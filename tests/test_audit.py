@@ -130,7 +130,7 @@ def test_every_problem_is_named_in_one_run(symfrp, save):
 def test_the_rest_is_listed(symfrp, save):
     table = scaled(range(10, 15), {"V (kN)": 2}).assign(**{"span (m)": np.repeat(np.linspace(1, 3, 12), 5)})
     done = symfrp("derive", save(table), *POWER_LAW)
-    assert done.status == 0 and 'Check the findings on "S3"' in done.out and 'their errors: "span (m)"' in done.out
+    assert done.status == 0 and 'beyond a limit in "S3"' in done.out and 'their errors: "span (m)"' in done.out
 
 
 @pytest.mark.slow

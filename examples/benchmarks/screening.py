@@ -95,7 +95,10 @@ def planted(tables, trials, rng):
 
 
 def doubled(table, before, studies):
-    """A limit can show a study if a third of its tests lie above half of the limit. The scatter can, if it is small."""
+    """A limit can show a study if a third of its tests lie above half of the limit. The scatter can, if it is small.
+
+    It counts as found only if a finding calls the whole study too high.
+    """
     target, counts = table.columns[-1], pd.Series(0, ["doubled", "can show", "found", "found in all"])
     inputs, folds = before.inputs, before.studies
     unseen = cross_predict(PowerLawRegressor(), inputs, before.target, pd.factorize(folds)[0] % 10, folds).predicted
@@ -108,7 +111,9 @@ def doubled(table, before, studies):
     for study in studies:
         rows = table["study"] == study
         tests = screen(table.assign(**{target: table[target] * (1 + rows)}))
-        is_found = any(each.study == study and not each.about.startswith("Lists") for each in tests.findings)
+        own = {row for row, name in zip(tests.rows, tests.citations, strict=True) if name == study}
+        on_it = [each for each in tests.findings if each.study == study and not each.about.startswith("Lists")]
+        is_found = any(own <= set(each.rows) and not each.is_unsafe for each in on_it)
         can_show = np.log(2) > SHOWN_BY_SCATTER * deviation or (2 * table[target] > most)[rows].mean() >= 1 / 3
         counts += [1, int(can_show), int(can_show and is_found), int(is_found)]
     return counts.to_dict()

@@ -50,6 +50,8 @@ class Screening:
     limits: tuple[CheckedLimit, ...]
     ratios: pd.Series
     """By row: the result over a rough law of the tests that break no limit. Empty if no law can be fitted."""
+    doubted_studies: tuple[str, ...]
+    """Those in which so many tests are beyond a limit that all are in doubt."""
     doubtful: tuple[SetAside, ...]
     """The rows that the setting `screen` sets aside."""
     is_applied: bool

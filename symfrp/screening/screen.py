@@ -131,6 +131,7 @@ class _Screener:
             series=tuple(each for each in series if self._is_in_range(each)),
             limits=tuple(each.record(database, self.counts & self.is_in_range) for each in self.limits),
             ratios=pd.Series(dtype=float) if misses is None else pd.Series(np.exp(misses), database.rows),
+            doubted_studies=tuple(name for name in doubted if self.is_in_range[self.members[name]].any()),
             doubtful=self._doubtful(series, doubted),
             is_applied=self.is_applied,
         )

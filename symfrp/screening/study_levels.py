@@ -15,6 +15,8 @@ _OUTLYING, _OUTLYING_IF_DOUBLED = 3.0, 2.3
 """In robust deviations of the studies' levels. With very many studies, both are raised."""
 _LEAST_OUTLYING = 0.1
 MAY_BE_DOUBLED = math.log(1.55), math.log(2.8)
+_WITH_A_TRUE_BEND = 2 / 3
+"""The share of the deviation between studies that may remain."""
 _ROUNDS = 8
 _WIDTH = 2.4
 """In robust deviations. A miss of this size has half the usual weight."""
@@ -51,8 +53,16 @@ def study_levels(database: Database, law: RoughLaw | None) -> StudyLevels:
     """
     if law is None or not database.names:
         return StudyLevels(np.full(len(database.names), np.nan), math.nan)
-    logs = np.log(database.results)
-    terms = law.terms[:, np.ptp(law.terms, axis=0) > 0]
+    straight = _levels(database, law.terms[:, : law.n_unbent])
+    if law.n_unbent == law.terms.shape[1]:
+        return straight
+    # A bend may have been fitted to the very study that is wrong. A true one brings the other studies nearer too.
+    bent = _levels(database, law.terms)
+    return bent if bent.deviation < _WITH_A_TRUE_BEND * straight.deviation else straight
+
+
+def _levels(database: Database, terms: np.ndarray) -> StudyLevels:
+    logs, terms = np.log(database.results), terms[:, np.ptp(terms, axis=0) > 0]
     both = np.column_stack([np.ones(len(terms)), (terms - terms.mean(axis=0)) / terms.std(axis=0), logs - logs.mean()])
     means = pd.DataFrame(both).groupby(database.studies).mean().to_numpy()
     has_company = np.bincount(database.studies)[database.studies] > 1

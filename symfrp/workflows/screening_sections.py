@@ -17,7 +17,7 @@ _ROUGH_RATIO = (
     "The mean ratio is the geometric mean of test over a rough power law, fitted to the tests that break no limit."
 )
 _MOST_SERIES, _MOST_TESTS, _MOST_STUDIES = 12, 40, 400
-_MOST_NAMED = 6
+_MOST_NAMED = 8
 
 
 def screen_in_short(tests: TestData) -> list[str]:
@@ -30,6 +30,10 @@ def screen_in_short(tests: TestData) -> list[str]:
         lines.append(f"{counted(len(found.series), 'series is', 'series are')} listed again: {groups}.")
         if tests.studies is not tests.citations:
             lines[-1] += " The studies of a series share a fold, and count as one study."
+    if found.doubted_studies:
+        lines.append(
+            f"A third or more of the tests are beyond a limit in {quoted(found.doubted_studies, _MOST_NAMED)}."
+        )
     if others := list(dict.fromkeys(each.study for each in tests.findings if each.study and not each.is_screened)):
         lines.append(f"Check the findings on {quoted(others, _MOST_NAMED)}. The screen sets no test aside for these.")
     whole = pd.Index((tests.unscreened or tests).rows)

@@ -45,6 +45,8 @@ class RoughLaw:
     """The misses without any factor or bend that only one study shows."""
     terms: np.ndarray
     """One column for each input, level and bend that the law uses."""
+    n_unbent: int
+    """How many of those columns come before the bends."""
 
 
 class _Fit(NamedTuple):
@@ -106,12 +108,18 @@ def fit_rough_law(
     for _, column in inputs.select_dtypes("category").items():
         fitter.add_levels(column)
     slopes = dict(zip(columns.columns, fitter.fit.slopes.tolist(), strict=False))
+    n_unbent = fitter.terms.shape[1]
     for _ in range(_MOST_BENDS if may_bend else 0):
         if not fitter.add_bend():
             break
     exponents = {header: slope for header, slope in slopes.items() if numbers[header].min() > 0}
     return RoughLaw(
-        fitter.fit.misses, fitter.fit.deviation, exponents, fitter.fit.misses + fitter.of_one_study, fitter.terms
+        fitter.fit.misses,
+        fitter.fit.deviation,
+        exponents,
+        fitter.fit.misses + fitter.of_one_study,
+        fitter.terms,
+        n_unbent,
     )
 
 

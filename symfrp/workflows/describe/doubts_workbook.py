@@ -18,6 +18,7 @@ _WIDTHS = (7, 24, 70)
 _MOST_COMMENTS = 2_000
 """A spreadsheet with more is slow to open. The column "Doubts" always has the text."""
 _LONGEST = 2_000
+_MEASURED_CELLS = 500
 
 
 class Doubts(NamedTuple):
@@ -33,7 +34,10 @@ def find_doubts(as_read: pd.DataFrame, tests: TestData, header_now: Callable[[st
     """Place each finding at its cells in the table as it was read."""
     original = {header_now(header): header for header in as_read.columns}
     by_cell = defaultdict(list)
-    for each in (each for each in tests.findings if each.is_a_doubt):
+    # What the audit has already settled, such as a copy, is in the column "Left out".
+    for each in (
+        each for each in tests.findings if each.is_a_doubt and (each.is_of_screening or each.outcome != "done")
+    ):
         text = f'"{each.study}": {each.about}' if each.study else printable(each.text)
         for header in dict.fromkeys(original.get(header, "") for header in (each.header, *each.other_headers)):
             for row in each.rows:
@@ -57,13 +61,18 @@ def write_doubts(doubts: Doubts, tables: dict[str, pd.DataFrame], path: PathLike
             sheet.put(line, 2, " ".join(dict.fromkeys(by_row.get(row, ())))[:_LONGEST], "wrapped")
             for column, (header, cell) in enumerate(zip(table.columns, cells, strict=True), start=len(_ADDED)):
                 texts = doubts.by_cell.get((row, header), [])
-                sheet.put(line, column, cell, "doubt" if texts else "")
+                sheet.put(line, column, cell, "doubt" if texts else "left" if isinstance(cell, str) else "")
                 if texts and (comments := comments + 1) <= _MOST_COMMENTS:
                     sheet.worksheet.write_comment(
                         line, column, " ".join(texts)[:_LONGEST], {"x_scale": 3, "y_scale": 2}
                     )
-        for column, width in enumerate([*_WIDTHS, *(max(11, min(len(header) + 4, 30)) for header in table.columns)]):
+        for column, width in enumerate([*_WIDTHS, *(_width(cells) for _, cells in table.items())]):
             sheet.worksheet.set_column(column, column, width)
         sheet.worksheet.autofilter(0, 0, len(table), len(_ADDED) + table.shape[1] - 1)
         sheet.worksheet.freeze_panes(1, 1)
         write_tables(tables, book)
+
+
+def _width(cells: pd.Series) -> int:
+    texts = [f"{cells.name}    ", *(cell for cell in cells.unique()[:_MEASURED_CELLS] if isinstance(cell, str))]
+    return max(11, min(max(map(len, texts)), 30))
