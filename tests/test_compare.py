@@ -108,7 +108,7 @@ def test_the_command_on_the_shear_file(symfrp, shared, tmp_path, pdflatex):
     assert done.status == 0 and "7 formulas fit this table" in done.out and "Comparing" in done.err
     table, rows = read_table(tmp_path / "comparison.csv").set_index("model"), read_table(tmp_path / "predictions.csv")
     errors = table["log error, by study"]
-    assert errors[["csa-s806-12-shear", "power-law"]].tolist() == pytest.approx([0.432, 0.448], abs=5e-4)
+    assert errors[["csa-s806-12-shear", "power-law"]].tolist() == pytest.approx([0.432, 0.447], abs=5e-4)
     assert "aci-440-1r-15-shear" not in errors
     assert {name: log_error(rows["V (kN)"], rows[name]) for name in errors.index} == pytest.approx(errors.to_dict())
     assert (

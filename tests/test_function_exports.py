@@ -167,7 +167,7 @@ def outcomes(request, cases, tmp_path_factory):
 def test_the_function_agrees_with_predict_and_flags(cases, outcomes, group):
     for (each, rows), (results, inside) in zip(cases[group], outcomes[group], strict=True):
         np.testing.assert_allclose(results, each.predict(rows), rtol=1e-9, err_msg=str(each))
-        assert inside.tolist() == [not flag for flag in each.range_flags(rows)], str(each)
+        assert inside.tolist() == [not flag or flag.startswith("far from") for flag in each.flags(rows)], str(each)
     assert np.concatenate([inside for _, inside in outcomes[group]]).mean() > 0.2
 
 

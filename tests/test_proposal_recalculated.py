@@ -21,6 +21,10 @@ class Predictions:
 
     def __init__(self, file, target):
         self.rows, self.target = pd.read_csv(file), target
+        series = json.loads(file.with_name("summary.json").read_bytes())["data"]["series"]
+        self.rows["study"] = self.rows["study"].replace(
+            {name: each["studies"][0] for each in series for name in each["studies"]}
+        )
         self.scopes = {name[len(IN_SCOPE) :]: self.rows[name] for name in self.rows if name.startswith(IN_SCOPE)}
         self.forms = [each for each in (OURS, OURS + UNBIASED) if each in self.rows]
 

@@ -64,7 +64,7 @@ def test_a_series_that_is_listed_again_counts_as_one_study_and_the_screen_keeps_
 def test_supplied_folds_do_not_split_a_series():
     table = listed_again(RELISTINGS["cube strength"])
     tests = screen(table.assign(fold=pd.factorize(table["study"])[0] % 5))
-    assert len(set(tests.folds[tests.studies == "S4 + again"])) == 1
+    assert len(set(tests.folds[tests.studies == "S4 + again"])) == 1 and tests.moved_with_a_series == 8
 
 
 @pytest.mark.parametrize("seed", range(4))

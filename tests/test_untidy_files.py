@@ -179,7 +179,7 @@ def test_describe_finds_what_would_spoil_a_study(symfrp, tmp_path):
     table = simulated_beams()
     table.loc[table["study"] == "lab 3", "V (kN)"] *= 3
     table.to_csv(tmp_path / "b.csv", index=False)
-    assert '"lab 3" is outlying' in symfrp("describe", tmp_path / "b.csv", "--target", "V (kN)").out
+    assert 'Check the findings on "lab 3"' in symfrp("describe", tmp_path / "b.csv", "--target", "V (kN)").out
     assert "are few for 4 inputs" in symfrp("describe", tmp_path / "b.csv", "--where", "b < 200").out
 
 

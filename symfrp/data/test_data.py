@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from symfrp.columns import levels_in
 from symfrp.data.audit.findings import Finding
 from symfrp.data.history import Condition, SetAside, history_of, row_ranges
 from symfrp.data.imputing import Imputer
@@ -96,6 +97,14 @@ class TestData:
     def remarks(self) -> list[str]:
         """What the audit listed for the engineer to judge, apart from the findings on single studies."""
         return [each.text for each in self.findings if each.outcome == "listed" and not each.study]
+
+    @property
+    def moved_with_a_series(self) -> int:
+        """How many tests are not in the fold that the table gives them, since their study shares a series."""
+        if self.folds is None or self.offered is None or self.studies is None or self.citations is None:
+            return 0
+        given = levels_in(self.table[self.offered[1].fold], strict=False)
+        return int(((self.studies != self.citations) & (given != self.folds)).sum())
 
     @property
     def for_fit(self) -> dict[str, np.ndarray]:

@@ -63,6 +63,7 @@ def account_for_tests(tests: TestData) -> dict[str, Any]:
         "dropped_rows": [{"row": row, "empty": columns} for row, columns in tests.dropped.items()],
         "rows_set_aside": [each._asdict() for each in tests.set_aside],
         "screen": tests.screening is not None and tests.screening.is_applied,
+        "series": [each._asdict() for each in tests.screening.series] if tests.screening else [],
         "weight": history_of(tests.table).weight,
         "audit": [{"outcome": each.outcome, "text": each.text} for each in tests.findings],
     }
@@ -74,7 +75,7 @@ def describe_tests(tests: TestData, folds: Folds) -> dict[str, Any]:
         **account_for_tests(tests),
         "folds": len(set(folds.numbers)),
         "folds_supplied": tests.folds is not None,
-        "rows_moved_between_folds": folds.moved,
+        "rows_moved_between_folds": folds.moved + tests.moved_with_a_series,
         "repeated_tests": [
             *([copy.kept_row, copy.row] for copy in tests.copies),
             *([tests.rows[first], tests.rows[second]] for first, second in folds.repeats),

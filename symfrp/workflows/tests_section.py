@@ -77,7 +77,7 @@ def _folds(tests: TestData, folds: Folds) -> list[Block]:
             )
         lines.append("  summary.json lists every repeat.")
     blocks = paragraphs(lines, is_detail=True)
-    if folds.moved:
-        moved = f"{counted(folds.moved, 'row')} moved to another fold, to stay with the same tests elsewhere."
+    if count := folds.moved + tests.moved_with_a_series:
+        moved = f"{counted(count, 'row')} moved to another fold, to stay with the same tests elsewhere."
         blocks.append(Text(moved, "warning"))
     return blocks

@@ -40,7 +40,7 @@ class ScreeningPanel:
         self._switch.show({label_of("screen"): any(isinstance(each, st.Screen) for each in found.cleaning.steps)})
         self._limit.show("")
         self._open.set_enabled(self._tests is not None)
-        lines = screen_in_short(self._tests) if self._tests else ["First say which column holds the result."]
+        lines = screen_in_short(self._tests) if self._tests else ["Screening needs the result's column."]
         self._summary.show(_paragraphs, lines or ["Screening finds no test to doubt."])
 
     def _show_record(self) -> None:
