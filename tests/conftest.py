@@ -11,10 +11,13 @@ import pandas as pd
 import pytest
 
 from symfrp.cli import main
+from symfrp.garbage import collect_garbage_seldom
 
 ROOT = Path(__file__).resolve().parents[1]
 # The tests already keep every core busy, so a job starts workers only where a test asks for them.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
+collect_garbage_seldom()
 
 
 def unavailable(reason):

@@ -61,7 +61,7 @@ def test_the_main_job_on_real_tests(symfrp, shared, tmp_path, recalculate, pdfla
     assert 0 < (rows["fold"] != table["fold"]).sum() < 40 and np.array_equal(rows["predicted"], derived.predict(table))
     assert scores["derived equation"]["log_error"] == log_error(table["V (kN)"], rows["held_out"]) < 0.43
     assert (
-        scores["power law"]["log_error"] == pytest.approx(0.448, abs=5e-4)
+        scores["power law"]["log_error"] == pytest.approx(0.447, abs=5e-4)
         and scores["derived equation"]["invalid"] == 0
     )
     (book,) = recalculate([out / "equation.xlsx"])

@@ -105,6 +105,7 @@ def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, monkeypatc
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 3000)
     monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
+    monkeypatch.setattr("symfrp.report.style.PRINT_DPI", 30)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # another process would not see these small budgets
     text, names = (ROOT / page).read_text(encoding="utf-8"), {}
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):

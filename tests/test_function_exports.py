@@ -17,6 +17,7 @@ from symfrp.algebra.operators import OPERATORS
 from symfrp.algebra.parser import parse_formula
 from symfrp.catalogue import catalogue
 from symfrp.equation import Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation.far_points import FAR
 from symfrp.export import to_matlab, to_vba
 from symfrp.export.function import arguments_of
 
@@ -167,7 +168,7 @@ def outcomes(request, cases, tmp_path_factory):
 def test_the_function_agrees_with_predict_and_flags(cases, outcomes, group):
     for (each, rows), (results, inside) in zip(cases[group], outcomes[group], strict=True):
         np.testing.assert_allclose(results, each.predict(rows), rtol=1e-9, err_msg=str(each))
-        assert inside.tolist() == [not flag or flag.startswith("far from") for flag in each.flags(rows)], str(each)
+        assert inside.tolist() == [flag in ("", FAR) for flag in each.flags(rows)], str(each)
     assert np.concatenate([inside for _, inside in outcomes[group]]).mean() > 0.2
 
 

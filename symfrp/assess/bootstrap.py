@@ -8,6 +8,8 @@ import pandas as pd
 from scipy.special import ndtri, stdtrit
 
 _RESAMPLES = 2_000
+_MOST_DRAWS = 500_000
+"""That are held in memory at one time."""
 FEWEST_FOR_A_VERDICT = 5
 """With fewer studies, an interval would rest on too little to decide between two models."""
 _ENDS = (0.025, 0.975)
@@ -53,8 +55,12 @@ def _resampled(misses: Iterable[np.ndarray], blocks: np.ndarray, seed: int) -> t
     errors = np.sqrt(squares.sum(axis=1) / counts.sum())
     if len(counts) < FEWEST_FOR_A_VERDICT:
         return errors, np.full((1, len(errors)), np.nan)
-    draws = (np.bincount(rng.integers(len(counts), size=len(counts)), minlength=len(counts)) for _ in range(_RESAMPLES))
-    resampled = np.array([np.sqrt(squares @ draw / (counts @ draw)) for draw in draws])
+    n_blocks, parts = len(counts), []
+    for some in np.array_split(np.arange(_RESAMPLES), min(1 + _RESAMPLES * n_blocks // _MOST_DRAWS, _RESAMPLES)):
+        drawn = rng.integers(n_blocks, size=(len(some), n_blocks)) + n_blocks * np.arange(len(some))[:, None]
+        times = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
+        parts.append(np.sqrt(times @ squares.T / (times @ counts)[:, None]))
+    resampled = np.vstack(parts)
     return errors, errors + _widening(len(counts)) * (resampled - errors)
 
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.errors import SearchStoppedWarning
 from symfrp.fitting.estimator import EquationRegressor, accepted_keywords, checkpointed, with_workers
 from symfrp.fitting.gaps import fit_around_gaps, typically_filled
 from symfrp.fitting.zeros import training_inputs
+from symfrp.threads import one_thread
 from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, share_out, start_workers
 
 
@@ -67,7 +67,7 @@ def fit_each(
         jobs, n_jobs = [job._replace(model=with_workers(job.model, n_jobs)) for job in jobs], 1
     tasks = [partial(fit, jobs[number]) for number in left]
     # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
-    with threadpool_limits(1):
+    with one_thread():
         for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models):
             results[left[place]] = result
             if store and not isinstance(result, str):

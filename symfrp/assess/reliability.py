@@ -75,7 +75,9 @@ def _factor_for(median: float, scale: float, freedom: float, beta: float, loads:
     target = stats.norm.sf(beta)
 
     def excess(log_phi: float) -> float:
-        return failure_probability(median * math.exp(log_phi), median, scale, freedom, loads) - target
+        # In logarithms the curve is nearly straight, so few trials find the root.
+        probability = failure_probability(median * math.exp(log_phi), median, scale, freedom, loads)
+        return math.log(max(probability, 1e-300) / target)
 
     furthest = min(10 + 2 * scale * stats.t.isf(target, freedom), _FURTHEST)
     is_reachable = excess(-furthest) < 0

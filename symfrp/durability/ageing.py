@@ -1,6 +1,6 @@
 """One law fitted to all temperatures at once, with specimens too degraded to test counted as censored."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -10,10 +10,13 @@ from scipy import optimize, special
 from symfrp.algebra.expression import Number, substitute
 from symfrp.algebra.operators import evaluate
 from symfrp.durability.laws import LAWS, SHIFT
+from symfrp.durability.many_fits import fit_many
 from symfrp.equation import Equation, Parameter, Quantity, Step, Variable
 from symfrp.errors import InputError
 
 _RESAMPLES = 200
+_MOST_AT_ONCE = 50_000
+"""The simulated results that are fitted together."""
 _ENERGY_LIMIT, _LOG_TAU_REACH = 400.0, 30.0
 _LOG_SPEEDS = np.linspace(-15, 15, 601)
 """The logarithms of the factors on the law's rate that are tried for one temperature alone."""
@@ -194,7 +197,9 @@ def _constants(law: str, solution: np.ndarray) -> dict[str, float]:
 
 
 def _predict(law: str, solution: np.ndarray, reference: float, temperature: Any, days: Any) -> np.ndarray:
-    known = {**_constants(law, solution), "T0": reference, "T": temperature, "t": days}
+    """Each constant in `solution` may be a column of values, which gives one row of results for each."""
+    known = dict(zip(("Ea", "tau", *LAWS[law].constants), solution, strict=True))
+    known |= {"tau": np.exp(known["tau"]), "T0": reference, "T": temperature, "t": days}
     return evaluate(LAWS[law].formula, {**known, "ts": evaluate(SHIFT, known)})
 
 
@@ -212,27 +217,34 @@ def _time_to(law: str, solution: np.ndarray, reference: float, temperature: floa
 def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviation: float) -> np.ndarray:
     """Their squares add up to the likelihood's terms, since a censored specimen's is written as a square too."""
     predicted = np.nan_to_num(predicted)
-    misses, is_censored = retention - predicted, np.isnan(retention)
-    shortfalls = (limit - predicted[..., is_censored]) / deviation
-    misses[..., is_censored] = deviation * np.sqrt(-2 * special.log_ndtr(shortfalls))
+    misses = retention - predicted
+    is_censored = np.isnan(misses)
+    shortfalls = (limit - predicted[is_censored]) / deviation
+    misses[is_censored] = deviation * np.sqrt(-2 * special.log_ndtr(shortfalls))
     return misses
 
 
 def _solve(law: str, tests: AgeingTests, start: np.ndarray, deviation: float) -> Any:
     """Maximum likelihood at a given scatter."""
     limit, reference = tests.censoring_limit, tests.reference
-    roots = 1.0 if tests.weights is None else np.sqrt(tests.weights / tests.weights.mean())
+    roots = _roots_of_weights(tests)
 
     def misses(solution: np.ndarray) -> np.ndarray:
         predicted = _predict(law, solution, reference, tests.temperature, tests.time)
         return roots * _misses(tests.retention, predicted, limit, deviation)
 
-    own = LAWS[law].constants.values()
-    low = [-_ENERGY_LIMIT, -_LOG_TAU_REACH, *(each.low for each in own)]
-    high = [_ENERGY_LIMIT, _LOG_TAU_REACH, *(each.high for each in own)]
-    return optimize.least_squares(
-        misses, start, bounds=(low, high), x_scale=[10, 1, *(each.start for each in own)], max_nfev=60
-    )
+    low, high, scales = _bounds_and_scales(law)
+    return optimize.least_squares(misses, start, bounds=(low, high), x_scale=scales, max_nfev=60)
+
+
+def _bounds_and_scales(law: str) -> np.ndarray:
+    """Give three rows: each constant's least value, its greatest, and its usual size."""
+    own = [(each.low, each.high, each.start) for each in LAWS[law].constants.values()]
+    return np.array([(-_ENERGY_LIMIT, _ENERGY_LIMIT, 10), (-_LOG_TAU_REACH, _LOG_TAU_REACH, 1), *own]).T
+
+
+def _roots_of_weights(tests: AgeingTests) -> np.ndarray | float:
+    return 1.0 if tests.weights is None else np.sqrt(tests.weights / tests.weights.mean())
 
 
 def fit_ageing(tests: AgeingTests, law: str = "exponential", *, with_band: bool = True, seed: int = 0) -> AgeingFit:
@@ -254,10 +266,33 @@ def fit_ageing(tests: AgeingTests, law: str = "exponential", *, with_band: bool 
         misses = (tests.retention - mean)[measured]
         starts, deviation = [best.x], max(float(np.sqrt(np.sum(misses**2) / freedom)), 1e-6)
 
-    rng, resampled = np.random.default_rng(seed), []
-    for _ in range(_RESAMPLES if with_band else 0):
-        drawn = mean + rng.normal(0, deviation * np.sqrt(freedom / rng.chisquare(freedom)), len(mean))
-        hidden = (drawn < tests.censoring_limit) & tests.censored.any()
-        repeat = replace(tests, retention=np.where(hidden, np.nan, drawn), limit=tests.censoring_limit)
-        resampled.append(_solve(law, repeat, best.x, deviation).x)
-    return AgeingFit(law, tests, best.x, deviation, np.array(resampled).reshape(-1, len(best.x)))
+    resampled = (
+        _refitted_repeats(law, tests, best.x, deviation, freedom, seed) if with_band else np.empty((0, len(best.x)))
+    )
+    return AgeingFit(law, tests, best.x, deviation, resampled)
+
+
+def _refitted_repeats(
+    law: str, tests: AgeingTests, solution: np.ndarray, deviation: float, freedom: int, seed: int
+) -> np.ndarray:
+    """Simulate the programme many times, and give the constants that fit each repeat."""
+    rng, limit, reference = np.random.default_rng(seed), tests.censoring_limit, tests.reference
+    mean, roots = _predict(law, solution, reference, tests.temperature, tests.time), _roots_of_weights(tests)
+
+    def refit(count: int) -> np.ndarray:
+        drawn = np.array(
+            [
+                mean + rng.normal(0, deviation * np.sqrt(freedom / rng.chisquare(freedom)), len(mean))
+                for _ in range(count)
+            ]
+        )
+        drawn[(drawn < limit) & tests.censored.any()] = np.nan
+
+        def misses(solutions: np.ndarray, repeats: np.ndarray) -> np.ndarray:
+            predicted = _predict(law, solutions.T[..., None], reference, tests.temperature, tests.time)
+            return roots * _misses(drawn[repeats], predicted, limit, deviation)
+
+        return fit_many(misses, np.tile(solution, (count, 1)), *_bounds_and_scales(law))
+
+    n_lots = min(1 + _RESAMPLES * len(mean) // _MOST_AT_ONCE, _RESAMPLES)
+    return np.vstack([refit(len(lot)) for lot in np.array_split(range(_RESAMPLES), n_lots)])

@@ -12,7 +12,6 @@ import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
-from threadpoolctl import threadpool_limits
 
 from symfrp.algebra.naming import safe_symbol
 from symfrp.columns import require_aligned, require_columns
@@ -21,6 +20,7 @@ from symfrp.equation.file import as_toml
 from symfrp.errors import InputError, quoted
 from symfrp.fitting.labels import without_restatements
 from symfrp.fitting.sample import Sample, make_sample, require_complete
+from symfrp.threads import one_thread
 
 UNRECORDED = ("n_jobs", "handle_unknown", "warm_start", "checkpoint")
 """Settings that cannot change the equation."""
@@ -40,7 +40,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         target = _as_target(y, table)
         sample = make_sample(table, target, groups, _as_weights(sample_weight, len(table)))
         # A threaded BLAS adds up in another order on another machine, which would change the equation.
-        with threadpool_limits(1):
+        with one_thread():
             offered, notes = without_restatements(sample, self._inputs_to_keep(sample))
             equation = self._fit_equation(offered)
         self.equation_ = sample.stamped(replace(equation, notes=(*equation.notes, *notes)), equation)

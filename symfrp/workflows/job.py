@@ -7,13 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from threadpoolctl import threadpool_limits
-
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.files import PathLike, write_atomically
 from symfrp.report.document import Document
 from symfrp.runtime import ResultFolder
 from symfrp.runtime.context import Listener, RunContext
+from symfrp.threads import one_thread
 from symfrp.workflows.settings import Fitting, JobSpec
 from symfrp.workflows.study_file import as_toml
 
@@ -124,7 +123,7 @@ def run_job(
 
 def _run(job: Job, spec: JobSpec, context: RunContext) -> Result:
     # The matrices are small, so BLAS's threads would only spin on the cores that the workers need.
-    with threadpool_limits(1):
+    with one_thread():
         return job.run(spec, context)
 
 
