@@ -32,6 +32,24 @@ def program(name, package):
 
 
 @pytest.fixture(scope="session")
+def blank_picture():
+    from symfrp.report import style
+
+    return style._as_svg_and_png(lambda: style.panels(1, width=1, height=1)[0], {})
+
+
+@pytest.fixture
+def without_pictures(monkeypatch, blank_picture):
+    """Each figure is still made, but is not turned into a picture, which takes most of a report's time."""
+
+    def made_only(draw, _):
+        draw()
+        return blank_picture
+
+    monkeypatch.setattr("symfrp.report.style._as_svg_and_png", made_only)
+
+
+@pytest.fixture(scope="session")
 def shared():
     folder = ROOT.parent / "shared" / "data"
     return folder if folder.is_dir() else unavailable("the test databases are not in ../shared/data")

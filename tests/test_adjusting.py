@@ -17,6 +17,8 @@ from symfrp.fitting.constants import constants_in, with_values
 from symfrp.fitting.scores import log_error
 from symfrp.regression import RefitRegressor
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS, V = code_beams(120), "V (kN)"
 INPUTS, OURS = BEAMS.iloc[:, 1:-1], "derived equation"
 QUICK = {"max_evaluations": 4000, "folds": 3, "report": False}

@@ -17,6 +17,8 @@ from symfrp.data import select
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.scoring import folds_for
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS = code_beams()
 V = BEAMS["V (kN)"]
 POWER_LAW = ("--target", "V (kN)", "--method", "power-law", "--out", "out", "--force")

@@ -17,6 +17,8 @@ from symfrp.export import to_excel
 from symfrp.fitting.scores import log_error
 from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS = code_beams()
 BARS = pd.DataFrame({"db (mm)": 16, "fc (MPa)": 40, "ff (MPa)": 600, "C/db": 3, "alpha": [1, 1.5]})
 LENGTH, CSA = "aci-440-1r-15-development-length", "csa-s806-12-shear"

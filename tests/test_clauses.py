@@ -33,6 +33,8 @@ from symfrp.gep.search.sums import promising_sums
 from symfrp.gep.search.vocabulary import Vocabulary
 from symfrp.workflows.models import recorded_model
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")
     laws, rules = map(importlib.import_module, ("laws_of_mechanics", "clause_rules"))

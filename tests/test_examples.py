@@ -101,11 +101,10 @@ def test_the_notebook_shows_a_report_and_a_plot(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/tutorial-python.md", "docs/how-to-compare.md"])
 @pytest.mark.slow
-def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, monkeypatch, tmp_path):
+def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, without_pictures, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 3000)
+    monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 1000)
     monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
-    monkeypatch.setattr("symfrp.report.style.PRINT_DPI", 30)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # another process would not see these small budgets
     text, names = (ROOT / page).read_text(encoding="utf-8"), {}
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):

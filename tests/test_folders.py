@@ -18,6 +18,8 @@ from symfrp.regression import PowerLawRegressor
 from symfrp.runtime import ResultFolder, swapping
 from symfrp.runtime.manifest import MANIFEST
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS = code_beams()
 DERIVE = ("derive", "tests.csv", "--target", "V (kN)", "--method", "power-law", "--out", "out")
 AGAIN = (*DERIVE, "--where", "a/d >= 2.5", "--force")

@@ -17,6 +17,8 @@ from symfrp.fitting.sample import make_sample
 from symfrp.gep.search.inputs import read_input
 from symfrp.regression import PowerLawRegressor
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS = code_beams()
 POWER_LAW = ("--method", "power-law", "--out", "out", "--force")
 CSA = "csa-s806-12-shear"

@@ -21,6 +21,8 @@ from symfrp.workflows.calibrate import calibrate
 from symfrp.workflows.compare import compare
 from symfrp.workflows.derive import derive
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS, LENGTHS = code_beams(), development_lengths()
 STORED = Path(__file__).parent / "stored"
 FORMAT_1 = STORED / "fitted-format-1.toml"

@@ -35,6 +35,8 @@ from symfrp.workflows.jobs import SPECS
 from symfrp.workflows.source import Source
 from symfrp.workflows.study_file import load_study
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 
 @pytest.fixture
 def released(tmp_path):

@@ -42,6 +42,8 @@ from symfrp.projects.jobs import JOBS
 from symfrp.projects.project import Project
 from symfrp.projects.shelf import Shelf, fit_name
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 CSA = "csa-s806-12-shear"
 
 

@@ -20,6 +20,8 @@ from symfrp.fitting.marks import read_marks
 from symfrp.fitting.scores import log_error
 from symfrp.regression import RefitRegressor
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 BEAMS, V = code_beams(96, n_studies=16), "V (kN)"
 INPUTS = BEAMS.iloc[:, 1:-1]
 B, D, A_D, FC, RHO, EF = (column.rename(V) for _, column in INPUTS.items())

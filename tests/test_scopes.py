@@ -20,6 +20,8 @@ from symfrp.projects.project import Project
 from symfrp.workflows.comparison.sections import contests_table
 from symfrp.workflows.propose.summary import verdict
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 V, ACI, CSA = "V (kN)", "aci-440-1r-15-shear", "csa-s806-12-shear"
 UNBIASED = f"{ACI}, bias removed"
 compare = partial(package.compare, jobs=1, report=False)

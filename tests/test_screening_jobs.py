@@ -18,6 +18,8 @@ from symfrp.projects.cleaning.remedies import remedies_for
 from symfrp.report.document import Table
 from symfrp.workflows.jobs import SPECS
 
+pytestmark = pytest.mark.usefixtures("without_pictures")
+
 V = "V (kN)"
 SOUND = slender_beams()
 IS_DOUBLED = SOUND["study"] == "S7"
