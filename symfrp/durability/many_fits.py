@@ -7,18 +7,18 @@ import numpy as np
 Misses = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Takes one row of constants for each of some fits, and those fits' numbers. Gives one row of misses for each."""
 
-_ROUNDS, _TOLERANCE = 100, 1e-9
+_ROUNDS, _TOLERANCE = 100, 1e-8
 _STEP = 1e-7
 """For the slopes, as a share of each constant's scale."""
-_FIRST_DAMPING, _MOST_DAMPING = 1e-3, 1e8
+_FIRST_DAMPING, _MOST_DAMPING = 1e-6, 1e8
 
 
 def fit_many(misses: Misses, starts: np.ndarray, low: np.ndarray, high: np.ndarray, scales: np.ndarray) -> np.ndarray:
     """Improve each row of `starts` by the method of Levenberg and Marquardt, inside the bounds."""
     solutions, damping, going = starts.copy(), np.full(len(starts), _FIRST_DAMPING), np.arange(len(starts))
+    least = misses(solutions, going)
     for _ in range(_ROUNDS):
-        own = solutions[going]
-        now = misses(own, going)
+        own, now = solutions[going], least[going]
         slopes = np.stack([(misses(own + step, going) - now) / _STEP for step in np.diag(_STEP * scales)], axis=1)
         descent = -np.einsum("fcn,fn->fc", slopes, now)
         # A constant that is pressed against its bound stays there.
@@ -28,9 +28,9 @@ def fit_many(misses: Misses, starts: np.ndarray, low: np.ndarray, high: np.ndarr
         added = damping[going] * (np.trace(products, axis1=1, axis2=2) + _TOLERANCE)
         steps = np.linalg.solve(products + added[:, None, None] * np.eye(len(scales)), (descent * is_free)[..., None])
         tried = np.clip(own + steps[..., 0] * scales, low, high)
-        cost = np.sum(now**2, axis=1)
-        gain = cost - np.sum(misses(tried, going) ** 2, axis=1)
-        solutions[going] = np.where(gain[:, None] > 0, tried, own)
+        cost, after = np.sum(now**2, axis=1), misses(tried, going)
+        gain = cost - np.sum(after**2, axis=1)
+        solutions[going[gain > 0]], least[going[gain > 0]] = tried[gain > 0], after[gain > 0]
         damping[going] = np.maximum(damping[going] * np.where(gain > 0, 0.1, 5), 1e-12)
         going = going[(np.abs(gain) > _TOLERANCE * cost) & (damping[going] < _MOST_DAMPING)]
         if not len(going):
