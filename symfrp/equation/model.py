@@ -294,8 +294,11 @@ class Equation(EquationContent):
         ['', 'b (mm) is above 50']
         """
         flags, region = self.range_flags(table), self.origin.tested_region
+        limits = size_limits(self)
+        if region is None and not limits:
+            return flags
         values = self.evaluate(table)
-        for limit in size_limits(self):
+        for limit in limits:
             for row in np.flatnonzero(limit.is_broken(values)):
                 flags[row] = "; ".join(filter(None, [flags[row], limit.flag]))
         if region is None or not (places := positions(self, values)):

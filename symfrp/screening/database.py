@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.columns import DEFINED, as_number, fill_down, levels_in, row_labels
 from symfrp.data import TestData
 from symfrp.data.audit.standard_form import by_name, in_standard_form
@@ -113,11 +114,15 @@ class Database:
     def _kinds(self) -> dict[str, Kind]:
         return {header: column_kind(self.table, header, is_result=header == self.target) for header in self.table}
 
+    def written_out(self, formula: ColumnFormula) -> ColumnFormula:
+        """Replace each defined column in a formula by its own formula. The result stays, even if it is defined."""
+        definitions = self.table.attrs.get(DEFINED, {})
+        return formula.written_out({header: each for header, each in definitions.items() if header != self.target})
+
     def is_from_the_result(self, header: str) -> bool:
         """Tell whether a column is defined from the result."""
-        definitions = self.table.attrs.get(DEFINED, {})
-        others = {each: formula for each, formula in definitions.items() if each != self.target}
-        return header in definitions and self.target in definitions[header].written_out(others).headers
+        formula = self.table.attrs.get(DEFINED, {}).get(header)
+        return formula is not None and self.target in self.written_out(formula).headers
 
     def values(self, header: str) -> np.ndarray:
         """Give a whole column of the table as numbers, with NaN for any other cell."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.catalogue import bind, limits
-from symfrp.columns import DEFINED, unit_of
+from symfrp.columns import unit_of
 from symfrp.data.history import OwnLimit, history_of
 from symfrp.data.screened import CheckedLimit, Side
 from symfrp.equation import Equation
@@ -139,10 +139,9 @@ def _evident_units(database: Database) -> dict[str, str]:
 
 def _own_limit(database: Database, own: OwnLimit) -> Limit:
     """A limit on the result is an upper or a lower one. One that does not read the result states what is possible."""
-    target, definitions = database.target, database.table.attrs.get(DEFINED, {})
-    # A defined column, such as a stress, may hold the result. The result's own definition is not needed.
-    definitions = {header: formula for header, formula in definitions.items() if header != target}
-    small, large = own.small.written_out(definitions), own.large.written_out(definitions)
+    target = database.target
+    # A defined column, such as a stress, may hold the result.
+    small, large = database.written_out(own.small), database.written_out(own.large)
     headers = tuple(sorted(dict.fromkeys([*small.headers, *large.headers]), key=lambda each: each != target))
     cells, named = _cells(database, headers), setting("limit", own.text)
     if not headers or np.isnan(excess := _beyond_a_formula(small, large, cells)).all():

@@ -23,7 +23,7 @@ def remedies_for(found: Review, finding: Finding) -> list[Remedy]:
     """List the remedies that a finding offers. Each that is about values acts on the finding's own tests."""
     offers = [(name, value) for name, value in settings_in(finding.text) if value is not None]
     remedies = [remedy for name, value in offers if (remedy := _remedy(found, finding, name, value))]
-    if finding.is_of_screening and finding.study and finding.is_a_doubt:
+    if finding.study:
         remedies += _for_a_study(found, finding)
     return list({each.label: each for each in remedies}.values())
 
