@@ -1,15 +1,8 @@
-"""Inner kernels, made callable from Python."""
+"""Inner kernels, compiled so that Python can call them."""
 
 from numba import njit
 
-from symfrp.gep.kernels.linking import AS_PROGRAM
-
 
 def from_python(kernel):
-    """An inner kernel has no way in of its own: calling it would crash."""
-
-    @njit(pipeline_class=AS_PROGRAM)
-    def call(*arguments):
-        return kernel(*arguments)
-
-    return call
+    """Called directly, an inner kernel runs as plain Python, which is not the code that a search runs."""
+    return njit(error_model="numpy")(lambda *arguments: kernel(*arguments))

@@ -24,6 +24,7 @@ from symfrp.fitting.scores import log_error
 from symfrp.gep.finishing.candidates import candidates_from
 from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.kernels.karva import FUNCTIONS
+from symfrp.gep.kernels.link import make_link
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.evolution import evolve, new_run
 from symfrp.gep.search.problem import CLAUSE_COST_SHARE, Problem
@@ -171,7 +172,7 @@ def test_the_kernels_score_the_models_that_are_printed(name):
     table, y, studies = simulated(name)
     sample = make_sample(table, y, studies, np.ones(len(y)))
     free, effects = read_constraints(Frame(sample), None, None, None), estimate_effects(sample, np.log(sample.y))
-    problem = Problem(sample, effects, "mechanisms", "log", 40, free, Vocabulary(sample, True), True)
+    problem = Problem(sample, effects, make_link("mechanisms", True, True), "log", 40, free, Vocabulary(sample, True))
     settings, compared = Settings(100, 5, 3, FUNCTIONS, {}, 2, promising_sums(problem)), []
     _, run = evolve(problem, settings, new_run(problem, settings, 0), 15_000)
     for chromosome in chromosomes(run.population):

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import pkgutil
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,7 +12,6 @@ import pytest
 from builders import simulated_beams
 from filelock import FileLock
 from kernels import from_python
-from numba.extending import is_jitted
 
 from symfrp import gep
 from symfrp.algebra.expression import names_in
@@ -26,6 +26,7 @@ from symfrp.gep.kernels.enclosure import enclose_gene
 from symfrp.gep.kernels.gradients import backpropagate, constant_gradient
 from symfrp.gep.kernels.interpreter import run_gene
 from symfrp.gep.kernels.karva import CONSTANT, FUNCTIONS, MAX, MIN, has_free_constant, read_gene
+from symfrp.gep.kernels.link import make_link
 from symfrp.gep.kernels.logarithm import take_logs
 from symfrp.gep.kernels.population import empty_population
 from symfrp.gep.kernels.scoring import score_population
@@ -51,7 +52,13 @@ def problem():
     sample = make_sample(beams.iloc[:, 1:-1], beams["V (kN)"], beams["study"], np.ones(len(beams)))
     free = read_constraints(Frame(sample), None, None, None)
     return Problem(
-        sample, estimate_effects(sample, np.log(sample.y)), "sum", "log", 40, free, Vocabulary(sample, False), False
+        sample,
+        estimate_effects(sample, np.log(sample.y)),
+        make_link("sum", False, True),
+        "log",
+        40,
+        free,
+        Vocabulary(sample, False),
     )
 
 
@@ -143,8 +150,11 @@ def test_the_pool_keeps_the_best_distinct_chromosomes_of_each_size(problem):
 
 def test_the_cache_digest_covers_every_file_that_holds_a_kernel():
     modules = [importlib.import_module(each.name) for each in pkgutil.walk_packages(gep.__path__, "symfrp.gep.")]
-    kernels = [each for module in modules for each in vars(module).values() if is_jitted(each)]
-    files = {Path(inspect.getfile(kernel.py_func)) for kernel in kernels}
+    files = {
+        Path(each.__file__)
+        for each in modules
+        if re.search(r"@(compiled|inner|fused|reordered)", inspect.getsource(each))
+    }
     assert len(files) > 10 and files <= set(SOURCES)
 
 

@@ -9,7 +9,7 @@ from kernels import from_python
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES, breed, randomise, vary
 from symfrp.gep.kernels.karva import ADD, CONSTANT, FIRST_INPUT, FUNCTIONS, MIN, MUL, SQRT, arity, expressed_length
-from symfrp.gep.kernels.loci import ABSENT, FIRST_SHARED, JOIN, MOST_MECHANISMS, PRODUCT
+from symfrp.gep.kernels.layout import ABSENT, GENES_ONLY, JOIN, MOST_MECHANISMS, PRODUCT, WITH_MECHANISMS
 from symfrp.gep.search.shapes import modifier_shapes
 
 N_GENES, HEAD, LENGTH = 3, 4, 9
@@ -32,7 +32,7 @@ def only(name):
         product_thresholds=np.array([0.5, 0.8, 1.0]),
         sections=np.zeros(3, np.int64),
         shapes=modifier_shapes(FUNCTIONS, HEAD),
-        first_shared=0,
+        layout=GENES_ONLY,
     )
 
 
@@ -209,13 +209,13 @@ def test_modifier_renewal_draws_the_shapes_of_clauses_and_adds_like_to_like():
 
 def test_only_mechanism_mutation_changes_the_mechanisms():
     rng = np.random.default_rng(0)
-    start = np.full((FIRST_SHARED + 2, LENGTH), A, np.int16)
+    start = np.full((WITH_MECHANISMS.first_shared + 2, LENGTH), A, np.int16)
     start[:MOST_MECHANISMS, PRODUCT], start[:MOST_MECHANISMS, JOIN] = [0, ABSENT, ABSENT], 0
     for name in OPERATOR_RATES:
         seen = set()
         for _ in range(300):
             symbols, constants = start.copy(), np.ones(start.shape)
-            vary(rng, only(name)._replace(first_shared=FIRST_SHARED), symbols, constants, start * 0 + B, constants * 2)
+            vary(rng, only(name)._replace(layout=WITH_MECHANISMS), symbols, constants, start * 0 + B, constants * 2)
             seen.add((*symbols[:MOST_MECHANISMS, PRODUCT], symbols[0, JOIN]))
         if name == "mechanism_mutation":  # it replaces, adds, drops and rejoins
             assert {(2, ABSENT, ABSENT, 0), (0, 1, ABSENT, 0), (ABSENT, ABSENT, ABSENT, 0), (0, ABSENT, 0, 1)} <= seen

@@ -21,9 +21,10 @@ from symfrp.gep.finishing.candidates import (
 from symfrp.gep.finishing.consensus import in_order_of_preference
 from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.finishing.front import Member, printed_front
+from symfrp.gep.kernels.link import LinkName, make_link
 from symfrp.gep.search.constraints import Constraints
 from symfrp.gep.search.pinned import PinnedFrame
-from symfrp.gep.search.problem import Link, Loss, Problem
+from symfrp.gep.search.problem import Loss, Problem
 from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
 from symfrp.gep.search.settings import Settings
 from symfrp.gep.search.sums import promising_sums
@@ -49,7 +50,7 @@ def search_front(
     constraints: Constraints,
     settings: Settings,
     *,
-    links: Sequence[Link],
+    links: Sequence[LinkName],
     loss: Loss,
     is_guarded: bool,
     study_effects: bool,
@@ -68,7 +69,7 @@ def search_front(
     supplied = constraints.frame.supplied if isinstance(constraints.frame, PinnedFrame) else {}
     vocabulary = Vocabulary(sample, is_clause, [each.symbol for each in constraints.optional], supplied)
 
-    def pose(rows: np.ndarray) -> dict[Link, Problem]:
+    def pose(rows: np.ndarray) -> dict[LinkName, Problem]:
         if sample.studies is not None:
             rows = rows[np.argsort(sample.studies[rows], kind="stable")]
         part = sample.take(rows)
@@ -78,7 +79,16 @@ def search_front(
         target = np.log(part.y) if loss == "log" else part.y
         effects = estimate_effects(part, target, study_effects).tempered(part)
         return {
-            link: Problem(part, effects, link, loss, size_limit, constraints, vocabulary, is_guarded) for link in links
+            link: Problem(
+                part,
+                effects,
+                make_link(link, is_guarded, sample.is_positive),
+                loss,
+                size_limit,
+                constraints,
+                vocabulary,
+            )
+            for link in links
         }
 
     whole = searched = pose(np.arange(len(sample)))

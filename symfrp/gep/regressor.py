@@ -21,12 +21,13 @@ from symfrp.fitting.sample import Sample
 from symfrp.gep.finishing.front import Member
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS, LONGEST_HEAD
+from symfrp.gep.kernels.link import LinkName
 from symfrp.gep.procedure import search_front
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.history import as_logbook
 from symfrp.gep.search.inputs import has_dimension
 from symfrp.gep.search.pinned import pinned_frame
-from symfrp.gep.search.problem import Link, Loss
+from symfrp.gep.search.problem import Loss
 from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search.settings import Settings
 
@@ -355,7 +356,7 @@ class GEPRegressor(EquationRegressor):
             return pinned_frame(sample, self.exponents, "mechanisms" in self._links(sample, loss))
         return dimensionless_frame(sample) if self.form is None else form_frame(sample, self.form)
 
-    def _links(self, sample: Sample, loss: Loss) -> list[Link]:
+    def _links(self, sample: Sample, loss: Loss) -> list[LinkName]:
         """The link of each run."""
         n_runs = min(self.n_runs, self.max_evaluations or DEFAULT_EVALUATIONS)
         has_units = any(map(has_dimension, sample.numeric))

@@ -10,7 +10,8 @@ from symfrp.assess.reliability import Loads
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS
 from symfrp.durability.reduction import MOISTURE
 from symfrp.errors import InputError
-from symfrp.gep.search.problem import Link, Loss
+from symfrp.gep.kernels.link import LinkName
+from symfrp.gep.search.problem import Loss
 from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.naming import Formula, Naming
 from symfrp.projects.jobs import Job
@@ -22,7 +23,7 @@ Form = Literal["flag", "choice", "choices", "column", "columns", "by column", "b
 
 _CHOICES: dict[str, tuple[str, ...]] = {
     "method": tuple(METHODS),
-    "link": ("auto", *get_args(Link)),
+    "link": ("auto", *get_args(LinkName)),
     "loss": ("auto", *get_args(Loss)),
     "optimizer": tuple(OPTIMISERS),
     "bias": get_args(Bias),

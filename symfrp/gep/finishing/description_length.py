@@ -59,5 +59,5 @@ def _weights_cost(design: Design) -> float:
 
 def _could_be_a_power(problem: Problem, term: Term) -> bool:
     """Whether the term stands inside exp, though all its inputs are positive."""
-    is_exponential = problem.is_product and term.role == "multiple"
+    is_exponential = problem.link.multiplies and term.role == "multiple"
     return is_exponential and all(problem.wide_box[name][0] > 0 for name in names_in(term.formula))

@@ -10,7 +10,8 @@ from symfrp.algebra.expression import names_in
 from symfrp.equation import Variable
 from symfrp.gep.finishing.mechanisms import Mechanisms
 from symfrp.gep.finishing.terms import Term
-from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, INEXACT_PRIOR_SCALE, LEVEL_PRIOR_SCALE, solve_shrunk
+from symfrp.gep.kernels.least_squares import solve_shrunk
+from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.problem import Problem
 
 _MOST_CELLS = 1_000_000
@@ -32,7 +33,7 @@ class Blocks:
         y = problem.sample.y
         self._derivatives = problem.loss_derivatives(y)
         self._known: dict[Term | Variable | Mechanisms, Block] = {}
-        self.intercept = self._block(np.ones((1, len(y))), LEVEL_PRIOR_SCALE)
+        self.intercept = self._block(np.ones((1, len(y))), PRIOR.level_scale)
 
     def of(self, part: Term | Variable | Mechanisms) -> Block:
         """The block of a term, a category or the joined mechanisms."""
@@ -44,14 +45,14 @@ class Blocks:
 
     def _work_out(self, part: Term | Variable | Mechanisms) -> Block:
         if isinstance(part, Mechanisms):
-            return self._block(np.log(part.values(self.problem))[None], GENE_PRIOR_SCALE)
+            return self._block(np.log(part.values(self.problem))[None], PRIOR.weight_scale)
         if isinstance(part, Variable):
-            return self._block(self.problem.sample.indicators(part).T, LEVEL_PRIOR_SCALE)
+            return self._block(self.problem.sample.indicators(part).T, PRIOR.level_scale)
         values = part.column(self.problem)[None]
         if part.role == "power":
-            return self._block(values, GENE_PRIOR_SCALE)
+            return self._block(values, PRIOR.weight_scale)
         typical = math.sqrt(np.mean(values**2)) or 1.0
-        return self._block(values, GENE_PRIOR_SCALE / typical)
+        return self._block(values, PRIOR.weight_scale / typical)
 
     def _block(self, plain: np.ndarray, prior_scale: float) -> Block:
         white = self.problem.effects.whiten((plain * self._derivatives).T).T
@@ -83,7 +84,7 @@ class Design:
         for column, term in enumerate(terms if mechanisms.members else (), start=1):
             has_dimension = self.problem.vocabulary.dimensions[names_in(term.formula)[0]]
             if term.role == "power" and has_dimension and term.is_plain(self.problem):
-                self.prior_scales[column] = INEXACT_PRIOR_SCALE
+                self.prior_scales[column] = PRIOR.inexact_scale
         joined = blocks.of(mechanisms)
         self.offset = joined.plain[0]
         """What the mechanisms add to the weighted columns."""

@@ -81,11 +81,11 @@ def _finish(exact: Multigene, max_size: float) -> Member | Obstacle:
     searched = equation if constraints.frame.inner is tests else problem.sample.equation(model.steps)
     if (searched if constraints.frame.known else equation).size > max_size:
         return _TOO_LARGE
-    if problem.is_guarded and (rule := broken_rule(model, searched)):
+    if problem.link.is_guarded and (rule := broken_rule(model, searched)):
         return Obstacle(rule)
     if obstacle := constraints.obstacle(equation, searched):
         return obstacle
     predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
     error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
     # The luck of rounding should not decide the choice.
-    return Member(equation, problem.link, error, description_length(model, min(model.loss, exact.loss)))
+    return Member(equation, problem.link.name, error, description_length(model, min(model.loss, exact.loss)))

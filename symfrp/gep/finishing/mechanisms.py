@@ -10,7 +10,7 @@ from symfrp.algebra.operators import evaluate
 from symfrp.gep.finishing.support import is_fair_join
 from symfrp.gep.finishing.terms import Term, express_gene, tidy_terms
 from symfrp.gep.kernels.karva import CONSTANT
-from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, JOIN, LEAST, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
+from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, LEAST, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.products import Product
 from symfrp.gep.search.selection import Chromosome
@@ -75,7 +75,7 @@ class Mechanisms:
 def mechanisms_of(problem: Problem, chromosome: Chromosome) -> Mechanisms | None:
     """Up to one overall factor, the greatest first. None if an own modifier is more than one factor."""
     symbols, rows = chromosome.symbols, dict[int, int]()
-    for row in range(problem.arrays.first_shared // 2):
+    for row in range(problem.arrays.layout.n_mechanisms):
         if symbols[row, PRODUCT] != ABSENT:
             rows.setdefault(int(symbols[row, PRODUCT]), row)
     if len(rows) < 2:

@@ -14,7 +14,8 @@ from symfrp.fitting.layout import product_steps, sum_steps
 from symfrp.fitting.scores import is_invalid
 from symfrp.gep.finishing.clause import clause_steps
 from symfrp.gep.finishing.design import Design
-from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, prior_cost
+from symfrp.gep.kernels.least_squares import prior_cost
+from symfrp.gep.kernels.prior import PRIOR
 
 _GAUSS_NEWTON_STEPS = 8
 _SETTLED = 0.01
@@ -78,7 +79,7 @@ class Multigene:
         mean_square = residuals @ residuals / problem.effects.count
         cost = prior_cost(weights[1:], self.design.prior_scales[1:], problem.effects.count)
         own = np.array([each.weight for each in self.design.mechanisms.members if each.modifier])
-        cost *= prior_cost(own, np.full(len(own), GENE_PRIOR_SCALE), problem.effects.count)
+        cost *= prior_cost(own, np.full(len(own), PRIOR.weight_scale), problem.effects.count)
         return math.sqrt(mean_square * cost)
 
     @cached_property
@@ -91,7 +92,7 @@ class Multigene:
         if column in self.held:
             return self.held[column]
         problem, weight = self.design.problem, float(self.weights[column])
-        if problem.link == "sum":
+        if not problem.link.multiplies:
             return weight * problem.y_scale
         if column == 0:
             return float(problem.y_scale * np.exp(weight))
@@ -99,7 +100,7 @@ class Multigene:
 
     def _weight_of(self, column: int, printed: float) -> float:
         problem = self.design.problem
-        if problem.link == "sum":
+        if not problem.link.multiplies:
             return printed / problem.y_scale
         if column == 0:
             return float(np.log(printed / problem.y_scale))
@@ -122,13 +123,13 @@ class Multigene:
         weighted = [(term, self.printed(i)) for i, term in enumerate(design.terms, start=1) if self.printed(i)]
         multiples = [(term.formula, weight) for term, weight in weighted if term.role == "multiple"]
         tables = [[self.printed(column) for column in columns] for columns in self.level_columns()]
-        neutral = 1.0 if design.problem.is_product else 0.0
+        neutral = 1.0 if design.problem.link.multiplies else 0.0
         levels = [
             (each, table) for each, table in zip(design.categories, tables, strict=True) if set(table) != {neutral}
         ]
-        if design.problem.is_clause:
+        if design.problem.link.is_clause:
             return clause_steps(design.problem, self.printed(0), design.mechanisms, weighted, levels)
-        if design.problem.link == "sum":
+        if not design.problem.link.multiplies:
             return sum_steps(sample, self.printed(0), multiples, levels)
         powers = [(term.formula, weight) for term, weight in weighted if term.role == "power"]
         return product_steps(sample, self.printed(0), powers, multiples, levels)

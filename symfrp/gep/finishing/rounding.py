@@ -47,7 +47,7 @@ def to_figures(value: float, figures: int) -> float:
 
 def rounded(model: Multigene, may_drop: bool = True) -> Multigene:
     """The model with dead terms dropped and every constant held at a short value."""
-    exact = model = _without_idle_modifiers(model) if may_drop and model.design.problem.is_clause else model
+    exact = model = _without_idle_modifiers(model) if may_drop and model.design.problem.link.is_clause else model
 
     def first_good(trials: Iterable[Multigene], share: float, fallback: Multigene) -> Multigene:
         allowed = 1 + TOLERANCE * share
@@ -159,8 +159,8 @@ def _short_tables(model: Multigene, columns: range) -> Iterator[dict[int, float]
 
 def _short_constants(model: Multigene) -> Iterator[Multigene]:
     problem, constant = model.design.problem, model.printed(0)
-    reach = _CONSTANT_SHIFT * (constant if problem.is_product else float(abs(problem.sample.y).mean()))
-    none_at_all = [0.0] if problem.link == "sum" else []
+    reach = _CONSTANT_SHIFT * (constant if problem.link.multiplies else float(abs(problem.sample.y).mean()))
+    none_at_all = [0.0] if not problem.link.multiplies else []
     for value in (*none_at_all, *_short_values(constant, is_exponent=False)):
         if abs(value - constant) <= reach:
             yield model.holding({0: value})
@@ -201,9 +201,9 @@ def _other_side(value: float, short: float) -> float:
 def _retidied(model: Multigene) -> Iterator[Multigene]:
     """Rounding can leave a factor of 1 to drop, or make two terms alike."""
     problem = model.design.problem
-    if problem.is_clause:  # its terms hold their round reference values
+    if problem.link.is_clause:  # its terms hold their round reference values
         return
-    in_exp = problem.is_product
+    in_exp = problem.link.multiplies
     genes = [call("exp", t.formula) if in_exp and t.role == "multiple" else t.formula for t in model.design.terms]
     terms = tidy_terms(problem, genes)
     numbers = (number.value for term in terms for number in term.numbers)

@@ -12,11 +12,11 @@ from symfrp.gep.search.problem import Problem
 
 def is_supported(problem: Problem, formula: Expr) -> bool:
     """Always true where the rules against blowing up do not apply."""
-    if not problem.is_guarded or not isinstance(formula, Call):
+    if not problem.link.is_guarded or not isinstance(formula, Call):
         return True
     is_sum = formula.operator in ("add", "sub")
     operands = added_terms(formula) if is_sum else formula.args
-    if formula.operator in ("min", "max") or (is_sum and problem.is_product):
+    if formula.operator in ("min", "max") or (is_sum and problem.link.multiplies):
         columns = [evaluate(each, problem.values) for each in operands]
         if not is_fair_join(problem, "add" if is_sum else formula.operator, columns):
             return False

@@ -73,7 +73,7 @@ def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
 def express_gene(problem: Problem, symbols: np.ndarray, constants: np.ndarray) -> Expr:
     """The gene as the kernels read it, with the scaling of the inputs written out."""
     tree = empty_tree(len(symbols))
-    read_gene(symbols, problem.is_product, tree)
+    read_gene(symbols, problem.link.multiplies, tree)
     terminals = list(problem.vocabulary.scales.items())
 
     def node(i: int) -> Expr:
@@ -91,7 +91,7 @@ def express_gene(problem: Problem, symbols: np.ndarray, constants: np.ndarray) -
 
 def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...], tuple[Variable, ...]]:
     """The distinct terms of the chromosome's shared genes, in the order of the inputs, and the categories that it uses."""
-    shared = slice(problem.arrays.first_shared, None)
+    shared = slice(problem.arrays.layout.first_shared, None)
     roots = chromosome.symbols[shared, 0].tolist()
     categories = tuple(each for i, each in enumerate(problem.sample.categories) if -1 - i in roots)
     genes = [
@@ -107,11 +107,11 @@ def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...]
 def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
     """The distinct terms that these genes add to an equation, in the order of the inputs."""
     tidier = problem.tidier
-    if problem.link == "sum":
+    if not problem.link.multiplies:
         terms = [term for gene in genes for term in _multiples(tidier, gene)]
     else:
         terms = _factors(problem, tidier, [tidier.factors(gene) for gene in genes])
-    if problem.is_clause:
+    if problem.link.is_clause:
         terms = [Term((near_one if t.role == "power" else in_tens)(problem, t.formula), t.role) for t in terms]
     return tuple(sorted(dict.fromkeys(terms), key=lambda term: _place(problem, term.formula)))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW
+from symfrp.gep.kernels.layout import Layout
 
 _LOG_CONSTANT_REACH = 3.0
 """A new constant lies between e^-3 and e^3, and mostly near 1."""
@@ -40,8 +41,7 @@ class Alphabet(NamedTuple):
     """As in `ProductArrays`."""
     shapes: np.ndarray
     """The usual forms of a modifier, one a row, as genes whose quantities are yet to be drawn."""
-    first_shared: int
-    """As in `ProblemArrays`."""
+    layout: Layout
 
 
 @inner

@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symfrp.gep.kernels.layout import Layout
+from symfrp.gep.kernels.link import Link
+from symfrp.gep.kernels.prior import Prior
 from symfrp.gep.kernels.whitening import Whitener
 
 
@@ -53,17 +56,14 @@ class ProblemArrays(NamedTuple):
     """Each input's range in the tests, over which a sum must be positive."""
     terminals: TerminalArrays
     products: ProductArrays
-    first_shared: int
-    """The first gene that the link weighs. Those before it are the mechanisms and their own modifiers."""
-    is_clause: bool
-    """Whether the link is the mechanism link."""
+    link: Link
+    layout: Layout
+    prior: Prior
     no_mechanism_cost: float
     cost_share: float
     """How much of a chromosome's cost its loss carries."""
     fewest_mechanisms: int
     """A chromosome with fewer is handicapped."""
-    is_guarded: bool
-    """Whether the rules against blowing up apply."""
     studies: np.ndarray
     """For each test, what a cap or a bend counts when it asks how much it rests on."""
     n_absences: int
@@ -82,8 +82,6 @@ class ProblemArrays(NamedTuple):
     """How many tests an improvement is credited with."""
     least_squares_floor: float
     """A sum of squares under this is rounding error: the fit is exact."""
-    is_product: bool
-    must_be_positive: bool
     max_size: int
     probe_form: np.ndarray
     """The known part of the equation at the probe points, on the scale of the link."""

@@ -8,7 +8,7 @@ from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.kernels.karva import EXP
-from symfrp.gep.kernels.loci import OWN_EXPONENT, PRODUCT
+from symfrp.gep.kernels.layout import OWN_EXPONENT, PRODUCT
 from symfrp.gep.kernels.penalties import at_probe
 from symfrp.gep.kernels.sizes import INPUT_BITS
 from symfrp.gep.kernels.workspace import Workspace
@@ -24,14 +24,14 @@ MOST_CHANGE_BY_ABSENCE = 10.0
 @inner
 def blows_up(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int) -> bool:
     """Whether the product that was just fitted has a wild exponent, or all but vanishes without some component."""
-    n_places, in_mechanisms, in_large_powers = problem.first_shared // 2, 0, 0
+    n_places, in_mechanisms, in_large_powers = problem.layout.n_mechanisms, 0, 0
     for row in range(n_places):
         for place in range(problem.products.exponents.shape[1] if work.keys[row] else 0):
             in_mechanisms |= (problem.products.exponents[genes[row, PRODUCT], place] != 0) << place % INPUT_BITS
     for gene in range(n_places, len(genes)):
         if not work.keys[gene] or genes[gene, 0] < 0 or genes[gene, 0] == EXP:
             continue
-        is_own = gene < problem.first_shared
+        is_own = gene < problem.layout.first_shared
         exponent = abs(values[gene - n_places, OWN_EXPONENT] if is_own else work.weights[work.column_of[gene]])
         if exponent > LARGE_EXPONENT:
             rivals = in_large_powers | (in_mechanisms if work.dimensions[gene] and exponent > _BEYOND_A_CAP else 0)

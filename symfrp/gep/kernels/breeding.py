@@ -6,7 +6,7 @@ from symfrp.gep.kernels.alphabet import Alphabet, random_below
 from symfrp.gep.kernels.clause_variation import mechanism_mutation, modifier_renewal
 from symfrp.gep.kernels.compiling import compiled, inner
 from symfrp.gep.kernels.karva import expressed_length
-from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, JOIN, MOST_MECHANISMS, PRODUCT
+from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, MOST_MECHANISMS, PRODUCT, Layout
 from symfrp.gep.kernels.variation import (
     constant_mutation,
     gene_growth,
@@ -77,12 +77,12 @@ def breed(
         parent = min(random_below(rng, n_parents), random_below(rng, n_parents))  # a tournament of two
         genes, values = symbols[child], constants[child]
         old_genes, old_values = parent_symbols[parent], parent_constants[parent]
-        recombination(np.int64(0), genes.size, genes, values, old_genes, old_values)  # a whole copy
+        recombination(0, genes.size, genes, values, old_genes, old_values)  # a whole copy
         for _ in range(_MOST_OPERATORS):
             mate = random_below(rng, n_parents)
             vary(rng, alphabet, genes, values, parent_symbols[mate], parent_constants[mate])
             is_done = rng.random() > _ANOTHER_OPERATOR
-            if is_done and not _is_neutral(alphabet.first_shared, genes, values, old_genes, old_values):
+            if is_done and not _is_neutral(alphabet.layout, genes, values, old_genes, old_values):
                 break
 
 
@@ -110,7 +110,7 @@ def vary(
         mechanism_mutation(rng, alphabet, symbols, constants, mate_symbols, mate_constants)
         return
     # The other operators see only the shared genes, or only one mechanism's own.
-    first, end = alphabet.first_shared, len(symbols)
+    first, end = alphabet.layout.first_shared, len(symbols)
     if first and rng.random() < _OWN_MODIFIER_SHARE:
         first = MOST_MECHANISMS + random_below(rng, MOST_MECHANISMS)
         end = first + 1
@@ -146,10 +146,10 @@ def vary(
 
 @inner
 def _is_neutral(
-    first_shared: int, symbols: np.ndarray, constants: np.ndarray, old_symbols: np.ndarray, old_constants: np.ndarray
+    layout: Layout, symbols: np.ndarray, constants: np.ndarray, old_symbols: np.ndarray, old_constants: np.ndarray
 ) -> bool:
     """Whether every change lies where no gene expresses it."""
-    n_places, n_mechanisms = first_shared // 2, 0
+    n_places, n_mechanisms = layout.n_mechanisms, 0
     for row in range(n_places):
         n_mechanisms += symbols[row, PRODUCT] != ABSENT
     for row in range(n_places):
@@ -160,7 +160,7 @@ def _is_neutral(
         if is_weighed and (is_reweighed or symbols[0, JOIN] != old_symbols[0, JOIN]):
             return False
     for gene in range(n_places, len(symbols)):
-        if gene < first_shared and (n_mechanisms < 2 or symbols[gene - n_places, PRODUCT] == ABSENT):
+        if gene < layout.first_shared and (n_mechanisms < 2 or symbols[gene - n_places, PRODUCT] == ABSENT):
             continue
         length = expressed_length(symbols[gene])
         has_constants = length > 1  # the weight of a lone terminal absorbs its constant

@@ -7,7 +7,7 @@ import numpy as np
 from symfrp.gep.kernels.alphabet import Alphabet, random_below, random_quantity, random_symbol
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, POW, expressed_length
-from symfrp.gep.kernels.loci import ABSENT, COEFFICIENT, FIRST_SHARED, JOIN, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
+from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT, WITH_MECHANISMS
 from symfrp.gep.kernels.variation import recombination
 
 ANY_QUANTITY, LIKE_QUANTITY = FIRST_INPUT, FIRST_INPUT + 1
@@ -61,9 +61,11 @@ def mechanism_mutation(
         symbols[0, JOIN] = 1 - symbols[0, JOIN]
         _redraw(rng, alphabet, symbols, constants, row)
     elif draw < _TAKE_MATES:
-        recombination(np.int64(0), FIRST_SHARED * symbols.shape[1], symbols, constants, mate_symbols, mate_constants)
+        recombination(
+            0, WITH_MECHANISMS.first_shared * symbols.shape[1], symbols, constants, mate_symbols, mate_constants
+        )
     elif draw < _ADOPT:
-        shared = FIRST_SHARED + random_below(rng, len(symbols) - FIRST_SHARED)
+        shared = WITH_MECHANISMS.first_shared + random_below(rng, len(symbols) - WITH_MECHANISMS.first_shared)
         for i in range(symbols.shape[1]):
             symbols[own, i], symbols[shared, i] = symbols[shared, i], symbols[own, i]
             constants[own, i], constants[shared, i] = constants[shared, i], constants[own, i]

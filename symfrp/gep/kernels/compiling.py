@@ -5,43 +5,44 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import njit, types
+from numba.experimental import structref
+from numba.extending import register_jitable
 
-from symfrp.gep.kernels.linking import AS_PART, AS_PROGRAM
-
-Compiler = Callable[[Any], Any]
-
-_njit: Any = njit  # its type stubs lack these options
 _KERNELS = Path(__file__).parent
 SOURCES = (*sorted(_KERNELS.rglob("*.py")), _KERNELS.parents[1] / "algebra" / "intervals.py")
 """Every file that holds compiled code, or a constant that is compiled into it."""
 _SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in SOURCES)).hexdigest()[:10]
 
 
-def _cached(**options: Any) -> Compiler:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": AS_PROGRAM}
-
-    def compile_kernel(function: Any) -> Any:
-        # Numba files a kernel under this name, and would not notice a change in another file's kernel that it calls.
-        function.__qualname__ += f"_{_SOURCE_DIGEST}"
-        try:
-            return _njit(cache=True, **options)(function)
-        except RuntimeError:  # there is no folder that a cache could be written to
-            return _njit(**options)(function)
-
-    return compile_kernel
+def compiled(function: Any) -> Any:
+    """Compile a kernel that Python calls, and keep it on disk."""
+    # Numba files a kernel under this name, and would not notice a change in another file's kernel that it calls.
+    function.__qualname__ += f"_{_SOURCE_DIGEST}"
+    try:
+        return njit(cache=True, nogil=True, error_model="numpy")(function)
+    except RuntimeError:  # there is no folder that a cache could be written to
+        return njit(nogil=True, error_model="numpy")(function)
 
 
-def _part(**options: Any) -> Compiler:
-    wrappers = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return _njit(error_model="numpy", pipeline_class=AS_PART, _nrt=False, **wrappers, **options)
+inner: Callable[[Any], Any] = register_jitable(error_model="numpy")
+"""For a function that is compiled into the kernels that call it. Called from Python, it runs as plain Python."""
+fused: Callable[[Any], Any] = register_jitable(error_model="numpy", fastmath={"contract"})
+"""The same, for one that may multiply and add in one instruction."""
+reordered: Callable[[Any], Any] = register_jitable(error_model="numpy", fastmath={"contract", "reassoc"})
+"""The same, for one whose sums may be taken in any order, which lets them vectorise."""
 
 
-compiled = _cached()
-"""For a kernel that Python calls."""
-inner = _part()
-"""For one that only other kernels call. It may allocate nothing, and Python must never call it."""
-fused = _part(fastmath={"contract"})
-"""For an inner kernel that may multiply and add in one instruction."""
-reordered = _part(fastmath={"contract", "reassoc"})
-"""For an inner kernel whose sums may be taken in any order, which lets them vectorise."""
+@structref.register
+class _Reference(types.StructRef):
+    """The Numba type of a record that is passed by its address."""
+
+
+def by_reference(record: Any) -> Any:
+    """Make a class that a kernel can copy a named tuple into, field by field.
+
+    Numba copies every array of a named tuple at every call. For a large one, that doubles the time to compile and to run.
+    """
+    proxy = type(f"{record.__name__}Reference", (structref.StructRefProxy,), {})
+    structref.define_constructor(proxy, _Reference, list(record._fields))
+    return proxy

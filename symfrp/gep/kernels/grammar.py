@@ -33,11 +33,11 @@ _SAME_DIMENSION = 1e-9
 
 
 @inner
-def is_printable(symbols: np.ndarray, tree: Tree, length: int, is_product: bool) -> bool:
+def is_printable(symbols: np.ndarray, tree: Tree, length: int, multiplies: bool) -> bool:
     """No function of constants alone, no function inside another (squares apart), and caps on plain quantities."""
-    if is_product and POW <= symbols[0] < EXP:
+    if multiplies and POW <= symbols[0] < EXP:
         return False  # the gene's own exponent does that
-    is_exponential = is_product and symbols[0] == EXP
+    is_exponential = multiplies and symbols[0] == EXP
     curved = 0  # a bit for each position that lies inside a power, a root, exp or ln
     for i in range(length):
         symbol, left = symbols[i], tree.first_child[i]
@@ -52,7 +52,7 @@ def is_printable(symbols: np.ndarray, tree: Tree, length: int, is_product: bool)
             return False
         if is_exponential and i > 0 and symbol >= EXP:
             return False
-        if is_inside and symbol in (MIN, MAX) and is_product:
+        if is_inside and symbol in (MIN, MAX) and multiplies:
             return False
         if is_inside or (symbol >= POW and not is_link):
             curved |= 1 << left | 1 << right

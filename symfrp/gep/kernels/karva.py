@@ -65,7 +65,7 @@ def expressed_length(symbols: np.ndarray) -> int:
 
 
 @compiled
-def read_gene(symbols: np.ndarray, is_product: bool, tree: Tree) -> tuple[int, int]:
+def read_gene(symbols: np.ndarray, multiplies: bool, tree: Tree) -> tuple[int, int]:
     """Fill `tree`; give the expressed length, and about how many nodes the gene adds to the printed equation."""
     first_child, is_fitted, scale_cost = tree
     # Unfold the tree, breadth first.
@@ -107,7 +107,7 @@ def read_gene(symbols: np.ndarray, is_product: bool, tree: Tree) -> tuple[int, i
                 joins_sum = symbol <= SUB and ADD <= symbols[child] <= SUB
                 size -= joins_product or joins_sum
         elif symbol >= EXP:
-            undoes_link = i == 0 and symbol == (EXP if is_product else LN)
+            undoes_link = i == 0 and symbol == (EXP if multiplies else LN)
             is_fitted[left] = not undoes_link
             size += 1
         else:
@@ -146,6 +146,6 @@ def mixed(key: np.uint64, part: np.uint64) -> np.uint64:
 
 
 @inner
-def first_node(is_product: bool, gene: np.ndarray) -> int:
+def first_node(multiplies: bool, gene: np.ndarray) -> int:
     """Where the gene's column is read: 1 if the product link's logarithm would only undo an exp at the root, else 0."""
-    return 1 if is_product and gene[0] == EXP else 0
+    return 1 if multiplies and gene[0] == EXP else 0

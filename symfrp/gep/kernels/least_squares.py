@@ -15,12 +15,6 @@ _SINGULAR = 1e-12
 
 PRIOR_FREEDOM = 4.0
 """The degrees of freedom of the prior."""
-GENE_PRIOR_SCALE = 0.5
-"""The prior scale of an exponent, or of a term as a share of the typical result."""
-INEXACT_PRIOR_SCALE = 0.2
-"""The prior scale of a power that spoils the mechanisms' exact dimension, as (300 / d)^0.2 does."""
-LEVEL_PRIOR_SCALE = 0.1
-"""The prior scale of a category level's effect, as a share of the result."""
 
 
 @reordered

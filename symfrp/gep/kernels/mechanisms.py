@@ -8,20 +8,20 @@ from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.expression import express
 from symfrp.gep.kernels.karva import HASH_MULTIPLIER, first_node, gene_key, mixed, read_gene
-from symfrp.gep.kernels.loci import (
+from symfrp.gep.kernels.layout import (
     COEFFICIENT,
-    FIRST_SHARED,
     JOIN,
     LEAST,
     MOST_MECHANISMS,
     OWN_EXPONENT,
     PRODUCT,
+    WITH_MECHANISMS,
 )
 from symfrp.gep.kernels.logarithm import take_logs
 from symfrp.gep.kernels.support import CAP_MARGIN, is_fair_bend, is_fair_cap
 from symfrp.gep.kernels.workspace import Workspace
 
-JOINED = FIRST_SHARED
+JOINED = WITH_MECHANISMS.first_shared
 """The row of `work.parts` that holds the sum, or the least, of the mechanisms."""
 
 
@@ -29,7 +29,7 @@ JOINED = FIRST_SHARED
 def count_mechanisms(problem: ProblemArrays, work: Workspace) -> int:
     """How many the chromosome in hand expresses."""
     count = 0
-    for row in range(problem.first_shared // 2):
+    for row in range(problem.layout.n_mechanisms):
         count += work.keys[row] != 0
     return count
 
@@ -46,7 +46,7 @@ def mechanisms_key(problem: ProblemArrays, work: Workspace, genes: np.ndarray, v
         if work.keys[row] and is_joined:
             key = mixed(key, np.float64(values[row, COEFFICIENT]).view(np.uint64))
         if work.keys[own]:
-            length, _ = read_gene(genes[own], problem.is_product, work.tree)
+            length, _ = read_gene(genes[own], problem.link.multiplies, work.tree)
             key = mixed(key, gene_key(genes[own], values[own], work.tree, length))
             key = mixed(key, np.float64(values[row, OWN_EXPONENT]).view(np.uint64))
     return key | np.uint64(1)
@@ -68,7 +68,7 @@ def run_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, v
             part, studies = work.parts[row], problem.studies
             if not (is_fair_cap(part, rest, studies, CAP_MARGIN) if is_least else is_fair_bend(part, rest, studies)):
                 return False
-    _join(work, np.int64(-1), is_least, joined)
+    _join(work, -1, is_least, joined)
     return True
 
 
@@ -85,10 +85,10 @@ def _run_mechanism(
             for i in range(len(part)):
                 part[i] *= power[i]
     if work.keys[own]:
-        length, _ = read_gene(genes[own], problem.is_product, work.tree)
+        length, _ = read_gene(genes[own], problem.link.multiplies, work.tree)
         if not express(problem, work, genes[own], values[own], length):
             return False
-        column, kept = work.nodes[first_node(problem.is_product, genes[own])], work.parts[own]
+        column, kept = work.nodes[first_node(problem.link.multiplies, genes[own])], work.parts[own]
         exponent = values[row, OWN_EXPONENT]
         for i in range(len(part)):
             kept[i] = column[i]

@@ -9,7 +9,7 @@ from symfrp.gep.kernels.karva import (
     expressed_length,
     first_node,
 )
-from symfrp.gep.kernels.loci import PRODUCT
+from symfrp.gep.kernels.layout import PRODUCT
 from symfrp.gep.kernels.sizes import INPUT_BITS
 from symfrp.gep.kernels.workspace import Workspace
 
@@ -32,7 +32,7 @@ def shape_cost(problem: ProblemArrays, genes: np.ndarray, keys: np.ndarray) -> f
     seen, cost = 0, 0.0
     for gene in range(len(genes)):
         length = expressed_length(genes[gene]) if keys[gene] else 0
-        first = first_node(problem.is_product, genes[gene])
+        first = first_node(problem.link.multiplies, genes[gene])
         cost += _SEARCH_NODE_COST * max(length - 1 - first, 0)
         could_be_a_power = length > 0 and first > 0
         for symbol in genes[gene, :length]:
@@ -61,7 +61,7 @@ def breaks_a_trend(problem: ProblemArrays, work: Workspace, width: int) -> bool:
     last = 0.0
     for probe in range(len(problem.probe_signs)):
         total = at_probe(problem, work, width, probe)
-        total = total + problem.probe_form[probe] if problem.is_product else total * problem.probe_form[probe]
+        total = total + problem.probe_form[probe] if problem.link.multiplies else total * problem.probe_form[probe]
         if problem.probe_signs[probe] * (total - last) < -_TREND_TOLERANCE * abs(total):
             return True
         last = total
@@ -74,10 +74,10 @@ def count_missing(problem: ProblemArrays, work: Workspace, genes: np.ndarray) ->
     missing = 0
     for wanted in problem.required:
         is_found = False
-        for row in range(problem.first_shared // 2):
+        for row in range(problem.layout.n_mechanisms):
             if work.keys[row] and wanted >= 0:
                 is_found |= problem.products.exponents[genes[row, PRODUCT], wanted - FIRST_INPUT] != 0
-        for gene in range(problem.first_shared // 2, len(genes)):
+        for gene in range(problem.layout.first_own, len(genes)):
             if work.keys[gene] and wanted >= 0:
                 is_found |= (work.input_bits[gene] & problem.terminals.input_bits[wanted - FIRST_INPUT]) != 0
             elif work.keys[gene]:

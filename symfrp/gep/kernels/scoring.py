@@ -6,7 +6,7 @@ import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.clause_costs import clause_cost
-from symfrp.gep.kernels.compiling import compiled
+from symfrp.gep.kernels.compiling import by_reference, compiled
 from symfrp.gep.kernels.mechanisms import count_mechanisms
 from symfrp.gep.kernels.penalties import CONSTRAINT_PENALTY, count_missing, shape_cost
 from symfrp.gep.kernels.population import COST, LOSS, SIZE
@@ -15,14 +15,15 @@ from symfrp.gep.kernels.tuning import tune_constants
 from symfrp.gep.kernels.weights import fit_weights
 from symfrp.gep.kernels.workspace import Workspace
 
+_Problem, _Work = by_reference(ProblemArrays), by_reference(Workspace)
 _SHORTFALL_HANDICAP = 1.3
 """On the loss, for each mechanism fewer than the run is steered towards."""
 
 
 @compiled
 def score_population(
-    problem: ProblemArrays,
-    work: Workspace,
+    arrays: ProblemArrays,
+    workspace: Workspace,
     symbols: np.ndarray,
     constants: np.ndarray,
     polish_steps: int,
@@ -35,6 +36,7 @@ def score_population(
     A step is not tried if it promises no better a loss than `bars` holds for the chromosome's size.
     The loss is infinite for a chromosome that is too large or may be undefined.
     """
+    problem, work = _Problem(*arrays), _Work(*workspace)
     for child in range(len(symbols)):
         genes, values = symbols[child], constants[child]
         size = estimate_size(problem, work, genes, values)
@@ -43,7 +45,7 @@ def score_population(
         if loss < math.inf:
             cost = (
                 clause_cost(problem, work, genes, values, width)
-                if problem.is_clause
+                if problem.link.is_clause
                 else shape_cost(problem, genes, work.keys)
             )
             shortfall = max(problem.fewest_mechanisms - count_mechanisms(problem, work), 0)

@@ -8,7 +8,7 @@ from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.grammar import gene_dimension, is_printable
 from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, gene_key, read_gene
-from symfrp.gep.kernels.loci import ABSENT, JOIN, LEAST, PRODUCT
+from symfrp.gep.kernels.layout import ABSENT, JOIN, LEAST, PRODUCT
 from symfrp.gep.kernels.mechanisms import count_mechanisms
 from symfrp.gep.kernels.workspace import Workspace
 
@@ -21,18 +21,18 @@ POWER_SIZE = 3
 @inner
 def estimate_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> int:
     """About the compact size, or more than any allowed if it is ill formed. Silences idle genes in `work.keys`."""
-    refused, n_places = problem.max_size + 1, problem.first_shared // 2
+    refused, n_places = problem.max_size + 1, problem.layout.n_mechanisms
     if not _read_mechanisms(problem, work, genes):
         return refused
     is_joined = count_mechanisms(problem, work) > 1
     total, plain_bits, taken = 1, 0, 0
     for gene in range(n_places, len(genes)):
-        root, is_own = genes[gene, 0], gene < problem.first_shared
+        root, is_own = genes[gene, 0], gene < problem.layout.first_shared
         work.keys[gene], work.input_bits[gene] = 0, 0
         if root == CONSTANT or (is_own and not (is_joined and work.keys[gene - n_places] and root >= 0)):
             continue
-        length, size = read_gene(genes[gene], problem.is_product, work.tree)
-        if not is_printable(genes[gene], work.tree, length, problem.is_product):
+        length, size = read_gene(genes[gene], problem.link.multiplies, work.tree)
+        if not is_printable(genes[gene], work.tree, length, problem.link.multiplies):
             return refused
         terminals = problem.terminals
         work.dimensions[gene] = gene_dimension(
@@ -41,7 +41,7 @@ def estimate_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
         if math.isnan(work.dimensions[gene]):
             return refused
         key = gene_key(genes[gene], values[gene], work.tree, length)
-        for earlier in range(problem.first_shared, gene):
+        for earlier in range(problem.layout.first_shared, gene):
             if work.keys[earlier] == key:
                 key = np.uint64(0)
         work.keys[gene] = key
@@ -70,7 +70,7 @@ def estimate_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
 def _read_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> bool:
     """Key each distinct mechanism. False if together they are zero for a member that lacks something."""
     count, n_vanishing = 0, 0
-    for row in range(problem.first_shared // 2):
+    for row in range(problem.layout.n_mechanisms):
         product = genes[row, PRODUCT]
         work.keys[row] = np.uint64(product - ABSENT)
         for earlier in range(row):
@@ -89,13 +89,13 @@ def _products_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, p
     total = 2 * count - 1 if count > 1 else 0  # the join, and a product and a coefficient for all but one
     for place in range(exponents.shape[1]):
         least, greatest = math.inf, -math.inf
-        for row in range(problem.first_shared // 2):
+        for row in range(problem.layout.n_mechanisms):
             if work.keys[row]:
                 exponent = exponents[genes[row, PRODUCT], place]
                 least, greatest = min(least, exponent), max(greatest, exponent)
         shared = 0.0 if count == 0 else least if least > 0 else greatest if greatest < 0 else 0.0
         total += POWER_SIZE if plain_bits >> place % INPUT_BITS & 1 else _power_size(shared)
-        for row in range(problem.first_shared // 2):
+        for row in range(problem.layout.n_mechanisms):
             if work.keys[row]:
                 total += _power_size(exponents[genes[row, PRODUCT], place] - shared)
     return total

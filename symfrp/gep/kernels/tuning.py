@@ -9,8 +9,8 @@ from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.gradients import backpropagate, constant_gradient
 from symfrp.gep.kernels.interpreter import run_gene
 from symfrp.gep.kernels.karva import first_node, has_free_constant, read_gene
-from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, PRIOR_FREEDOM, solve
-from symfrp.gep.kernels.loci import COEFFICIENT, MOST_MECHANISMS, OWN_EXPONENT
+from symfrp.gep.kernels.layout import COEFFICIENT, MOST_MECHANISMS, OWN_EXPONENT
+from symfrp.gep.kernels.least_squares import PRIOR_FREEDOM, solve
 from symfrp.gep.kernels.mechanisms import count_mechanisms, mechanism_share, run_mechanisms
 from symfrp.gep.kernels.weights import fit_weights
 from symfrp.gep.kernels.whitening import whiten
@@ -55,7 +55,7 @@ def tune_constants(
             work.ridges[i] = damping * work.gram[i, i]
             if _is_own_exponent(problem, work, i):  # it has the prior of any other exponent
                 exponent = values[work.owners[i, 0], OWN_EXPONENT]
-                ridge = loss * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * GENE_PRIOR_SCALE**2 + exponent**2)
+                ridge = loss * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * problem.prior.weight_scale**2 + exponent**2)
                 work.ridges[i] += ridge
                 work.gram[i, 0] -= ridge * exponent
         if solve(work.gram, work.ridges, end, work.factor, work.steps) > bar * problem.effective_sample_size:
@@ -63,7 +63,9 @@ def tune_constants(
         for i in range(width, end):
             gene, position = work.owners[i, 0], work.owners[i, 1]
             work.saved_constants[i] = values[gene, position]
-            change = work.steps[i] / (work.weights[work.column_of[gene]] if gene >= problem.first_shared else 1.0)
+            change = work.steps[i] / (
+                work.weights[work.column_of[gene]] if gene >= problem.layout.first_shared else 1.0
+            )
             change = max(-_LONGEST_STEP, min(change, _LONGEST_STEP)) if math.isfinite(change) else 0.0
             if _is_own_exponent(problem, work, i):
                 values[gene, position] += change
@@ -89,7 +91,7 @@ def tune_constants(
 @inner
 def _is_own_exponent(problem: ProblemArrays, work: Workspace, column: int) -> bool:
     """Every other constant is tuned by its logarithm."""
-    return work.owners[column, 0] < problem.first_shared // 2 and work.owners[column, 1] == OWN_EXPONENT
+    return work.owners[column, 0] < problem.layout.n_mechanisms and work.owners[column, 1] == OWN_EXPONENT
 
 
 @inner
@@ -108,7 +110,7 @@ def _add_gradients(
     """
     if (tunes_all or is_new) and count_mechanisms(problem, work) > 1:
         width = _add_mechanism_gradients(problem, work, genes, values, width)
-    for gene in range(problem.first_shared, len(genes)):
+    for gene in range(problem.layout.first_shared, len(genes)):
         if work.column_of[gene] and (tunes_all or work.is_tuned[gene]):
             width = _add_gene_gradients(problem, work, genes, values, gene, width)
     return width
@@ -128,12 +130,12 @@ def _add_mechanism_gradients(
         own = MOST_MECHANISMS + row
         mechanism_share(work, genes, row, column)
         if not is_first:  # the intercept scales them all
-            width = _append(problem, work, column, row, np.int64(COEFFICIENT), width)
+            width = _append(problem, work, column, row, COEFFICIENT, width)
         is_first = False
         if work.keys[own]:
             for i in range(len(column)):
                 column[i] *= work.parts[own, i]
-            width = _append(problem, work, column, row, np.int64(OWN_EXPONENT), width)
+            width = _append(problem, work, column, row, OWN_EXPONENT, width)
             width = _add_gene_gradients(problem, work, genes, values, own, width)
     return width
 
@@ -143,21 +145,21 @@ def _add_gene_gradients(
     problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, gene: int, width: int
 ) -> int:
     tree, nodes, gradients, symbols = work.tree, work.nodes, work.gradients, genes[gene]
-    first = first_node(problem.is_product, symbols)
+    first = first_node(problem.link.multiplies, symbols)
     has_gradients = False
-    length, _ = read_gene(symbols, problem.is_product, tree)
+    length, _ = read_gene(symbols, problem.link.multiplies, tree)
     for position in range(length):
         if not has_free_constant(symbols[position], tree.is_fitted[position]):
             continue
         if not has_gradients:
             has_gradients = True
             run_gene(symbols, values[gene], tree, length, first, problem.inputs, nodes)
-            top, is_own = gradients[first], gene < problem.first_shared
+            top, is_own = gradients[first], gene < problem.layout.first_shared
             if is_own:
                 mechanism_share(work, genes, gene - MOST_MECHANISMS, top)
             for i in range(len(top)):
                 outer = top[i] * values[gene - MOST_MECHANISMS, OWN_EXPONENT] if is_own else 1.0
-                top[i] = outer / nodes[0, i] if problem.is_product and first == 0 else outer
+                top[i] = outer / nodes[0, i] if problem.link.multiplies and first == 0 else outer
             backpropagate(symbols, values[gene], tree, length, first, nodes, gradients)
         constant_gradient(symbols[position], gradients[position], nodes[position], gradients[position])
         width = _append(problem, work, gradients[position], gene, position, width)

@@ -10,8 +10,8 @@ from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.enclosure import enclose_gene
 from symfrp.gep.kernels.expression import express
 from symfrp.gep.kernels.karva import FIRST_INPUT, first_node, gene_key, read_gene
-from symfrp.gep.kernels.least_squares import GENE_PRIOR_SCALE, INEXACT_PRIOR_SCALE, PRIOR_FREEDOM, dot, solve_shrunk
-from symfrp.gep.kernels.loci import MOST_MECHANISMS, OWN_EXPONENT
+from symfrp.gep.kernels.layout import MOST_MECHANISMS, OWN_EXPONENT
+from symfrp.gep.kernels.least_squares import PRIOR_FREEDOM, dot, solve_shrunk
 from symfrp.gep.kernels.mechanisms import count_mechanisms, joined_logarithm, mechanisms_key, run_mechanisms
 from symfrp.gep.kernels.penalties import CONSTRAINT_PENALTY, breaks_a_trend
 from symfrp.gep.kernels.whitening import whiten
@@ -35,8 +35,8 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
     work.rows[0], work.is_tuned[0] = 0, False
     if has_mechanisms and not _take_out_mechanisms(problem, work, genes, values):
         return math.inf, 0
-    width = int(np.int64(2))  # the target and the intercept; a literal would have every callee compiled twice
-    for gene in range(problem.first_shared, len(genes)):
+    width = 2  # the target and the intercept
+    for gene in range(problem.layout.first_shared, len(genes)):
         root = genes[gene, 0]
         work.column_of[gene], work.is_tuned[gene] = 0, False
         if work.keys[gene] and root < 0:
@@ -44,7 +44,7 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
                 use_row(work, width, FIRST_LEVEL + level)
                 width += 1
         elif work.keys[gene]:
-            length, _ = read_gene(genes[gene], problem.is_product, work.tree)
+            length, _ = read_gene(genes[gene], problem.link.multiplies, work.tree)
             key = gene_key(genes[gene], values[gene], work.tree, length)
             slot, work.is_tuned[gene] = find_slot(work, key, width)
             if work.stored_keys[slot] != key:
@@ -53,10 +53,10 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
                 work.stored_keys[slot] = key
             use_row(work, width, slot)
             if has_mechanisms and root >= FIRST_INPUT and work.dimensions[gene]:
-                properties[PRIOR_SCALE, width] = INEXACT_PRIOR_SCALE
+                properties[PRIOR_SCALE, width] = problem.prior.inexact_scale
             work.column_of[gene] = width
             width += 1
-    multiply_columns(problem, work, np.int64(0), width)
+    multiply_columns(problem, work, 0, width)
     loss = solve_shrunk(
         work.gram,
         properties[PRIOR_SCALE],
@@ -67,18 +67,18 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
         work.factor,
         work.weights,
     )
-    if problem.is_guarded and blows_up(problem, work, genes, values, width):
+    if problem.link.is_guarded and problem.link.multiplies and blows_up(problem, work, genes, values, width):
         return math.inf, 0
-    for row in range(problem.first_shared // 2):
+    for row in range(problem.layout.n_mechanisms):
         if work.keys[MOST_MECHANISMS + row]:
-            odds = 1.0 + (values[row, OWN_EXPONENT] / GENE_PRIOR_SCALE) ** 2 / PRIOR_FREEDOM
+            odds = 1.0 + (values[row, OWN_EXPONENT] / problem.prior.weight_scale) ** 2 / PRIOR_FREEDOM
             loss *= math.pow(odds, (PRIOR_FREEDOM + 1) / problem.effective_sample_size)
     if breaks_a_trend(problem, work, width):
         loss *= CONSTRAINT_PENALTY
     lowest = work.weights[1]
     for i in range(2, width):
         lowest += min(work.weights[i] * properties[LOW, i], work.weights[i] * properties[HIGH, i])
-    is_valid = loss >= 0 and (lowest > 0 or not problem.must_be_positive)
+    is_valid = loss >= 0 and (lowest > 0 or not problem.link.must_be_positive)
     return (loss if is_valid else math.inf), width
 
 
@@ -86,7 +86,7 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
 def _take_out_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> bool:
     """Make the target what the mechanisms leave of it. False if they are refused."""
     key = mechanisms_key(problem, work, genes, values)
-    slot, work.is_tuned[0] = find_slot(work, key, np.int64(0))
+    slot, work.is_tuned[0] = find_slot(work, key, 0)
     if work.stored_keys[slot] != key:
         work.parts_key[0] = 0
         if not run_mechanisms(problem, work, genes, values):
@@ -108,14 +108,16 @@ def _store_gene(
     """Put the gene's whitened column in the cache. False if it is refused."""
     if not express(problem, work, gene, values, length):
         return False
-    first = first_node(problem.is_product, gene)
-    is_logged = problem.is_product and first == 0
+    first = first_node(problem.link.multiplies, gene)
+    is_logged = problem.link.multiplies and first == 0
     column, properties = work.nodes[first], work.stored_properties[slot]
     tests = column[: problem.n_rows]
     properties[PRIOR_SCALE] = (
-        GENE_PRIOR_SCALE if is_logged else GENE_PRIOR_SCALE / math.sqrt(dot(tests, tests) / len(tests))
+        problem.prior.weight_scale
+        if is_logged
+        else problem.prior.weight_scale / math.sqrt(dot(tests, tests) / len(tests))
     )
-    if problem.must_be_positive:
+    if problem.link.must_be_positive:
         properties[LOW], properties[HIGH] = enclose_gene(
             gene, values, work.tree, length, problem.stated_box, work.bounds
         )

@@ -7,7 +7,7 @@ import numpy as np
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import HASH_MULTIPLIER, Tree, empty_tree
-from symfrp.gep.kernels.least_squares import LEVEL_PRIOR_SCALE, dot
+from symfrp.gep.kernels.least_squares import dot
 
 PRIOR_SCALE, LOW, HIGH = range(3)
 """The properties of a column."""
@@ -72,7 +72,7 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
     """A workspace with empty caches, large enough for any chromosome of this shape."""
     length = len(problem.target)
     most_levels = min(len(problem.levels), problem.max_size)
-    most_constants = min(n_genes * gene_length, problem.max_size + problem.first_shared)
+    most_constants = min(n_genes * gene_length, problem.max_size + problem.layout.first_shared)
     width = FIRST_LEVEL + most_levels + n_genes + most_constants
     first_slot = FIRST_LEVEL + len(problem.levels)
     trial_slots, slots = max(_GENES_ON_TRIAL, 2 * n_genes), max(_CACHED_GENES, 2 * n_genes)
@@ -80,7 +80,7 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
     store[0], store[1], store[FIRST_LEVEL:first_slot] = problem.target, problem.intercept, problem.levels
     stored_keys, stored_properties = np.zeros(len(store), np.uint64), np.zeros((len(store), 3))
     stored_keys[:first_slot] = np.random.default_rng(0).integers(1, 2**64, first_slot, np.uint64)
-    stored_properties[FIRST_LEVEL:first_slot] = LEVEL_PRIOR_SCALE, 0.0, 1.0
+    stored_properties[FIRST_LEVEL:first_slot] = problem.prior.level_scale, 0.0, 1.0
     return Workspace(
         tree=empty_tree(gene_length),
         bounds=np.zeros((gene_length, 2)),
@@ -110,7 +110,7 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
         node_dimensions=np.zeros(gene_length),
         dimensions=np.zeros(n_genes),
         input_bits=np.zeros(n_genes, np.int64),
-        parts=np.zeros((problem.first_shared + 1, length)),
+        parts=np.zeros((problem.layout.first_shared + 1, length)),
         parts_key=np.zeros(1, np.uint64),
     )
 

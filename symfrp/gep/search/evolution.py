@@ -69,7 +69,7 @@ def evolve(
         rejected = 0
         for count in _batch_sizes(start, end):
             offspring = toolbox.breed(pool.parents, count) if start else toolbox.populate(count)
-            rejected += toolbox.evaluate(offspring, pool.bars() if problem.is_clause else NO_BARS)
+            rejected += toolbox.evaluate(offspring, pool.bars() if problem.link.is_clause else NO_BARS)
             pool.admit(offspring)
         survivors = toolbox.select(pool.individuals())
         history = with_record(run.history, survivors, end, rejected)

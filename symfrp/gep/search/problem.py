@@ -12,21 +12,20 @@ from symfrp.fitting.effects import StudyEffects
 from symfrp.fitting.sample import Sample
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.karva import FIRST_INPUT
-from symfrp.gep.kernels.loci import FIRST_SHARED
+from symfrp.gep.kernels.layout import GENES_ONLY, WITH_MECHANISMS
+from symfrp.gep.kernels.link import Link
+from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.kernels.support import FEWEST_STUDIES
 from symfrp.gep.kernels.whitening import make_whitener
 from symfrp.gep.search.constraints import Constraints
 from symfrp.gep.search.tables import no_mechanism_cost, product_arrays, terminal_arrays
 from symfrp.gep.search.vocabulary import Vocabulary, typical_size
 
-Link = Literal["mechanisms", "product", "sum"]
 Loss = Literal["log", "rmse"]
 
 CLAUSE_COST_SHARE = 0.5
 """The search charges a clause less than the choice does, so that the front shows some beyond the chosen one."""
 
-_MOST_EVIDENCE = 600.0
-"""However many tests confirm a term, it must also lower the error by enough to be worth printing."""
 _EXACT_SHARE, _EXACT_SQUARES = 1e-13, 1e-30
 """A fit is exact when it leaves this share of the target's squares, or this much of a target of zeros."""
 
@@ -43,18 +42,6 @@ class Problem:
     max_size: int
     constraints: Constraints
     vocabulary: Vocabulary
-    is_guarded: bool
-    """Whether the rules against blowing up apply. They do not to a link that the user has named."""
-
-    @property
-    def is_product(self) -> bool:
-        """Whether the genes are multiplied, as the mechanism link's modifiers are too."""
-        return self.link != "sum"
-
-    @property
-    def is_clause(self) -> bool:
-        """Whether the equation is mechanisms times modifiers."""
-        return self.link == "mechanisms"
 
     @cached_property
     def values(self) -> dict[str, np.ndarray]:
@@ -65,7 +52,7 @@ class Problem:
     def studies(self) -> np.ndarray:
         """What a cap or a bend must rest on three of: studies, or tests where there are too few studies."""
         studies = self.sample.studies
-        counts_studies = self.is_guarded and studies is not None and studies.max() + 1 >= FEWEST_STUDIES
+        counts_studies = self.link.is_guarded and studies is not None and studies.max() + 1 >= FEWEST_STUDIES
         return np.asarray(studies if counts_studies else np.arange(len(self.sample)), dtype=np.int64)
 
     @cached_property
@@ -87,15 +74,15 @@ class Problem:
     @property
     def evidence(self) -> float:
         """How many tests an improvement is credited with, when it is weighed against the length that it costs."""
-        return min(self.effects.count, _MOST_EVIDENCE)
+        return min(self.effects.count, PRIOR.most_evidence)
 
     def linked(self, y: np.ndarray) -> np.ndarray:
         """Results on the scale where the genes add up."""
-        return np.log(y / self.y_scale) if self.is_product else y / self.y_scale
+        return np.log(y / self.y_scale) if self.link.multiplies else y / self.y_scale
 
     def unlinked(self, total: np.ndarray) -> np.ndarray:
         """Results in the user's units, from the weighted sum of the genes."""
-        return self.y_scale * (np.exp(total) if self.is_product else total)
+        return self.y_scale * (np.exp(total) if self.link.multiplies else total)
 
     def residuals(self, predicted: np.ndarray) -> np.ndarray:
         """Residuals on the scale of the loss."""
@@ -106,12 +93,12 @@ class Problem:
         """How fast the loss's scale moves with the link's, at these results."""
         if self.is_linear:
             return np.ones(len(y))
-        return y / self.y_scale if self.is_product else self.y_scale / y
+        return y / self.y_scale if self.link.multiplies else self.y_scale / y
 
     @property
     def is_linear(self) -> bool:
         """Whether the residuals are linear in the weights, so that one solve is exact."""
-        return self.is_product == (self.loss == "log")
+        return self.link.multiplies == (self.loss == "log")
 
     @cached_property
     def white_target(self) -> np.ndarray:
@@ -147,12 +134,12 @@ class Problem:
             stated_box=np.array(list(vocabulary.stated_box.values())).reshape(-1, 2) / scales,
             terminals=terminal_arrays(vocabulary),
             products=product_arrays(vocabulary, inputs),
-            first_shared=FIRST_SHARED if vocabulary.products else 0,
-            is_clause=self.is_clause,
+            link=self.link,
+            layout=WITH_MECHANISMS if vocabulary.products else GENES_ONLY,
+            prior=PRIOR,
             no_mechanism_cost=no_mechanism_cost(vocabulary),
-            cost_share=CLAUSE_COST_SHARE if self.is_clause else 1.0,
+            cost_share=CLAUSE_COST_SHARE if self.link.is_clause else 1.0,
             fewest_mechanisms=0,
-            is_guarded=self.is_guarded and self.is_product,
             studies=self.studies,
             n_absences=n_absences,
             target=np.pad(self.white_target, (0, n_probes)),
@@ -164,10 +151,8 @@ class Problem:
             effective_sample_size=effects.count,
             evidence=self.evidence,
             least_squares_floor=self.least_squares_floor,
-            is_product=self.is_product,
-            must_be_positive=self.link == "sum" and sample.is_positive,
             max_size=self.max_size,
-            probe_form=np.log(probes.form) if self.is_product else probes.form,
+            probe_form=np.log(probes.form) if self.link.multiplies else probes.form,
             probe_signs=probes.signs,
             required=np.array(required, dtype=np.int64),
         )

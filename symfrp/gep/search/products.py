@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp
 
+from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.inputs import Input
 from symfrp.units import measure
 from symfrp.units.dimensions import LENGTH, STRESS, dimension_of, is_same_dimension
@@ -25,21 +26,12 @@ _MOST_SLOTS = 12
 _ROOTS = (1 / 2, 1 / 3)
 _LENGTH_POWERS = (1, 2, 3, -1, -2)
 
-_FACTOR_COST = 2.0
-_DIVISOR_COST = 1.0
-SQUARE_COST = 1.0
-"""So that b * d comes before b^2."""
-_SHAPE_COST = 3.0
-"""For a pure number that is no amount of reinforcement or load: it usually belongs in a modifier."""
-_MISMATCH_COST = 5.0
-"""For inputs that do not belong together, such as a steel ratio and the strength of the concrete."""
 _REACH = 10.0
 """A product that costs this much more than the plainest is left out."""
 
 _USUAL_COEFFICIENT, _USUAL_STRAIN, _MEGAPASCAL = 0.7, 0.003, 1e6
 _ORDINARY = 2.0
 """A coefficient within e to this power of the usual one costs nothing."""
-_DEAREST_COEFFICIENT = 12.0
 
 Powers = tuple[tuple[Input, float], ...]
 
@@ -106,7 +98,7 @@ def _cost_of_coefficient(product: Product, typical: Mapping[str, float], unit: s
         log_share += power * math.log(typical[each.symbol] * (_USUAL_STRAIN if each.is_modulus else 1))
         if power in _ROOTS:  # clauses write these for a stress in MPa
             log_share += (power - 1) * math.log(each.size / _MEGAPASCAL)
-    return min(max(abs(log_share) - _ORDINARY, 0.0) ** 2, _DEAREST_COEFFICIENT)
+    return min(max(abs(log_share) - _ORDINARY, 0.0) ** 2, PRIOR.odd_coefficient)
 
 
 @lru_cache(maxsize=64)
@@ -164,17 +156,17 @@ def _cost(powers: Powers, inputs: Sequence[Input]) -> float:
     factors = [each for each, _ in powers]
     amounts = [each for each, power in powers if each.is_bar_amount and power > 0]
     stresses = [each for each in factors if each.is_bar_stress]
-    cost = sum(_FACTOR_COST * max(abs(power), 1) + _DIVISOR_COST * (power < 0) for _, power in powers)
-    cost += SQUARE_COST * any(abs(power) > 1 for _, power in powers)
-    cost += _SHAPE_COST * sum(
+    cost = sum(PRIOR.factor * max(abs(power), 1) + PRIOR.divisor * (power < 0) for _, power in powers)
+    cost += PRIOR.square * any(abs(power) > 1 for _, power in powers)
+    cost += PRIOR.pure_factor * sum(
         not each.dimension and not each.is_named_component and each not in amounts for each in factors
     )
     if amounts and stresses:
-        cost -= _FACTOR_COST * any(not each.dimension for each in amounts)  # together they are one smeared stress
-        return cost + _MISMATCH_COST * (not _belong_together(amounts[0], stresses[0], inputs))
+        cost -= PRIOR.factor * any(not each.dimension for each in amounts)  # together they are one smeared stress
+        return cost + PRIOR.mismatch * (not _belong_together(amounts[0], stresses[0], inputs))
     lacks_amount = bool(stresses) and any(each.is_bar_amount for each in inputs)
     is_divided_by_amount = any(each.is_bar_amount and power < 0 for each, power in powers)
-    return cost + _MISMATCH_COST * (bool(amounts) + lacks_amount + is_divided_by_amount)
+    return cost + PRIOR.mismatch * (bool(amounts) + lacks_amount + is_divided_by_amount)
 
 
 def _belong_together(amount: Input, stress: Input, inputs: Sequence[Input]) -> bool:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from symfrp.algebra.expression import Expr, Name
 from symfrp.algebra.monomials import Monomial, product_of
 from symfrp.algebra.noise import without_noise
+from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.inputs import Input
-from symfrp.gep.search.products import SQUARE_COST, Powers, products_of
+from symfrp.gep.search.products import Powers, products_of
 from symfrp.units.dimensions import AREA, FORCE, LENGTH
 
 _MOST_RATIOS = 40
@@ -54,7 +55,7 @@ def _over_sections(inputs: Sequence[Input]) -> Iterator[Powers]:
         if top.has(AREA) or top.has(FORCE):
             others = tuple(each for each in inputs if each.has(LENGTH) or each.is_matrix_strength)
             exact = [each for each in products_of(others, top.dimension) if each.is_exact and not each.can_vanish]
-            plainest = (each for each in exact if each.cost <= exact[0].cost + SQUARE_COST)
+            plainest = (each for each in exact if each.cost <= exact[0].cost + PRIOR.square)
             for bottom in islice(plainest, _MOST_FOR_AN_INPUT):
                 yield (top, 1.0), *((each, -power) for each, power in bottom.powers)
 

@@ -5,15 +5,15 @@ import numpy as np
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import randomise
 from symfrp.gep.kernels.karva import CONSTANT, EXP, FIRST_INPUT
-from symfrp.gep.kernels.loci import (
+from symfrp.gep.kernels.layout import (
     ABSENT,
     ADDED,
     COEFFICIENT,
-    FIRST_SHARED,
     JOIN,
     MOST_MECHANISMS,
     OWN_EXPONENT,
     PRODUCT,
+    WITH_MECHANISMS,
 )
 from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.search.problem import Problem
@@ -36,14 +36,14 @@ def first_generation(
     randomise(rng, alphabet, population.symbols.reshape(-1, gene_length), population.constants.reshape(-1, gene_length))
     plain_genes = _plain_genes(problem, settings)
     fixed_counts = (0, n_genes)  # of active genes: the constant, and the law in all the inputs
-    n_plain = max(count if alphabet.first_shared else count // 2, len(fixed_counts))
-    for row, genes in enumerate(population.symbols[:, alphabet.first_shared :]):
+    n_plain = max(count if alphabet.layout.first_shared else count // 2, len(fixed_counts))
+    for row, genes in enumerate(population.symbols[:, alphabet.layout.first_shared :]):
         n_active = fixed_counts[row] if row < len(fixed_counts) else int(rng.integers(1, n_genes + 1))
         if row < n_plain:
             _write_plain_law(rng, genes, plain_genes, n_active)
         else:
             genes[n_active:, 0] = CONSTANT
-    if alphabet.first_shared:
+    if alphabet.layout.first_shared:
         _write_mechanisms(rng, alphabet, population, len(fixed_counts))
         for row, each in zip(range(count - 1, count // 2, -1), settings.first_sums, strict=False):
             _write_sum(each, population.symbols[row], population.constants[row], len(problem.sample.categories))
@@ -55,8 +55,8 @@ def _write_mechanisms(rng: np.random.Generator, alphabet: Alphabet, population: 
     symbols, constants = population.symbols, population.constants
     symbols[:, :MOST_MECHANISMS, PRODUCT], symbols[:, :MOST_MECHANISMS, JOIN] = ABSENT, ADDED
     constants[:, :MOST_MECHANISMS, COEFFICIENT], constants[:, :MOST_MECHANISMS, OWN_EXPONENT] = 1.0, 0.0
-    symbols[:, MOST_MECHANISMS:FIRST_SHARED, 0] = CONSTANT
-    products, roots = symbols[first:, :MOST_MECHANISMS, PRODUCT], symbols[first:, FIRST_SHARED:, 0]
+    symbols[:, MOST_MECHANISMS : WITH_MECHANISMS.first_shared, 0] = CONSTANT
+    products, roots = symbols[first:, :MOST_MECHANISMS, PRODUCT], symbols[first:, WITH_MECHANISMS.first_shared :, 0]
     counts = rng.choice(MOST_MECHANISMS + 1, (len(products), 1), p=_MECHANISM_CHANCES)
     drawn = np.searchsorted(alphabet.product_thresholds, rng.random(products.shape), side="right")
     products[:] = np.where(np.arange(MOST_MECHANISMS) < counts, drawn, ABSENT)
@@ -67,7 +67,7 @@ def _write_sum(wanted: Sum, symbols: np.ndarray, constants: np.ndarray, n_catego
     count = len(wanted.products)
     symbols[:MOST_MECHANISMS, PRODUCT] = ABSENT
     symbols[:count, PRODUCT], constants[:count, COEFFICIENT] = wanted.products, wanted.coefficients
-    shared = symbols[FIRST_SHARED:]
+    shared = symbols[WITH_MECHANISMS.first_shared :]
     shared[:, 0] = CONSTANT
     for gene, root in zip(shared, [*wanted.proportions, *range(-1, -1 - n_categories, -1)], strict=False):
         gene[0] = root
@@ -77,7 +77,7 @@ def _plain_genes(problem: Problem, settings: Settings) -> list[list[int]]:
     """A gene for each input alone. In a product, an input that has no logarithm enters through exp."""
     genes = []
     for place, variable in enumerate(problem.sample.numeric):
-        if problem.link == "sum" or problem.wide_box[variable.symbol][0] > 0:
+        if not problem.link.multiplies or problem.wide_box[variable.symbol][0] > 0:
             genes.append([FIRST_INPUT + place])
         elif "exp" in settings.functions:
             genes.append([EXP, FIRST_INPUT + place])

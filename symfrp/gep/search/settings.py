@@ -36,7 +36,7 @@ class Settings:
 
     def shape(self, problem: Problem) -> tuple[int, int]:
         """A chromosome's rows and positions. A tail one longer than the head can feed any head."""
-        return problem.arrays.first_shared + self.n_genes, 2 * self.head_length + 1
+        return problem.arrays.layout.first_shared + self.n_genes, 2 * self.head_length + 1
 
     def generation_end(self, start: int) -> int:
         """The evaluation count that ends a generation. They start short, while the ranking changes fast, and grow."""
@@ -49,12 +49,12 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
     """The symbols and operator rates of a run, as the kernels read them."""
     arrays = problem.arrays
     rates = {**OPERATOR_RATES, **settings.operator_rates}
-    if not problem.is_clause:
+    if not problem.link.is_clause:
         rates["modifier_renewal"] = 0.0
-    if not arrays.first_shared:
+    if not arrays.layout.first_shared:
         rates["mechanism_mutation"] = 0.0
     if not any(rates.values()):
-        raise InputError(f"operator_rates leaves no operator that the {problem.link} link can use here.")
+        raise InputError(f"operator_rates leaves no operator that the {problem.link.name} link can use here.")
     return Alphabet(
         functions=np.array([FUNCTIONS.index(name) for name in settings.functions]),
         n_inputs=len(problem.sample.numeric),
@@ -67,7 +67,7 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
         product_thresholds=_thresholds(np.exp(-arrays.products.costs / _PRODUCT_TEMPERATURE)),
         sections=arrays.products.sections,
         shapes=modifier_shapes(settings.functions, settings.head_length),
-        first_shared=arrays.first_shared,
+        layout=arrays.layout,
     )
 
 

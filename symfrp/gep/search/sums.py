@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symfrp.gep.kernels.karva import FIRST_INPUT
-from symfrp.gep.kernels.loci import MOST_MECHANISMS
+from symfrp.gep.kernels.layout import MOST_MECHANISMS
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import LENGTH
 

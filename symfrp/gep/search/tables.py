@@ -5,20 +5,13 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProductArrays, TerminalArrays
+from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.kernels.sizes import INPUT_BITS, POWER_SIZE
 from symfrp.gep.search.inputs import Input
 from symfrp.gep.search.products import MOST_FACTORS
 from symfrp.gep.search.ratios import Ratio
 from symfrp.gep.search.vocabulary import Vocabulary
 from symfrp.units.dimensions import LENGTH, STRESS, dimension_of, is_same_dimension
-
-# In units of twice a log likelihood, as in `kernels.clause_costs`.
-_SIZE_EFFECT_COST = 12.0
-"""For a modifier on a length, which decides how the clause carries over to a larger member. Twice for an area."""
-_BARE_COMPONENT_COST = 24.0
-"""For one on a load or a smeared steel stress. Clauses add those as terms, or set them over the concrete's strength."""
-_UNUSUAL_RATIO_COST = 4.0
-_NO_MECHANISM_COST = 10.0
 
 
 def terminal_arrays(vocabulary: Vocabulary) -> TerminalArrays:
@@ -33,7 +26,7 @@ def terminal_arrays(vocabulary: Vocabulary) -> TerminalArrays:
     ]
     sizes = [sum(1 if power == 1 else POWER_SIZE for _, power in powers) for powers in made_of]
     input_costs = [_cost_over_a_reference(each) * bool(vocabulary.products) for each in inputs]
-    ratio_costs = [math.log(len(ratios)) + _UNUSUAL_RATIO_COST * _is_unusual(each) for each in ratios]
+    ratio_costs = [math.log(len(ratios)) + PRIOR.unusual_ratio * _is_unusual(each) for each in ratios]
     return TerminalArrays(
         dimensions=np.array(list(vocabulary.dimensions.values()), dtype=float),
         input_bits=np.array([sum({bits[each] for each, _ in powers}) for powers in made_of], dtype=np.int64),
@@ -69,13 +62,13 @@ def product_arrays(vocabulary: Vocabulary, scaled_inputs: np.ndarray) -> Product
 def no_mechanism_cost(vocabulary: Vocabulary) -> float:
     """What a clause is charged for doing without. A stress does not grow with the member, so it needs no mechanism."""
     is_stress = is_same_dimension(dimension_of(vocabulary.sample.result.unit), STRESS)
-    return _NO_MECHANISM_COST if vocabulary.products and not is_stress else 0.0
+    return PRIOR.no_mechanism if vocabulary.products and not is_stress else 0.0
 
 
 def _cost_over_a_reference(each: Input) -> float:
     """For a modifier on the input itself, and not on a ratio that holds it."""
     is_component = each.is_optional and each.is_named_component and bool(each.dimension)
-    return _SIZE_EFFECT_COST * min(each.growth, 2) + _BARE_COMPONENT_COST * is_component
+    return PRIOR.size_effect * min(each.growth, 2) + PRIOR.bare_component * is_component
 
 
 def _is_unusual(ratio: Ratio) -> bool:

@@ -36,7 +36,7 @@ def make_toolbox(problem: Problem, settings: Settings, rng: np.random.Generator,
     toolbox.register("pool", Pool, places=settings.population_size, max_size=problem.max_size)
     toolbox.register("select", tools.selNSGA2, k=settings.population_size, nd="log")
     toolbox.register("polish", _polish, problem.arrays, work, _POLISH_STEPS)
-    toolbox.register("retune", _polish, steered, work, _RETUNING_STEPS if problem.is_clause else 0)
+    toolbox.register("retune", _polish, steered, work, _RETUNING_STEPS if problem.link.is_clause else 0)
     return toolbox
 
 
