@@ -42,9 +42,12 @@ def _inverse(x: Interval) -> Interval:
     return 1 / x[1] if x[1] else -math.inf, 1 / x[0] if x[0] else math.inf
 
 
-def slope_of_input(value: Interval) -> Slope:
-    """The slope of the input itself, when it lies within `value`."""
-    return Slope(ONE, _inverse(value))
+def slopes_of_input(value: Interval) -> list[Slope]:
+    """Give the slope of the input itself, when it lies within `value`: against its logarithm if it has one, and plainly.
+
+    Both have the same sign. The first gives exact bounds for powers, and the second for linear terms.
+    """
+    return [*([Slope(value, ONE)] if value[0] >= 0 and value[1] > 0 else []), Slope(ONE, _inverse(value))]
 
 
 def slope(expr: Expr, values: Mapping[str, Enclosure], slopes: Mapping[str, Slope]) -> Slope:
@@ -93,7 +96,18 @@ def _either(moves: list[Slope]) -> Slope:
 
 def _sum(call: Call, value: Interval, x: list[Interval], moves: list[Slope]) -> Slope:
     second = moves[1].absolute if call.operator == "add" else intervals.neg(moves[1].absolute)
-    return Slope(_plus(moves[0].absolute, second), ANY)
+    are_positive = call.operator == "add" and min(x[0][0], x[1][0]) >= 0 and value[0] > 0
+    return Slope(_plus(moves[0].absolute, second), _weighted_mean(x, moves) if are_positive else ANY)
+
+
+def _weighted_mean(x: list[Interval], moves: list[Slope]) -> Interval:
+    """Bound the relative slope of a sum of positive terms. It is the mean of theirs, weighted by their shares."""
+    (first_low, first_high), (second_low, second_high) = x
+    if not math.isfinite(first_high + second_high):
+        return ANY
+    shares = first_low / (first_low + second_high), first_high / (first_high + second_low)
+    means = [_plus(_times((s, s), moves[0].relative), _times((1 - s, 1 - s), moves[1].relative)) for s in shares]
+    return min(low for low, _ in means), max(high for _, high in means)
 
 
 def _product(call: Call, value: Interval, x: list[Interval], moves: list[Slope]) -> Slope:

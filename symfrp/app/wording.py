@@ -21,6 +21,7 @@ _LABELS = {
     "map": "Column for a clause's symbol",
     "increasing": "Never falls with",
     "decreasing": "Never rises with",
+    "free": "May rise and fall with",
     "exponent": "Pinned powers",
     "require": "Must appear",
     "optional": "A member may lack",

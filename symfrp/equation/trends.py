@@ -1,23 +1,27 @@
 """Whether the result never falls, or never rises, with an input: proved on the derivative, or shown false by two points."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from symfrp.algebra.enclosure import Enclosure
 from symfrp.algebra.expression import Name
-from symfrp.algebra.slopes import FLAT, slope, slope_of_input
+from symfrp.algebra.slopes import FLAT, STILL, UNKNOWN, Slope, slope, slopes_of_input
 from symfrp.columns import match_header, split_header
 from symfrp.equation.boxes import Box, Region
 from symfrp.equation.check import Verdict, Violation, check
 from symfrp.equation.defined import followers
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Step, Variable
+from symfrp.equation.turns import turn_in_words
 from symfrp.equation.witnesses import point_at
 from symfrp.errors import InputError, listed, quoted, suggestion
 
 MAX_BOXES = 2_000
+SEARCH_BOXES = 200
+"""The effort for a proof inside a search, which has many equations to prove."""
 WORDS = {1: "increasing", -1: "decreasing"}
 HELD_FIXED = "Each trend is for one input, with the other inputs held fixed."
 
@@ -43,6 +47,8 @@ class Trend:
     """The other columns that they are defined from, which stay fixed as they move."""
     is_stated: bool = True
     """False if nobody asked for this direction, and it is only the way that the result mostly moves."""
+    turn: str = ""
+    """For a free reversal, where the result turns, in words."""
 
     @property
     def is_free_reversal(self) -> bool:
@@ -112,7 +118,12 @@ def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxe
             found[each.header] = Trend(
                 directions.get(each.header, 1), Verdict("undecided", reason="it is not proved finite")
             )
-    return {header: replace(trend, is_stated=header in directions) for header, trend in found.items()}
+        trend = found[each.header] = replace(found[each.header], is_stated=each.header in directions)
+        if trend.is_free_reversal:
+            example = {one.symbol: trend.verdict.violations[0].inputs.get(one.header) for one in equation.inputs}
+            known = {symbol: value for symbol, value in example.items() if value is not None}
+            found[each.header] = replace(trend, turn=turn_in_words(equation, each, known))
+    return found
 
 
 def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxes: int = MAX_BOXES) -> Trend:
@@ -129,6 +140,24 @@ def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxe
         verdict = check_trend(Region(through), variable.symbol, direction, max_boxes) if is_finite else undecided
     moving, held = (tuple(each.header for each in part) for part in (others.moving, others.held))
     return Trend(direction, verdict, moving, held)
+
+
+def unsteady_inputs(equation: Equation, allowed: Mapping[Variable, Sequence[int]]) -> list[Variable]:
+    """List the inputs for which none of the allowed directions is proved. The equation must be proved finite."""
+    region, unsteady = Region(equation), []
+    values = region.enclose_steps(region.whole)
+    for variable, directions in allowed.items():
+        is_plain = not followers(equation.variables, variable).moving
+        if is_plain and variable not in equation.inputs:
+            continue
+        # Most trends follow from the bounds over the whole range, with no splitting.
+        found = _result_slope(region, values, variable.symbol, slopes_of_input(variable.range)[0]) if is_plain else UNKNOWN
+        if any(min(direction * end for end in found.absolute) >= 0 for direction in directions):
+            continue
+        direction = directions[0] if len(directions) == 1 else _usual_direction(region, variable.symbol)
+        if prove_trend(equation, variable, direction, SEARCH_BOXES).verdict.status != "proved":
+            unsteady.append(variable)
+    return unsteady
 
 
 def _in_one_step(equation: Equation) -> Equation:
@@ -164,23 +193,27 @@ def check_trend(region: Region, symbol: str, direction: int, max_boxes: int = MA
     return Verdict("undecided", reason="no reversal was found, nor ruled out") if waiting else Verdict("proved")
 
 
-def _wrong_way(region: Region, box: Box, symbol: str, direction: int) -> float:
-    """How far the bounds on the slope reach in the wrong direction, relative to the result where that is known."""
-    values = region.enclose_steps(box)
-    slopes = {symbol: slope_of_input(box[symbol])}
+def _result_slope(region: Region, values: Mapping[str, Enclosure], symbol: str, own: Slope) -> Slope:
+    """Bound the result's slope with one input, from the bounds on every input and step, and the input's `own` slope."""
+    slopes = {symbol: own}
     for step in region.equation.steps:
         if slopes.keys().isdisjoint(step.uses):
             continue
         if isinstance(step, Step) and (found := slope(step.formula, values, slopes)).absolute != FLAT:
             slopes[step.symbol] = found
-    if (result := slopes.get(region.equation.result.symbol)) is None:
-        return 0.0
-    reach = -min(direction * end for end in result.absolute)
+    return slopes.get(region.equation.result.symbol, STILL)
+
+
+def _wrong_way(region: Region, box: Box, symbol: str, direction: int) -> float:
+    """How far the bounds on the slope reach in the wrong direction, relative to the result where that is known."""
+    values = region.enclose_steps(box)
+    for own in slopes_of_input(box[symbol]):
+        result = _result_slope(region, values, symbol, own)
+        if (reach := -min(direction * end for end in result.absolute)) <= 0:
+            return reach
     value = values[region.equation.result.symbol]
     is_positive = isinstance(value, tuple) and value[0] > 0
-    if reach > 0 and is_positive:
-        return -min(direction * end for end in result.relative)
-    return reach
+    return -min(direction * end for end in result.relative) if is_positive else reach
 
 
 def _doubtful(region: Region, box: Box, symbol: str, direction: int) -> bool:

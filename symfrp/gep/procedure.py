@@ -1,124 +1,74 @@
-"""The whole procedure: pose the problem, run independent searches, and hand their best models to the front."""
+"""The whole procedure: descend from fixed starts, evolve from there, and choose among all that was found."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import cycle, islice
-from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.fitting.effects import estimate_effects
-from symfrp.fitting.outliers import outlier_weights
-from symfrp.gep.finishing.candidates import (
-    CLAUSE_SIZE_ALLOWANCE,
-    SIZE_ALLOWANCE,
-    Candidate,
-    candidates_from,
-    merged_front,
-    unbeaten,
-)
-from symfrp.gep.finishing.consensus import in_order_of_preference
+from symfrp.gep.finishing.candidates import CLAUSE_SIZE_ALLOWANCE, SIZE_ALLOWANCE, Candidate, candidates_from, unbeaten
+from symfrp.gep.finishing.choice import Choice, choose
 from symfrp.gep.finishing.design import Blocks
-from symfrp.gep.finishing.front import Member, printed_front
-from symfrp.gep.kernels.link import LinkName, make_link
+from symfrp.gep.kernels.link import Link
+from symfrp.gep.kernels.population import LENGTH, Population, joined
+from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.constraints import Constraints
-from symfrp.gep.search.pinned import PinnedFrame
-from symfrp.gep.search.problem import Loss, Problem
+from symfrp.gep.search.descent import Descent
+from symfrp.gep.search.posing import pose
+from symfrp.gep.search.problem import Loss
 from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
+from symfrp.gep.search.selection import chromosomes, pareto_front
 from symfrp.gep.search.settings import Settings
-from symfrp.gep.search.sums import promising_sums
-from symfrp.gep.search.vocabulary import Vocabulary
-
-MOST_SEARCH_ROWS = 2_500
-"""The search for a form reads a random sample of this many tests; weights and rounding use them all."""
 
 _NO_SIZE_LIMIT = 100_000
-_FEWEST_MECHANISMS = (0, 3, 2, 0)
-"""What the runs are steered towards, in turn. Left alone, one mechanism with many modifiers crowds out a young sum."""
-
-
-class Found(NamedTuple):
-    """What the procedure gives."""
-
-    front: list[Member]
-    chosen: Member
-    outcome: Outcome
+_FINALISTS = 6
 
 
 def search_front(
     constraints: Constraints,
     settings: Settings,
     *,
-    links: Sequence[LinkName],
+    links: Sequence[Link],
     loss: Loss,
-    is_guarded: bool,
     study_effects: bool,
     max_size: int | None,
     budget: Budget,
     seed: int,
-) -> Found:
-    """One run for each entry of `links`, sharing the budget. The result does not depend on the number of workers.
+) -> tuple[Choice, Outcome]:
+    """Make one run for each entry of `links`, sharing the budget. The result does not depend on the number of workers.
 
-    The mechanism link is never mixed with another.
+    The mechanism link is never mixed with another. A link that is not guarded has no descent: it is evolution alone.
     """
-    sample, is_clause = constraints.frame.inner, "mechanisms" in links
-    rng = np.random.default_rng(seed)
-    run_seeds = rng.integers(2**63, size=len(links)).tolist()
-    size_limit = (max_size or _NO_SIZE_LIMIT) + (CLAUSE_SIZE_ALLOWANCE if is_clause else SIZE_ALLOWANCE)
-    supplied = constraints.frame.supplied if isinstance(constraints.frame, PinnedFrame) else {}
-    vocabulary = Vocabulary(sample, is_clause, [each.symbol for each in constraints.optional], supplied)
+    size_limit = (max_size or _NO_SIZE_LIMIT) + (CLAUSE_SIZE_ALLOWANCE if links[0].is_clause else SIZE_ALLOWANCE)
+    searched, whole = pose(constraints, links, loss, study_effects, size_limit)
+    descents = {link: Descent(problem, settings) for link, problem in searched.items() if link.is_guarded}
+    found = {link: descent.from_the_starts() for link, descent in descents.items()}
 
-    def pose(rows: np.ndarray) -> dict[LinkName, Problem]:
-        if sample.studies is not None:
-            rows = rows[np.argsort(sample.studies[rows], kind="stable")]
-        part = sample.take(rows)
-        if is_clause:
-            weights = part.weights * outlier_weights(part)
-            part = replace(part, weights=weights / weights.mean())
-        target = np.log(part.y) if loss == "log" else part.y
-        effects = estimate_effects(part, target, study_effects).tempered(part)
-        return {
-            link: Problem(
-                part,
-                effects,
-                make_link(link, is_guarded, sample.is_positive),
-                loss,
-                size_limit,
-                constraints,
-                vocabulary,
-            )
-            for link in links
-        }
+    run_seeds = np.random.default_rng(seed).integers(2**63, size=len(links)).tolist()
+    run_settings = [replace(settings, found=found.get(link)) for link in links]
+    outcome = run_in_lockstep([searched[link] for link in links], run_settings, run_seeds, budget)
 
-    whole = searched = pose(np.arange(len(sample)))
-    if len(sample) > MOST_SEARCH_ROWS:
-        searched = pose(rng.choice(len(sample), MOST_SEARCH_ROWS, replace=False))
-    problems = [searched[link] for link in links]
-    outcome = run_in_lockstep(problems, _steered(settings, problems), run_seeds, budget)
-
-    runs = {link: [run for run, own in zip(outcome.runs, links, strict=True) if own == link] for link in whole}
-    blocks = {link: Blocks(problem) for link, problem in whole.items()}
-
-    def candidates() -> Iterator[Candidate]:
-        """One at a time, since each holds columns as long as the table."""
-        for link in whole:
-            yield from candidates_from(merged_front(runs[link]), searched[link], blocks[link])
-
+    best: list[Candidate] = []
+    for_the_front: list[Candidate] = []
     with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
+        for link in whole:
+            blocks = Blocks(searched[link])
+            both = blocks, blocks if whole is searched else Blocks(whole[link])
+            evolved = joined(run.population for run, own in zip(outcome.runs, links, strict=True) if own == link)
+            for_the_front += candidates_from(pareto_front(chromosomes(evolved)), *both, is_seed_free=False)
+            if link in descents:
+                best += candidates_from(chromosomes(found[link]), *both, is_seed_free=True)
+                best += candidates_from(
+                    chromosomes(_improved(descents[link], found[link], evolved)), *both, is_seed_free=False
+                )
         # Under a constraint, the better model might yet fail its proof.
-        may_sift = len(whole) > 1 and not (constraints.trends or constraints.required)
-        models = (each.model for each in (unbeaten(candidates) if may_sift else candidates()))
-        clause = links[0]
-        preferred = in_order_of_preference(runs[clause], searched[clause], blocks[clause], rng) if is_clause else ()
-        front, chosen = printed_front(models, max_size or math.inf, preferred)
-    return Found(front, chosen, outcome)
+        may_sift = not (constraints.trends or constraints.required)
+        return choose(best, unbeaten(for_the_front) if may_sift else for_the_front, max_size or math.inf), outcome
 
 
-def _steered(settings: Settings, problems: Sequence[Problem]) -> list[Settings]:
-    """The settings of each run."""
-    if not problems[0].vocabulary.products:
-        return [settings] * len(problems)
-    sums = promising_sums(problems[0])
-    counts = islice(cycle(_FEWEST_MECHANISMS), len(problems))
-    return [replace(settings, fewest_mechanisms=count, first_sums=sums) for count in counts]
+def _improved(descent: Descent, found: Population, evolved: Population) -> Population:
+    """Descend from the best that evolution found, if that may beat what the descent found by itself."""
+    lengths = evolved.scores[:, LENGTH]
+    if not lengths.min(initial=math.inf) < found.scores[0, LENGTH] - PRIOR.by_chance / 2:
+        return evolved.take([])
+    return descent.from_chromosome(evolved.take([int(np.argmin(lengths))])).take(slice(_FINALISTS))

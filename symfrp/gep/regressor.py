@@ -4,6 +4,7 @@ import math
 import os
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, Self, cast
@@ -18,15 +19,17 @@ from symfrp.fitting.estimator import EquationRegressor, place_within
 from symfrp.fitting.exponents import read_exponent
 from symfrp.fitting.frames import Frame, form_frame
 from symfrp.fitting.sample import Sample
+from symfrp.gep.finishing.choice import Choice
 from symfrp.gep.finishing.front import Member
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS, LONGEST_HEAD
-from symfrp.gep.kernels.link import LinkName
+from symfrp.gep.kernels.link import LinkName, make_link
 from symfrp.gep.procedure import search_front
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.history import as_logbook
 from symfrp.gep.search.inputs import has_dimension
 from symfrp.gep.search.pinned import pinned_frame
+from symfrp.gep.search.posing import in_standard_order
 from symfrp.gep.search.problem import Loss
 from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search.settings import Settings
@@ -146,6 +149,7 @@ class GEPRegressor(EquationRegressor):
         max_evaluations: int | None = None,
         max_time: float | None = None,
         monotonic_cst: Mapping[str, int] | Sequence[int] | None = None,
+        free_inputs: Sequence[str] | None = None,
         required_inputs: Sequence[str] | None = None,
         optional_inputs: Sequence[str] | None = None,
         exponents: Mapping[str, float | str] | None = None,
@@ -172,6 +176,7 @@ class GEPRegressor(EquationRegressor):
         self.max_evaluations = max_evaluations
         self.max_time = max_time
         self.monotonic_cst = monotonic_cst
+        self.free_inputs = free_inputs
         self.required_inputs = required_inputs
         self.optional_inputs = optional_inputs
         self.exponents = exponents
@@ -236,6 +241,7 @@ class GEPRegressor(EquationRegressor):
             raise InputError("n_jobs must be a number of workers, or -1 for one a core; got 0.")
         self._require_flag("dimensionless", "study_effects", "warm_start")
         self._require_kind("monotonic_cst", Collection, "a dict of 1 or -1 by header")
+        self._require_kind("free_inputs", Collection, "a list of headers")
         self._require_kind("required_inputs", Collection, "a list of headers")
         self._require_kind("optional_inputs", Collection, "a list of headers")
         self._require_kind("exponents", Mapping, "a dict of powers by header")
@@ -269,19 +275,25 @@ class GEPRegressor(EquationRegressor):
 
     def _fit_equation(self, sample: Sample) -> Equation:
         loss = self._loss(sample)
+        is_guarded = self.link in ("auto", "mechanisms")
         constraints = read_constraints(
-            self._frame(sample, loss), self.monotonic_cst, self.required_inputs, self.bounds, self.optional_inputs
+            self._frame(in_standard_order(sample), loss),
+            self.monotonic_cst,
+            self.required_inputs,
+            self.bounds,
+            self.optional_inputs,
+            self.free_inputs,
+            is_steady=is_guarded,
         )
         seed = self._draw_seed()
         links = self._links(sample if self.exponents else constraints.frame.inner, loss)
         if constraints.optional and "mechanisms" not in links:
             raise InputError("Optional inputs need the mechanism link, and so units in the headers and positive tests.")
-        front, chosen, outcome = search_front(
+        choice, outcome = search_front(
             constraints,
             self._search_settings(constraints.frame.inner),
-            links=links,
+            links=[make_link(name, is_guarded, sample.is_positive) for name in links],
             loss=loss,
-            is_guarded=self.link in ("auto", "mechanisms"),
             study_effects=self.study_effects,
             max_size=self.max_size,
             budget=self._budget(),
@@ -297,15 +309,16 @@ class GEPRegressor(EquationRegressor):
         settings = self._recorded_settings(
             random_state=seed, max_evaluations=count, max_time=None, loss=loss, monotonic_cst=trends, bounds=bounds
         )
-        return self._keep_front(sample, front, chosen, settings)
+        return self._keep_front(sample, choice, settings)
 
-    def _keep_front(self, sample: Sample, front: list[Member], chosen: Member, settings: Mapping[str, Any]) -> Equation:
+    def _keep_front(self, sample: Sample, choice: Choice, settings: Mapping[str, Any]) -> Equation:
         """Set `front_`, and give the chosen equation."""
+        front, chosen = choice.front, choice.chosen
         if self.size is not None:
             chosen = front[place_within([member.equation.size for member in front], self.size)]
         equations = [
-            sample.stamped(member.equation, chosen.equation).with_provenance(
-                method="gep", link=member.link, settings=settings
+            sample.stamped(_with_notes(member, choice), chosen.equation).with_provenance(
+                method="gep", link=member.link, settings=settings, data_sha256=sample.fingerprint
             )
             for member in front
         ]
@@ -376,3 +389,8 @@ class GEPRegressor(EquationRegressor):
             functions=[name for name in FUNCTIONS if self.functions is None or name in self.functions],
             operator_rates=self.operator_rates or {},
         )
+
+
+def _with_notes(member: Member, choice: Choice) -> Equation:
+    notes = choice.notes if member is choice.chosen else ()
+    return replace(member.equation, notes=(*member.equation.notes, *notes))

@@ -32,7 +32,7 @@ class Kind:
     safe_side: Literal["lower", "higher"] | None = None
     input: Literal["yes", "ask", "never"] = "yes"
     may_be_absent: bool = False
-    part: Literal["", "bar amount", "bar strength", "bar modulus", "modulus"] = ""
+    part: Literal["", "bar amount", "bar strength", "bar modulus", "modulus", "layer thickness"] = ""
     component: str = ""
     shows: tuple[str, ...] = ()
     also_takes: tuple[str, ...] = ()

@@ -11,7 +11,6 @@ from symfrp.report.document import Block, Formula, Section, Text, Tone, scope_pa
 
 _WHOLE_RANGE = "Over the whole valid range"
 _DIMENSIONS = "Consistent in dimensions"
-_NOT_STATED = "No trend was stated."
 _TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "warning"}
 
 
@@ -42,13 +41,10 @@ def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section
     for status, tone in _TONES.items():
         if own := [claim for claim, verdict in claims.items() if verdict.status == status]:
             blocks.append(Text(f"{status.capitalize()}: {'; '.join(own)}.", tone))
-    if free := [_with_followers(header, trend) for header, trend in trends.items() if trend.is_free_reversal]:
-        blocks.append(Text(f"The result both rises and falls with: {'; '.join(free)}. {_NOT_STATED}"))
+    blocks += [Text(_reversal(header, trend)) for header, trend in trends.items() if trend.is_free_reversal]
     for claim, verdict in claims.items():
         blocks += _verdict(claim, verdict, is_detail=True) if verdict.status != "proved" else []
-    return Section(
-        _WHOLE_RANGE, [*blocks, *_reversals(trends, is_detail=True), *_held_fixed(report, trends, is_detail=True)]
-    )
+    return Section(_WHOLE_RANGE, [*blocks, *_held_fixed(report, trends, is_detail=True)])
 
 
 def _claims(report: CheckReport, trends: Mapping[str, Trend]) -> dict[str, Verdict]:
@@ -58,18 +54,18 @@ def _claims(report: CheckReport, trends: Mapping[str, Trend]) -> dict[str, Verdi
     return claims
 
 
-def _reversals(trends: Mapping[str, Trend], is_detail: bool = False) -> list[Block]:
-    """Say of each input with no stated trend, and no steady one, where the result goes against its usual way."""
+def _reversals(trends: Mapping[str, Trend]) -> list[Block]:
+    """Say of each input with no stated trend, and no steady one, where the result turns."""
     blocks: list[Block] = []
     for header, trend in trends.items():
         if trend.is_free_reversal:
-            words = f"The result both rises and falls with {_with_followers(header, trend)}. {_NOT_STATED}"
-            blocks += [Text(words, is_detail=is_detail), *_examples(trend.verdict, is_detail)]
+            blocks += [Text(_reversal(header, trend)), *_examples(trend.verdict, is_detail=False)]
     return blocks
 
 
-def _with_followers(header: str, trend: Trend) -> str:
-    return f"{header}, with {listed(trend.moving)} fixed or following it" if trend.moving else header
+def _reversal(header: str, trend: Trend) -> str:
+    followers = f", with {listed(trend.moving)} fixed or following it" if trend.moving else ""
+    return f"The result both rises and falls with {header}{followers}. {trend.turn}"
 
 
 def _held_fixed(report: CheckReport, trends: Mapping[str, Trend], is_detail: bool = False) -> list[Block]:

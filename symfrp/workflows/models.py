@@ -41,6 +41,7 @@ _PARAMETERS = {
     **{name: name for name in (*Search.model_fields, "max_time")},
     **dict.fromkeys(("increasing", "decreasing"), "monotonic_cst"),
     **dict.fromkeys(("at_least", "at_most"), "bounds"),
+    "free": "free_inputs",
     "require": "required_inputs",
     "optional": "optional_inputs",
     "exponent": "exponents",

@@ -141,6 +141,7 @@ class Search(Trends):
     optimizer: str | None = option(None, "NAME", "For anfis: hybrid, ga, pso or svm. Default: hybrid.", "search")
 
     require: list[str] = option([], "COL", "An input that must appear.", "constraints")
+    free: list[str] = option([], "COL", "The result may both rise and fall with this input.", "constraints")
     optional: list[str] = option([], "COL", "An input that a member may lack, and so may be zero.", "constraints")
     exponent: dict[str, float | str] = option(
         {}, "COL=POWER", 'The result is proportional to this power of an input: "fc=1/3".', "constraints"

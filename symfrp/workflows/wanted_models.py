@@ -34,6 +34,7 @@ def search_settings(spec: Fitting, source: Source) -> dict[str, Any]:
     wanted = {
         **spec.in_table("search"),
         "monotonic_cst": directions(source.headers(spec.increasing), source.headers(spec.decreasing)) or None,
+        "free_inputs": source.headers(spec.free) or None,
         "required_inputs": source.headers(spec.require) or None,
         "optional_inputs": source.headers(spec.optional) or None,
         "exponents": {source.header(name): power for name, power in spec.exponent.items()} or None,

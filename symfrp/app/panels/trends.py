@@ -12,7 +12,7 @@ from symfrp.app.wording import in_words
 from symfrp.projects.job_settings import columns_for
 from symfrp.projects.state import Typed
 
-_TRENDS = {"": "any", "increasing": "rises", "decreasing": "falls"}
+_TRENDS = {"": "goes one way", "increasing": "rises", "decreasing": "falls", "free": "may turn"}
 
 
 class _Row(NamedTuple):
@@ -25,7 +25,7 @@ class _Row(NamedTuple):
 class TrendsTable:
     """What is stated of a column stays with it while it is not an input."""
 
-    SETTINGS = ("increasing", "decreasing", "exponent")
+    SETTINGS = ("increasing", "decreasing", "free", "exponent")
 
     def __init__(self, set_fields: SetFields) -> None:
         self._set_fields = set_fields

@@ -1,60 +1,89 @@
-"""Which chromosomes are worth finishing, as models with tidy terms."""
+"""Chromosomes as models with tidy terms, each with the description length that decides the choice."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from symfrp.equation import Variable
 from symfrp.gep.finishing.design import Blocks, Design
-from symfrp.gep.finishing.mechanisms import mechanisms_of
+from symfrp.gep.finishing.mechanisms import Mechanisms, mechanisms_of, with_bare_strengths
 from symfrp.gep.finishing.multigene import Multigene
-from symfrp.gep.finishing.terms import terms_of
-from symfrp.gep.search.evolution import Run
-from symfrp.gep.search.problem import Problem
-from symfrp.gep.search.selection import Chromosome, chromosomes, pareto_front
+from symfrp.gep.finishing.terms import Term, terms_of
+from symfrp.gep.kernels.prior import PRIOR
+from symfrp.gep.search.selection import Chromosome
 
 SIZE_ALLOWANCE = 4
 """The search only estimates sizes, and rounding an exponent to 1 saves two nodes."""
 CLAUSE_SIZE_ALLOWANCE = 2
 """A clause's exact exponents are 1 already."""
+_MOST_CONSTANTS_A_TEST = 2 / 3
+"""More constants could pass through any tests."""
+_EXACT = 1e-6
 
 
 class Candidate(NamedTuple):
-    """A model that is not yet rounded, with the search's estimate of its size."""
+    """The form of an equation that is not yet rounded."""
 
-    model: Multigene
+    whole: Blocks
+    """The problem on all the tests, to which it will be fitted."""
+    parts: tuple[tuple[Term, ...], tuple[Variable, ...], Mechanisms]
     size: int
-    cost: float
-    """What the search charged for its shape."""
+    """As the search estimated it."""
+    loss: float
+    length: float
+    """Twice the negative log likelihood of the tests, plus all that the prior charges."""
+    is_seed_free: bool
+    """Whether the descent found it, as it does with every seed."""
+
+    def model(self) -> Multigene:
+        """Fit it to all the tests. Models are made one at a time, since each holds columns as long as the table."""
+        return Multigene(Design(self.whole, *self.parts))
 
 
-def merged_front(runs: Sequence[Run]) -> list[Chromosome]:
-    """The chromosomes that no other, of any of the runs, beats on both loss and size."""
-    return pareto_front([each for run in runs for each in chromosomes(run.population)])
-
-
-def candidates_from(chosen: Iterable[Chromosome], searched: Problem, blocks: Blocks) -> Iterator[Candidate]:
-    """The distinct models of chromosomes that were evolved on `searched`, refitted to all the tests."""
-    whole, seen = blocks.problem, set()
-    for chromosome in chosen:
+def candidates_from(
+    chosen: Iterable[Chromosome], searched: Blocks, whole: Blocks, is_seed_free: bool
+) -> Iterator[Candidate]:
+    """Give the distinct, sound models of these chromosomes. `searched` is the problem on which they were scored."""
+    problem, seen = searched.problem, set()
+    for chromosome in (each for each in chosen if math.isfinite(each.loss)):
         try:
-            terms, categories = terms_of(searched, chromosome)
-            mechanisms = mechanisms_of(searched, chromosome)
+            terms, categories = terms_of(problem, chromosome)
+            mechanisms = mechanisms_of(problem, chromosome)
         except ArithmeticError:  # a scale factor overflowed on its way into the user's units
             continue
-        if mechanisms is None or (terms, categories, mechanisms) in seen:
+        if (
+            mechanisms is None
+            or (parts := (with_bare_strengths(problem, terms, mechanisms), categories, mechanisms)) in seen
+        ):
             continue
-        seen.add((terms, categories, mechanisms))
-        if not (all(term.is_sound(whole) for term in terms) and mechanisms.is_sound(whole)):
+        seen.add(parts)
+        if not (all(term.is_sound(whole.problem) for term in terms) and mechanisms.is_sound(whole.problem)):
             continue
-        model = Multigene(Design(blocks, terms, categories, mechanisms))
+        model = Multigene(Design(searched, *parts))
         if math.isfinite(model.loss) and math.isfinite(model.printed(0)):
-            yield Candidate(model, chromosome.size, chromosome.cost)
+            length = _description_length(model, chromosome.cost) + PRIOR.by_chance * (not is_seed_free)
+            yield Candidate(whole, parts, chromosome.size, model.loss, length, is_seed_free)
 
 
-def unbeaten(candidates: Callable[[], Iterable[Candidate]]) -> Iterator[Candidate]:
-    """Leave out a model when a clearly smaller one of the other link fits better: rounding it would be wasted."""
-    rivals = [(each.model.design.problem.link, each.size, each.model.loss) for each in candidates()]
-    for each in candidates():
-        others = ((size, loss) for link, size, loss in rivals if link != each.model.design.problem.link)
-        if not any(size + SIZE_ALLOWANCE <= each.size and loss < each.model.loss for size, loss in others):
-            yield each
+def _description_length(model: Multigene, cost: float) -> float:
+    """As the kernels give it, but with the exact loss of any link, and with higher costs where the tests are few."""
+    design, problem = model.design, model.design.problem
+    terms = [*design.terms, *(each.modifier for each in design.mechanisms.members if each.modifier)]
+    n_inner = sum(number.value != 1 for each in terms if not each.is_plain(problem) for number in each.numbers)
+    n_levels = sum(len(each.levels) for each in design.categories)
+    count, n_constants = problem.effects.count, len(terms) + n_inner + n_levels + len(design.mechanisms.members[1:])
+    if n_constants > max(_MOST_CONSTANTS_A_TEST * (count - 1), 0):
+        return math.inf
+    cost += PRIOR.other_link * (not problem.is_linear and bool(design.terms))
+    return 2 * problem.evidence * math.log(max(model.loss, _EXACT)) + cost * count / (count - n_constants)
+
+
+def unbeaten(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Leave out a candidate when a clearly smaller one of the other link fits better. Rounding it would be wasted."""
+
+    def beats(first: Candidate, second: Candidate) -> bool:
+        return (
+            first.whole is not second.whole and first.size + SIZE_ALLOWANCE <= second.size and first.loss < second.loss
+        )
+
+    return [each for each in candidates if not any(beats(other, each) for other in candidates)]

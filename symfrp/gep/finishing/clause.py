@@ -1,13 +1,13 @@
 """A fitted model laid out as a clause: a named step for each ratio, modifier and mechanism, and then their product."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial, reduce
 
 from symfrp.algebra.expression import Call, Expr, Name, Number, call, names_in, substitute
 from symfrp.algebra.monomials import Monomial, multiplied, product_of
 from symfrp.algebra.noise import without_noise
 from symfrp.algebra.tidy import multiple_of
-from symfrp.equation import Lookup, Step, Variable
+from symfrp.equation import Lookup, Step
 from symfrp.equation.wording import share_text
 from symfrp.fitting.layout import Levels, level_tables
 from symfrp.gep.finishing.mechanisms import Mechanism, Mechanisms
@@ -18,6 +18,9 @@ from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import FORCE, STRESS
 
 _MOST_FIGURES = 4
+
+Inside = dict[str, tuple[Expr, float]]
+"""By an input's symbol, what a mechanism holds in its place, and to what power."""
 
 
 def clause_steps(
@@ -32,21 +35,21 @@ def clause_steps(
         product = reduce(Monomial.times, (multiple_of(each, 1.0) for each in factors), Monomial(constant))
         return [*clause.steps, Step(symbol=result.symbol, formula=product_of(product))]
 
-    caps = dict[str, Expr]()
+    inside: Inside = {}
     for term, weight in modifiers:
-        if capped := _capped_input(term, weight, mechanisms.members):
-            caps |= capped
+        if written := written_inside(problem, term, weight, mechanisms):
+            inside |= written
         else:
             factors.append(clause.add_modifier(term, weight))
     mechanisms = mechanisms.scaled(constant)
     if len(mechanisms.members) > 1:
         shares = [share_text(each, mechanisms.join == "min") for each in mechanisms.shares(problem)]
         parts: list[Expr] = [
-            clause.add_mechanism(each, caps, share) for each, share in zip(mechanisms.members, shares, strict=True)
+            clause.add_mechanism(each, inside, share) for each, share in zip(mechanisms.members, shares, strict=True)
         ]
         base = call("min", *parts) if mechanisms.join == "min" else reduce(partial(call, "add"), parts)
     else:
-        base = clause.mechanism_formula(mechanisms.members[0], caps) if mechanisms.members else Number(constant)
+        base = clause.mechanism_formula(mechanisms.members[0], inside) if mechanisms.members else Number(constant)
         if factors:
             base = clause.add(f"{result.symbol}_0", base, result.unit, "the value when every modifier is 1")
     whole = multiplied([*factors, base])
@@ -59,7 +62,8 @@ class _Clause:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.steps: list[Step | Lookup] = []
-        self._named_ratios: dict[str, Expr] = {}
+        self._written: dict[str, Expr] = {}
+        """What stands for each terminal that has been used."""
 
     def add(self, name: str, formula: Expr, unit: str, description: str) -> Name:
         symbol = self.problem.sample.new_symbol(name, [step.symbol for step in self.steps])
@@ -67,19 +71,12 @@ class _Clause:
         return Name(symbol)
 
     def add_modifier(self, term: Term, weight: float) -> Name:
-        ratios, lead = self.problem.vocabulary.ratios, names_in(term.formula)[0]
-        inputs = [each.symbol for each, _ in ratios[lead].powers] if lead in ratios else [lead]
+        terminals = [self.problem.vocabulary.terminals[name] for name in names_in(term.formula)]
+        inputs = [each.symbol for each in terminals[0].inputs]
         subject = "_".join(inputs) if len(inputs) == 2 else inputs[0]
-        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, modifier_for(self._variables(term)))
-
-    def _variables(self, term: Term) -> list[Variable]:
-        ratios = self.problem.vocabulary.ratios
-        used = {
-            name
-            for each in names_in(term.formula)
-            for name in (names_in(ratios[each].formula) if each in ratios else [each])
-        }
-        return [each for each in self.problem.sample.numeric if each.symbol in used]
+        places = sorted({each.place for terminal in terminals for each in terminal.inputs})
+        about = modifier_for(self.problem.sample.numeric[place] for place in places)
+        return self.add(f"k_{subject}", self.modifier_formula(term, weight), PURE, about)
 
     def modifier_formula(self, term: Term, weight: float) -> Expr:
         if term.role == "multiple":
@@ -88,7 +85,7 @@ class _Clause:
             formula = product_of(Monomial(1.0, ((inverse, -weight),)))
         else:
             formula = product_of(Monomial(1.0, ((term.formula, weight),)))
-        return neatened(self._with_ratios(formula))
+        return _times(term.factor, neatened(self._written_out(formula)))
 
     def _inverse(self, base: Expr) -> Expr | None:
         """So that (d / 300)^-0.2 reads (300 / d)^0.2. None if that would divide by something that can be zero."""
@@ -99,35 +96,38 @@ class _Clause:
                 return call("max" if operator == "min" else "min", 1, inverse)
         return None
 
-    def _with_ratios(self, formula: Expr) -> Expr:
-        """A ratio of two inputs is written in place, as L / (18 * D). A longer one gets a step of its own."""
-        ratios = self.problem.vocabulary.ratios
-        for symbol in (name for name in names_in(formula) if name in ratios):
-            ratio = ratios[symbol]
-            if len(ratio.powers) == 2 and ratio.conversion == 1 and isinstance(ratio.formula, Call):
-                formula = _in_place(formula, Name(symbol), *ratio.formula.args)
-            elif symbol not in self._named_ratios:
-                self._named_ratios[symbol] = self.add(f"r_{ratio.powers[0][0].symbol}", ratio.formula, PURE, "a ratio")
-        return substitute(formula, self._named_ratios)
+    def _written_out(self, formula: Expr) -> Expr:
+        """Two inputs are written in place, as in L / (18 * D). Any longer quantity gets a step of its own."""
+        for symbol in names_in(formula):
+            terminal = self.problem.vocabulary.terminals[symbol]
+            if symbol not in self._written:
+                parts = terminal.step, terminal.formula, terminal.unit, terminal.description
+                self._written[symbol] = self.add(*parts) if terminal.step else terminal.formula
+            match self._written[symbol]:
+                case Call("div", (top, bottom)):
+                    formula = _in_place(formula, Name(symbol), top, bottom)
+        return substitute(formula, self._written)
 
-    def add_mechanism(self, mechanism: Mechanism, caps: Mapping[str, Expr], share: str) -> Name:
+    def add_mechanism(self, mechanism: Mechanism, inside: Inside, share: str) -> Name:
         """It is named after its source of strength, as codes write V_c and V_s."""
-        inputs = [each for each, _ in mechanism.product.powers]
+        inputs = sorted((each for each, _ in mechanism.product.powers), key=lambda each: each.place)
         source = max(inputs, key=lambda each: (each.is_optional, each.has(STRESS) or each.has(FORCE)))
         result = self.problem.sample.result
-        return self.add(f"{result.symbol}_{source.symbol}", self.mechanism_formula(mechanism, caps), result.unit, share)
+        return self.add(
+            f"{result.symbol}_{source.symbol}", self.mechanism_formula(mechanism, inside), result.unit, share
+        )
 
-    def mechanism_formula(self, mechanism: Mechanism, caps: Mapping[str, Expr]) -> Expr:
+    def mechanism_formula(self, mechanism: Mechanism, inside: Inside) -> Expr:
         """The change of units is kept apart from the coefficient, which is then a pure number of ordinary size."""
         conversion, coefficient = self.problem.vocabulary.conversion(mechanism.product), mechanism.coefficient
         top, bottom = list[Expr](), list[Expr]()
         if mechanism.modifier is not None:
-            if capped := _capped_input(mechanism.modifier, mechanism.weight, [mechanism]):
-                caps = {**caps, **capped}
+            if written := written_inside(self.problem, mechanism.modifier, mechanism.weight, Mechanisms((mechanism,))):
+                inside = inside | written
             else:
                 top.append(self.add_modifier(mechanism.modifier, mechanism.weight))
-        for each, exponent in mechanism.product.powers:
-            factor = caps.get(each.symbol, Name(each.symbol))
+        for each, power in sorted(mechanism.product.powers, key=lambda power: power[0].place):
+            factor, exponent = inside.get(each.symbol, (Name(each.symbol), power))
             if not each.dimension and each.size != 1:  # a per cent
                 factor = call("div", factor, without_noise(1 / each.size))
                 conversion /= each.size**exponent
@@ -141,13 +141,18 @@ class _Clause:
         return call("div", numerator, multiplied(bottom)) if bottom else numerator
 
 
-def _capped_input(term: Term, weight: float, mechanisms: Sequence[Mechanism]) -> dict[str, Expr]:
-    """sqrt(fc) / sqrt(max(1, fc / 60)) is sqrt(min(fc, 60)): that cap by its symbol, or nothing for another modifier."""
+def written_inside(problem: Problem, term: Term, weight: float, mechanisms: Mechanisms) -> Inside:
+    """Give what the mechanisms hold in place of this modifier; nothing if it needs a step of its own.
+
+    sqrt(fc) * fc^0.1 is fc^0.6, and sqrt(fc) / sqrt(max(1, fc / 60)) is sqrt(min(fc, 60)).
+    """
+    symbol = names_in(term.formula)[0]
+    if (power := mechanisms.merged_power(problem, term)) is not None:
+        return {symbol: (Name(symbol), without_noise(power + weight))}
     match term.formula:
-        case Call("min" | "max" as operator, (Number(1.0), Call("div", (Name(symbol), Number(limit))))):
-            exponents = [{each.symbol: power for each, power in one.product.powers}.get(symbol) for one in mechanisms]
-            if term.role == "power" and set(exponents) == {-weight}:
-                return {symbol: call("max" if operator == "min" else "min", Name(symbol), limit)}
+        case Call("min" | "max" as operator, (Number(1.0), Call("div", (Name(), Number(limit))))):
+            if term.role == "power" and mechanisms.shared_power(symbol) == -weight:
+                return {symbol: (call("max" if operator == "min" else "min", Name(symbol), limit), -weight)}
     return {}
 
 

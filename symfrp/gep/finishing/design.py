@@ -68,31 +68,31 @@ class Design:
         terms: tuple[Term, ...],
         categories: tuple[Variable, ...],
         mechanisms: Mechanisms,
-        shift: np.ndarray | None = None,
     ) -> None:
         self.blocks = blocks
         self.problem = blocks.problem
         self.terms = terms
         self.categories = categories
         self.mechanisms = mechanisms
-        self.shift = shift
-        """What is added to ln y before the weights are fitted, to draw them to the consensus."""
         self.first_level = 1 + len(terms)
         parts = [blocks.intercept, *map(blocks.of, terms), *map(blocks.of, categories)]
         self.columns = np.concatenate([part.plain for part in parts]).T
         self.prior_scales = np.concatenate([part.prior_scales for part in parts])
         for column, term in enumerate(terms if mechanisms.members else (), start=1):
-            has_dimension = self.problem.vocabulary.dimensions[names_in(term.formula)[0]]
+            has_dimension = self.problem.vocabulary.terminals[names_in(term.formula)[0]].dimension
             if term.role == "power" and has_dimension and term.is_plain(self.problem):
                 self.prior_scales[column] = PRIOR.inexact_scale
-        joined = blocks.of(mechanisms)
-        self.offset = joined.plain[0]
-        """What the mechanisms add to the weighted columns."""
-        target = self.problem.white_target - joined.white
-        if shift is not None:
-            target = target + self.problem.effects.whiten(shift)
+        joined, factors = blocks.of(mechanisms), sum(math.log(term.factor) for term in terms)
+        self.offset = joined.plain[0] + factors
+        """What the mechanisms and the terms' own factors add to the weighted columns."""
+        target = self.problem.white_target - joined.white - factors * blocks.intercept.white
         self.white = np.concatenate([target, *(part.white for part in parts)]).T
         """The target and the columns, as `whitened_at` the tests themselves."""
+
+    def without(self, part: Term | Variable) -> "Design":
+        """Give the design without one term or category."""
+        terms = tuple(each for each in self.terms if each != part)
+        return Design(self.blocks, terms, tuple(each for each in self.categories if each != part), self.mechanisms)
 
     def whitened_at(self, predicted: np.ndarray) -> np.ndarray:
         """The target and the columns, with the loss made linear about these predictions."""
@@ -111,9 +111,3 @@ class Design:
         ridges = np.zeros(width)
         solve_shrunk(gram, prior_scales, width, count, floor, ridges, np.zeros_like(gram), np.zeros(width))
         return ridges[1:]
-
-    @cached_property
-    def occam_factors(self) -> np.ndarray:
-        """For each column after the intercept, the log of its weight's variance before the tests over that after."""
-        upper = np.linalg.qr(np.vstack([self.white[:, 1:], np.diag(np.sqrt(self.ridges))]), mode="r")
-        return np.log(np.diag(upper)[1:] ** 2 / self.ridges[1:])

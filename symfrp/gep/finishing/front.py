@@ -1,17 +1,17 @@
-"""The front of printed equations, and the choice among them."""
+"""Printed equations: each candidate rounded and proved, and the front that they form."""
 
 import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from symfrp.equation import Equation
-from symfrp.errors import InputError, setting
+from symfrp.equation import Equation, Variable
+from symfrp.errors import setting
 from symfrp.fitting.scores import log_error, rmse
-from symfrp.gep.finishing.blow_ups import broken_rule
-from symfrp.gep.finishing.description_length import description_length
-from symfrp.gep.finishing.multigene import Multigene
+from symfrp.gep.finishing.candidates import Candidate
+from symfrp.gep.finishing.pruning import pruned
 from symfrp.gep.finishing.rounding import rounded
+from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.search.constraints import Obstacle
 
 _LEAST_GAIN = 1e-4
@@ -19,40 +19,59 @@ _LEAST_GAIN = 1e-4
 _TOO_LARGE = Obstacle("short enough")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member:
-    """One equation of the front."""
+    """One printed equation."""
 
     equation: Equation
     link: str
     error: float
     """Of the printed equation, on the tests that it was fitted to."""
-    description_length: float
+    reversals: frozenset[Variable]
+    """The inputs whose trend should be steady, and is not proved to be."""
+    source: Candidate
+    """With only the terms that are printed."""
 
 
-def printed_front(
-    models: Iterable[Multigene], max_size: float, preferred: Iterable[Multigene] = ()
-) -> tuple[list[Member], Member]:
-    """The models rounded and proved, smallest first, each with a lower error than any smaller one; and the choice.
+def finish(candidate: Candidate, max_size: float) -> Member | Obstacle:
+    """Prune, round and prove a candidate. Give the printed equation, or the requirement that it fails."""
+    problem = candidate.whole.problem
+    constraints, tests = problem.constraints, problem.constraints.frame.outer
+    exact = pruned(candidate.model())
+    model = rounded(exact, may_drop=not constraints.required)
+    if not math.isfinite(model.loss):
+        return Obstacle("finite")
+    exponents = [model.printed(column) for column, term in enumerate(model.design.terms, 1) if term.role == "power"]
+    if problem.link.is_guarded and max(map(abs, exponents), default=0.0) > LARGEST_EXPONENT:
+        return Obstacle(f"free of exponents beyond {LARGEST_EXPONENT}")
+    equation = model.equation()
+    searched = equation if constraints.frame.inner is tests else problem.sample.equation(model.steps)
+    if (searched if constraints.frame.known else equation).size > max_size:
+        return _TOO_LARGE
+    if obstacle := constraints.obstacle(equation, searched):
+        return obstacle
+    predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
+    error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
+    source = candidate._replace(parts=(exact.design.terms, exact.design.categories, exact.design.mechanisms))
+    return Member(equation, problem.link.name, error, frozenset(constraints.reversals(equation)), source)
 
-    That is the first of the `preferred` to meet every requirement, or else the member of least description length.
-    """
-    finished = [_finish(model, max_size) for model in models]
-    members = [each for each in finished if isinstance(each, Member)]
-    trials = (_finish(model, max_size) for model in preferred)
-    if chosen := next((each for each in trials if isinstance(each, Member)), None):
-        members = [chosen, *(each for each in members if _improves_on(each, chosen) or _improves_on(chosen, each))]
-    if not members:
-        raise InputError(_why_none([each for each in finished if isinstance(each, Obstacle)], max_size))
+
+def front_around(chosen: Member, members: Iterable[Member]) -> list[Member]:
+    """Give the front, smallest first, each with a lower error than any smaller one. None has a reversal of its own."""
+    fitting = (each for each in members if _improves_on(each, chosen) or _improves_on(chosen, each))
     front: list[Member] = []
-    for member in sorted(members, key=lambda each: (each.equation.size, each.description_length)):
-        if not front or _improves_on(member, front[-1]):
+    for member in sorted([chosen, *fitting], key=lambda each: (each.equation.size, each.source.length)):
+        if member.reversals <= chosen.reversals and (not front or _improves_on(member, front[-1])):
             front.append(member)
-    return front, chosen or min(front, key=lambda member: member.description_length)
+    return front
 
 
-def _why_none(obstacles: list[Obstacle], max_size: float) -> str:
-    """Call a requirement a constraint only if the user set it."""
+def _improves_on(member: Member, smaller: Member) -> bool:
+    return member.equation.size > smaller.equation.size and member.error < smaller.error * (1 - _LEAST_GAIN)
+
+
+def why_none(obstacles: list[Obstacle], max_size: float) -> str:
+    """Say why no equation was found. Call a requirement a constraint only if the user set it."""
     larger, longer = f"raise {setting('max_size')}", f"search for longer with {setting('max_evaluations')}"
     if asked := Counter(each.words for each in obstacles if each.is_asked_for):
         words = asked.most_common(1)[0][0]
@@ -64,28 +83,3 @@ def _why_none(obstacles: list[Obstacle], max_size: float) -> str:
         return f"The search found no equation that it could show to be {words}. Try another {setting('seed')}, or {longer}."
     limit = f" of at most {max_size} nodes" if math.isfinite(max_size) else ""
     return f"The search found no usable equation{limit}. To find one, {larger}, or {longer}."
-
-
-def _improves_on(member: Member, smaller: Member) -> bool:
-    return member.equation.size > smaller.equation.size and member.error < smaller.error * (1 - _LEAST_GAIN)
-
-
-def _finish(exact: Multigene, max_size: float) -> Member | Obstacle:
-    """A member of the front, or the requirement that the model fails."""
-    problem = exact.design.problem
-    constraints, tests = problem.constraints, problem.constraints.frame.outer
-    model = rounded(exact, may_drop=not constraints.required)
-    if not math.isfinite(model.loss):
-        return Obstacle("finite")
-    equation = model.equation()
-    searched = equation if constraints.frame.inner is tests else problem.sample.equation(model.steps)
-    if (searched if constraints.frame.known else equation).size > max_size:
-        return _TOO_LARGE
-    if problem.link.is_guarded and (rule := broken_rule(model, searched)):
-        return Obstacle(rule)
-    if obstacle := constraints.obstacle(equation, searched):
-        return obstacle
-    predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
-    error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
-    # The luck of rounding should not decide the choice.
-    return Member(equation, problem.link.name, error, description_length(model, min(model.loss, exact.loss)))

@@ -3,42 +3,46 @@
 A shape that only describes one or two studies gains nothing here, however many tests they have.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.finishing.terms import Term
 from symfrp.gep.search.problem import Problem
 
-_MOST_PARTS = 64
-"""More studies than this are left out several at a time."""
 _NUDGE = 0.02
 """Large enough to carry a cap past a few tests."""
-_FEW_STUDIES = 8
-"""With so few, leaving one out is itself a matter of luck, and counts for half."""
 _LEAST_RIDGE = 1e-12
 
 
-def left_out_loss(model: Multigene) -> tuple[float, int]:
-    """The model's loss raised by what it loses on each study left out, and the number of constants that this refits."""
+class LeftOut(NamedTuple):
+    """A model on each fold of the studies, when it is fitted to the other folds."""
+
+    squares: np.ndarray
+    """The sum of the squared residuals of each fold."""
+    weights: np.ndarray
+    """(fold, column): the weights when that fold is left out."""
+
+
+def left_out(model: Multigene) -> LeftOut:
+    """Score the model on folds of whole studies."""
     design, problem = model.design, model.design.problem
     inner = _inner_gradients(model)
-    gradients = np.column_stack([design.white[:, 1:], *([problem.effects.whiten(np.array(inner).T)] if inner else [])])
-    residuals = design.white[:, 0] - design.white[:, 1:] @ model.weights
+    white = design.white if problem.is_linear else design.whitened_at(model.predicted)
+    gradients = np.column_stack([white[:, 1:], *([problem.effects.whiten(np.array(inner).T)] if inner else [])])
+    residuals = white[:, 0] - white[:, 1:] @ model.weights
     # An inner constant is taken to be known to within a factor of e beforehand.
     ridges = np.append(design.ridges, np.full(len(inner), model.loss**2)) + _LEAST_RIDGE
 
-    parts = problem.sample.blocks % _MOST_PARTS
-    order = np.argsort(parts, kind="stable")
+    folds = problem.folds
     table = np.column_stack([gradients, residuals])
-    products = np.array([rows.T @ rows for rows in np.split(table[order], np.cumsum(np.bincount(parts))[:-1])])
+    products = np.array([rows.T @ rows for rows in (table[folds == fold] for fold in range(folds.max() + 1))])
     grams, pulls = products[:, :-1, :-1], products[:, :-1, -1:]
     changes = np.linalg.solve(grams.sum(axis=0) - grams + np.diag(ridges), pulls)[:, :, 0]
-    # Whitening stays within a study, so a whitened row moves with its own study's constants alone.
-    unseen = residuals + (gradients * changes[parts]).sum(axis=1)
-    effective_studies = 1 / np.sum((np.bincount(parts) / len(parts)) ** 2)
-    trust = effective_studies / (effective_studies + _FEW_STUDIES)
-    inflation = (unseen @ unseen + _LEAST_RIDGE) / (residuals @ residuals + _LEAST_RIDGE)
-    return model.loss * inflation ** (trust / 2), len(ridges) - 1
+    # Whitening stays within a study, so a whitened row moves with its own fold's constants alone.
+    squares = np.bincount(folds, (residuals + (gradients * changes[folds]).sum(axis=1)) ** 2)
+    return LeftOut(squares, model.weights - changes[:, : len(model.weights)])
 
 
 def _inner_gradients(model: Multigene) -> list[np.ndarray]:

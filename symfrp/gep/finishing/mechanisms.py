@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from symfrp.algebra.expression import Name, names_in
 from symfrp.algebra.operators import evaluate
 from symfrp.gep.finishing.support import is_fair_join
 from symfrp.gep.finishing.terms import Term, express_gene, tidy_terms
@@ -14,6 +15,7 @@ from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, LEAST, MOST_MEC
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.products import Product
 from symfrp.gep.search.selection import Chromosome
+from symfrp.units.dimensions import STRESS, is_same_dimension
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,9 @@ class Mechanism:
     def values(self, problem: Problem) -> np.ndarray:
         """In each test."""
         powers = (problem.values[each.symbol] ** exponent for each, exponent in self.product.powers)
-        factor = 1.0 if self.modifier is None else np.exp(self.weight * self.modifier.column(problem))
+        factor = (
+            1.0 if self.modifier is None else self.modifier.factor * np.exp(self.weight * self.modifier.column(problem))
+        )
         return self.coefficient * problem.vocabulary.conversion(self.product) * factor * np.prod(list(powers), axis=0)
 
 
@@ -61,6 +65,19 @@ class Mechanisms:
             return False
         return len(self.members) < 2 or is_fair_join(problem, self.join, list(self.parts(problem)))
 
+    def shared_power(self, symbol: str) -> float | None:
+        """Give the power to which every mechanism holds this input, if there is one."""
+        powers = {
+            next((power for one, power in each.product.powers if one.symbol == symbol), None) for each in self.members
+        }
+        return powers.pop() if len(powers) == 1 else None
+
+    def merged_power(self, problem: Problem, term: Term) -> float | None:
+        """Give the mechanisms' power of a strength, if the term is another power of it. The two are printed as one."""
+        symbol = names_in(term.formula)[0]
+        is_strength = is_same_dimension(problem.vocabulary.terminals[symbol].dimension, STRESS)
+        return self.shared_power(symbol) if is_strength and term.role == "power" and term.is_plain(problem) else None
+
     def changing(self, place: int, **changes: object) -> "Mechanisms":
         """With one member changed."""
         members = list(self.members)
@@ -70,6 +87,14 @@ class Mechanisms:
     def scaled(self, factor: float) -> "Mechanisms":
         """With every coefficient multiplied."""
         return replace(self, members=tuple(replace(m, coefficient=m.coefficient * factor) for m in self.members))
+
+
+def with_bare_strengths(problem: Problem, terms: tuple[Term, ...], mechanisms: Mechanisms) -> tuple[Term, ...]:
+    """Take the reference value from each term that will be merged into the mechanisms."""
+    return tuple(
+        Term(Name(names_in(each.formula)[0]), "power") if mechanisms.merged_power(problem, each) else each
+        for each in terms
+    )
 
 
 def mechanisms_of(problem: Problem, chromosome: Chromosome) -> Mechanisms | None:
@@ -102,6 +127,7 @@ def _one_of_several(problem: Problem, chromosome: Chromosome, row: int) -> Mecha
     terms = tidy_terms(problem, [gene])
     if len(terms) != 1 or not terms[0].is_defined(problem):
         return None
+    terms = with_bare_strengths(problem, terms, Mechanisms((Mechanism(product, coefficient),)))
     # The tidy term is the gene to some power, times some factor. Two tests would settle both.
     wanted = chromosome.constants[row, OWN_EXPONENT] * np.log(evaluate(gene, problem.values))
     column = terms[0].column(problem)

@@ -67,8 +67,7 @@ class Multigene:
     @cached_property
     def residuals(self) -> np.ndarray:
         """On the scale of the loss, before study effects."""
-        residuals = self.design.problem.residuals(self.predicted)
-        return residuals if self.design.shift is None else residuals + self.design.shift
+        return self.design.problem.residuals(self.predicted)
 
     @cached_property
     def loss(self) -> float:
@@ -121,12 +120,12 @@ class Multigene:
         """The part of the equation that was searched for."""
         design, sample = self.design, self.design.problem.sample
         weighted = [(term, self.printed(i)) for i, term in enumerate(design.terms, start=1) if self.printed(i)]
+        weighted.sort(key=lambda each: each[0].place(design.problem))
         multiples = [(term.formula, weight) for term, weight in weighted if term.role == "multiple"]
         tables = [[self.printed(column) for column in columns] for columns in self.level_columns()]
         neutral = 1.0 if design.problem.link.multiplies else 0.0
-        levels = [
-            (each, table) for each, table in zip(design.categories, tables, strict=True) if set(table) != {neutral}
-        ]
+        by_category = dict(zip(design.categories, tables, strict=True))
+        levels = [(each, by_category[each]) for each in sample.categories if set(by_category.get(each, ())) - {neutral}]
         if design.problem.link.is_clause:
             return clause_steps(design.problem, self.printed(0), design.mechanisms, weighted, levels)
         if not design.problem.link.multiplies:

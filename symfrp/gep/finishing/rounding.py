@@ -7,10 +7,11 @@ from itertools import groupby, islice
 
 import numpy as np
 
-from symfrp.algebra.expression import Call, call, walk
+from symfrp.algebra.expression import Call, Number, call, names_in, walk
 from symfrp.gep.finishing.design import Design
 from symfrp.gep.finishing.mechanisms import Mechanisms
 from symfrp.gep.finishing.multigene import Multigene
+from symfrp.gep.finishing.near_one import with_modifiers_near_one
 from symfrp.gep.finishing.terms import Term, tidy_terms
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.search.problem import Problem
@@ -19,10 +20,8 @@ TOLERANCE = 0.005
 """All the rounding together may raise the error by this share."""
 
 _EXACT = 1e-10
-_IDLE = 1.0
-"""In twice a log likelihood: what a term that does nothing gains by chance, on average."""
-_CONSTANT_SHIFT = 0.005
-"""The leading constant moves every prediction the same way, so its own rounding is held to this share of them."""
+_SHIFT = 0.0025
+"""Rounding the leading constant, or any number that depends on the units, may move the predictions by this share."""
 _FIGURES = range(1, 18)
 _SHORT_FIGURES = 3
 _HANDY_EXPONENTS = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 1, 3 / 2, 2, 3)
@@ -46,62 +45,100 @@ def to_figures(value: float, figures: int) -> float:
 
 
 def rounded(model: Multigene, may_drop: bool = True) -> Multigene:
-    """The model with dead terms dropped and every constant held at a short value."""
-    exact = model = _without_idle_modifiers(model) if may_drop and model.design.problem.link.is_clause else model
+    """Give the model with dead terms dropped and every constant held at a short value.
 
-    def first_good(trials: Iterable[Multigene], share: float, fallback: Multigene) -> Multigene:
-        allowed = 1 + TOLERANCE * share
-        loss = max(exact.loss * allowed, fallback.loss * (1 + _NEGLIGIBLE)) + _EXACT
-        error = max(exact.error * allowed, fallback.error * (1 + _NEGLIGIBLE)) + _EXACT
-        return next((trial for trial in trials if trial.loss <= loss and trial.error <= error), fallback)
-
-    for term in exact.design.terms if may_drop else ():
-        others = [each for each in model.design.terms if each != term]
-        model = first_good([_with_terms(model, others)], _AFTER_DROPPING, model)
-    for place, term in enumerate(model.design.terms):
-        for index in range(len(term.numbers)):
-            model = first_good(_shorter_numbers(model, place, index), _AFTER_INNER_NUMBERS, model)
-    for place, mechanism in enumerate(model.design.mechanisms.members):
-        if mechanism.modifier is not None:
-            for index in range(len(mechanism.modifier.numbers)):
-                model = first_good(_shorter_own_numbers(model, place, index), _AFTER_TIDYING, model)
-            weights = _short_values(mechanism.weight, is_exponent=mechanism.modifier.role == "power")
-            model = first_good(_changed(model, place, "weight", weights), _BEFORE_WEIGHTS, model)
-    model = first_good(_retidied(model), _AFTER_TIDYING, model)
-
-    terms = model.design.terms
-    for column, term in enumerate(terms, start=1):
-        values = _short_values(model.printed(column), is_exponent=term.role == "power")
-        trials = map(model.holding, ({column: value} for value in values))
-        share = _BEFORE_WEIGHTS + _FOR_WEIGHTS * column / len(terms)
-        model = first_good(trials, share, _unrounded(model, [column]))
-    for columns in model.level_columns():
-        trials = map(model.holding, _short_tables(model, columns))
-        model = first_good(trials, _AFTER_LEVELS, _unrounded(model, columns))
-    if not model.design.mechanisms.members:
-        return first_good(_short_constants(model), 1.0, _unrounded(model, [0]))
-
-    # Each mechanism takes the leading constant into its own coefficient.
-    model = _with_mechanisms(model, model.design.mechanisms.scaled(model.printed(0))).holding({0: 1.0})
-    unrounded = model.predicted
-
-    def unbiased(trials: Iterable[Multigene]) -> Iterator[Multigene]:
-        return (trial for trial in trials if abs(np.log(trial.predicted / unrounded).mean()) <= _CONSTANT_SHIFT)
-
-    model = first_good(unbiased(_shorter_coefficients(model)), 1.0, model)
-    for place, mechanism in reversed(list(enumerate(model.design.mechanisms.members))):
-        values = _short_values(mechanism.coefficient, is_exponent=False)
-        model = first_good(unbiased(_changed(model, place, "coefficient", values)), 1.0, model)
-    return model
+    Pure numbers come first. Those that depend on the units come last and move little, so all units give one equation.
+    """
+    rounding = _Rounding(model)
+    for term in model.design.terms if may_drop else ():
+        rounding.take_first([_with_terms(rounding.model, rounding.model.design.without(term).terms)], _AFTER_DROPPING)
+    rounding.round_inner_numbers(with_units=False)
+    rounding.take_first(_retidied(rounding.model), _AFTER_TIDYING)
+    rounding.round_weights(with_units=False)
+    rounding.round_levels()
+    rounding.round_inner_numbers(with_units=True)
+    rounding.round_weights(with_units=True)
+    rounding.round_constants()
+    return rounding.model
 
 
-def _without_idle_modifiers(model: Multigene) -> Multigene:
-    """A modifier goes if it does nothing. One that the studies leave in doubt, but that matters between them, stays."""
-    allowed = math.exp(_IDLE / (2 * model.design.problem.evidence))
-    for term in model.design.terms:
-        trial = _with_terms(model, [each for each in model.design.terms if each != term])
-        model = trial if trial.loss <= model.loss * allowed and trial.error <= model.error * allowed else model
-    return model
+class _Rounding:
+    """A model on its way from exact constants to short ones."""
+
+    def __init__(self, exact: Multigene) -> None:
+        self.model = self._exact = exact
+        self._problem = exact.design.problem
+
+    def take_first(self, trials: Iterable[Multigene], share: float, with_units: bool = False) -> None:
+        """Take the first trial that keeps within this share of the tolerance, if there is one."""
+        model, allowed = self.model, 1 + TOLERANCE * (1.0 if with_units else share)
+        loss = max(self._exact.loss * allowed, model.loss * (1 + _NEGLIGIBLE)) + _EXACT
+        error = max(self._exact.error * allowed, model.error * (1 + _NEGLIGIBLE)) + _EXACT
+        if with_units:
+            trials = (each for each in trials if np.mean(np.log(each.predicted / model.predicted) ** 2) <= _SHIFT**2)
+        self.model = next((each for each in trials if each.loss <= loss and each.error <= error), model)
+
+    def _has_units(self, term: Term) -> bool:
+        return any(self._problem.vocabulary.terminals[name].dimension for name in names_in(term.formula))
+
+    def round_inner_numbers(self, with_units: bool) -> None:
+        for place, term in enumerate(self.model.design.terms):
+            for index in _numbers_of(term, self._has_units(term), with_units):
+                self.take_first(_shorter_numbers(self.model, place, index), _AFTER_INNER_NUMBERS, with_units)
+        for place, mechanism in enumerate(self.model.design.mechanisms.members):
+            if (own := mechanism.modifier) is not None:
+                for index in _numbers_of(own, self._has_units(own), with_units):
+                    self.take_first(_shorter_own_numbers(self.model, place, index), _AFTER_TIDYING, with_units)
+
+    def round_weights(self, with_units: bool) -> None:
+        terms, mechanisms = self.model.design.terms, self.model.design.mechanisms
+        for place, mechanism in enumerate(mechanisms.members):
+            if (own := mechanism.modifier) and (own.role == "multiple" and self._has_units(own)) == with_units:
+                merged = Mechanisms((mechanism,)).merged_power(self._problem, own) or 0.0
+                weights = (each - merged for each in _short_values(merged + mechanism.weight, own.role == "power"))
+                self.take_first(_changed(self.model, place, "weight", weights), _BEFORE_WEIGHTS, with_units)
+        for column, term in enumerate(terms, start=1):
+            if (term.role == "multiple" and self._has_units(term)) == with_units:
+                merged = mechanisms.merged_power(self._problem, term) or 0.0
+                values = _short_values(merged + self.model.printed(column), is_exponent=term.role == "power")
+                share = _BEFORE_WEIGHTS + _FOR_WEIGHTS * column / len(terms)
+                self._hold_first(({column: value - merged} for value in values), [column], share, with_units)
+
+    def round_levels(self) -> None:
+        for columns in self.model.level_columns():
+            self._hold_first(_short_tables(self.model, columns), columns, _AFTER_LEVELS)
+
+    def _hold_first(
+        self, values: Iterable[dict[int, float]], columns: Iterable[int], share: float, with_units: bool = False
+    ) -> None:
+        trials = map(self.model.holding, values)
+        self.model = _unrounded(self.model, columns)
+        self.take_first(trials, share, with_units)
+
+    def round_constants(self) -> None:
+        model = self.model = with_modifiers_near_one(self.model)
+        if not model.design.mechanisms.members:
+            self._hold_first(_short_constants(model), [0], 1.0)
+            return
+        # Each mechanism takes the leading constant into its own coefficient.
+        self.model = _with_mechanisms(model, model.design.mechanisms.scaled(model.printed(0))).holding({0: 1.0})
+        self.take_first(_shorter_coefficients(self.model), 1.0, with_units=True)
+        for place, mechanism in reversed(list(enumerate(self.model.design.mechanisms.members))):
+            values = _short_values(mechanism.coefficient, is_exponent=False)
+            self.take_first(_changed(self.model, place, "coefficient", values), 1.0, with_units=True)
+
+
+def _numbers_of(term: Term, has_units: bool, with_units: bool) -> list[int]:
+    """List the places of the term's numbers that depend on the units, or of those that do not."""
+    return [
+        index
+        for index, number in enumerate(term.numbers)
+        if (has_units and not _is_exponent(term, number)) == with_units
+    ]
+
+
+def _is_exponent(term: Term, number: Number) -> bool:
+    return any(isinstance(n, Call) and n.operator == "pow" and n.args[1] is number for n in walk(term.formula))
 
 
 def _unrounded(model: Multigene, columns: Iterable[int]) -> Multigene:
@@ -111,13 +148,13 @@ def _unrounded(model: Multigene, columns: Iterable[int]) -> Multigene:
 def _with_terms(model: Multigene, terms: Iterable[Term]) -> Multigene:
     design = model.design
     return Multigene(
-        Design(design.blocks, tuple(terms), design.categories, design.mechanisms, design.shift), start=model.predicted
+        Design(design.blocks, tuple(terms), design.categories, design.mechanisms), model.held, model.predicted
     )
 
 
 def _with_mechanisms(model: Multigene, mechanisms: Mechanisms) -> Multigene:
     design = model.design
-    return Multigene(Design(design.blocks, design.terms, design.categories, mechanisms, design.shift), model.held)
+    return Multigene(Design(design.blocks, design.terms, design.categories, mechanisms), model.held)
 
 
 def _changed(model: Multigene, place: int, field: str, values: Iterable[object]) -> Iterator[Multigene]:
@@ -157,13 +194,13 @@ def _short_tables(model: Multigene, columns: range) -> Iterator[dict[int, float]
         yield {column: round(value, figures - 1 - magnitude) + 0.0 for column, value in values.items()}
 
 
-def _short_constants(model: Multigene) -> Iterator[Multigene]:
+def _short_constants(model: Multigene) -> Iterator[dict[int, float]]:
     problem, constant = model.design.problem, model.printed(0)
-    reach = _CONSTANT_SHIFT * (constant if problem.link.multiplies else float(abs(problem.sample.y).mean()))
+    reach = _SHIFT * (constant if problem.link.multiplies else float(abs(problem.sample.y).mean()))
     none_at_all = [0.0] if not problem.link.multiplies else []
     for value in (*none_at_all, *_short_values(constant, is_exponent=False)):
         if abs(value - constant) <= reach:
-            yield model.holding({0: value})
+            yield {0: value}
 
 
 def _shorter_numbers(model: Multigene, place: int, index: int) -> Iterator[Multigene]:
@@ -182,8 +219,7 @@ def _shorter_own_numbers(model: Multigene, place: int, index: int) -> Iterator[M
 
 def _shorter_terms(problem: Problem, term: Term, index: int) -> Iterator[Term]:
     number = term.numbers[index]
-    is_exponent = any(isinstance(n, Call) and n.operator == "pow" and n.args[1] is number for n in walk(term.formula))
-    for value in _short_values(number.value, is_exponent):
+    for value in _short_values(number.value, _is_exponent(term, number)):
         if value == number.value:
             return
         # The search leaves a cap as far out as the studies allow, so its nearest round value may be too far.

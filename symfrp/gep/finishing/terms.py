@@ -34,6 +34,8 @@ class Term:
 
     formula: Expr
     role: Literal["power", "multiple"]
+    factor: float = 1.0
+    """A round number before a modifier, which brings it near 1 for a typical member."""
 
     def is_defined(self, problem: Problem) -> bool:
         """Whether it has a value, and as the base of a power a positive one, all over the wide box."""
@@ -57,6 +59,11 @@ class Term:
         """What its weight multiplies, in each test."""
         values = evaluate(self.formula, problem.values)
         return np.log(values) if self.role == "power" else values
+
+    def place(self, problem: Problem) -> tuple[int, int]:
+        """Give its place in print: terms in one input come first, in the order of the user's columns."""
+        inputs = problem.vocabulary.terminals[names_in(self.formula)[0]].inputs
+        return min(len(inputs), 2), inputs[0].place
 
     def is_plain(self, problem: Problem) -> bool:
         """Whether it is one quantity, over its reference value if it has one."""
@@ -93,7 +100,7 @@ def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...]
     """The distinct terms of the chromosome's shared genes, in the order of the inputs, and the categories that it uses."""
     shared = slice(problem.arrays.layout.first_shared, None)
     roots = chromosome.symbols[shared, 0].tolist()
-    categories = tuple(each for i, each in enumerate(problem.sample.categories) if -1 - i in roots)
+    categories = tuple(each for i, each in enumerate(problem.vocabulary.categories) if -1 - i in roots)
     genes = [
         express_gene(problem, symbols, constants)
         for root, symbols, constants in zip(
@@ -117,7 +124,7 @@ def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
 
 
 def _place(problem: Problem, formula: Expr) -> int:
-    """Where the formula's first input stands among the user's columns."""
+    """Where the formula's first quantity stands in the vocabulary."""
     return list(problem.wide_box).index(names_in(formula)[0])
 
 
@@ -148,7 +155,7 @@ def _factors(problem: Problem, tidier: Tidier, genes: list[Monomial]) -> list[Te
             isinstance(x, Name) and bases.count(x) == 1 and abs(e) == 1 for x, e in powers
         )
         if is_ratio:
-            powers = tuple(sorted(powers, key=lambda power: _place(problem, power[0])))
+            powers = tuple(sorted(powers, key=lambda power: Term(power[0], "power").place(problem)))
         if is_ratio or not all(part.is_defined(problem) for part in parts):
             parts = [Term(product_of(Monomial(float(np.sign(gene.coefficient)), powers)), "power")]
         terms += parts

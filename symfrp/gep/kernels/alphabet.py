@@ -16,7 +16,7 @@ _NEGATIVE_SHARE = 0.15
 _CONSTANT_SHARE = 0.35
 """Of the terminals below the root."""
 _RATIO_SHARE = 0.35
-"""Of the quantities, where there are ratios."""
+"""Of the quantities, where there are derived ones such as ratios."""
 
 
 class Alphabet(NamedTuple):
@@ -30,7 +30,7 @@ class Alphabet(NamedTuple):
     thresholds: np.ndarray
     """The genetic operators' cumulative shares."""
     dimensions: np.ndarray
-    """Of each numeric terminal: the inputs, then their ratios."""
+    """Of each numeric terminal: the inputs, then the derived ones."""
     terminal_bits: np.ndarray
     """For each numeric terminal, a bit for each input that it is made of."""
     product_bits: np.ndarray
@@ -74,7 +74,7 @@ def random_symbol(
 
 @inner
 def random_quantity(rng: np.random.Generator, alphabet: Alphabet, drawn_input: int) -> int:
-    """The symbol of the input that was drawn, or now and then that of a ratio."""
+    """The symbol of the input that was drawn, or now and then that of a derived quantity."""
     n_ratios = len(alphabet.dimensions) - alphabet.n_inputs
     if n_ratios > 0 and rng.random() < _RATIO_SHARE:
         return FIRST_INPUT + alphabet.n_inputs + random_below(rng, n_ratios)

@@ -9,9 +9,11 @@ from symfrp.gep.kernels.link import Link
 from symfrp.gep.kernels.prior import Prior
 from symfrp.gep.kernels.whitening import Whitener
 
+N_TYPICAL_POINTS = 12
+
 
 class TerminalArrays(NamedTuple):
-    """One entry for each quantity that a gene may hold: the inputs, then any ratios of them."""
+    """One entry for each quantity that a gene may hold: the inputs, then any that are derived from them."""
 
     dimensions: np.ndarray
     """One number each, which adds as the dimensions' exponents do. All zero when dimensions are not followed."""
@@ -22,7 +24,12 @@ class TerminalArrays(NamedTuple):
     costs: np.ndarray
     """The evidence that it must bring, as twice a log likelihood."""
     own_bits: np.ndarray
-    """No two shared modifiers may have one of these bits in common."""
+    """No two modifiers may have one of these bits in common."""
+    is_ratio: np.ndarray
+    is_size: np.ndarray
+    """Whether it is an input that grows with the member, such as a length."""
+    is_stress: np.ndarray
+    """Whether it is an input with the dimension of a stress."""
 
 
 class ProductArrays(NamedTuple):
@@ -33,7 +40,8 @@ class ProductArrays(NamedTuple):
     factors: np.ndarray
     """Each product's rows of `powers`, filled up with -1."""
     powers: np.ndarray
-    """Inputs raised to the exponents that occur, at the tests and the probe points."""
+    """Inputs raised to the exponents that occur, at the tests and the members that lack something."""
+    input_bits: np.ndarray
     costs: np.ndarray
     sources: np.ndarray
     """A number shared by the products that draw on the same strength."""
@@ -45,29 +53,46 @@ class ProductArrays(NamedTuple):
     """Whether it is zero for a member that lacks something."""
 
 
+class TrendArrays(NamedTuple):
+    """What the kernels need to bound the result's slopes.
+
+    A move is a small rise in one of the user's inputs. An input from which others are defined has two: with those fixed,
+    and with them following. A rate is the relative change in a quantity over that in the input.
+    """
+
+    points: np.ndarray
+    """One row a terminal: `N_TYPICAL_POINTS` values from among the tests, and then the ends of its wide range."""
+    terminal_rates: np.ndarray
+    """(terminal, move)"""
+    product_rates: np.ndarray
+    """(product, move)"""
+    form_slopes: np.ndarray
+    """For each move, the least and the greatest rate of any known form that the equation multiplies."""
+    moved_inputs: np.ndarray
+    """For each move, its input's place in the two arrays below."""
+    directions: np.ndarray
+    """1 where the result may never fall, -1 where it may never rise, and else 0."""
+    reversal_costs: np.ndarray
+
+
 class ProblemArrays(NamedTuple):
     """The tests, scaled and sorted by study, and the rules that a chromosome must keep."""
 
     inputs: np.ndarray
-    """One row a terminal: the tests, then the probe points. Every column of the search has a value for both."""
+    """One row a terminal: the tests; then, if an input is optional, a typical member and that member without each."""
     wide_box: np.ndarray
     """Each input's range with its margin, over which a gene must be defined."""
     stated_box: np.ndarray
     """Each input's range in the tests, over which a sum must be positive."""
     terminals: TerminalArrays
     products: ProductArrays
+    trends: TrendArrays
     link: Link
     layout: Layout
     prior: Prior
     no_mechanism_cost: float
-    cost_share: float
-    """How much of a chromosome's cost its loss carries."""
-    fewest_mechanisms: int
-    """A chromosome with fewer is handicapped."""
     studies: np.ndarray
     """For each test, what a cap or a bend counts when it asks how much it rests on."""
-    n_absences: int
-    """The last probe points are a typical member, and then this many that each lack one thing."""
     target: np.ndarray
     """Whitened, as are `intercept` and `levels`."""
     intercept: np.ndarray
@@ -83,9 +108,5 @@ class ProblemArrays(NamedTuple):
     least_squares_floor: float
     """A sum of squares under this is rounding error: the fit is exact."""
     max_size: int
-    probe_form: np.ndarray
-    """The known part of the equation at the probe points, on the scale of the link."""
-    probe_signs: np.ndarray
-    """The way that the result must move from the probe point before."""
     required: np.ndarray
     """Symbols that must be expressed."""

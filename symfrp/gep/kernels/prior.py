@@ -29,6 +29,8 @@ class Prior(NamedTuple):
     least_governs: float = 3.0
     same_source: float = 4.0
     """For a mechanism that draws on the same strength as another."""
+    same_mechanism: float = 40.0
+    """More, if it also has the same section. It then only bends the other's power, as in b * d * (fc + sqrt(fc))."""
     same_section: float = -4.0
     """For one that acts over the same section as another, as in b * d * (vc + vs)."""
     lone_section: float = 16.0
@@ -37,7 +39,7 @@ class Prior(NamedTuple):
     # The quantity in a modifier
     size_effect: float = 12.0
     """For a length, which decides how the clause carries over to a larger member. Twice for an area."""
-    weaker_when_larger: float = 0.4
+    weaker_when_larger: float = 0.7
     """The share of that cost that is not charged when the effect runs the usual way, which is also the safe one."""
     bare_component: float = 24.0
     """For a load or a smeared steel stress. Clauses add those as terms, or divide them by the concrete's strength."""
@@ -51,10 +53,12 @@ class Prior(NamedTuple):
     node: float = 3.0
     mixture: float = 16.0
     """For a second quantity, unless the two are added as cement and slag are."""
-    repeat: float = 6.0
-    """For a quantity that appears again."""
+    repeat: float = 3.0
+    """For an input that appears again."""
     exponential: float = 10.0
     """For exp(w * x) where a power of x would do. It grows too fast just beyond the tests."""
+    bent_strength: float = 15.0
+    """For any shape but a power or a cap, on a strength that a mechanism holds."""
     shift: float = -4.0
     """For (1 + x / c)^w where x can be zero. That is the plainest power that it can have."""
 
@@ -67,12 +71,37 @@ class Prior(NamedTuple):
     """The scale of a category level's effect, as a share of the result."""
     weight: float = 6.0
     """The most that one weight costs."""
-    offered_input: float = -2.0
+    offered_input: float = -4.0
     """The user chose the inputs because they are likely to matter."""
-    offered_inexact_input: float = -1.0
+    offered_inexact_input: float = -3.0
     least_weight_share: float = 0.5
     """A plain factor is short to print, so up to twice as many tests count for it as for a shape."""
 
+    # The whole equation
+    printed_node: float = 0.3
+    """For each node, so that the shortest of equally good equations is chosen."""
+    possible_reversal: float = 3.0
+    """For an input whose bounds on the slope do not show that the result goes only one way."""
+    reversal: float = 10.0
+    """More, if the proof of the printed equation does not show it either."""
+    other_link: float = 6.0
+    """For a sum where the error is relative, or a product where it is not."""
+
+    # Rules that give way only to strong evidence
+    broken_rule: float = 4.0
+    """A factor on the mean squared residual: a rule is broken only if that halves the error."""
+    most_undone: float = 0.75
+    """The share of a mechanism's power of an input that modifiers on ratios may cancel."""
+    most_changed: float = 0.4
+    """The share by which modifiers on the input itself may change that power."""
+    most_cancelled: float = 1.0
+    """The power of one input that modifiers may cancel between them."""
+
+    # How the evidence counts
+    search_share: float = 0.5
+    """Evolution charges this share of the costs, so that the front shows some equations beyond the chosen one."""
+    by_chance: float = 8.0
+    """For an equation that only some seeds may find. It must be clearly better than the one that every seed finds."""
     most_evidence: float = 600.0
     """No more tests than this count, so that a term must also lower the error by enough to be worth printing."""
 

@@ -12,7 +12,7 @@ from symfrp.gep.kernels.karva import first_node, has_free_constant, read_gene
 from symfrp.gep.kernels.layout import COEFFICIENT, MOST_MECHANISMS, OWN_EXPONENT
 from symfrp.gep.kernels.least_squares import PRIOR_FREEDOM, solve
 from symfrp.gep.kernels.mechanisms import count_mechanisms, mechanism_share, run_mechanisms
-from symfrp.gep.kernels.weights import fit_weights
+from symfrp.gep.kernels.weights import Fit, fit_weights
 from symfrp.gep.kernels.whitening import whiten
 from symfrp.gep.kernels.workspace import Workspace, multiply_columns, use_row
 
@@ -26,8 +26,8 @@ _SETTLED = 1e-6
 """A step that lowers the loss by less than this share is the last."""
 _ROUGHLY_SETTLED = 3e-3
 """The same, while the search goes on."""
-_STEPS_FOR_MECHANISMS = 4
-"""New mechanisms start further from their best constants than a new gene does."""
+_STEPS_WHILE_PROMISING = 4
+"""Where there is a bar to tell which chromosomes are worth more than one step."""
 
 
 @inner
@@ -36,15 +36,14 @@ def tune_constants(
     work: Workspace,
     genes: np.ndarray,
     values: np.ndarray,
-    loss: float,
-    width: int,
+    fit: Fit,
     polish_steps: int,
     bar: float,
-) -> float:
-    """Improve the constants of a chromosome that was just fitted, in place, and give its new loss."""
-    damping = _FIRST_DAMPING
+) -> Fit:
+    """Improve the constants of a chromosome that was just fitted, in place, and give its new fit."""
+    damping, width = _FIRST_DAMPING, fit.width
     has_new_mechanisms = count_mechanisms(problem, work) > 1 and work.is_tuned[0]
-    n_steps = polish_steps or (_STEPS_FOR_MECHANISMS if has_new_mechanisms else 1)
+    n_steps = polish_steps or (_STEPS_WHILE_PROMISING if bar < math.inf or has_new_mechanisms else 1)
     settled = _SETTLED if polish_steps else _ROUGHLY_SETTLED
     for step in range(n_steps):
         end = _add_gradients(problem, work, genes, values, width, polish_steps > 0 or step > 0, has_new_mechanisms)
@@ -55,7 +54,7 @@ def tune_constants(
             work.ridges[i] = damping * work.gram[i, i]
             if _is_own_exponent(problem, work, i):  # it has the prior of any other exponent
                 exponent = values[work.owners[i, 0], OWN_EXPONENT]
-                ridge = loss * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * problem.prior.weight_scale**2 + exponent**2)
+                ridge = fit.misfit * (PRIOR_FREEDOM + 1) / (PRIOR_FREEDOM * problem.prior.weight_scale**2 + exponent**2)
                 work.ridges[i] += ridge
                 work.gram[i, 0] -= ridge * exponent
         if solve(work.gram, work.ridges, end, work.factor, work.steps) > bar * problem.effective_sample_size:
@@ -71,12 +70,12 @@ def tune_constants(
                 values[gene, position] += change
             else:
                 values[gene, position] *= math.exp(change)
-        trial, _ = fit_weights(problem, work, genes, values)
-        if trial < loss:
-            is_settled = trial > loss * (1 - settled)
-            loss = trial
+        trial = fit_weights(problem, work, genes, values)
+        gain = math.log(fit.misfit / trial.misfit) + (fit.rule_cost - trial.rule_cost) / problem.evidence
+        if gain > 0:
+            fit = trial
             damping /= _DAMPING_FALL
-            if is_settled:
+            if gain < settled:
                 break
         else:
             for i in range(width, end):
@@ -85,7 +84,7 @@ def tune_constants(
             if step + 1 >= polish_steps or damping > _MOST_DAMPING:
                 break
             fit_weights(problem, work, genes, values)
-    return loss
+    return fit
 
 
 @inner

@@ -41,12 +41,12 @@ def make_whitener(effects: StudyEffects, derivatives: np.ndarray) -> Whitener:
 
 @reordered
 def whiten(whitener: Whitener, column: np.ndarray, out: np.ndarray) -> None:
-    """Write the column to `out` with the study effects taken out. Values at the probe points are only copied."""
+    """Write the column to `out` with the study effects taken out. Values after the tests are only copied."""
     scales, spans, basis = whitener
     for row in range(len(scales)):
         out[row] = scales[row] * column[row]
-    for probe in range(len(scales), len(out)):
-        out[probe] = column[probe]
+    for row in range(len(scales), len(out)):
+        out[row] = column[row]
     for bundle in range(len(spans)):
         first, length, a = spans[bundle, 0], spans[bundle, 1], spans[bundle, 2]  # unsigned, so the loops vectorise
         b, c, d = a + length, a + length + length, a + length + length + length

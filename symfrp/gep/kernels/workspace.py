@@ -66,11 +66,23 @@ class Workspace(NamedTuple):
     """A row for each mechanism's value, then one for the logarithm of each own modifier, then one for their join."""
     parts_key: np.ndarray
     """The hash of the mechanisms that `parts` holds."""
+    exponents: np.ndarray
+    """Each gene's fitted weight; 0 for a silent gene or a category."""
+    slopes: np.ndarray
+    """(gene, move, figure): each gene's least, greatest and mean slope."""
+    slope_keys: np.ndarray
+    """The hash of the gene whose slopes each row holds."""
+    total_slopes: np.ndarray
+    """For each input, the least and the greatest slope of the whole equation."""
+    point_nodes: np.ndarray
+    """As `nodes`, at the points where slopes are measured. So is `point_gradients`."""
+    point_gradients: np.ndarray
+    point_slopes: np.ndarray
 
 
 def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Workspace:
     """A workspace with empty caches, large enough for any chromosome of this shape."""
-    length = len(problem.target)
+    length, n_points = len(problem.target), problem.trends.points.shape[1]
     most_levels = min(len(problem.levels), problem.max_size)
     most_constants = min(n_genes * gene_length, problem.max_size + problem.layout.first_shared)
     width = FIRST_LEVEL + most_levels + n_genes + most_constants
@@ -112,6 +124,13 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
         input_bits=np.zeros(n_genes, np.int64),
         parts=np.zeros((problem.layout.first_shared + 1, length)),
         parts_key=np.zeros(1, np.uint64),
+        exponents=np.zeros(n_genes),
+        slopes=np.zeros((n_genes, len(problem.trends.moved_inputs), 3)),
+        slope_keys=np.zeros(n_genes, np.uint64),
+        total_slopes=np.zeros((len(problem.trends.directions), 2)),
+        point_nodes=np.zeros((gene_length, n_points)),
+        point_gradients=np.zeros((gene_length, n_points)),
+        point_slopes=np.zeros(n_points),
     )
 
 

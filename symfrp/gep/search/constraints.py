@@ -1,4 +1,4 @@
-"""What the user requires of the whole equation. The search is steered by probe points; only a proof admits an equation."""
+"""What is required of the whole equation. The search bounds the slopes, but only a proof admits an equation."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,13 +12,12 @@ import numpy as np
 from symfrp.algebra.expression import call
 from symfrp.equation import Equation, Step, Variable, check
 from symfrp.equation.boxes import Region
-from symfrp.equation.trends import WORDS, find_numeric, prove_trend
+from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, unsteady_inputs
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
-from symfrp.gep.search.probes import Probes, make_probes
+from symfrp.gep.search.inputs import is_material_property, is_resistance
 
-_PROOF_BOXES = 200
 _UNBOUNDED = (-math.inf, math.inf)
 
 
@@ -40,11 +39,21 @@ class Constraints:
     bounds: tuple[float, float]
     optional: Sequence[Variable] = ()
     """Inputs that the user says a member may lack."""
+    free: Sequence[Variable] = ()
+    """Inputs with which the user lets the result both rise and fall."""
+    is_steady: bool = False
+    """Whether the result should go only one way with every other input."""
 
     @cached_property
-    def probes(self) -> Probes:
-        """The points at which the search tests the trends."""
-        return make_probes(self.frame, self.trends)
+    def directions(self) -> dict[Variable, int]:
+        """The inputs that have a trend to keep: 1 for never falling, -1 for never rising, and 0 for either one."""
+        tests, directions = self.frame.outer, {}
+        for each in tests.numeric if self.is_steady else ():
+            signs = (1,) if is_material_property(each) and is_resistance(tests.result) else (1, -1)
+            # A given form keeps its own trends, whatever they are.
+            if each not in self.free and not (self.frame.known and unsteady_inputs(self.frame.form, {each: signs})):
+                directions[each] = sum(signs)
+        return directions | dict(self.trends)
 
     @cached_property
     def must_search(self) -> list[str]:
@@ -72,7 +81,7 @@ class Constraints:
     def obstacle(self, equation: Equation, searched: Equation) -> Obstacle | None:
         """Give the first requirement that the equation is not proved to meet. `searched` is the part that was sought."""
         # No factor can change whether a given form is finite and positive, so only the factor is held to that.
-        report = check(searched if self.frame.known else equation, _PROOF_BOXES)
+        report = check(searched if self.frame.known else equation, SEARCH_BOXES)
         if report.defined.status != "proved":
             return Obstacle("finite")
         if self.frame.outer.is_positive and report.positive.status != "proved":
@@ -80,21 +89,45 @@ class Constraints:
         for each in self.required:
             if each not in equation.inputs:
                 return Obstacle(f'dependent on "{each.header}"', is_asked_for=True)
-        for each, sign in self.trends.items():
-            if prove_trend(equation, each, sign, _PROOF_BOXES).verdict.status != "proved":
-                return Obstacle(f'{WORDS[sign]} in "{each.header}"', is_asked_for=True)
+        held = {each: (sign,) for each, sign in self.directions.items() if sign}
+        for each in unsteady_inputs(equation, held)[:1]:
+            return Obstacle(f'{WORDS[held[each][0]]} in "{each.header}"', is_asked_for=each in self.trends)
         return None
+
+    def reversals(self, equation: Equation) -> list[Variable]:
+        """List the inputs that should have a steady trend, either way, and are not proved to."""
+        return unsteady_inputs(equation, {each: (1, -1) for each, sign in self.directions.items() if not sign})
 
 
 def read_constraints(
-    frame: Frame, monotonic_cst: Any, required: Sequence[str] | None, bounds: Any, optional: Sequence[str] | None = None
+    frame: Frame,
+    monotonic_cst: Any,
+    required: Sequence[str] | None,
+    bounds: Any,
+    optional: Sequence[str] | None = None,
+    free: Sequence[str] | None = None,
+    is_steady: bool = False,
 ) -> Constraints:
     """The estimator's settings, checked against the tests."""
     tests = frame.outer
     trends = _read_trends(tests.variables, monotonic_cst)
     return Constraints(
-        frame, trends, _read_required(tests, required), _read_bounds(tests.y, bounds), _read_optional(tests, optional)
+        frame,
+        trends,
+        _read_required(tests, required),
+        _read_bounds(tests.y, bounds),
+        _read_optional(tests, optional),
+        _read_free(tests, free, trends),
+        is_steady,
     )
+
+
+def _read_free(tests: Sample, free: Sequence[str] | None, trends: Mapping[Variable, int]) -> list[Variable]:
+    found = [find_numeric(tests.variables, str(name)) for name in (() if free is None else free)]
+    for each in found:
+        if each in trends:
+            raise InputError(f'The result cannot be both free and {WORDS[trends[each]]} in "{each.header}".')
+    return found
 
 
 def _read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Variable, int]:

@@ -74,7 +74,7 @@ def evolve(
         survivors = toolbox.select(pool.individuals())
         history = with_record(run.history, survivors, end, rejected)
         run = Run(dict(rng.bit_generator.state), pool.take(survivors), work.seen_keys.copy(), history)
-        lengths.append(shortest_length(problem, run.population))
+        lengths.append(shortest_length(run.population))
         if watcher is not None:
             watcher(losses_by_size(run.population))
         if end == generation_end:

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from symfrp.columns import split_header
 from symfrp.equation import Quantity, Variable
 from symfrp.equation.kinds import confirmed_kind, meaning_of
-from symfrp.units import measure
+from symfrp.units import measure, temperatures
 from symfrp.units.dimensions import AREA, FORCE, LENGTH, STRESS, dimension_of, is_same_dimension
 
 PURE = "-"
 """The unit of a modifier's step."""
 
+_MATERIAL_PROPERTIES = ("strength", "modulus", "stiffness", "steel ratio times yield stress")
 _GROWTH = ((LENGTH, 1), (AREA, 2), (3 * LENGTH, 3), (4 * LENGTH, 4), (FORCE, 2), (FORCE + LENGTH, 3))
 
 
@@ -24,14 +25,23 @@ class Input:
 
     symbol: str
     dimension: float
+    unit: str
     size: float
     """Of its unit, in SI units."""
+    zero: float
+    """Of its unit's scale, in SI units: 273.15 for °C."""
     can_multiply: bool
     """Whether it may be a factor of a mechanism or a ratio: it is never negative, and its scale has a true zero."""
     is_optional: bool
     """Whether a member may lack it altogether, as with stirrups or an axial load."""
     is_named_component: bool
     """Whether its kind, or the user, says so."""
+    is_temperature: bool
+    """Whether it is a temperature, and not a rise in one."""
+    is_exposure_time: bool
+    """Whether it is a time, other than the specimen's age."""
+    place: int
+    """Among the user's numeric inputs. It sets the order of printing, and nothing else."""
     part: str = ""
     """What it can be in a mechanism, as the glossary gives it: "bar amount", "bar strength" and so on."""
     component: str = ""
@@ -66,22 +76,46 @@ class Input:
         """Whether it is the ratio or the area of a reinforcement."""
         return self.part == "bar amount" and (self.has(0.0) or self.has(AREA))
 
+    @property
+    def is_layer_thickness(self) -> bool:
+        """Whether it is the thickness of a bonded sheet or a jacket."""
+        return self.part == "layer thickness" and self.has(LENGTH)
 
-def read_input(variable: Variable, is_declared_optional: bool = False) -> Input:
+
+def read_input(variable: Variable, is_declared_optional: bool = False, place: int = 0) -> Input:
     """Describe a variable for the search. It is optional if it is zero in some test, or a member can lack its kind."""
     unit, low = measure(variable.unit), variable.range[0]
     kind = confirmed_kind(variable)
     is_named = is_declared_optional or kind.may_be_absent
+    dimension = dimension_of(variable.unit)
+    # A rise has a unit of its own, such as Δ°C. Values in kelvin that reach zero are rises too.
+    is_temperature = unit is not None and temperatures.is_temperature(variable.unit) and low * unit.size + unit.zero > 0
+    is_exposure_time = is_same_dimension(dimension, dimension_of("s")) and not kind.is_a("age") and low >= 0
     return Input(
         symbol=variable.symbol,
-        dimension=dimension_of(variable.unit),
+        dimension=dimension,
+        unit=variable.unit,
         size=unit.size if unit else 1.0,
+        zero=unit.zero if unit else 0.0,
         can_multiply=unit is not None and low >= 0 and not unit.zero and not unit.dimension[-1],
-        is_optional=low == 0 or (low > 0 and is_named),
+        is_optional=not is_temperature and low >= 0 and (low == 0 or is_named or kind.is_a("exposure time")),
         is_named_component=is_named,
+        is_temperature=is_temperature,
+        is_exposure_time=is_exposure_time,
+        place=place,
         part=kind.part,
         component=kind.component,
     )
+
+
+def is_material_property(variable: Variable) -> bool:
+    """Whether a greater value means a stronger or a stiffer material."""
+    return any(map(confirmed_kind(variable).is_a, _MATERIAL_PROPERTIES))
+
+
+def is_resistance(result: Quantity) -> bool:
+    """Whether the result is a resistance or a strength."""
+    return any(map(confirmed_kind(result, is_result=True).is_a, ("resistance", "strength")))
 
 
 def has_dimension(quantity: Quantity) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from symfrp.algebra.intervals import Interval
 from symfrp.algebra.tidy import Tidier
 from symfrp.fitting.effects import StudyEffects
+from symfrp.fitting.folds import assign_folds
 from symfrp.fitting.sample import Sample
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.karva import FIRST_INPUT
@@ -19,13 +20,12 @@ from symfrp.gep.kernels.support import FEWEST_STUDIES
 from symfrp.gep.kernels.whitening import make_whitener
 from symfrp.gep.search.constraints import Constraints
 from symfrp.gep.search.tables import no_mechanism_cost, product_arrays, terminal_arrays
+from symfrp.gep.search.trends import trend_arrays
 from symfrp.gep.search.vocabulary import Vocabulary, typical_size
 
 Loss = Literal["log", "rmse"]
 
-CLAUSE_COST_SHARE = 0.5
-"""The search charges a clause less than the choice does, so that the front shows some beyond the chosen one."""
-
+N_FOLDS = 5
 _EXACT_SHARE, _EXACT_SQUARES = 1e-13, 1e-30
 """A fit is exact when it leaves this share of the target's squares, or this much of a target of zeros."""
 
@@ -46,7 +46,7 @@ class Problem:
     @cached_property
     def values(self) -> dict[str, np.ndarray]:
         """Each terminal's value in each test, by symbol."""
-        return self.vocabulary.with_ratios(self.sample.values)
+        return self.vocabulary.terminal_values(self.sample.values)
 
     @cached_property
     def studies(self) -> np.ndarray:
@@ -54,6 +54,11 @@ class Problem:
         studies = self.sample.studies
         counts_studies = self.link.is_guarded and studies is not None and studies.max() + 1 >= FEWEST_STUDIES
         return np.asarray(studies if counts_studies else np.arange(len(self.sample)), dtype=np.int64)
+
+    @cached_property
+    def folds(self) -> np.ndarray:
+        """Each test's fold, for judging whether a term recurs. Whole studies stay together, whatever the seed."""
+        return assign_folds(self.sample.blocks, N_FOLDS, seed=0)
 
     @cached_property
     def y_scale(self) -> float:
@@ -114,45 +119,40 @@ class Problem:
     @cached_property
     def arrays(self) -> ProblemArrays:
         """The problem as the kernels read it."""
-        sample, effects, probes = self.sample, self.effects, self.constraints.probes
-        vocabulary = self.vocabulary
-        points = [self.values, vocabulary.with_ratios(probes.values), vocabulary.with_ratios(vocabulary.absences)]
-        n_absences = len(vocabulary.optional)
-        n_probes = len(probes.signs) + (n_absences and 1 + n_absences)
+        sample, effects, vocabulary = self.sample, self.effects, self.vocabulary
+        absences = vocabulary.terminal_values(vocabulary.absences)
+        n_extra = len(vocabulary.optional) + bool(vocabulary.optional)
         derivatives = self.loss_derivatives(sample.y)
-        indicators = np.column_stack([np.empty((len(sample), 0)), *map(sample.indicators, sample.categories)])
+        indicators = np.column_stack([np.empty((len(sample), 0)), *map(sample.indicators, vocabulary.categories)])
         levels = effects.whiten(indicators * derivatives[:, None]).T
         scales = np.array(list(vocabulary.scales.values()))[:, None]
-        inputs = np.array([np.concatenate([each[symbol] for each in points]) for symbol in self.values])
-        inputs = inputs.reshape(-1, len(sample) + n_probes) / scales
-        codes = {each.symbol: FIRST_INPUT + i for i, each in enumerate(sample.numeric)}
-        codes |= {each.symbol: -1 - i for i, each in enumerate(sample.categories)}
+        inputs = np.array([np.append(column, absences[symbol]) for symbol, column in self.values.items()])
+        inputs = inputs.reshape(-1, len(sample) + n_extra) / scales
+        wide_box = np.array(list(self.wide_box.values())).reshape(-1, 2) / scales
+        codes = {each.symbol: FIRST_INPUT + i for i, each in enumerate(vocabulary.inputs)}
+        codes |= {each.symbol: -1 - i for i, each in enumerate(vocabulary.categories)}
         required = [codes[symbol] for symbol in self.constraints.must_search if symbol in codes]
         return ProblemArrays(
             inputs=inputs,
-            wide_box=np.array(list(self.wide_box.values())).reshape(-1, 2) / scales,
+            wide_box=wide_box,
             stated_box=np.array(list(vocabulary.stated_box.values())).reshape(-1, 2) / scales,
-            terminals=terminal_arrays(vocabulary),
+            terminals=terminal_arrays(vocabulary, self.evidence),
             products=product_arrays(vocabulary, inputs),
+            trends=trend_arrays(self.constraints, vocabulary, inputs[:, : len(sample)], wide_box),
             link=self.link,
             layout=WITH_MECHANISMS if vocabulary.products else GENES_ONLY,
             prior=PRIOR,
             no_mechanism_cost=no_mechanism_cost(vocabulary),
-            cost_share=CLAUSE_COST_SHARE if self.link.is_clause else 1.0,
-            fewest_mechanisms=0,
             studies=self.studies,
-            n_absences=n_absences,
-            target=np.pad(self.white_target, (0, n_probes)),
-            intercept=np.pad(effects.whiten(derivatives), (0, n_probes), constant_values=1.0),
-            levels=np.ascontiguousarray(np.pad(levels, ((0, 0), (0, n_probes)))),
-            level_starts=np.cumsum([0, *(len(each.levels) for each in sample.categories)]),
+            target=np.pad(self.white_target, (0, n_extra)),
+            intercept=np.pad(effects.whiten(derivatives), (0, n_extra), constant_values=1.0),
+            levels=np.ascontiguousarray(np.pad(levels, ((0, 0), (0, n_extra)))),
+            level_starts=np.cumsum([0, *(len(each.levels) for each in vocabulary.categories)]),
             whitener=make_whitener(effects, derivatives),
             n_rows=len(sample),
             effective_sample_size=effects.count,
             evidence=self.evidence,
             least_squares_floor=self.least_squares_floor,
             max_size=self.max_size,
-            probe_form=np.log(probes.form) if self.link.multiplies else probes.form,
-            probe_signs=probes.signs,
             required=np.array(required, dtype=np.int64),
         )

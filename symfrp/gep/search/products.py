@@ -21,10 +21,10 @@ from symfrp.units.dimensions import LENGTH, STRESS, dimension_of, is_same_dimens
 MOST_FACTORS = 5
 _MOST_DIVISORS = 2
 _MOST_LISTED, _MOST_KEPT = 4000, 600
-_MOST_SLOTS = 12
+_MOST_SLOTS = 13
 """With more kinds of factor than this, listing the longest patterns would take too long."""
 _ROOTS = (1 / 2, 1 / 3)
-_LENGTH_POWERS = (1, 2, 3, -1, -2)
+_LENGTH_POWERS = (1, 2, 3, 4, -1, -2)
 
 _REACH = 10.0
 """A product that costs this much more than the plainest is left out."""
@@ -156,20 +156,20 @@ def _cost(powers: Powers, inputs: Sequence[Input]) -> float:
     factors = [each for each, _ in powers]
     amounts = [each for each, power in powers if each.is_bar_amount and power > 0]
     stresses = [each for each in factors if each.is_bar_stress]
-    cost = sum(PRIOR.factor * max(abs(power), 1) + PRIOR.divisor * (power < 0) for _, power in powers)
+    cost = sum(PRIOR.factor * min(max(abs(power), 1), 3) + PRIOR.divisor * (power < 0) for _, power in powers)
     cost += PRIOR.square * any(abs(power) > 1 for _, power in powers)
     cost += PRIOR.pure_factor * sum(
         not each.dimension and not each.is_named_component and each not in amounts for each in factors
     )
     if amounts and stresses:
         cost -= PRIOR.factor * any(not each.dimension for each in amounts)  # together they are one smeared stress
-        return cost + PRIOR.mismatch * (not _belong_together(amounts[0], stresses[0], inputs))
+        return cost + PRIOR.mismatch * (not belong_together(amounts[0], stresses[0], inputs))
     lacks_amount = bool(stresses) and any(each.is_bar_amount for each in inputs)
     is_divided_by_amount = any(each.is_bar_amount and power < 0 for each, power in powers)
     return cost + PRIOR.mismatch * (bool(amounts) + lacks_amount + is_divided_by_amount)
 
 
-def _belong_together(amount: Input, stress: Input, inputs: Sequence[Input]) -> bool:
+def belong_together(amount: Input, stress: Input, inputs: Sequence[Input]) -> bool:
     """Whether they can describe one reinforcement: rho_v and fyv, but not rho_l and fyv, nor rho_v and fy."""
 
     def is_pair(first: Input, second: Input) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from deap import base, tools
 
-from symfrp.gep.kernels.population import COST, LOSS, SIZE, Population, empty_population
+from symfrp.gep.kernels.population import COST, LENGTH, LOSS, SIZE, Population, empty_population, joined
 from symfrp.gep.kernels.replacement import replace_worse
 
 _MOST_SIZES = 200
@@ -55,8 +55,13 @@ class Chromosome:
 
     @property
     def cost(self) -> float:
-        """What its shape is charged, as twice a log likelihood."""
+        """What the prior charges it."""
         return float(self.population.scores[self.row, COST])
+
+    @property
+    def length(self) -> float:
+        """Its description length."""
+        return float(self.population.scores[self.row, LENGTH])
 
 
 def chromosomes(population: Population) -> list[Chromosome]:
@@ -76,7 +81,7 @@ class Pool:
         self._n_parents = self._count = len(parents.scores)
         self._reserves_a_size = max(places // _PLACES_A_RESERVE, _FEWEST_RESERVES)
         room = empty_population(self._reserves_a_size * min(max_size, _MOST_SIZES), parents.symbols.shape[1:])
-        self._members = Population(*map(np.concatenate, zip(parents, room, strict=True)))
+        self._members = joined([parents, room])
         self.parents = self._members.take(slice(self._n_parents))
 
     def admit(self, offspring: Population) -> None:
@@ -85,7 +90,7 @@ class Pool:
 
     def bars(self) -> np.ndarray:
         """By size, a loss beyond which a chromosome is not worth tuning: well above the best that is no larger."""
-        losses, sizes, _ = self._members.scores[: self._count].T
+        losses, sizes = self._members.scores[: self._count, [LOSS, SIZE]].T
         best = np.full(_MOST_SIZES, np.inf)
         np.minimum.at(best, np.minimum(sizes, _MOST_SIZES - 1).astype(int), losses)
         return np.minimum.accumulate(best) * _BAR_OVER_BEST

@@ -9,10 +9,9 @@ from symfrp.errors import InputError
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS
-from symfrp.gep.kernels.sizes import INPUT_BITS
+from symfrp.gep.kernels.population import Population
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.shapes import modifier_shapes
-from symfrp.gep.search.sums import Sum
 
 _FIRST_GENERATION, _SHORTEST_GENERATION, _LONGEST_GENERATION = 2, 6, 100
 """In offspring for each place in the population."""
@@ -22,17 +21,15 @@ _PRODUCT_TEMPERATURE = 4.0
 
 @dataclass(frozen=True)
 class Settings:
-    """The parameters of `GEPRegressor` that shape a run, with their defaults filled in, and how the run is steered."""
+    """The parameters of `GEPRegressor` that shape a run, with their defaults filled in."""
 
     population_size: int
     n_genes: int
     head_length: int
     functions: Sequence[str]
     operator_rates: Mapping[str, float]
-    fewest_mechanisms: int = 0
-    """A chromosome with fewer is handicapped."""
-    first_sums: Sequence[Sum] = ()
-    """Sums of mechanisms that the first generation holds."""
+    found: Population | None = None
+    """Chromosomes that the first generation holds, the best first."""
 
     def shape(self, problem: Problem) -> tuple[int, int]:
         """A chromosome's rows and positions. A tail one longer than the head can feed any head."""
@@ -63,7 +60,7 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
         thresholds=_thresholds(np.array(list(rates.values()))),
         dimensions=arrays.terminals.dimensions,
         terminal_bits=arrays.terminals.input_bits,
-        product_bits=_input_bits(arrays.products.exponents),
+        product_bits=arrays.products.input_bits,
         product_thresholds=_thresholds(np.exp(-arrays.products.costs / _PRODUCT_TEMPERATURE)),
         sections=arrays.products.sections,
         shapes=modifier_shapes(settings.functions, settings.head_length),
@@ -74,8 +71,3 @@ def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
 def _thresholds(chances: np.ndarray) -> np.ndarray:
     totals = np.cumsum(chances)
     return totals / totals[-1] if len(totals) else totals
-
-
-def _input_bits(exponents: np.ndarray) -> np.ndarray:
-    bits = 1 << np.arange(exponents.shape[1], dtype=np.int64) % INPUT_BITS
-    return np.bitwise_or.reduce(bits * (exponents != 0), axis=1)

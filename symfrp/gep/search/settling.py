@@ -3,10 +3,8 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from symfrp.gep.kernels.penalties import CONSTRAINT_PENALTY
-from symfrp.gep.kernels.population import COST, LOSS, Population
+from symfrp.gep.kernels.population import LENGTH, LOSS, Population
+from symfrp.gep.kernels.rules import CONSTRAINT_PENALTY
 from symfrp.gep.search.problem import Problem
 
 _LEAST_SHARE = 0.01
@@ -18,10 +16,9 @@ _LEAST_EFFORT = 1_000_000
 """In trials times tests. On a small table a trial costs little, and a good form often comes after a long lull."""
 
 
-def shortest_length(problem: Problem, population: Population) -> float:
-    """The least description length of any chromosome, at its whole cost; infinite while all break a constraint."""
-    losses, costs = population.scores[:, LOSS], population.scores[:, COST]
-    lengths = problem.evidence * np.log(losses) + (1 - problem.arrays.cost_share) * costs
+def shortest_length(population: Population) -> float:
+    """Give the least description length of any chromosome; infinite while all break a constraint."""
+    losses, lengths = population.scores[:, LOSS], population.scores[:, LENGTH]
     return float(lengths.min(initial=math.inf, where=losses < CONSTRAINT_PENALTY**0.5))
 
 

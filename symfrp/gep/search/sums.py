@@ -1,6 +1,6 @@
-"""Sums of mechanisms that promise well, for the first generation.
+"""Sums of mechanisms that promise well, for the descent to start from.
 
-A sum has to be nearly right before it beats one mechanism with many modifiers, so evolution alone finds it late.
+A sum has to be nearly right before it beats one mechanism with many modifiers, so a search by small changes misses it.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from symfrp.gep.kernels.layout import MOST_MECHANISMS
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import LENGTH
 
-_MOST_PRODUCTS = 48
+MOST_PRODUCTS = 48
 _KEPT = 6
 """Of each number of mechanisms."""
 _SIZES = (0.15, 0.5, 1.5)
@@ -66,7 +66,7 @@ class _Judge:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         arrays, n_tests = problem.arrays, len(problem.sample)
-        factors = arrays.products.factors[:_MOST_PRODUCTS]
+        factors = arrays.products.factors[:MOST_PRODUCTS]
         powers = np.vstack([arrays.products.powers[:, :n_tests], np.ones(n_tests)])  # for the factor -1
         self.values = powers[factors].prod(axis=1)
         self.terminals = _proportions(problem)
@@ -100,9 +100,12 @@ class _Judge:
 def _proportions(problem: Problem) -> list[int]:
     """The places, among the terminals, of ratios of two lengths and of pure numbers that are no amount of anything."""
     vocabulary = problem.vocabulary
-    is_proportion = [not (each.dimension or each.is_bar_amount) for each in vocabulary.inputs]
-    is_proportion += [all(each.has(LENGTH) for each, _ in ratio.powers) for ratio in vocabulary.ratios.values()]
-    return np.flatnonzero(np.array(is_proportion) & (problem.arrays.wide_box[:, 0] > 0)).tolist()
+    is_proportion = [
+        not terminal.dimension
+        and all(each.has(LENGTH) or not (each.dimension or each.is_bar_amount) for each in terminal.inputs)
+        for terminal in vocabulary.terminals.values()
+    ]
+    return np.flatnonzero(np.array(is_proportion, dtype=bool) & (problem.arrays.wide_box[:, 0] > 0)).tolist()
 
 
 def _left_by(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -24,19 +24,18 @@ def make_toolbox(problem: Problem, settings: Settings, rng: np.random.Generator,
     - `populate(count)` gives the first generation, and `breed(parents, count)` any later offspring.
     - `evaluate(offspring, bars)` scores them in place, and gives the number rejected.
     - `pool(population)` opens a generation's Pool, and `select(individuals)` ranks its survivors by NSGA-II.
-    - `polish(population)` gives a copy whose constants are fitted to convergence, and which is steered no longer.
+    - `polish(population)` gives a copy whose constants are fitted to convergence.
     - `retune(population)` gives a clause's constants a few steps, since a new modifier moves the best values of the rest.
     """
     alphabet = make_alphabet(problem, settings)
-    steered = problem.arrays._replace(fewest_mechanisms=settings.fewest_mechanisms)
     toolbox = base.Toolbox()
     toolbox.register("populate", first_generation, rng, alphabet, problem, settings)
     toolbox.register("breed", _breed, rng, alphabet)
-    toolbox.register("evaluate", _evaluate, steered, work)
+    toolbox.register("evaluate", _evaluate, problem.arrays, work)
     toolbox.register("pool", Pool, places=settings.population_size, max_size=problem.max_size)
     toolbox.register("select", tools.selNSGA2, k=settings.population_size, nd="log")
     toolbox.register("polish", _polish, problem.arrays, work, _POLISH_STEPS)
-    toolbox.register("retune", _polish, steered, work, _RETUNING_STEPS if problem.link.is_clause else 0)
+    toolbox.register("retune", _polish, problem.arrays, work, _RETUNING_STEPS if problem.link.is_clause else 0)
     return toolbox
 
 

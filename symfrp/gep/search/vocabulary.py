@@ -8,17 +8,18 @@ from functools import cached_property
 import numpy as np
 
 from symfrp.algebra.enclosure import enclose
+from symfrp.algebra.expression import Name
 from symfrp.algebra.intervals import Interval
 from symfrp.algebra.operators import evaluate
 from symfrp.equation import Variable
+from symfrp.fitting.ordering import column_order
 from symfrp.fitting.sample import Sample
 from symfrp.gep.search.inputs import Input, has_dimension, read_input
 from symfrp.gep.search.products import Product, likely_products
-from symfrp.gep.search.ratios import Ratio, ratios_of
+from symfrp.gep.search.terminals import Terminal, derived_terminals, input_terminal
 
 _MARGIN, _CLAUSE_MARGIN = 0.4, 1.0
 """Genes must be defined this far beyond the tests, so that a pole never lies just outside the stated range."""
-_LEAST_SPREAD = 1 + 1e-6
 
 
 def typical_size(values: np.ndarray) -> float:
@@ -27,18 +28,18 @@ def typical_size(values: np.ndarray) -> float:
     return float(np.exp(np.log(sizes).mean())) if sizes.size else 1.0
 
 
-def widened_range(variable: Variable, margin: float) -> Interval:
-    """The range with its margin. An input that is never negative does not become so."""
-    low, high = variable.range
+def widened_range(ends: Interval, margin: float, zero: float = 0.0) -> Interval:
+    """Give the range with its margin. An input that is never below `zero` does not become so."""
+    low, high = ends[0] - zero, ends[1] - zero
     reach = margin * (high - low)
     if low < 0:
-        return low - reach, high + reach
-    return max(low / (1 + margin), low - reach), min(high * (1 + margin), high + reach)
+        return ends[0] - reach, ends[1] + reach
+    return zero + max(low / (1 + margin), low - reach), zero + min(high * (1 + margin), high + reach)
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Made from all the tests, and shared by any sample of them."""
+    """Made from all the tests, and shared by any sample of them. Its order does not depend on that of the columns."""
 
     sample: Sample
     for_clause: bool
@@ -48,59 +49,74 @@ class Vocabulary:
     supplied: Mapping[Input, int] = field(default_factory=dict)
     """Pinned inputs that every mechanism will hold, with the power of the dimension that each gives it."""
 
+    def _in_order(self, variables: list[Variable]) -> list[Variable]:
+        columns = [self.sample.values[each.symbol] for each in variables]
+        return [variables[place] for place in column_order(columns, self.sample.y)]
+
     @cached_property
     def inputs(self) -> tuple[Input, ...]:
         """The numeric inputs."""
-        return tuple(read_input(each, each.symbol in self.declared_optional) for each in self.sample.numeric)
+        numeric = self.sample.numeric
+        return tuple(
+            read_input(each, each.symbol in self.declared_optional, numeric.index(each))
+            for each in self._in_order(numeric)
+        )
+
+    @cached_property
+    def categories(self) -> list[Variable]:
+        """The categorical inputs."""
+        return self._in_order(self.sample.categories)
 
     @cached_property
     def typical(self) -> dict[str, float]:
         """Each input's usual value, by symbol."""
-        return {each.symbol: typical_size(self.sample.values[each.symbol]) for each in self.inputs}
+        usual = {each.symbol: np.median if each.is_temperature else typical_size for each in self.inputs}
+        return {symbol: float(average(self.sample.values[symbol])) for symbol, average in usual.items()}
 
     @cached_property
-    def ratios(self) -> dict[str, Ratio]:
-        """Those that vary, by a symbol that no input has."""
-        ratios: dict[str, Ratio] = {}
-        for ratio in ratios_of(self.inputs, self.typical) if self.for_clause else ():
-            values = evaluate(ratio.formula, self.sample.values)
-            if values.max() > values.min() * _LEAST_SPREAD:
-                ratios[self.sample.new_symbol(f"r_{ratio.powers[0][0].symbol}", ratios)] = ratio
-        return ratios
+    def terminals(self) -> dict[str, Terminal]:
+        """One for each input, and then the derived ones that vary. Any but a bare input has a symbol that no input has."""
+        if not self.for_clause:
+            return {each.symbol: Terminal(Name(each.symbol), (each,)) for each in self.inputs}
+        terminals: dict[str, Terminal] = {}
+        for each in (*map(input_terminal, self.inputs), *derived_terminals(self.inputs, self.typical)):
+            if isinstance(each.formula, Name):
+                terminals[each.formula.name] = each
+            elif len(each.inputs) == 1 or not np.allclose(*_ends(evaluate(each.formula, self.sample.values)), atol=0):
+                terminals[self.sample.new_symbol(f"q{len(terminals)}", terminals)] = each
+        return terminals
 
-    def with_ratios(self, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """The values of every terminal, in order, from those of the inputs."""
-        ratios = {symbol: evaluate(ratio.formula, values) for symbol, ratio in self.ratios.items()}
-        return {each.symbol: values[each.symbol] for each in self.inputs} | ratios
+    def terminal_values(self, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Work out every terminal, in order, from the values of the inputs."""
+        return {symbol: evaluate(each.formula, values) for symbol, each in self.terminals.items()}
 
     @cached_property
     def scales(self) -> dict[str, float]:
         """Each terminal is divided by its usual value, so that constants are near 1 whatever the units."""
-        ratios = {symbol: evaluate(ratio.formula, self.sample.values) for symbol, ratio in self.ratios.items()}
-        return self.typical | {symbol: typical_size(values) for symbol, values in ratios.items()}
-
-    @cached_property
-    def dimensions(self) -> dict[str, float]:
-        """Each terminal's, as `dimension_of` gives it; zero where dimensions are not followed."""
-        return {each.symbol: each.dimension * self.for_clause for each in self.inputs} | dict.fromkeys(self.ratios, 0.0)
+        return {symbol: typical_size(values) for symbol, values in self.terminal_values(self.sample.values).items()}
 
     @cached_property
     def stated_box(self) -> dict[str, Interval]:
         """Each terminal's range over the inputs' stated ranges."""
-        return self._with_ratio_ranges({each.symbol: each.range for each in self.sample.numeric})
+        return self._terminal_ranges({each.symbol: each.range for each in self.sample.numeric})
 
     @cached_property
     def wide_box(self) -> dict[str, Interval]:
         """Each terminal's range with its margin. In a clause, that of an optional input reaches zero."""
-        margin = _CLAUSE_MARGIN if self.for_clause else _MARGIN
-        box = {each.symbol: widened_range(each, margin) for each in self.sample.numeric}
-        box |= {each.symbol: (0.0, box[each.symbol][1]) for each in self.optional}
-        return self._with_ratio_ranges(box)
+        margin, box = _CLAUSE_MARGIN if self.for_clause else _MARGIN, {}
+        for each in self.inputs:
+            zero = -each.zero / each.size if self.for_clause else 0.0
+            low, high = widened_range(self.sample.numeric[each.place].range, margin, zero)
+            box[each.symbol] = 0.0 if each in self.optional else low, high
+        return self._terminal_ranges(box)
 
-    def _with_ratio_ranges(self, box: dict[str, Interval]) -> dict[str, Interval]:
-        ranges = {symbol: enclose(ratio.formula, box) for symbol, ratio in self.ratios.items()}
-        everything = (0.0, math.inf)
-        return box | {s: (max(r[0], 0.0), r[1]) if isinstance(r, tuple) else everything for s, r in ranges.items()}
+    def _terminal_ranges(self, box: dict[str, Interval]) -> dict[str, Interval]:
+        ranges = {}
+        for symbol, each in self.terminals.items():
+            ends = enclose(each.formula, box)
+            low, high = ends if isinstance(ends, tuple) else (0.0, math.inf)
+            ranges[symbol] = low if symbol in box else max(low, 0.0), high
+        return ranges
 
     @cached_property
     def optional(self) -> list[Input]:
@@ -127,3 +143,7 @@ class Vocabulary:
     def conversion(self, product: Product) -> float:
         """The factor that puts a product in the result's unit."""
         return product.conversion(self.sample.result.unit)
+
+
+def _ends(values: np.ndarray) -> tuple[float, float]:
+    return values.min(), values.max()

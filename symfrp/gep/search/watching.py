@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from symfrp.gep.kernels.penalties import CONSTRAINT_PENALTY
 from symfrp.gep.kernels.population import Population
+from symfrp.gep.kernels.rules import CONSTRAINT_PENALTY
 from symfrp.gep.search.selection import chromosomes, pareto_front
 
 Watcher = Callable[[dict[int, float]], None]

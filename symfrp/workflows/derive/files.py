@@ -87,6 +87,7 @@ def _summary(result: Derivation) -> dict[str, Any]:
         "equation": {"text": str(equation), "kind": equation.kind, "size": equation.size},
         "proofs": {claim: verdict.status for claim, verdict in vars(result.proofs).items()},
         "trends": {header: {WORDS[each.direction]: each.verdict.status} for header, each in result.trends.items()},
+        "reversals": {header: each.turn for header, each in result.trends.items() if each.is_free_reversal},
         "margins": result.margins,
         "constants": records(getattr(result.model, "constants_", result.defence.constants)),
         **defence_record(result.defence),

@@ -1,7 +1,4 @@
-"""What a clause is charged for each thing that it says, in units of twice a log likelihood.
-
-A cost is about twice the logarithm of the odds against that feature, before the tests are seen.
-"""
+"""What the prior charges a chromosome for its mechanisms, the shapes of its genes and their weights."""
 
 import math
 
@@ -9,27 +6,47 @@ import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
-from symfrp.gep.kernels.karva import ADD, FIRST_INPUT, SUB, arity, expressed_length, first_node, is_constant
-from symfrp.gep.kernels.layout import JOIN, LEAST, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
+from symfrp.gep.kernels.karva import ADD, FIRST_INPUT, MAX, SUB, arity, expressed_length, first_node, is_constant
+from symfrp.gep.kernels.layout import JOIN, LEAST, MOST_MECHANISMS, PRODUCT
 from symfrp.gep.kernels.mechanisms import count_mechanisms
+from symfrp.gep.kernels.slopes import MEAN
 from symfrp.gep.kernels.workspace import Workspace
 
 
 @inner
-def clause_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int) -> float:
-    """The whole cost of the chromosome that was just fitted."""
+def cost_of_form(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width: int) -> float:
+    """Give the cost of the chromosome that was just fitted, apart from any rule that it breaks."""
+    prior, terminals, seen, in_mechanisms = problem.prior, problem.terminals, 0, 0
     cost = _mechanisms_cost(problem, work, genes) + _weights_cost(problem, work, genes, width)
+    for row in range(problem.layout.n_mechanisms):
+        in_mechanisms |= problem.products.input_bits[genes[row, PRODUCT]] if work.keys[row] else 0
     for gene in range(problem.layout.first_own, len(genes)):
-        if work.keys[gene]:
-            root, is_own = genes[gene, 0], gene < problem.layout.first_shared
-            cost += problem.prior.table * (root < 0)
-            if root >= FIRST_INPUT and work.dimensions[gene] != 0:
-                exponent = (
-                    values[gene - MOST_MECHANISMS, OWN_EXPONENT] if is_own else work.weights[work.column_of[gene]]
-                )
-                cost -= problem.prior.weaker_when_larger * problem.terminals.costs[root - FIRST_INPUT] * (exponent < 0)
-            cost += _modifier_cost(problem, genes[gene], work.dimensions[gene]) + problem.prior.own_modifier * is_own
+        if not work.keys[gene]:
+            continue
+        root = genes[gene, 0]
+        cost += prior.table * (root < 0) + prior.own_modifier * (gene < problem.layout.first_shared)
+        cost += _shape_cost(problem, genes[gene], work.dimensions[gene])
+        for position in range(expressed_length(genes[gene])):
+            terminal = genes[gene, position] - FIRST_INPUT
+            if terminal < 0:
+                continue
+            bits = terminals.input_bits[terminal]
+            cost += terminals.costs[terminal] + prior.repeat * (seen & bits != 0)
+            seen |= bits
+            if terminals.is_size[terminal] and _falls(work, gene):
+                cost -= prior.weaker_when_larger * terminals.costs[terminal]
+            if terminals.is_stress[terminal] and bits & in_mechanisms and position > 0:
+                cost += prior.bent_strength * (root != MAX or not _falls(work, gene))
     return cost
+
+
+@inner
+def _falls(work: Workspace, gene: int) -> bool:
+    """Whether the modifier mostly falls as its inputs grow."""
+    total = 0.0
+    for move in range(work.slopes.shape[1]):
+        total += work.slopes[gene, move, MEAN]
+    return work.exponents[gene] * total < 0
 
 
 @inner
@@ -46,8 +63,10 @@ def _mechanisms_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
         product, shares_source, shares_section = genes[row, PRODUCT], False, False
         for earlier in range(row):
             if work.keys[earlier]:
-                shares_source |= products.sources[genes[earlier, PRODUCT]] == products.sources[product]
-                shares_section |= products.sections[genes[earlier, PRODUCT]] == products.sections[product]
+                has_source = products.sources[genes[earlier, PRODUCT]] == products.sources[product]
+                has_section = products.sections[genes[earlier, PRODUCT]] == products.sections[product]
+                shares_source, shares_section = shares_source or has_source, shares_section or has_section
+                cost += problem.prior.same_mechanism * (has_source and has_section)
         is_lone = count > 1
         for other in range(MOST_MECHANISMS):
             if other != row and work.keys[other]:
@@ -58,7 +77,7 @@ def _mechanisms_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
 
 
 @inner
-def _modifier_cost(problem: ProblemArrays, symbols: np.ndarray, dimension: float) -> float:
+def _shape_cost(problem: ProblemArrays, symbols: np.ndarray, dimension: float) -> float:
     length, first = expressed_length(symbols), first_node(problem.link.multiplies, symbols)
     cost = problem.prior.node * (length - 1 - first)
     could_be_a_power, child = first > 0, 1
@@ -66,15 +85,12 @@ def _modifier_cost(problem: ProblemArrays, symbols: np.ndarray, dimension: float
         symbol = symbols[position]
         if symbol >= FIRST_INPUT:
             could_be_a_power &= problem.wide_box[symbol - FIRST_INPUT, 0] > 0
-            cost += problem.terminals.costs[symbol - FIRST_INPUT]
-            for earlier in range(position):
-                cost += problem.prior.repeat * (symbols[earlier] == symbol)
         elif arity(symbol) == 2 and not is_constant(symbols[child]) and not is_constant(symbols[child + 1]):
             is_like_sum = symbol <= SUB and dimension != 0
-            cost += problem.prior.mixture * (not is_like_sum)
+            cost += problem.prior.mixture * (problem.link.is_clause and not is_like_sum)
         child += arity(symbol)
     is_shifted = length == 3 and symbols[0] == ADD and is_constant(symbols[1]) != is_constant(symbols[2])
-    if is_shifted and problem.wide_box[max(symbols[1], symbols[2]) - FIRST_INPUT, 0] == 0:
+    if problem.link.multiplies and is_shifted and problem.wide_box[max(symbols[1], symbols[2]) - FIRST_INPUT, 0] == 0:
         cost += problem.prior.shift
     return cost + problem.prior.exponential * could_be_a_power
 

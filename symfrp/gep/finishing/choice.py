@@ -1,0 +1,81 @@
+"""The choice of one equation: the least description length, among those that are proved and whose reversals recur."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from symfrp.equation import Variable
+from symfrp.errors import InputError, quoted
+from symfrp.gep.finishing.candidates import Candidate
+from symfrp.gep.finishing.doubts import doubt_notes
+from symfrp.gep.finishing.front import Member, finish, front_around, why_none
+from symfrp.gep.finishing.left_out import left_out
+from symfrp.gep.kernels.prior import PRIOR
+from symfrp.gep.search.constraints import Obstacle
+
+
+class Choice(NamedTuple):
+    """The printed equations."""
+
+    front: list[Member]
+    chosen: Member
+    notes: list[str]
+    """What the user should know about the chosen one."""
+
+
+def choose(best: Sequence[Candidate], for_the_front: Sequence[Candidate], max_size: float) -> Choice:
+    """Choose among both lists. Each of the second is also finished, to show what other sizes can do."""
+    ranking = _Ranking([*best, *for_the_front], max_size)
+    chosen = next((each for each in ranking if all(_recurs(each, one, ranking) for one in each.reversals)), None)
+    if chosen is None:
+        raise InputError(why_none([each for each in ranking.finished.values() if isinstance(each, Obstacle)], max_size))
+    others = [each for each in map(ranking.finish, for_the_front) if isinstance(each, Member)]
+    notes = [_reversal_note(chosen)] if chosen.reversals else []
+    if (rival := _rival(chosen, ranking)) is not None:
+        notes += doubt_notes(chosen.source, rival.source)
+    return Choice(front_around(chosen, others), chosen, notes)
+
+
+class _Ranking:
+    """The candidates that pass their proofs, the best first. Each is finished when it is first needed."""
+
+    def __init__(self, candidates: Sequence[Candidate], max_size: float) -> None:
+        self.candidates = sorted(candidates, key=lambda each: (each.length, each.size))
+        self.finished: dict[int, Member | Obstacle] = {}
+        self._max_size = max_size
+
+    def finish(self, candidate: Candidate) -> Member | Obstacle:
+        if id(candidate) not in self.finished:
+            self.finished[id(candidate)] = finish(candidate, self._max_size)
+        return self.finished[id(candidate)]
+
+    def __iter__(self) -> Iterator[Member]:
+        return (each for each in map(self.finish, self.candidates) if isinstance(each, Member))
+
+
+def _recurs(member: Member, variable: Variable, ranking: _Ranking) -> bool:
+    """Whether it clearly beats the best equation without this reversal, and does so in all left-out folds but one."""
+    steady = next((each for each in ranking if variable not in each.reversals), None)
+    if steady is None:
+        return True
+    if member.source.length + PRIOR.reversal > steady.source.length:
+        return False
+    ours, theirs = (left_out(each.source.model()).squares for each in (member, steady))
+    return int((ours < theirs).sum()) >= max(len(ours) - 1, 1)
+
+
+def _reversal_note(chosen: Member) -> str:
+    headers = [each.header for each in chosen.equation.variables if each in chosen.reversals]
+    return (
+        f"The trend with {quoted(headers)} is not held to one direction. The best equation with a steady trend "
+        "predicted the tests worse when their studies were left out."
+    )
+
+
+def _rival(chosen: Member, ranking: _Ranking) -> Member | None:
+    """Give the equation that another seed might print in place of the chosen one, if there is one."""
+    is_seed_free = chosen.source.is_seed_free
+    # With a little more luck, evolution would have overcome its handicap.
+    reach = chosen.source.length + PRIOR.by_chance / 2 if is_seed_free else float("inf")
+    others = (each for each in ranking.candidates if each.is_seed_free != is_seed_free and each.length < reach)
+    members = (each for each in map(ranking.finish, others) if isinstance(each, Member))
+    return next((each for each in members if each.reversals <= chosen.reversals), None)

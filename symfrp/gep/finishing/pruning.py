@@ -1,0 +1,44 @@
+"""Dropping the terms of a clause that do not earn their line."""
+
+import numpy as np
+
+from symfrp.algebra.expression import names_in
+from symfrp.gep.finishing.left_out import left_out
+from symfrp.gep.finishing.multigene import Multigene
+from symfrp.gep.kernels.prior import PRIOR
+
+_LEAST_SPREAD = 0.0165
+"""The standard deviation of a modifier's logarithm. It then moves the tests by over 3%, even after rounding."""
+T = 0.0
+
+
+def pruned(model: Multigene) -> Multigene:
+    """Drop, the weakest first, each modifier that hardly moves the tests or that does not recur across folds."""
+    while model.design.problem.link.is_clause:
+        design = model.design
+        trials = (Multigene(design.without(part)) for part in _in_question(model))
+        # As with any rule, a term stays if it halves the error.
+        simpler = next((each for each in trials if each.loss**2 < PRIOR.broken_rule * model.loss**2), None)
+        if simpler is None:
+            return model
+        model = simpler
+    return model
+
+
+def _in_question(model: Multigene) -> list:
+    """List the terms and categories that fail a rule, and hold no required input, those that move the tests least first."""
+    design, weights = model.design, model.weights
+    problem, fold_weights = design.problem, left_out(model).weights
+    required = set(problem.constraints.must_search)
+    spreads = {}
+    for column, term in enumerate(design.terms, start=1):
+        spread = abs(weights[column]) * design.columns[:, column].std()
+        recurs = (fold_weights[:, column] * weights[column] > T * weights[column] ** 2).all()
+        inputs = {each.symbol for name in names_in(term.formula) for each in problem.vocabulary.terminals[name].inputs}
+        if (spread < _LEAST_SPREAD or not recurs) and not inputs & required:
+            spreads[term] = spread
+    for category, columns in zip(design.categories, model.level_columns(), strict=True):
+        spread = np.std(design.columns[:, columns] @ weights[columns])
+        if spread < _LEAST_SPREAD and category.symbol not in required:
+            spreads[category] = spread
+    return sorted(spreads, key=spreads.__getitem__)

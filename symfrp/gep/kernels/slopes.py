@@ -1,0 +1,74 @@
+"""How the result moves with each input: bounds on the slope of every gene, and their sum.
+
+A slope here is the change on the scale of the link, for a relative change in the input. For a power it is the exponent.
+The bounds of the genes are added as if all could be reached at once, so a steady trend is seldom refused by its proof.
+"""
+
+import math
+
+import numpy as np
+
+from symfrp.gep.kernels.arrays import N_TYPICAL_POINTS, ProblemArrays
+from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.gradients import backpropagate
+from symfrp.gep.kernels.interpreter import run_gene
+from symfrp.gep.kernels.karva import FIRST_INPUT, first_node
+from symfrp.gep.kernels.layout import OWN_EXPONENT, PRODUCT
+from symfrp.gep.kernels.workspace import Workspace
+
+LEAST, GREATEST, MEAN = range(3)
+"""The three figures of a slope in `Workspace.slopes`."""
+
+
+@inner
+def measure_slopes(
+    problem: ProblemArrays, work: Workspace, symbols: np.ndarray, constants: np.ndarray, length: int, out: np.ndarray
+) -> None:
+    """Write to `out` the slope of the gene last read, for each move of an input."""
+    points, rates = problem.trends.points, problem.trends.terminal_rates
+    nodes, gradients, slopes = work.point_nodes, work.point_gradients, work.point_slopes
+    first, n_points = first_node(problem.link.multiplies, symbols), len(slopes)
+    run_gene(symbols, constants, work.tree, length, first, points, nodes)
+    for point in range(n_points):
+        gradients[first, point] = 1 / nodes[0, point] if problem.link.multiplies and first == 0 else 1.0
+    backpropagate(symbols, constants, work.tree, length, first, nodes, gradients)
+    for move in range(len(out)):
+        for point in range(n_points):
+            slopes[point] = 0.0
+        for i in range(length):
+            terminal = symbols[i] - FIRST_INPUT
+            for point in range(n_points if terminal >= 0 and rates[terminal, move] else 0):
+                change = math.copysign(1.0, points[terminal, point]) * rates[terminal, move]
+                slopes[point] += gradients[i, point] * nodes[i, point] * change
+        least, greatest, total = math.inf, -math.inf, 0.0
+        for point in range(n_points):
+            least, greatest = min(least, slopes[point]), max(greatest, slopes[point])
+            total += slopes[point] * (point < N_TYPICAL_POINTS)
+        out[move, LEAST], out[move, GREATEST], out[move, MEAN] = least, greatest, total / N_TYPICAL_POINTS
+
+
+@inner
+def add_slopes(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> None:
+    """Bound the slope of the whole chromosome with each input, in `work.total_slopes`."""
+    trends, layout = problem.trends, problem.layout
+    slopes, totals, keys, exponents = work.slopes, work.total_slopes, work.keys, work.exponents
+    for place in range(len(totals)):
+        totals[place, LEAST], totals[place, GREATEST] = math.inf, -math.inf
+    for move in range(len(trends.moved_inputs)):
+        # The slope of a sum of mechanisms, or of the least of them, lies between theirs.
+        least, greatest = math.inf, -math.inf
+        for row in range(layout.n_mechanisms):
+            if keys[row]:
+                own, rate = layout.first_own + row, trends.product_rates[genes[row, PRODUCT], move]
+                exponent = values[row, OWN_EXPONENT] if keys[own] else 0.0
+                ends = exponent * slopes[own, move, LEAST], exponent * slopes[own, move, GREATEST]
+                least, greatest = min(least, rate + min(ends)), max(greatest, rate + max(ends))
+        if least > greatest:
+            least = greatest = 0.0
+        for gene in range(layout.first_shared, len(genes)):
+            if exponents[gene]:
+                ends = exponents[gene] * slopes[gene, move, LEAST], exponents[gene] * slopes[gene, move, GREATEST]
+                least, greatest = least + min(ends), greatest + max(ends)
+        place = trends.moved_inputs[move]
+        totals[place, LEAST] = min(totals[place, LEAST], least + trends.form_slopes[move, LEAST])
+        totals[place, GREATEST] = max(totals[place, GREATEST], greatest + trends.form_slopes[move, GREATEST])
