@@ -36,7 +36,7 @@ JOB_PAGES = {
         "derive",
         "Derive",
         "Derive",
-        "Press Derive. The defaults suit most databases. Every trend is held to one direction and proved, unless the tests show that it turns.",
+        "Press Derive. The defaults suit most databases. Each trend goes one way, unless the tests show that it turns.",
         (
             Group("", ("method", "optimizer", TRENDS, "form")),
             Group("More physics", ("require", "optional", "at_least", "at_most", "dimensionless")),

@@ -19,7 +19,6 @@ Readings = frozenset[float] | None
 """The dimensions that a part may have. None for a bare constant, which takes that of whatever it is joined to."""
 
 _ROOTS = {"sqrt": 1 / 2, "cbrt": 1 / 3}
-_SIMPLE_FRACTIONS = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4)
 _DECIMALS = 6
 _MOST_READINGS = 200
 
@@ -116,12 +115,11 @@ class _Reader:
 
 
 def _raised(base: Readings, exponent: float) -> Readings:
-    """A stress under a simple fraction may stand for a stress, as sqrt(fc) does, or for a factor on one."""
+    """A stress to a power below 1 may stand for a stress, as sqrt(fc) does, or for a factor on one."""
     if base is None:
         return None
     found = [exponent * each for each in base]
-    is_simple = _rounded(abs(exponent)) in map(_rounded, _SIMPLE_FRACTIONS)
-    if is_simple and any(_rounded(each / STRESS) in (1, 2) for each in base):
+    if 0 < abs(exponent) < 1 and any(_rounded(each / STRESS) in (1, 2) for each in base):
         found += [0.0, STRESS if exponent > 0 else -STRESS]
     return _distinct(found)
 

@@ -151,7 +151,9 @@ def unsteady_inputs(equation: Equation, allowed: Mapping[Variable, Sequence[int]
         if is_plain and variable not in equation.inputs:
             continue
         # Most trends follow from the bounds over the whole range, with no splitting.
-        found = _result_slope(region, values, variable.symbol, slopes_of_input(variable.range)[0]) if is_plain else UNKNOWN
+        found = (
+            _result_slope(region, values, variable.symbol, slopes_of_input(variable.range)[0]) if is_plain else UNKNOWN
+        )
         if any(min(direction * end for end in found.absolute) >= 0 for direction in directions):
             continue
         direction = directions[0] if len(directions) == 1 else _usual_direction(region, variable.symbol)

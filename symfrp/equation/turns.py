@@ -40,7 +40,9 @@ def _course(equation: Equation, variable: Variable, member: Member) -> tuple[lis
     """Give the direction of each stretch along the input's range, and the values at which it changes."""
     low, high = variable.range
     line = np.geomspace(low, high, _POINTS) if low > 0 else np.linspace(low, high, _POINTS)
-    columns = {symbol: np.full(_POINTS, value, object if isinstance(value, str) else float) for symbol, value in member.items()}
+    columns = {
+        symbol: np.full(_POINTS, value, object if isinstance(value, str) else float) for symbol, value in member.items()
+    }
     results = equation.run_steps(columns | {variable.symbol: line}, _POINTS)[equation.result.symbol]
     changes = np.diff(results)
     moving = np.flatnonzero(np.abs(changes) > _NOISE * np.abs(results[1:]))

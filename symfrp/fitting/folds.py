@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 
 from symfrp.columns import is_category, levels_in, numbers_in
 from symfrp.errors import InputError, setting
+from symfrp.fitting.ordering import group_numbers
 from symfrp.fitting.repeats import find_repeats
 from symfrp.fitting.sample import same_rows
 
@@ -61,6 +62,8 @@ def make_folds(
     if blocks.max() == 0:
         what = "sets of inputs" if studies is None else "studies that share no test"
         raise InputError(f"Scoring on unseen tests needs at least two different {what}, and there is only one.")
+    # Numbered by what the tests say, so that the order of the rows does not change the folds.
+    blocks = group_numbers([cells[each].to_numpy() for each in cells], np.asarray(target, dtype=float), blocks)
     if supplied is None:
         return Folds(assign_folds(blocks, n_folds, seed) + 1, blocks, repeats)
     if studies is not None:

@@ -6,7 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from symfrp.gep.finishing.candidates import CLAUSE_SIZE_ALLOWANCE, SIZE_ALLOWANCE, Candidate, candidates_from, unbeaten
+from symfrp.gep.finishing.candidates import (
+    CLAUSE_SIZE_ALLOWANCE,
+    SIZE_ALLOWANCE,
+    Candidate,
+    candidates_from,
+    worth_finishing,
+)
 from symfrp.gep.finishing.choice import Choice, choose
 from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.kernels.link import Link
@@ -21,7 +27,6 @@ from symfrp.gep.search.selection import chromosomes, pareto_front
 from symfrp.gep.search.settings import Settings
 
 _NO_SIZE_LIMIT = 100_000
-_FINALISTS = 6
 
 
 def search_front(
@@ -41,7 +46,11 @@ def search_front(
     """
     size_limit = (max_size or _NO_SIZE_LIMIT) + (CLAUSE_SIZE_ALLOWANCE if links[0].is_clause else SIZE_ALLOWANCE)
     searched, whole = pose(constraints, links, loss, study_effects, size_limit)
-    descents = {link: Descent(problem, settings) for link, problem in searched.items() if link.is_guarded}
+    descents = {
+        link: Descent(problem, settings, max_size or _NO_SIZE_LIMIT)
+        for link, problem in searched.items()
+        if link.is_guarded
+    }
     found = {link: descent.from_the_starts() for link, descent in descents.items()}
 
     run_seeds = np.random.default_rng(seed).integers(2**63, size=len(links)).tolist()
@@ -63,7 +72,9 @@ def search_front(
                 )
         # Under a constraint, the better model might yet fail its proof.
         may_sift = not (constraints.trends or constraints.required)
-        return choose(best, unbeaten(for_the_front) if may_sift else for_the_front, max_size or math.inf), outcome
+        return choose(
+            [*best, *for_the_front], worth_finishing(for_the_front) if may_sift else for_the_front, max_size or math.inf
+        ), outcome
 
 
 def _improved(descent: Descent, found: Population, evolved: Population) -> Population:
@@ -71,4 +82,4 @@ def _improved(descent: Descent, found: Population, evolved: Population) -> Popul
     lengths = evolved.scores[:, LENGTH]
     if not lengths.min(initial=math.inf) < found.scores[0, LENGTH] - PRIOR.by_chance / 2:
         return evolved.take([])
-    return descent.from_chromosome(evolved.take([int(np.argmin(lengths))])).take(slice(_FINALISTS))
+    return descent.from_chromosome(evolved.take([int(np.argmin(lengths))]))

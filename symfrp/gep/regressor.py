@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 import pandas as pd
+from deap import base
 
 from symfrp.equation import Equation
 from symfrp.errors import InputError, SearchStoppedWarning, quoted
@@ -28,6 +29,7 @@ from symfrp.gep.procedure import search_front
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.history import as_logbook
 from symfrp.gep.search.inputs import has_dimension
+from symfrp.gep.search.own_operators import registered
 from symfrp.gep.search.pinned import pinned_frame
 from symfrp.gep.search.posing import in_standard_order
 from symfrp.gep.search.problem import Loss
@@ -48,7 +50,7 @@ class GEPRegressor(EquationRegressor):
     """Derives a short equation by multigene gene expression programming.
 
     By default it reads like a clause, as mechanisms times modifiers. It is proved finite over the range of the tests,
-    and positive if they all are.
+    and positive if they all are, and its trends are proved steady.
 
     Parameters
     ----------
@@ -58,13 +60,16 @@ class GEPRegressor(EquationRegressor):
         Take the largest member of the front that has at most this many nodes, or else the smallest, in place of the
         automatic choice. The search is the same.
     max_evaluations : int, optional
-        How many candidates to score, over all runs. With neither this nor `max_time`, each run goes on until it
+        How many candidates to score, over all runs of evolution. With neither this nor `max_time`, each run goes on until it
         stops finding better equations, and all together score 160,000 at most.
     max_time : float, optional
         The most seconds to search for.
     monotonic_cst : dict or sequence of int, optional
         1 where the result may never fall with an input, and -1 where it may never rise. A dict by header, or one
         entry for each input, with 0 for a free one.
+    free_inputs : sequence of str, optional
+        Inputs with which the result may both rise and fall. With any other, it goes one way unless a reversal recurs
+        on studies that are left out; and a resistance never falls as a material gets stronger or stiffer.
     required_inputs : sequence of str, optional
         Inputs that must appear.
     optional_inputs : sequence of str, optional
@@ -81,8 +86,8 @@ class GEPRegressor(EquationRegressor):
     link : {"auto", "mechanisms", "product", "sum"}, default="auto"
         "mechanisms" for a clause: up to three dimensionally exact products, added or with the least governing, times
         modifiers. "product" for `C * g1^w1 * g2^w2 ...` and "sum" for `w0 + w1*g1 + ...`, in any dimensions and with
-        any exponents. "auto" takes "mechanisms" if the headers state units and the loss is "log", and else tries
-        the other two.
+        any exponents or trends, by evolution alone. "auto" takes "mechanisms" if the headers state units and the loss
+        is "log", and else tries the other two.
     loss : {"auto", "log", "rmse"}, default="auto"
         "log" is the error in ln y. "auto" takes it when every test is positive.
     n_genes : int, optional
@@ -96,6 +101,10 @@ class GEPRegressor(EquationRegressor):
         Names from add, sub, mul, div, min, max, pow, square, sqrt, cbrt, exp and ln. By default all of them.
     operator_rates : dict, optional
         Relative rates of the genetic operators, by name. An operator that is not named keeps its usual rate.
+    toolbox : deap.base.Toolbox, optional
+        Your own operators, with DEAP's usual signatures. `mate` and `mutate` make half of the offspring. Each individual
+        is a list of genes, and each gene a list of `symfrp.gep.Symbol`. `select` chooses a generation's survivors by
+        their `fitness`, which is the loss and the size.
     n_runs : int, default=4
         Independent searches, whose fronts are merged.
     study_effects : bool, default=True
@@ -123,7 +132,7 @@ class GEPRegressor(EquationRegressor):
         their `mean_size`. The loss is the search's own: the error after study effects, raised by its penalties, and
         by a factor of 1e10 for a broken constraint. The sizes are estimates, made before rounding.
     n_evaluations_ : int
-        How many candidates were scored. As `max_evaluations`, it repeats a timed or stopped fit.
+        How many candidates evolution scored. As `max_evaluations`, it repeats a timed or stopped fit.
     stop_reason_ : {"settled", "max_evaluations", "max_time", "interrupt"}
         "settled" means that a run had stopped finding better equations, and "interrupt" that
         Ctrl-C ended a long search, with its best so far.
@@ -163,6 +172,7 @@ class GEPRegressor(EquationRegressor):
         population_size: int = 100,
         functions: Sequence[str] | None = None,
         operator_rates: Mapping[str, float] | None = None,
+        toolbox: base.Toolbox | None = None,
         n_runs: int = 4,
         study_effects: bool = True,
         handle_unknown: str = "error",
@@ -190,6 +200,7 @@ class GEPRegressor(EquationRegressor):
         self.population_size = population_size
         self.functions = functions
         self.operator_rates = operator_rates
+        self.toolbox = toolbox
         self.n_runs = n_runs
         self.study_effects = study_effects
         self.handle_unknown = handle_unknown
@@ -250,6 +261,8 @@ class GEPRegressor(EquationRegressor):
         self._require_kind("bounds", Collection, "a least and a greatest value")
         self._require_kind("form", str | Equation, "a formula or an Equation")
         self._require_kind("checkpoint", str | os.PathLike, "a folder")
+        self._require_kind("toolbox", base.Toolbox, "a deap.base.Toolbox")
+        registered(self.toolbox)
         self._check_functions()
         self._check_operator_rates()
 
@@ -307,7 +320,13 @@ class GEPRegressor(EquationRegressor):
         trends = {each.header: sign for each, sign in constraints.trends.items()} or None
         bounds = None if self.bounds is None else constraints.bounds
         settings = self._recorded_settings(
-            random_state=seed, max_evaluations=count, max_time=None, loss=loss, monotonic_cst=trends, bounds=bounds
+            random_state=seed,
+            max_evaluations=count,
+            max_time=None,
+            loss=loss,
+            monotonic_cst=trends,
+            bounds=bounds,
+            toolbox=registered(self.toolbox) or None,
         )
         return self._keep_front(sample, choice, settings)
 
@@ -388,6 +407,7 @@ class GEPRegressor(EquationRegressor):
             head_length=self.head_length,
             functions=[name for name in FUNCTIONS if self.functions is None or name in self.functions],
             operator_rates=self.operator_rates or {},
+            toolbox=self.toolbox,
         )
 
 

@@ -77,6 +77,8 @@ def recorded_model(equation: Equation) -> Any:
     fit = equation.origin.fit
     assert fit is not None
     settings = fit.settings
+    if "toolbox" in settings:
+        raise InputError("The equation was derived with operators of your own, so symfrp cannot repeat its derivation.")
     try:
         stored = {
             key: value["equation_file"]

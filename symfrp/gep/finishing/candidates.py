@@ -19,6 +19,7 @@ CLAUSE_SIZE_ALLOWANCE = 2
 _MOST_CONSTANTS_A_TEST = 2 / 3
 """More constants could pass through any tests."""
 _EXACT = 1e-6
+_LEAST_GAIN = 0.01
 
 
 class Candidate(NamedTuple):
@@ -61,7 +62,7 @@ def candidates_from(
             continue
         model = Multigene(Design(searched, *parts))
         if math.isfinite(model.loss) and math.isfinite(model.printed(0)):
-            length = _description_length(model, chromosome.cost) + PRIOR.by_chance * (not is_seed_free)
+            length = _description_length(model, chromosome.cost) + problem.seed_handicap * (not is_seed_free)
             yield Candidate(whole, parts, chromosome.size, model.loss, length, is_seed_free)
 
 
@@ -78,12 +79,11 @@ def _description_length(model: Multigene, cost: float) -> float:
     return 2 * problem.evidence * math.log(max(model.loss, _EXACT)) + cost * count / (count - n_constants)
 
 
-def unbeaten(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Leave out a candidate when a clearly smaller one of the other link fits better. Rounding it would be wasted."""
-
-    def beats(first: Candidate, second: Candidate) -> bool:
-        return (
-            first.whole is not second.whole and first.size + SIZE_ALLOWANCE <= second.size and first.loss < second.loss
-        )
-
-    return [each for each in candidates if not any(beats(other, each) for other in candidates)]
+def worth_finishing(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Leave out each that fits hardly better than a smaller one. One of another link must be clearly smaller."""
+    kept: list[Candidate] = []
+    for each in sorted(candidates, key=lambda each: (each.size, each.loss)):
+        rivals = (other for other in kept if other.whole is each.whole or other.size + SIZE_ALLOWANCE <= each.size)
+        if all(each.loss < (1 - _LEAST_GAIN) * other.loss for other in rivals):
+            kept.append(each)
+    return kept

@@ -22,9 +22,9 @@ class Choice(NamedTuple):
     """What the user should know about the chosen one."""
 
 
-def choose(best: Sequence[Candidate], for_the_front: Sequence[Candidate], max_size: float) -> Choice:
-    """Choose among both lists. Each of the second is also finished, to show what other sizes can do."""
-    ranking = _Ranking([*best, *for_the_front], max_size)
+def choose(candidates: Sequence[Candidate], for_the_front: Sequence[Candidate], max_size: float) -> Choice:
+    """Choose among the candidates. Those `for_the_front` are all finished, to show what other sizes can do."""
+    ranking = _Ranking(candidates, max_size)
     chosen = next((each for each in ranking if all(_recurs(each, one, ranking) for one in each.reversals)), None)
     if chosen is None:
         raise InputError(why_none([each for each in ranking.finished.values() if isinstance(each, Obstacle)], max_size))
@@ -75,7 +75,7 @@ def _rival(chosen: Member, ranking: _Ranking) -> Member | None:
     """Give the equation that another seed might print in place of the chosen one, if there is one."""
     is_seed_free = chosen.source.is_seed_free
     # With a little more luck, evolution would have overcome its handicap.
-    reach = chosen.source.length + PRIOR.by_chance / 2 if is_seed_free else float("inf")
+    reach = chosen.source.length + chosen.source.whole.problem.seed_handicap / 2 if is_seed_free else float("inf")
     others = (each for each in ranking.candidates if each.is_seed_free != is_seed_free and each.length < reach)
     members = (each for each in map(ranking.finish, others) if isinstance(each, Member))
     return next((each for each in members if each.reversals <= chosen.reversals), None)

@@ -9,11 +9,14 @@ from symfrp.equation import Equation, Variable
 from symfrp.errors import setting
 from symfrp.fitting.scores import log_error, rmse
 from symfrp.gep.finishing.candidates import Candidate
+from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.finishing.pruning import pruned
 from symfrp.gep.finishing.rounding import rounded
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.search.constraints import Obstacle
 
+TOLERANCE, _CLOSE_TOLERANCE = 0.005, 0.00005
+"""The share by which rounding may raise the error: as a rule, and where the usual rounding fails a proof."""
 _LEAST_GAIN = 1e-4
 """A larger equation joins the front only if it lowers the error by this share."""
 _TOO_LARGE = Obstacle("short enough")
@@ -35,10 +38,21 @@ class Member:
 
 def finish(candidate: Candidate, max_size: float) -> Member | Obstacle:
     """Prune, round and prove a candidate. Give the printed equation, or the requirement that it fails."""
-    problem = candidate.whole.problem
-    constraints, tests = problem.constraints, problem.constraints.frame.outer
     exact = pruned(candidate.model())
-    model = rounded(exact, may_drop=not constraints.required)
+    source = candidate._replace(parts=(exact.design.terms, exact.design.categories, exact.design.mechanisms))
+    usual = _printed(exact, TOLERANCE, source, max_size)
+    if usual == _TOO_LARGE or (isinstance(usual, Member) and not usual.reversals):
+        return usual
+    # Rounding may have carried a trend past the point where it turns.
+    closer = _printed(exact, _CLOSE_TOLERANCE, source, max_size)
+    is_better = isinstance(closer, Member) and (isinstance(usual, Obstacle) or closer.reversals < usual.reversals)
+    return closer if is_better else usual
+
+
+def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: float) -> Member | Obstacle:
+    problem = exact.design.problem
+    constraints, tests = problem.constraints, problem.constraints.frame.outer
+    model = rounded(exact, tolerance, may_drop=not constraints.required)
     if not math.isfinite(model.loss):
         return Obstacle("finite")
     exponents = [model.printed(column) for column, term in enumerate(model.design.terms, 1) if term.role == "power"]
@@ -52,7 +66,6 @@ def finish(candidate: Candidate, max_size: float) -> Member | Obstacle:
         return obstacle
     predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
     error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
-    source = candidate._replace(parts=(exact.design.terms, exact.design.categories, exact.design.mechanisms))
     return Member(equation, problem.link.name, error, frozenset(constraints.reversals(equation)), source)
 
 

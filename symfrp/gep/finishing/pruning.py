@@ -3,13 +3,14 @@
 import numpy as np
 
 from symfrp.algebra.expression import names_in
+from symfrp.equation import Variable
 from symfrp.gep.finishing.left_out import left_out
 from symfrp.gep.finishing.multigene import Multigene
+from symfrp.gep.finishing.terms import Term
 from symfrp.gep.kernels.prior import PRIOR
 
 _LEAST_SPREAD = 0.0165
 """The standard deviation of a modifier's logarithm. It then moves the tests by over 3%, even after rounding."""
-T = 0.0
 
 
 def pruned(model: Multigene) -> Multigene:
@@ -25,15 +26,15 @@ def pruned(model: Multigene) -> Multigene:
     return model
 
 
-def _in_question(model: Multigene) -> list:
+def _in_question(model: Multigene) -> list[Term | Variable]:
     """List the terms and categories that fail a rule, and hold no required input, those that move the tests least first."""
     design, weights = model.design, model.weights
     problem, fold_weights = design.problem, left_out(model).weights
     required = set(problem.constraints.must_search)
-    spreads = {}
+    spreads: dict[Term | Variable, float] = {}
     for column, term in enumerate(design.terms, start=1):
         spread = abs(weights[column]) * design.columns[:, column].std()
-        recurs = (fold_weights[:, column] * weights[column] > T * weights[column] ** 2).all()
+        recurs = (fold_weights[:, column] * weights[column] > 0).all()
         inputs = {each.symbol for name in names_in(term.formula) for each in problem.vocabulary.terminals[name].inputs}
         if (spread < _LEAST_SPREAD or not recurs) and not inputs & required:
             spreads[term] = spread

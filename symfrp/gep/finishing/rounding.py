@@ -16,9 +16,6 @@ from symfrp.gep.finishing.terms import Term, tidy_terms
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.search.problem import Problem
 
-TOLERANCE = 0.005
-"""All the rounding together may raise the error by this share."""
-
 _EXACT = 1e-10
 _SHIFT = 0.0025
 """Rounding the leading constant, or any number that depends on the units, may move the predictions by this share."""
@@ -35,8 +32,8 @@ _AFTER_INNER_NUMBERS = 0.3
 _AFTER_TIDYING = 0.35
 _BEFORE_WEIGHTS, _FOR_WEIGHTS = 0.4, 0.4
 _AFTER_LEVELS = 0.9
-_NEGLIGIBLE = TOLERANCE / 50
-"""Any one step may cost this much, whatever has been spent."""
+_NEGLIGIBLE = 0.02
+"""Any one step may cost this share of it, whatever has been spent."""
 
 
 def to_figures(value: float, figures: int) -> float:
@@ -44,12 +41,13 @@ def to_figures(value: float, figures: int) -> float:
     return float(f"{value:.{figures}g}")
 
 
-def rounded(model: Multigene, may_drop: bool = True) -> Multigene:
+def rounded(model: Multigene, tolerance: float, may_drop: bool = True) -> Multigene:
     """Give the model with dead terms dropped and every constant held at a short value.
 
+    All the rounding together may raise the error by `tolerance`, as a share.
     Pure numbers come first. Those that depend on the units come last and move little, so all units give one equation.
     """
-    rounding = _Rounding(model)
+    rounding = _Rounding(model, tolerance)
     for term in model.design.terms if may_drop else ():
         rounding.take_first([_with_terms(rounding.model, rounding.model.design.without(term).terms)], _AFTER_DROPPING)
     rounding.round_inner_numbers(with_units=False)
@@ -65,15 +63,17 @@ def rounded(model: Multigene, may_drop: bool = True) -> Multigene:
 class _Rounding:
     """A model on its way from exact constants to short ones."""
 
-    def __init__(self, exact: Multigene) -> None:
+    def __init__(self, exact: Multigene, tolerance: float) -> None:
+        self._tolerance = tolerance
         self.model = self._exact = exact
         self._problem = exact.design.problem
 
     def take_first(self, trials: Iterable[Multigene], share: float, with_units: bool = False) -> None:
         """Take the first trial that keeps within this share of the tolerance, if there is one."""
-        model, allowed = self.model, 1 + TOLERANCE * (1.0 if with_units else share)
-        loss = max(self._exact.loss * allowed, model.loss * (1 + _NEGLIGIBLE)) + _EXACT
-        error = max(self._exact.error * allowed, model.error * (1 + _NEGLIGIBLE)) + _EXACT
+        model, allowed = self.model, 1 + self._tolerance * (1.0 if with_units else share)
+        negligible = 1 + self._tolerance * _NEGLIGIBLE
+        loss = max(self._exact.loss * allowed, model.loss * negligible) + _EXACT
+        error = max(self._exact.error * allowed, model.error * negligible) + _EXACT
         if with_units:
             trials = (each for each in trials if np.mean(np.log(each.predicted / model.predicted) ** 2) <= _SHIFT**2)
         self.model = next((each for each in trials if each.loss <= loss and each.error <= error), model)

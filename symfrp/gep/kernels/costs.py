@@ -9,7 +9,7 @@ from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import ADD, FIRST_INPUT, MAX, SUB, arity, expressed_length, first_node, is_constant
 from symfrp.gep.kernels.layout import JOIN, LEAST, MOST_MECHANISMS, PRODUCT
 from symfrp.gep.kernels.mechanisms import count_mechanisms
-from symfrp.gep.kernels.slopes import MEAN
+from symfrp.gep.kernels.slopes import HIGHEST, LOWEST
 from symfrp.gep.kernels.workspace import Workspace
 
 
@@ -31,22 +31,27 @@ def cost_of_form(problem: ProblemArrays, work: Workspace, genes: np.ndarray, wid
             if terminal < 0:
                 continue
             bits = terminals.input_bits[terminal]
-            cost += terminals.costs[terminal] + prior.repeat * (seen & bits != 0)
-            seen |= bits
-            if terminals.is_size[terminal] and _falls(work, gene):
-                cost -= prior.weaker_when_larger * terminals.costs[terminal]
+            if not terminals.is_size[terminal]:
+                cost += terminals.costs[terminal] + prior.repeat * (seen & bits != 0)
+                seen |= bits
+            elif in_mechanisms:
+                is_usual = -prior.steepest_size_effect < _steepest_fall(work, gene) < 0
+                cost += terminals.costs[terminal] * (1 - prior.weaker_when_larger * is_usual)
+            else:
+                cost += prior.repeat * (seen & bits != 0)
+                seen |= bits
             if terminals.is_stress[terminal] and bits & in_mechanisms and position > 0:
-                cost += prior.bent_strength * (root != MAX or not _falls(work, gene))
+                cost += prior.bent_strength * (root != MAX or _steepest_fall(work, gene) == 0)
     return cost
 
 
 @inner
-def _falls(work: Workspace, gene: int) -> bool:
-    """Whether the modifier mostly falls as its inputs grow."""
-    total = 0.0
+def _steepest_fall(work: Workspace, gene: int) -> float:
+    """Give the least slope of the modifier with any input; 0 if it never falls."""
+    exponent, steepest = work.exponents[gene], 0.0
     for move in range(work.slopes.shape[1]):
-        total += work.slopes[gene, move, MEAN]
-    return work.exponents[gene] * total < 0
+        steepest = min(steepest, exponent * work.slopes[gene, move, LOWEST if exponent > 0 else HIGHEST])
+    return steepest
 
 
 @inner

@@ -13,7 +13,7 @@ class Prior(NamedTuple):
     factor: float = 2.0
     """For each input, times its power."""
     divisor: float = 1.0
-    square: float = 1.0
+    square: float = 3.0
     """So that b * d comes before b^2."""
     pure_factor: float = 3.0
     """For a pure number that is no amount of reinforcement or load. It usually belongs in a modifier."""
@@ -23,9 +23,9 @@ class Prior(NamedTuple):
     """The most for a product that is far larger or smaller than the result."""
 
     # Mechanisms together
-    no_mechanism: float = 10.0
+    no_mechanism: float = 24.0
     """For a force or a moment that is a plain product."""
-    further_mechanism: float = 5.0
+    further_mechanism: float = 1.0
     least_governs: float = 3.0
     same_source: float = 4.0
     """For a mechanism that draws on the same strength as another."""
@@ -33,7 +33,7 @@ class Prior(NamedTuple):
     """More, if it also has the same section. It then only bends the other's power, as in b * d * (fc + sqrt(fc))."""
     same_section: float = -4.0
     """For one that acts over the same section as another, as in b * d * (vc + vs)."""
-    lone_section: float = 16.0
+    lone_section: float = 20.0
     """For a smeared stress that acts over a section of its own, as in b * d * vc + d^2 * vs."""
 
     # The quantity in a modifier
@@ -41,6 +41,8 @@ class Prior(NamedTuple):
     """For a length, which decides how the clause carries over to a larger member. Twice for an area."""
     weaker_when_larger: float = 0.7
     """The share of that cost that is not charged when the effect runs the usual way, which is also the safe one."""
+    steepest_size_effect: float = 0.5
+    """That holds only up to this exponent, which is the limit of fracture mechanics."""
     bare_component: float = 24.0
     """For a load or a smeared steel stress. Clauses add those as terms, or divide them by the concrete's strength."""
     unusual_ratio: float = 4.0
@@ -50,10 +52,10 @@ class Prior(NamedTuple):
     # The shape of a modifier
     own_modifier: float = 9.0
     """For one that acts on a single mechanism."""
-    node: float = 3.0
+    node: float = 3.5
     mixture: float = 16.0
     """For a second quantity, unless the two are added as cement and slag are."""
-    repeat: float = 3.0
+    repeat: float = 5.0
     """For an input that appears again."""
     exponential: float = 10.0
     """For exp(w * x) where a power of x would do. It grows too fast just beyond the tests."""
@@ -78,8 +80,10 @@ class Prior(NamedTuple):
     """A plain factor is short to print, so up to twice as many tests count for it as for a shape."""
 
     # The whole equation
-    printed_node: float = 0.3
-    """For each node, so that the shortest of equally good equations is chosen."""
+    printed_node: float = 0.0015
+    """For each node and each test, so that the shortest of equally good equations is chosen."""
+    undone: float = 5.0
+    """For modifiers on ratios that cancel all of a mechanism's power of an input. A part of it costs its square."""
     possible_reversal: float = 3.0
     """For an input whose bounds on the slope do not show that the result goes only one way."""
     reversal: float = 10.0
@@ -90,11 +94,11 @@ class Prior(NamedTuple):
     # Rules that give way only to strong evidence
     broken_rule: float = 4.0
     """A factor on the mean squared residual: a rule is broken only if that halves the error."""
-    most_undone: float = 0.75
+    most_undone: float = 0.7
     """The share of a mechanism's power of an input that modifiers on ratios may cancel."""
     most_changed: float = 0.4
     """The share by which modifiers on the input itself may change that power."""
-    most_cancelled: float = 1.0
+    most_cancelled: float = 0.5
     """The power of one input that modifiers may cancel between them."""
 
     # How the evidence counts
@@ -102,6 +106,8 @@ class Prior(NamedTuple):
     """Evolution charges this share of the costs, so that the front shows some equations beyond the chosen one."""
     by_chance: float = 8.0
     """For an equation that only some seeds may find. It must be clearly better than the one that every seed finds."""
+    by_chance_a_test: float = 0.02
+    """More, for each test. This is 1% of the error."""
     most_evidence: float = 600.0
     """No more tests than this count, so that a term must also lower the error by enough to be worth printing."""
 

@@ -9,7 +9,7 @@ from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.kernels.karva import EXP, FIRST_INPUT
 from symfrp.gep.kernels.layout import PRODUCT
-from symfrp.gep.kernels.slopes import GREATEST, LEAST, MEAN, add_slopes
+from symfrp.gep.kernels.slopes import HIGHEST, LOWEST, MEAN, add_slopes
 from symfrp.gep.kernels.workspace import Workspace
 
 CONSTRAINT_PENALTY = 1e20
@@ -27,7 +27,7 @@ def cost_of_rules(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
     trends, totals, cost = problem.trends, work.total_slopes, 0.0
     is_wrong_way = False
     for place in range(len(totals)):
-        falls, rises = totals[place, LEAST] < -_FLAT, totals[place, GREATEST] > _FLAT
+        falls, rises = totals[place, LOWEST] < -_FLAT, totals[place, HIGHEST] > _FLAT
         is_wrong_way |= (falls and trends.directions[place] > 0) or (rises and trends.directions[place] < 0)
         cost += trends.reversal_costs[place] * (falls and rises)
     cost += problem.evidence * math.log(CONSTRAINT_PENALTY) * is_wrong_way
@@ -35,8 +35,9 @@ def cost_of_rules(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
         return cost
     if _is_unsafe(problem, work, genes, width):
         return math.inf
-    is_broken = _undoes_something(problem, work, genes) or _repeats_a_power(problem, work, genes)
-    return cost + problem.evidence * math.log(problem.prior.broken_rule) * is_broken
+    undoing, is_broken = _undoing(problem, work, genes)
+    is_broken = is_broken or _repeats_a_power(problem, work, genes)
+    return cost + undoing + problem.evidence * math.log(problem.prior.broken_rule) * is_broken
 
 
 @inner
@@ -56,25 +57,28 @@ def _is_unsafe(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width
 
 
 @inner
-def _undoes_something(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> bool:
-    """Whether, on average over the tests, modifiers cancel much of a mechanism's power or of one another's."""
+def _undoing(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> tuple[float, bool]:
+    """Give the cost of what the modifiers cancel of the mechanisms, on average over the tests; and whether it is too much."""
     prior, rates, slopes, exponents = problem.prior, problem.trends.product_rates, work.slopes, work.exponents
+    cost, is_too_much = 0.0, False
     for move in range(slopes.shape[1]):
         power = 0.0
         for row in range(problem.layout.n_mechanisms):
             if work.keys[row] and abs(rates[genes[row, PRODUCT], move]) > abs(power):
                 power = rates[genes[row, PRODUCT], move]
-        rise = fall = undone = 0.0
+        rise = fall = changed = undone = 0.0
         for gene in range(problem.layout.first_own, len(genes)):
             slope = exponents[gene] * slopes[gene, move, MEAN] if exponents[gene] else 0.0
             rise, fall = rise + max(slope, 0.0), fall + max(-slope, 0.0)
-            if slope and work.dimensions[gene]:
-                undone += abs(slope) / prior.most_changed
+            if slope and power and work.dimensions[gene]:
+                changed += abs(slope / power)
             elif slope * power < 0:
-                undone += abs(slope) / prior.most_undone
-        if (power and undone > abs(power)) or min(rise, fall) > prior.most_cancelled:
-            return True
-    return False
+                undone += abs(slope / power)
+        cost += prior.undone * undone**2
+        is_too_much |= (
+            changed / prior.most_changed + undone / prior.most_undone > 1 or min(rise, fall) > prior.most_cancelled
+        )
+    return cost, is_too_much
 
 
 @inner

@@ -40,7 +40,7 @@ def score_population(
         fit = fit_weights(problem, work, genes, values) if size <= problem.max_size else NO_FIT
         charged = cost = 0.0
         if fit.misfit < math.inf:
-            form = cost_of_form(problem, work, genes, fit.width) + problem.prior.printed_node * size
+            form = cost_of_form(problem, work, genes, fit.width) + problem.prior.printed_node * problem.evidence * size
             missing = cost_of_missing(problem, work, genes)
             charged = problem.prior.search_share * form + missing
             bar = bars[min(size, len(bars) - 1)] / math.exp(charged / problem.evidence)

@@ -12,12 +12,13 @@ from symfrp.gep.kernels.arrays import N_TYPICAL_POINTS, ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.gradients import backpropagate
 from symfrp.gep.kernels.interpreter import run_gene
-from symfrp.gep.kernels.karva import FIRST_INPUT, first_node
+from symfrp.gep.kernels.karva import FIRST_INPUT, MAX, MIN, first_node
 from symfrp.gep.kernels.layout import OWN_EXPONENT, PRODUCT
 from symfrp.gep.kernels.workspace import Workspace
 
-LEAST, GREATEST, MEAN = range(3)
+LOWEST, HIGHEST, MEAN = range(3)
 """The three figures of a slope in `Workspace.slopes`."""
+_ROOM_FOR_ROUNDING = 1.03
 
 
 @inner
@@ -44,7 +45,7 @@ def measure_slopes(
         for point in range(n_points):
             least, greatest = min(least, slopes[point]), max(greatest, slopes[point])
             total += slopes[point] * (point < N_TYPICAL_POINTS)
-        out[move, LEAST], out[move, GREATEST], out[move, MEAN] = least, greatest, total / N_TYPICAL_POINTS
+        out[move, LOWEST], out[move, HIGHEST], out[move, MEAN] = least, greatest, total / N_TYPICAL_POINTS
 
 
 @inner
@@ -53,7 +54,7 @@ def add_slopes(problem: ProblemArrays, work: Workspace, genes: np.ndarray, value
     trends, layout = problem.trends, problem.layout
     slopes, totals, keys, exponents = work.slopes, work.total_slopes, work.keys, work.exponents
     for place in range(len(totals)):
-        totals[place, LEAST], totals[place, GREATEST] = math.inf, -math.inf
+        totals[place, LOWEST], totals[place, HIGHEST] = math.inf, -math.inf
     for move in range(len(trends.moved_inputs)):
         # The slope of a sum of mechanisms, or of the least of them, lies between theirs.
         least, greatest = math.inf, -math.inf
@@ -61,14 +62,17 @@ def add_slopes(problem: ProblemArrays, work: Workspace, genes: np.ndarray, value
             if keys[row]:
                 own, rate = layout.first_own + row, trends.product_rates[genes[row, PRODUCT], move]
                 exponent = values[row, OWN_EXPONENT] if keys[own] else 0.0
-                ends = exponent * slopes[own, move, LEAST], exponent * slopes[own, move, GREATEST]
+                ends = exponent * slopes[own, move, LOWEST], exponent * slopes[own, move, HIGHEST]
                 least, greatest = min(least, rate + min(ends)), max(greatest, rate + max(ends))
         if least > greatest:
             least = greatest = 0.0
         for gene in range(layout.first_shared, len(genes)):
             if exponents[gene]:
-                ends = exponents[gene] * slopes[gene, move, LEAST], exponents[gene] * slopes[gene, move, GREATEST]
+                # A cap on an input may cancel its power exactly, since the two are printed as one.
+                is_cap = genes[gene, 0] in (MIN, MAX) and work.dimensions[gene] != 0
+                exponent = exponents[gene] * (1.0 if is_cap else _ROOM_FOR_ROUNDING)
+                ends = exponent * slopes[gene, move, LOWEST], exponent * slopes[gene, move, HIGHEST]
                 least, greatest = least + min(ends), greatest + max(ends)
         place = trends.moved_inputs[move]
-        totals[place, LEAST] = min(totals[place, LEAST], least + trends.form_slopes[move, LEAST])
-        totals[place, GREATEST] = max(totals[place, GREATEST], greatest + trends.form_slopes[move, GREATEST])
+        totals[place, LOWEST] = min(totals[place, LOWEST], least + trends.form_slopes[move, LOWEST])
+        totals[place, HIGHEST] = max(totals[place, HIGHEST], greatest + trends.form_slopes[move, HIGHEST])

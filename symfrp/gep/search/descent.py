@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from symfrp.gep.kernels.layout import ABSENT, PRODUCT
 from symfrp.gep.kernels.population import LENGTH, Population, joined
 from symfrp.gep.kernels.scoring import score_population
 from symfrp.gep.kernels.workspace import make_workspace
@@ -14,56 +15,61 @@ from symfrp.gep.search.loading import load_kernels
 from symfrp.gep.search.neighbours import Neighbours, in_standard_order
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.seeding import starting_points
-from symfrp.gep.search.selection import NO_BARS
+from symfrp.gep.search.selection import BAR_OVER_BEST, NO_BARS
 from symfrp.gep.search.settings import Settings
 
-_STARTS_KEPT = 6
+Change = Callable[[Population], Population]
+"""It gives the neighbours of one chromosome."""
+
+_STARTS_KEPT = 5
 """So many starts go on from plain changes to all changes."""
 _POLISHED, _POLISH_STEPS = 8, 12
 """The best few neighbours have all their constants fitted before one is taken."""
 _LEAST_GAIN = 0.3
-_SLACK = 1.1
-_FREE=1
 _FINALISTS = 4
-_FORBIDDEN = 1e3
+_SHARE_OF_SIZE = 0.93
+"""A long equation may print a few nodes larger than its estimate, so the descent keeps short of the limit."""
 
 
 class Descent:
-    """The descents of one problem. They share what they have already tried."""
+    """The descents of one problem. Each population that it gives is sorted, the best first."""
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
-        self._problem = problem
+    def __init__(self, problem: Problem, settings: Settings, max_size: int) -> None:
         self._work = make_workspace(problem.arrays, *settings.shape(problem))
         load_kernels(problem, settings, self._work)
-        self._free = problem.arrays._replace(prior=problem.arrays.prior._replace(search_share=1.0))
-        trends = self._free.trends
-        self._steady = self._free._replace(trends=trends._replace(reversal_costs=_FORBIDDEN * trends.reversal_costs))
-        self._arrays = self._steady
+        prior, trends = problem.arrays.prior._replace(search_share=1.0), problem.arrays.trends
+        self._free = problem.arrays._replace(prior=prior, max_size=round(_SHARE_OF_SIZE * max_size))
+        forbidding = (trends.reversal_costs > 0) * problem.evidence * np.log(prior.broken_rule)
+        self._arrays = self._free._replace(trends=trends._replace(reversal_costs=forbidding))
         self._visited: set[float] = set()
-        """The description lengths of equations from which a descent has gone on."""
+        """The description lengths of the equations from which a descent has already gone on."""
         self._starts = self._polished(starting_points(problem, settings))
         self._neighbours = Neighbours(problem, settings, self._starts)
 
     def from_the_starts(self) -> Population:
-        """Give the equations that the descents reach, the best first: with steady trends, and then with reversals."""
-        plain, every = [self._neighbours.plain], self._neighbours.all_kinds
-        starts = self._starts
-        rough = _best_first(joined(self._descend(starts.take([row]), plain)[-1] for row in range(len(starts.scores))))
-        self._visited.clear()
-        found = joined(self._descend(rough.take([row]), every)[-1] for row in range(len(rough.scores))[:_STARTS_KEPT])
-        steady = _best_first(found).take([0])
+        """Give the best equations with steady trends, and the best that can be reached from there with reversals."""
+        rough = self._ends(self._starts, [self._neighbours.plain])
+        # The plain product always goes on, since a false mechanism can look better until the shapes are found.
+        is_plain = (rough.symbols[:, : self._arrays.layout.n_mechanisms, PRODUCT] == ABSENT).all(axis=1)
+        kept = np.flatnonzero(is_plain | (np.arange(len(is_plain)) < _STARTS_KEPT))
+        steady = self._ends(rough.take(kept), self._neighbours.all_kinds)
+        best = steady.take([0])
         # The best may fail a proof, or print larger than its estimate. One of its shorter neighbours then stands in.
-        shorter = self._polished(self._neighbours.dropped(steady))
-        free = [self.from_chromosome(_best_first(found).take([row])) for row in range(len(_best_first(found).scores))[:_FREE]]
-        return _best_first(joined(_best_first(each).take(slice(_FINALISTS)) for each in (joined([found, shorter]), joined(free))))
+        steady = _best_first(joined([steady, self._polished(self._neighbours.dropped(best))]))
+        return _best_first(joined([steady.take(slice(_FINALISTS)), self.from_chromosome(best)]))
 
     def from_chromosome(self, start: Population) -> Population:
-        """Give every equation on the way down from this one, the best first. Trends may reverse, at their cost."""
+        """Give the last few equations on the way down from this one. From now on trends may reverse, at their cost."""
         self._arrays = self._free
         self._visited.clear()
-        return _best_first(joined(self._descend(self._polished(start), self._neighbours.all_kinds)))
+        path = self._descend(self._polished(start), self._neighbours.all_kinds)
+        return _best_first(joined(path[-_FINALISTS:]))
 
-    def _descend(self, start: Population, kinds: Sequence[Callable[[Population], Population]]) -> list[Population]:
+    def _ends(self, starts: Population, kinds: Sequence[Change]) -> Population:
+        self._visited.clear()
+        return _best_first(joined(self._descend(starts.take([row]), kinds)[-1] for row in range(len(starts.scores))))
+
+    def _descend(self, start: Population, kinds: Sequence[Change]) -> list[Population]:
         """Give the path. The kinds of change are tried in order, and the first that helps is taken."""
         path = [start]
         while (length := round(path[-1].scores[0, LENGTH], 2)) not in self._visited:
@@ -77,7 +83,7 @@ class Descent:
         length = current.scores[0, LENGTH]
         self._work.seen_keys[:] = 0  # so that only the changed genes are tuned, and all of those
         trials = joined([current, neighbours])
-        self._score(trials, 0, _SLACK * np.exp([length / self._problem.evidence]))
+        self._score(trials, 0, BAR_OVER_BEST * np.exp([length / self._arrays.evidence]))
         best = _best_first(self._polished(_best_first(trials.take(slice(1, None))).take(slice(_POLISHED))))
         return best.take([0]) if len(best.scores) and best.scores[0, LENGTH] < length - _LEAST_GAIN else None
 

@@ -50,7 +50,7 @@ def evolve(
     watcher: Watcher | None = None,
     may_settle: bool = False,
 ) -> tuple[Run, Run]:
-    """The run after its last whole generation, to go on from; and at exactly `evaluations`, with constants polished.
+    """The run after its last whole generation, to go on from; and its front at exactly `evaluations`, polished.
 
     With `may_settle`, it ends sooner if it has stopped finding better equations.
     """
@@ -65,7 +65,7 @@ def evolve(
     while (start := run.evaluations) < evaluations and not (may_settle and has_settled(problem, lengths, start)):
         generation_end = settings.generation_end(start)
         end = min(generation_end, evaluations)
-        pool = toolbox.pool(toolbox.retune(run.population))
+        pool = toolbox.pool(run.population)
         rejected = 0
         for count in _batch_sizes(start, end):
             offspring = toolbox.breed(pool.parents, count) if start else toolbox.populate(count)

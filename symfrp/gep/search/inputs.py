@@ -40,6 +40,7 @@ class Input:
     """Whether it is a temperature, and not a rise in one."""
     is_exposure_time: bool
     """Whether it is a time, other than the specimen's age."""
+    may_be_bonded_length: bool
     place: int
     """Among the user's numeric inputs. It sets the order of printing, and nothing else."""
     part: str = ""
@@ -102,6 +103,7 @@ def read_input(variable: Variable, is_declared_optional: bool = False, place: in
         is_named_component=is_named,
         is_temperature=is_temperature,
         is_exposure_time=is_exposure_time,
+        may_be_bonded_length=kind.is_a("bonded length") or kind.name == "length",
         place=place,
         part=kind.part,
         component=kind.component,

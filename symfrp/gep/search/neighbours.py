@@ -65,7 +65,7 @@ class Neighbours:
             changed = joined([changed, *(_swapped(current, own, row) for row in (*rows, *silent))])
             changed.constants[:, place, OWN_EXPONENT] = 0.0
             found.append(changed)
-        return joined([*self._parted(current, rows), *found, _copies(current, 0)])
+        return joined([*self._parted(current, rows), *self._merged(current, rows), *found, _copies(current, 0)])
 
     def _parted(self, current: Population, rows: list[int]) -> Iterator[Population]:
         """With a power of two inputs together parted into a power of each."""
@@ -76,10 +76,22 @@ class Neighbours:
                 changed.symbols[0, [row, silent], 0] = FIRST_INPUT + np.array(places)
                 yield changed
 
+    def _merged(self, current: Population, rows: list[int]) -> Iterator[Population]:
+        """With the powers of two inputs merged into one power of their ratio or their product."""
+        row_of = {int(current.symbols[0, row, 0]) - FIRST_INPUT: row for row in rows}
+        for terminal, places in enumerate(self._made_of):
+            if len(places) == 2 and set(places) <= set(row_of):
+                changed = _copies(current, 1)
+                changed.symbols[0, [row_of[each] for each in places], 0] = FIRST_INPUT + terminal, CONSTANT
+                yield changed
+
     def other_sums(self, current: Population) -> Population:
         """With all its mechanisms exchanged for those of each starting point."""
         changed, rows = _copies(current, len(self._starts.symbols)), slice(self._layout.first_shared)
-        changed.symbols[:, rows], changed.constants[:, rows] = self._starts.symbols[:, rows], self._starts.constants[:, rows]
+        changed.symbols[:, rows], changed.constants[:, rows] = (
+            self._starts.symbols[:, rows],
+            self._starts.constants[:, rows],
+        )
         return changed
 
     def other_mechanisms(self, current: Population) -> Population:

@@ -81,6 +81,11 @@ class Problem:
         """How many tests an improvement is credited with, when it is weighed against the length that it costs."""
         return min(self.effects.count, PRIOR.most_evidence)
 
+    @property
+    def seed_handicap(self) -> float:
+        """The cost of being found by evolution alone, and so perhaps not with another seed."""
+        return PRIOR.by_chance + PRIOR.by_chance_a_test * self.evidence
+
     def linked(self, y: np.ndarray) -> np.ndarray:
         """Results on the scale where the genes add up."""
         return np.log(y / self.y_scale) if self.link.multiplies else y / self.y_scale

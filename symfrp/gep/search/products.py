@@ -20,14 +20,14 @@ from symfrp.units.dimensions import LENGTH, STRESS, dimension_of, is_same_dimens
 
 MOST_FACTORS = 5
 _MOST_DIVISORS = 2
-_MOST_LISTED, _MOST_KEPT = 4000, 600
+_MOST_LISTED, _MOST_KEPT, _FEWEST_KEPT = 4000, 600, 24
 _MOST_SLOTS = 13
 """With more kinds of factor than this, listing the longest patterns would take too long."""
 _ROOTS = (1 / 2, 1 / 3)
 _LENGTH_POWERS = (1, 2, 3, 4, -1, -2)
 
 _REACH = 10.0
-"""A product that costs this much more than the plainest is left out."""
+"""A product that costs this much more than the plainest is left out, unless there are few."""
 
 _USUAL_COEFFICIENT, _USUAL_STRAIN, _MEGAPASCAL = 0.7, 0.003, 1e6
 _ORDINARY = 2.0
@@ -108,7 +108,7 @@ def products_of(inputs: tuple[Input, ...], dimension: float) -> list[Product]:
     listed = islice(_with_variants(_exact_powers(usable, dimension), usable), _MOST_LISTED)
     in_order = (tuple(sorted(powers, key=lambda power: inputs.index(power[0]))) for powers in listed)
     found = sorted((Product(powers, _cost(powers, usable)) for powers in in_order), key=lambda each: each.cost)
-    return [each for each in found if each.cost <= found[0].cost + _REACH]
+    return [each for place, each in enumerate(found) if place < _FEWEST_KEPT or each.cost <= found[0].cost + _REACH]
 
 
 def _exact_powers(inputs: Sequence[Input], dimension: float) -> Iterator[Powers]:

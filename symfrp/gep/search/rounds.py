@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from time import monotonic
 from typing import Literal, NamedTuple
+from uuid import uuid4
 
 import joblib
 
@@ -76,7 +77,9 @@ def run_in_lockstep(
         has_settled = sum(run.evaluations for run in polished) < budget.evaluations
         return Outcome(polished, "settled" if has_settled else "max_evaluations", None)
 
-    key = joblib.hash((software_digest(), [each.arrays for each in problems], settings, seeds), hash_name="sha1")
+    # A user's own operators cannot be compared with those of an earlier search, so such a search never resumes.
+    plain = [replace(each, toolbox=each.toolbox and uuid4()) for each in settings]
+    key = joblib.hash((software_digest(), [each.arrays for each in problems], plain, seeds), hash_name="sha1")
     stored = load_checkpoint(budget.folder, key) if budget.folder else None
     earlier = [each for each in (stored, budget.warm_start) if each and each.key == key]
     usable = [each for each in earlier if each.evaluations <= min(shares)]

@@ -11,7 +11,8 @@ from symfrp.gep.kernels.replacement import replace_worse
 _MOST_SIZES = 200
 _PLACES_A_RESERVE = 30
 _FEWEST_RESERVES = 2
-_BAR_OVER_BEST = 1.15
+BAR_OVER_BEST = 1.1
+"""A chromosome is tuned only if that promises a loss within this factor of the best."""
 NO_BARS = np.array([np.inf])
 """In place of `Pool.bars`, to have every chromosome tuned."""
 
@@ -93,7 +94,7 @@ class Pool:
         losses, sizes = self._members.scores[: self._count, [LOSS, SIZE]].T
         best = np.full(_MOST_SIZES, np.inf)
         np.minimum.at(best, np.minimum(sizes, _MOST_SIZES - 1).astype(int), losses)
-        return np.minimum.accumulate(best) * _BAR_OVER_BEST
+        return np.minimum.accumulate(best) * BAR_OVER_BEST
 
     def individuals(self) -> list[Chromosome]:
         """The parents and the reserves, for DEAP to select from."""

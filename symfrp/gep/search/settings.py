@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from deap import base
 
 from symfrp.errors import InputError
 from symfrp.gep.kernels.alphabet import Alphabet
@@ -28,6 +29,8 @@ class Settings:
     head_length: int
     functions: Sequence[str]
     operator_rates: Mapping[str, float]
+    toolbox: base.Toolbox | None = None
+    """The user's own operators."""
     found: Population | None = None
     """Chromosomes that the first generation holds, the best first."""
 

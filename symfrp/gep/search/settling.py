@@ -12,8 +12,10 @@ _LEAST_SHARE = 0.01
 _PATIENCE = 2
 """In generations. They grow by half, so the last two are more than half of the run."""
 _FEWEST_GENERATIONS = 4
-_LEAST_EFFORT = 1_000_000
-"""In trials times tests. On a small table a trial costs little, and a good form often comes after a long lull."""
+_LEAST_EFFORT, _LEAST_FOR_A_CLAUSE = 1_000_000, 250_000
+"""In trials times tests. On a small table a trial costs little, and a good form often comes after a long pause.
+
+A clause needs less, since the descent has already tried its usual forms."""
 
 
 def shortest_length(population: Population) -> float:
@@ -24,6 +26,7 @@ def shortest_length(population: Population) -> float:
 
 def has_settled(problem: Problem, lengths: Sequence[float], evaluations: int) -> bool:
     """From `shortest_length` after each generation so far."""
-    if len(lengths) < _FEWEST_GENERATIONS or evaluations * len(problem.sample) < _LEAST_EFFORT:
+    effort = _LEAST_FOR_A_CLAUSE if problem.link.is_clause else _LEAST_EFFORT
+    if len(lengths) < _FEWEST_GENERATIONS or evaluations * len(problem.sample) < effort:
         return False
     return min(lengths[:-_PATIENCE]) - min(lengths) < 2 * problem.evidence * _LEAST_SHARE

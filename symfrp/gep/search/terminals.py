@@ -112,11 +112,19 @@ def _mechanical(inputs: Sequence[Input], over_sections: Sequence[Powers]) -> Ite
 
 
 def _pairs(inputs: Sequence[Input]) -> Iterator[Terminal]:
-    """An amount of reinforcement times its modulus or its strength, as in Ef * tf and rho * Ef."""
+    """An amount of reinforcement times its modulus or its strength, as in Ef * tf and rho * Ef.
+
+    The effective bonded length of a sheet grows with the root of Ef * tf, so a length is also offered over that.
+    """
     for amount, stress in product(inputs, inputs):
         is_amount = amount.is_layer_thickness or (amount.is_bar_amount and not amount.dimension)
         if is_amount and stress.is_bar_stress and belong_together(amount, stress, inputs):
             yield Terminal(_product(1.0, ((amount, 1.0), (stress, 1.0))), (amount, stress), amount.dimension + STRESS)
+            for length in inputs if amount.is_layer_thickness and stress.is_modulus else ():
+                if length.may_be_bonded_length and length.has(LENGTH):
+                    root = call("sqrt", _product(1.0, ((amount, 1.0), (stress, 1.0))))
+                    formula, dimension = call("div", Name(length.symbol), root), (LENGTH - STRESS) / 2
+                    yield Terminal(formula, (length, amount, stress), dimension)
 
 
 def _ageing_times(inputs: Sequence[Input]) -> Iterator[Terminal]:

@@ -93,12 +93,19 @@ def _cautions(result: Proposal) -> list[str]:
     proofs, invalid = result.appraisal.proofs, result.score.invalid
     claims = {} if proofs is None else {"finite": proofs.defined, "positive": proofs.positive}
     unproved = [claim for claim, each in claims.items() if each.status != "proved"]
-    turning = {header: each.turn for header, each in result.appraisal.trends.items() if each.verdict.status == "violated"}
+    turning = {
+        header: each.turn for header, each in result.appraisal.trends.items() if each.verdict.status == "violated"
+    }
     missed = result.clauses.nearly_fitting if result.contests else []
     cautions = [
         (missed, f"It could not be compared with {listed(missed, 2)}."),
         (unproved, f"It is not proved {' and '.join(unproved)} over its whole range."),
-        (turning, " ".join([f"It rises in one place and falls in another with {quoted(turning)}.", *turning.values()]).strip()),
+        (
+            turning,
+            " ".join(
+                [f"It rises in one place and falls in another with {quoted(turning)}.", *turning.values()]
+            ).strip(),
+        ),
         (invalid, f"{counted(invalid, 'held-out prediction was', 'held-out predictions were')} invalid."),
     ]
     warnings = [] if isinstance(result.calibrated, str) else result.calibrated.warnings
