@@ -3,6 +3,7 @@
 import importlib
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -26,11 +27,11 @@ from symfrp.gep.finishing.design import Blocks
 from symfrp.gep.kernels.karva import FUNCTIONS
 from symfrp.gep.kernels.link import make_link
 from symfrp.gep.search.constraints import read_constraints
+from symfrp.gep.search.descent import Descent
 from symfrp.gep.search.evolution import evolve, new_run
-from symfrp.gep.search.problem import CLAUSE_COST_SHARE, Problem
+from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import chromosomes
 from symfrp.gep.search.settings import Settings
-from symfrp.gep.search.sums import promising_sums
 from symfrp.gep.search.vocabulary import Vocabulary
 from symfrp.workflows.models import recorded_model
 
@@ -56,7 +57,10 @@ def vocabulary(table, y):
 
 
 def spelled(product):
-    return "*".join(each.symbol + ("" if power == 1 else f"^{power:.2g}") for each, power in product.powers)
+    return "*".join(
+        each.symbol + ("" if power == 1 else f"^{power:.2g}")
+        for each, power in sorted(product.powers, key=lambda power: power[0].place)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +128,7 @@ def test_the_rules_can_be_broken(stirrups):
 def test_no_exponent_is_beyond_the_limit_whatever_the_tests_say(header):
     table = pd.DataFrame({header: np.linspace(100, 300, 60)})
     for equation in fit(table, (table[header] / 200).rename("w (mm)") ** 6, max_evaluations=8000).front_["equation"]:
-        calls = [node for each in equation.compact_steps.values() for node in walk(each) if isinstance(node, Call)]
+        calls = [node for each in equation.steps for node in walk(each.formula) if isinstance(node, Call)]
         assert all(abs(eval(as_text(each.args[1]))) <= 3.5 for each in calls if each.operator == "pow")
 
 
@@ -162,8 +166,8 @@ def test_products_have_the_dimension_and_inputs_that_belong_together_come_first(
     assert not any(re.search(r"\b(T|beta)\b|fy\^0|N\^-|rho_v\^-", name) for name in cost)
     assert found.conversion(products["b*h*rho_v*fyv"]) == pytest.approx(25.4 * 0.01 * 6.894757 / 1000)
     assert found.conversion(products["b*h*fc^0.5"]) == pytest.approx(25.4 / 1000)
-    assert [each.symbol for each in found.optional] == ["rho_v", "N"]
-    ratios = {as_text(each.formula) for each in found.ratios.values()}
+    assert {each.symbol for each in found.optional} == {"rho_v", "N"}
+    ratios = {as_text(each.formula) for each in found.terminals.values()}
     assert {"25.4 * h / b", "0.01 * rho_l * fy / fc"} <= ratios and any("N / (b * h * fc)" in each for each in ratios)
 
 
@@ -173,12 +177,13 @@ def test_the_kernels_score_the_models_that_are_printed(name):
     sample = make_sample(table, y, studies, np.ones(len(y)))
     free, effects = read_constraints(Frame(sample), None, None, None), estimate_effects(sample, np.log(sample.y))
     problem = Problem(sample, effects, make_link("mechanisms", True, True), "log", 40, free, Vocabulary(sample, True))
-    settings, compared = Settings(100, 5, 3, FUNCTIONS, {}, 2, promising_sums(problem)), []
-    _, run = evolve(problem, settings, new_run(problem, settings, 0), 15_000)
+    settings, blocks, compared = Settings(100, 5, 3, FUNCTIONS, {}), Blocks(problem), []
+    settings = replace(settings, found=Descent(problem, settings, 40).from_the_starts())
+    run, _ = evolve(problem, settings, new_run(problem, settings, 0), 15_000)
     for chromosome in chromosomes(run.population):
-        for candidate in candidates_from([chromosome], problem, Blocks(problem)):
-            model = candidate.model
-            searched = np.sqrt(chromosome.loss / np.exp(CLAUSE_COST_SHARE * chromosome.cost / problem.evidence))
+        for candidate in candidates_from([chromosome], blocks, blocks, is_seed_free=True):
+            model = candidate.model()
+            searched = np.exp((chromosome.length - chromosome.cost) / (2 * problem.evidence))
             compared.append((model.loss / searched, any(each.modifier for each in model.design.mechanisms.members)))
             assert model.equation().predict(table) == pytest.approx(model.predicted, rel=1e-9)
     ratios, has_own_modifier = map(np.array, zip(*compared, strict=True))

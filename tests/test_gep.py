@@ -298,5 +298,5 @@ def test_a_default_search_ends_when_it_stops_improving_and_its_record_repeats_it
     ],
 )
 def test_a_run_has_settled_when_two_generations_gain_under_one_per_cent(lengths, is_settled):
-    problem = SimpleNamespace(evidence=300, sample=range(400))
+    problem = SimpleNamespace(evidence=300, sample=range(400), link=SimpleNamespace(is_clause=False))
     assert has_settled(problem, lengths, 2500) is is_settled and not has_settled(problem, lengths, 2400)

@@ -23,8 +23,8 @@ class Prior(NamedTuple):
     """The most for a product that is far larger or smaller than the result."""
 
     # Mechanisms together
-    no_mechanism: float = 24.0
-    """For a force or a moment that is a plain product."""
+    no_mechanism: float = 22.0
+    """For a force or a moment that is a plain product. Its lengths then pay for no size effect."""
     further_mechanism: float = 1.0
     least_governs: float = 3.0
     same_source: float = 4.0
@@ -38,7 +38,7 @@ class Prior(NamedTuple):
 
     # The quantity in a modifier
     size_effect: float = 12.0
-    """For a length, which decides how the clause carries over to a larger member. Twice for an area."""
+    """For a length beside a mechanism, since it decides how the clause carries over to a larger member. Twice for an area."""
     weaker_when_larger: float = 0.7
     """The share of that cost that is not charged when the effect runs the usual way, which is also the safe one."""
     steepest_size_effect: float = 0.5
@@ -82,8 +82,6 @@ class Prior(NamedTuple):
     # The whole equation
     printed_node: float = 0.0015
     """For each node and each test, so that the shortest of equally good equations is chosen."""
-    undone: float = 5.0
-    """For modifiers on ratios that cancel all of a mechanism's power of an input. A part of it costs its square."""
     possible_reversal: float = 3.0
     """For an input whose bounds on the slope do not show that the result goes only one way."""
     reversal: float = 10.0
@@ -94,7 +92,7 @@ class Prior(NamedTuple):
     # Rules that give way only to strong evidence
     broken_rule: float = 4.0
     """A factor on the mean squared residual: a rule is broken only if that halves the error."""
-    most_undone: float = 0.7
+    most_undone: float = 0.55
     """The share of a mechanism's power of an input that modifiers on ratios may cancel."""
     most_changed: float = 0.4
     """The share by which modifiers on the input itself may change that power."""
@@ -108,7 +106,7 @@ class Prior(NamedTuple):
     """For an equation that only some seeds may find. It must be clearly better than the one that every seed finds."""
     by_chance_a_test: float = 0.02
     """More, for each test. This is 1% of the error."""
-    most_evidence: float = 600.0
+    most_evidence: float = 1000.0
     """No more tests than this count, so that a term must also lower the error by enough to be worth printing."""
 
 

@@ -35,9 +35,8 @@ def cost_of_rules(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
         return cost
     if _is_unsafe(problem, work, genes, width):
         return math.inf
-    undoing, is_broken = _undoing(problem, work, genes)
-    is_broken = is_broken or _repeats_a_power(problem, work, genes)
-    return cost + undoing + problem.evidence * math.log(problem.prior.broken_rule) * is_broken
+    is_broken = _undoes_something(problem, work, genes) or _repeats_a_power(problem, work, genes)
+    return cost + problem.evidence * math.log(problem.prior.broken_rule) * is_broken
 
 
 @inner
@@ -57,10 +56,9 @@ def _is_unsafe(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width
 
 
 @inner
-def _undoing(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> tuple[float, bool]:
-    """Give the cost of what the modifiers cancel of the mechanisms, on average over the tests; and whether it is too much."""
+def _undoes_something(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> bool:
+    """Whether, on average over the tests, modifiers cancel much of a mechanism's power or of one another's."""
     prior, rates, slopes, exponents = problem.prior, problem.trends.product_rates, work.slopes, work.exponents
-    cost, is_too_much = 0.0, False
     for move in range(slopes.shape[1]):
         power = 0.0
         for row in range(problem.layout.n_mechanisms):
@@ -74,11 +72,9 @@ def _undoing(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> tupl
                 changed += abs(slope / power)
             elif slope * power < 0:
                 undone += abs(slope / power)
-        cost += prior.undone * undone**2
-        is_too_much |= (
-            changed / prior.most_changed + undone / prior.most_undone > 1 or min(rise, fall) > prior.most_cancelled
-        )
-    return cost, is_too_much
+        if changed / prior.most_changed + undone / prior.most_undone > 1 or min(rise, fall) > prior.most_cancelled:
+            return True
+    return False
 
 
 @inner

@@ -22,6 +22,7 @@ def starting_points(problem: Problem, settings: Settings) -> Population:
     for each, symbols, constants in zip(sums, population.symbols, population.constants, strict=True):
         count = len(each.products)
         symbols[:count, PRODUCT], constants[:count, COEFFICIENT] = each.products, each.coefficients
+        symbols[:count, JOIN] = each.join
         for gene, root in zip(symbols[layout.first_shared :], each.proportions, strict=False):
             gene[0] = root
     return population

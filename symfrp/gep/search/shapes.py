@@ -67,7 +67,7 @@ def usual_genes(problem: Problem, functions: Sequence[str], head_length: int) ->
     plain = [
         ([-1 - place] + [CONSTANT] * (length - 1), [1.0] * length) for place in range(len(arrays.level_starts) - 1)
     ]
-    shaped = []
+    shaped: list[tuple[list[int], list[float]]] = []
     for shape in modifier_shapes(functions, head_length).tolist():
         n_caps = sum(FUNCTIONS[symbol] in ("min", "max") for symbol in shape if symbol < CONSTANT)
         if n_caps > 1 or shape.count(LIKE_QUANTITY) > 1:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symfrp.gep.kernels.karva import FIRST_INPUT
-from symfrp.gep.kernels.layout import MOST_MECHANISMS
+from symfrp.gep.kernels.layout import ADDED, LEAST, MOST_MECHANISMS
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import LENGTH
 
@@ -17,15 +17,17 @@ _KEPT = 6
 """Of each number of mechanisms."""
 _SIZES = (0.15, 0.5, 1.5)
 """The coefficients that a new mechanism is tried at, with the first one's at 1."""
+_SIZES_FOR_LEAST = (0.7, 1.0, 1.4)
 _MOST_PROPORTIONS = 2
 _FLOOR = 1e-9
 
 
 class Sum(NamedTuple):
-    """Added products, by their places in the vocabulary."""
+    """Products, by their places in the vocabulary, that are added or of which the least governs."""
 
     products: tuple[int, ...]
     coefficients: tuple[float, ...]
+    join: int = ADDED
     proportions: tuple[int, ...] = ()
     """The symbols of the ratios of lengths whose powers it needs most."""
 
@@ -36,28 +38,26 @@ def promising_sums(problem: Problem) -> list[Sum]:
     Only the member's proportions may modify them, so that a material has to act through a mechanism.
     """
     judge = _Judge(problem)
-    found: list[Sum] = []
-    kept = [Sum((), ())]
-    for _ in range(MOST_MECHANISMS):
-        trials = [trial for each in kept for trial in _grown(each, judge)]
-        if not trials:
-            break
-        distinct: dict[frozenset[int], Sum] = {}
-        for place in np.argsort(judge.lengths(trials), kind="stable"):
-            distinct.setdefault(frozenset(trials[place].products), trials[place])
-        kept = list(distinct.values())[:_KEPT]
-        found += [each._replace(proportions=judge.needed_proportions(each)) for each in kept]
-    return found
+    firsts = [
+        Sum((place,), (1.0,)) for place in range(len(judge.values)) if not problem.arrays.products.can_vanish[place]
+    ]
+    found = kept = judge.best(firsts, _KEPT)
+    for _ in range(MOST_MECHANISMS - 1):
+        kept = judge.best([trial for each in kept for trial in _grown(each, judge, ADDED, _SIZES)], _KEPT)
+        found = [*found, *kept]
+    # Neither of two mechanisms need fit well alone, if the least governs. So all the likeliest pairs are tried.
+    pairs = [trial for each in firsts[: 3 * _KEPT] for trial in _grown(each, judge, LEAST, _SIZES_FOR_LEAST)]
+    found += judge.best([each for each in pairs if each.products[0] < each.products[1] < 4 * _KEPT], _KEPT // 3)
+    return [each._replace(proportions=judge.needed_proportions(each)) for each in found]
 
 
-def _grown(start: Sum, judge: "_Judge") -> list[Sum]:
-    """With each further product. The first cannot be one that vanishes, and no two draw on one strength."""
-    products, places = judge.problem.arrays.products, range(len(judge.values))
-    if not start.products:
-        return [Sum((place,), (1.0,)) for place in places if not products.can_vanish[place]]
+def _grown(start: Sum, judge: "_Judge", join: int, sizes: tuple[float, ...]) -> list[Sum]:
+    """With each further product. No two draw on one strength, and one that can vanish never governs."""
+    products = judge.problem.arrays.products
     taken = set(products.sources[list(start.products)])
-    others = [place for place in places if products.sources[place] not in taken]
-    return [Sum((*start.products, place), (*start.coefficients, size)) for place in others for size in _SIZES]
+    others = [place for place in range(len(judge.values)) if products.sources[place] not in taken]
+    others = [place for place in others if join == ADDED or not products.can_vanish[place]]
+    return [Sum((*start.products, place), (*start.coefficients, size), join) for place in others for size in sizes]
 
 
 class _Judge:
@@ -73,7 +73,14 @@ class _Judge:
         self.logs = problem.effects.whiten(np.log(arrays.inputs[self.terminals, :n_tests]).T)
         self.fixed = np.column_stack([arrays.intercept[:n_tests], arrays.levels[:, :n_tests].T])
 
-    def lengths(self, sums: list[Sum]) -> np.ndarray:
+    def best(self, trials: list[Sum], count: int) -> list[Sum]:
+        """Give the best few with different products."""
+        distinct: dict[frozenset[int], Sum] = {}
+        for place in np.argsort(self._lengths(trials), kind="stable") if trials else ():
+            distinct.setdefault(frozenset(trials[place].products), trials[place])
+        return list(distinct.values())[:count]
+
+    def _lengths(self, sums: list[Sum]) -> np.ndarray:
         """Twice the negative log likelihood of each, with its products' costs."""
         squares = (_left_by(np.column_stack([self.fixed, self.logs]), self._residuals(sums)) ** 2).sum(axis=0)
         costs = [self.problem.arrays.products.costs[list(each.products)].sum() for each in sums]
@@ -91,10 +98,14 @@ class _Judge:
         return tuple(dict.fromkeys(chosen))
 
     def _residuals(self, sums: list[Sum]) -> np.ndarray:
-        weights = np.zeros((len(sums), len(self.values)))
-        for row, each in zip(weights, sums, strict=True):
-            row[list(each.products)] = each.coefficients
-        return self.problem.white_target[:, None] - self.problem.effects.whiten(np.log(weights @ self.values).T)
+        """For sums of one length and one way of joining."""
+        products, coefficients = (
+            np.array([each.products for each in sums]),
+            np.array([each.coefficients for each in sums]),
+        )
+        parts = coefficients[:, :, None] * self.values[products]
+        joined = parts.sum(axis=1) if sums[0].join == ADDED else parts.min(axis=1)
+        return self.problem.white_target[:, None] - self.problem.effects.whiten(np.log(joined).T)
 
 
 def _proportions(problem: Problem) -> list[int]:
