@@ -34,6 +34,7 @@ OPENING = """# Our equations
 
 `python examples/our_equations.py` derives these and writes this page; with `--page-only` it keeps them and scores them again.
 Each is in the catalogue as `symfrp-NAME` (the mean) and `symfrp-NAME-design` (which also gives the characteristic value).
+They are fitted to [screened](screening.md) tests.
 Their trends are proved, and they are [calibrated](calibration.md) on held-out studies with the scatter of the inputs omitted.
 No code committee has reviewed them, and no value in their databases was checked against the primary papers.
 Scores are [log errors](methods.md#the-score) on five folds, and a bias is the geometric mean of test / prediction there.
@@ -50,13 +51,13 @@ def derive_one(name: str, root: Path, evaluations: int | None) -> None:
     dataset, trends = TRENDS[name]
     table, about = load_dataset(dataset), DATASETS[dataset]
     target, model = table.columns[-1], symfrp.GEPRegressor(monotonic_cst=trends, max_evaluations=evaluations)
-    result = symfrp.derive(table, target, model)
+    result = symfrp.derive(table, target, model, screen=True)
     variables = tuple(
         replace(each, possible=POSSIBLE.get(each.header, each.possible)) for each in result.equation.variables
     )
     mean = replace(result.equation, name=f"symfrp: {about.about.split(';')[0]}", variables=variables)
     mean = mean.with_provenance(credit=about.credit, family="derived by symfrp", status=STATUS)
-    calibrated = symfrp.calibrate(mean, table)
+    calibrated = symfrp.calibrate(mean, table, screen=True)
     mean.save(root / "equations" / f"symfrp-{name}.toml")
     calibrated.design.save(root / "equations" / f"symfrp-{name}-design.toml")
 
@@ -65,12 +66,12 @@ def describe_one(name: str, root: Path) -> str:
     """Give a saved equation's section of the page. It is scored by the held-out predictions in its file."""
     dataset, file = TRENDS[name][0], root / "equations" / f"symfrp-{name}.toml"
     table, about = load_dataset(dataset), DATASETS[dataset]
-    found = symfrp.propose(table, table.columns[-1], equation=file, baselines=BASELINES, jobs=1)
+    found = symfrp.propose(table, table.columns[-1], equation=file, baselines=BASELINES, screen=True, jobs=1)
     subject = about.about.split(";")[0].capitalize().replace("frp", "FRP").replace("uhpc", "UHPC")
     design, whole = symfrp.Equation.load(file.with_stem(f"{file.stem}-design")), found.rankings[0]
     paragraphs = [
         f"## {name}",
-        f"{subject}: {len(table)} tests. Data: {about.credit}.",
+        f"{subject}: {len(found.tests.target)} of {len(table)} tests pass the screen. Data: {about.credit}.",
         f"```text\n{design}\n```",
         f"Valid for {'; '.join(map(range_text, found.equation.variables))}.",
         f"On {tests_scored(found, whole)}:",

@@ -137,9 +137,9 @@ def test_a_trend_holds_through_a_defined_input(symfrp, save, exponent):
     status = "violated" if exponent > 0 else "proved"
     opening, claim = {
         "proved": ("Proved", "Increasing in d (mm), whether a/d is fixed or follows it at fixed a (mm)"),
-        "violated": ("The result both rises and falls with", "d (mm), with a/d fixed or following it"),
+        "violated": ("The result both rises and falls", "d (mm), with a/d fixed or following it"),
     }[status]
-    assert re.search(rf"^{opening}: .*{re.escape(claim)}", free.out, re.MULTILINE)
+    assert re.search(rf"^{opening}.*{re.escape(claim)}", free.out, re.MULTILINE)
     assert "with the other inputs held fixed" in free.out
     assert trends(convert_units(Equation.load("free/equation.toml"), "us"))["d (in)"].verdict.status == status
 

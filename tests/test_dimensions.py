@@ -58,7 +58,7 @@ def test_like_quantities_pass(formula):
         ("max(d, 2.6*N)", "d is joined to 2.6 * N"),
         ("fc + 700/sqrt(age)", "fc is joined to 700 / sqrt(age)"),
         ("b*d*fc/1000 + b*fc/1000", "b * d * fc / 1000 is joined to b * fc / 1000"),
-        ("fc^0.37*b*d + N", "fc^0.37 * b * d is joined to N"),
+        ("fc^1.37*b*d + N", "fc^1.37 * b * d is joined to N"),
         ("sqrt(d)*b*fc + N", "sqrt(d) * b * fc is joined to N"),
         ("12 + 3*b + 0.1*fc", "3 * b is joined to 0.1 * fc"),
         ("exp(b + fc)", "b is joined to fc"),

@@ -233,7 +233,7 @@ def test_a_margin_does_not_rest_on_folds_that_split_the_studies_which_are_named_
     beams["x (mm)"] = 100.0 + 37 * (beams.index // 15) % 90  # it tells the studies apart
     inputs = [each for each in beams if each not in (V, "batch")]
     quick = {"inputs": inputs, "codes": [], "report": False}
-    unnamed, named = (package.derive(beams, V, "power-law", group=group, **quick) for group in (None, "batch"))
+    unnamed, named = (package.derive(beams, V, "power-law", group=group, folds=4, **quick) for group in (None, "batch"))
     margins = [package.calibrate(each.equation, beams, group="batch", report=False) for each in (unnamed, named)]
     assert unnamed.scores["derived equation"].log_error < 0.9 * named.scores["derived equation"].log_error
     assert margins[0].calibration.factors.design == pytest.approx(margins[1].calibration.factors.design, rel=0.1)

@@ -32,6 +32,7 @@ def proposal(tmp_path_factory):
     file = tmp_path_factory.mktemp("proposal") / "beams.csv"
     BEAMS.to_csv(file, index=False)
     settings = {"max_evaluations": 4000, "seeds": 1, "codes": [CSA, ACI], "exclude_rows": "5,7-8"}
+    settings |= {"exponent": {"fc": "1/2"}}  # so that the equation has a root to typeset
     settings |= {"baselines": "power-law,linear", "meaning": {"b": "web width"}, "title": "Shear of <b> & {beams}"}
     return package.propose(file, V, **QUICK | settings, out=file.parent / "out")
 

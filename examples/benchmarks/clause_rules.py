@@ -21,7 +21,7 @@ from symfrp.equation.kinds import kind_of
 LARGEST_EXPONENT = 3.5
 FEWEST_STUDIES = 3
 LEAST_EFFECT, NEAR_ONE = 1.03, 1.3
-MOST_UNDONE = 0.6
+MOST_UNDONE = 0.55
 MATERIALS = ("strength", "modulus", "steel ratio times yield stress")
 
 
@@ -100,7 +100,10 @@ def opposed_lines(equation: Equation, inputs: pd.DataFrame) -> list[str]:
     for header, own in slopes.items():
         means = {each: np.nanmean(slope) for each, slope in own.items()}
         rise, fall = (sum(max(sign * means[each], 0) for each in modifiers) for sign in (1, -1))
-        power = max((means[each] for each in mechanisms), key=abs, default=0.0)
+        # A mechanism's step holds its own modifier, which is counted with the others.
+        uses = {step.symbol: step.uses for step in equation.steps}
+        powers = [means[each] - sum(means[own] for own in modifiers if own in uses[each]) for each in mechanisms]
+        power = max(powers, key=abs, default=0.0)
         if min(rise, fall) > 0.55:
             broken.append(f"powers of {header} cancel")
         if abs(power) > 0.01 and (fall if power > 0 else rise) > MOST_UNDONE * abs(power):

@@ -25,7 +25,7 @@ def turn_in_words(equation: Equation, variable: Variable, example: Member) -> st
         directions, turns = _course(equation, variable, member)
         if turns:
             return _told(equation, variable, member, directions, turns)
-    return f"For some members the result rises with {variable.header}, and for others it falls."
+    return "Its direction depends on the other inputs."
 
 
 def _middle(variable: Variable) -> float | str:

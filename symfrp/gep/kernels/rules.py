@@ -7,7 +7,7 @@ import numpy as np
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
-from symfrp.gep.kernels.karva import EXP, FIRST_INPUT
+from symfrp.gep.kernels.karva import EXP, FIRST_INPUT, MAX
 from symfrp.gep.kernels.layout import PRODUCT
 from symfrp.gep.kernels.slopes import HIGHEST, LOWEST, MEAN, add_slopes
 from symfrp.gep.kernels.workspace import Workspace
@@ -68,7 +68,9 @@ def _undoes_something(problem: ProblemArrays, work: Workspace, genes: np.ndarray
         for gene in range(problem.layout.first_own, len(genes)):
             slope = exponents[gene] * slopes[gene, move, MEAN] if exponents[gene] else 0.0
             rise, fall = rise + max(slope, 0.0), fall + max(-slope, 0.0)
-            if slope and power and work.dimensions[gene]:
+            # A cap leaves the power as it is for most members, so it counts as a ratio does.
+            is_cap = genes[gene, 0] == MAX and slope * power < 0
+            if slope and power and work.dimensions[gene] and not is_cap:
                 changed += abs(slope / power)
             elif slope * power < 0:
                 undone += abs(slope / power)

@@ -17,6 +17,7 @@ from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
 from symfrp.gep.search.inputs import is_material_property, is_resistance
+from symfrp.gep.search.pinned import PinnedFrame
 
 _UNBOUNDED = (-math.inf, math.inf)
 
@@ -48,7 +49,8 @@ class Constraints:
     def directions(self) -> dict[Variable, int]:
         """The inputs that have a trend to keep: 1 for never falling, -1 for never rising, and 0 for either one."""
         tests, directions = self.frame.outer, {}
-        for each in tests.numeric if self.is_steady else ():
+        pinned = {each.input.symbol for each in self.frame.pins} if isinstance(self.frame, PinnedFrame) else set()
+        for each in (one for one in tests.numeric if self.is_steady and one.symbol not in pinned):
             signs = (1,) if is_material_property(each) and is_resistance(tests.result) else (1, -1)
             # A given form keeps its own trends, whatever they are.
             if each not in self.free and not (self.frame.known and unsteady_inputs(self.frame.form, {each: signs})):
@@ -122,8 +124,15 @@ def read_constraints(
     )
 
 
+def _numeric_inputs(tests: Sample, names: Sequence[str] | None, sort: str) -> list[Variable]:
+    try:
+        return [find_numeric(tests.variables, str(name)) for name in (() if names is None else names)]
+    except InputError as error:
+        raise InputError(f"{sort} input must be a numeric one. {error}") from None
+
+
 def _read_free(tests: Sample, free: Sequence[str] | None, trends: Mapping[Variable, int]) -> list[Variable]:
-    found = [find_numeric(tests.variables, str(name)) for name in (() if free is None else free)]
+    found = _numeric_inputs(tests, free, "A free")
     for each in found:
         if each in trends:
             raise InputError(f'The result cannot be both free and {WORDS[trends[each]]} in "{each.header}".')
@@ -159,10 +168,7 @@ def _read_required(tests: Sample, required: Sequence[str] | None) -> list[Variab
 
 
 def _read_optional(tests: Sample, optional: Sequence[str] | None) -> list[Variable]:
-    try:
-        found = [find_numeric(tests.variables, str(name)) for name in (() if optional is None else optional)]
-    except InputError as error:
-        raise InputError(f"An optional input must be a numeric one. {error}") from None
+    found = _numeric_inputs(tests, optional, "An optional")
     if negative := [each.header for each in found if each.range[0] < 0]:
         raise InputError(f"{quoted(negative)} cannot be optional: an amount of something is never negative.")
     return found
