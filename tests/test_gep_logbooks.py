@@ -28,7 +28,7 @@ def test_a_record_describes_the_survivors():
 
 def test_each_run_logs_a_loss_that_never_rises():
     beams = simulated_beams()
-    model = GEPRegressor(link="product", max_evaluations=6000, n_runs=2).fit(beams.iloc[:, 1:-1], beams["V (kN)"])
+    model = GEPRegressor(link="sum", max_evaluations=6000, n_runs=2).fit(beams.iloc[:, 1:-1], beams["V (kN)"])
     assert len(model.logbooks_) == 2
     for logbook in model.logbooks_:
         assert logbook.select("evaluations") == [200, 800, 1400, 2100, 3000]

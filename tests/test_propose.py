@@ -56,7 +56,7 @@ def words_in(folder):
 
 def test_its_parts_are_those_of_the_separate_jobs(proposal, folder):
     settings = {"exclude_rows": "5,7-8", "folds": 3, "report": False}
-    derived = package.derive(proposal.spec.file, V, max_evaluations=4000, **settings)
+    derived = package.derive(proposal.spec.file, V, max_evaluations=4000, exponent={"fc": "1/2"}, **settings)
     compared = package.compare(proposal.spec.file, V, ["power-law", "linear"], codes=[CSA, ACI], jobs=1, **settings)
     assert str(proposal.equation) == str(derived.equation) and proposal.score == derived.scores["derived equation"]
     assert str(proposal.design) == str(package.calibrate(derived).design)

@@ -21,7 +21,8 @@ from symfrp.equation.kinds import kind_of
 LARGEST_EXPONENT = 3.5
 FEWEST_STUDIES = 3
 LEAST_EFFECT, NEAR_ONE = 1.03, 1.3
-MOST_UNDONE = 0.55
+MOST_UNDONE = 0.61
+"""The search allows 0.55, which may be rounded to 0.6."""
 MATERIALS = ("strength", "modulus", "steel ratio times yield stress")
 
 

@@ -92,7 +92,7 @@ class Prior(NamedTuple):
     # Rules that give way only to strong evidence
     broken_rule: float = 4.0
     """A factor on the mean squared residual: a rule is broken only if that halves the error."""
-    most_undone: float = 0.5
+    most_undone: float = 0.55
     """The share of a mechanism's power of an input that caps, and modifiers on ratios, may cancel."""
     most_changed: float = 0.4
     """The share by which modifiers on the input itself may change that power."""

@@ -18,7 +18,8 @@ from symfrp.gep.kernels.workspace import Workspace
 
 LOWEST, HIGHEST, MEAN = range(3)
 """The three figures of a slope in `Workspace.slopes`."""
-_ROOM_FOR_ROUNDING = 1.03
+_ROOM_FOR_ROUNDING, _FOR_A_CAP = 1.03, 0.9
+"""Factors on a gene's slope."""
 
 
 @inner
@@ -68,9 +69,9 @@ def add_slopes(problem: ProblemArrays, work: Workspace, genes: np.ndarray, value
             least = greatest = 0.0
         for gene in range(layout.first_shared, len(genes)):
             if exponents[gene]:
-                # A cap on an input may cancel its power exactly, since the two are printed as one.
+                # A cap may cancel its input's power, and be fitted a little beyond that: it is rounded to the same power.
                 is_cap = genes[gene, 0] in (MIN, MAX) and work.dimensions[gene] != 0
-                exponent = exponents[gene] * (1.0 if is_cap else _ROOM_FOR_ROUNDING)
+                exponent = exponents[gene] * (_FOR_A_CAP if is_cap else _ROOM_FOR_ROUNDING)
                 ends = exponent * slopes[gene, move, LOWEST], exponent * slopes[gene, move, HIGHEST]
                 least, greatest = least + min(ends), greatest + max(ends)
         place = trends.moved_inputs[move]

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, arity
+from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, MAX, arity
 from symfrp.gep.kernels.layout import ABSENT, ADDED, COEFFICIENT, JOIN, LEAST, OWN_EXPONENT, PRODUCT, Layout
 from symfrp.gep.kernels.population import Population, joined
 from symfrp.gep.search.problem import Problem
@@ -44,7 +44,15 @@ class Neighbours:
         self._plain, self._shaped = usual_genes(problem, settings.functions, settings.head_length)
         inputs = problem.vocabulary.inputs
         self._made_of = [list(map(inputs.index, each.inputs)) for each in problem.vocabulary.terminals.values()]
-        self.all_kinds = [self.plain, self.other_shapes, self.other_sums, self.other_mechanisms, self.exchanged]
+        self._strengths = np.bitwise_or.reduce(self._arrays.terminals.input_bits[self._arrays.terminals.is_stress])
+        self.all_kinds = [
+            self.plain,
+            self.other_shapes,
+            self.other_roots,
+            self.other_sums,
+            self.other_mechanisms,
+            self.exchanged,
+        ]
         """Every kind of change, in the order in which they are tried."""
 
     def plain(self, current: Population) -> Population:
@@ -84,6 +92,22 @@ class Neighbours:
                 changed = _copies(current, 1)
                 changed.symbols[0, [row_of[each] for each in places], 0] = FIRST_INPUT + terminal, CONSTANT
                 yield changed
+
+    def other_roots(self, current: Population) -> Population:
+        """With a strength under another root, with and without a cap on it. Neither change may help by itself."""
+        products, found = self._arrays.products, [_copies(current, 0)]
+        for place in self._places(current):
+            own = current.symbols[0, place, PRODUCT]
+            is_alike = (products.input_bits == products.input_bits[own]) & (products.sections == products.sections[own])
+            others = np.setdiff1d(np.flatnonzero(is_alike), own)
+            changed = _copies(current, len(others))
+            changed.symbols[:, place, PRODUCT] = others
+            is_cap = (self._shaped.symbols[:, 0] == MAX) & (
+                self._inputs(self._shaped.symbols) == self._strengths & products.input_bits[own]
+            )
+            caps = Genes(*(each[is_cap] for each in self._shaped))
+            found += [changed, *(self._added(changed.take([row]), caps) for row in range(len(others)))]
+        return joined(found)
 
     def other_sums(self, current: Population) -> Population:
         """With all its mechanisms exchanged for those of each starting point."""
