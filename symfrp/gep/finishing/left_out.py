@@ -13,7 +13,7 @@ from symfrp.gep.search.problem import Problem
 
 _NUDGE = 0.02
 """Large enough to carry a cap past a few tests."""
-_LEAST_RIDGE = 1e-12
+_LEAST_RIDGE, _RELATIVE_RIDGE = 1e-12, 1e-10
 
 
 class LeftOut(NamedTuple):
@@ -39,6 +39,7 @@ def left_out(model: Multigene) -> LeftOut:
     table = np.column_stack([gradients, residuals])
     products = np.array([rows.T @ rows for rows in (table[folds == fold] for fold in range(folds.max() + 1))])
     grams, pulls = products[:, :-1, :-1], products[:, :-1, -1:]
+    ridges += _RELATIVE_RIDGE * grams.sum(axis=0).diagonal()  # two constants may have the same effect
     changes = np.linalg.solve(grams.sum(axis=0) - grams + np.diag(ridges), pulls)[:, :, 0]
     # Whitening stays within a study, so a whitened row moves with its own fold's constants alone.
     squares = np.bincount(folds, (residuals + (gradients * changes[folds]).sum(axis=1)) ** 2)
