@@ -111,3 +111,5 @@ class Prior(NamedTuple):
 
 
 PRIOR = Prior()
+PRIOR_WITHOUT_UNITS = PRIOR._replace(offered_input=-2.0, exponential=6.0)
+"""For the product and sum links. They have no ready ratios, so plain factors must not be much cheaper than a gene."""

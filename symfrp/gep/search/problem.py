@@ -15,7 +15,7 @@ from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.karva import FIRST_INPUT
 from symfrp.gep.kernels.layout import GENES_ONLY, WITH_MECHANISMS
 from symfrp.gep.kernels.link import Link
-from symfrp.gep.kernels.prior import PRIOR
+from symfrp.gep.kernels.prior import PRIOR, PRIOR_WITHOUT_UNITS
 from symfrp.gep.kernels.support import FEWEST_STUDIES
 from symfrp.gep.kernels.whitening import make_whitener
 from symfrp.gep.search.constraints import Constraints
@@ -83,8 +83,8 @@ class Problem:
 
     @property
     def seed_handicap(self) -> float:
-        """The cost of being found by evolution alone, and so perhaps not with another seed."""
-        return PRIOR.by_chance + PRIOR.by_chance_a_test * self.evidence
+        """The cost of being found by evolution alone. It is less without units, where the descent can try no ratios."""
+        return PRIOR.by_chance * self.link.is_clause + PRIOR.by_chance_a_test * self.evidence
 
     def linked(self, y: np.ndarray) -> np.ndarray:
         """Results on the scale where the genes add up."""
@@ -146,7 +146,7 @@ class Problem:
             trends=trend_arrays(self.constraints, vocabulary, inputs[:, : len(sample)], wide_box),
             link=self.link,
             layout=WITH_MECHANISMS if vocabulary.products else GENES_ONLY,
-            prior=PRIOR,
+            prior=PRIOR if self.link.is_clause else PRIOR_WITHOUT_UNITS,
             no_mechanism_cost=no_mechanism_cost(vocabulary),
             studies=self.studies,
             target=np.pad(self.white_target, (0, n_extra)),
