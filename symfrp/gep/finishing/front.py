@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from symfrp.equation import Equation, Variable
+from symfrp.algebra.expression import Call, walk
+from symfrp.algebra.operators import evaluate
+from symfrp.equation import Equation, Step, Variable
 from symfrp.errors import setting
 from symfrp.fitting.scores import log_error, rmse
 from symfrp.gep.finishing.candidates import Candidate
@@ -55,11 +57,10 @@ def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: fl
     model = rounded(exact, tolerance, may_drop=not constraints.required)
     if not math.isfinite(model.loss):
         return Obstacle("finite")
-    exponents = [model.printed(column) for column, term in enumerate(model.design.terms, 1) if term.role == "power"]
-    if problem.link.is_guarded and max(map(abs, exponents), default=0.0) > LARGEST_EXPONENT:
-        return Obstacle(f"free of exponents beyond {LARGEST_EXPONENT}")
     equation = model.equation()
     searched = equation if constraints.frame.inner is tests else problem.sample.equation(model.steps)
+    if problem.link.is_guarded and max(map(abs, _exponents(model, searched)), default=0.0) > LARGEST_EXPONENT:
+        return Obstacle(f"free of exponents beyond {LARGEST_EXPONENT}")
     if (searched if constraints.frame.known else equation).size > max_size:
         return _TOO_LARGE
     if obstacle := constraints.obstacle(equation, searched):
@@ -67,6 +68,15 @@ def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: fl
     predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
     error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
     return Member(equation, problem.link.name, error, frozenset(constraints.reversals(equation)), source)
+
+
+def _exponents(model: Multigene, equation: Equation) -> list[float]:
+    """The fitted exponents. Those of a clause's mechanisms follow from the units, and may be larger, as in L^4."""
+    if model.design.problem.link.is_clause:
+        return [model.printed(column) for column, term in enumerate(model.design.terms, 1) if term.role == "power"]
+    formulas = [*(step.formula for step in equation.steps if isinstance(step, Step)), *equation.compact_steps.values()]
+    powers = [node for each in formulas for node in walk(each) if isinstance(node, Call) and node.operator == "pow"]
+    return [float(evaluate(each.args[1], {})) for each in powers]
 
 
 def front_around(chosen: Member, members: Iterable[Member]) -> list[Member]:
