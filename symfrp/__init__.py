@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from symfrp.equation import Equation
     from symfrp.errors import InputError, SearchStoppedWarning
     from symfrp.gep import GEPRegressor
+    from symfrp.workflows.amend import amend
     from symfrp.workflows.calibrate import calibrate
     from symfrp.workflows.compare import compare
     from symfrp.workflows.derive import derive
@@ -26,6 +27,7 @@ __all__ = [
     "InputError",
     "SearchStoppedWarning",
     "__version__",
+    "amend",
     "calibrate",
     "compare",
     "derive",
@@ -43,6 +45,7 @@ _HOMES = {
     "GEPRegressor": "gep",
     "InputError": "errors",
     "SearchStoppedWarning": "errors",
+    "amend": "workflows.amend",
     "calibrate": "workflows.calibrate",
     "compare": "workflows.compare",
     "derive": "workflows.derive",

@@ -17,6 +17,7 @@ from symfrp.catalogue.recipes import MEASURED_PARAMETERS, RECIPES
 from symfrp.columns import require_columns, split_header
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.parts import UNBOUNDED
+from symfrp.equation.safety_factors import safety_factors
 from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, quoted
 from symfrp.glossary import recognise
@@ -74,7 +75,7 @@ def bind(
     [400.0]
     """
     require_columns(table, [*(mapping or {}).values(), *(units or {}), *filter(None, [target])])
-    is_clause = equation.origin.fit is None
+    is_clause = equation.origin.is_clause
     return _Binder(equation, Matcher(table, equation.variables, target, mapping or {}, units or {}, is_clause)).bind()
 
 
@@ -183,12 +184,14 @@ class _Binder:
 
     def _note_assumption(self, parameter: Parameter) -> None:
         """A safety factor is no assumption about the member, and each job says how it is set."""
-        if self.matcher.is_clause and self.equation.origin.status and parameter.design is None:
+        origin, factors = self.equation.origin, safety_factors(self.equation)
+        if self.matcher.is_clause and (origin.status or origin.fit) and parameter.symbol not in factors:
             unit = "" if parameter.unit == "fraction" else parameter.unit
             self.sources.append(f"{parameter.symbol.rstrip('_')} assumed to be {parameter.value:g} {unit}".rstrip())
 
     def _reason_to_ignore(self, parameter: Parameter, header: str, is_chosen: bool) -> str | None:
-        if parameter not in self.equation.settable:
+        is_idle = self.equation.kind != "design" and parameter.symbol in safety_factors(self.equation)
+        if is_idle:
             return "would set a safety factor, and this is not a design equation"
         own, wanted = measure(split_header(header)[1]), measure(parameter.unit)
         is_unlike = own is not None and wanted is not None and own.dimension != wanted.dimension

@@ -44,7 +44,9 @@ def command_for(
     """
     offered = {name: about for name, about in spec.options().items() if about.placeholder is not None}
     # The equation comes before the tests, and what must be given before the rest.
-    names = sorted(offered, key=lambda name: (name != "equation", name not in ("file", "target", "out")))
+    names = sorted(
+        offered, key=lambda name: (name not in ("equation", "clause"), name not in ("file", "target", "out"))
+    )
     parameters = [_parameter(spec, name, name in needed) for name in names]
     parameters += [
         Parameter(name, Parameter.KEYWORD_ONLY, default=False, annotation=each) for name, each in switches.items()

@@ -68,6 +68,19 @@ class EquationContent:
         return read_origin(self.provenance)
 
     @cached_property
+    def converting_symbols(self) -> tuple[str, ...]:
+        """The symbols of the steps that only turn a table's columns into its inputs, or its result into another unit."""
+        return tuple(step.symbol for place, step in enumerate(self.steps) if place in self.origin.conversion_steps)
+
+    @cached_property
+    def needed_symbols(self) -> frozenset[str]:
+        """The symbols on which the result or the scope depends."""
+        needed = {self.result.symbol}.union(*map(names_in, self.scope))
+        for step in reversed(self.steps):
+            needed.update(step.uses if step.symbol in needed else ())
+        return frozenset(needed)
+
+    @cached_property
     def steps_sha256(self) -> str:
         """A fingerprint of the steps and their units. It changes with any edit that changes what they compute."""
         used = {name for step in self.steps for name in step.uses}

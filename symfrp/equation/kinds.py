@@ -3,6 +3,8 @@
 from symfrp.equation.parts import Quantity
 from symfrp.glossary import UNKNOWN, Kind, has_short_symbol, kind_named, recognise
 
+_MATERIAL_PROPERTIES = ("strength", "modulus", "stiffness", "steel ratio times yield stress")
+
 
 def kind_of(quantity: Quantity, is_result: bool = False) -> Kind:
     """Give the kind that the equation states. For a file that states none, recognise it from the header."""
@@ -22,6 +24,11 @@ def confirmed_kind(quantity: Quantity, is_result: bool = False) -> Kind:
     kind = kind_of(quantity, is_result)
     lacks_its_unit = not quantity.unit and kind.unit not in ("", "-")
     return UNKNOWN if lacks_its_unit and has_short_symbol(quantity.header) else kind
+
+
+def is_material_property(quantity: Quantity) -> bool:
+    """Whether a greater value means a stronger or a stiffer material."""
+    return any(map(confirmed_kind(quantity).is_a, _MATERIAL_PROPERTIES))
 
 
 def meaning_of(quantity: Quantity, is_result: bool = False) -> str:

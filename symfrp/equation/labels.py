@@ -5,7 +5,7 @@ from symfrp.algebra.latex_text import label_for
 from symfrp.columns import split_header
 from symfrp.equation.content import EquationContent
 from symfrp.equation.kinds import kind_of
-from symfrp.equation.parts import Quantity, Step, Symbol
+from symfrp.equation.parts import Lookup, Quantity, Step, Symbol
 
 
 def latex_labels(equation: EquationContent) -> dict[str, str]:
@@ -46,6 +46,11 @@ def step_latex(step: Step, labels: dict[str, str], line_width: float) -> list[st
     return [f"{labels[step.symbol]} = {first}", *rest]
 
 
+def lookup_latex(lookup: Lookup) -> str:
+    """Write a table's values on one line, each with its level."""
+    return r",\ ".join(rf"{number_latex(value)}\ \text{{({_plain(level)})}}" for level, value in lookup.table)
+
+
 def as_display_math(equation: EquationContent) -> str:
     """For a notebook."""
     labels = latex_labels(equation)
@@ -54,8 +59,7 @@ def as_display_math(equation: EquationContent) -> str:
         if isinstance(step, Step):
             rows.append(f"{labels[step.symbol]} &= " + r" \\ &\quad ".join(as_latex_lines(step.formula, labels)))
         else:
-            cases = (rf"{number_latex(value)}\ \text{{({_plain(level)})}}" for level, value in step.table)
-            rows.append(f"{labels[step.symbol]} &= " + r",\ ".join(cases))
+            rows.append(f"{labels[step.symbol]} &= {lookup_latex(step)}")
     rows.append(rf"&\text{{({equation.kind} equation)}}")
     return r"$$\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}$$"
 

@@ -18,6 +18,12 @@ AS_DERIVED = "as_derived"
 REGION = "tested_region"
 """The key under which a fitted equation says where its tests lie."""
 
+AMENDMENT = "amendment"
+"""The method of an equation that is a clause with a few changes."""
+
+PARENT_FILE = "parent_file"
+"""The key under which an amendment keeps a copy of its clause."""
+
 _OURS = "derived equation"
 
 
@@ -65,6 +71,13 @@ class Fit(_Record):
     """The symbols of the steps that came from matching a clause to the user's columns."""
     fitted_constants: list[str] | None = None
     """For a refit, the constants that it fitted, each as its step and its size: "k_d:0.2"."""
+    parent: str = ""
+    """The title of the equation that it amends or corrects."""
+    changes: list[str] = []
+    """For an amendment, each change in words, but for its rescaling."""
+    rescaling: str = ""
+    amends_a_clause: bool = False
+    """Whether it is written in the symbols of a code's clause."""
     only_where: list[str] = []
     """Conditions on the tests that the scope cannot state, since their columns are not variables."""
 
@@ -93,6 +106,11 @@ class Origin(_Record):
     """Where those tests lie, and those of its calibration."""
     conversion_steps: list[int] = []
     """The positions of the steps that only convert units."""
+
+    @property
+    def is_clause(self) -> bool:
+        """Whether its symbols are a code's and not a table's. That is so for a clause, and for an amendment of one."""
+        return self.fit is None or self.fit.amends_a_clause
 
 
 def read_origin(provenance: Mapping[str, Any]) -> Origin:

@@ -13,6 +13,8 @@ from symfrp.equation.parts import Symbol, Variable
 from symfrp.equation.wording import parameter_meaning, range_cell, readable_names, step_meaning
 
 Role = Literal["result", "input", "parameter", "step", "unused"]
+CLAUSE_HEADS = ("Symbol", "Meaning", "Unit", "Limits, or value")
+"""Of the list that follows "where" in the text of a clause."""
 
 
 class SymbolRow(NamedTuple):

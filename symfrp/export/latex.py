@@ -9,10 +9,11 @@ from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.labels import latex_labels
 from symfrp.equation.parts import Parameter
 from symfrp.equation.shown import as_shown
-from symfrp.equation.symbols import Stretch, SymbolRow, scope_typeset, symbol_table
+from symfrp.equation.symbols import CLAUSE_HEADS, Stretch, SymbolRow, scope_typeset, symbol_table
 from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
 from symfrp.files import PathLike, write_atomically
 
+_HEADS = ("Symbol", "Meaning", "Unit", "Valid range")
 PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,margin=20mm]{geometry}
 \usepackage{amsmath,array,longtable}
@@ -52,12 +53,14 @@ def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bo
     return text
 
 
-def steps_and_symbols(equation: Equation) -> str:
+def steps_and_symbols(equation: Equation, is_clause_text: bool = False) -> str:
     """Its numbered steps, its table of symbols, and its tables of factors."""
     equation, rounding = as_shown(equation)
     labels = latex_labels(equation)
     factors = [_factor_table(step, equation, labels) for step in equation.steps if isinstance(step, Lookup)]
-    return "\n\n".join(filter(None, [_steps(equation, labels), _symbol_table(equation, labels), *factors, *rounding]))
+    symbols = _symbol_table(equation, labels, CLAUSE_HEADS if is_clause_text else _HEADS)
+    parts = [_steps(equation, labels), "where" * is_clause_text, symbols, *factors, *rounding]
+    return "\n\n".join(filter(None, parts))
 
 
 def as_document(heading: str, body: str, preamble: str = "") -> str:
@@ -82,13 +85,13 @@ def _steps(equation: Equation, labels: dict[str, str]) -> str:
     return "\\begin{align}\n" + " \\\\\n".join(rows) + "\n\\end{align}" if rows else ""
 
 
-def _symbol_table(equation: Equation, labels: dict[str, str]) -> str:
+def _symbol_table(equation: Equation, labels: dict[str, str], heads: Sequence[str]) -> str:
     rows = [
         [f"${labels[row.part.symbol]}$", escape(row.meaning or row.column), _unit(row.unit), _limits(row, labels)]
         for row in symbol_table(equation)
     ]
     columns = r"l>{\raggedright\arraybackslash}p{60mm}l>{\raggedright\arraybackslash}p{45mm}"
-    return table(["Symbol", "Meaning", "Unit", "Valid range"], rows, columns)
+    return table(list(heads), rows, columns)
 
 
 def _limits(row: SymbolRow, labels: dict[str, str]) -> str:

@@ -1,6 +1,7 @@
 """An Equation as a Word file: its steps as editable equations, its tables of factors, and its symbols."""
 
 import math
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from symfrp.algebra.printers import number_text
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.labels import latex_labels
 from symfrp.equation.shown import as_shown
-from symfrp.equation.symbols import SymbolRow, scope_typeset, symbol_table
+from symfrp.equation.symbols import CLAUSE_HEADS, SymbolRow, scope_typeset, symbol_table
 from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, step_meaning, title
 from symfrp.export.layout import EquationNumber, Math, Row
 from symfrp.files import PathLike
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 LINE_WIDTH = 40
 """About as many characters of mathematics as fit beside a step's meaning."""
+_HEADS = ("Symbol", "Meaning, or column", "Unit", "Valid range")
 _STEP_WIDTHS = (10.0, 5.9, 1.1)
 _SYMBOL_WIDTHS = (2.2, 7.6, 1.7, 5.5)
 _HALF_WIDTHS = (1.3, 2.7, 1.2, 3.3)
@@ -54,7 +56,7 @@ def to_word(equation: Equation, path: PathLike) -> None:
     file.save(path)
 
 
-def add_equation(file: "WordFile", equation: Equation) -> None:
+def add_equation(file: "WordFile", equation: Equation, is_clause_text: bool = False) -> None:
     """Its numbered steps, each with its meaning and unit; its tables of factors; and its other symbols."""
     equation, rounding = as_shown(equation)
     labels, steps = latex_labels(equation), [each for each in equation.steps if isinstance(each, Step)]
@@ -67,12 +69,14 @@ def add_equation(file: "WordFile", equation: Equation) -> None:
             [level, number_text(value), ONE_STUDY if level in lookup.one_study else ""] for level, value in lookup.table
         ]
         file.table([header, Math([labels[lookup.symbol]]), ""], levels)
-    _add_symbols(file, equation)
+    if is_clause_text:
+        file.paragraph("where").paragraph_format.keep_with_next = True
+    _add_symbols(file, equation, CLAUSE_HEADS if is_clause_text else _HEADS)
     for remark in rounding:
         file.paragraph(remark, "Note")
 
 
-def _add_symbols(file: "WordFile", equation: Equation) -> None:
+def _add_symbols(file: "WordFile", equation: Equation, heads: Sequence[str]) -> None:
     """Many short symbols stand in two halves side by side, so that a long clause keeps to one page."""
     labels, listed = latex_labels(equation), [row for row in symbol_table(equation) if row.role != "step"]
     is_halved = len(listed) > _MOST_IN_ONE_LIST and all(len(row.part.symbol) <= _SHORT_SYMBOL for row in listed)
@@ -81,11 +85,11 @@ def _add_symbols(file: "WordFile", equation: Equation) -> None:
         for row in listed
     ]
     if not is_halved:
-        file.table(["Symbol", "Meaning, or column", "Unit", "Valid range"], rows, widths=_SYMBOL_WIDTHS)
+        file.table([*heads], rows, widths=_SYMBOL_WIDTHS)
         return
     half = math.ceil(len(rows) / 2)
     pairs: list[Row] = [[*left, *right] for left, right in zip_longest(rows[:half], rows[half:], fillvalue=[""] * 4)]
-    file.table(["Symbol", "Meaning", "Unit", "Valid range"] * 2, pairs, widths=_HALF_WIDTHS * 2)
+    file.table(["Symbol", "Meaning", *heads[2:]] * 2, pairs, widths=_HALF_WIDTHS * 2)
 
 
 def _formula(step: Step, labels: dict[str, str]) -> Math:

@@ -18,10 +18,9 @@ def fitted_constants(equation: Equation) -> tuple[list[Constant], list[Root]]:
     fit, steps = equation.origin.fit, equation.steps
     if fit is None:
         return [], []
-    converting = [step.symbol for place, step in enumerate(steps) if place in equation.origin.conversion_steps]
     pinned = _pinned_symbols(equation, fit.settings.get("exponents") or ())
     of_pins = [step.symbol for step in steps[:-1] if step.unit == "-" and step.uses and pinned >= set(step.uses)]
-    skipped = {*converting, *fit.converting_steps, *fit.given_steps, *of_pins}
+    skipped = {*equation.converting_symbols, *fit.converting_steps, *fit.given_steps, *of_pins}
     constants = without_exact_numbers(equation, constants_in(steps, True, skipped))
     if fit.fitted_constants is not None:
         named = unknown_constants(steps, [step.symbol for step in steps])

@@ -40,6 +40,8 @@ class Frame:
     """The symbols of the known steps that only convert the user's columns."""
     marks: tuple[Mark, ...] = ()
     """The numbers of the known steps that their file marks as exact."""
+    parent: str | Equation = ""
+    """What the known steps were taken from."""
 
     @cached_property
     def form(self) -> Equation:
@@ -99,7 +101,7 @@ class Frame:
             if any(step.symbol in later.uses for later in kept):
                 kept.insert(0, step)
         record = {"given_steps": [step.symbol for step in self.known], "converting_steps": list(self.converting)}
-        record |= as_provenance(self.marks)
+        record |= as_provenance(self.marks) | parent_record(self.parent)
         return replace(self.outer.equation(kept, self.parameters, **record), notes=self.notes, scope=self.scope)
 
 
@@ -108,6 +110,11 @@ def origin_notes(formula: str | Equation, verb: str) -> tuple[str, ...]:
     if isinstance(formula, str) or not formula.name:
         return ()
     return (f"It {verb} {formula.name} (status: {formula.origin.status or 'not stated'}), with safety factors at 1.",)
+
+
+def parent_record(formula: str | Equation) -> dict[str, str]:
+    """Give the entry that names the equation on which a fit builds; none for a typed formula."""
+    return {} if isinstance(formula, str) or not formula.name else {"parent": formula.name}
 
 
 def form_frame(sample: Sample, form: str | Equation) -> Frame:
@@ -124,7 +131,8 @@ def form_frame(sample: Sample, form: str | Equation) -> Frame:
             f"The formula is undefined, zero or negative for {counted(invalid, 'test')}, so no factor can correct it "
             f"there. Leave out such tests with {setting('where')} or {setting('exclude_rows')}."
         )
-    return replace(frame, scope=with_tested_scope(frame.form, sample).scope, notes=origin_notes(form, "corrects"))
+    scope = with_tested_scope(frame.form, sample).scope
+    return replace(frame, scope=scope, notes=origin_notes(form, "corrects"), parent=form)
 
 
 def _refuse_faults(typed: Equation) -> None:

@@ -36,9 +36,8 @@ def given_steps(sample: Sample, formula: str | Equation, name: str, can_fit: boo
     unknowns: list[str] = []
     if isinstance(formula, str):
         formula, unknowns = pasted_with_unknowns(sample, formula) if can_fit else (pasted_equation(sample, formula), [])
+    require_inputs(formula, sample)
     by_header = {each.header: each for each in sample.variables}
-    if missing := [each.header for each in formula.inputs if each.header not in by_header]:
-        raise InputError(f"The formula needs {quoted(missing)} among the inputs. Name them in {setting('inputs')}.")
     symbols = {each.symbol: by_header[each.header].symbol for each in formula.inputs}
     for part in (*formula.parameters, *formula.steps[:-1]):
         symbols[part.symbol] = sample.new_symbol(part.symbol, [name, *symbols.values()])
@@ -59,12 +58,17 @@ def given_steps(sample: Sample, formula: str | Equation, name: str, can_fit: boo
     scope = tuple(substitute(each, names) for each in formula.scope)
     earlier = formula.origin.fit.converting_steps if formula.origin.fit else []
     converting = [
-        symbols[step.symbol]
-        for place, step in enumerate(formula.steps)
-        if place in formula.origin.conversion_steps or step.symbol in earlier
+        symbols[step.symbol] for step in formula.steps if step.symbol in (*formula.converting_symbols, *earlier)
     ]
     unknowns = [symbols[each] for each in unknowns]
     return Given(tuple(steps), tuple(parameters), scope, converting, unknowns, read_marks(formula, symbols))
+
+
+def require_inputs(formula: Equation, sample: Sample) -> None:
+    """Refuse a formula that needs a column which the tests lack."""
+    headers = {each.header for each in sample.variables}
+    if missing := [each.header for each in formula.inputs if each.header not in headers]:
+        raise InputError(f"The formula needs {quoted(missing)} among the inputs. Name them in {setting('inputs')}.")
 
 
 def with_tested_scope(equation: Equation, sample: Sample) -> Equation:

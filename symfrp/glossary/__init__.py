@@ -2,7 +2,7 @@
 
 from symfrp.glossary.kind import UNKNOWN, Kind, temperature_or_rise
 from symfrp.glossary.loading import all_kinds, kind_named, require_kind
-from symfrp.glossary.recognition import has_short_symbol, recognise
+from symfrp.glossary.recognition import has_short_symbol, is_specified_value, recognise
 from symfrp.glossary.table_kinds import ColumnKinds, column_kind, kinds_of, with_kinds
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "all_kinds",
     "column_kind",
     "has_short_symbol",
+    "is_specified_value",
     "kind_named",
     "kinds_of",
     "recognise",

@@ -30,6 +30,7 @@ class Words(BaseModel):
     prepositions: list[str]
     against_lower: list[str]
     against_higher: list[str]
+    specified: list[str]
 
 
 class _Names(BaseModel):

@@ -236,3 +236,17 @@ def _fits_pattern(pattern: str, words: str, head: str) -> bool:
     if pattern.startswith("*"):
         return f" {head}".endswith(pattern[1:])
     return pattern.endswith(" *") and words.startswith(pattern[:-1])
+
+
+def is_specified_value(header: str, kind: Kind) -> bool:
+    """Tell whether a column holds the values that were specified, in place of measured ones.
+
+    Examples
+    --------
+    >>> [is_specified_value(each, recognise(each)) for each in ("fy_nom (MPa)", "fck (MPa)", "fy (MPa)")]
+    [True, True, False]
+    """
+    name = split_header(header)[0]
+    spellings = plain_words(name), symbol_key(name).casefold()
+    is_said = any(has_phrase(each, plain_words(word)) for each in spellings for word in glossary().words.specified)
+    return is_said or kind.is_a("characteristic concrete strength")

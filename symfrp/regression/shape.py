@@ -60,8 +60,8 @@ def _jumps_at_most(limit: float, place: int, equation: Equation) -> bool:
     return largest_jump(equation, conditions_of(equation)[place]) <= limit
 
 
-def sign_and_trends(given: Equation, sample: Sample) -> Iterator[Property]:
-    """Give a property for each claim that is not shown false. One that is proved must stay proved."""
+def sign_and_trends(given: Equation, sample: Sample, effort: int = MAX_BOXES) -> Iterator[Property]:
+    """Give a property for each claim that is not shown false. One that is proved with this effort must stay proved."""
 
     @cache
     def report(equation: Equation, boxes: int) -> CheckReport:
@@ -77,8 +77,8 @@ def sign_and_trends(given: Equation, sample: Sample) -> Iterator[Property]:
 
     for words, status in {"finite": partial(checked, "defined"), "positive": partial(checked, "positive")}.items():
         if status(given, _BOXES_FOR_A_FAULT) != "violated":
-            yield Property(words, _no_worse_than(given, status, MAX_BOXES))
-    boxes = _BOXES_ACROSS_A_SWITCH if _has_a_switch(given, sample) else MAX_BOXES
+            yield Property(words, _no_worse_than(given, status, effort))
+    boxes = min(_BOXES_ACROSS_A_SWITCH, effort) if _has_a_switch(given, sample) else effort
     for variable in (each for each in given.inputs if not each.levels):
         signs = [sign for sign in WORDS if trend(variable, sign, given, _BOXES_FOR_A_FAULT) != "violated"]
         # An input that has no effect as given, in either direction, has no trend to keep.

@@ -100,6 +100,8 @@ class Formula(Block):
     equation: Equation
     in_words: Sequence[str] = ()
     """In plain text, these stand in for steps that are too long to read."""
+    is_clause_text: bool = False
+    """Whether its symbols follow the word "where", with their meanings and limits alone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +111,14 @@ class Working(Block):
     equation: Equation
     values: Mapping[str, Any]
     """Of every input, parameter and step, by symbol."""
+
+
+@dataclass(frozen=True, eq=False)
+class Changes(Block):
+    """The steps in which one equation differs from another, as lines to delete and to insert."""
+
+    old: Equation
+    new: Equation
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from symfrp.algebra.printers import number_text
 from symfrp.errors import Door, as_option, reworded
 from symfrp.files import write_atomically
 from symfrp.report.document import Document, Pictures, Section
-from symfrp.report.page_equation import calculator_parts, formula_parts, sentence_parts, working_parts
+from symfrp.report.page_equation import calculator_parts, changes_parts, formula_parts, sentence_parts, working_parts
 from symfrp.report.style import as_svg, save_figures
 from symfrp.version import __version__
 
@@ -72,6 +72,7 @@ def _templates(door: Door) -> Environment:
         "kind": lambda block: type(block).__name__,
         "formula_parts": formula_parts,
         "sentence_parts": sentence_parts,
+        "changes_parts": changes_parts,
         "working_parts": working_parts,
         "calculator_parts": calculator_parts,
     }

@@ -14,7 +14,8 @@ from symfrp.equation.shown import as_shown
 from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.tolerance import checked_ends
 from symfrp.equation.wording import header_with_unit
-from symfrp.report.document import Text, Working
+from symfrp.report.changes import changes_in_narrow_lines
+from symfrp.report.document import Changes, Text, Working
 from symfrp.report.working import working_in_narrow_lines
 
 _MOST_OPEN_STEPS, _MOST_OPEN_NODES = 8, 100
@@ -50,6 +51,11 @@ def sentence_parts(block: Text) -> list[tuple[str, Markup]]:
 def working_parts(block: Working) -> list[tuple[Layouts, str]]:
     """Each step's lines as MathML, and its remark."""
     return [(_layouts(lines), remark) for lines, remark in working_in_narrow_lines(block, list(_LINE_WIDTHS.values()))]
+
+
+def changes_parts(block: Changes) -> list[tuple[Layouts, str]]:
+    """Each changed step's lines as MathML, and whether it goes or comes."""
+    return [(_layouts(lines), remark) for lines, remark in changes_in_narrow_lines(block, list(_LINE_WIDTHS.values()))]
 
 
 def calculator_parts(equation: Equation) -> dict[str, Any]:

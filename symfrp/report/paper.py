@@ -10,7 +10,8 @@ from symfrp.export.latex import as_document, sentence, steps_and_symbols, table
 from symfrp.export.layout import column_widths
 from symfrp.export.tables import tables_to_excel
 from symfrp.files import write_atomically
-from symfrp.report.document import Block, Code, Document, Formula, Pictures, Table, Text, Working
+from symfrp.report.changes import changes_as_latex
+from symfrp.report.document import Block, Changes, Code, Document, Formula, Pictures, Table, Text, Working
 from symfrp.report.working import working_as_latex
 
 _PACKAGES = "\\usepackage{graphicx}\n\\setlength{\\LTcapwidth}{\\textwidth}\n\\setlength{\\emergencystretch}{3em}\n"
@@ -58,9 +59,11 @@ def _as_latex(block: Block) -> str:
             lines = (r"\mbox{}" + r"\allowbreak{}".join(each) for each in pieces)
             return "{\\footnotesize\\ttfamily\\raggedright\n" + "\\\\\n".join(lines) + "\\par}"
         case Formula():
-            return "{\\small\n" + steps_and_symbols(block.equation) + "}"
+            return "{\\small\n" + steps_and_symbols(block.equation, block.is_clause_text) + "}"
         case Working():
-            return _working(block)
+            return _lines(working_as_latex(block, LINE_WIDTH))
+        case Changes():
+            return _lines(changes_as_latex(block, LINE_WIDTH))
         case Pictures():
             return "\n\n".join(_FIGURE % (name, _text(caption)) for name, caption in block.captions.items())
         case Table():
@@ -78,12 +81,9 @@ def _spaced(text: str) -> str:
     return " " * text.startswith(" ") + escape(text) + " " * text.endswith(" ")
 
 
-def _working(block: Working) -> str:
-    rows = [
-        "  &" + " \\\\\n  &\\quad ".join(lines) + rf"\quad\text{{{escape(remark)}}}"
-        for lines, remark in working_as_latex(block, LINE_WIDTH)
-    ]
-    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+def _lines(steps: list[tuple[list[str], str]]) -> str:
+    rows = ["  &" + " \\\\\n  &\\quad ".join(lines) + rf"\quad\text{{{escape(remark)}}}" for lines, remark in steps]
+    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}" if rows else ""
 
 
 def _table(block: Table) -> str:

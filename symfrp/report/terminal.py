@@ -12,7 +12,8 @@ from symfrp.equation.limits import with_ascii_signs
 from symfrp.equation.symbols import measured_steps, symbol_table
 from symfrp.equation.wording import step_lines
 from symfrp.errors import printable
-from symfrp.report.document import Block, Code, Document, Formula, Section, Table, Text, Working
+from symfrp.report.changes import changes_as_text
+from symfrp.report.document import Block, Changes, Code, Document, Formula, Section, Table, Text, Working
 from symfrp.report.working import working_as_text
 
 _STYLES = {"good": "green", "warning": "yellow", "bad": "red", "kind": "bold"}
@@ -34,7 +35,9 @@ class Terminal:
 
     def section(self, section: Section) -> None:
         """Its heading and its blocks, if any of them is text."""
-        blocks = [each for each in section.blocks if isinstance(each, Text | Table | Formula | Code | Working)]
+        blocks = [
+            each for each in section.blocks if isinstance(each, Text | Table | Formula | Code | Working | Changes)
+        ]
         if section.heading and (blocks or section.is_a_statement):
             self.line(f"\n{section.heading}", "bold")
         for block in blocks:
@@ -64,6 +67,9 @@ class Terminal:
             self.line(block.text)
         elif isinstance(block, Working):
             self.line("\n".join(f"  {line}" for line in working_as_text(block)))
+        elif isinstance(block, Changes):
+            for line in changes_as_text(block):
+                self.line(f"  {line}", "cyan")
         elif isinstance(block, Table) and len(block.frame):
             self.table(block)
         elif isinstance(block, Formula):
@@ -72,7 +78,7 @@ class Terminal:
                 row = notes.get(step.partition(" = ")[0])
                 note = f"  [{'; '.join(filter(None, [row.unit, row.meaning]))}]" if row else ""
                 self.console.print(self._literal(f"  {step}", "bold cyan"), self._literal(note), sep="", soft_wrap=True)
-            self.line()
+            self.line("where" * block.is_clause_text)
             self.table(_symbols(block))
 
     def _literal(self, text: str, style: str = "") -> rich.text.Text:
@@ -91,7 +97,8 @@ def _symbols(block: Formula) -> Table:
         for row in symbol_table(block.equation)
         if row.role in ("result", "input")
     ]
-    return Table(pd.DataFrame(rows, columns=["Symbol", "Column", "Unit", "Valid range", ""]))
+    table = pd.DataFrame(rows, columns=["Symbol", "Column", "Unit", "Valid range", ""])
+    return Table(table.drop(columns="Column") if block.is_clause_text else table)
 
 
 def as_plain_text(document: Document) -> str:

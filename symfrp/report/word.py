@@ -6,7 +6,8 @@ from pathlib import Path
 from symfrp.export.layout import TEXT_WIDTH, Math, Row
 from symfrp.export.word import add_equation
 from symfrp.export.word_file import WordFile
-from symfrp.report.document import Block, Code, Document, Formula, Pictures, Table, Text, Tone, Working
+from symfrp.report.changes import changes_as_latex
+from symfrp.report.document import Block, Changes, Code, Document, Formula, Pictures, Table, Text, Tone, Working
 from symfrp.report.working import working_as_latex
 
 _STYLES: dict[Tone, str] = {"kind": "Statement", "aside": "Note", "warning": "Caution", "bad": "Caution"}
@@ -37,10 +38,17 @@ def _add(word: WordFile, block: Block, pictures: Mapping[str, Path]) -> None:
             table, notes = block.apart_from_notes()
             word.table(table.heads, table.rows, table.is_numeric, table.widths, table.caption, notes)
         case Formula():
-            add_equation(word, block.equation)
+            add_equation(word, block.equation, block.is_clause_text)
         case Working():
-            rows: list[Row] = [[Math(lines), remark] for lines, remark in working_as_latex(block, _WORKING_WIDTH)]
-            word.table(None, rows, widths=(TEXT_WIDTH - _REMARK_WIDTH, _REMARK_WIDTH))
+            _add_lines(word, working_as_latex(block, _WORKING_WIDTH))
+        case Changes():
+            _add_lines(word, changes_as_latex(block, _WORKING_WIDTH))
         case Pictures():
             for name, caption in block.captions.items():
                 word.picture(pictures[name].read_bytes(), caption)
+
+
+def _add_lines(word: WordFile, lines: list[tuple[list[str], str]]) -> None:
+    rows: list[Row] = [[Math(own), remark] for own, remark in lines]
+    if rows:
+        word.table(None, rows, widths=(TEXT_WIDTH - _REMARK_WIDTH, _REMARK_WIDTH))

@@ -15,6 +15,7 @@ from symfrp.catalogue.plausibility import slip_of_units
 from symfrp.catalogue.reasons import NoColumnError, NoUnitError
 from symfrp.data import TestData
 from symfrp.equation import Equation
+from symfrp.equation.parent import clause_amended_by
 from symfrp.equation.parts import UNBOUNDED
 from symfrp.errors import InputError, quoted, setting
 from symfrp.workflows.given_equations import TYPED, as_equation, is_typed, typed_equation
@@ -199,7 +200,9 @@ def _enter(
     filled, target = tests.filled_table, str(tests.target.name)
     binding = bind(equation, filled, target=target, mapping=mapping)
     overlap = find_overlap(equation, filled, target, mapping)
-    if overlap.is_large and (procedure := recorded_procedure(equation, tests, mapping)):
+    # A procedure is scored on every test, and an amendment holds only in its clause's scope.
+    can_repeat = overlap.is_large and clause_amended_by(equation) is None
+    if can_repeat and (procedure := recorded_procedure(equation, tests, mapping)):
         clauses.procedures[name] = procedure
         return
     _require_unseen(overlap, new_tests)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from symfrp.errors import InputError
+from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.settings import TESTS, JobSpec, Reading, Screened
 from symfrp.workflows.spec import option
@@ -43,21 +44,26 @@ def with_earlier_tests(
         if "file" not in given:
             raise InputError("Give the tests too. Only a derivation, or the folder of one from a file, has its own.")
         return checked(given)
-    names = [name for name in (*Reading.model_fields, *Screened.model_fields, *_ROLES) if name in kind.model_fields]
+    # An amendment is in its clause's symbols, so it needs the clause's columns too.
+    shared = (*Reading.model_fields, *Screened.model_fields, *_ROLES, *(["map"] * isinstance(earlier, AmendSpec)))
+    names = [name for name in shared if name in kind.model_fields and name in type(earlier).model_fields]
     inherited = {name: getattr(earlier, name) for name in names}
     own = checked({**inherited, **given})
     return own.model_copy(update={name: _joined(inherited[name], getattr(own, name)) for name in names})
 
 
 def _equation_and_settings(given: Any) -> tuple[Any, Any]:
-    if isinstance(getattr(given, "spec", None), DeriveSpec):
+    if isinstance(getattr(given, "spec", None), DeriveSpec | AmendSpec):
         return given.equation, given.spec
     if not isinstance(given, str | Path) or not Path(given).is_dir():
         return given, None
-    equation, study = Path(given) / EQUATION_FILE, Path(given) / DeriveSpec.study_file
+    equation, specs = Path(given) / EQUATION_FILE, {each.command: each for each in (DeriveSpec, AmendSpec)}
+    study = next((file for each in specs.values() if (file := Path(given) / each.study_file).is_file()), None)
     if not equation.is_file():
-        raise InputError(f"{given} holds no {EQUATION_FILE}. Give the folder that derive wrote, or an equation file.")
-    return equation, load_study(study, {"derive": DeriveSpec}) if study.is_file() else None
+        raise InputError(
+            f"{given} holds no {EQUATION_FILE}. Give the folder that derive or amend wrote, or an equation file."
+        )
+    return equation, None if study is None else load_study(study, specs)
 
 
 def _is_same_table(one: Any, other: Any) -> bool:

@@ -164,7 +164,7 @@ def _tested_ranges(equation: Equation, tests: TestData) -> dict[str, tuple[float
 def _tests_for(equation: Equation, tests: TestData, spec: Fitting, source: Source) -> TestData:
     if missing := [each.header for each in equation.inputs if each.header not in tests.inputs]:
         tests = source.tests_to_fit(spec.model_copy(update={"inputs": [*tests.inputs.columns, *missing]}))
-    if equation.origin.fit is None:  # as for any clause, an imputed value cannot show that a test is in its scope
+    if equation.origin.is_clause:  # as for any clause, an imputed value cannot show that a test is in its scope
         headers = [each.header for each in equation.inputs]
         tests = tests.keeping_complete(headers, "with an empty input, so not known to be in the scope")
     flags = equation.range_flags(tests.inputs)

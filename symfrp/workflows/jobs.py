@@ -1,5 +1,6 @@
 """Every job, by its command. Only the Specs are imported here, so that help need not wait for NumPy."""
 
+from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.derive.spec import DeriveSpec
@@ -11,5 +12,14 @@ from symfrp.workflows.settings import JobSpec
 
 SPECS: dict[str, type[JobSpec]] = {
     spec.command: spec
-    for spec in (ProposeSpec, DescribeSpec, DeriveSpec, CompareSpec, CalibrateSpec, ExplainSpec, DurabilitySpec)
+    for spec in (
+        ProposeSpec,
+        DescribeSpec,
+        DeriveSpec,
+        AmendSpec,
+        CompareSpec,
+        CalibrateSpec,
+        ExplainSpec,
+        DurabilitySpec,
+    )
 }

@@ -13,12 +13,13 @@ from symfrp.columns import is_category
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.file import from_toml
+from symfrp.equation.origin import AMENDMENT
 from symfrp.errors import InputError, quoted, setting, suggestion
 from symfrp.fitting.encoding import Encoder
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.gep import GEPRegressor
 from symfrp.gep.search.inputs import has_dimension
-from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
+from symfrp.regression import AmendRegressor, PowerLawRegressor, RefitRegressor, StepwiseRegressor
 from symfrp.workflows.settings import Search
 
 METHODS: dict[str, Any] = {
@@ -59,6 +60,7 @@ _RECORDED = {
     "power law": PowerLawRegressor,
     "stepwise regression": StepwiseRegressor,
     "refit": RefitRegressor,
+    AMENDMENT: AmendRegressor,
 }
 
 

@@ -103,13 +103,9 @@ class Imputing(Spec):
     impute: str | None = option(None, "mean|COL", "Fill empty inputs with means, or means within a category.", "data")
 
 
-class Scoring(Imputing, Matching, Screened, Grouped):
-    """A job that sets predictions against tests which they have not seen."""
+class Parallel(Spec):
+    """A job that can share its work."""
 
-    safe_side: Literal["lower", "higher"] | None = option(
-        None, "lower|higher", "Which way a margin moves the result. Default: from the result's kind.", "data"
-    )
-    new_tests: bool = option(False, "", "No equation given here was fitted to these tests.", "validation")
     jobs: int | None = option(None, "N", "Workers; they do not change the result. Default: one a core.", None, ge=1)
 
     @field_validator("jobs", mode="before")
@@ -117,6 +113,15 @@ class Scoring(Imputing, Matching, Screened, Grouped):
     def _as_scikit_learn_takes_it(cls, jobs: Any) -> Any:
         """There, -1 is every core."""
         return None if jobs == -1 else jobs
+
+
+class Scoring(Parallel, Imputing, Matching, Screened, Grouped):
+    """A job that sets predictions against tests which they have not seen."""
+
+    safe_side: Literal["lower", "higher"] | None = option(
+        None, "lower|higher", "Which way a margin moves the result. Default: from the result's kind.", "data"
+    )
+    new_tests: bool = option(False, "", "No equation given here was fitted to these tests.", "validation")
 
 
 class Trends(Spec):

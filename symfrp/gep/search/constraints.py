@@ -12,11 +12,12 @@ import numpy as np
 from symfrp.algebra.expression import call
 from symfrp.equation import Equation, Step, Variable, check
 from symfrp.equation.boxes import Region
+from symfrp.equation.kinds import is_material_property
 from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, unsteady_inputs
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
-from symfrp.gep.search.inputs import is_material_property, is_resistance
+from symfrp.gep.search.inputs import is_resistance
 from symfrp.gep.search.pinned import PinnedFrame
 
 _UNBOUNDED = (-math.inf, math.inf)

@@ -15,7 +15,6 @@ from symfrp.units.dimensions import AREA, FORCE, LENGTH, STRESS, dimension_of, i
 PURE = "-"
 """The unit of a modifier's step."""
 
-_MATERIAL_PROPERTIES = ("strength", "modulus", "stiffness", "steel ratio times yield stress")
 _GROWTH = ((LENGTH, 1), (AREA, 2), (3 * LENGTH, 3), (4 * LENGTH, 4), (FORCE, 2), (FORCE + LENGTH, 3))
 
 
@@ -108,11 +107,6 @@ def read_input(variable: Variable, is_declared_optional: bool = False, place: in
         part=kind.part,
         component=kind.component,
     )
-
-
-def is_material_property(variable: Variable) -> bool:
-    """Whether a greater value means a stronger or a stiffer material."""
-    return any(map(confirmed_kind(variable).is_a, _MATERIAL_PROPERTIES))
 
 
 def is_resistance(result: Quantity) -> bool:

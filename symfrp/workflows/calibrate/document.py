@@ -9,12 +9,13 @@ from symfrp.report.document import Block, Calculator, Document, Pictures, Sectio
 from symfrp.report.equation_sections import equation_section
 from symfrp.workflows.appraisal import MOST_PANELS
 from symfrp.workflows.appraisal_sections import DASHED_LINES, about_boxes
+from symfrp.workflows.calibrate.basis_sections import basis_sections, indices_figure
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.margin_table import count_statement, margin_table
 from symfrp.workflows.tables import inputs_note
 
-FIGURES = ("calibration", "ratio-histogram", "parity", "ratios")
+FIGURES = ("calibration", "ratio-histogram", "parity", "ratios", "indices")
 _DRIFTS = "The change is a factor, from one end of the range to the other. A small p speaks against chance."
 _AS_WRITTEN = (
     "These are the predictions of the equation as it was given, with its safety factors at 1. "
@@ -33,11 +34,11 @@ def calibration_document(result: Calibrated) -> Document:
         *_resistance_factor(result),
         *paragraphs(result.warnings, "warning"),
     ]
+    annex_d = [Section(worth, margin), Section("Tests on the unsafe side of each value", [Table(result.tails, ".1f")])]
     sections = [
         Section("", [*reading, *paragraphs(tests.account(), "warning")]),
         equation_section(result.design, said_elsewhere=[*result.warnings, *notes_on_the_score(result.design)]),
-        Section(worth, margin),
-        Section("Tests on the unsafe side of each value", [Table(result.tails, ".1f")]),
+        *(annex_d if result.on_basis is None else basis_sections(result.on_basis, result.warnings)),
         Section(
             "Change of test / prediction across each input's range",
             [Table(result.drifts), *paragraphs([_DRIFTS] if len(result.drifts) else [], "aside")],
@@ -47,12 +48,15 @@ def calibration_document(result: Calibrated) -> Document:
         Section("The tests against the equation", [Text(_AS_WRITTEN, is_detail=True), Pictures(_captions(result))]),
     ]
     marks = {"characteristic": found.factors.characteristic, "design": found.factors.design}
+    if result.on_basis is not None:
+        marks = {"design": result.on_basis.multiplier}
     figures = {
         "calibration": partial(fit_figures.plot_tail, result.ratios, marks),
         "ratio-histogram": partial(fit_figures.plot_ratio_histogram, result.ratios, marks),
         "ratios": partial(fit_figures.plot_ratios, tests.inputs.iloc[:, :MOST_PANELS], result.ratios),
         "parity": partial(fit_figures.plot_parity, tests.target, result.predicted.to_numpy()),
     }
+    figures |= {} if result.on_basis is None else {"indices": indices_figure(result.on_basis)}
     return Document(f"Safety margin of {tests.target.name}", sections, figures)
 
 

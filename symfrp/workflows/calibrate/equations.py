@@ -10,40 +10,31 @@ from symfrp.algebra.naming import safe_symbol
 from symfrp.assess.calibration import Calibration, rounded_safely
 from symfrp.catalogue import Binding
 from symfrp.catalogue.binding import range_as_scope
-from symfrp.columns import split_header
 from symfrp.data import TestData
-from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable
+from symfrp.equation import Equation, Parameter, Step
 from symfrp.equation.far_points import positions
-from symfrp.equation.kinds import kind_of, meaning_of
 from symfrp.equation.origin import REGION
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.equation.wording import current_notes
+from symfrp.workflows.calibrate.on_basis import OnBasis, result_with_margin
 from symfrp.workflows.conditions import with_conditions
+from symfrp.workflows.tested_range import within_the_tests
 
 
 def calibrated_equations(
     binding: Binding, tests: TestData, found: Calibration, notes: Sequence[str]
 ) -> tuple[Equation, Equation]:
     """Both hold only over the tests that they were calibrated on."""
-    ratios = worked_out_ratios(binding, tests)
-    formula = with_conditions(_within_the_tests(_with_true_score(binding.equation), ratios, tests), tests)
-    formula = _with_tests_in_region(formula, tests)
-    headers = {each.header for each in formula.variables}
-    restrictions = (each for each in binding.unchecked if each.header not in headers)
-    formula = replace(formula, variables=(*formula.variables, *restrictions))
-    taken = {part.symbol for part in (*formula.variables, *formula.parameters, *formula.steps)}
-    name, unit = split_header(formula.result.header)[0], formula.result.unit
-
-    kind = kind_of(formula.result, is_result=True).name
-
-    def quantity(letter: str, about: str) -> Quantity:
-        header = f"{name}_{letter} ({unit})" if unit else f"{name}_{letter}"
-        symbol = safe_symbol(f"{name}_{letter}", taken)
-        meaning = ", ".join(filter(None, [meaning_of(formula.result, is_result=True), about]))
-        return replace(formula.result, symbol=symbol, header=header, label="", description=meaning, kind=kind)
-
+    formula = narrowed_formula(binding, tests)
+    taken, unit = (
+        {part.symbol for part in (*formula.variables, *formula.parameters, *formula.steps)},
+        formula.result.unit,
+    )
     side = "lower" if found.safe_side == "lower" else "upper"
-    fractile, factored = quantity("k", f"{side} characteristic value"), quantity("d", f"{side} design value")
+    fractile, factored = (
+        result_with_margin(formula, letter, f"{side} {what} value")
+        for letter, what in (("k", "characteristic"), ("d", "design"))
+    )
     last = replace(formula.steps[-1], unit=unit, description=f"{formula.kind} value")
     scaling = call("mul", found.factors.characteristic, Name(last.symbol))
     scaled = Step(symbol=fractile.symbol, unit=unit, formula=scaling, description="characteristic value")
@@ -76,6 +67,24 @@ def calibrated_equations(
     return characteristic, design
 
 
+def narrowed_formula(binding: Binding, tests: TestData) -> Equation:
+    """Give the formula over the range of these tests, with the conditions that chose them."""
+    ratios = worked_out_ratios(binding, tests)
+    formula = with_conditions(_within_the_tests(_with_true_score(binding.equation), ratios, tests), tests)
+    formula = _with_tests_in_region(formula, tests)
+    headers = {each.header for each in formula.variables}
+    restrictions = (each for each in binding.unchecked if each.header not in headers)
+    return replace(formula, variables=(*formula.variables, *restrictions))
+
+
+def as_calibrated(design: Equation, characteristic: Equation, on_basis: OnBasis) -> Equation:
+    """Record the margin of a design equation on a basis. Its tests are those of the characteristic equation."""
+    own = characteristic.provenance["calibration"]
+    record = {key: own[key] for key in ("tests", "safe_side", "beta", "characteristic", "seen")}
+    record |= {"basis": on_basis.basis.name, "design": on_basis.multiplier, "index": on_basis.index}
+    return design.with_provenance(calibration={**record, "steps_sha256": design.steps_sha256})
+
+
 def worked_out_ratios(binding: Binding, tests: TestData) -> dict[str, np.ndarray]:
     """Give each input that comes from several columns, by symbol. It has a range of its own, which theirs do not imply."""
     values = binding.equation.evaluate(tests.inputs)
@@ -93,12 +102,8 @@ def _with_true_score(equation: Equation) -> Equation:
 
 
 def _within_the_tests(equation: Equation, ratios: Mapping[str, np.ndarray], tests: TestData) -> Equation:
-    variables = {each.symbol: _tested_part(each, tests) for each in equation.variables}
-    steps = [
-        _for_levels(step, variables[step.by].levels) if isinstance(step, Lookup) else step for step in equation.steps
-    ]
     limits = [limit for symbol, values in ratios.items() for limit in range_as_scope(symbol, *_outward(values))]
-    return equation.restated(variables=tuple(variables.values()), steps=tuple(steps), scope=(*equation.scope, *limits))
+    return within_the_tests(equation, tests.inputs).restated(scope=(*equation.scope, *limits))
 
 
 def _with_tests_in_region(equation: Equation, tests: TestData) -> Equation:
@@ -107,22 +112,6 @@ def _with_tests_in_region(equation: Equation, tests: TestData) -> Equation:
     if region is None or not places:
         return equation
     return equation.with_provenance(**{REGION: region.including(places).model_dump(exclude_defaults=True)})
-
-
-def _tested_part(variable: Variable, tests: TestData) -> Variable:
-    cells = tests.inputs[variable.header].dropna()
-    if cells.empty:
-        return variable
-    if variable.levels:
-        return replace(variable, levels=tuple(level for level in variable.levels if level in set(cells)))
-    low, high = float(cells.min()), float(cells.max())
-    is_inside = variable.example is not None and low <= variable.example <= high
-    return replace(variable, range=(low, high), example=variable.example if is_inside else None)
-
-
-def _for_levels(lookup: Lookup, levels: Sequence[str]) -> Lookup:
-    table = tuple((level, value) for level, value in lookup.table if level in levels)
-    return replace(lookup, table=table, one_study=tuple(level for level in lookup.one_study if level in levels))
 
 
 def _outward(values: np.ndarray) -> tuple[float, float]:

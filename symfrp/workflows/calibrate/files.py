@@ -4,17 +4,20 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from symfrp.assess.basis.file import FAMILIES, family_file
 from symfrp.equation.margin_side import side_statement
 from symfrp.export import to_latex
+from symfrp.files import write_atomically
 from symfrp.report.document import figure_files
 from symfrp.report.figure_names import with_figure_prefix
 from symfrp.report.page import write_page
 from symfrp.workflows.calibrate.document import FIGURES
+from symfrp.workflows.calibrate.on_basis import basis_record
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.records import account_for_tests, records, write_equation_workbook, write_json
 
-REPORT = "calibration.html"
+REPORT, BASIS_FILE = "calibration.html", "basis.toml"
 _PREFIX = "margin-"
 """The folder is usually derive's, whose own figures have the same names."""
 
@@ -24,6 +27,7 @@ def file_names(spec: CalibrateSpec) -> tuple[str, ...]:
     return (
         *(f"{kind}.{suffix}" for kind in ("characteristic", "design") for suffix in ("toml", "xlsx", "tex")),
         "calibration.json",
+        *([BASIS_FILE] if spec.basis in FAMILIES else []),
         *((REPORT, *figure_files(_PREFIX + name for name in FIGURES)) if spec.report else ()),
     )
 
@@ -35,8 +39,15 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
         write_equation_workbook(equation, result.tests, draft / f"{equation.kind}.xlsx")
         to_latex(equation, draft / f"{equation.kind}.tex")
     write_json(calibration_record(result), draft / "calibration.json")
+    write_basis(result.spec.basis, draft)
     if result.spec.report:
         write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT, result.spec.workers)
+
+
+def write_basis(basis: str | None, draft: Path) -> None:
+    """Put a family's own file beside the results, for the user to read, or to copy and change."""
+    if basis in FAMILIES:
+        write_atomically(draft / BASIS_FILE, family_file(basis).read_bytes())
 
 
 def calibration_record(result: Calibrated) -> dict[str, Any]:
@@ -50,7 +61,8 @@ def calibration_record(result: Calibrated) -> dict[str, Any]:
         "partial_factor": found.partial_factor,
         "printed": found.factors._asdict(),
         "resistance_factor": result.resistance_factor,
-        "loads": asdict(result.loads),
+        "loads": None if result.on_basis else asdict(result.loads),
+        "basis": result.on_basis and basis_record(result.on_basis),
         "tails": records(result.tails),
         "drifts": records(result.drifts),
         "inputs": result.sources,

@@ -8,6 +8,7 @@ from symfrp.assess.calibration import Calibration
 from symfrp.assess.reliability import Loads
 from symfrp.data import TestData
 from symfrp.equation import Equation
+from symfrp.workflows.calibrate.on_basis import OnBasis
 from symfrp.workflows.job import Result
 
 
@@ -32,6 +33,8 @@ class Calibrated(Result):
     """The change of the ratio across each input's range."""
     loads: Loads
     resistance_factor: float | None
-    """For those loads; None where a higher value is safe."""
+    """For those loads, or on the basis; None where a higher value is safe."""
+    on_basis: OnBasis | None
+    """With a basis: the factor, the indices and all that stands behind them. It then sets `design`."""
     notes: list[str]
     warnings: list[str]

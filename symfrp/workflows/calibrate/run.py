@@ -1,9 +1,13 @@
 """Running a calibration."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from symfrp.assess.annex_d import USUAL_BETA
+from symfrp.assess.basis import Basis, read_basis
+from symfrp.assess.basis.file import LOAD_NAMES
 from symfrp.assess.calibration import STATUS, Calibration, check_settings, rounded_safely
 from symfrp.assess.calibration import calibrate as calibrate_ratios
 from symfrp.assess.diagnosis import drifts, input_scatter, tail_counts
@@ -17,13 +21,21 @@ from symfrp.equation import Equation
 from symfrp.equation.kinds import kind_of
 from symfrp.equation.margin_side import SideSource, side_statement
 from symfrp.equation.origin import SafeSide
+from symfrp.equation.safety_factors import safety_factors
 from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.glossary import column_kind, kinds_of
 from symfrp.runtime.context import RunContext
+from symfrp.workflows.calibrate.basis_sections import basis_notes
 from symfrp.workflows.calibrate.document import calibration_document
-from symfrp.workflows.calibrate.equations import calibrated_equations, worked_out_ratios
+from symfrp.workflows.calibrate.equations import (
+    as_calibrated,
+    calibrated_equations,
+    narrowed_formula,
+    worked_out_ratios,
+)
 from symfrp.workflows.calibrate.files import file_names, write_calibration
+from symfrp.workflows.calibrate.on_basis import FOR_A_RESISTANCE, BasisEvidence, calibrate_on_basis, given_statistics
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec, Reliability
 from symfrp.workflows.given_equations import as_equation
@@ -40,13 +52,15 @@ _MOST_BIAS = 4.0
 
 def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     """Calibrate the formula as it is written, with its safety factors at 1."""
-    equation, (beta, loads) = as_equation(spec.equation), read_reliability(spec)
+    equation, (beta, loads, basis) = as_equation(spec.equation), read_reliability(spec)
     _require_uncalibrated(equation)
 
     source = Source(spec)
     table, mapping = source.table, source.mapping(spec.map)
     target = source.header(spec.target) or results_column(equation, table)
     side, side_source = _safe_side(equation, spec.safe_side, table, target)
+    if basis is not None and side != "lower":
+        raise InputError(FOR_A_RESISTANCE)
     binding = for_table(equation.unfactored(), table, mapping, target)
     formula = binding.equation
     offered = source.screened(_tests_for(formula, table, source.header(spec.group), source.header(spec.impute)))
@@ -59,13 +73,15 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     if not is_vouched and (slip := slip_of_units(formula.result, measured, predicted, _MOST_BIAS)):
         raise InputError(f"{slip} If the unit is right, say so with {setting('units')} too.")
     evidence = held_out_evidence(equation, offered, overlap, mapping, spec.new_tests, context)
+    held_out = evidence.predictions(measured, predicted, np.isin(offered.rows, tests.rows))
+    columns = tests.inputs.assign(**worked_out_ratios(binding, tests))
     found = calibrate_ratios(
         measured,
         predicted,
         tests.studies,
-        held_out=evidence.predictions(measured, predicted, np.isin(offered.rows, tests.rows)),
+        held_out=held_out,
         least_deviation=evidence.least_deviation,
-        inputs=tests.inputs.assign(**worked_out_ratios(binding, tests)),
+        inputs=columns,
         safe_side=side,
         side_source=side_source,
         beta=beta,
@@ -75,9 +91,19 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
 
     ratios = measured / predicted
     drifting = drifts(tests.inputs, ratios, tests.studies)
-    notes = [*filter(None, [evidence.note]), *_notes(binding, tests, found, bool(spec.input_cov))]
+    assumed = [*filter(None, [evidence.note]), *_assumptions(binding, found)]
+    notes = [*assumed, *_annex_d_notes(tests, found, bool(spec.input_cov))]
     warnings = _warnings(tests, found, drifting)
     characteristic, design = calibrated_equations(binding, tests, found, [*notes, *warnings])
+    on_basis = None
+    if basis is not None:
+        evidence_for = BasisEvidence(
+            tests, columns, held_out, evidence.least_deviation, *given_statistics(spec, formula)
+        )
+        on_basis, design = calibrate_on_basis(basis, narrowed_formula(binding, tests), evidence_for)
+        notes = [*assumed, *basis_notes(on_basis, tests)]
+        design = as_calibrated(replace(design, notes=(*design.notes, *notes, *warnings)), characteristic, on_basis)
+    phi = rounded_safely(resistance_factor(found, loads)) if side == "lower" and basis is None else None
     return Calibrated(
         job=JOB,
         spec=spec,
@@ -91,19 +117,26 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
         tails=tail_counts(ratios, found),
         drifts=drifting,
         loads=loads,
-        resistance_factor=rounded_safely(resistance_factor(found, loads)) if side == "lower" else None,
+        resistance_factor=phi if on_basis is None else on_basis.multiplier,
+        on_basis=on_basis,
         notes=notes,
         warnings=warnings,
     )
 
 
-def read_reliability(spec: Reliability) -> tuple[float, Loads]:
-    """The reliability index and the loads, once the settings are checked."""
-    if strange := spec.load.keys() - vars(Loads()).keys():
+def read_reliability(spec: Reliability) -> tuple[float, Loads, Basis | None]:
+    """Give the reliability index, the loads and any basis, once the settings are checked."""
+    check_settings(USUAL_BETA if spec.beta is None else spec.beta, spec.bias, None)
+    if spec.basis is not None:
+        basis = read_basis(spec.basis, spec.beta, spec.load)
+        return basis.target.beta, Loads(), basis
+    strange = spec.load.keys() - vars(Loads()).keys()
+    if spec.input_bias or (strange and strange <= set(LOAD_NAMES)):
+        needing = setting("input_bias") if spec.input_bias else f"The load statistic {quoted(strange)}"
+        raise InputError(f"{needing} needs a family of codes. Add {setting('basis')}.")
+    if strange:
         raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
-    beta = USUAL_BETA if spec.beta is None else spec.beta
-    check_settings(beta, spec.bias, None)
-    return beta, Loads(**spec.load)
+    return USUAL_BETA if spec.beta is None else spec.beta, Loads(**spec.load), None
 
 
 def _require_uncalibrated(equation: Equation) -> None:
@@ -159,7 +192,7 @@ def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> T
             overlap.seen,
             f"that the equation did not see, which rests only on tests where {listed(formula.origin.fit.only_where)}",
         )
-    if formula.origin.fit is None:  # a clause is not judged on a mean, which cannot even show that a test is in scope
+    if formula.origin.is_clause:  # a clause is not judged on a mean, which cannot even show that a test is in scope
         tests = tests.keeping_complete([each.header for each in formula.inputs], "with an empty input of the clause")
     flags = formula.range_flags(tests.inputs)
     if all(flags):
@@ -167,11 +200,17 @@ def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> T
     return tests.keeping(np.array([not flag for flag in flags]), "outside the equation's range or scope")
 
 
-def _notes(binding: Binding, tests: TestData, found: Calibration, has_input_scatter: bool) -> list[str]:
-    usual = [f"{each.symbol} = {each.value:g}" for each in binding.equation.settable]
+def _assumptions(binding: Binding, found: Calibration) -> list[str]:
+    factors = safety_factors(binding.equation)
+    usual = [f"{each.symbol} = {each.value:g}" for each in binding.equation.settable if each.symbol not in factors]
     return [
         side_statement(found.safe_side, found.side_source),
         *([f"Every test was taken to have {listed(usual)}."] if usual else []),
+    ]
+
+
+def _annex_d_notes(tests: TestData, found: Calibration, has_input_scatter: bool) -> list[str]:
+    return [
         f"Scatter of the inputs: Vrt = {found.input_cov:.3f}."
         if has_input_scatter
         else "Scatter of the inputs is omitted.",

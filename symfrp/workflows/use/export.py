@@ -83,7 +83,7 @@ def _with_kinds(equation: Equation, kinds: Mapping[str, str], has_table: bool) -
         return replace(quantity, kind=kind.name, unit=kind.unit_for(quantity.unit)) if kind else quantity
 
     # With a table, the kinds are those of its columns, and they choose which of them a clause takes.
-    if not kinds or (has_table and equation.origin.fit is None):
+    if not kinds or (has_table and equation.origin.is_clause):
         return equation
     result, variables = restated(equation.result), tuple(map(restated, equation.variables))
     if stated and not has_table:

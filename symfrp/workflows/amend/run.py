@@ -1,0 +1,224 @@
+"""Running an amendment: rank the changes on all the tests, and rank them again without each fold."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from symfrp.assess import OutOfFold
+from symfrp.assess.bootstrap import paired_difference
+from symfrp.assess.diagnosis import drifts
+from symfrp.assess.splits import Split
+from symfrp.catalogue import Binding, mappable_symbols
+from symfrp.data import TestData
+from symfrp.equation import Equation, check
+from symfrp.equation.parent import with_amended_clause, with_own_steps
+from symfrp.equation.trends import trends
+from symfrp.equation.wording import safe_side_of
+from symfrp.errors import InputError, counted, quoted, setting
+from symfrp.fitting.folds import Folds
+from symfrp.fitting.scores import log_error, log_ratios
+from symfrp.fitting.zeros import training_inputs
+from symfrp.regression import AmendRegressor
+from symfrp.regression.amending import Amended
+from symfrp.runtime.context import RunContext
+from symfrp.workers import share_out
+from symfrp.workflows.amend.document import amendment_document
+from symfrp.workflows.amend.files import file_names, write_amendment
+from symfrp.workflows.amend.result import Amendment
+from symfrp.workflows.amend.spec import AmendSpec
+from symfrp.workflows.appraisal import BOXES_FOR_A_TREND
+from symfrp.workflows.clauses import find_clauses
+from symfrp.workflows.comparison.bias import remove_bias
+from symfrp.workflows.derive.record import with_record
+from symfrp.workflows.derive.result import OURS
+from symfrp.workflows.given_equations import TYPED, as_equation, is_typed, typed_equation
+from symfrp.workflows.job import Job
+from symfrp.workflows.records import tests_table
+from symfrp.workflows.scoring import folds_for, score, unseen
+from symfrp.workflows.source import Source
+from symfrp.workflows.tables import with_columns
+from symfrp.workflows.tested_range import in_own_symbols, within_the_tests
+from symfrp.workflows.tests_section import tests_section
+
+_FEWEST_TESTS, _FEWEST_BLOCKS = 10, 3
+
+
+class _Fold(NamedTuple):
+    """What one fold's own ranking gives for each amendment, by its name there. None stands for the best."""
+
+    predicted: dict[str | None, np.ndarray]
+    places: dict[str | None, frozenset[object]]
+
+
+def run(spec: AmendSpec, context: RunContext) -> Amendment:
+    """Amend the clause on the tests inside its scope."""
+    source = Source(spec)
+    clause, binding, tests = _clause_and_tests(spec, source)
+    folds = folds_for(tests, spec.folds, spec.seed)
+    context.listener.show(tests_section(tests, folds))
+    return amendment_of(clause, binding, tests, folds, spec, context, source.credit)
+
+
+def amendment_of(
+    clause: Equation, binding: Binding, tests: TestData, folds: Folds, spec: AmendSpec, context: RunContext, credit: str
+) -> Amendment:
+    """Amend a clause that is already bound to complete tests inside its scope."""
+    measured, split = tests.target.to_numpy(), Split(folds.numbers)
+    as_written = binding.equation.predict(tests.inputs)
+    model = AmendRegressor(binding.equation).fit(tests.inputs, tests.target, **tests.for_fit)
+    rescaled = remove_bias(OutOfFold.of(as_written), measured, np.ones(len(measured), dtype=bool), split, folds.blocks)
+    if rescaled is None:
+        raise InputError(f"Some fold leaves only one study to fit to. Add studies, or raise {setting('folds')}.")
+    by_fold = _ranked_in_folds(model, tests, split, context)
+
+    names: list[str | None] = [None, *list(model.ranked_)[1:]]
+    held_out = {name: _gathered([each.predicted[name] for each in by_fold], split) for name in names}
+    recorded = [
+        _recorded(model.taken(name).equation, held_out[name], tests, folds, spec.seed, credit) for name in names
+    ]
+    equations = [_as_the_clause(each, clause, tests) for each in recorded]
+    before = drifts(tests.inputs, measured / as_written, tests.studies)
+    changes = {name: _drift_table(before, tests, held_out[name]) for name in names}
+    rows = [
+        _row(model.taken(name), held_out[name], [f.places[name] for f in by_fold], changes[name], tests)
+        for name in names
+    ]
+    columns = {"row": tests.rows, "fold": folds.numbers, "as written": as_written, "rescaled": rescaled.predicted}
+    columns |= {f"amendment {rank}": held_out[name] for rank, name in enumerate(names, start=1)}
+    misses = log_ratios(measured, held_out[None]), log_ratios(measured, rescaled.predicted)
+    return Amendment(
+        job=JOB,
+        spec=spec,
+        clause=clause,
+        equations=equations,
+        in_columns=recorded[0],
+        ranking=pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank")).reset_index(),
+        written_error=log_error(measured, as_written),
+        rescaled_error=log_error(measured, rescaled.predicted),
+        difference=paired_difference(*misses, folds.blocks, spec.seed),
+        drifts=changes[None],
+        tests=tests,
+        folds=folds,
+        sources=binding.sources,
+        as_written=as_written,
+        held_out=held_out[None],
+        predictions=with_columns(tests_table(tests), **columns),
+        proofs=check(recorded[0]),
+        trends=trends(recorded[0], max_boxes=BOXES_FOR_A_TREND),
+    )
+
+
+def _clause_and_tests(spec: AmendSpec, source: Source) -> tuple[Equation, Binding, TestData]:
+    """Give the clause, the same in the table's columns, and the tests that it applies to."""
+    offered, mapping = source.tests_to_fit(spec), source.mapping(spec.map)
+    clause = typed_equation(spec.clause, offered) if is_typed(spec.clause) else as_equation(spec.clause)
+    if clause.origin.limit:
+        raise InputError("This is a limit of mechanics, for screening tests. Give a clause.")
+    if strange := mapping.keys() - mappable_symbols(clause):
+        raise InputError(
+            f"The clause has no input {quoted(strange)}; it has {quoted(v.symbol for v in clause.inputs)}."
+        )
+    found = find_clauses(offered, [spec.clause], mapping, spec.new_tests)
+    if not found.bound:
+        raise InputError(
+            "The equation was itself fitted to these tests, so no study would be unseen in an amendment's score. "
+            f"Edit it, and score the edit with derive's {setting('refit')}."
+        )
+    ((label, binding),) = found.bound.items()
+    if missing := [each.header for each in binding.equation.inputs if each.header not in offered.inputs]:
+        offered = source.tests_to_fit(spec.model_copy(update={"inputs": [*offered.inputs.columns, *missing]}))
+        found = find_clauses(offered, [spec.clause], mapping, spec.new_tests)
+    tests = offered.keeping(found.rows_of(label), "outside the clause's scope")
+    require_enough(tests)
+    clause = replace(clause, name=clause.name or label)
+    return clause, replace(binding, equation=replace(binding.equation, name=clause.name)), tests
+
+
+def require_enough(tests: TestData) -> None:
+    """Refuse tests that are too few to rank any change."""
+    n_studies = len(tests.rows) if tests.studies is None else len(set(tests.studies))
+    if len(tests.rows) < _FEWEST_TESTS or n_studies < _FEWEST_BLOCKS:
+        studies = "" if tests.studies is None else f" from {counted(n_studies, 'study', 'studies')}"
+        raise InputError(
+            f"The clause's scope holds {counted(len(tests.rows), 'test')}{studies}. "
+            f"An amendment needs at least {_FEWEST_TESTS} tests, from {_FEWEST_BLOCKS} studies."
+        )
+
+
+def _ranked_in_folds(model: AmendRegressor, tests: TestData, split: Split, context: RunContext) -> list[_Fold]:
+    context.listener.begin(f"Scoring on {unseen(tests)}", len(split.trainings))
+    fixed = model.form, [None, *model.ranked_], tests.inputs, tests.target, tests.for_fit
+    found = {}
+    tasks = [partial(_ranked_without, *fixed, training) for training in split.trainings]
+    for number, fold in share_out(tasks, context.workers, is_thread_safe=False):
+        found[number] = fold
+        context.listener.advance()
+    return [found[number] for number in sorted(found)]
+
+
+def _ranked_without(
+    clause: Any, names: list[str | None], inputs: pd.DataFrame, target: pd.Series, keywords: Any, training: np.ndarray
+) -> _Fold:
+    keywords = {name: values[training] for name, values in keywords.items()}
+    model = AmendRegressor(clause).fit(training_inputs(inputs, training), target[training], **keywords)
+    return _Fold(
+        predicted={name: model.taken(name).equation.predict(inputs[~training], pool_unseen=True) for name in names},
+        places={name: model.taken(name).places for name in names},
+    )
+
+
+def _gathered(by_fold: list[np.ndarray], split: Split) -> np.ndarray:
+    predicted = np.empty(len(split.labels))
+    for values, training in zip(by_fold, split.trainings, strict=True):
+        predicted[~training] = values
+    return predicted
+
+
+def _recorded(
+    equation: Equation, held_out: np.ndarray, tests: TestData, folds: Folds, seed: int, credit: str
+) -> Equation:
+    """Give the equation its score and its tests, as a derivation would."""
+    own = OutOfFold.of(held_out)
+    narrowed = within_the_tests(equation, tests.inputs)
+    recorded = with_record(narrowed, tests, folds, own, {OURS: score(tests, own)}, seed)
+    recorded = replace(recorded, safe_side=safe_side_of(recorded))
+    return recorded.with_provenance(credit=credit) if credit else recorded
+
+
+def _as_the_clause(recorded: Equation, clause: Equation, tests: TestData) -> Equation:
+    own = in_own_symbols(recorded, clause.unfactored(), tests.inputs)
+    is_a_clause = clause.origin.is_clause and clause.origin.status != TYPED
+    named = replace(own, name=f"{clause.name}, amended").with_provenance(amends_a_clause=is_a_clause)
+    return with_amended_clause(with_own_steps(named), clause)
+
+
+def _drift_table(before: pd.DataFrame, tests: TestData, held_out: np.ndarray) -> pd.DataFrame:
+    is_valid = held_out > 0
+    studies = None if tests.studies is None else tests.studies[is_valid]
+    after = drifts(tests.inputs[is_valid], tests.target.to_numpy()[is_valid] / held_out[is_valid], studies)
+    both = before.merge(after, on="input", suffixes=(" before", " after"))
+    return both[["input", "change before", "p before", "change after", "p after"]]
+
+
+def _row(
+    amended: Amended, held_out: np.ndarray, in_folds: list[frozenset[object]], drift: pd.DataFrame, tests: TestData
+) -> dict[str, Any]:
+    """Describe one amendment, with the input whose drift it lessens most."""
+    removed = np.abs(np.log(drift["change before"])) - np.abs(np.log(drift["change after"]))
+    most = drift.loc[removed.idxmax()] if amended.places and len(drift) else {}
+    return {
+        "amendment": "; ".join(amended.words) or "leave it as it is",
+        "sort": amended.sort,
+        "changes": len(amended.places),
+        "error": log_error(tests.target, held_out),
+        "same in folds": sum(each == amended.places for each in in_folds),
+        "drift with": most.get("input", ""),
+        "drift before": most.get("change before", np.nan),
+        "drift after": most.get("change after", np.nan),
+    }
+
+
+JOB = Job(run, amendment_document, file_names, write_amendment)

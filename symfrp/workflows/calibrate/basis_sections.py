@@ -1,0 +1,169 @@
+"""What a calibration on a basis says, in a calibration's report and in a proposal."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import pandas as pd
+
+from symfrp.assess.basis import Basis
+from symfrp.data import TestData
+from symfrp.errors import counted, listed, quoted
+from symfrp.report import clause_figures
+from symfrp.report.document import Block, Pictures, Section, Table, Text, paragraphs
+from symfrp.workflows.calibrate.on_basis import OnBasis, Present
+
+SPECIFIED = "It takes specified strengths and sizes, not measured ones."
+SHARES_CAPTION = (
+    "The index and the factor by symfrp's method. The target must be reached over the shaded shares of load."
+)
+_INDEX_HEADS = {"design": "Index of the design equation", "present": "Index with today's factors"}
+_GREEK = {"phi": "φ", "gamma": "γ", "psi": "ψ"}
+
+
+def basis_notes(found: OnBasis, tests: TestData) -> list[str]:
+    """Give the notes that a design equation carries."""
+    basis, service = found.basis, factors_in_words(found.in_service)
+    return [
+        f"Calibrated on {tests.tally()}, on the basis of {basis.name} (status: {basis.status}), for a reliability index "
+        f"of {basis.target.beta:g}. It holds only with the load factors {combinations_in_words(basis)}.",
+        SPECIFIED,
+        *([f"It also has {service}, for a loss in service that the tests did not have."] if service else []),
+    ]
+
+
+def basis_sections(found: OnBasis, warnings: Sequence[str]) -> list[Section]:
+    """Give the factor and the indices, then the materials, the shares of load and the sources."""
+    below = f"{counted(found.below, 'test lies', 'tests lie')} below the design value, taken at measured strengths."
+    main = [
+        *paragraphs(
+            [] if found.present is None else [present_in_words(found.present, found.basis, "The clause")], "kind"
+        ),
+        Text(f"{factor_in_words(found)} {below}"),
+        methods_table(found.methods, found.basis, _INDEX_HEADS),
+        Text(methods_note(found.basis), "aside"),
+        *paragraphs(warnings, "warning"),
+    ]
+    symbol = symbol_in_words(found.basis.factor.symbol)
+    heads = {"load": "Load", "share": "Share", "counts": "Must reach the target", "factor": symbol, **_INDEX_HEADS}
+    shares = [Pictures({"indices": SHARES_CAPTION}), Table(found.shares.rename(columns=heads), ".2f")]
+    return [
+        Section(f"On the basis of {found.basis.name}", main),
+        Section("Materials and sizes", materials_blocks(found)),
+        Section("Against the share of load", shares, is_detail=True),
+        Section("Where the basis comes from", [sources_table(found.basis)], is_detail=True),
+    ]
+
+
+def indices_figure(found: OnBasis, shares: pd.DataFrame | None = None) -> partial:
+    """Give the way to draw the indices and the factor against the share of load."""
+    names = {"design": "design equation", "present": "today's factors"}
+    table = found.shares.rename(columns=names) if shares is None else shares
+    return partial(
+        clause_figures.plot_indices, table, found.basis.target.beta, symbol_in_words(found.basis.factor.symbol)
+    )
+
+
+def present_in_words(present: Present, basis: Basis, subject: str) -> str:
+    """Say which index a clause reaches today, by both methods."""
+    return (
+        f"{subject}, with {factors_in_words(present.factors)}, reaches a reliability index of {index_text(present.index)} "
+        f"by symfrp's method and {index_text(present.plain_index)} by the committee's formula. "
+        f"The target is {basis.target.beta:g}."
+    )
+
+
+def factor_in_words(found: OnBasis) -> str:
+    """Say which factor the target needs, and what the design equation has."""
+    factor, beta = found.basis.factor, found.basis.target.beta
+    exact, symbol = factor.stated(found.needed), symbol_in_words(factor.symbol)
+    reached = f"reaches {index_text(found.index)} by symfrp's method and {index_text(found.plain_index)} by the committee's formula"
+    if found.keeps_factors:
+        return (
+            f"The design equation keeps the clause's {factors_in_words(found.factors)}. Its coefficient is set for an index "
+            f"of {beta:g}, and rounded down. It {reached}. On the mean equation, the target needs {symbol} = {exact:.3f}."
+        )
+    nearest = round(exact / factor.step) * factor.step
+    is_other = nearest > 0 and not math.isclose(nearest, *found.factors.values())
+    rounding = f" The nearest step is {nearest:g}, but no factor is rounded to the unsafe side." * is_other
+    return (
+        f"An index of {beta:g} needs {symbol} = {exact:.3f}.{rounding} "
+        f"The design equation has {factors_in_words(found.factors)}, which {reached}."
+    )
+
+
+def methods_table(methods: pd.DataFrame, basis: Basis, heads: Mapping[str, str], caption: str = "") -> Table:
+    """Show the steps from the committee's method to ours."""
+    table = pd.DataFrame({"Method": [each if not n else f"+ {each}" for n, each in enumerate(methods["method"])]})
+    table.loc[1, "Method"] = methods["method"][1]
+    needed = [f"{each:.3f}" if each > 0 else "none reaches it" for each in methods["factor"]]
+    table[f"{symbol_in_words(basis.factor.symbol)} for the target"] = needed
+    for name, head in heads.items():
+        if name in methods:
+            table[head] = methods[name].map(index_text)
+    return Table(table, caption=caption)
+
+
+def methods_note(basis: Basis) -> str:
+    """Explain the table of methods."""
+    shares = [
+        f"{name} load " + " to ".join(dict.fromkeys(f"{share:.0%}" for share in load.shares))
+        for name, load in basis.loads.items()
+    ]
+    return (
+        "Each line with a + adds one cause to the line before it. The last line is symfrp's method, and sets the design "
+        f"equation. Each figure is for the worst share of the total load: {listed(shares)}. "
+        f"The least verified part of this basis has the status: {basis.status}."
+    )
+
+
+def materials_blocks(found: OnBasis) -> list[Block]:
+    """Show what each input adds to the bias and to the scatter."""
+    table = found.materials.table.rename(columns=lambda head: "CoV" if head == "cov" else head.capitalize())
+    return [Text(materials_in_words(found)), Table(table, is_detail=True)]
+
+
+def materials_in_words(found: OnBasis) -> str:
+    """Sum up the materials."""
+    materials = found.materials
+    exact = f" These inputs are taken as exact: {quoted(materials.exact)}." * bool(materials.exact)
+    return (
+        f"A member that is designed with specified values is built with real ones. That multiplies its resistance by "
+        f"{materials.bias:.2f} on average, with a coefficient of variation of {materials.cov:.2f}.{exact}"
+    )
+
+
+def sources_table(basis: Basis) -> Table:
+    """List the figures of the basis, each with its status and its source."""
+    rows = []
+    for name, part in basis.parts.items():
+        figures = part.model_dump(exclude={"status", "source", "kinds"}, exclude_unset=True, exclude_defaults=True)
+        stated = "; ".join(f"{key.replace('_', ' ')} {value}" for key, value in figures.items() if value != name)
+        rows.append((name, stated, part.status, part.source))
+    return Table(
+        pd.DataFrame(rows, columns=["Part", "Figures", "Status", "Source"]), caption=f"The basis: {basis.name}."
+    )
+
+
+def combinations_in_words(basis: Basis) -> str:
+    """List the load combinations, as in "1.4 D, or 1.2 D + 1.6 L"."""
+    dead = basis.dead
+    alone = [f"{dead.factor_alone:g} D"] if dead.factor_alone > dead.factor else []
+    others = (f"{dead.factor:g} D + {load.factor:g} {name[:1].upper()}" for name, load in basis.loads.items())
+    return ", or ".join([*alone, *others])
+
+
+def factors_in_words(factors: Mapping[str, float]) -> str:
+    """Such as "φ = 0.75 and ψf = 0.85"."""
+    return " and ".join(f"{symbol_in_words(symbol)} = {value:g}" for symbol, value in factors.items())
+
+
+def symbol_in_words(symbol: str) -> str:
+    """Write a safety factor's symbol with its Greek letter."""
+    stem, _, subscript = symbol.partition("_")
+    return _GREEK[stem] + subscript if stem in _GREEK else symbol
+
+
+def index_text(index: float) -> str:
+    """Two decimals, rounded down, so that an index just under its target does not seem to reach it."""
+    return f"{math.floor(round(index * 100, 6)) / 100:.2f}"
