@@ -23,6 +23,7 @@ from app_tools import (
     type_in,
     visit,
 )
+from builders import code_beams
 from playwright.sync_api import expect
 from project_tools import BEAMS, FC, V, chosen_equation, decide, fill, new_project, plan, run, take_edit, take_member
 from running_app import running_app
@@ -212,6 +213,28 @@ def test_e1_e5_e8_e9_e24_every_tab_and_download_is_about_the_chosen_equation(vis
     )
     page.locator(".download").dispatch_event("click")
     expect(page.get_by_text("Not downloaded. This result is out of date.")).to_be_visible()
+
+
+def test_a_clause_is_amended_calibrated_on_a_basis_and_put_to_a_ballot(visit, app):
+    project = new_project(app.root, code_beams(120))
+    fill(project, "amend", folds=2)
+    fill(project, "propose", baselines=["none"], codes=["none"])
+    page = visit(project, "amend")
+    pick(page, "Clause", re.compile("ACI 440.1R-15"))
+    press(page, "Amend")
+    expect(report(page).get_by_role("heading", name="The answer")).to_be_visible(**JOB)
+    go_to(page, "Margin")
+    expect(menu(page, "Chosen equation")).to_contain_text("Amendment 1")
+    pick(page, "Basis", "en1990")
+    type_in(page, "Load statistics: snow cov", "0.3", fold="Loads")
+    expect(page.get_by_text("The basis has no snow load")).to_be_visible()
+    type_in(page, "Load statistics: snow cov", "")
+    pick(page, "Basis", "aci")
+    expect(field(page, "Load statistics: live cov")).to_have_attribute("placeholder", "0.18")
+    go_to(page, "Hand over")
+    press(page, "Write the proposal")
+    expect(report(page).get_by_text("The proposal keeps φ = 0.75")).to_be_visible(**JOB)
+    assert docx.Document(downloaded(page, "Its annex").path()).paragraphs[0].text.endswith("technical annex")
 
 
 def test_e6_a_job_that_needs_an_equation_derives_one_first(visit, app):

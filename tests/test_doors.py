@@ -43,6 +43,10 @@ JOBS = {
         [ACI, "tests.csv", "--target", V, "--beta", 3.3, "--load", "live_cov=0.2"],
         lambda **more: package.calibrate(ACI, "tests.csv", V, beta=3.3, load={"live_cov": 0.2}, report=False, **more),
     ),
+    "amend": (
+        [ACI, "tests.csv", "--target", V, "--folds", 2, "--no-report"],
+        lambda **more: package.amend(ACI, "tests.csv", V, folds=2, report=False, **more),
+    ),
     "describe": (["tests.csv", "--target", V], lambda **more: package.describe(Path("tests.csv"), V, **more)),
     "explain": (
         ["power-law", "tests.csv", "--target", V, "--inputs", "b (mm)", "--inputs", "d (mm)"],

@@ -8,6 +8,7 @@ import shutil
 import openpyxl
 import pandas as pd
 import pytest
+from builders import code_beams
 from project_tools import (
     BEAMS,
     FC,
@@ -371,3 +372,22 @@ def test_any_name_gives_a_folder_directly_inside_the_root(tmp_path, name):
     folder = Shelf(tmp_path).new_folder(name)
     assert folder.parent == tmp_path and folder.name == fit_name(name) and folder.name not in ("nul", "symfrp-bin")
     assert Shelf(tmp_path).new_folder(name) != folder
+
+
+def test_each_amendment_is_an_equation_of_the_project_that_survives_a_rename_and_can_be_edited(tmp_path):
+    project = new_project(tmp_path, code_beams(120))
+    assert plan(project, "amend").obstacle == "faulty fields"
+    fill(project, "amend", clause="aci-440-1r-15-shear", folds=2)
+    ranking = pd.read_csv(run(project, "amend").file("amendments.csv"))
+    view = project.view()
+    names = {each.name for each in members_of(view, view.chosen.front)}
+    assert names == {"Amendment 1", *(f"Amendment 1, rank {each}" for each in ranking["rank"][1:])}
+    assert not view.is_from_other_tests(view.front_of(view.chosen))
+    assert scored(project).error() == pytest.approx(ranking["error"][0], rel=1e-5)
+    before = scored(project).bound.predict(scored(project).inputs)
+    take_edit(project, 0.8)
+    assert scored(project).bound.predict(scored(project).inputs) == pytest.approx(0.8 * before)
+    decide(project, decisions.set_name, column(project, "b (mm)"), "web width")
+    fill(project, "calibrate", basis="aci")
+    design = Equation.load(run(project, "calibrate").file("design.toml"))
+    assert {each.symbol: each.value for each in design.parameters} == {"phi": 0.75}

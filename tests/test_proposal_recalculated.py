@@ -100,8 +100,9 @@ def check_contests(file, stated):
 @pytest.mark.slow
 @pytest.mark.parametrize("database", DATABASES)
 def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeypatch, database):
-    for slow in ("page", "latex", "word", "equation_workbook"):  # the documents are tested against the same figures
+    for slow in ("pages", "latex", "word", "equation_workbook"):  # the documents are tested against the same figures
         monkeypatch.setattr(f"symfrp.workflows.propose.files.write_{slow}", lambda *_: None)
+    monkeypatch.setattr("symfrp.workflows.propose.run.least_change", lambda *_: None)  # it changes no score
     tests = shared / f"{database}.csv"
     target = pd.read_csv(tests, nrows=0).columns[-1]
     settings = {"max_evaluations": 1500, "seeds": 0, "baselines": ["power-law"], "jobs": 1}
@@ -139,7 +140,7 @@ def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeyp
 
 @pytest.mark.slow
 def test_a_proposed_clause_is_worked_out_again_in_both_forms(shared, tmp_path, monkeypatch):
-    for slow in ("page", "latex", "word", "equation_workbook"):
+    for slow in ("pages", "latex", "word", "equation_workbook"):
         monkeypatch.setattr(f"symfrp.workflows.propose.files.write_{slow}", lambda *_: None)
     settings = {"equation": "aci-440-11-22-shear", "baselines": ["power-law"], "jobs": 1}
     symfrp.propose(shared / "frp_beam_shear.csv", "V (kN)", out=tmp_path, **settings)

@@ -1,9 +1,7 @@
 """The proposal: one document in three forms, whose numbers are the Result's. The tests are simulated."""
 
-import html
 import json
 import re
-import subprocess
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,15 +9,14 @@ import docx
 import numpy as np
 import pytest
 from builders import HOSTILE, code_beams, development_lengths
-from conftest import program
-from word_files import formula_from, nodes, pandoc_blocks, plain_rows, table_rows, tex_in
+from word_files import formula_from, nodes, pandoc_blocks, table_rows, tex_in, words_of
 
 import symfrp as package
 from symfrp import Equation, InputError
 from symfrp.algebra.operators import evaluate
 from symfrp.catalogue import bind
 from symfrp.report.document import Text
-from symfrp.workflows.propose.summary import verdict
+from symfrp.workflows.propose.evidence import verdict
 
 BEAMS, V, CSA, ACI = code_beams(120), "V (kN)", "csa-s806-12-shear", "aci-440-1r-15-shear"
 BEAMS["study"] = BEAMS["study"].replace({f"S{number + 1}": text for number, text in enumerate(HOSTILE)})
@@ -43,15 +40,7 @@ def folder(proposal):
 
 
 def words_in(folder):
-    """All the text of each form."""
-    word = docx.Document(folder / "proposal.docx")
-    cells = [cell for row in plain_rows(folder / "proposal.docx") for cell in row]
-    page = re.sub(r"<[^>]*>", " ", (folder / "proposal.html").read_text(encoding="utf-8"))
-    return {
-        "Word": " ".join([*(each.text for each in word.paragraphs), *cells]),
-        "page": html.unescape(page),
-        "LaTeX": (folder / "proposal.tex").read_text(encoding="utf-8"),
-    }
+    return words_of(folder, "proposal", "annex")
 
 
 def test_its_parts_are_those_of_the_separate_jobs(proposal, folder):
@@ -70,7 +59,7 @@ def test_every_form_shows_the_results_numbers(proposal, folder):
     factors, nearest = proposal.calibrated.calibration.factors, proposal.contests[0]
     constant, worst = proposal.defence.constants.iloc[-1], proposal.defence.worst_tests.iloc[0]
     expected = [
-        f"its log error is {proposal.score.log_error:.3f}",
+        f"{proposal.score.log_error:.3f}",
         f"{nearest.rival_error:.3f} against {nearest.own_error:.3f}",
         *(f"{each:g}" for each in (factors.characteristic, factors.partial, factors.design)),
         *(f"{each:.3f}" for each in proposal.ranking["log error, by study"]),
@@ -83,7 +72,7 @@ def test_every_form_shows_the_results_numbers(proposal, folder):
     for form, text in words_in(folder).items():
         assert [each for each in expected if each not in text] == [], form
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    assert summary["calibration"]["printed"]["design"] == factors.design and summary["verdict"] in str(proposal)
+    assert summary["calibration"]["printed"]["design"] == factors.design and summary["reason"] in str(proposal)
 
 
 def test_a_category_that_the_equation_ignores_draws_no_curves_of_its_own():
@@ -94,7 +83,7 @@ def test_a_category_that_the_equation_ignores_draws_no_curves_of_its_own():
 
 def test_the_worked_example_adds_up_to_the_design_value(proposal, folder):
     tables = nodes(pandoc_blocks(folder / "proposal.docx"), "Table")
-    working = [table for table in tables if tex_in(table)][-1]
+    working = [table for table in tables if tex_in(table)][2]
     lines = [" ".join(tex_in(cells[0])).split(" = ") for cells in table_rows(working)]
     worked = [(evaluate(formula_from(line[1], {"?": "x"}), {}), float(line[-1])) for line in lines]
     assert len(worked) == len(proposal.design.steps)
@@ -103,30 +92,21 @@ def test_the_worked_example_adds_up_to_the_design_value(proposal, folder):
 
 
 def test_word_has_heading_styles_numbered_captions_and_no_empty_section(folder):
-    word = docx.Document(folder / "proposal.docx")
-    parts = [each.style.name if hasattr(each, "text") else "table" for each in word.iter_inner_content()]
-    headings = [each.text for each in word.paragraphs if each.style.name == "Heading 1"]
-    assert headings[:5] == ["Summary", "The database", "The evidence", "The safety margin", "A worked example"]
-    assert not any(first[:7] == second[:7] == "Heading" for first, second in pairwise(parts))
-    for kind in ("Table", "Figure"):
-        numbers = word.element.xpath(f'//w:fldSimple[starts-with(@w:instr, "SEQ {kind}")]//w:t/text()')
-        assert len(numbers) > 4 and numbers == [str(number + 1) for number in range(len(numbers))]
-    assert len(word.inline_shapes) == len(list(folder.glob("figures/*.png")))
-
-
-@pytest.mark.slow
-def test_the_summary_is_one_page_and_every_formula_is_set(folder, tmp_path):
-    soffice, profile = program("soffice", "libreoffice-writer-nogui"), (tmp_path / "profile").as_uri()
-    convert = [soffice, f"-env:UserInstallation={profile}", "--headless", "--convert-to", "pdf", "--outdir", tmp_path]
-    subprocess.run([*convert, folder / "proposal.docx"], check=True, capture_output=True, timeout=300)
-    read = [program("pdftotext", "poppler-utils"), tmp_path / "proposal.pdf", "-"]
-    text = subprocess.run(read, check=True, capture_output=True, text=True).stdout
-    assert text.split("\f")[1].startswith("The database") and "√" in text and "¿" not in text
+    ballot, annex = (docx.Document(folder / f"{name}.docx") for name in ("proposal", "annex"))
+    headings = [each.text for word in (ballot, annex) for each in word.paragraphs if each.style.name == "Heading 1"]
+    assert headings[:5] == ["Recommendation", "Proposed clause", "Commentary", "The database", "The evidence"]
+    for word in (ballot, annex):
+        parts = [each.style.name if hasattr(each, "text") else "table" for each in word.iter_inner_content()]
+        assert not any(first[:7] == second[:7] == "Heading" for first, second in pairwise(parts))
+        for kind in ("Table", "Figure"):
+            numbers = word.element.xpath(f'//w:fldSimple[starts-with(@w:instr, "SEQ {kind}")]//w:t/text()')
+            assert len(numbers) > 1 and numbers == [str(number + 1) for number in range(len(numbers))]
+    assert len(ballot.inline_shapes) + len(annex.inline_shapes) == len(list(folder.glob("figures/*.png")))
 
 
 def test_the_latex_compiles_with_nothing_over_the_margin(folder, pdflatex, tmp_path):
     (tmp_path / "figures").symlink_to(folder / "figures")
-    log = pdflatex((folder / "proposal.tex").read_text(encoding="utf-8"))
+    log = "".join(pdflatex((folder / f"{name}.tex").read_text(encoding="utf-8")) for name in ("proposal", "annex"))
     assert [width for width in re.findall(r"Overfull \\hbox \(([\d.]+)pt", log) if float(width) > 5] == []
 
 
@@ -140,8 +120,8 @@ def test_users_text_stays_text(proposal, folder):
 @pytest.mark.slow
 def test_its_study_file_repeats_it(symfrp, folder):
     done = symfrp("run", folder / "study-propose.toml", "--out", folder.parent / "again", "--jobs", 1)
-    assert done.status == 0 and "Summary" in done.out and "The evidence" not in done.out
-    for name in ("design.toml", "summary.json", "proposal.tex", "proposal.html"):
+    assert done.status == 0 and "Recommendation" in done.out and "Commentary" not in done.out
+    for name in ("design.toml", "summary.json", "proposal.tex", "proposal.html", "annex.html"):
         assert (folder / name).read_bytes() == (folder.parent / "again" / name).read_bytes()
 
 
@@ -171,10 +151,11 @@ def test_a_proposed_clause_states_its_scope_with_units_and_what_became_of_listed
     beams = code_beams(120)
     beams.loc[beams[V][beams["a/d"] < 2.5].idxmin(), V] *= 8
     found = package.propose(beams, V, equation="aci-440-11-22-shear", codes=[], **QUICK)
-    texts = [each for section in found.document.sections for each in section.blocks if isinstance(each, Text)]
+    sections = [*found.document.sections, *found.annex.sections]
+    texts = [each for section in sections for each in section.blocks if isinstance(each, Text)]
     said, margin = " ".join(each.text for each in texts), found.calibrated.calibration
-    (scope,) = (each.typeset for each in texts if each.typeset)
-    assert "Ef <= 75000 MPa" in said and r"E_{f,\mathrm{MPa}} \le 75000 MPa" in "".join(map("".join, scope))
+    scope = next(each.typeset for each in texts if each.typeset)
+    assert "Ef <= 75000 MPa" in said and r"E_{f} \le 75000 MPa" in "".join(map("".join, scope))
     gone = {row for each in found.tests.findings for row in each.rows} - set(found.tests.rows)
     assert gone and "No test is left out because of a finding" in said
     assert f"worth {margin.effective_sample_size:.0f} independent ones" in said and f"n, {margin.count:.1f}," in said
@@ -214,7 +195,7 @@ def test_results_of_either_sign_give_a_proposal_that_says_it_has_no_margin(tmp_p
         ({"baselines": ["forrest"]}, 'Did you mean "forest"'),
         ({"input_cov": {"fcc": 0.1}}, "no numeric input"),
         ({"meaning": {"width": "x"}}, "width"),
-        ({"equation": ACI, "increasing": "d"}, "taken as it is"),
+        ({"equation": ACI, "increasing": "d"}, "nothing is derived"),
         ({"codes": ["aci-440-1r-15-bond"]}, "cannot use this table"),
         ({"rename": {"b (mm)": "q (mm)"}, "target": "q (mm)"}, "lower or a higher"),
     ],

@@ -1,5 +1,6 @@
 """Reading a Word file back, as pandoc sees it."""
 
+import html
 import json
 import re
 import subprocess
@@ -38,6 +39,18 @@ def table_rows(table):
 
 def plain_rows(file):
     return [[cell.text for cell in row.cells] for table in docx.Document(file).tables for row in table.rows]
+
+
+def words_of(folder, *names):
+    """All the text of each form of some documents."""
+
+    def read(name):
+        word, rows = docx.Document(folder / f"{name}.docx"), plain_rows(folder / f"{name}.docx")
+        page = re.sub(r"<[^>]*>", " ", (folder / f"{name}.html").read_text(encoding="utf-8"))
+        in_word = " ".join([*(each.text for each in word.paragraphs), *(cell for row in rows for cell in row)])
+        return in_word, html.unescape(page), (folder / f"{name}.tex").read_text(encoding="utf-8")
+
+    return dict(zip(("Word", "page", "LaTeX"), map(" ".join, zip(*map(read, names), strict=True)), strict=True))
 
 
 def fields_in(file):

@@ -7,6 +7,7 @@ python examples/benchmarks/amending.py real [--data FOLDER]
 import argparse
 import re
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from shared_sets import DEFAULT_FOLDER, load_all
 import symfrp
 from symfrp import Equation
 from symfrp.catalogue import bind
+from symfrp.equation import Variable
 from symfrp.equation.file import as_toml, from_toml
 from symfrp.regression import AmendRegressor
 from symfrp.workflows.clauses import find_clauses
@@ -70,14 +72,14 @@ FLAWS = {
             "L (mm)": (800, 2500),
             "t (mm)": (200, 500),
             "H0 (mm)": (800, 3000),
-            "fm (MPa)": (3, 9),
-            "sigma0 (MPa)": (0.15, 1.4),
+            "fm (MPa)": (4.5, 8),
+            "sigma0 (MPa)": (0.4, 2.2),
         },
     ),
     "a missing input": Flaw(
         "aci-318-19-punching",
         "root * bo * d",
-        "root * bo * d * (100 * rho)^0.25",
+        "root * bo * d * rho^0.25",
         r"add the factor k_rho =",
         SLABS | {"u0 (mm)": (600, 3000)},
     ),
@@ -91,12 +93,14 @@ def simulated(flaw: Flaw, seed: int, is_planted: bool = True) -> pd.DataFrame:
         header: low * (high / low) ** ((rng.random(N_STUDIES)[studies] + rng.random(len(studies))) / 2)
         for header, (low, high) in flaw.ranges.items()
     })  # fmt: skip
-    text = as_toml(Equation.load(flaw.clause))
+    # The truth may use the steel ratio, where the clause does not.
+    clause = Equation.load(flaw.clause)
+    if "rho^" in flaw.true:
+        clause = replace(clause, variables=(*clause.variables, Variable(symbol="rho", header="rho (%)", unit="%")))
+    text = as_toml(clause)
     assert flaw.written in text
-    if is_planted:
-        rho = '[variables]\nrho = { header = "rho (fraction)", unit = "fraction" }' * ("rho)^0.25" in flaw.true)
-        text = text.replace(flaw.written, flaw.true).replace("[variables]", rho or "[variables]")
-    truth = bind(from_toml(text.encode(), flaw.clause), table).equation.predict(table) / 1000
+    true_clause = from_toml(text.replace(flaw.written, flaw.true if is_planted else flaw.written).encode(), flaw.clause)
+    truth = bind(true_clause, table).equation.predict(table) / 1000
     errors = rng.lognormal(0, BETWEEN, N_STUDIES)[studies] * rng.lognormal(0, WITHIN, len(studies))
     return table.assign(**{"V (kN)": truth * errors, "study": [f"S{each}" for each in studies]})
 

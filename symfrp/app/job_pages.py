@@ -46,6 +46,16 @@ JOB_PAGES = {
         ),
         next_step=("Next: choose an equation", "choose"),
     ),
+    "amend": JobPage(
+        "amend",
+        "Amend",
+        "Amend",
+        "Choose a clause and press Amend, for the smallest changes that make it fit the tests inside its scope. "
+        "The best is one more equation of the project.",
+        (Group("", ("clause",)), Group("Scoring", ("folds", "seed", "new_tests"))),
+        (("The ranking", "amendments.csv"),),
+        ("Next: find the margin", "margin"),
+    ),
     "refit": JobPage(
         "refit",
         "Refit",
@@ -75,10 +85,12 @@ JOB_PAGES = {
         "calibrate",
         "Margin",
         "Find the margin",
-        "Press Find the margin for the characteristic and design equations, after EN 1990 Annex D.",
+        "Press Find the margin for the characteristic and design equations, after EN 1990 Annex D. "
+        "With a basis, the design equation is in that family's own format.",
         (
-            Group("", ("beta", "safe_side")),
+            Group("", ("basis", "beta", "safe_side")),
             Group("Scatter of the inputs", ("input_cov",)),
+            Group("Bias of the inputs", ("input_bias",)),
             Group("Loads", ("load",)),
             Group("More", ("bias", "new_tests")),
         ),
@@ -89,13 +101,18 @@ JOB_PAGES = {
         "propose",
         "Hand over",
         "Write the proposal",
-        "Press Write the proposal for one document with the clause, the evidence, the margin and a worked example.",
+        "Press Write the proposal for a ballot with a recommendation, the clause and a commentary, and for its annex.",
         (
             Group("", ("title",)),
             Group("Meanings of symbols", ("meaning",)),
             Group("The evidence", ("baselines", "codes", "seeds")),
         ),
-        (("Proposal for Word", "proposal.docx"), ("As a page", "proposal.html"), ("Workbook", "calculator.xlsx")),
+        (
+            ("Proposal for Word", "proposal.docx"),
+            ("Its annex", "annex.docx"),
+            ("As a page", "proposal.html"),
+            ("Workbook", "calculator.xlsx"),
+        ),
         has_exports=True,
     ),
     "durability": JobPage(

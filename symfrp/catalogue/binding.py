@@ -190,8 +190,7 @@ class _Binder:
             self.sources.append(f"{parameter.symbol.rstrip('_')} assumed to be {parameter.value:g} {unit}".rstrip())
 
     def _reason_to_ignore(self, parameter: Parameter, header: str, is_chosen: bool) -> str | None:
-        is_idle = self.equation.kind != "design" and parameter.symbol in safety_factors(self.equation)
-        if is_idle:
+        if parameter not in self.equation.settable:
             return "would set a safety factor, and this is not a design equation"
         own, wanted = measure(split_header(header)[1]), measure(parameter.unit)
         is_unlike = own is not None and wanted is not None and own.dimension != wanted.dimension

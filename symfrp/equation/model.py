@@ -152,7 +152,10 @@ class Equation(EquationContent):
     @property
     def settable(self) -> list[Parameter]:
         """The parameters that a column can set. A safety factor is one only in a design equation."""
-        return [each for each in self.parameters if each.design is None or self.kind == "design"]
+        others = [
+            each for each in self.parameters if each.design is None and each.symbol not in self.origin.idle_factors
+        ]
+        return list(self.parameters) if self.kind == "design" else others
 
     def with_parameter_columns(self, headers: Iterable[str]) -> "Equation":
         """The equation with each parameter that one of these columns is named after as an input."""

@@ -24,6 +24,8 @@ AMENDMENT = "amendment"
 PARENT_FILE = "parent_file"
 """The key under which an amendment keeps a copy of its clause."""
 
+IDLE_FACTORS, SERVICE_FACTORS = "idle_factors", "service_factors"
+
 _OURS = "derived equation"
 
 
@@ -106,6 +108,10 @@ class Origin(_Record):
     """Where those tests lie, and those of its calibration."""
     conversion_steps: list[int] = []
     """The positions of the steps that only convert units."""
+    idle_factors: list[str] = []
+    """For an amendment, its clause's safety factors. It keeps them at 1, with no design value."""
+    service_factors: list[str] = []
+    """The safety factors that stand for a real loss in service, which no test has had."""
 
     @property
     def is_clause(self) -> bool:
@@ -119,7 +125,7 @@ def read_origin(provenance: Mapping[str, Any]) -> Origin:
     try:
         return Origin.model_validate({
             **{key: str(provenance[key]) for key in ("status", "family") if key in provenance},
-            **{key: provenance[key] for key in ("seen", "conversion_steps") if key in provenance},
+            **{key: provenance[key] for key in ("seen", "conversion_steps", IDLE_FACTORS, SERVICE_FACTORS) if key in provenance},
             REGION: provenance.get(REGION),
             "limit": provenance.get("limit") if provenance.get("limit") in ("upper", "lower") else None,
             "fit": provenance if provenance.keys() >= {"method", "data_sha256"} else None,

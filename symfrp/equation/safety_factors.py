@@ -6,24 +6,18 @@ from symfrp.algebra.expression import Call, Expr, Name, Number, call
 from symfrp.algebra.operators import evaluate
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Lookup, Parameter, Step
-from symfrp.errors import InputError
-
-IDLE_FACTORS = "idle_factors"
-"""The key under which an amendment lists its clause's safety factors. It keeps them at 1, with no design value."""
-SERVICE_FACTORS = "service_factors"
-"""The key under which a clause lists the factors that stand for a real loss in service, which no test has had."""
 
 
 def safety_factors(equation: Equation) -> dict[str, Parameter]:
     """Give the parameters that are safety factors, by symbol."""
-    idle = _listed(equation, IDLE_FACTORS)
+    idle = equation.origin.idle_factors
     return {each.symbol: each for each in equation.parameters if each.design is not None or each.symbol in idle}
 
 
 def design_values(clause: Equation) -> tuple[dict[str, float], dict[str, float]]:
     """Give the design values of the factors that make the safety margin, and of those for a loss in service."""
     values = {each.symbol: each.design for each in clause.parameters if each.design is not None}
-    in_service = {symbol: values[symbol] for symbol in _listed(clause, SERVICE_FACTORS) if symbol in values}
+    in_service = {symbol: values[symbol] for symbol in clause.origin.service_factors if symbol in values}
     return {symbol: value for symbol, value in values.items() if symbol not in in_service}, in_service
 
 
@@ -71,10 +65,3 @@ def _put_in(formula: Expr, numbers: dict[str, Number]) -> Expr:
         case ("sub", (Number(), Number())):
             return Number(float(evaluate(call("sub", *operands), {})))
     return call(formula.operator, *operands)
-
-
-def _listed(equation: Equation, key: str) -> list[str]:
-    symbols = equation.provenance.get(key, [])
-    if not isinstance(symbols, list | tuple) or not all(isinstance(each, str) for each in symbols):
-        raise InputError(f'The equation\'s {key} must list symbols, as in ["CE"]; got {symbols!r}.')
-    return list(symbols)

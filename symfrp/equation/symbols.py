@@ -82,7 +82,7 @@ class Stretch(NamedTuple):
 def condition_text(condition: Expr, equation: Equation) -> str:
     """Write one condition of the scope in plain text, with its units."""
     names = readable_names(equation)
-    units = "".join(words + names.get(symbol, symbol) for words, symbol in _units(condition, equation))
+    units = "".join(words + names.get(symbol, symbol) for words, symbol in condition_units(condition, equation))
     return as_text(condition, names) + units
 
 
@@ -96,12 +96,12 @@ def scope_typeset(equation: Equation) -> list[Stretch]:
     labels, stretches = latex_labels(equation), list[Stretch]()
     for condition in equation.scope:
         stretches.append(Stretch(", and where " if stretches else "It applies where ", as_latex(condition, labels)))
-        stretches += [Stretch(words, labels.get(symbol, "")) for words, symbol in _units(condition, equation)]
+        stretches += [Stretch(words, labels.get(symbol, "")) for words, symbol in condition_units(condition, equation)]
     return [*stretches, Stretch(".")] if stretches else []
 
 
-def _units(condition: Expr, equation: Equation) -> list[tuple[str, str]]:
-    """What follows a condition to give its units, as words that are each followed by a symbol or by nothing."""
+def condition_units(condition: Expr, equation: Equation) -> list[tuple[str, str]]:
+    """Give what follows a condition to state its units, as words that are each followed by a symbol or by nothing."""
     parts = (*equation.variables, *equation.parameters, *equation.steps, equation.result)
     units = {each.symbol: each.unit for each in parts if each.unit not in ("", "-")}
     match condition:

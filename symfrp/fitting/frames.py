@@ -6,7 +6,7 @@ A frame turns the user's tests into the sample that is searched, and the equatio
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -100,7 +100,8 @@ class Frame:
         for step in reversed(self.known):
             if any(step.symbol in later.uses for later in kept):
                 kept.insert(0, step)
-        record = {"given_steps": [step.symbol for step in self.known], "converting_steps": list(self.converting)}
+        record: dict[str, Any] = {"given_steps": [step.symbol for step in self.known]}
+        record |= {"converting_steps": list(self.converting)}
         record |= as_provenance(self.marks) | parent_record(self.parent)
         return replace(self.outer.equation(kept, self.parameters, **record), notes=self.notes, scope=self.scope)
 

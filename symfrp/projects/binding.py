@@ -7,6 +7,7 @@ from symfrp.algebra.naming import safe_symbol
 from symfrp.catalogue import mappable_symbols
 from symfrp.columns import split_header
 from symfrp.equation import Equation
+from symfrp.equation.parent import clause_amended_by
 from symfrp.projects.cleaning.applying import Settings, clause_symbols
 from symfrp.projects.cleaning.naming import ColumnId
 from symfrp.projects.cleaning.review import Review
@@ -34,11 +35,14 @@ def binding_for(view: View, spec: type[Spec], file: str | None, front: Front | N
         return Binding({}, {})
     found, has_rivals = view.review, "equation_map" in spec.model_fields
     equation = None if file is None else view.equation(file)
+    # An amendment is in its clause's symbols.
+    front = None if equation is None or clause_amended_by(equation) else front
+    takes_clauses = has_rivals or "clause" in spec.model_fields
     symbols = mappable_symbols(equation) if equation is not None and front is None else set()
     stated = {
         symbol: column
         for symbol, column in found.mapping.items()
-        if symbol in symbols or (has_rivals and symbol in clause_symbols())
+        if symbol in symbols or (takes_clauses and symbol in clause_symbols())
     }
     headers = {symbol: found.naming.headers[column] for symbol, column in stated.items()}
     own = {} if equation is None or front is None else _own_columns(found, equation, front, bool(stated))

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symfrp.equation import Equation, Lookup
+from symfrp.algebra.expression import Number
+from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.file import as_toml, from_toml
 from symfrp.equation.locating import catalogue_files
 from symfrp.errors import InputError
@@ -17,6 +18,7 @@ from symfrp.projects.equations import numbered, with_choice, with_equation, with
 from symfrp.projects.project import Project
 from symfrp.projects.state import KeptEquation, State
 from symfrp.projects.view import View
+from symfrp.workflows.amend.files import rank_in_name
 
 
 class Candidate(NamedTuple):
@@ -36,9 +38,8 @@ def members_of(view: View, place: int) -> list[Candidate]:
     """List the equations of one derivation, smallest first."""
     front, names = view.state.fronts[place], {each.file: each.name for each in view.equations}
     sizes = {file: view.equation(file).size for file in front.files}
-    own = {
-        file: front.name if file == front.automatic else f"{front.name}, {size} nodes" for file, size in sizes.items()
-    }
+    which = {file: f"rank {rank}" if (rank := rank_in_name(file)) else f"{size} nodes" for file, size in sizes.items()}
+    own = {file: front.name if file == front.automatic else f"{front.name}, {which[file]}" for file in sizes}
     return [Candidate(file, place, names.get(file, own[file])) for file in sorted(sizes, key=sizes.__getitem__)]
 
 
@@ -111,14 +112,18 @@ def _edited(view: View, parent: Candidate, text: str) -> Equation:
     if typed.result.symbol != original.result.symbol:
         raise InputError(f'The last line must give the result, as "{original.result.symbol} = ...".')
     old = {step.symbol: step for step in original.steps}
-    steps = tuple(_as_before(step, old.get(step.symbol)) for step in typed.steps)
-    edited = replace(original, steps=steps, parameters=())
+    # The text shows a parameter as a step. It stays a parameter, unless its value was typed over.
+    numbers = {(step.symbol, step.formula) for step in typed.steps if isinstance(step, Step)}
+    parameters = {each.symbol: each for each in original.parameters if (each.symbol, Number(each.value)) in numbers}
+    steps = tuple(_as_before(step, old.get(step.symbol)) for step in typed.steps if step.symbol not in parameters)
+    edited = replace(original, steps=steps, parameters=tuple(parameters.values()))
     bound = scoring.scored(as_toml(edited).encode()).bound
     if not np.isfinite(bound.predict(tests.inputs)).all():
         raise InputError("The edited equation has no value for some of the tests.")
     # It keeps its parent's headers, as all the equations of one derivation do.
-    scored = replace(edited, steps=bound.steps, notes=bound.notes, provenance=bound.provenance)
-    return scored if bound.steps_sha256 == edited.steps_sha256 else edited
+    if bound.steps_sha256 != edited.steps_sha256:
+        return edited
+    return replace(edited, steps=bound.steps, notes=bound.notes, provenance=bound.provenance)
 
 
 def _as_before(step: Any, earlier: Any) -> Any:

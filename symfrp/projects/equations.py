@@ -15,6 +15,7 @@ from symfrp.projects.shelf import fit_name
 from symfrp.projects.state import Front, KeptEquation, State, TakenResult
 from symfrp.projects.view import View
 from symfrp.runtime import unused_path
+from symfrp.workflows.amend.files import rank_in_name
 from symfrp.workflows.derive.front import size_in_name
 from symfrp.workflows.earlier_result import EQUATION_FILE
 
@@ -119,7 +120,7 @@ def _has_derived_its_own(view: View, proposal: StoredResult) -> bool:
 def _copied_front(view: View, result: StoredResult, digest: str) -> Front:
     name = numbered(view.state, result.job.derives or JOBS["derive"].derives)
     size = from_toml(result.file(EQUATION_FILE).read_bytes(), EQUATION_FILE).size
-    members = [each for each in result.files if size_in_name(each) not in (None, size)]
+    members = [each for each in result.files if size_in_name(each) not in (None, size) or rank_in_name(each)]
     contents = {Path(each).name: result.file(each).read_bytes() for each in (EQUATION_FILE, *members)}
     folder = unused_path(view.folder / _FOLDER / _file_stem(name))
     files = [_saved(view.folder, folder / each, content) for each, content in contents.items()]

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 from symfrp.anfis.regressor import OPTIMISERS
+from symfrp.assess.basis.file import FAMILIES, LOAD_NAMES, STATISTICS, read_basis
 from symfrp.assess.calibration import Bias
 from symfrp.assess.reliability import Loads
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS
@@ -33,12 +35,14 @@ _CHOICES: dict[str, tuple[str, ...]] = {
     "split": (*FOLD_SPLITS, *HOLD_OUTS),
     "codes": (),
     "correct": (),
+    "clause": (),
+    "basis": FAMILIES,
 }
 """The clauses to choose from depend on the tests."""
 _FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer")
 _WITH_EDGES, _COLUMN_BEFORE_EDGES = "COL[:EDGES]", r"\s*(\S.*?)\s*(?::[^:]*)?$"
-NAMES = {"load": asdict(Loads())}
-"""For a setting of the form "by name": each name, with its default."""
+NAMES = {"load": LOAD_NAMES}
+"""The names in each setting of the form "by name"."""
 
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+")
 _MAY_BE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+")
@@ -62,7 +66,7 @@ def field_of(job: Job, name: str) -> Field:
     spec, about = job.spec, job.spec.options()[name]
     placeholder, is_list = about.placeholder or "", spec.takes(name, list)
     choices = _CHOICES.get(name, tuple(placeholder.split("|")) if "|" in placeholder else None)
-    default = spec.model_fields[name].default
+    default = None if spec.model_fields[name].is_required() else spec.model_fields[name].default
     if name == "split" and default is None:
         choices = tuple(HOLD_OUTS)
     forms: dict[Form, bool] = {
@@ -77,6 +81,23 @@ def field_of(job: Job, name: str) -> Field:
     form: Form = next((form for form, fits in forms.items() if fits), "text")
     default = _CHOICES[name][0] if name in _FIRST_IS_DEFAULT else default
     return Field(name, form, choices or (), default, placeholder, about.meaning, is_list or spec.takes(name, dict))
+
+
+def load_defaults(basis: str | None, folder: Path) -> dict[str, float]:
+    """Give the load statistics that hold where none is typed: those of the basis, if one is named."""
+    if basis is None:
+        return asdict(Loads())
+    try:
+        found = read_basis(basis if basis in FAMILIES else str(folder / basis))
+    except InputError:  # its own field says why
+        return {}
+    loads: dict[str, Any] = {"dead": found.dead, **found.loads}
+    return {f"{name}_{each}": getattr(load, each) for name, load in loads.items() for each in STATISTICS}
+
+
+def own_bases(folder: Path) -> list[str]:
+    """List the user's own basis files: those in the project's folder whose names end in "basis.toml"."""
+    return sorted(each.name for each in folder.glob("*basis.toml"))
 
 
 def typed_formula(field: Field, text: str, naming: Naming) -> dict[str, Any] | None:

@@ -13,7 +13,7 @@ from symfrp.regression import RefitRegressor
 from symfrp.workflows.models import METHODS, idle_settings
 from symfrp.workflows.settings import Search
 
-_ON_NUMERIC_INPUTS = ("increasing", "decreasing", "free", "exponent", "optional", "input_cov")
+_ON_NUMERIC_INPUTS = ("increasing", "decreasing", "free", "exponent", "optional", "input_cov", "input_bias")
 _READERS: dict[str, Callable[[str], Any]] = {"meaning": str.strip, "exponent": number_text}
 """For an entry that is not a plain number. A power stays text, since it may be a fraction."""
 

@@ -46,17 +46,20 @@ class Job(NamedTuple):
 
 
 _NOT_IN_A_REFIT = (*(name for name in ONLY_FOR_DERIVING if name != "hold"), "seeds")
-_MARGIN = ("beta", "bias", "input_cov", "load", "safe_side", "new_tests")
+_NOT_IN_A_PROPOSAL = (*ONLY_FOR_DERIVING, "amend")
+"""It proposes the chosen equation, which may be an amendment."""
+_MARGIN = ("basis", "beta", "bias", "input_cov", "input_bias", "load", "safe_side", "new_tests")
 
 JOBS = {
     job.name: job
     for job in (
         Job("derive", "derive", "derivation", "report.html", derives="Derivation"),
         Job("refit", "derive", "refit", "report.html", "refit", True, derives="Refit", not_offered=_NOT_IN_A_REFIT),
+        Job("amend", "amend", "amendment", "amendment.html", derives="Amendment"),
         Job("compare", "compare", "comparison", "report.html", "equation"),
         Job("explain", "explain", "explanation", "explanation.html", "equation", True),
         Job("calibrate", "calibrate", "margin", "calibration.html", "equation", True),
-        Job("propose", "propose", "proposal", "proposal.html", "equation", True, "", ONLY_FOR_DERIVING, _MARGIN),
+        Job("propose", "propose", "proposal", "proposal.html", "equation", True, "", _NOT_IN_A_PROPOSAL, _MARGIN),
         Job("durability", "durability", "durability", "durability.html", not_offered=("at",), needs_audit=False),
     )
 }

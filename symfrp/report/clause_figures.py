@@ -20,7 +20,7 @@ _BESIDE = 0.15
 def plot_drifts(inputs: pd.DataFrame, ratios: Mapping[str, np.ndarray]) -> Figure:
     """Two sets of ratios against each of the first few inputs, each over its own mean and with its straight fit."""
     centred = {name: values / np.exp(np.log(values[_is_valid(values)]).mean()) for name, values in ratios.items()}
-    return _against_inputs(inputs, centred, (COLOURS[1], COLOURS[0]), "Test / predicted")
+    return _against_inputs(inputs, centred, (COLOURS[1], COLOURS[0])[-len(ratios) :], "Test / predicted")
 
 
 def plot_design_ratios(inputs: pd.DataFrame, ratios: np.ndarray) -> Figure:
@@ -67,7 +67,7 @@ def _against_inputs(inputs: pd.DataFrame, ratios: Mapping[str, np.ndarray], colo
             rows = _is_valid(values)
             across = places + _BESIDE * number if is_category(column) else column.to_numpy(dtype=float)
             dots(axes, across[rows], values[rows], color=colour, label=label)
-            if not is_category(column) and len(ratios) > 1:
+            if not is_category(column) and label:
                 _draw_fit(axes, across[rows], values[rows], colour)
     if len(ratios) > 1 and grid:
         legend_above(figure, grid)

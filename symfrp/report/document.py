@@ -1,6 +1,6 @@
 """A Document: what a job has to say, built once from its Result and rendered for each medium."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -111,6 +111,8 @@ class Working(Block):
     equation: Equation
     values: Mapping[str, Any]
     """Of every input, parameter and step, by symbol."""
+    only: Collection[str] | None = None
+    """The symbols of the steps to show; by default, all."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,8 +21,15 @@ _FRAME_HEIGHT = "48rem"
 
 def write_page(document: Document, file: Path, n_jobs: int = 1) -> None:
     """The page, and beside it the folder `figures`."""
-    figures = {name: document.figures[name] for name in _shown_figures(document)}
-    write_atomically(file, render_page(document, save_figures(figures, file.parent, n_jobs)))
+    write_pages({file: document}, n_jobs)
+
+
+def write_pages(documents: Mapping[Path, Document], n_jobs: int = 1) -> None:
+    """The same for several pages in one folder, whose figures are drawn together."""
+    figures = {name: each.figures[name] for each in documents.values() for name in _shown_figures(each)}
+    images = save_figures(figures, next(iter(documents)).parent, n_jobs)
+    for file, document in documents.items():
+        write_atomically(file, render_page(document, images))
 
 
 def framed_page(document: Document) -> str:

@@ -65,7 +65,9 @@ def _lines(block: Working) -> Iterator[_Line]:
     for step in equation.steps:
         value = float(f"{values[step.symbol]:.{FIGURES}g}")
         unit = equation.result.unit if step.symbol == equation.result.symbol else step.unit
-        if isinstance(step, Lookup):
+        if block.only is not None and step.symbol not in block.only:
+            pass
+        elif isinstance(step, Lookup):
             yield _Line(step.symbol, None, value, f"for {values[step.by]}")
         else:
             formula = None if isinstance(step.formula, Number | Name) else substitute(step.formula, numbers)

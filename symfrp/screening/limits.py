@@ -1,6 +1,6 @@
 """Setting the limits of mechanics against a table: the catalogue's, the user's own, and those of geometry."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -10,6 +10,7 @@ import pandas as pd
 from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.catalogue import bind, limits
 from symfrp.columns import unit_of
+from symfrp.data import TestData
 from symfrp.data.history import OwnLimit, history_of
 from symfrp.data.screened import CheckedLimit, Side
 from symfrp.equation import Equation
@@ -77,6 +78,22 @@ def bound_limits(database: Database) -> list[Limit]:
     own = (_own_limit(database, each) for each in history_of(database.table).limits)
     found = (*_catalogue_limits(database), *own, *_geometric_limits(database))
     return [each for each in found if each.other_members or not np.isnan(each.excess).all()]
+
+
+def count_beyond(tests: TestData, results: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """Give a row for each limit on the result. For each set of values, count those that were checked and lie beyond it."""
+    rows, target = list[dict[str, object]](), str(tests.target.name)
+    for limit in bound_limits(Database(tests.table, tests)):
+        if limit.side != "geometry" and limit.is_used:
+            rows.append({"limit": limit.title, "side": limit.side})
+            for name, values in results.items():
+                excess = np.where(
+                    np.isnan(limit.excess), np.nan, limit.excess_in(limit.cells.assign(**{target: values}))
+                )
+                rows[-1] |= {name: int(is_beyond(excess).sum()), f"{name} checked": int((~np.isnan(excess)).sum())}
+    return pd.DataFrame(
+        rows, columns=["limit", "side", *(each for name in results for each in (name, f"{name} checked"))]
+    )
 
 
 def _cells(database: Database, headers: tuple[str, ...]) -> pd.DataFrame:

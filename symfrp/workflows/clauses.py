@@ -51,6 +51,8 @@ class Clauses:
 
     bound: dict[str, Binding] = field(default_factory=dict)
     """With every safety factor at 1."""
+    as_given: dict[str, Equation] = field(default_factory=dict)
+    """The same in their own symbols and units."""
     lacking: dict[str, str] = field(default_factory=dict)
     """The catalogue's other entries, each with the reason that it is left out."""
     causes: dict[str, list[type[InputError]]] = field(default_factory=dict)
@@ -225,7 +227,7 @@ def _enter(
         raise _OutOfScopeError(f"None of these tests is in its scope. In row {tests.rows[first]}: {flags[first]}.")
     measured, predicted = tests.target.to_numpy()[inside], binding.equation.predict(table)[inside]
     require_same_units(binding.equation, measured, predicted)
-    clauses.bound[name] = binding
+    clauses.bound[name], clauses.as_given[name] = binding, equation
     clauses.in_scope[name] = in_scope
     if reasons:
         clauses.parts[name] = Part(usable, " and that ".join(reasons))

@@ -61,7 +61,7 @@ class Source:
             inputs=self.headers(spec.inputs),
             group=self.header(spec.group),
             categorical=self.headers(spec.categorical),
-            impute=self.header(getattr(spec, "impute", None)),
+            impute=self.header(spec.impute),
             use_fold_column=not getattr(spec, "folds", None),
         )
         return self.screened(tests)

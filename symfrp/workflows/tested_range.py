@@ -43,7 +43,9 @@ def in_own_symbols(bound: Equation, clause: Equation, inputs: pd.DataFrame) -> E
     if last is not None:
         steps = [_before_conversion(step, last, clause, result.unit) for step in steps]
         result = replace(result, unit=clause.result.unit, header=_header(result.symbol, clause.result.unit))
-    result = result if is_extended else clause.result
+    if not is_extended:
+        result, own_last = clause.result, clause.steps[-1]
+        steps[-1] = replace(steps[-1], unit=own_last.unit, description=own_last.description)
 
     scope = [*clause.scope, *_other_conditions(bound, clause, added)]
     used = {name for step in steps for name in step.uses}.union(*map(names_in, scope))

@@ -16,7 +16,9 @@ from symfrp.workflows.source import Source
 
 def named_equations(spec: Fitting) -> list[Any]:
     """The equations that the job is given, but for typed formulas, whose symbols are the table's own."""
-    if spec.equation_map and all(getattr(spec, name, None) is None for name in ("equation", "correct", "refit")):
+    if spec.equation_map and all(
+        getattr(spec, name, None) is None for name in ("equation", "amend", "correct", "refit")
+    ):
         raise InputError(
             f"{setting('equation_map')} is for an equation that you give. For a clause, use {setting('map')}."
         )

@@ -12,11 +12,12 @@ from symfrp.app.job_pages import TRENDS, Group
 from symfrp.app.panels.form_state import FormState, SetFields, set_entry
 from symfrp.app.panels.trends import TrendsTable
 from symfrp.app.wording import about_field, label_of
-from symfrp.projects.fields import NAMES, Field, field_of, shown_text, typed_formula
+from symfrp.projects.fields import NAMES, Field, field_of, load_defaults, own_bases, shown_text, typed_formula
 from symfrp.projects.job_settings import columns_for
 from symfrp.projects.jobs import Job
 
-_CLAUSES = ("codes", "correct")
+_CLAUSES = ("codes", "correct", "clause")
+_WITHOUT_DEFAULT = ("basis", "clause")
 _MILLISECONDS_TO_SAVE = 700
 _NO_CHOICE = ""
 
@@ -125,7 +126,9 @@ class Form:
             recognised = state.read.settings.get(field.name) if field.form == "column" else None
             default = state.found.naming.find(recognised) if recognised else field.default or _NO_CHOICE
             if not several and default == _NO_CHOICE:
-                choices = {_NO_CHOICE: "none" if field.form == "column" else "default"} | choices
+                choices = {
+                    _NO_CHOICE: "none" if field.form == "column" or field.name in _WITHOUT_DEFAULT else "default"
+                } | choices
             control.show(held if several else next(iter(held), default), choices, state.problem(field.name))
             control.set(hint=about_field(field, state.found)[1])
 
@@ -135,7 +138,10 @@ class Form:
         if field.form in ("column", "columns"):
             return {each: state.found.naming.headers[each] for each in columns_for(state.found, field.name)}
         if field.name in _CLAUSES:
-            return ({"none": "none"} if field.form == "choices" else {}) | state.clauses
+            own = state.own_equations if field.name == "clause" else {}
+            return ({"none": "none"} if field.form == "choices" else {}) | state.clauses | own
+        if field.name == "basis":
+            return {each: each for each in (*field.choices, *own_bases(state.found.folder))}
         return {each: each for each in field.choices}
 
     def _entries(self, field: Field) -> Show:
@@ -147,8 +153,9 @@ class Form:
 
         def show(state: FormState) -> None:
             about.set_text(about_field(field, state.found)[1])
-            defaults, typed = NAMES.get(field.name, {}), state.typed.get(field.name, {})
-            keys = list(defaults) if field.form == "by name" else columns_for(state.found, field.name)
+            defaults = load_defaults(state.typed.get("basis"), state.found.folder) if field.name == "load" else {}
+            typed = state.typed.get(field.name, {})
+            keys = list(NAMES[field.name]) if field.form == "by name" else columns_for(state.found, field.name)
             for key, (label, control) in rows.show(keys).items():
                 name = state.found.naming.header(key) if field.form == "by column" else key.replace("_", " ")
                 label.set_text(name)

@@ -20,6 +20,8 @@ class FormState(NamedTuple):
     found: Review
     clauses: dict[str, str]
     """The titles of the clauses that fit the tests, by name."""
+    own_equations: dict[str, str]
+    """The names of the project's equations that were not derived in it, by file."""
 
     def problem(self, name: str, key: str = "") -> str:
         """Give what is wrong with a field, if anything is."""

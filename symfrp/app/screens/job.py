@@ -81,8 +81,9 @@ class JobScreen(Screen[Shown]):
             return Shown(view, result, chosen, [(str(as_input_error(error)), *_TO_TESTS)])
         run = runs.run_of(view.folder, first)
         clauses = fitting_clauses(view.review) if self.form.offers_clauses else {}
+        own = {each.file: each.name for each in view.equations if each.front is None}
         read = plan.own._replace(problems=self._blamed(run) | plan.own.problems)
-        form = FormState(view.state.settings.get(self.job.name, {}), read, view.review, clauses)
+        form = FormState(view.state.settings.get(self.job.name, {}), read, view.review, clauses, own)
         return Shown(view, result, chosen, _warnings(view, plan, first), self._outcome(run), form)
 
     def show(self, shown: Shown) -> None:

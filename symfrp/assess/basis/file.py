@@ -14,6 +14,7 @@ from symfrp.algebra.operators import evaluate
 from symfrp.algebra.parser import is_symbol, parse_formula
 from symfrp.assess.calibration import BETAS
 from symfrp.assess.reliability import LoadCase
+from symfrp.equation import Equation
 from symfrp.errors import InputError, quoted, setting, suggestion
 from symfrp.glossary import require_kind
 from symfrp.units import conversion
@@ -143,6 +144,8 @@ class Basis(_Table):
 
     format: Literal[1]
     name: str
+    standards: tuple[str, ...] = ()
+    """The first word of each standard that belongs to the family. With none, every clause is taken to."""
     factor: Factor
     formula: Formula
     target: Target
@@ -161,6 +164,11 @@ class Basis(_Table):
     def status(self) -> str:
         """That of its least verified part."""
         return min((each.status for each in self.parts.values()), key=get_args(Status).index)
+
+    def covers(self, clause: Equation) -> bool:
+        """Tell whether a clause belongs to this family, or names no standard."""
+        words = str(clause.provenance.get("standard", "")).split()
+        return not words or not self.standards or words[0] in self.standards
 
     def case(self, load: str, share: float) -> LoadCase:
         """Give the dead load and one other, scaled so that their factored sum is 1."""

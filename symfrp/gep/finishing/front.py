@@ -67,7 +67,7 @@ def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: fl
         return obstacle
     predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
     error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
-    return Member(equation, problem.link.name, error, frozenset(constraints.reversals(equation)), source)
+    return Member(equation, problem.link.name, error, frozenset(constraints.reversals(equation, searched)), source)
 
 
 def _exponents(model: Multigene, equation: Equation) -> list[float]:

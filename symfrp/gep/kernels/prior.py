@@ -26,11 +26,8 @@ class Prior(NamedTuple):
     no_mechanism: float = 22.0
     """For a force or a moment that is a plain product. Its lengths then pay for no size effect."""
     further_mechanism: float = 1.0
-    least_governs: float = 3.0
-    same_source: float = 4.0
-    """For a mechanism that draws on the same strength as another."""
     same_mechanism: float = 40.0
-    """More, if it also has the same section. It then only bends the other's power, as in b * d * (fc + sqrt(fc))."""
+    """For one with the strength and the section of another. It only bends that one's power, as in b * d * (fc + sqrt(fc))."""
     same_section: float = -4.0
     """For one that acts over the same section as another, as in b * d * (vc + vs)."""
     lone_section: float = 20.0
@@ -41,11 +38,8 @@ class Prior(NamedTuple):
     """For a length beside a mechanism, since it decides how the clause carries over to a larger member. Twice for an area."""
     weaker_when_larger: float = 0.7
     """The share of that cost that is not charged when the effect runs the usual way, which is also the safe one."""
-    steepest_size_effect: float = 0.5
-    """That holds only up to this exponent, which is the limit of fracture mechanics."""
     bare_component: float = 24.0
     """For a load or a smeared steel stress. Clauses add those as terms, or divide them by the concrete's strength."""
-    unusual_ratio: float = 4.0
     table: float = 4.0
     """For a category."""
 
@@ -76,8 +70,6 @@ class Prior(NamedTuple):
     offered_input: float = -4.0
     """The user chose the inputs because they are likely to matter."""
     offered_inexact_input: float = -3.0
-    least_weight_share: float = 0.5
-    """A plain factor is short to print, so up to twice as many tests count for it as for a shape."""
 
     # The whole equation
     printed_node: float = 0.0015

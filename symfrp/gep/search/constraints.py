@@ -12,6 +12,7 @@ import numpy as np
 from symfrp.algebra.expression import call
 from symfrp.equation import Equation, Step, Variable, check
 from symfrp.equation.boxes import Region
+from symfrp.equation.defined import followers
 from symfrp.equation.kinds import is_material_property
 from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, unsteady_inputs
 from symfrp.errors import InputError, quoted, suggestion
@@ -93,13 +94,34 @@ class Constraints:
             if each not in equation.inputs:
                 return Obstacle(f'dependent on "{each.header}"', is_asked_for=True)
         held = {each: (sign,) for each, sign in self.directions.items() if sign}
-        for each in unsteady_inputs(equation, held)[:1]:
+        for each in self._unsteady(equation, searched, held)[:1]:
             return Obstacle(f'{WORDS[held[each][0]]} in "{each.header}"', is_asked_for=each in self.trends)
         return None
 
-    def reversals(self, equation: Equation) -> list[Variable]:
+    def reversals(self, equation: Equation, searched: Equation) -> list[Variable]:
         """List the inputs that should have a steady trend, either way, and are not proved to."""
-        return unsteady_inputs(equation, {each: (1, -1) for each, sign in self.directions.items() if not sign})
+        either_way = {each: (1, -1) for each, sign in self.directions.items() if not sign}
+        return self._unsteady(equation, searched, either_way)
+
+    def _unsteady(
+        self, equation: Equation, searched: Equation, allowed: Mapping[Variable, Sequence[int]]
+    ) -> list[Variable]:
+        """List the inputs for which no allowed direction is proved."""
+        in_doubt = {
+            each: signs for each, signs in allowed.items() if not self._keeps_the_forms_trend(searched, each, signs)
+        }
+        return unsteady_inputs(equation, in_doubt)
+
+    def _keeps_the_forms_trend(self, factor: Equation, variable: Variable, signs: Sequence[int]) -> bool:
+        """A given form is already proved to have each default trend. A factor that goes the same way, or none, keeps it.
+
+        The proof for their product may be too long, even where the factor is a constant.
+        """
+        if not self.frame.known or self.frame.groups is not None or variable in self.trends:
+            return False
+        if followers(self.frame.outer.variables, variable).moving:
+            return False
+        return variable not in factor.inputs or (len(signs) == 1 and not unsteady_inputs(factor, {variable: signs}))
 
 
 def read_constraints(

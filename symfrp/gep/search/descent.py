@@ -44,7 +44,7 @@ class Descent:
         self._visited: set[float] = set()
         """The description lengths of the equations from which a descent has already gone on."""
         self._starts = self._polished(starting_points(problem, settings))
-        self._neighbours = Neighbours(problem, settings, self._starts)
+        self._neighbours = Neighbours(problem, settings)
 
     def from_the_starts(self) -> Population:
         """Give the best equations with steady trends, and the best that can be reached from there with reversals."""

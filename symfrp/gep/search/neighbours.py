@@ -1,4 +1,4 @@
-"""The equations that are one change away from a chromosome: a term added, dropped, exchanged or merged."""
+"""The equations that are one change away from a chromosome: a term added, dropped, exchanged or parted."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -38,8 +38,7 @@ def in_standard_order(population: Population, layout: Layout) -> Population:
 class Neighbours:
     """Makes the neighbours of a population of one chromosome, which must be in standard order."""
 
-    def __init__(self, problem: Problem, settings: Settings, starts: Population) -> None:
-        self._starts = starts
+    def __init__(self, problem: Problem, settings: Settings) -> None:
         self._arrays, self._layout = problem.arrays, problem.arrays.layout
         self._plain, self._shaped = usual_genes(problem, settings.functions, settings.head_length)
         inputs = problem.vocabulary.inputs
@@ -49,7 +48,6 @@ class Neighbours:
             self.plain,
             self.other_shapes,
             self.other_roots,
-            self.other_sums,
             self.other_mechanisms,
             self.exchanged,
         ]
@@ -73,7 +71,7 @@ class Neighbours:
             changed = joined([changed, *(_swapped(current, own, row) for row in (*rows, *silent))])
             changed.constants[:, place, OWN_EXPONENT] = 0.0
             found.append(changed)
-        return joined([*self._parted(current, rows), *self._merged(current, rows), *found, _copies(current, 0)])
+        return joined([*self._parted(current, rows), *found, _copies(current, 0)])
 
     def _parted(self, current: Population, rows: list[int]) -> Iterator[Population]:
         """With a power of two inputs together parted into a power of each."""
@@ -82,15 +80,6 @@ class Neighbours:
             if terminal >= 0 and len(places := self._made_of[terminal]) == 2:
                 changed = _copies(current, 1)
                 changed.symbols[0, [row, silent], 0] = FIRST_INPUT + np.array(places)
-                yield changed
-
-    def _merged(self, current: Population, rows: list[int]) -> Iterator[Population]:
-        """With the powers of two inputs merged into one power of their ratio or their product."""
-        row_of = {int(current.symbols[0, row, 0]) - FIRST_INPUT: row for row in rows}
-        for terminal, places in enumerate(self._made_of):
-            if len(places) == 2 and set(places) <= set(row_of):
-                changed = _copies(current, 1)
-                changed.symbols[0, [row_of[each] for each in places], 0] = FIRST_INPUT + terminal, CONSTANT
                 yield changed
 
     def other_roots(self, current: Population) -> Population:
@@ -108,15 +97,6 @@ class Neighbours:
             caps = Genes(*(each[is_cap] for each in self._shaped))
             found += [changed, *(self._added(changed.take([row]), caps) for row in range(len(others)))]
         return joined(found)
-
-    def other_sums(self, current: Population) -> Population:
-        """With all its mechanisms exchanged for those of each starting point."""
-        changed, rows = _copies(current, len(self._starts.symbols)), slice(self._layout.first_shared)
-        changed.symbols[:, rows], changed.constants[:, rows] = (
-            self._starts.symbols[:, rows],
-            self._starts.constants[:, rows],
-        )
-        return changed
 
     def other_mechanisms(self, current: Population) -> Population:
         """With a mechanism added, dropped or exchanged. Each is also tried without the modifiers that it may replace."""

@@ -13,7 +13,7 @@ from symfrp.gep.search.sums import Sum, promising_sums
 
 
 def starting_points(problem: Problem, settings: Settings) -> Population:
-    """Make a constant, and the mechanisms that promise best with the proportions that they need most."""
+    """Make a constant, and the mechanisms that promise best."""
     layout = problem.arrays.layout
     sums = [Sum((), ()), *(promising_sums(problem) if layout.n_mechanisms else ())]
     population = empty_population(len(sums), settings.shape(problem))
@@ -23,8 +23,6 @@ def starting_points(problem: Problem, settings: Settings) -> Population:
         count = len(each.products)
         symbols[:count, PRODUCT], constants[:count, COEFFICIENT] = each.products, each.coefficients
         symbols[:count, JOIN] = each.join
-        for gene, root in zip(symbols[layout.first_shared :], each.proportions, strict=False):
-            gene[0] = root
     return population
 
 

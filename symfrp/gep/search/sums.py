@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symfrp.gep.kernels.karva import FIRST_INPUT
 from symfrp.gep.kernels.layout import ADDED, LEAST, MOST_MECHANISMS
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import LENGTH
@@ -18,7 +17,6 @@ _KEPT = 6
 _SIZES = (0.15, 0.5, 1.5)
 """The coefficients that a new mechanism is tried at, with the first one's at 1."""
 _SIZES_FOR_LEAST = (0.7, 1.0, 1.4)
-_MOST_PROPORTIONS = 2
 _FLOOR = 1e-9
 
 
@@ -28,8 +26,6 @@ class Sum(NamedTuple):
     products: tuple[int, ...]
     coefficients: tuple[float, ...]
     join: int = ADDED
-    proportions: tuple[int, ...] = ()
-    """The symbols of the ratios of lengths whose powers it needs most."""
 
 
 def promising_sums(problem: Problem) -> list[Sum]:
@@ -47,8 +43,7 @@ def promising_sums(problem: Problem) -> list[Sum]:
         found = [*found, *kept]
     # Neither of two mechanisms need fit well alone, if the least governs. So all the likeliest pairs are tried.
     pairs = [trial for each in firsts[: 3 * _KEPT] for trial in _grown(each, judge, LEAST, _SIZES_FOR_LEAST)]
-    found += judge.best([each for each in pairs if each.products[0] < each.products[1] < 4 * _KEPT], _KEPT // 3)
-    return [each._replace(proportions=judge.needed_proportions(each)) for each in found]
+    return found + judge.best([each for each in pairs if each.products[0] < each.products[1] < 4 * _KEPT], _KEPT // 3)
 
 
 def _grown(start: Sum, judge: "_Judge", join: int, sizes: tuple[float, ...]) -> list[Sum]:
@@ -69,9 +64,9 @@ class _Judge:
         factors = arrays.products.factors[:MOST_PRODUCTS]
         powers = np.vstack([arrays.products.powers[:, :n_tests], np.ones(n_tests)])  # for the factor -1
         self.values = powers[factors].prod(axis=1)
-        self.terminals = _proportions(problem)
-        self.logs = problem.effects.whiten(np.log(arrays.inputs[self.terminals, :n_tests]).T)
-        self.fixed = np.column_stack([arrays.intercept[:n_tests], arrays.levels[:, :n_tests].T])
+        proportions = problem.effects.whiten(np.log(arrays.inputs[_proportions(problem), :n_tests]).T)
+        self.free = np.column_stack([arrays.intercept[:n_tests], arrays.levels[:, :n_tests].T, proportions])
+        self.inverse = np.linalg.pinv(self.free, rtol=_FLOOR)
 
     def best(self, trials: list[Sum], count: int) -> list[Sum]:
         """Give the best few with different products."""
@@ -82,20 +77,10 @@ class _Judge:
 
     def _lengths(self, sums: list[Sum]) -> np.ndarray:
         """Twice the negative log likelihood of each, with its products' costs."""
-        squares = (_left_by(np.column_stack([self.fixed, self.logs]), self._residuals(sums)) ** 2).sum(axis=0)
+        residuals = self._residuals(sums)
+        squares = ((residuals - self.free @ (self.inverse @ residuals)) ** 2).sum(axis=0)
         costs = [self.problem.arrays.products.costs[list(each.products)].sum() for each in sums]
         return self.problem.evidence * np.log(squares + _FLOOR) + costs
-
-    def needed_proportions(self, wanted: Sum) -> tuple[int, ...]:
-        """By forward selection."""
-        rest = _left_by(self.fixed, np.column_stack([self._residuals([wanted]), self.logs]))
-        chosen = []
-        for _ in range(min(_MOST_PROPORTIONS, len(self.terminals))):
-            gains = (rest[:, 0] @ rest[:, 1:]) ** 2 / ((rest[:, 1:] ** 2).sum(axis=0) + _FLOOR)
-            best = int(np.argmax(gains))
-            chosen.append(FIRST_INPUT + self.terminals[best])
-            rest = _left_by(rest[:, [1 + best]], rest)
-        return tuple(dict.fromkeys(chosen))
 
     def _residuals(self, sums: list[Sum]) -> np.ndarray:
         """For sums of one length and one way of joining."""
@@ -117,8 +102,3 @@ def _proportions(problem: Problem) -> list[int]:
         for terminal in vocabulary.terminals.values()
     ]
     return np.flatnonzero(np.array(is_proportion, dtype=bool) & (problem.arrays.wide_box[:, 0] > 0)).tolist()
-
-
-def _left_by(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """What least squares on the columns leaves of each target."""
-    return targets - columns @ (np.linalg.pinv(columns, rtol=_FLOOR) @ targets)

@@ -1,5 +1,6 @@
 """The factors that can be added to a clause: a power of one quantity, perhaps on one side only, or one level's own."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -88,7 +89,7 @@ def _quantities(points: Points, sample: Sample) -> Iterator[Quantity]:
     # A power of degrees would depend on the scale's zero.
     inputs = [each for each in inputs if not is_temperature(each.unit)]
     for each in inputs:
-        meaning = meaning_of(each) if isinstance(each, Variable) else each.description
+        meaning = re.split("[,;]", meaning_of(each) if isinstance(each, Variable) else each.description)[0]
         is_size = isinstance(each, Variable) and kind_of(each).name in ("effective depth", "total depth")
         words = "size factor" if is_size else f"factor for the {meaning}" if meaning else ""
         yield Quantity(each.symbol, words or f"factor for {names.get(each.symbol, each.symbol)}", Name(each.symbol))

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from symfrp.equation import Equation
-from symfrp.equation.origin import AMENDMENT
-from symfrp.equation.safety_factors import IDLE_FACTORS, safety_factors
+from symfrp.equation.origin import AMENDMENT, IDLE_FACTORS, SERVICE_FACTORS
+from symfrp.equation.safety_factors import safety_factors
 from symfrp.errors import InputError
 from symfrp.fitting.coefficient import movable_constants
 from symfrp.fitting.constants import constant_name
@@ -18,7 +18,7 @@ from symfrp.regression.amending.clause import with_its_tests
 from symfrp.regression.amending.search import RESCALE, Amended, Search
 from symfrp.regression.shape import continuity, sign_and_trends
 
-_PASSED_ON = ("conversion_steps", "family", KEY)
+_PASSED_ON = ("conversion_steps", "family", KEY, SERVICE_FACTORS)
 _BOXES_FOR_A_PROOF = 20
 """What is this easily proved of the clause must be proved of its amendment. For the rest, no fault may be found."""
 

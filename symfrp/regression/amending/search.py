@@ -89,7 +89,7 @@ class Search:
         unchanged = self._length(self._misses @ self._misses, 0.0, n_changes=0)
         trials.sort(key=lambda each: each.length)
         amended = [self._amended(each) for each in trials]
-        better = sum(each.length < unchanged for each in trials)
+        better = sum(bool(each.length < unchanged) for each in trials)
         return [*amended[:better], *self._unchanged(), *amended[better:]]
 
     def _usable(self, options: Options) -> Options:

@@ -1,5 +1,6 @@
 """What an amendment says."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +17,7 @@ from symfrp.workflows.tables import inputs_note
 from symfrp.workflows.tests_section import tests_section
 
 FIGURES = ("drift",)
-DRIFT_CAPTION = (
+_DRIFT_CAPTION = (
     "Test / prediction against each input, before and after the amendment. Both are scaled to a mean of 1, and the "
     "lines are straight fits on these axes."
 )
@@ -30,6 +31,7 @@ _LEVEL = (
     "Each amendment is rescaled to the mean of the tests, so the clause's own safety factors no longer suit it. "
     "Calibrate it before it is used in design."
 )
+_KEPT = "Each amendment keeps the clause's scope and continuity. Its trends were checked at members across the range."
 _VERDICTS = {
     "better": "That gain is clear of chance.",
     "tie": "That gap could be luck.",
@@ -54,18 +56,19 @@ def amendment_document(result: Amendment) -> Document:
             f"{_DRIFTS} After the amendment it is that of the held-out predictions. A small p speaks against chance.",
             "aside",
         ),
-        Pictures({"drift": DRIFT_CAPTION}),
+        Pictures({"drift": _DRIFT_CAPTION}),
     ]
     reading = tests_section(tests, result.folds)
     sections = [
         Section("The answer", answer),
-        Section("The amendments, best first", _ranking(result)),
+        Section("The amendments, best first", ranking_blocks(result)),
         Section("Drift, before and after", drift, is_detail=True),
         equation_section(equation, said_elsewhere=notes_on_the_score(equation)),
-        proofs_in_short(result.proofs, result.trends),
+        Section("", [Text(_KEPT)]),
+        replace(proofs_in_short(result.proofs, result.trends), is_detail=True),
         Section(reading.heading, reading.blocks, is_detail=True, is_folded=True),
     ]
-    return Document(f"Amending {result.clause.name}", sections, {"drift": drift_figure(result)})
+    return Document(f"Amending {result.clause.name}", sections, {"drift": _drift_figure(result)})
 
 
 def answer_in_words(result: Amendment) -> str:
@@ -77,7 +80,7 @@ def answer_in_words(result: Amendment) -> str:
     return f"The smallest change that the tests support: {listed(result.changes)}."
 
 
-def drift_figure(result: Amendment) -> partial:
+def _drift_figure(result: Amendment) -> partial:
     """Give the way to draw the ratios before and after, against the inputs that drift most."""
     measured = result.tests.target.to_numpy()
     order = np.argsort(-np.abs(np.log(result.drifts["change before"].to_numpy(dtype=float))), kind="stable")
@@ -98,7 +101,8 @@ def _scores(result: Amendment) -> str:
     return f"{opening} With the amendment chosen again in each fold, it is {result.error:.3f}.{verdict}"
 
 
-def _ranking(result: Amendment) -> list[Block]:
+def ranking_blocks(result: Amendment) -> list[Block]:
+    """Give the table of amendments, and how they were scored."""
     rows, n_folds = result.ranking, len(set(result.folds.numbers))
     removed = zip(rows["drift with"], rows["drift before"], rows["drift after"], strict=True)
     table = pd.DataFrame({

@@ -17,7 +17,7 @@ from symfrp.equation import Equation, check
 from symfrp.equation.parent import with_amended_clause, with_own_steps
 from symfrp.equation.trends import trends
 from symfrp.equation.wording import safe_side_of
-from symfrp.errors import InputError, counted, quoted, setting
+from symfrp.errors import InputError, counted, setting
 from symfrp.fitting.folds import Folds
 from symfrp.fitting.scores import log_error, log_ratios
 from symfrp.fitting.zeros import training_inputs
@@ -30,7 +30,7 @@ from symfrp.workflows.amend.files import file_names, write_amendment
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.appraisal import BOXES_FOR_A_TREND
-from symfrp.workflows.clauses import find_clauses
+from symfrp.workflows.clauses import check_matching, find_clauses
 from symfrp.workflows.comparison.bias import remove_bias
 from symfrp.workflows.derive.record import with_record
 from symfrp.workflows.derive.result import OURS
@@ -55,17 +55,31 @@ class _Fold(NamedTuple):
 
 def run(spec: AmendSpec, context: RunContext) -> Amendment:
     """Amend the clause on the tests inside its scope."""
-    source = Source(spec)
+    return amend_on(spec, Source(spec), context, shows_tests=True)
+
+
+def amend_on(spec: AmendSpec, source: Source, context: RunContext, shows_tests: bool = False) -> Amendment:
+    """The same, for a table that has been read."""
     clause, binding, tests = _clause_and_tests(spec, source)
     folds = folds_for(tests, spec.folds, spec.seed)
-    context.listener.show(tests_section(tests, folds))
+    if shows_tests:
+        context.listener.show(tests_section(tests, folds))
     return amendment_of(clause, binding, tests, folds, spec, context, source.credit)
 
 
 def amendment_of(
-    clause: Equation, binding: Binding, tests: TestData, folds: Folds, spec: AmendSpec, context: RunContext, credit: str
+    clause: Equation,
+    binding: Binding,
+    tests: TestData,
+    folds: Folds,
+    spec: AmendSpec,
+    context: RunContext,
+    credit: str = "",
 ) -> Amendment:
     """Amend a clause that is already bound to complete tests inside its scope."""
+    # No factor is built on cells that were filled in.
+    whole = [header for header, column in tests.unfilled.items() if column.notna().all()]
+    tests = replace(tests, inputs=tests.inputs[whole], unfilled=tests.unfilled[whole], imputer=None)
     measured, split = tests.target.to_numpy(), Split(folds.numbers)
     as_written = binding.equation.predict(tests.inputs)
     model = AmendRegressor(binding.equation).fit(tests.inputs, tests.target, **tests.for_fit)
@@ -83,7 +97,9 @@ def amendment_of(
     before = drifts(tests.inputs, measured / as_written, tests.studies)
     changes = {name: _drift_table(before, tests, held_out[name]) for name in names}
     rows = [
-        _row(model.taken(name), held_out[name], [f.places[name] for f in by_fold], changes[name], tests)
+        _row(
+            model.taken(name), binding.equation, held_out[name], [f.places[name] for f in by_fold], changes[name], tests
+        )
         for name in names
     ]
     columns = {"row": tests.rows, "fold": folds.numbers, "as written": as_written, "rescaled": rescaled.predicted}
@@ -117,10 +133,8 @@ def _clause_and_tests(spec: AmendSpec, source: Source) -> tuple[Equation, Bindin
     clause = typed_equation(spec.clause, offered) if is_typed(spec.clause) else as_equation(spec.clause)
     if clause.origin.limit:
         raise InputError("This is a limit of mechanics, for screening tests. Give a clause.")
-    if strange := mapping.keys() - mappable_symbols(clause):
-        raise InputError(
-            f"The clause has no input {quoted(strange)}; it has {quoted(v.symbol for v in clause.inputs)}."
-        )
+    check_matching(source.table, mapping, [clause])
+    mapping = {symbol: column for symbol, column in mapping.items() if symbol in mappable_symbols(clause)}
     found = find_clauses(offered, [spec.clause], mapping, spec.new_tests)
     if not found.bound:
         raise InputError(
@@ -204,9 +218,15 @@ def _drift_table(before: pd.DataFrame, tests: TestData, held_out: np.ndarray) ->
 
 
 def _row(
-    amended: Amended, held_out: np.ndarray, in_folds: list[frozenset[object]], drift: pd.DataFrame, tests: TestData
+    amended: Amended,
+    clause: Equation,
+    held_out: np.ndarray,
+    in_folds: list[frozenset[object]],
+    drift: pd.DataFrame,
+    tests: TestData,
 ) -> dict[str, Any]:
     """Describe one amendment, with the input whose drift it lessens most."""
+    drift = drift[drift["input"].isin(_inputs_changed(amended.equation, clause, tests))]
     removed = np.abs(np.log(drift["change before"])) - np.abs(np.log(drift["change after"]))
     most = drift.loc[removed.idxmax()] if amended.places and len(drift) else {}
     return {
@@ -219,6 +239,19 @@ def _row(
         "drift before": most.get("change before", np.nan),
         "drift after": most.get("change after", np.nan),
     }
+
+
+def _inputs_changed(amended: Equation, clause: Equation, tests: TestData) -> list[str]:
+    """List the inputs on which the ratio of the amendment to its clause depends."""
+
+    def ratios(inputs: pd.DataFrame) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return amended.predict(inputs) / clause.predict(inputs)
+
+    inputs, usual = tests.inputs, ratios(tests.inputs)
+    # Each column in turn takes the values of other tests.
+    swapped = {header: ratios(inputs.assign(**{header: column.array[::-1]})) for header, column in inputs.items()}
+    return [header for header, each in swapped.items() if np.any(np.abs(each - usual) > 1e-9 * usual)]
 
 
 JOB = Job(run, amendment_document, file_names, write_amendment)

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from symfrp.workflows.settings import JobSpec, Matching, Parallel, Roles, Seeded
+from symfrp.workflows.settings import Imputing, JobSpec, Matching, Parallel, Roles, Seeded
 from symfrp.workflows.spec import NEEDED, option
 
 _CLAUSE = "The clause: a name from symfrp codes, an equation file, or a typed formula."
 
 
-class AmendSpec(Parallel, Seeded, Matching, Roles, JobSpec):
+class AmendSpec(Parallel, Seeded, Imputing, Matching, Roles, JobSpec):
     """Rank the smallest changes that make a clause fit the tests, each scored on unseen studies."""
 
     command = "amend"

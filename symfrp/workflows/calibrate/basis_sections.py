@@ -8,6 +8,8 @@ import pandas as pd
 
 from symfrp.assess.basis import Basis
 from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.equation.safety_factors import design_values
 from symfrp.errors import counted, listed, quoted
 from symfrp.report import clause_figures
 from symfrp.report.document import Block, Pictures, Section, Table, Text, paragraphs
@@ -32,14 +34,23 @@ def basis_notes(found: OnBasis, tests: TestData) -> list[str]:
     ]
 
 
+def other_family_warnings(basis: Basis, clause: Equation) -> list[str]:
+    """Warn where a clause's factors were set for other load factors than those of the basis."""
+    if "standard" not in clause.provenance or basis.covers(clause) or not design_values(clause)[0]:
+        return []
+    return [
+        f"The clause is from {clause.provenance['standard']}, and the basis is {basis.name}. Its present factors were set "
+        "for other load factors, so its index here is not the one that it reaches in its own code."
+    ]
+
+
 def basis_sections(found: OnBasis, warnings: Sequence[str]) -> list[Section]:
     """Give the factor and the indices, then the materials, the shares of load and the sources."""
-    below = f"{counted(found.below, 'test lies', 'tests lie')} below the design value, taken at measured strengths."
     main = [
         *paragraphs(
             [] if found.present is None else [present_in_words(found.present, found.basis, "The clause")], "kind"
         ),
-        Text(f"{factor_in_words(found)} {below}"),
+        Text(factor_in_words(found)),
         methods_table(found.methods, found.basis, _INDEX_HEADS),
         Text(methods_note(found.basis), "aside"),
         *paragraphs(warnings, "warning"),
@@ -78,17 +89,19 @@ def factor_in_words(found: OnBasis) -> str:
     factor, beta = found.basis.factor, found.basis.target.beta
     exact, symbol = factor.stated(found.needed), symbol_in_words(factor.symbol)
     reached = f"reaches {index_text(found.index)} by symfrp's method and {index_text(found.plain_index)} by the committee's formula"
+    below = f"At their measured strengths, {counted(found.below, 'test lies', 'tests lie')} below the design value."
     if found.keeps_factors:
         return (
             f"The design equation keeps the clause's {factors_in_words(found.factors)}. Its coefficient is set for an index "
-            f"of {beta:g}, and rounded down. It {reached}. On the mean equation, the target needs {symbol} = {exact:.3f}."
+            f"of {beta:g}, and rounded down. It {reached}. On the mean equation, the target needs {symbol} = {exact:.3f}. "
+            f"{below}"
         )
     nearest = round(exact / factor.step) * factor.step
     is_other = nearest > 0 and not math.isclose(nearest, *found.factors.values())
     rounding = f" The nearest step is {nearest:g}, but no factor is rounded to the unsafe side." * is_other
     return (
         f"An index of {beta:g} needs {symbol} = {exact:.3f}.{rounding} "
-        f"The design equation has {factors_in_words(found.factors)}, which {reached}."
+        f"The design equation has {factors_in_words(found.factors)}, which {reached}. {below}"
     )
 
 

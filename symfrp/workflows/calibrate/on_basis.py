@@ -16,10 +16,11 @@ from symfrp.assess.calibration import calibrate
 from symfrp.assess.diagnosis import read_scatter
 from symfrp.columns import split_header
 from symfrp.data import TestData
-from symfrp.equation import Equation, Parameter, Quantity, Step
+from symfrp.equation import Equation, Parameter, Quantity, Step, Variable
 from symfrp.equation.kinds import kind_of, meaning_of
+from symfrp.equation.origin import IDLE_FACTORS
 from symfrp.equation.parent import clause_amended_by
-from symfrp.equation.safety_factors import IDLE_FACTORS, design_values, with_design_values, without_factors
+from symfrp.equation.safety_factors import design_values, with_design_values, without_factors
 from symfrp.equation.trends import find_numeric
 from symfrp.errors import InputError, setting
 from symfrp.fitting.coefficient import rescaled
@@ -55,6 +56,8 @@ class Present:
     index: float
     plain_index: float
     """By the committee's formula."""
+    lognormal_index: float
+    """By the integral, with none of symfrp's allowances."""
     room: float
     """What its design values may be multiplied by, and still reach the target."""
 
@@ -64,6 +67,7 @@ class OnBasis:
     """A multiplier is on the equation with every safety factor at 1. An index is the least over the shares of load."""
 
     basis: Basis
+    evidence: BasisEvidence
     materials: Materials
     needed: float
     """The multiplier that just reaches the target, unrounded."""
@@ -91,12 +95,12 @@ class OnBasis:
     """The same by our method, against each load's share."""
 
 
-def given_statistics(spec: Reliability, equation: Equation) -> tuple[dict[str, float], dict[str, float]]:
+def given_statistics(spec: Reliability, variables: tuple[Variable, ...]) -> tuple[dict[str, float], dict[str, float]]:
     """Give the biases and the scatters that the user states, by header."""
     if strange := [name for name, bias in spec.input_bias.items() if not 0.5 <= bias <= 2]:
         raise InputError(f'The bias of "{strange[0]}" is its mean over its specified value, from 0.5 to 2.')
-    biases = {find_numeric(equation.variables, name).header: bias for name, bias in spec.input_bias.items()}
-    return biases, read_scatter(equation.variables, spec.input_cov)
+    biases = {find_numeric(variables, name).header: bias for name, bias in spec.input_bias.items()}
+    return biases, read_scatter(variables, spec.input_cov)
 
 
 def calibrate_on_basis(basis: Basis, formula: Equation, evidence: BasisEvidence) -> tuple[OnBasis, Equation]:
@@ -129,6 +133,7 @@ def calibrate_on_basis(basis: Basis, formula: Equation, evidence: BasisEvidence)
     others = {"design": (assessment, at), **({"present": (present.assessment, 1.0)} if present else {})}
     found = OnBasis(
         basis=basis,
+        evidence=evidence,
         materials=materials,
         needed=needed * level,
         multiplier=at * level,
@@ -153,7 +158,10 @@ def present_safety(basis: Basis, clause: Equation, evidence: BasisEvidence) -> P
         return None
     materials = count_materials(clause, evidence.tests.inputs, basis, evidence.biases, evidence.covs)
     found = _assessed(basis, materials, clause, with_design_values(clause, factors), evidence)
-    return Present(factors, found, found.index(1.0), found.index(1.0, found.plain), found.factor())
+    plain, lognormal, *_ = found.methods
+    return Present(
+        factors, found, found.index(1.0), found.index(1.0, plain), found.index(1.0, lognormal), found.factor()
+    )
 
 
 def by_method(own: Assessment, level: float, designs: Mapping[str, tuple[Assessment, float]]) -> pd.DataFrame:

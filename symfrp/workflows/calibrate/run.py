@@ -21,12 +21,13 @@ from symfrp.equation import Equation
 from symfrp.equation.kinds import kind_of
 from symfrp.equation.margin_side import SideSource, side_statement
 from symfrp.equation.origin import SafeSide
+from symfrp.equation.parent import clause_amended_by
 from symfrp.equation.safety_factors import safety_factors
 from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.glossary import column_kind, kinds_of
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.calibrate.basis_sections import basis_notes
+from symfrp.workflows.calibrate.basis_sections import basis_notes, other_family_warnings
 from symfrp.workflows.calibrate.document import calibration_document
 from symfrp.workflows.calibrate.equations import (
     as_calibrated,
@@ -98,10 +99,11 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     on_basis = None
     if basis is not None:
         evidence_for = BasisEvidence(
-            tests, columns, held_out, evidence.least_deviation, *given_statistics(spec, formula)
+            tests, columns, held_out, evidence.least_deviation, *given_statistics(spec, formula.variables)
         )
         on_basis, design = calibrate_on_basis(basis, narrowed_formula(binding, tests), evidence_for)
         notes = [*assumed, *basis_notes(on_basis, tests)]
+        warnings += other_family_warnings(basis, clause_amended_by(equation) or equation)
         design = as_calibrated(replace(design, notes=(*design.notes, *notes, *warnings)), characteristic, on_basis)
     phi = rounded_safely(resistance_factor(found, loads)) if side == "lower" and basis is None else None
     return Calibrated(
@@ -201,8 +203,9 @@ def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> T
 
 
 def _assumptions(binding: Binding, found: Calibration) -> list[str]:
-    factors = safety_factors(binding.equation)
-    usual = [f"{each.symbol} = {each.value:g}" for each in binding.equation.settable if each.symbol not in factors]
+    equation = binding.equation
+    factors = safety_factors(equation).keys() - set(equation.origin.service_factors)
+    usual = [f"{each.symbol} = {each.value:g}" for each in equation.parameters if each.symbol not in factors]
     return [
         side_statement(found.safe_side, found.side_source),
         *([f"Every test was taken to have {listed(usual)}."] if usual else []),

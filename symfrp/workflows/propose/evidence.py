@@ -14,11 +14,11 @@ from symfrp.report.equation_sections import proofs_in_short
 from symfrp.workflows.appraisal_sections import DASHED_LINES, about_boxes, appraisal_figures
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.rankings import Ranking
+from symfrp.workflows.comparison.verdict import whole_verdict
 from symfrp.workflows.defence_sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
 from symfrp.workflows.derive.document import random_split_sections
 from symfrp.workflows.derive.front import UNSEEN
 from symfrp.workflows.propose.result import PROPOSED, Proposal
-from symfrp.workflows.propose.summary import verdict
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 
 FIGURES = ("clause-parities", "parities", "taylor", "ratios", "trends", "shap")
@@ -47,6 +47,11 @@ def evidence_sections(result: Proposal) -> list[Section]:
     }
     opening = Section("The evidence", paragraphs(_method(result)), is_detail=True)
     return [opening, *(Section(heading, blocks, is_detail=True, level=2) for heading, blocks in parts.items())]
+
+
+def verdict(result: Proposal) -> str:
+    """Say whether any code's own clause is as good, in plain words."""
+    return whole_verdict(result, result.same_as, result.spec.codes, "proposal")
 
 
 def evidence_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
@@ -99,6 +104,7 @@ def _clauses(result: Proposal) -> list[Block]:
     caption = f"The {metric_name(result.tests)} beside each code clause that fits."
     picture = f"The proposal and the clause that gives the verdict, on {result.deciding.on}. {DASHED_LINES}"
     return [
+        Text(verdict(result), "kind"),
         Text(f"{shared.contest_method(result)} The intervals come from resampling {resampled}."),
         shared.contests_table(result, "Proposed", caption=caption),
         *paragraphs(result.clauses.near_misses(), "warning"),

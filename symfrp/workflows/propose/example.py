@@ -1,11 +1,24 @@
-"""The member that the proposal works through."""
+"""The member that the proposal works through, by its own clause and by today's."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from symfrp.algebra.noise import without_noise
 from symfrp.data import TestData
 from symfrp.equation import Equation
+
+
+class Worked(NamedTuple):
+    """One equation, worked out."""
+
+    equation: Equation
+    """As it is printed, with the parameters of this member."""
+    values: dict[str, Any]
+    """Of every input, parameter and step, by symbol."""
+    result: float
+    """In the unit of the tests."""
 
 
 class Example(NamedTuple):
@@ -14,16 +27,35 @@ class Example(NamedTuple):
     row: Any
     study: str | None
     measured: float
-    values: dict[str, Any]
-    """Of every input, parameter and step, by symbol."""
+    proposed: Worked
+    today: Worked | None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """Of the proposed equation."""
+        return self.proposed.values
 
 
-def typical_example(equation: Equation, tests: TestData) -> Example:
-    """The test inside the scope whose inputs are nearest the middle of their ranks. Its result plays no part."""
+def typical_place(equation: Equation, tests: TestData, allowed: np.ndarray) -> int:
+    """Find the test whose inputs are nearest the middle of their ranks, if possible among the `allowed` and in scope.
+
+    Its result plays no part.
+    """
     numbers = tests.inputs[[each.header for each in equation.inputs if not each.levels]]
     distances = ((numbers.rank(pct=True) - 0.5) ** 2).sum(axis=1).to_numpy()
     is_flagged = np.array([bool(flag) for flag in equation.range_flags(tests.inputs)])
-    place = int(np.lexsort((distances, is_flagged))[0])
-    values = {symbol: column.tolist()[0] for symbol, column in equation.evaluate(tests.inputs.iloc[[place]]).items()}
-    study = None if tests.citations is None else str(tests.citations[place])
-    return Example(tests.rows[place], study, float(tests.target.iloc[place]), values)
+    return int(np.lexsort((distances, ~allowed, is_flagged))[0])
+
+
+def worked_out(printed: Equation, bound: Equation, member: pd.DataFrame) -> Worked:
+    """Work out the printed equation for one row. `bound` is the same equation in that row's columns."""
+    known = {symbol: column.tolist()[0] for symbol, column in bound.evaluate(member).items()}
+    known = {symbol: without_noise(each) if isinstance(each, float) else each for symbol, each in known.items()}
+    own = printed.with_parameters(
+        **{each.symbol: known[each.symbol] for each in printed.parameters if each.symbol in known}
+    )
+    inputs = {
+        each.symbol: np.array([known.get(each.symbol, np.nan)], object if each.levels else float) for each in own.inputs
+    }
+    values = {symbol: column.tolist()[0] for symbol, column in own.run_steps(inputs, 1).items()}
+    return Worked(own, values, float(bound.predict(member)[0]))

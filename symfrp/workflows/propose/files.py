@@ -4,38 +4,42 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from symfrp.assess.basis import FAMILIES
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
-from symfrp.report.page import write_page
+from symfrp.report.page import write_pages
 from symfrp.report.paper import write_latex
 from symfrp.report.word import write_word
 from symfrp.version import __version__
-from symfrp.workflows.calibrate.files import calibration_record
+from symfrp.workflows.amend.files import amendment_record
+from symfrp.workflows.calibrate.files import BASIS_FILE, calibration_record, write_basis
 from symfrp.workflows.comparison.tables import standings_record
 from symfrp.workflows.defence import defence_record
 from symfrp.workflows.derive.front import MEMBER_FILES, write_front
 from symfrp.workflows.edits import edit_record
 from symfrp.workflows.given_subject import equation_record
-from symfrp.workflows.propose import evidence
+from symfrp.workflows.propose import commentary, evidence
+from symfrp.workflows.propose.first_page import headline
 from symfrp.workflows.propose.result import Proposal
-from symfrp.workflows.propose.summary import verdict
+from symfrp.workflows.propose.spec import ProposeSpec
 from symfrp.workflows.records import describe_tests, records, write_equation_workbook, write_json
 from symfrp.workflows.scoring import metric_name, unseen
 
 FILES = (
-    *(f"proposal.{suffix}" for suffix in ("docx", "html", "tex")),
+    *(f"{name}.{suffix}" for name in ("proposal", "annex") for suffix in ("docx", "html", "tex")),
     *(f"{kind}.toml" for kind in ("equation", "characteristic", "design")),
     *("calculator.xlsx", "predictions.csv", "summary.json"),
 )
 
 
-def file_names(_: object) -> list[str]:
-    """All that it may write, whatever its settings."""
-    return [*FILES, *figure_files([*evidence.FIGURES, "histograms", "calibration"]), *MEMBER_FILES]
+def file_names(spec: ProposeSpec) -> list[str]:
+    """All that a proposal with these settings may write."""
+    figures = figure_files([*evidence.FIGURES, *commentary.FIGURES, "histograms", "calibration"])
+    return [*FILES, *figures, *MEMBER_FILES, *([BASIS_FILE] if spec.basis in FAMILIES else [])]
 
 
 def write_proposal(result: Proposal, draft: Path) -> None:
-    """The document in three forms, the equations, a workbook, and the numbers behind them."""
+    """The ballot and its annex in three forms each, the equations, a workbook, and the numbers behind them."""
     equations = {"equation": result.equation, "characteristic": result.characteristic, "design": result.design}
     for name, equation in equations.items():
         if equation is not None:
@@ -44,17 +48,34 @@ def write_proposal(result: Proposal, draft: Path) -> None:
     write_equation_workbook(result.clause, result.tests, draft / "calculator.xlsx")
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")
-    # The page comes first, since it draws the figures that the others take.
-    write_page(result.document, draft / "proposal.html", result.spec.workers)
-    write_latex(result.document, draft / "proposal.tex")
-    write_word(result.document, draft / "proposal.docx", {each.stem: each for each in draft.glob("figures/*.png")})
+    write_basis(result.spec.basis, draft)
+    documents = {draft / "proposal": result.document, draft / "annex": result.annex}
+    # The pages come first, since they draw the figures that the others take.
+    write_pages({file.with_suffix(".html"): each for file, each in documents.items()}, result.spec.workers)
+    for file, document in documents.items():
+        write_latex(document, file.with_suffix(".tex"))
+        write_word(document, file.with_suffix(".docx"), {each.stem: each for each in draft.glob("figures/*.png")})
+
+
+def _today(result: Proposal) -> dict[str, Any] | None:
+    if (today := result.today) is None:
+        return None
+    indices = {"index": today.present.index, "index_by_committee": today.present.plain_index} if today.present else {}
+    return {"name": today.name, "title": today.clause.name, "factors": today.factors, **indices}
 
 
 def _summary(result: Proposal) -> dict[str, Any]:
+    amendment, effect = result.amendment or (result.alternative and result.alternative.amendment), result.effect
     return {
         "symfrp": __version__,
         "equation": equation_record(result.equation),
-        "verdict": verdict(result),
+        "recommendation": result.recommendation,
+        "reason": headline(result),
+        "today": _today(result),
+        "amendment": amendment and amendment_record(amendment),
+        "design_values_over": [] if effect is None else records(effect.beside),
+        "design_values_beyond_limits": [] if effect is None else records(effect.beyond_limits),
+        "verdict": evidence.verdict(result),
         "same_as": result.same_as,
         "metric": metric_name(result.tests),
         "scored_on": unseen(result.tests),

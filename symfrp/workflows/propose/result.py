@@ -1,12 +1,17 @@
 """Everything that `propose` found."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
 from symfrp.assess.explanation import Shap
 from symfrp.equation import Equation
+from symfrp.report.document import Document
+from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.appraisal import Appraisal
+from symfrp.workflows.calibrate.on_basis import OnBasis
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.comparison import Standings
 from symfrp.workflows.defence import Defence
@@ -14,6 +19,8 @@ from symfrp.workflows.derive.result import Derivation
 from symfrp.workflows.edits import Edit
 from symfrp.workflows.job import Result
 from symfrp.workflows.propose.example import Example
+from symfrp.workflows.propose.recommendation import Alternative, Decision
+from symfrp.workflows.propose.today import Effect, Today
 from symfrp.workflows.scoring import Score
 
 PROPOSED = "proposed equation"
@@ -53,9 +60,44 @@ class Proposal(Result, Standings):
     importance: pd.DataFrame
     """One row an input, and one column a measure."""
     shap: Shap | None
+    recommendation: Decision
+    """To "keep", "amend" or "replace" today's clause; or "no clause", if none fits the tests."""
+    today: Today | None
+    is_amendment: bool
+    """Whether the equation is an amendment of today's clause."""
+    amendment: Amendment | None
+    """With `amend`: all that the search for it found."""
+    alternative: Alternative | None
+    """For a new equation: the least change to today's clause."""
+    effect: Effect | None
+    """None if there is no margin."""
+    methods: pd.DataFrame
+    """With a basis: from the committee's method to ours, for the proposal and for today's clause."""
+    shares: pd.DataFrame
+    """The same against the share of load."""
+    printed: Equation
+    """`clause` as the ballot prints it: in a clause's own symbols, and with its limits rounded inward."""
     example: Example
     predictions: pd.DataFrame
     """Each test with every held-out prediction, and whether it is in each clause's scope."""
+    make_annex: Callable[["Proposal"], Document]
+
+    @cached_property
+    def annex(self) -> Document:
+        """The technical annex, which goes with the ballot in `document`."""
+        return self.make_annex(self)
+
+    @property
+    def title(self) -> str:
+        """Of the ballot."""
+        if self.is_amendment and self.today is not None:
+            return self.spec.title or f"Proposed amendment to {self.today.clause.name}"
+        return self.spec.title or f"Proposed equation for {self.tests.target.name}"
+
+    @property
+    def on_basis(self) -> OnBasis | None:
+        """The calibration on a basis, if one was named."""
+        return None if isinstance(self.calibrated, str) else self.calibrated.on_basis
 
     @property
     def characteristic(self) -> Equation | None:

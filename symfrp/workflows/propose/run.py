@@ -8,37 +8,52 @@ import numpy as np
 import pandas as pd
 
 from symfrp.assess import Entrant, explanation
-from symfrp.assess.diagnosis import read_scatter
 from symfrp.catalogue.overlap import Overlap
 from symfrp.columns import require_columns
 from symfrp.data import TestData
 from symfrp.equation import Equation
+from symfrp.equation.parent import clause_amended_by
+from symfrp.equation.safety_factors import with_design_values
 from symfrp.errors import InputError, listed, setting
 from symfrp.fitting.sample import make_sample
 from symfrp.runtime.context import RunContext
 from symfrp.screening.tables import studies_table
 from symfrp.workflows import comparison
+from symfrp.workflows.amend import run as amending
+from symfrp.workflows.amend.result import Amendment
+from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.appraisal import appraise, with_curves
 from symfrp.workflows.calibrate import run as calibrating
+from symfrp.workflows.calibrate.on_basis import FOR_A_RESISTANCE, by_method, by_share, given_statistics
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, rival_clauses
 from symfrp.workflows.comparison.tables import prediction_columns
 from symfrp.workflows.derive.run import with_limits
 from symfrp.workflows.derive.search import repeating_limits
-from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.given_equations import as_equation, is_typed
 from symfrp.workflows.given_subject import given_subject
 from symfrp.workflows.job import Job
 from symfrp.workflows.meanings import with_meanings
 from symfrp.workflows.models import ready_for
+from symfrp.workflows.propose.annex import annex_document
 from symfrp.workflows.propose.baselines import baseline_models
 from symfrp.workflows.propose.document import proposal_document
-from symfrp.workflows.propose.example import typical_example
+from symfrp.workflows.propose.example import Example, typical_place, worked_out
 from symfrp.workflows.propose.files import file_names, write_proposal
+from symfrp.workflows.propose.printed import as_printed
+from symfrp.workflows.propose.recommendation import decide, least_change
 from symfrp.workflows.propose.result import PROPOSED, Proposal
 from symfrp.workflows.propose.screen_effect import screen_effect
 from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING, ProposeSpec
 from symfrp.workflows.propose.subject import Subject, defended_subject, derived_subject
+from symfrp.workflows.propose.today import (
+    Today,
+    effect_on_designs,
+    find_today,
+    with_the_amended_clause,
+    without_loss_in_service,
+)
 from symfrp.workflows.records import tests_table
 from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN, safe_side_for
 from symfrp.workflows.source import Source
@@ -59,6 +74,11 @@ class _Prepared(NamedTuple):
     same_as: list[str]
     overlap_with: Callable[[TestData], Overlap] | None = None
     """For a given equation, which tests it was fitted to."""
+    given: Equation | None = None
+    """That equation, in the columns of its file."""
+    amended: str | None = None
+    """The name, among the clauses, of the one that it amends."""
+    amendment: Amendment | None = None
 
 
 def run(spec: ProposeSpec, context: RunContext) -> Proposal:
@@ -68,7 +88,8 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
     _check_settings(spec, source)
     meanings = {source.header(name): text for name, text in spec.meaning.items()}
     require_columns(source.table, meanings)
-    subject, calibrated, clauses, same_as, overlap_with = (_derived if spec.equation is None else _given)(
+    prepare = _derived if spec.equation is None and spec.amend is None else _given
+    subject, calibrated, clauses, same_as, overlap_with, given, amended, amendment = prepare(
         spec, source, meanings, context
     )
     if not isinstance(calibrated, str):
@@ -91,7 +112,11 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
 
     appraisal = with_curves(appraise(tests, PROPOSED, held_out.predicted, equation, equation.safe_side), tests, clauses)
     importance, shap = _explained(equation, tests, spec.seed)
-    derivation = subject.derivation
+    derivation, today = subject.derivation, find_today(standings, amended, calibrated)
+    is_new = today is not None and amended is None and (tests.target > 0).all()
+    alternative = least_change(standings, today, spec, context) if today is not None and is_new else None
+    printed = as_printed(equation if isinstance(calibrated, str) else calibrated.design, given, tests.inputs)
+    methods, shares = _reliability(calibrated, today)
     return Proposal(
         **vars(standings),
         job=JOB,
@@ -115,24 +140,40 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         else screen_effect(equation, tests, held_out.predicted, calibrated.calibration, spec, overlap_with),
         importance=importance,
         shap=shap,
-        example=typical_example(equation if isinstance(calibrated, str) else calibrated.design, tests),
+        recommendation=decide(equation, today, amended is not None, alternative, not isinstance(calibrated, str)),
+        today=today,
+        is_amendment=amended is not None,
+        amendment=amendment,
+        alternative=alternative,
+        effect=None if isinstance(calibrated, str) else effect_on_designs(standings, today, calibrated),
+        methods=methods,
+        shares=shares,
+        printed=printed,
+        example=_example(printed, equation if isinstance(calibrated, str) else calibrated, today, tests),
+        make_annex=annex_document,
         predictions=with_columns(tests_table(tests), **prediction_columns(trials), **_front_predictions(subject)),
     )
 
 
 def _check_settings(spec: ProposeSpec, source: Source) -> None:
-    mapping, given = source.mapping(spec.map), [] if spec.equation is None else [spec.equation]
-    check_matching(source.table, mapping, [*named_equations(spec), *given])
-    calibrating.read_reliability(spec)
-    if spec.equation is None:
+    given = {name: each for name in ("equation", "amend") if (each := getattr(spec, name)) is not None}
+    if len(given) > 1:
+        raise InputError(f"Give either {setting('equation')} or {setting('amend')}.")
+    mapping, files = source.mapping(spec.map), (each for each in given.values() if not is_typed(each))
+    check_matching(source.table, mapping, [*named_equations(spec), *files])
+    basis = calibrating.read_reliability(spec)[2]
+    if not given:
         tests = source.tests_to_fit(spec)
-        read_scatter(make_sample(tests.inputs, tests.target, None, np.ones(len(tests.rows))).variables, spec.input_cov)
-        if (tests.target > 0).all() and not (spec.safe_side or safe_side_for(tests.target)):
+        given_statistics(spec, make_sample(tests.inputs, tests.target, None, np.ones(len(tests.rows))).variables)
+        side = spec.safe_side or safe_side_for(tests.target)
+        if (tests.target > 0).all() and not side:
             raise InputError(SAFE_SIDE_UNKNOWN.format(header=tests.target.name))
+        if basis is not None and side == "higher":
+            raise InputError(FOR_A_RESISTANCE)
         if spec.codes:
             find_clauses(tests, spec.codes, mapping, spec.new_tests)
     elif idle := [name for name in ONLY_FOR_DERIVING if getattr(spec, name) != type(spec).model_fields[name].default]:
-        raise InputError(f"{setting('equation')} is taken as it is, so {listed(map(setting, idle))} cannot apply.")
+        raise InputError(f"With {setting(*given)} nothing is derived, so {listed(map(setting, idle))} cannot apply.")
 
 
 def _derived(spec: ProposeSpec, source: Source, meanings: dict[str, str], context: RunContext) -> _Prepared:
@@ -146,13 +187,47 @@ def _derived(spec: ProposeSpec, source: Source, meanings: dict[str, str], contex
 
 
 def _given(spec: ProposeSpec, source: Source, meanings: dict[str, str], context: RunContext) -> _Prepared:
-    equation, target = as_equation(spec.equation), source.header(spec.target)
+    amendment = None
+    if spec.amend is not None:
+        own = spec.for_job(AmendSpec, clause=spec.amend, map=spec.map | spec.equation_map)
+        amendment = amending.amend_on(own, source, context)
+    equation, target = (
+        as_equation(spec.equation) if amendment is None else amendment.equation,
+        source.header(spec.target),
+    )
     # The design value's meaning is made from the result's, so that is set before the calibration.
     of_result = {equation.result.header: meanings[target]} if target in meanings else {}
     given = given_subject(with_meanings(equation, of_result), spec, source, context, needs_margin=True)
-    rivals = given.rival_clauses(spec, source)
+    clauses, same_as = given.rival_clauses(spec, source)
+    amended = clause_amended_by(equation)
+    name = None if amended is None else with_the_amended_clause(clauses, amended, given.tests, given.mapping)
+    same_as = [each for each in same_as if each != name]
     context.listener.show(tests_section(given.tests, given.folds))
-    return _Prepared(defended_subject(given, spec, context), given.calibrated, *rivals, given.overlap_with)
+    subject = defended_subject(given, spec, context)
+    return _Prepared(subject, given.calibrated, clauses, same_as, given.overlap_with, given.as_written, name, amendment)
+
+
+def _reliability(calibrated: Calibrated | str, today: Today | None) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Give the calibration's tables of indices, with those of today's clause beside the proposal's."""
+    if isinstance(calibrated, str) or (found := calibrated.on_basis) is None:
+        return pd.DataFrame(), pd.DataFrame()
+    designs = {"design": (found.assessment, found.at)}
+    designs |= {"present": (today.present.assessment, 1.0)} if today and today.present else {}
+    level = found.multiplier / found.at
+    return by_method(found.assessment, level, designs), by_share(found.assessment, level, designs)
+
+
+def _example(printed: Equation, subject: Calibrated | Equation, today: Today | None, tests: TestData) -> Example:
+    """Work a typical test through the proposal; and through today's clause, if the proposal has a design value."""
+    bound = subject if isinstance(subject, Equation) else without_loss_in_service(subject)
+    place = typical_place(bound, tests, np.ones(len(tests.rows), dtype=bool) if today is None else today.rows)
+    old = None
+    if today is not None and today.rows[place] and not isinstance(subject, Equation):
+        clause, in_columns = (with_design_values(each, today.factors) for each in (today.clause, today.bound))
+        old = worked_out(clause, in_columns, tests.table.iloc[[place]])
+    study = None if tests.citations is None else str(tests.citations[place])
+    proposed = worked_out(printed, bound, tests.inputs.iloc[[place]])
+    return Example(tests.rows[place], study, float(tests.target.iloc[place]), proposed, old)
 
 
 def _front_predictions(subject: Subject) -> dict[str, np.ndarray]:

@@ -1,0 +1,206 @@
+"""The proposal's first page: what it recommends and why, the change, and what that does to designs."""
+
+import pandas as pd
+
+from symfrp.errors import counted, listed, quoted, setting
+from symfrp.report.document import Block, Changes, Section, Table, Text, paragraphs
+from symfrp.workflows.calibrate.basis_sections import combinations_in_words, factors_in_words, index_text
+from symfrp.workflows.comparison.contests import Contest
+from symfrp.workflows.propose.recommendation import misses_its_target
+from symfrp.workflows.propose.result import Proposal
+from symfrp.workflows.propose.today import Today, titles_of
+from symfrp.workflows.scoring import metric_name, unseen
+
+_GAPS = {
+    "better": "That gain is clear of chance.",
+    "tie": "That gap could be luck.",
+    "worse": "The clause is clearly the more accurate.",
+    "unknown": "There are too few studies to say which is the more accurate.",
+}
+_MOST_CLAUSES = 4
+
+
+def first_page(result: Proposal) -> list[Section]:
+    """All that a reader needs who goes no further, but for the text of the clause."""
+    reasons = [_safety_today(result), _accuracy(result), _least_change(result), _other_clauses(result)]
+    recommendation = [Text(headline(result), "kind"), *paragraphs(filter(None, reasons))]
+    safety = [Text(_format(result), "plain" if result.design else "bad"), *_effect(result)]
+    safety += paragraphs([" ".join(cautions)] if (cautions := _cautions(result)) else [], "warning")
+    return [
+        Section("Recommendation", recommendation),
+        Section("The change", _change(result), level=2),
+        Section("Safety, and the effect on designs", safety, level=2),
+    ]
+
+
+def headline(result: Proposal) -> str:
+    """State the recommendation, with its reason, in one or two sentences."""
+    today = result.today
+    if today is None:
+        same = f"This equation gives the values of {listed(result.same_as)}. " * bool(result.same_as)
+        why = "of the catalogue fits these tests" if result.spec.codes is None else "was compared"
+        return f"{same}No {'other ' * bool(same)}code clause {why}, so this proposal does not show that it is better than one."
+    if result.recommendation == "replace":
+        return f"Replace {today.title}. The equation below is clearly more accurate on {unseen(result.tests)}."
+    if result.recommendation == "keep":
+        if result.design is None:
+            return f"Keep {today.title}. The equation below has no safety margin, so it cannot take the clause's place."
+        what = "change" if result.is_amendment else "equation"
+        safe = "It reaches its target index, and the" if today.present else "The"
+        return f"Keep {today.title}. {safe} tests do not show that the {what} below is more accurate."
+    is_better = today.contest is not None and today.contest.difference.verdict == "better"
+    is_a_gain = is_better if result.is_amendment else bool(result.alternative and result.alternative.is_a_clear_gain)
+    reasons = [
+        *(["it misses its target reliability index"] if misses_its_target(today) else []),
+        *(["a small change makes it clearly more accurate"] if is_a_gain else []),
+    ]
+    action = f"Amend {today.title}" + ("" if result.is_amendment else ", and do not replace it with the equation below")
+    return f"{action}: {', and '.join(reasons)}."
+
+
+def _safety_today(result: Proposal) -> str:
+    today = result.today
+    if today is None:
+        return ""
+    if (present := today.present) is None:
+        if result.on_basis is not None or not today.factors:
+            return "Whether today's clause is safe enough was not assessed on this basis." * bool(result.on_basis)
+        return f"Whether today's clause is safe enough was not assessed. For that, add {setting('basis')}."
+    basis = present.assessment.basis
+    reached = (
+        f"Today, with {factors_in_words(present.factors)}, the clause reaches an index of {index_text(present.index)} by "
+        f"symfrp's method, against a target of {basis.target.beta:g}. With every test taken as independent, it reaches "
+        f"{index_text(present.plain_index)} by the committee's formula, and {index_text(present.lognormal_index)} by an "
+        "integral over a lognormal resistance."
+    )
+    if not present.room > 0:
+        return reached
+    if misses_its_target(today):
+        return f"{reached} With no other change, its design values would have to fall by {1 - present.room:.0%}."
+    return f"{reached} Its design values could rise by {present.room - 1:.0%}, and still reach the target."
+
+
+def _accuracy(result: Proposal) -> str:
+    tests, today, score = result.tests, result.today, result.score
+    studies = "" if tests.studies is None else f" from {counted(len(set(tests.studies)), 'study', 'studies')}"
+    is_screened = tests.screening is not None and tests.screening.is_applied
+    opening = f"The evidence is {counted(len(tests.rows), 'screened test' if is_screened else 'test')}{studies}."
+    if score.headline is None:
+        return f"{opening} Some of the predictions for {unseen(tests)} have no value."
+    if today is None or today.contest is None:
+        return f"{opening} On {unseen(tests)} the {metric_name(tests)} is {score.headline:.3f}."
+    contest = today.contest
+    where = "" if contest.tests == len(tests.rows) else f", for {contest.tests} tests in the clause's scope,"
+    return (
+        f"{opening} On {unseen(tests)}{where} the {metric_name(tests)} is {contest.own_error:.3f} for this proposal"
+        f"{_form(result, contest.own)}, and {contest.rival_error:.3f} for {today.title}{_form(result, contest.rival)}. "
+        f"{_GAPS[contest.difference.verdict]}"
+    )
+
+
+def _form(result: Proposal, label: str) -> str:
+    return " with its bias removed" * result.rivals[label].is_bias_removed
+
+
+def _least_change(result: Proposal) -> str:
+    """For a new equation: what the smallest amendment of today's clause would do."""
+    if result.alternative is None or result.today is None:
+        return ""
+    found = result.alternative.amendment
+    how = f" For its ballot, use {setting('amend', result.today.name)}." * (result.recommendation == "amend")
+    if not found.changes_the_form:
+        return f"No small change to the clause's form is supported.{how}"
+    assert found.equation.origin.fit is not None
+    gain = "clearly better than" if result.alternative.is_a_clear_gain else "not clearly better than"
+    return (
+        f"The smallest amendment is to {listed(found.equation.origin.fit.changes)}. On the {len(found.tests.rows)} tests in "
+        f"its scope, its error is {found.error:.3f}, which is {gain} the clause's {found.rescaled_error:.3f}.{how}"
+    )
+
+
+def _other_clauses(result: Proposal) -> str:
+    """Name the other clause that does best against the proposal, unless it is clearly beaten."""
+    titles, today = titles_of(result.clauses), result.today
+    others: list[Contest] = [each for each in result.contests if today and result.rivals[each.rival].name != today.name]
+    if not others or others[0].difference.verdict not in ("tie", "worse"):
+        return ""
+    best = others[0]
+    how = "as accurate as" if best.difference.verdict == "tie" else "clearly more accurate than"
+    return (
+        f"{titles[result.rivals[best.rival].name]}{_form(result, best.rival)} is {how} this proposal: "
+        f"{best.rival_error:.3f} against {best.own_error:.3f}, on {counted(best.tests, 'test')}."
+    )
+
+
+def _change(result: Proposal) -> list[Block]:
+    if not result.is_amendment or result.today is None:
+        return []
+    return [
+        Changes(result.today.clause, result.printed),
+        Text("The other equations of the clause stay as they are.", "aside"),
+    ]
+
+
+def _format(result: Proposal) -> str:
+    if isinstance(result.calibrated, str):
+        return f"No safety margin can be given, so this is not a design equation. {result.calibrated}"
+    if (found := result.on_basis) is not None:
+        kept = "keeps" if found.keeps_factors else "has"
+        how = ", and its coefficient is set for the target" * found.keeps_factors
+        return (
+            f"The proposal {kept} {factors_in_words(found.factors)}{how}. On the basis of {found.basis.name}, with the "
+            f"loads {combinations_in_words(found.basis)}, it reaches an index of {index_text(found.index)}, against a "
+            f"target of {found.basis.target.beta:g}. It takes specified strengths."
+        )
+    margin = result.calibrated.calibration
+    factors, verb = margin.factors, "divided" if margin.safe_side == "lower" else "multiplied"
+    return (
+        f"The characteristic value is {factors.characteristic:g} times the prediction, and is {verb} by a partial factor of "
+        f"{factors.partial:g}. So the design value is {factors.design:g} times the prediction, for a reliability index of "
+        f"{margin.beta:g}, after EN 1990 Annex D. It takes measured strengths."
+    )
+
+
+def _effect(result: Proposal) -> list[Block]:
+    if result.effect is None:
+        return []
+    shown = result.effect.beside.head(_MOST_CLAUSES)
+    table = pd.DataFrame({
+        "Proposed design value, over that of": shown["clause"],
+        "With": [factors_in_words(each) or "no factor" for each in shown["factors"]],
+        "Members": shown["tests"],
+        "Median": shown["median"],
+        "90% of them": [f"{low:.2f} to {high:.2f}" for low, high in zip(shown["from"], shown["to"], strict=True)],
+    })  # fmt: skip
+    limits = [_beyond_a_limit(each, result.today) for each in result.effect.beyond_limits.to_dict("records")]
+    return [Table(table, ".2f"), *paragraphs(limits, "warning")]
+
+
+def _beyond_a_limit(limit: dict, today: Today | None) -> str:
+    side = "below" if limit["side"] == "lower" else "above"
+    now = (
+        ""
+        if today is None
+        else f" By {today.title}, that is so for {limit['today']} of the {limit['today checked']} in its scope."
+    )
+    return (
+        f"For {limit['proposal']} of {limit['proposal checked']} members, the proposed design value is {side} a limit of "
+        f"mechanics that has no safety factor: {limit['limit'][:1].lower()}{limit['limit'][1:]}.{now}"
+    )
+
+
+def _cautions(result: Proposal) -> list[str]:
+    proofs, invalid = result.appraisal.proofs, result.score.invalid
+    claims = {} if proofs is None else {"finite": proofs.defined, "positive": proofs.positive}
+    unproved = [claim for claim, each in claims.items() if each.status != "proved"]
+    turning = {name: each.turn for name, each in result.appraisal.trends.items() if each.verdict.status == "violated"}
+    missed = result.clauses.nearly_fitting if result.contests else []
+    turns = " ".join([f"It rises in one place and falls in another with {quoted(turning)}.", *turning.values()])
+    cautions = [
+        (missed, f"{counted(len(missed), 'more clause', 'more clauses')} could not be compared; the annex says why."),
+        (unproved, f"It is not proved {' and '.join(unproved)} over its whole range."),
+        (turning, turns.strip()),
+        (invalid, f"{counted(invalid, 'held-out prediction was', 'held-out predictions were')} invalid."),
+    ]
+    warnings = [] if isinstance(result.calibrated, str) else result.calibrated.warnings
+    return [*(text for applies, text in cautions if applies), *result.scoring_notes, *warnings]

@@ -1,0 +1,49 @@
+"""An equation as a code would print it: in a clause's own symbols, with no idle factor, and with round limits."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from symfrp.equation import Equation, Variable
+from symfrp.equation.safety_factors import design_values, safety_factors, without_factors
+from symfrp.fitting.round_numbers import round_values
+from symfrp.workflows.tested_range import in_own_symbols
+
+_MOST_LOST = 0.05
+"""The share of a range that rounding may take from either end, on a logarithmic scale where there is one."""
+
+
+def as_printed(bound: Equation, given: Equation | None, inputs: pd.DataFrame) -> Equation:
+    """`given` is the equation that was put into the tests' columns, if `bound` was not derived in them."""
+    own = bound
+    if given is not None:
+        own = in_own_symbols(bound, given, inputs)
+        # A calibration has replaced the clause's own safety factors, unless it kept them.
+        idle = set(safety_factors(given)) - set(given.origin.service_factors) - set(design_values(own)[0])
+        own = without_factors(own, idle)
+    return own.restated(variables=tuple(map(_with_code_limits, own.variables)))
+
+
+def code_limits(low: float, high: float) -> tuple[float, float]:
+    """Round both ends of a range inward, to the plainest numbers that lose little of it.
+
+    Examples
+    --------
+    >>> code_limits(73, 937), code_limits(2.5, 8.44), code_limits(0, 2.37)
+    ((80.0, 900.0), (2.5, 8.0), (0, 2.37))
+    """
+    if not (0 <= low < high < math.inf):
+        return low, high
+    scaled = np.log if low > 0 else np.asarray
+    reach = _MOST_LOST * (scaled(high) - scaled(low))
+    # A limit may differ from a round number by the last bit, after a change of units.
+    choices = [round_values((low or high / 2) * (1 - 1e-9), high * (1 + 1e-9), plainest) for plainest in (True, False)]
+    lows = (each[0] for each in choices if each and low > 0 and scaled(each[0]) - scaled(low) <= reach)
+    highs = (each[-1] for each in choices if each and scaled(high) - scaled(each[-1]) <= reach)
+    return next(lows, low), next(highs, high)
+
+
+def _with_code_limits(variable: Variable) -> Variable:
+    return variable if variable.levels else replace(variable, range=code_limits(*variable.range))

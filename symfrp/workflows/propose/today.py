@@ -1,0 +1,158 @@
+"""Today's clauses beside the proposal: which one it is measured against, how safe that is, and the design values."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from symfrp.assess.basis import Basis
+from symfrp.data import TestData
+from symfrp.equation import Equation
+from symfrp.equation.safety_factors import design_values, with_design_values
+from symfrp.errors import InputError
+from symfrp.screening.limits import count_beyond
+from symfrp.workflows.calibrate.equations import worked_out_ratios
+from symfrp.workflows.calibrate.on_basis import BasisEvidence, Present, present_safety
+from symfrp.workflows.calibrate.result import Calibrated
+from symfrp.workflows.clauses import Clauses, find_clauses
+from symfrp.workflows.comparison import Standings
+from symfrp.workflows.comparison.contests import Contest
+
+_SPREAD = (5, 95)
+"""In percentiles."""
+
+
+@dataclass(frozen=True, eq=False)
+class Today:
+    """The clause that the proposal would amend or replace."""
+
+    name: str
+    """Among the clauses of the comparison."""
+    title: str
+    clause: Equation
+    """As its file has it, with its safety factors at 1."""
+    bound: Equation
+    """The same in the tests' columns."""
+    rows: np.ndarray
+    """A mask of the tests that it applies to."""
+    contest: Contest | None
+    """None if it gives the proposal's own values."""
+    present: Present | None
+    """None without a basis of its own family, or if it has no safety factors."""
+    design_values: np.ndarray
+    """With its safety factors, and with none for a loss in service. NaN for a test that it does not apply to."""
+
+    @property
+    def factors(self) -> dict[str, float]:
+        """Its safety factors, by symbol."""
+        return design_values(self.clause)[0]
+
+
+class Effect(NamedTuple):
+    """What the proposal does to designs. The members are those of the tests."""
+
+    design_values: np.ndarray
+    """The proposal's, with no factor for a loss in service."""
+    beside: pd.DataFrame
+    """For each clause: the least, median and greatest ratio of those to its design values. Today's is first."""
+    beyond_limits: pd.DataFrame
+    """Each limit of mechanics that a design value of the proposal lies beyond, with the counts."""
+
+
+def with_the_amended_clause(clauses: Clauses, amended: Equation, tests: TestData, mapping: dict[str, str]) -> str:
+    """Add the clause that the proposal amends to its rivals, if it is not there. Give its name among them."""
+    wanted, free = amended.unfactored(), amended.name
+    for name, given in clauses.as_given.items():
+        if replace(given, name="") == replace(wanted, name=""):
+            free = name
+            break
+    else:
+        free += ", as it was amended" * (free in clauses.bound)
+    # One that gives the proposal's own values was left out, and is put back.
+    found = find_clauses(tests, [amended], mapping, new_tests=True)
+    (name,) = found.bound
+    clauses.bound[free], clauses.as_given[free], clauses.in_scope[free] = (
+        found.bound[name],
+        wanted,
+        found.in_scope[name],
+    )
+    if name in found.parts:
+        clauses.parts[free] = found.parts[name]
+    return free
+
+
+def find_today(standings: Standings, amended: str | None, calibrated: Calibrated | str) -> Today | None:
+    """Take the clause that is amended; or else the best of the basis's own family; or else the one that gives the verdict."""
+    clauses, on_basis = standings.clauses, None if isinstance(calibrated, str) else calibrated.on_basis
+    contests = {standings.rivals[each.rival].name: each for each in standings.contests}
+    of_family = [name for name in contests if on_basis and on_basis.basis.covers(clauses.as_given[name])]
+    deciding = standings.deciding and standings.rivals[standings.deciding.rival].name
+    if (name := amended or next(iter(of_family), None) or deciding) is None:
+        return None
+    if name == deciding and amended is None:
+        contests[name] = standings.deciding  # type: ignore[assignment]
+    present = None
+    if on_basis is not None and (amended or of_family):
+        present = _present(clauses, name, standings.tests, on_basis.basis, on_basis.evidence)
+    return Today(
+        name=name,
+        title=titles_of(clauses)[name],
+        clause=clauses.as_given[name],
+        bound=clauses.bound[name].equation,
+        rows=clauses.rows_of(name),
+        contest=contests.get(name),
+        present=present,
+        design_values=_design_values(clauses, name, standings.tests),
+    )
+
+
+def titles_of(clauses: Clauses) -> dict[str, str]:
+    """Give each clause's title, by its name. The standard alone is enough, unless two clauses share it."""
+    whole = {name: each.equation.name or name for name, each in clauses.bound.items()}
+    short = {name: title.partition(": ")[0] for name, title in whole.items()}
+    return {name: title if list(short.values()).count(title) == 1 else whole[name] for name, title in short.items()}
+
+
+def effect_on_designs(standings: Standings, today: Today | None, calibrated: Calibrated) -> Effect:
+    """Set the proposal's design values beside those of each clause, and beside the limits of mechanics."""
+    tests, clauses, titles = standings.tests, standings.clauses, titles_of(standings.clauses)
+    own = without_loss_in_service(calibrated).predict(tests.inputs)
+    names = [*([today.name] if today else []), *(standings.rivals[each.rival].name for each in standings.contests)]
+    rows = []
+    for name in dict.fromkeys(names):
+        with np.errstate(all="ignore"):
+            ratios = own / _design_values(clauses, name, tests)
+        if len(ratios := ratios[np.isfinite(ratios)]):
+            spread = np.percentile(ratios, [_SPREAD[0], 50, _SPREAD[1]])
+            rows.append((titles[name], design_values(clauses.as_given[name])[0], len(ratios), *spread))
+    counts = count_beyond(tests, {"proposal": own, **({"today": today.design_values} if today else {})})
+    beside = pd.DataFrame(rows, columns=["clause", "factors", "tests", "from", "median", "to"])
+    return Effect(own, beside, counts[counts["proposal"] > 0])
+
+
+def without_loss_in_service(calibrated: Calibrated) -> Equation:
+    """Give the design equation as it applies to a new specimen, which has lost no strength."""
+    in_service = calibrated.on_basis.in_service if calibrated.on_basis else {}
+    return calibrated.design.with_parameters(**dict.fromkeys(in_service, 1.0))
+
+
+def _design_values(clauses: Clauses, name: str, tests: TestData) -> np.ndarray:
+    factored = with_design_values(clauses.bound[name].equation, design_values(clauses.as_given[name])[0])
+    return np.where(clauses.rows_of(name), factored.predict(tests.table), np.nan)
+
+
+def _present(clauses: Clauses, name: str, tests: TestData, basis: Basis, given: BasisEvidence) -> Present | None:
+    """None where the tests in the clause's scope are too few for an index."""
+    binding, inside = clauses.bound[name], tests.keeping(clauses.rows_of(name), "")
+    inputs = inside.table[[each.header for each in binding.equation.inputs]].reset_index(drop=True)
+    inside = replace(
+        inside, inputs=inputs.assign(**{each: inside.inputs[each] for each in inputs if each in inside.inputs})
+    )
+    columns = inside.inputs.assign(**worked_out_ratios(binding, inside))
+    try:
+        return present_safety(
+            basis, binding.equation, BasisEvidence(inside, columns, biases=given.biases, covs=given.covs)
+        )
+    except InputError:
+        return None
