@@ -57,7 +57,9 @@ nav:
       - defending.md
       - anfis.md
       - comparing.md
+      - amending.md
       - calibration.md
+      - bases.md
       - durability.md
       - limits.md
       - architecture.md

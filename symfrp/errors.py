@@ -94,6 +94,12 @@ def listed(items: Iterable[object], most: int = 12) -> str:
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
 
 
+def joined_by_and(items: Iterable[str]) -> str:
+    """Join a few phrases as in "a, b and c"."""
+    *others, last = [*items] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def quoted(items: Iterable[object], most: int = 12) -> str:
     """As `listed`, each in quotation marks."""
     return listed((f'"{item}"' for item in items), most)

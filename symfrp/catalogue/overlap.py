@@ -1,6 +1,7 @@
 """Which tests of a table an equation has already seen."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,12 +71,18 @@ def recorded_mapping(equation: Equation, table: pd.DataFrame, mapping: Mapping[s
     if equation.origin.seen is None:
         return extended
     by_header, by_symbol = ({getattr(each, key): each for each in equation.variables} for key in ("header", "symbol"))
+    symbols = equation.origin.fit.symbols if equation.origin.fit else {}
+    matcher = Matcher(table, equation.variables, mapping=mapping, is_clause=equation.origin.is_clause)
     for recorded in recorded_columns(equation.origin.seen, equation)[1]:
-        own = by_header.get(recorded.header) or by_symbol.get(recorded.symbol)
+        own = by_header.get(recorded.header) or by_symbol.get(symbols.get(recorded.header, recorded.symbol))
         if own is not None and own.symbol in mapping:
             extended.setdefault(recorded.symbol, mapping[own.symbol])
         elif own is not None and recorded.header not in table and own.header in table:
             extended.setdefault(recorded.symbol, own.header)
+        elif own is not None and recorded.header not in table and recorded.header in symbols:
+            with suppress(InputError):  # two columns could be meant
+                if header := matcher.header_for(own.symbol, own.header, kind_of(own)):
+                    extended.setdefault(recorded.symbol, header)
     return extended
 
 

@@ -78,6 +78,8 @@ class Fit(_Record):
     changes: list[str] = []
     """For an amendment, each change in words, but for its rescaling."""
     rescaling: str = ""
+    symbols: dict[str, str] = {}
+    """For an amendment, its own symbol for each column of the tests that it was fitted to, by that column's header."""
     amends_a_clause: bool = False
     """Whether it is written in the symbols of a code's clause."""
     only_where: list[str] = []

@@ -1,7 +1,6 @@
 """An Equation as a Word file: its steps as editable equations, its tables of factors, and its symbols."""
 
 import math
-from collections.abc import Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -71,25 +70,26 @@ def add_equation(file: "WordFile", equation: Equation, is_clause_text: bool = Fa
         file.table([header, Math([labels[lookup.symbol]]), ""], levels)
     if is_clause_text:
         file.paragraph("where").paragraph_format.keep_with_next = True
-    _add_symbols(file, equation, CLAUSE_HEADS if is_clause_text else _HEADS)
+    _add_symbols(file, equation, is_clause_text)
     for remark in rounding:
         file.paragraph(remark, "Note")
 
 
-def _add_symbols(file: "WordFile", equation: Equation, heads: Sequence[str]) -> None:
+def _add_symbols(file: "WordFile", equation: Equation, is_clause_text: bool) -> None:
     """Many short symbols stand in two halves side by side, so that a long clause keeps to one page."""
     labels, listed = latex_labels(equation), [row for row in symbol_table(equation) if row.role != "step"]
-    is_halved = len(listed) > _MOST_IN_ONE_LIST and all(len(row.part.symbol) <= _SHORT_SYMBOL for row in listed)
+    is_long = len(listed) > _MOST_IN_ONE_LIST and not is_clause_text
+    is_halved = is_long and all(len(row.part.symbol) <= _SHORT_SYMBOL for row in listed)
     rows: list[Row] = [
         [Math([labels[row.part.symbol]]), row.meaning or row.column, row.unit or "-", _limits(row, labels, is_halved)]
         for row in listed
     ]
     if not is_halved:
-        file.table([*heads], rows, widths=_SYMBOL_WIDTHS)
+        file.table([*(CLAUSE_HEADS if is_clause_text else _HEADS)], rows, widths=_SYMBOL_WIDTHS)
         return
     half = math.ceil(len(rows) / 2)
     pairs: list[Row] = [[*left, *right] for left, right in zip_longest(rows[:half], rows[half:], fillvalue=[""] * 4)]
-    file.table(["Symbol", "Meaning", *heads[2:]] * 2, pairs, widths=_HALF_WIDTHS * 2)
+    file.table(["Symbol", "Meaning", *_HEADS[2:]] * 2, pairs, widths=_HALF_WIDTHS * 2)
 
 
 def _formula(step: Step, labels: dict[str, str]) -> Math:

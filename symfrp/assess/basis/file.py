@@ -87,6 +87,7 @@ class Target(Sourced):
 class DeadLoad(Sourced):
     """It is normal."""
 
+    symbol: str = "D"
     bias: Positive
     cov: Cov
     factor: Positive
@@ -97,6 +98,8 @@ class DeadLoad(Sourced):
 class VariableLoad(Sourced):
     """Its greatest value in the reference period, which is Gumbel."""
 
+    symbol: str = ""
+    """Default: the first letter of its name."""
     bias: Positive
     cov: Cov
     effect_cov: Cov = 0.0

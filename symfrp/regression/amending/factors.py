@@ -100,7 +100,7 @@ def _quantities(points: Points, sample: Sample) -> Iterator[Quantity]:
         if long.unit == short.unit:
             ratio = call("div", Name(long.symbol), Name(short.symbol))
             meaning = f"factor for {long.symbol} over {short.symbol}"
-            yield Quantity(f"{long.symbol}{short.symbol}", meaning, ratio, COSTS.new_quantity)
+            yield Quantity(f"{long.symbol}_{short.symbol}", meaning, ratio, COSTS.new_quantity)
     for step in own_steps:
         if isinstance(step, Step) and step.unit in ("", "-"):
             yield Quantity(step.symbol, f"factor for {step.symbol}", Name(step.symbol), COSTS.new_quantity)
@@ -118,7 +118,7 @@ def _powers_of(quantity: Quantity, values: np.ndarray, points: Points, sample: S
         shapes.append((bend, 1, np.maximum(logs - np.log(bend), 0)))
         shapes += [] if can_be_zero else [(bend, -1, np.minimum(logs - np.log(bend), 0))]
 
-    symbol = safe_symbol(f"k_{quantity.name.replace('_', '')}", points.values)
+    symbol = safe_symbol(f"k_{quantity.name}", points.values)
     formulas = [
         _formula(quantity.formula, reference, side, float(exponent), can_be_zero)
         for reference, side, _ in shapes

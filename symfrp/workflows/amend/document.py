@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from symfrp.errors import counted, listed
+from symfrp.errors import counted, joined_by_and
 from symfrp.report import clause_figures
 from symfrp.report.document import Block, Changes, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
@@ -77,7 +77,7 @@ def answer_in_words(result: Amendment) -> str:
         return "Leave the clause as it is. No change is supported by these tests."
     if not result.changes_the_form:
         return f"Keep the clause's form. To match the mean of the tests, {result.changes[0]}."
-    return f"The smallest change that the tests support: {listed(result.changes)}."
+    return f"The smallest change that the tests support: {joined_by_and(result.changes)}."
 
 
 def _drift_figure(result: Amendment) -> partial:

@@ -205,7 +205,18 @@ def _recorded(
 def _as_the_clause(recorded: Equation, clause: Equation, tests: TestData) -> Equation:
     own = in_own_symbols(recorded, clause.unfactored(), tests.inputs)
     is_a_clause = clause.origin.is_clause and clause.origin.status != TYPED
-    named = replace(own, name=f"{clause.name}, amended").with_provenance(amends_a_clause=is_a_clause)
+    named = replace(own, name=f"{clause.name}, amended")
+    # A column is one of the clause's inputs, or is converted to one.
+    converted = {
+        step.uses[0]: step.symbol
+        for step in recorded.steps
+        if step.symbol in recorded.converting_symbols and len(step.uses) == 1
+    }
+    known = {each.symbol for each in own.variables}
+    symbols = {
+        each.header: each.symbol if each.symbol in known else converted.get(each.symbol) for each in recorded.inputs
+    }
+    named = named.with_provenance(amends_a_clause=is_a_clause, symbols={k: v for k, v in symbols.items() if v in known})
     return with_amended_clause(with_own_steps(named), clause)
 
 

@@ -10,7 +10,7 @@ from symfrp.assess.basis import Basis
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.safety_factors import design_values
-from symfrp.errors import counted, listed, quoted
+from symfrp.errors import counted, joined_by_and, listed, quoted
 from symfrp.report import clause_figures
 from symfrp.report.document import Block, Pictures, Section, Table, Text, paragraphs
 from symfrp.workflows.calibrate.on_basis import OnBasis, Present
@@ -89,7 +89,8 @@ def factor_in_words(found: OnBasis) -> str:
     factor, beta = found.basis.factor, found.basis.target.beta
     exact, symbol = factor.stated(found.needed), symbol_in_words(factor.symbol)
     reached = f"reaches {index_text(found.index)} by symfrp's method and {index_text(found.plain_index)} by the committee's formula"
-    below = f"At their measured strengths, {counted(found.below, 'test lies', 'tests lie')} below the design value."
+    count = counted(found.below, "test lies", "tests lie") if found.below else "no test lies"
+    below = f"At their measured strengths, {count} below the design value."
     if found.keeps_factors:
         return (
             f"The design equation keeps the clause's {factors_in_words(found.factors)}. Its coefficient is set for an index "
@@ -161,14 +162,17 @@ def sources_table(basis: Basis) -> Table:
 def combinations_in_words(basis: Basis) -> str:
     """List the load combinations, as in "1.4 D, or 1.2 D + 1.6 L"."""
     dead = basis.dead
-    alone = [f"{dead.factor_alone:g} D"] if dead.factor_alone > dead.factor else []
-    others = (f"{dead.factor:g} D + {load.factor:g} {name[:1].upper()}" for name, load in basis.loads.items())
+    alone = [f"{dead.factor_alone:g} {dead.symbol}"] if dead.factor_alone > dead.factor else []
+    others = (
+        f"{dead.factor:g} {dead.symbol} + {load.factor:g} {load.symbol or name[:1].upper()}"
+        for name, load in basis.loads.items()
+    )
     return ", or ".join([*alone, *others])
 
 
 def factors_in_words(factors: Mapping[str, float]) -> str:
     """Such as "φ = 0.75 and ψf = 0.85"."""
-    return " and ".join(f"{symbol_in_words(symbol)} = {value:g}" for symbol, value in factors.items())
+    return joined_by_and(f"{symbol_in_words(symbol)} = {value:g}" for symbol, value in factors.items())
 
 
 def symbol_in_words(symbol: str) -> str:

@@ -28,9 +28,14 @@ from symfrp.workflows.screening_sections import SCREEN_RULE, funnel_blocks
 
 FIGURES = ("drift", "indices", "designs")
 _MOST_CLAUSES, _MOST_STUDIES = 6, 120
-_MOST_STEPS_BESIDE = 10
-"""Today's clause is worked out in full only if it is this short. Otherwise its result is given."""
-_VERDICTS = {"better": "more accurate", "tie": "as accurate", "worse": "less accurate", "unknown": "not judged"}
+_MOST_STEPS_WORKED = 28
+"""Of both equations together. Beyond that, only the result of today's clause is given."""
+_VERDICTS = {
+    "better": "more accurate",
+    "tie": "not clearly different",
+    "worse": "less accurate",
+    "unknown": "not judged",
+}
 _PLAIN = {"better": "", "unknown": "", "tie": ", a gap that could be luck", "worse": ", which is better"}
 _INDEX_HEADS = {"present": "Index today", "design": "Index of the proposal"}
 
@@ -219,7 +224,7 @@ def _example(result: Proposal) -> list[Block]:
             step.symbol for step in old.equation.steps if example.values.get(step.symbol) == old.values[step.symbol]
         }
         shown = [step.symbol for step in old.equation.steps if not (result.is_amendment and step.symbol in shared)]
-        if 0 < len(shown) <= _MOST_STEPS_BESIDE:
+        if 0 < len(shown) <= _MOST_STEPS_WORKED - len(example.proposed.equation.steps):
             more = [each for each in _inputs_of(old) if each not in given and not result.is_amendment]
             blocks += [
                 Text(f"By {today.title}{', with ' * bool(more)}{'; '.join(more)}:"),

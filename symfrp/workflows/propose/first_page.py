@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from symfrp.errors import counted, listed, quoted, setting
+from symfrp.equation.safety_factors import safety_factors
+from symfrp.equation.wording import step_text
+from symfrp.errors import counted, joined_by_and, listed, quoted, setting
 from symfrp.report.document import Block, Changes, Section, Table, Text, paragraphs
 from symfrp.workflows.calibrate.basis_sections import combinations_in_words, factors_in_words, index_text
 from symfrp.workflows.comparison.contests import Contest
@@ -24,6 +26,7 @@ def first_page(result: Proposal) -> list[Section]:
     """All that a reader needs who goes no further, but for the text of the clause."""
     reasons = [_safety_today(result), _accuracy(result), _least_change(result), _other_clauses(result)]
     recommendation = [Text(headline(result), "kind"), *paragraphs(filter(None, reasons))]
+    recommendation += [] if result.today is None else [Text(_as_it_was_taken(result, result.today), "aside")]
     safety = [Text(_format(result), "plain" if result.design else "bad"), *_effect(result)]
     safety += paragraphs([" ".join(cautions)] if (cautions := _cautions(result)) else [], "warning")
     return [
@@ -41,7 +44,8 @@ def headline(result: Proposal) -> str:
         why = "of the catalogue fits these tests" if result.spec.codes is None else "was compared"
         return f"{same}No {'other ' * bool(same)}code clause {why}, so this proposal does not show that it is better than one."
     if result.recommendation == "replace":
-        return f"Replace {today.title}. The equation below is clearly more accurate on {unseen(result.tests)}."
+        reason = f"The equation below is clearly more accurate on {unseen(result.tests)}."
+        return f"Replace {today.title}. {reason}{_reservation(result)}"
     if result.recommendation == "keep":
         if result.design is None:
             return f"Keep {today.title}. The equation below has no safety margin, so it cannot take the clause's place."
@@ -55,7 +59,17 @@ def headline(result: Proposal) -> str:
         *(["a small change makes it clearly more accurate"] if is_a_gain else []),
     ]
     action = f"Amend {today.title}" + ("" if result.is_amendment else ", and do not replace it with the equation below")
-    return f"{action}: {', and '.join(reasons)}."
+    return f"{action}: {', and '.join(reasons)}.{_reservation(result) * result.is_amendment}"
+
+
+def _reservation(result: Proposal) -> str:
+    """A design rule that mostly gives less than a limit of mechanics is safe, but may be of little use."""
+    limits = [] if result.effect is None else result.effect.beyond_limits.to_dict("records")
+    if not any(2 * each["proposal"] > each["proposal checked"] for each in limits):
+        return ""
+    return (
+        " But most of its design values lie beyond a limit of mechanics, as is stated below. Weigh that before a vote."
+    )
 
 
 def _safety_today(result: Proposal) -> str:
@@ -78,6 +92,18 @@ def _safety_today(result: Proposal) -> str:
     if misses_its_target(today):
         return f"{reached} With no other change, its design values would have to fall by {1 - present.room:.0%}."
     return f"{reached} Its design values could rise by {present.room - 1:.0%}, and still reach the target."
+
+
+def _as_it_was_taken(result: Proposal, today: Today) -> str:
+    """Say what the figures for today's clause rest on, since they count against it."""
+    binding, factors = result.clauses.bound[today.name], safety_factors(today.bound)
+    usual = [
+        f"{each.symbol.rstrip('_')} = {each.value:g}" for each in today.bound.parameters if each.symbol not in factors
+    ]
+    steps = [step for step in today.bound.steps if step.symbol in binding.worked_out]
+    assumed = [*usual, *(f"{step.symbol} = {step_text(step, today.bound)}" for step in steps)]
+    opening = f"Today's clause was not checked against its standard (status: {result.clauses.status_of(today.name)})."
+    return opening + f" The tests do not give all its inputs, so it has {joined_by_and(assumed)}." * bool(assumed)
 
 
 def _accuracy(result: Proposal) -> str:
@@ -111,10 +137,15 @@ def _least_change(result: Proposal) -> str:
     if not found.changes_the_form:
         return f"No small change to the clause's form is supported.{how}"
     assert found.equation.origin.fit is not None
+    against = {
+        "better": "The equation below is clearly better than the amendment.",
+        "worse": "The amendment is clearly better than the equation below.",
+    }.get(result.alternative.difference.verdict, "Neither it nor the equation below is clearly better than the other.")
     gain = "clearly better than" if result.alternative.is_a_clear_gain else "not clearly better than"
     return (
-        f"The smallest amendment is to {listed(found.equation.origin.fit.changes)}. On the {len(found.tests.rows)} tests in "
-        f"its scope, its error is {found.error:.3f}, which is {gain} the clause's {found.rescaled_error:.3f}.{how}"
+        f"The smallest amendment is to {joined_by_and(found.equation.origin.fit.changes)}. On the {len(found.tests.rows)} tests in "
+        f"its scope, its error is {found.error:.3f}, which is {gain} the clause's {found.rescaled_error:.3f}. "
+        f"{against}{how}"
     )
 
 
@@ -125,7 +156,7 @@ def _other_clauses(result: Proposal) -> str:
     if not others or others[0].difference.verdict not in ("tie", "worse"):
         return ""
     best = others[0]
-    how = "as accurate as" if best.difference.verdict == "tie" else "clearly more accurate than"
+    how = "not clearly less accurate than" if best.difference.verdict == "tie" else "clearly more accurate than"
     return (
         f"{titles[result.rivals[best.rival].name]}{_form(result, best.rival)} is {how} this proposal: "
         f"{best.rival_error:.3f} against {best.own_error:.3f}, on {counted(best.tests, 'test')}."

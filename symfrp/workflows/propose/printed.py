@@ -8,7 +8,7 @@ import pandas as pd
 
 from symfrp.equation import Equation, Variable
 from symfrp.equation.safety_factors import design_values, safety_factors, without_factors
-from symfrp.fitting.round_numbers import round_values
+from symfrp.fitting.round_numbers import round_coefficient, round_values
 from symfrp.workflows.tested_range import in_own_symbols
 
 _MOST_LOST = 0.05
@@ -32,7 +32,7 @@ def code_limits(low: float, high: float) -> tuple[float, float]:
     Examples
     --------
     >>> code_limits(73, 937), code_limits(2.5, 8.44), code_limits(0, 2.37)
-    ((80.0, 900.0), (2.5, 8.0), (0, 2.37))
+    ((80.0, 900.0), (2.5, 8.0), (0, 2.3))
     """
     if not (0 <= low < high < math.inf):
         return low, high
@@ -40,6 +40,7 @@ def code_limits(low: float, high: float) -> tuple[float, float]:
     reach = _MOST_LOST * (scaled(high) - scaled(low))
     # A limit may differ from a round number by the last bit, after a change of units.
     choices = [round_values((low or high / 2) * (1 - 1e-9), high * (1 + 1e-9), plainest) for plainest in (True, False)]
+    choices.append([round_coefficient(low or high, math.ceil), round_coefficient(high, math.floor)])
     lows = (each[0] for each in choices if each and low > 0 and scaled(each[0]) - scaled(low) <= reach)
     highs = (each[-1] for each in choices if each and scaled(high) - scaled(each[-1]) <= reach)
     return next(lows, low), next(highs, high)

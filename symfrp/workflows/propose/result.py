@@ -8,6 +8,7 @@ import pandas as pd
 
 from symfrp.assess.explanation import Shap
 from symfrp.equation import Equation
+from symfrp.equation.kinds import meaning_of
 from symfrp.report.document import Document
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.appraisal import Appraisal
@@ -92,7 +93,8 @@ class Proposal(Result, Standings):
         """Of the ballot."""
         if self.is_amendment and self.today is not None:
             return self.spec.title or f"Proposed amendment to {self.today.clause.name}"
-        return self.spec.title or f"Proposed equation for {self.tests.target.name}"
+        meaning = meaning_of(self.equation.result, is_result=True)
+        return self.spec.title or f"Proposed equation for {f'the {meaning}' if meaning else self.tests.target.name}"
 
     @property
     def on_basis(self) -> OnBasis | None:
