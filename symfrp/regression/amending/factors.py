@@ -111,9 +111,9 @@ def _powers_of(quantity: Quantity, values: np.ndarray, points: Points, sample: S
     can_be_zero = bool(np.nanmin(values) <= 0)
     middle = nearest_plain_value(float(np.median(tested[tested > 0])))
     with np.errstate(all="ignore"):
-        logs = np.log(values)
+        logs, shifted = np.log(values), np.log1p(values / middle)
     # Each shape is a reference value, the side on which the factor acts (0 for both), and its logarithm for a power of 1.
-    shapes = [(middle, 0, np.log1p(values / middle) if can_be_zero else logs - np.log(middle))]
+    shapes = [(middle, 0, shifted if can_be_zero else logs - np.log(middle))]
     for bend in _bends(tested, sample):
         shapes.append((bend, 1, np.maximum(logs - np.log(bend), 0)))
         shapes += [] if can_be_zero else [(bend, -1, np.minimum(logs - np.log(bend), 0))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache, partial
 
 from symfrp.equation import Equation
 from symfrp.equation.origin import AMENDMENT, IDLE_FACTORS, SERVICE_FACTORS
@@ -19,7 +20,7 @@ from symfrp.regression.amending.search import RESCALE, Amended, Search
 from symfrp.regression.shape import continuity, sign_and_trends
 
 _PASSED_ON = ("conversion_steps", "family", KEY, SERVICE_FACTORS)
-_BOXES_FOR_A_PROOF = 20
+_BOXES_FOR_A_PROOF = 5
 """What is this easily proved of the clause must be proved of its amendment. For the rest, no fault may be found."""
 
 
@@ -35,6 +36,8 @@ class AmendRegressor(EquationRegressor):
         The clause, under the headers of the inputs, as `symfrp.catalogue.bind` gives it.
     take : str, optional
         In place of the best amendment, the best or a later one of one sort: "cap 1" or "factor 2".
+    check_all : bool
+        Whether every amendment is checked for a jump, or only the one that is taken, which is quicker.
     handle_unknown : {"error", "pooled"}
         Whether a level that the fit never saw is refused, or takes the pooled value.
 
@@ -52,9 +55,17 @@ class AmendRegressor(EquationRegressor):
     V = 2 * k_d * d
     """
 
-    def __init__(self, form: Equation | None = None, *, take: str | None = None, handle_unknown: str = "error") -> None:
+    def __init__(
+        self,
+        form: Equation | None = None,
+        *,
+        take: str | None = None,
+        check_all: bool = True,
+        handle_unknown: str = "error",
+    ) -> None:
         self.form = form
         self.take = take
+        self.check_all = check_all
         self.handle_unknown = handle_unknown
 
     def check_settings(self) -> None:
@@ -71,7 +82,9 @@ class AmendRegressor(EquationRegressor):
     def _fit_equation(self, sample: Sample) -> Equation:
         assert self.form is not None
         clause, tests = with_its_tests(self.form.unfactored(), sample)
-        sound = _without_lost_properties(Search(clause, tests).ranked(), clause, tests)
+        sound = _without_lost_properties(
+            Search(clause, tests).ranked(), clause, tests, self.check_all or bool(self.take)
+        )
         names = [f"{each.sort} {[one.sort for one in sound[: n + 1]].count(each.sort)}" for n, each in enumerate(sound)]
         self.ranked_ = {
             name: replace(each, equation=self._recorded(each, clause, tests, None if name == names[0] else name))
@@ -107,18 +120,19 @@ class AmendRegressor(EquationRegressor):
         return equation.with_provenance(steps_sha256=equation.steps_sha256)
 
 
-def _without_lost_properties(ranked: list[Amended], clause: Equation, tests: Sample) -> list[Amended]:
+def _without_lost_properties(ranked: list[Amended], clause: Equation, tests: Sample, check_all: bool) -> list[Amended]:
     """Leave out each amendment with a jump, and check again the sign and the trends of the best.
 
     The search has already checked the sign and the trends of them all, at points across the range.
     """
-    smooth = continuity(clause)
-    ranked = [each for each in ranked if not _moves_a_number(each) or all(one.holds(each.equation) for one in smooth)]
-    if ranked[0].places:
-        claims = list(sign_and_trends(clause, tests, _BOXES_FOR_A_PROOF))
-        while ranked[0].places and not all(each.holds(ranked[0].equation) for each in claims):
-            ranked = ranked[1:]
-    return ranked
+    smooth = cache(partial(continuity, clause))
+    claims = cache(lambda: list(sign_and_trends(clause, tests, _BOXES_FOR_A_PROOF)))
+    kept: list[Amended] = []
+    for each in ranked:
+        wanted = smooth() if _moves_a_number(each) and (check_all or not kept) else []
+        if all(one.holds(each.equation) for one in (*wanted, *(claims() if each.places and not kept else ()))):
+            kept.append(each)
+    return kept
 
 
 def _moves_a_number(amended: Amended) -> bool:

@@ -65,7 +65,7 @@ def amendment_document(result: Amendment) -> Document:
         Section("Drift, before and after", drift, is_detail=True),
         equation_section(equation, said_elsewhere=notes_on_the_score(equation)),
         Section("", [Text(_KEPT)]),
-        replace(proofs_in_short(result.proofs, result.trends), is_detail=True),
+        *([replace(proofs_in_short(result.proofs, result.trends), is_detail=True)] if result.proofs else []),
         Section(reading.heading, reading.blocks, is_detail=True, is_folded=True),
     ]
     return Document(f"Amending {result.clause.name}", sections, {"drift": _drift_figure(result)})

@@ -44,7 +44,8 @@ class Amendment(Result):
     """The best amendment's prediction for each test, from the fold that did not see it."""
     predictions: pd.DataFrame
     """Each test with its fold, and every held-out prediction."""
-    proofs: CheckReport
+    proofs: CheckReport | None
+    """From a short attempt, which is made only for the report."""
     trends: dict[str, Trend]
 
     @property

@@ -29,7 +29,6 @@ from symfrp.workflows.amend.document import amendment_document
 from symfrp.workflows.amend.files import file_names, write_amendment
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.amend.spec import AmendSpec
-from symfrp.workflows.appraisal import BOXES_FOR_A_TREND
 from symfrp.workflows.clauses import check_matching, find_clauses
 from symfrp.workflows.comparison.bias import remove_bias
 from symfrp.workflows.derive.record import with_record
@@ -44,6 +43,8 @@ from symfrp.workflows.tested_range import in_own_symbols, within_the_tests
 from symfrp.workflows.tests_section import tests_section
 
 _FEWEST_TESTS, _FEWEST_BLOCKS = 10, 3
+_BOXES = 60
+"""The effort for each proof in the report. A long clause would keep the user waiting for minutes."""
 
 
 class _Fold(NamedTuple):
@@ -122,8 +123,8 @@ def amendment_of(
         as_written=as_written,
         held_out=held_out[None],
         predictions=with_columns(tests_table(tests), **columns),
-        proofs=check(recorded[0]),
-        trends=trends(recorded[0], max_boxes=BOXES_FOR_A_TREND),
+        proofs=check(recorded[0], _BOXES) if spec.report else None,
+        trends=trends(recorded[0], max_boxes=_BOXES) if spec.report else {},
     )
 
 
@@ -177,7 +178,7 @@ def _ranked_without(
     clause: Any, names: list[str | None], inputs: pd.DataFrame, target: pd.Series, keywords: Any, training: np.ndarray
 ) -> _Fold:
     keywords = {name: values[training] for name, values in keywords.items()}
-    model = AmendRegressor(clause).fit(training_inputs(inputs, training), target[training], **keywords)
+    model = AmendRegressor(clause, check_all=False).fit(training_inputs(inputs, training), target[training], **keywords)
     return _Fold(
         predicted={name: model.taken(name).equation.predict(inputs[~training], pool_unseen=True) for name in names},
         places={name: model.taken(name).places for name in names},

@@ -35,7 +35,7 @@ def least_change(standings: Standings, today: Today, spec: ProposeSpec, context:
     """Amend today's clause in the proposal's own folds. None if the tests in its scope do not allow that."""
     rows, folds = today.rows, standings.folds
     tests, own_folds = standings.tests.keeping(rows, ""), Folds(folds.numbers[rows], folds.blocks[rows], [])
-    own_spec = spec.for_job(AmendSpec, clause=today.name)
+    own_spec = spec.for_job(AmendSpec, clause=today.name, report=False)
     try:
         amending.require_enough(tests)
         found = amending.amendment_of(

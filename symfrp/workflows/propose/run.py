@@ -189,7 +189,7 @@ def _derived(spec: ProposeSpec, source: Source, meanings: dict[str, str], contex
 def _given(spec: ProposeSpec, source: Source, meanings: dict[str, str], context: RunContext) -> _Prepared:
     amendment = None
     if spec.amend is not None:
-        own = spec.for_job(AmendSpec, clause=spec.amend, map=spec.map | spec.equation_map)
+        own = spec.for_job(AmendSpec, clause=spec.amend, map=spec.map | spec.equation_map, report=False)
         amendment = amending.amend_on(own, source, context)
     equation, target = (
         as_equation(spec.equation) if amendment is None else amendment.equation,
