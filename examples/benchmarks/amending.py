@@ -66,8 +66,8 @@ FLAWS = {
     "a wrong constant": Flaw(
         "en-1998-3-2005-masonry-flexure",
         "1 - 1.15 * nu",
-        "1 - 1.8 * nu",
-        r"change 1.15 to (1.6|1.8|2) in V",
+        "1 - 0.6 * nu",
+        r"change 1.15 to 0.([4-7]\d?|8) in V",
         {
             "L (mm)": (800, 2500),
             "t (mm)": (200, 500),

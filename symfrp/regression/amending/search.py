@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +70,7 @@ class Search:
         sample = sample.take(order[np.unique(np.linspace(0, len(order) - 1, _MOST_TESTS).astype(int))])
         self._points = points = Points(clause, sample)
         ratios = replace(sample, y=sample.y / points.values[clause.result.symbol][: len(sample)])
-        ratios = replace(ratios, weights=ratios.weights * outlier_weights(ratios))
+        self._ratios = ratios = replace(ratios, weights=ratios.weights * outlier_weights(ratios))
         self._effects = estimate_effects(ratios, np.log(ratios.y))
         self._level = self._effects.whiten(np.ones(len(sample)))
         self._misses = self._whitened(np.log(ratios.y)[None])[0]
@@ -89,8 +89,19 @@ class Search:
         unchanged = self._length(self._misses @ self._misses, 0.0, n_changes=0)
         trials.sort(key=lambda each: each.length)
         amended = [self._amended(each) for each in trials]
-        better = sum(bool(each.length < unchanged) for each in trials)
+        better = len(list(takewhile(lambda each: each.length < unchanged and self._helps_the_studies(each), trials)))
         return [*amended[:better], *self._unchanged(), *amended[better:]]
+
+    def _helps_the_studies(self, trial: _Trial) -> bool:
+        """Tell whether a study's squared misses fall, on average, by more than one standard error.
+
+        The length rests most on trends inside studies. A change can mend those and still predict whole studies worse.
+        """
+        weights, before = self._ratios.weights, np.log(self._ratios.y)
+        after = before - self._points.effect_of(changed(self._clause, trial.changes))[: len(before)]
+        old, new = ((each - np.average(each, weights=weights)) ** 2 for each in (before, after))
+        gains = np.bincount(self._ratios.blocks, weights * (old - new))
+        return bool(gains.mean() * math.sqrt(len(gains) - 1) > gains.std())
 
     def _usable(self, options: Options) -> Options:
         tested = options.effects[:, : self._points.n_tests]
