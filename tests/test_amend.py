@@ -14,6 +14,7 @@ import symfrp as package
 from symfrp import Equation, InputError
 from symfrp.algebra.expression import Number, walk
 from symfrp.catalogue import bind, catalogue
+from symfrp.catalogue.overlap import find_overlap
 from symfrp.equation import Step
 from symfrp.equation.parent import clause_amended_by
 from symfrp.equation.safety_factors import safety_factors, without_factors
@@ -202,3 +203,19 @@ def test_rescaling_a_clause_or_taking_out_its_factors_changes_nothing_else():
         assert scaled.predict(member) == pytest.approx(factor * clause.predict(member)), name
         bare = without_factors(clause, set(safety_factors(clause)))
         assert not safety_factors(bare) and bare.predict(member) == pytest.approx(clause.predict(member)), name
+
+
+def test_an_amendment_is_not_amended_again(amended):
+    with pytest.raises(InputError, match="already an amendment"):
+        package.amend(amended.equation, amending.simulated(FLAWS["no size effect"], seed=7), V, **QUICK)
+
+
+def test_an_amendment_of_a_fitted_equation_remembers_that_equations_tests():
+    first = package.derive(BEAMS, V, "power-law", codes=[], **QUICK).equation
+    second = package.amend(first, amending.simulated(FLAWS["no size effect"], seed=7), V, **QUICK).equation
+    assert find_overlap(second, BEAMS, V, {}).seen.all()
+
+
+def test_a_coefficient_that_returns_to_one_is_not_printed():
+    clause = Equation.load("aci-440-1r-15-flexure")
+    assert rescaled(rescaled(clause, 1.25)[0], 0.8)[0].steps == clause.steps

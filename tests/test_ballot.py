@@ -158,3 +158,16 @@ def test_an_amendment_takes_no_setting_of_a_search():
         package.propose(SOUND, V, amend=ACI, max_size=20)
     with pytest.raises(InputError, match="Give either"):
         package.propose(SOUND, V, amend=ACI, equation=ACI)
+
+
+def test_a_clause_that_many_tests_fail_is_not_kept_for_want_of_a_basis():
+    weak = stronger(SOUND, 0.7)
+    found = package.propose(weak, V, amend=ACI, codes=[], **QUICK)
+    below = int((weak[V] < 0.75 * bind(Equation.load(ACI), weak, target=V).equation.predict(weak)).sum())
+    assert found.recommendation == "amend" and f"{below} lie below its design value" in str(found)
+
+
+def test_tests_that_list_specified_strengths_give_a_clause_that_takes_them():
+    table = SOUND.rename(columns={"fc (MPa)": "fck (MPa)"})
+    found = package.propose(table, V, amend=ACI, map={"fc": "fck (MPa)"}, codes=[], **QUICK)
+    assert found.specified_inputs == ["fck (MPa)"] and 'but the specified value of "fck (MPa)"' in str(found)

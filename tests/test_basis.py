@@ -16,7 +16,7 @@ from scipy import stats
 import symfrp as package
 from symfrp import Equation, InputError
 from symfrp.assess.basis import FAMILIES, count_materials, read_basis
-from symfrp.assess.basis.file import Formula, family_file
+from symfrp.assess.basis.file import Formula, basis_text, family_file
 from symfrp.assess.basis.formulas import Resistance, correction_for, plain_index
 from symfrp.assess.reliability import LoadCase, ModelError, factor_for, probability_of_failure
 from symfrp.catalogue import bind
@@ -231,3 +231,9 @@ def test_a_basis_is_only_for_a_resistance():
 def test_the_lognormal_formula():
     index = plain_index(Formula(name="lognormal"), Resistance(1.2, 0.12, 1.1, 0.05, 50), 0.6, LoadCase(0.7, 0.1, 0, 0))
     assert index == pytest.approx(math.log(1.32 / 0.6 / 0.7) / math.hypot(0.13, 0.1))
+
+
+def test_the_file_of_a_changed_basis_holds_the_changes(tmp_path):
+    used = read_basis("aci", 4.0, {"snow_bias": 0.82, "snow_cov": 0.26, "snow_factor": 1.6})
+    (tmp_path / "basis.toml").write_text(basis_text("aci", used), encoding="utf-8")
+    assert read_basis(str(tmp_path / "basis.toml")).model_dump() == used.model_dump() != read_basis("aci").model_dump()

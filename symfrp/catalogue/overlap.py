@@ -12,6 +12,7 @@ from symfrp.catalogue.matching import Matcher
 from symfrp.columns import DEFINED, UNITS, levels_in, numbers_in, split_header
 from symfrp.equation import Equation, Quantity, Variable
 from symfrp.equation.kinds import kind_of
+from symfrp.equation.parent import clause_amended_by
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.errors import InputError
 from symfrp.glossary import ColumnKinds, with_kinds
@@ -59,6 +60,9 @@ def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: 
             ratios[places >= 0] = record.held_out_ratios()[places[places >= 0]]
         if record.folds:
             folds[places >= 0] = record.sure_folds()[places[places >= 0]]
+    if (parent := clause_amended_by(equation)) is not None and parent.origin.seen is not None:
+        of_parent = find_overlap(parent, table, target, mapping)
+        seen, is_sure = seen | of_parent.seen, is_sure and of_parent.is_sure
     return Overlap(seen, ratios, folds, is_sure)
 
 

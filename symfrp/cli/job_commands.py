@@ -20,7 +20,7 @@ Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 _NEXT = {
     "propose": 'open "{out}/proposal.docx", and check it',
     "derive": 'symfrp calibrate "{out}"',
-    "amend": 'symfrp calibrate "{out}" --basis en1990|aci|csa|aisi',
+    "amend": 'symfrp calibrate "{out}"; for a resistance, add --basis en1990|aci|csa|aisi',
     "calibrate": 'symfrp predict "{design}" YOUR-MEMBERS.csv',
 }
 

@@ -22,7 +22,8 @@ def rescaled(equation: Equation, factor: float, direction: Callable[[float], int
     """Multiply the result by about this factor, with a round coefficient. Also give the factor that this comes to."""
     if (own := own_coefficient(equation)) is not None:
         value = round_coefficient(own.value * factor, direction)
-        return replace(equation, steps=with_values(equation.steps, {own: value})), value / own.value
+        steps = with_values(equation.steps, {own: value})
+        return replace(equation, steps=tuple(map(_without_leading_one, steps))), value / own.value
     value = round_coefficient(factor, direction)
     return (equation if value == 1 else _multiplied(equation, Number(value))), value
 
@@ -58,6 +59,20 @@ def with_steps(equation: Equation, steps: Iterable[Step | Lookup]) -> Equation:
 def last_own_step(equation: Equation) -> int:
     """Give the place of the step that gives the result, before any change of its unit."""
     return max(place for place, step in enumerate(equation.steps) if step.symbol not in equation.converting_symbols)
+
+
+def _without_leading_one(step: Step | Lookup) -> Step | Lookup:
+    """Write 1 * a * b as a * b."""
+
+    def shortened(formula: Expr) -> Expr:
+        match formula:
+            case Call("mul", (Number(1), other)) | Call("mul", (other, Number(1))):
+                return other
+            case Call("mul" | "div", (left, right)):
+                return call(formula.operator, shortened(left), right)
+        return formula
+
+    return replace(step, formula=shortened(step.formula)) if isinstance(step, Step) else step
 
 
 def _marks(equation: Equation) -> tuple[Mark, ...]:

@@ -19,11 +19,12 @@ from symfrp.assess.scatter import TAIL_FREEDOM, measure_scatter
 IndexAt = Callable[[float, LoadCase], float]
 """The index of a member whose predicted resistance, times a factor, equals its factored load."""
 
+_FEW_STUDIES = "The studies are few"
 _CAUSES = (
     "Integral: lognormal resistance, Gumbel load",
     "Tests of one study err together",
     "The scatter is that on unseen studies",
-    "The studies are few",
+    _FEW_STUDIES,
     "The tails are heavy",
     "Some tests lie lower still",
 )
@@ -48,6 +49,12 @@ class Assessment:
     def final(self) -> str:
         """The name of the last method, which sets the design equation."""
         return list(self.methods)[-1]
+
+    @property
+    def lost_to_few_studies(self) -> float:
+        """The share of the design value that the allowance for few studies takes."""
+        place = _CAUSES.index(_FEW_STUDIES)
+        return 1 - self.factor(_FEW_STUDIES) / self.factor(_CAUSES[place - 1])
 
     def _nearest(self, method: str) -> str:
         """Give the method if it is among these. A cause that changes nothing here is not, and the one before stands for it."""

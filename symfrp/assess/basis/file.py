@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
+import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from symfrp.algebra.expression import names_in
@@ -184,6 +185,13 @@ class Basis(_Table):
 def family_file(name: str) -> Path:
     """Give the file of one of the `FAMILIES`."""
     return Path(__file__).with_name("families") / f"{name}.toml"
+
+
+def basis_text(family: str, basis: Basis) -> str:
+    """Give the file of a basis that was made from a family's. If nothing was changed, it keeps its comments."""
+    if basis == read_basis(family):
+        return family_file(family).read_text(encoding="utf-8")
+    return tomli_w.dumps(basis.model_dump(exclude_none=True))
 
 
 def read_basis(name: str, beta: float | None = None, load: Mapping[str, float] | None = None) -> Basis:

@@ -14,7 +14,7 @@ from symfrp.assess.splits import Split
 from symfrp.catalogue import Binding, mappable_symbols
 from symfrp.data import TestData
 from symfrp.equation import Equation, check
-from symfrp.equation.parent import with_amended_clause, with_own_steps
+from symfrp.equation.parent import clause_amended_by, with_amended_clause, with_own_steps
 from symfrp.equation.trends import trends
 from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, counted, setting
@@ -134,6 +134,8 @@ def _clause_and_tests(spec: AmendSpec, source: Source) -> tuple[Equation, Bindin
     clause = typed_equation(spec.clause, offered) if is_typed(spec.clause) else as_equation(spec.clause)
     if clause.origin.limit:
         raise InputError("This is a limit of mechanics, for screening tests. Give a clause.")
+    if (first := clause_amended_by(clause)) is not None:
+        raise InputError(f"This is already an amendment. Amend its clause ({first.name}) on all the tests together.")
     check_matching(source.table, mapping, [clause])
     mapping = {symbol: column for symbol, column in mapping.items() if symbol in mappable_symbols(clause)}
     found = find_clauses(offered, [spec.clause], mapping, spec.new_tests)

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from symfrp.assess.basis.file import FAMILIES, family_file
+from symfrp.assess.basis.file import FAMILIES, basis_text, read_basis
 from symfrp.equation.margin_side import side_statement
 from symfrp.export import to_latex
 from symfrp.files import write_atomically
@@ -14,7 +14,7 @@ from symfrp.report.page import write_page
 from symfrp.workflows.calibrate.document import FIGURES
 from symfrp.workflows.calibrate.on_basis import basis_record
 from symfrp.workflows.calibrate.result import Calibrated
-from symfrp.workflows.calibrate.spec import CalibrateSpec
+from symfrp.workflows.calibrate.spec import CalibrateSpec, Reliability
 from symfrp.workflows.records import account_for_tests, records, write_equation_workbook, write_json
 
 REPORT, BASIS_FILE = "calibration.html", "basis.toml"
@@ -39,15 +39,15 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
         write_equation_workbook(equation, result.tests, draft / f"{equation.kind}.xlsx")
         to_latex(equation, draft / f"{equation.kind}.tex")
     write_json(calibration_record(result), draft / "calibration.json")
-    write_basis(result.spec.basis, draft)
+    write_basis(result.spec, draft)
     if result.spec.report:
         write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT, result.spec.workers)
 
 
-def write_basis(basis: str | None, draft: Path) -> None:
-    """Put a family's own file beside the results, for the user to read, or to copy and change."""
-    if basis in FAMILIES:
-        write_atomically(draft / BASIS_FILE, family_file(basis).read_bytes())
+def write_basis(spec: Reliability, draft: Path) -> None:
+    """Put the basis that was used beside the results, for the user to read, or to copy and change."""
+    if spec.basis in FAMILIES:
+        write_atomically(draft / BASIS_FILE, basis_text(spec.basis, read_basis(spec.basis, spec.beta, spec.load)))
 
 
 def calibration_record(result: Calibrated) -> dict[str, Any]:

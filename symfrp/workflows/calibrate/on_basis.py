@@ -29,7 +29,8 @@ from symfrp.workflows.records import records
 
 FOR_A_RESISTANCE = f"A basis is for a resistance, and here a higher value is safe. Leave out {setting('basis')}."
 _SHARES_SHOWN = shares_from(0.1, 0.9)
-_LEAST_FACTOR = 1e-3
+_LEAST_SHARE = 0.02
+"""A design value under this share of the tests' results says only that the tests are too few, or too scattered."""
 
 
 class BasisEvidence(NamedTuple):
@@ -115,7 +116,8 @@ def calibrate_on_basis(basis: Basis, formula: Equation, evidence: BasisEvidence)
     keeps_factors = amended is not None and bool(own)
     assessed = with_design_values(formula, own) if keeps_factors else formula
     assessment = _assessed(basis, materials, formula, assessed, evidence)
-    if not (needed := assessment.factor()) > _LEAST_FACTOR:
+    needed, usual_ratio = assessment.factor(), np.median(evidence.tests.target / assessed.predict(inputs))
+    if not needed > _LEAST_SHARE * usual_ratio:
         raise InputError(
             f"These tests are too few or scatter too much for any usable factor to reach an index of "
             f"{basis.target.beta:g}. Add studies, or screen the tests."

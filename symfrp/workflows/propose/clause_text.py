@@ -8,6 +8,7 @@ from symfrp.equation.margin_side import SOURCES
 from symfrp.equation.shown import as_shown
 from symfrp.equation.symbols import Stretch, condition_text, condition_units
 from symfrp.equation.wording import DISCLAIMER, kind_statement, range_text
+from symfrp.errors import quoted
 from symfrp.report.document import Block, Formula, Section, Text
 from symfrp.workflows.calibrate.basis_sections import combinations_in_words
 from symfrp.workflows.propose.result import Proposal
@@ -75,7 +76,13 @@ def _use(result: Proposal) -> list[Block]:
         ]
     if result.printed.safe_side == "higher":
         return [Text("3. The design value is an upper value, and shall not be reduced.")]
+    strengths = "3. No strength shall be taken above its mean value."
+    if specified := result.specified_inputs:
+        strengths = (
+            f"3. The specified value shall be used for the input that the tests list as {quoted(specified)}. "
+            "No other strength shall be taken above its mean value."
+        )
     return [
-        Text("3. No strength shall be taken above its mean value."),
+        Text(strengths),
         Text("4. The design value shall be at least the design load effect."),
     ]

@@ -200,7 +200,7 @@ def _effect(result: Proposal) -> list[Block]:
     with np.errstate(all="ignore"):
         ratios = (effect.design_values / today.design_values)[today.rows]
     text = (
-        f"Each tested member was designed both ways. The proposed design value is lower than that of {today.title} for "
+        f"Both equations were given the values of each tested member. The proposed design value is lower than that of {today.title} for "
         f"{np.mean(ratios < 1):.0%} of them. The ratio runs from {np.nanmin(ratios):.2f} to {np.nanmax(ratios):.2f}. Neither "
         "value has a factor for a loss in service. Codes of other families have other load factors, so their design values "
         "compare only roughly."
@@ -245,7 +245,10 @@ def _example(result: Proposal) -> list[Block]:
 def _inputs_of(worked: Worked) -> list[str]:
     values = [(each, worked.values[each.symbol]) for each in worked.equation.inputs]
     known = [(each, value) for each, value in values if not pd.isna(value)]
-    return [f"{header_with_unit(each)} = {value if each.levels else number_text(value)}" for each, value in known]
+    return [
+        f"{header_with_unit(each)} = {value if each.levels else number_text(float(f'{value:.6g}'))}"
+        for each, value in known
+    ]
 
 
 def _studies(result: Proposal) -> list[Block]:

@@ -48,7 +48,7 @@ def write_proposal(result: Proposal, draft: Path) -> None:
     write_equation_workbook(result.clause, result.tests, draft / "calculator.xlsx")
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")
-    write_basis(result.spec.basis, draft)
+    write_basis(result.spec, draft)
     documents = {draft / "proposal": result.document, draft / "annex": result.annex}
     # The pages come first, since they draw the figures that the others take.
     write_pages({file.with_suffix(".html"): each for file, each in documents.items()}, result.spec.workers)

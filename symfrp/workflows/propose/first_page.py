@@ -2,13 +2,17 @@
 
 import pandas as pd
 
+from symfrp.algebra.expression import Call
+from symfrp.equation import Equation, Step
 from symfrp.equation.safety_factors import safety_factors
 from symfrp.equation.wording import step_text
 from symfrp.errors import counted, joined_by_and, listed, quoted, setting
+from symfrp.fitting.coefficient import last_own_step
+from symfrp.fitting.products import factors_of
 from symfrp.report.document import Block, Changes, Section, Table, Text, paragraphs
 from symfrp.workflows.calibrate.basis_sections import combinations_in_words, factors_in_words, index_text
 from symfrp.workflows.comparison.contests import Contest
-from symfrp.workflows.propose.recommendation import misses_its_target
+from symfrp.workflows.propose.recommendation import fails_many_tests, misses_its_target
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.today import Today, titles_of
 from symfrp.workflows.scoring import metric_name, unseen
@@ -20,6 +24,7 @@ _GAPS = {
     "unknown": "There are too few studies to say which is the more accurate.",
 }
 _MOST_CLAUSES = 4
+_MOST_LOST = 0.5
 
 
 def first_page(result: Proposal) -> list[Section]:
@@ -56,6 +61,7 @@ def headline(result: Proposal) -> str:
     is_a_gain = is_better if result.is_amendment else bool(result.alternative and result.alternative.is_a_clear_gain)
     reasons = [
         *(["it misses its target reliability index"] if misses_its_target(today) else []),
+        *(["too many tests lie on its unsafe side"] if fails_many_tests(today) else []),
         *(["a small change makes it clearly more accurate"] if is_a_gain else []),
     ]
     action = f"Amend {today.title}" + ("" if result.is_amendment else ", and do not replace it with the equation below")
@@ -63,7 +69,9 @@ def headline(result: Proposal) -> str:
 
 
 def _reservation(result: Proposal) -> str:
-    """A design rule that mostly gives less than a limit of mechanics is safe, but may be of little use."""
+    """A design rule is safe, but may be of little use, if it rests on few studies or is mostly below a limit of mechanics."""
+    if result.on_basis is not None and (lost := result.on_basis.assessment.lost_to_few_studies) > _MOST_LOST:
+        return f" But the studies are so few that the allowance for that takes {lost:.0%} of the design value. Add studies before a vote."
     limits = [] if result.effect is None else result.effect.beyond_limits.to_dict("records")
     if not any(2 * each["proposal"] > each["proposal checked"] for each in limits):
         return ""
@@ -77,9 +85,7 @@ def _safety_today(result: Proposal) -> str:
     if today is None:
         return ""
     if (present := today.present) is None:
-        if result.on_basis is not None or not today.factors:
-            return "Whether today's clause is safe enough was not assessed on this basis." * bool(result.on_basis)
-        return f"Whether today's clause is safe enough was not assessed. For that, add {setting('basis')}."
+        return _tests_beyond(result, today)
     basis = present.assessment.basis
     reached = (
         f"Today, with {factors_in_words(present.factors)}, the clause reaches an index of {index_text(present.index)} by "
@@ -92,6 +98,20 @@ def _safety_today(result: Proposal) -> str:
     if misses_its_target(today):
         return f"{reached} With no other change, its design values would have to fall by {1 - present.room:.0%}."
     return f"{reached} Its design values could rise by {present.room - 1:.0%}, and still reach the target."
+
+
+def _tests_beyond(result: Proposal, today: Today) -> str:
+    """For a clause that has no index, count the tests on its unsafe side."""
+    opening = "The reliability index of today's clause was not worked out" + " on this basis" * bool(result.on_basis)
+    if isinstance(result.calibrated, str):
+        return f"{opening}."
+    is_lower = result.calibrated.calibration.safe_side == "lower"
+    how = f" For the index, add {setting('basis')}." * (is_lower and bool(today.factors) and result.on_basis is None)
+    value = "design value" if today.has_margin else "value, which has no safety factor"
+    return (
+        f"{opening}. Of the {today.rows.sum()} tests in its scope, {today.unsafe_tests} "
+        f"{'lies' if today.unsafe_tests == 1 else 'lie'} {'below' if is_lower else 'above'} its {value}.{how}"
+    )
 
 
 def _as_it_was_taken(result: Proposal, today: Today) -> str:
@@ -166,10 +186,20 @@ def _other_clauses(result: Proposal) -> str:
 def _change(result: Proposal) -> list[Block]:
     if not result.is_amendment or result.today is None:
         return []
-    return [
-        Changes(result.today.clause, result.printed),
-        Text("The other equations of the clause stay as they are.", "aside"),
+    notes = [
+        "The other equations of the clause stay as they are.",
+        "The change holds only within the limits in the list of symbols, which are those of the tests.",
     ]
+    if _multiplies_a_limit(result.printed):
+        notes.append("Its factors also multiply the limit inside the last equation.")
+    return [Changes(result.today.clause, result.printed), Text(" ".join(notes), "aside")]
+
+
+def _multiplies_a_limit(clause: Equation) -> bool:
+    """Tell whether the result is a product in which one factor is the least or the greatest of some values."""
+    last = clause.steps[last_own_step(clause)]
+    factors = [each.node for each in factors_of(last.formula)] if isinstance(last, Step) else []
+    return len(factors) > 1 and any(isinstance(each, Call) and each.operator in ("min", "max") for each in factors)
 
 
 def _format(result: Proposal) -> str:
@@ -185,10 +215,11 @@ def _format(result: Proposal) -> str:
         )
     margin = result.calibrated.calibration
     factors, verb = margin.factors, "divided" if margin.safe_side == "lower" else "multiplied"
+    specified = f", but the specified value of {quoted(result.specified_inputs)}" * bool(result.specified_inputs)
     return (
         f"The characteristic value is {factors.characteristic:g} times the prediction, and is {verb} by a partial factor of "
         f"{factors.partial:g}. So the design value is {factors.design:g} times the prediction, for a reliability index of "
-        f"{margin.beta:g}, after EN 1990 Annex D. It takes measured strengths."
+        f"{margin.beta:g}, after EN 1990 Annex D. It takes measured strengths{specified}."
     )
 
 
@@ -204,7 +235,21 @@ def _effect(result: Proposal) -> list[Block]:
         "90% of them": [f"{low:.2f} to {high:.2f}" for low, high in zip(shown["from"], shown["to"], strict=True)],
     })  # fmt: skip
     limits = [_beyond_a_limit(each, result.today) for each in result.effect.beyond_limits.to_dict("records")]
-    return [Table(table, ".2f"), *paragraphs(limits, "warning")]
+    return [
+        Table(table, ".2f"),
+        *paragraphs(filter(None, [same_strengths(result)]), "aside"),
+        *paragraphs(limits, "warning"),
+    ]
+
+
+def same_strengths(result: Proposal) -> str:
+    """Say what the ratios of design values assume, where the proposal allows other strengths than a code does."""
+    if result.on_basis is not None or result.effect is None or result.effect.beside.empty:
+        return ""
+    return (
+        "The ratios are for the same value of each strength in both equations. A code takes specified strengths, so they "
+        "hold if the proposal is given those too. With mean strengths, the proposal is less cautious than they show."
+    )
 
 
 def _beyond_a_limit(limit: dict, today: Today | None) -> str:

@@ -6,6 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from symfrp.algebra.enclosure import enclose
+from symfrp.algebra.expression import names_in
 from symfrp.equation import Equation, Variable
 from symfrp.equation.safety_factors import design_values, safety_factors, without_factors
 from symfrp.fitting.round_numbers import round_coefficient, round_values
@@ -23,7 +25,11 @@ def as_printed(bound: Equation, given: Equation | None, inputs: pd.DataFrame) ->
         # A calibration has replaced the clause's own safety factors, unless it kept them.
         idle = set(safety_factors(given)) - set(given.origin.service_factors) - set(design_values(own)[0])
         own = without_factors(own, idle)
-    return own.restated(variables=tuple(map(_with_code_limits, own.variables)))
+    own = own.restated(variables=tuple(map(_with_code_limits, own.variables)))
+    ranges = {each.symbol: each.range for each in own.variables if not each.levels}
+    # A condition that the printed limits imply would read as a second, wider limit.
+    is_implied = [ranges.keys() >= set(names_in(each)) and enclose(each, ranges) == (1.0, 1.0) for each in own.scope]
+    return own.restated(scope=tuple(each for each, drop in zip(own.scope, is_implied, strict=True) if not drop))
 
 
 def code_limits(low: float, high: float) -> tuple[float, float]:

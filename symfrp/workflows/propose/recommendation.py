@@ -17,6 +17,10 @@ from symfrp.workflows.propose.today import Today
 
 Decision = Literal["keep", "amend", "replace", "no clause"]
 
+_MOST_BEYOND_DESIGN, _MOST_BEYOND_MEAN = 0.1, 0.8
+"""The share of the tests that may lie on the unsafe side of a design value, and of a value with no margin."""
+_FEWEST_STUDIES = 3
+
 
 class Alternative(NamedTuple):
     """The least change to today's clause, where the proposal is a new equation."""
@@ -52,18 +56,25 @@ def least_change(standings: Standings, today: Today, spec: ProposeSpec, context:
 def decide(
     equation: Equation, today: Today | None, is_amendment: bool, other: Alternative | None, has_margin: bool
 ) -> Decision:
-    """Recommend a change only for a gain that is clear of chance, or for a clause that misses its target index."""
+    """Recommend a change only for a gain that is clear of chance, or for a clause that is shown to be unsafe."""
     if today is None:
         return "no clause"
+    is_unsafe = misses_its_target(today) or fails_many_tests(today)
     # Without a margin the equation cannot be designed with, however accurate it is.
     is_better = has_margin and today.contest is not None and today.contest.difference.verdict == "better"
     if is_amendment:
         changes_the_form = equation.origin.fit is not None and bool(equation.origin.fit.changes)
-        return "amend" if (is_better and changes_the_form) or misses_its_target(today) else "keep"
+        return "amend" if (is_better and changes_the_form) or is_unsafe else "keep"
     is_worth_amending = other is not None and other.is_a_clear_gain
     if is_better and not (other is not None and is_worth_amending and other.difference.verdict != "better"):
         return "replace"
-    return "amend" if is_worth_amending or misses_its_target(today) else "keep"
+    return "amend" if is_worth_amending or is_unsafe else "keep"
+
+
+def fails_many_tests(today: Today) -> bool:
+    """Tell whether a clause that has no index is shown to be unsafe, by counting the tests beyond its values."""
+    most = today.rows.sum() * (_MOST_BEYOND_DESIGN if today.has_margin else _MOST_BEYOND_MEAN)
+    return today.present is None and today.unsafe_tests > most and today.unsafe_studies >= _FEWEST_STUDIES
 
 
 def misses_its_target(today: Today) -> bool:

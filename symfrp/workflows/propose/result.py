@@ -9,6 +9,7 @@ import pandas as pd
 from symfrp.assess.explanation import Shap
 from symfrp.equation import Equation
 from symfrp.equation.kinds import meaning_of
+from symfrp.glossary import column_kind, is_specified_value
 from symfrp.report.document import Document
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.appraisal import Appraisal
@@ -115,3 +116,9 @@ class Proposal(Result, Standings):
     def clause(self) -> Equation:
         """What the proposal prints: the design equation, if there is one."""
         return self.design or self.equation
+
+    @property
+    def specified_inputs(self) -> list[str]:
+        """The headers of the inputs for which the tests list specified values, in place of measured ones."""
+        headers = (each.header for each in self.equation.inputs if not each.levels)
+        return [each for each in headers if is_specified_value(each, column_kind(self.tests.inputs, each))]

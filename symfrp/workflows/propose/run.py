@@ -181,7 +181,10 @@ def _derived(spec: ProposeSpec, source: Source, meanings: dict[str, str], contex
     assert subject.derivation is not None
     own = spec.for_job(CalibrateSpec, equation=with_meanings(subject.equation, meanings), map={}, new_tests=False)
     margin = subject.derivation.calibration
-    calibrated = margin if isinstance(margin, str) else calibrating.run(own, context)
+    try:
+        calibrated = margin if isinstance(margin, str) else calibrating.run(own, context)
+    except InputError as error:  # the basis allows no usable factor; the derivation is still worth having
+        calibrated = str(error)
     rivals = rival_clauses(subject.equation, subject.tests, spec.codes, source.mapping(spec.map), spec.new_tests)
     return _Prepared(subject, calibrated, *rivals)
 

@@ -42,6 +42,15 @@ class Today:
     """None without a basis of its own family, or if it has no safety factors."""
     design_values: np.ndarray
     """With its safety factors, and with none for a loss in service. NaN for a test that it does not apply to."""
+    unsafe_tests: int
+    """How many tests lie on the unsafe side of those values."""
+    unsafe_studies: int
+    """How many studies those tests come from."""
+
+    @property
+    def has_margin(self) -> bool:
+        """Whether its values are meant to be design values."""
+        return bool(self.factors) or self.clause.kind == "design"
 
     @property
     def factors(self) -> dict[str, float]:
@@ -95,6 +104,9 @@ def find_today(standings: Standings, amended: str | None, calibrated: Calibrated
     present = None
     if on_basis is not None and (amended or of_family):
         present = _present(clauses, name, standings.tests, on_basis.basis, on_basis.evidence)
+    values, measured = _design_values(clauses, name, standings.tests), standings.tests.target.to_numpy()
+    side = "" if isinstance(calibrated, str) else calibrated.calibration.safe_side
+    is_unsafe = (measured > values if side == "higher" else measured < values) & bool(side)
     return Today(
         name=name,
         title=titles_of(clauses)[name],
@@ -103,7 +115,9 @@ def find_today(standings: Standings, amended: str | None, calibrated: Calibrated
         rows=clauses.rows_of(name),
         contest=contests.get(name),
         present=present,
-        design_values=_design_values(clauses, name, standings.tests),
+        design_values=values,
+        unsafe_tests=int(is_unsafe.sum()),
+        unsafe_studies=len(set(standings.folds.blocks[is_unsafe])),
     )
 
 
