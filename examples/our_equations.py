@@ -7,13 +7,12 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from symfrp.workflows.propose.summary import verdict
-
 import symfrp
 from symfrp.datasets import DATASETS, load_dataset
 from symfrp.equation.wording import range_text
 from symfrp.report.document import Table
 from symfrp.workflows.comparison.sections import contests_table, ranking_table, tests_scored
+from symfrp.workflows.propose.evidence import verdict
 
 BASELINES = ["power-law", "svr", "extra-trees"]
 STATUS = "fitted by symfrp; not reviewed by any code committee"

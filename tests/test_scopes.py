@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 from builders import code_beams
 from project_tools import scored
-from symfrp.workflows.propose.summary import verdict
 
 import symfrp as package
 from symfrp import Equation, InputError
@@ -19,6 +18,7 @@ from symfrp.assess import bootstrap
 from symfrp.catalogue import bind
 from symfrp.projects.project import Project
 from symfrp.workflows.comparison.sections import contests_table
+from symfrp.workflows.propose.evidence import verdict
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 

@@ -8,9 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from deap import base, tools
 
-from symfrp.anfis.network import Network
-from symfrp.anfis.optimiser import State
-from symfrp.anfis.population import SHARED_OPTIONS, PopulationOptimiser, SearchBox
+from symfrp.anfis.population import SHARED_OPTIONS, Box, PopulationOptimiser
 from symfrp.errors import InputError
 from symfrp.generators import borrowed_generators
 
@@ -21,8 +19,6 @@ _TOURNAMENT_SIZE = 3
 _SWAP_CHANCE = 0.5
 _BLEND_REACH = 0.5
 """How far beyond its parents a blended child may lie, as a share of their distance."""
-_MUTATION_DEVIATION = 0.06
-"""As a share of a parameter's range."""
 
 
 class _Fitness(base.Fitness):
@@ -62,22 +58,20 @@ class Genetic(PopulationOptimiser):
         if self.mutation == "bits" and self.crossover == "blend":
             raise InputError('Bits cannot be blended: mutation="bits" needs crossover="uniform".')
 
-    def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        """The start, then the best state so far after each generation."""
-        box = SearchBox(network, start, not self.solves_consequents)
-        toolbox = self._toolbox()
-        yield box.best
+    def explore(self, box: Box, rng: np.random.Generator) -> Iterator[None]:
+        """Score one generation after another, and pause after each."""
+        toolbox = self._toolbox(box.step)
         population = [_Individual(genes) for genes in self._encode(box.first_points(int(self.population_size), rng))]
         while True:
             costs = box.score(self._decode(np.array(population)))
-            yield box.best
+            yield
             ranks = np.argsort(np.argsort(-costs, kind="stable"))
             for individual, rank in zip(population, ranks.tolist(), strict=True):
                 individual.fitness.values = (rank + 1.0,)
             with borrowed_generators(rng):
                 population = self._next_generation(toolbox, population)
 
-    def _toolbox(self) -> base.Toolbox:
+    def _toolbox(self, step: float) -> base.Toolbox:
         toolbox = base.Toolbox()
         if self.selection == "roulette":
             toolbox.register("select", tools.selRoulette)
@@ -90,7 +84,7 @@ class Genetic(PopulationOptimiser):
         if self.mutation == "bits":
             toolbox.register("mutate", tools.mutFlipBit, indpb=self.mutation_rate)
         else:
-            toolbox.register("mutate", tools.mutGaussian, mu=0.0, sigma=_MUTATION_DEVIATION, indpb=self.mutation_rate)
+            toolbox.register("mutate", tools.mutGaussian, mu=0.0, sigma=step, indpb=self.mutation_rate)
         return toolbox
 
     def _next_generation(self, toolbox: base.Toolbox, population: list[_Individual]) -> list[_Individual]:

@@ -1,6 +1,8 @@
 """What the genetic algorithm and the swarm share: a box to search, scored a population at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -9,6 +11,23 @@ from symfrp.anfis.optimiser import Optimiser, State
 
 _FIRST_SCATTER = 0.08
 _COEFFICIENT_REACH = 0.5
+
+
+class Box(Protocol):
+    """Something to search, as points in the unit cube. It keeps the best that it has scored."""
+
+    step: float
+    """The deviation of a mutation."""
+    top_speed: float
+    """How far a particle may move in one iteration."""
+    start: np.ndarray
+    start_cost: float
+
+    def first_points(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Give the first population."""
+
+    def score(self, points: np.ndarray) -> np.ndarray:
+        """Give each point's cost."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +43,25 @@ class PopulationOptimiser(Optimiser):
         """Whether the consequents come from least squares, rather than from the search."""
         return self.search == "premises"
 
+    def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
+        """The start, then the best state so far after each iteration."""
+        box = SearchBox(network, start, not self.solves_consequents)
+        yield box.best
+        yield from (box.best for _ in self.explore(box, rng))
+
+    def explore(self, box: Box, rng: np.random.Generator) -> Iterator[None]:
+        """Score one population after another, and pause after each."""
+        raise NotImplementedError
+
 
 SHARED_OPTIONS = {"population_size": (4, 10_000), "search": ("premises", "all")}
 
 
 class SearchBox:
     """Everything that may vary, as points in the unit cube."""
+
+    step = 0.06
+    top_speed = 0.1
 
     def __init__(self, network: Network, start: np.ndarray, with_consequents: bool) -> None:
         self.network = network
@@ -47,6 +79,7 @@ class SearchBox:
         self._varies = high > low
         self.start = ((first - low) / np.where(self._varies, self._width, 1))[self._varies]
         self.best = self._best_of(self.start[None])[0]
+        self.start_cost = self.best.cost
 
     def first_points(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """The clustered start itself, and points scattered about it."""

@@ -12,6 +12,7 @@ from sklearn.svm import SVR, LinearSVR
 
 from symfrp.anfis.network import Network
 from symfrp.anfis.optimiser import Optimiser, State
+from symfrp.anfis.scaled import ScaledTests
 from symfrp.fitting.folds import assign_folds
 
 _PENALTIES = (1.0, 10.0)
@@ -39,8 +40,8 @@ class SupportVectors(Optimiser):
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
         """Each iteration offers one rule other support vectors as its centre, then other multiples of its widths."""
-        vectors, importance, half_width = self._support(network, rng)
         n_inputs, n_rules = start.shape[:2]
+        vectors, importance, half_width = self.support(network.tests, n_rules, rng, network.is_linear)
         seed = int(rng.integers(2**31))
         centres = kmeans_plusplus(vectors, n_rules, sample_weight=importance, random_state=seed)[0].T
         widths = np.full(centres.shape, half_width)
@@ -65,10 +66,11 @@ class SupportVectors(Optimiser):
             stretched[1:, :, rule] *= _NUDGE ** np.vstack([along, -along])
             centres, widths, state = best_of(_copies(centres, len(stretched)), stretched)
 
-    def _support(self, network: Network, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
+    def support(
+        self, tests: ScaledTests, fewest: int, rng: np.random.Generator, is_linear: bool = True
+    ) -> tuple[np.ndarray, np.ndarray, float]:
         """The support vectors of a tuned RBF regression on what the global law misses, their shares, and its width."""
-        tests = network.tests
-        shared = np.vstack([network.terms, tests.levels]).T
+        shared = np.vstack([tests.augmented if is_linear else tests.augmented[:1], tests.levels]).T
         residuals = tests.target - shared @ np.linalg.lstsq(shared, tests.target, rcond=1e-10)[0]
         rows = np.sort(rng.permutation(len(tests))[:_MOST_TESTS])
         points = tests.inputs.T[rows].round(_DECIMALS)
@@ -96,7 +98,7 @@ class SupportVectors(Optimiser):
         machine = fit(np.exp(-squares / (2 * sigma**2)), penalty, np.ones(len(rows), dtype=bool))
         importance = np.zeros(len(rows))
         importance[machine.support_] = np.abs(machine.dual_coef_[0])
-        if np.count_nonzero(importance) < network.premises.n_rules:
+        if np.count_nonzero(importance) < fewest:
             importance += _LEAST_IMPORTANCE  # a law with nothing to miss has too few support vectors
         kept = importance > 0
         return points[kept], importance[kept] / importance.sum(), sigma * np.sqrt(2 * np.log(2))
@@ -107,10 +109,16 @@ class SupportVectors(Optimiser):
         shared = state.coefficients[: network.n_shared]
         columns = white[:, network.n_shared : -1]
         residuals = white[:, -1] - white[:, : network.n_shared] @ shared
-        scatter = np.sqrt(np.mean((residuals - columns @ state.coefficients[network.n_shared :]) ** 2))
+        ridges = np.full(columns.shape[1], network.ridges[-1])
+        return np.append(shared, self.rule_coefficients(columns, residuals, ridges))
+
+    def rule_coefficients(self, columns: np.ndarray, residuals: np.ndarray, ridges: np.ndarray) -> np.ndarray:
+        """Fit whitened columns to what the global law leaves, with no cost for an error inside the tube."""
+        scales = np.sqrt(ridges / ridges[0])  # the machine has one ridge for every column
+        plain = np.linalg.solve(columns.T @ columns + np.diag(ridges), columns.T @ residuals)
         machine = LinearSVR(
-            epsilon=self.epsilon * scatter,
-            C=1 / (2 * network.ridges[-1]),
+            epsilon=self.epsilon * np.sqrt(np.mean((residuals - columns @ plain) ** 2)),
+            C=1 / (2 * ridges[0]),
             loss="squared_epsilon_insensitive",
             fit_intercept=False,
             dual=False,
@@ -118,7 +126,7 @@ class SupportVectors(Optimiser):
             max_iter=10_000,
             random_state=0,
         )
-        return np.append(shared, machine.fit(columns, residuals).coef_)
+        return machine.fit(columns / scales, residuals).coef_ / scales
 
 
 def _copies(array: np.ndarray, count: int) -> np.ndarray:

@@ -9,13 +9,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from symfrp.anfis.network import Network
-from symfrp.anfis.optimiser import State
-from symfrp.anfis.population import SHARED_OPTIONS, PopulationOptimiser, SearchBox
+from symfrp.anfis.population import SHARED_OPTIONS, Box, PopulationOptimiser
 from symfrp.generators import borrowed_generators
 
-_TOP_SPEED = 0.1
-"""As a share of a parameter's range, in one iteration."""
 _FIRST_SPEED_SHARE = 0.25
 _ENVIRONMENT = threading.Lock()
 
@@ -54,27 +50,26 @@ class Swarm(PopulationOptimiser):
         **{"inertia": (0, 1.5), "damping": (0, 1), "cognitive": (0, 5), "social": (0, 5)},
     }
 
-    def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        """The start, then the best state so far after each move of the swarm."""
+    def explore(self, box: Box, rng: np.random.Generator) -> Iterator[None]:
+        """Score the swarm after each of its moves, and pause after each."""
         backend, star, keep_inside, keep_speed = _quiet_pyswarms()
-        box = SearchBox(network, start, not self.solves_consequents)
-        yield box.best
+        speeds = -box.top_speed, box.top_speed
         positions = box.first_points(int(self.population_size), rng)
         swarm = backend.Swarm(
             position=positions,
-            velocity=rng.uniform(-_TOP_SPEED, _TOP_SPEED, positions.shape) * _FIRST_SPEED_SHARE,
+            velocity=rng.uniform(*speeds, positions.shape) * _FIRST_SPEED_SHARE,
             options={"w": self.inertia, "c1": self.cognitive, "c2": self.social},
             pbest_cost=np.full(len(positions), np.inf),
             best_pos=box.start,
-            best_cost=box.best.cost,
+            best_cost=box.start_cost,
         )
         bounds = np.zeros_like(box.start), np.ones_like(box.start)
         while True:
             swarm.current_cost = box.score(swarm.position)
-            yield box.best
+            yield
             swarm.pbest_pos, swarm.pbest_cost = backend.compute_pbest(swarm)
             swarm.best_pos, swarm.best_cost = star.compute_gbest(swarm)
             with borrowed_generators(rng):
-                swarm.velocity = star.compute_velocity(swarm, (-_TOP_SPEED, _TOP_SPEED), keep_speed, bounds)
+                swarm.velocity = star.compute_velocity(swarm, speeds, keep_speed, bounds)
             swarm.position = star.compute_position(swarm, bounds, keep_inside)
             swarm.options["w"] *= self.damping

@@ -38,7 +38,7 @@ JOB_PAGES = {
         "Derive",
         "Press Derive. The defaults suit most databases. Each trend goes one way, unless the tests show that it turns.",
         (
-            Group("", ("method", "optimizer", TRENDS, "form")),
+            Group("", ("method", "optimizer", "rule_base", "max_rules", TRENDS, "form")),
             Group("More physics", ("require", "optional", "at_least", "at_most", "dimensionless")),
             Group("Start from a clause", ("correct", "refit", "hold")),
             Group("The search", ("max_size", "size", "max_evaluations", "max_time", "link", "loss", "seed")),

@@ -48,6 +48,7 @@ _LABELS = {
     "series": "Series",
     "censored_below": "An empty result is below, %",
     "size": "Take at most so many nodes",
+    "max_rules": "The most rules",
     "at": "Hold other inputs",
     "life": "Service life, years",
     "service_temperature": "Service temperature, °C",
@@ -66,6 +67,7 @@ _ROLES = {
 _ABOUT = {
     "method": "",
     "optimizer": "",
+    "rule_base": "readable has a few short rules. In full, each rule tests every input. paper is the literature's set-up.",
     "link": "auto takes mechanisms, if the headers state units.",
     "loss": "auto takes log, if every test is positive.",
     "bias": "slope is Annex D's b.",

@@ -53,6 +53,27 @@ class HeldOutScore(_Record):
         return f"The {self.metric} on {self.on}"
 
 
+class FuzzySet(_Record):
+    """A step that gives the grade of an input's low set, or of its high set."""
+
+    step: str
+    input: str
+    is_high: bool
+
+
+class FuzzyRules(_Record):
+    """The rules of a readable ANFIS, as they were derived."""
+
+    words: list[str] = []
+    shared: str = ""
+    """The step of the law that the rules share."""
+    blend: str = ""
+    """The step that joins that law with the rules' factors."""
+    is_product: bool = True
+    """False if the rules give terms, which are added."""
+    sets: list[FuzzySet] = []
+
+
 class Fit(_Record):
     """How an equation was derived, and from which tests."""
 
@@ -82,6 +103,7 @@ class Fit(_Record):
     """For an amendment, its own symbol for each column of the tests that it was fitted to, by that column's header."""
     amends_a_clause: bool = False
     """Whether it is written in the symbols of a code's clause."""
+    fuzzy_rules: FuzzyRules = FuzzyRules()
     only_where: list[str] = []
     """Conditions on the tests that the scope cannot state, since their columns are not variables."""
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -73,6 +74,23 @@ def find_numeric(variables: tuple[Variable, ...], name: str) -> Variable:
     if name not in known:
         raise InputError(f'There is no numeric input "{name}".{suggestion(name, headers)} They are {quoted(headers)}.')
     return known[name]
+
+
+def read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Variable, int]:
+    """Read an estimator's `monotonic_cst`: give the direction of each input that has one."""
+    if monotonic_cst is not None and not isinstance(monotonic_cst, Mapping):
+        if len(monotonic_cst) != len(variables):
+            raise InputError(
+                f"monotonic_cst needs a dict by header, or one entry for each of the {len(variables)} inputs."
+            )
+        monotonic_cst = {each.header: sign for each, sign in zip(variables, monotonic_cst, strict=True)}
+    trends: dict[Variable, int] = {}
+    for name, sign in (monotonic_cst or {}).items():
+        if np.ndim(sign) or sign not in (-1, 0, 1):
+            raise InputError(f'monotonic_cst takes 1, -1 or 0; got {sign!r} for "{name}".')
+        if sign and trends.setdefault(find_numeric(variables, str(name)), int(sign)) != sign:
+            raise InputError(f'The result cannot be both increasing and decreasing in "{name}".')
+    return trends
 
 
 def stated_trends(equation: Equation) -> dict[str, int]:

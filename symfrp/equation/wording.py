@@ -13,7 +13,7 @@ from symfrp.equation.edit_effect import edit_effect
 from symfrp.equation.kinds import kind_of
 from symfrp.equation.limits import NO_RANGE, limits_text
 from symfrp.equation.margin_side import SIDES
-from symfrp.equation.origin import AS_DERIVED, PARENT_FILE, REGION, SafeSide
+from symfrp.equation.origin import AS_DERIVED, PARENT_FILE, REGION, FuzzyRules, SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.glossary import has_short_symbol, recognise
 
@@ -144,7 +144,19 @@ def title(equation: EquationContent) -> str:
 
 def remarks(equation: EquationContent) -> list[str]:
     """What a reader must know besides the formulas and the symbols."""
-    return [*source_notes(equation), *current_notes(equation), *idle_inputs_note(equation), DISCLAIMER]
+    return [
+        *current_rules(equation).words,
+        *source_notes(equation),
+        *current_notes(equation),
+        *idle_inputs_note(equation),
+        DISCLAIMER,
+    ]
+
+
+def current_rules(equation: EquationContent) -> FuzzyRules:
+    """Give the rules of a readable ANFIS. After an edit they may be untrue, so there are none."""
+    fit = equation.origin.fit
+    return FuzzyRules() if fit is None or equation.is_edited else fit.fuzzy_rules
 
 
 def source_notes(equation: EquationContent) -> list[str]:
@@ -170,7 +182,14 @@ def current_notes(equation: EquationContent) -> list[str]:
 
 def readable_record(equation: EquationContent) -> dict[str, Any]:
     """Its provenance without what only a program can read: fingerprints, the region, and copies of equations."""
-    hidden = {"seen", REGION, AS_DERIVED, PARENT_FILE, *(["score"] if equation.differs_from_record else [])}
+    hidden = {
+        "seen",
+        "fuzzy_rules",
+        REGION,
+        AS_DERIVED,
+        PARENT_FILE,
+        *(["score"] if equation.differs_from_record else []),
+    }
     record = {key: value for key, value in equation.provenance.items() if key not in hidden}
     if isinstance(settings := record.get("settings"), dict):
         is_copy = {name: isinstance(value, dict) and "equation_file" in value for name, value in settings.items()}

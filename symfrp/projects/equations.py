@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from symfrp.equation.file import from_toml
+from symfrp.equation.wording import current_rules
 from symfrp.errors import InputError
 from symfrp.files import write_atomically
 from symfrp.projects.jobs import JOBS
@@ -119,12 +120,14 @@ def _has_derived_its_own(view: View, proposal: StoredResult) -> bool:
 
 def _copied_front(view: View, result: StoredResult, digest: str) -> Front:
     name = numbered(view.state, result.job.derives or JOBS["derive"].derives)
-    size = from_toml(result.file(EQUATION_FILE).read_bytes(), EQUATION_FILE).size
-    members = [each for each in result.files if size_in_name(each) not in (None, size) or rank_in_name(each)]
+    equation = from_toml(result.file(EQUATION_FILE).read_bytes(), EQUATION_FILE)
+    members = [each for each in result.files if size_in_name(each) not in (None, equation.size) or rank_in_name(each)]
     contents = {Path(each).name: result.file(each).read_bytes() for each in (EQUATION_FILE, *members)}
     folder = unused_path(view.folder / _FOLDER / _file_stem(name))
     files = [_saved(view.folder, folder / each, content) for each, content in contents.items()]
-    rules = result.file(_RULES_FILE).read_text(encoding="utf-8") if _RULES_FILE in result.files else ""
+    # A readable rule base is in the equation's own file.
+    has_long_rules = _RULES_FILE in result.files and not current_rules(equation).words
+    rules = result.file(_RULES_FILE).read_text(encoding="utf-8") if has_long_rules else ""
     return Front(name=name, automatic=files[0], files=tuple(files), digest=digest, rules=rules)
 
 

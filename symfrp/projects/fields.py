@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
-from symfrp.anfis.regressor import OPTIMISERS
+from symfrp.anfis.regressor import OPTIMISERS, RULE_BASES
 from symfrp.assess.basis.file import FAMILIES, LOAD_NAMES, STATISTICS, read_basis
 from symfrp.assess.calibration import Bias
 from symfrp.assess.reliability import Loads
@@ -28,6 +28,7 @@ _CHOICES: dict[str, tuple[str, ...]] = {
     "link": ("auto", *get_args(LinkName)),
     "loss": ("auto", *get_args(Loss)),
     "optimizer": tuple(OPTIMISERS),
+    "rule_base": RULE_BASES,
     "bias": get_args(Bias),
     "moisture": tuple(MOISTURE),
     "models": ("none", *MODELS),
@@ -39,7 +40,7 @@ _CHOICES: dict[str, tuple[str, ...]] = {
     "basis": FAMILIES,
 }
 """The clauses to choose from depend on the tests."""
-_FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer")
+_FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer", "rule_base")
 _WITH_EDGES, _COLUMN_BEFORE_EDGES = "COL[:EDGES]", r"\s*(\S.*?)\s*(?::[^:]*)?$"
 NAMES = {"load": LOAD_NAMES}
 """The names in each setting of the form "by name"."""

@@ -37,7 +37,7 @@ class Front(Record):
     typed: Typed = {}
     """The settings that it was derived with."""
     rules: str = ""
-    """ANFIS's rules in words."""
+    """The rules of a full ANFIS, in words."""
 
 
 class KeptEquation(Record):

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from symfrp.equation import CheckReport, Equation
 from symfrp.equation.check import NO_UNITS, Verdict
 from symfrp.equation.trends import HELD_FIXED, Trend
-from symfrp.equation.wording import kind_statement, remarks, title
+from symfrp.equation.wording import current_rules, kind_statement, remarks, title
 from symfrp.errors import listed
-from symfrp.report.document import Block, Formula, Section, Text, Tone, scope_paragraph
+from symfrp.report.document import Block, Formula, Section, Text, Tone, paragraphs, scope_paragraph
 
 _WHOLE_RANGE = "Over the whole valid range"
 _DIMENSIONS = "Consistent in dimensions"
@@ -16,13 +16,25 @@ _TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "wa
 
 def equation_section(equation: Equation, in_words: Sequence[str] = (), said_elsewhere: Sequence[str] = ()) -> Section:
     """Its steps, symbols, scope, kind and remarks. The summary leaves out the remarks that are `said_elsewhere`."""
+    rules = current_rules(equation).words
+    others = [remark for remark in remarks(equation) if remark not in rules]
     blocks = [
+        *rule_blocks(equation),
         Formula(equation, in_words),
         *scope_paragraph(equation),
         Text(kind_statement(equation), "kind"),
-        *(Text(remark, "aside", is_detail=remark in said_elsewhere) for remark in remarks(equation)),
+        *(Text(remark, "aside", is_detail=remark in said_elsewhere) for remark in others),
     ]
     return Section(f"{title(equation)} ({equation.size} nodes)", blocks)
+
+
+def rule_blocks(equation: Equation) -> list[Block]:
+    """Give the rules of a readable ANFIS, and say how they are blended. Any other equation has none."""
+    rules = current_rules(equation)
+    blend = (
+        f"{rules.shared} is the law that the rules share. Near a limit, the equation blends the rules on its two sides."
+    )
+    return [*paragraphs(rules.words), *paragraphs([blend] if rules.sets else [], "aside")]
 
 
 def proofs_in_full(report: CheckReport, trends: Mapping[str, Trend]) -> Section:

@@ -144,6 +144,10 @@ class Search(Trends):
     )
     loss: str | None = option(None, "NAME", "log or rmse. Default: log, when every test is positive.", "search")
     optimizer: str | None = option(None, "NAME", "For anfis: hybrid, ga, pso or svm. Default: hybrid.", "search")
+    rule_base: str | None = option(
+        None, "NAME", "For anfis: readable, full, or paper for the literature's set-up. Default: readable.", "search"
+    )
+    max_rules: int | None = option(None, "N", "The most rules of a readable anfis. Default: 4.", "search", ge=1, le=4)
 
     require: list[str] = option([], "COL", "An input that must appear.", "constraints")
     free: list[str] = option([], "COL", "The result may both rise and fall with this input.", "constraints")

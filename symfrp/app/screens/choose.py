@@ -1,5 +1,6 @@
 """The tab in which equations are looked at, edited and chosen."""
 
+import base64
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -15,13 +16,16 @@ from symfrp.app.panels.equation_list import EquationList, summaries
 from symfrp.app.panels.exports import links_with_tests
 from symfrp.app.panels.fit import Fit, FitPanel, Point, fit_of
 from symfrp.app.screens.screen import Screen
+from symfrp.equation.wording import current_rules
 from symfrp.errors import InputError
 from symfrp.projects.binding import fitting_clauses
-from symfrp.projects.choosing import sections_about
+from symfrp.projects.choosing import Scored, sections_about
 from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, keep_file, set_draft
 from symfrp.projects.state import KeptEquation
 from symfrp.projects.view import View, equation_in
+from symfrp.report.anfis_figures import SETS_CAPTION, plot_sets
 from symfrp.report.document import Section
+from symfrp.report.style import as_svg
 from symfrp.workflows.defence_sections import edit_blocks
 
 
@@ -93,6 +97,7 @@ class ChooseScreen(Screen[Shown]):
         fit, equation = fit_of(view, candidate, self.scope), view.equation(candidate.file)
         edit = fit.scored and fit.scored.edit
         html = (as_html([Section("", edit_blocks(edit))]) if edit else "") + _typeset(view.content(candidate.file))
+        html += _sets_over_the_tests(fit.scored) if fit.scored and current_rules(fit.scored.bound).sets else ""
         front = None if candidate.front is None else view.state.fronts[candidate.front]
         rules = front.rules if front and front.automatic == candidate.file else ""
         return Shown(
@@ -193,6 +198,13 @@ def _name(point: Point, metric: str) -> str:
     name, size = point.candidate.name, f"{point.size} nodes"
     score = [] if point.error is None else [f"{metric} {point.error:.3f}"]
     return ", ".join([name.removesuffix(f", {size}"), size, *score, *["symfrp's choice"] * point.is_automatic])
+
+
+def _sets_over_the_tests(scored: Scored) -> str:
+    """Draw the fuzzy sets of a readable ANFIS, as a picture that holds no markup."""
+    figure = plot_sets(scored.bound, scored.inputs, scored.scoring.subject.tests.target)
+    picture = base64.b64encode(as_svg(figure)).decode()
+    return f'<img class="fuzzy-sets" alt="{SETS_CAPTION}" src="data:image/svg+xml;base64,{picture}">'
 
 
 @lru_cache(128)

@@ -14,7 +14,7 @@ from symfrp.equation import Equation, Step, Variable, check
 from symfrp.equation.boxes import Region
 from symfrp.equation.defined import followers
 from symfrp.equation.kinds import is_material_property
-from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, unsteady_inputs
+from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, read_trends, unsteady_inputs
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
@@ -135,7 +135,7 @@ def read_constraints(
 ) -> Constraints:
     """The estimator's settings, checked against the tests."""
     tests = frame.outer
-    trends = _read_trends(tests.variables, monotonic_cst)
+    trends = read_trends(tests.variables, monotonic_cst)
     return Constraints(
         frame,
         trends,
@@ -160,22 +160,6 @@ def _read_free(tests: Sample, free: Sequence[str] | None, trends: Mapping[Variab
         if each in trends:
             raise InputError(f'The result cannot be both free and {WORDS[trends[each]]} in "{each.header}".')
     return found
-
-
-def _read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Variable, int]:
-    if monotonic_cst is not None and not isinstance(monotonic_cst, Mapping):
-        if len(monotonic_cst) != len(variables):
-            raise InputError(
-                f"monotonic_cst needs a dict by header, or one entry for each of the {len(variables)} inputs."
-            )
-        monotonic_cst = {each.header: sign for each, sign in zip(variables, monotonic_cst, strict=True)}
-    trends: dict[Variable, int] = {}
-    for name, sign in (monotonic_cst or {}).items():
-        if np.ndim(sign) or sign not in (-1, 0, 1):
-            raise InputError(f'monotonic_cst takes 1, -1 or 0; got {sign!r} for "{name}".')
-        if sign and trends.setdefault(find_numeric(variables, str(name)), int(sign)) != sign:
-            raise InputError(f'The result cannot be both increasing and decreasing in "{name}".')
-    return trends
 
 
 def _read_required(tests: Sample, required: Sequence[str] | None) -> list[Variable]:

@@ -9,6 +9,7 @@ import pandas as pd
 from symfrp.catalogue import STATUS_NOTE
 from symfrp.equation import Equation, Step
 from symfrp.equation.margin_side import SIDES
+from symfrp.equation.wording import current_rules
 from symfrp.errors import counted, listed, setting
 from symfrp.fitting.frames import FITTED_FACTOR
 from symfrp.report import anfis_figures, fit_figures
@@ -36,6 +37,7 @@ def derivation_document(result: Derivation) -> Document:
     tests = result.tests
     sections = [
         _equation(result),
+        *_fuzzy_sets(result),
         *_refitted_constants(result),
         *([] if result.edit is None else [Section("Beside its parent", edit_blocks(result.edit))]),
         _score(result),
@@ -55,8 +57,16 @@ def derivation_document(result: Derivation) -> Document:
 
 
 def _equation(result: Derivation) -> Section:
-    blend = ["The result is a weighted mean of these rules, whose numbers are cut short here."] if result.rules else []
-    return equation_section(result.equation, [*blend, *result.rules], notes_on_the_score(result.equation))
+    long_rules = [] if current_rules(result.equation).words else result.rules
+    blend = ["The result is a weighted mean of these rules, whose numbers are cut short here."] if long_rules else []
+    return equation_section(result.equation, [*blend, *long_rules], notes_on_the_score(result.equation))
+
+
+def _fuzzy_sets(result: Derivation) -> list[Section]:
+    if "memberships" not in _training_figures(result):
+        return []
+    caption = anfis_figures.SETS_CAPTION if current_rules(result.equation).sets else "Each input's fuzzy sets."
+    return [Section("The fuzzy sets", [Pictures({"memberships": caption})], is_detail=True)]
 
 
 def _refitted_constants(result: Derivation) -> list[Section]:
@@ -198,10 +208,14 @@ def _training_figures(result: Derivation) -> dict[str, Callable[[], Any]]:
         return {"convergence": partial(fit_figures.plot_search, logbooks)}
     if not result.rules:
         return {}
-    return {
-        "memberships": partial(anfis_figures.plot_memberships, result.model),
-        "convergence": partial(anfis_figures.plot_convergence, result.model),
-    }
+    figures = {"convergence": partial(anfis_figures.plot_convergence, result.model)}
+    if (readable := current_rules(result.equation)).sets:
+        figures["memberships"] = partial(
+            anfis_figures.plot_sets, result.equation, result.tests.inputs, result.tests.target
+        )
+    elif not readable.words:
+        figures["memberships"] = partial(anfis_figures.plot_memberships, result.model)
+    return dict(figures)
 
 
 def _regression_tables(model: Any) -> dict[str, pd.DataFrame]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from symfrp.anfis import ANFISRegressor, to_fis
 from symfrp.equation.trends import WORDS
-from symfrp.equation.wording import kind_statement, readable_record
+from symfrp.equation.wording import current_rules, kind_statement, readable_record
 from symfrp.errors import InputError
 from symfrp.export import to_latex, write_csv
 from symfrp.files import write_atomically
@@ -37,7 +37,7 @@ _REGRESSION_FILE = "regression.xlsx"
 def file_names(spec: DeriveSpec) -> list[str]:
     """All that a derivation with these settings may write."""
     method = spec.models[0].name if spec.models else spec.method
-    names = [*FILES, *((*REPORT_FILES, *figure_files(["convergence"])) if spec.report else ())]
+    names = [*FILES, *((*REPORT_FILES, *figure_files(["convergence", "memberships"])) if spec.report else ())]
     if method in (None, "gep") or isinstance(method, GEPRegressor):
         names += MEMBER_FILES
     if method == "anfis" or isinstance(method, ANFISRegressor):
@@ -64,18 +64,20 @@ def write_derivation(result: Derivation, draft: Path) -> None:
 
 
 def _write_anfis(result: Derivation, draft: Path) -> None:
-    notes = [
-        kind_statement(result.equation),
-        *result.equation.notes,
-        "The result is a weighted mean of the rules. Their numbers are cut short here; equation.toml has them all.",
-    ]
+    notes = [kind_statement(result.equation), *result.equation.notes]
+    if current_rules(result.equation).words:
+        rules = [*result.rules, "", str(result.equation)]
+    else:
+        notes.append(
+            "The result is a weighted mean of the rules. Their numbers are cut short here; equation.toml has them all."
+        )
+        rules = [f"{number}. {rule}" for number, rule in enumerate(result.rules, start=1)]
     try:
         to_fis(result.model, draft / "anfis.fis")
     except InputError as error:  # no reason to lose the rest
         notes.append(str(error))
-    rules = [f"{number}. {rule}" for number, rule in enumerate(result.rules, start=1)]
     write_atomically(draft / "anfis-rules.txt", "\n".join([*notes, "", *rules, ""]))
-    for name in ("memberships", "convergence"):
+    for name in (each for each in ("memberships", "convergence") if each in result.plots):
         result.plot(name).savefig(draft / f"anfis-{name}.png", dpi=PRINT_DPI)
 
 

@@ -12,10 +12,11 @@ from symfrp.algebra.printers import number_text
 from symfrp.assess.calibration import STATUS
 from symfrp.catalogue import STATUS_NOTE
 from symfrp.equation.trends import WORDS
-from symfrp.equation.wording import header_with_unit
+from symfrp.equation.wording import current_rules, header_with_unit
 from symfrp.errors import listed
-from symfrp.report import clause_figures
+from symfrp.report import anfis_figures, clause_figures
 from symfrp.report.document import Block, Pictures, Section, Table, Text, Working, paragraphs
+from symfrp.report.equation_sections import rule_blocks
 from symfrp.report.working import FIGURES as SHOWN_FIGURES
 from symfrp.report.working import shown_value
 from symfrp.workflows.calibrate import basis_sections as basis
@@ -26,7 +27,7 @@ from symfrp.workflows.propose.today import titles_of
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
 from symfrp.workflows.screening_sections import SCREEN_RULE, funnel_blocks
 
-FIGURES = ("drift", "indices", "designs")
+FIGURES = ("drift", "indices", "designs", "memberships")
 _MOST_CLAUSES, _MOST_STUDIES = 6, 120
 _MOST_STEPS_WORKED = 28
 """Of both equations together. Beyond that, only the result of today's clause is given."""
@@ -44,6 +45,7 @@ def commentary(result: Proposal) -> list[Section]:
     """Give its parts, each under a number."""
     parts = {
         "The tests and their screening": _database(result),
+        "The rules": _rules(result),
         "The evidence": _evidence(result),
         "Reliability": _reliability(result),
         "The effect on designs": _effect(result),
@@ -69,6 +71,8 @@ def commentary_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
     ]
     rows = np.ones(len(tests.rows), dtype=bool) if today is None else today.rows
     inputs = inputs[_most_telling(result, list(inputs.columns))][rows]
+    if current_rules(result.equation).sets:
+        figures["memberships"] = partial(anfis_figures.plot_sets, result.equation, tests.inputs, tests.target)
     if result.on_basis is not None:
         names = {"design": "proposal", "present": "today"}
         figures["indices"] = basis.indices_figure(result.on_basis, result.shares.rename(columns=names))
@@ -109,6 +113,14 @@ def _screen(result: Proposal) -> list[str]:
     return [
         f"{name.capitalize()}, on {other['Count']:.0f} tests, the same equation's error would be {other[ERROR]:.3f}."
     ]
+
+
+def _rules(result: Proposal) -> list[Block]:
+    """Give the rules of a readable ANFIS. They are those of the mean equation."""
+    if not current_rules(result.equation).sets:
+        return []
+    opening = Text("These rules give the mean value, before any safety factor.")
+    return [opening, *rule_blocks(result.equation), Pictures({"memberships": anfis_figures.SETS_CAPTION})]
 
 
 def _evidence(result: Proposal) -> list[Block]:
