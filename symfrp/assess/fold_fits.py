@@ -12,6 +12,7 @@ from joblib import effective_n_jobs, parallel_config
 from sklearn.base import clone
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
+from symfrp.assess.tuning import tuning_of
 from symfrp.errors import SearchStoppedWarning
 from symfrp.fitting.estimator import EquationRegressor, accepted_keywords, checkpointed, with_workers
 from symfrp.fitting.gaps import fit_around_gaps, typically_filled
@@ -36,10 +37,10 @@ def fit_and_predict(job: FoldJob) -> Fit:
             else:
                 fitted.fit(training, job.target[train], **keywords)
         if (equation := getattr(fitted, "equation_", None)) is None:
-            return Fit(np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)))
+            return Fit(np.asarray(fitted.predict(inputs), dtype=float).reshape(len(inputs)), tuning=tuning_of(fitted))
     members = fitted.front_["equation"] if hasattr(fitted, "front_") and not train.all() else ()
     front = {each.size: each.predict(inputs[~train], pool_unseen=True) for each in members}
-    return Fit(equation.predict(inputs, pool_unseen=True), equation, front)
+    return Fit(equation.predict(inputs, pool_unseen=True), equation, front, tuning_of(fitted))
 
 
 def fit_each(

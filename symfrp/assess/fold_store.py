@@ -1,6 +1,7 @@
 """Finished folds kept on disk, so that an interrupted run resumes."""
 
 import hashlib
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from symfrp.assess.tuning import Tuning
 from symfrp.columns import UNITS
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation
@@ -28,6 +30,7 @@ class Fit(NamedTuple):
     equation: Equation | None = None
     front: Mapping[int, np.ndarray] = {}
     """By size, smallest first: what each member of its front predicts for the rows that it did not see."""
+    tuning: Tuning = Tuning()
 
 
 class FoldJob(NamedTuple):
@@ -78,15 +81,18 @@ class FoldStore:
         def rebuild(stored: Mapping[str, np.ndarray]) -> Fit:
             text = stored["equation"].tobytes()
             front = dict(zip(stored["sizes"].tolist(), stored["front"], strict=True))
-            return Fit(stored["predicted"], from_toml(text, file.name) if text else None, front)
+            tuning = Tuning(*json.loads(stored["tuning"].tobytes()))
+            return Fit(stored["predicted"], from_toml(text, file.name) if text else None, front, tuning)
 
         return load_work(file, rebuild)
 
     def save(self, file: Path, fit: Fit) -> None:
-        """Store a fit's predictions, and its equation if it has one."""
+        """Store a fit's predictions, what it chose, and its equation if it has one."""
         text = b"" if fit.equation is None else as_toml(fit.equation).encode()
         front = {"sizes": np.array(list(fit.front), dtype=int), "front": np.array(list(fit.front.values()))}
-        save_work(file, {"predicted": fit.predicted, "equation": np.frombuffer(text, dtype=np.uint8), **front})
+        texts = {"equation": text, "tuning": json.dumps(fit.tuning).encode()}
+        stored = {name: np.frombuffer(each, dtype=np.uint8) for name, each in texts.items()}
+        save_work(file, {"predicted": fit.predicted, **stored, **front})
 
 
 def _content(table: pd.DataFrame | pd.Series) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ import pandas as pd
 from symfrp.assess.fold_fits import fit_and_predict, fit_each
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.assess.splits import Split
+from symfrp.assess.tuning import Tuning
 from symfrp.columns import levels_in
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation, Lookup
@@ -38,6 +39,8 @@ class OutOfFold:
     """Each fit's predictions for every row, those that it was trained on too."""
     fronts: tuple[tuple[np.ndarray, Mapping[int, np.ndarray]], ...] = ()
     """For each fit that has a front: the rows that it did not see, and each member's predictions for them, by size."""
+    tunings: tuple[Tuning, ...] = ()
+    """What each fit chose from its training rows."""
 
     @classmethod
     def of(cls, predicted: np.ndarray) -> "OutOfFold":
@@ -123,14 +126,15 @@ def _attempt(job: FoldJob) -> Fit | str:
 
 def _out_of_fold(fits: list[Fit], split: Split, inputs: pd.DataFrame) -> OutOfFold:
     predicted, pooled, equations = np.full(len(inputs), np.nan), np.zeros(len(inputs), dtype=bool), {}
-    for training, (values, equation, _) in zip(split.trainings, fits, strict=True):
+    for training, (values, equation, *_) in zip(split.trainings, fits, strict=True):
         unseen = ~training
         predicted[unseen] = values[unseen]
         if equation is not None:
             equations[split.labels[unseen].tolist()[0]] = equation
             pooled[unseen] = _takes_pooled_factor(equation, inputs[unseen])
     fronts = tuple((~training, fit.front) for training, fit in zip(split.trainings, fits, strict=True) if fit.front)
-    return OutOfFold(predicted, pooled, equations, tuple(fit.predicted for fit in fits), fronts)
+    by_fit, tunings = tuple(fit.predicted for fit in fits), tuple(fit.tuning for fit in fits)
+    return OutOfFold(predicted, pooled, equations, by_fit, fronts, tunings)
 
 
 def _takes_pooled_factor(equation: Equation, rows: pd.DataFrame) -> np.ndarray:

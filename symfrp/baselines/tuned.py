@@ -49,7 +49,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         table, y = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X), np.asarray(y, dtype=float)
         self.is_logged_ = bool((y > 0).all())
         target, learner = np.log(y) if self.is_logged_ else y, LEARNERS[self.name]
-        grid = {"log_inputs": [True, False] if learner.is_smooth else [False], **learner.grid, **(self.grid or {})}
+        grid = self.searched_grid()
         weights = None if sample_weight is None else np.asarray(sample_weight, dtype=float) / np.mean(sample_weight)
         candidates = list(ParameterGrid(grid))
         blocks = same_rows(table) if groups is None else pd.factorize(study_names(groups, len(y)))[0]
@@ -67,6 +67,11 @@ class Baseline(RegressorMixin, BaseEstimator):
             self.best_params_, self.encoder_.transform(table)[rows], target[rows], _of(weights, rows)
         )
         return self
+
+    def searched_grid(self) -> dict[str, list[Any]]:
+        """List the values that tuning tries for each setting. A setting with one value is fixed."""
+        learner = LEARNERS[self.name]
+        return {"log_inputs": [True, False] if learner.is_smooth else [False], **learner.grid, **(self.grid or {})}
 
     def predict(self, X: Any) -> np.ndarray:
         """One value a row, on the tests' own scale."""

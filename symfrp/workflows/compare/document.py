@@ -13,8 +13,12 @@ from symfrp.report import comparison_figures
 from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.workflows.appraisal_sections import DASHED_LINES, appraisal_figures, appraisal_sections, formulas_left_out
+from symfrp.workflows.compare import modelling_figures
+from symfrp.workflows.compare.identical import identical_notes, shown_name
+from symfrp.workflows.compare.modelling import methods_sections, results_sections
+from symfrp.workflows.compare.modelling_figures import best_labels, modelling_drawings, split_words
 from symfrp.workflows.compare.result import YOURS, Comparison
-from symfrp.workflows.compare.subject_sections import subject_notes, subject_sections
+from symfrp.workflows.compare.subject_sections import subject_notes, subject_sections, verdict
 from symfrp.workflows.compare.tables import clause_list
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.rankings import Ranking, count_studies
@@ -22,28 +26,59 @@ from symfrp.workflows.comparison.trials import RANDOM
 from symfrp.workflows.scoring import MAY_FLATTER, metric_name
 from symfrp.workflows.tests_section import tests_section
 
-FIGURES = ("taylor", "parities", "ratio-histograms", "taylor-in-scope", "parities-in-scope")
+FIGURES = ("taylor", "parities", "ratio-histograms", "taylor-in-scope", "parities-in-scope", *modelling_figures.FIGURES)
 _COLUMNS = ("Gap to best", "Verdict", "Mean ratio", "CoV", "Status")
 _MOST_DRAWN = 18
 
 
 def comparison_document(result: Comparison) -> Document:
     """The ranking comes first, and then the given equation, or else the best of the equations."""
-    tests, found = result.tests, result.appraisal
+    tests, found, drawings = result.tests, result.appraisal, modelling_drawings(result)
     sections = [
         *ranking_sections(result),
         *subject_sections(result),
         _side_by_side(result),
         *_side_by_side_in_scope(result),
+        *results_sections(result, drawings),
         *_largest(result),
         _formulas(result),
         *formulas_left_out(result.clauses),
         *_best_equation(result),
+        *methods_sections(result),
         tests_section(tests, result.folds),
         *(appraisal_sections(found, tests, result.spec) if found else []),
     ]
-    figures = _figures(result) | (appraisal_figures(found, tests, result.front) if found else {})
+    figures = _figures(result) | {name: each.draw for name, each in drawings.items()}
+    figures |= appraisal_figures(found, tests, result.front) if found else {}
     return Document(f"Models of {tests.target.name}", sections, figures, _sheets(result))
+
+
+def word_document(result: Comparison) -> Document:
+    """Lay the comparison out as a paper's modelling section. Its figures are among those of the report."""
+    first, *narrower = (_ranking(result, each, _caption(result, each)) for each in result.rankings)
+    remarks = [*_of_the_models(result), *shared.scope_notes(result), *([verdict(result)] if result.given else [])]
+    remarks += [STATUS_NOTE] if result.clauses.have_sources else []
+    ranking = [*first, *paragraphs(remarks), *(block for blocks in narrower for block in blocks)]
+    sections = [
+        *methods_sections(result),
+        Section("Ranking", ranking),
+        *results_sections(result, modelling_drawings(result)),
+        Section("The models side by side", [_about_figures(result, result.rankings[0]), _pictures("parities")]),
+    ]
+    return replace(result.document, sections=sections)
+
+
+def _caption(result: Comparison, ranking: Ranking) -> str:
+    metric = metric_name(result.tests)
+    ratios = " The ratio is test / prediction, and CoV is its coefficient of variation." * (metric != "RMSE")
+    return (
+        f"The {metric} of each model, best first, on {shared.tests_scored(result, ranking)}. The random split is "
+        f"optimistic{', and scores other tests' * result.splits[RANDOM].is_hold_out}.{ratios}"
+    )
+
+
+def _of_the_models(result: Comparison) -> list[str]:
+    return identical_notes(result, result.models, result.identical)
 
 
 def ranking_sections(result: Comparison) -> list[Section]:
@@ -62,10 +97,12 @@ def notes(result: Comparison) -> list[str]:
         *_what_was_scored(result),
         f"The gap to the best model is a 95% interval from resampling {resampled}; a tie includes zero.",
     ]
-    if not result.tests.group:
-        lines.append(MAY_FLATTER)
-    elif RANDOM in result.splits:
-        lines.append("A random split puts one study on both sides, so it flatters flexible models.")
+    if result.tests.group:
+        lines.append("A random split is optimistic: it puts one study on both sides, which favours flexible models.")
+    else:
+        lines += [MAY_FLATTER] * (result.headline != RANDOM)
+        lines.append("A random split is optimistic: it can put replicates on both sides.")
+    lines += _of_the_models(result)
     if result.clauses.bound:
         lines.append("A formula's bias is taken from the training tests in its scope.")
     if result.clauses.have_sources:
@@ -92,38 +129,41 @@ def _not_run(result: Comparison) -> list[str]:
     return [f"Not run: {name}. {why}" for name, why in result.not_run.items()]
 
 
-def _ranking(result: Comparison, ranking: Ranking) -> list[Block]:
+def _ranking(result: Comparison, ranking: Ranking, caption: str = "") -> list[Block]:
     invalid = [
         f"{model}: {counted(each.invalid, 'invalid prediction')}."
         for model, each in ranking.scores.items()
         if each.invalid
     ]
-    return [shared.ranking_table(result, ranking, _COLUMNS), *paragraphs(invalid, "warning")]
+    table = shared.ranking_table(result, ranking, _COLUMNS, caption=caption)
+    named = table.frame.assign(Model=[shown_name(label, result.identical) for label in table.frame["Model"]])
+    return [replace(table, frame=named), *paragraphs(invalid, "warning")]
 
 
 def _figures(result: Comparison) -> dict[str, Callable[[], Any]]:
     """Of the first ranking, and of the widest scope after it."""
     figures = {}
     for ranking, ending in zip(result.rankings, ("", "-in-scope"), strict=False):
-        labels = _drawn(result, ranking)
-        figures[f"taylor{ending}"] = shared.taylor(result, ranking, labels)
-        figures[f"parities{ending}"] = shared.parities(result, ranking, labels)
+        rows, held_out = ranking.scope & result.scored, result.held_out(result.headline)
+        predicted = {shown_name(label, result.identical): held_out[label][rows] for label in _drawn(result, ranking)}
+        figures[f"taylor{ending}"] = partial(comparison_figures.plot_taylor, result.tests.target[rows], predicted)
+        figures[f"parities{ending}"] = partial(comparison_figures.plot_parities, result.tests.target[rows], predicted)
     if len(result.histograms):
         labels = _drawn(result, result.rankings[0])
         counts = result.histograms.set_index("model").drop(columns="status").loc[labels]
+        counts = counts.rename(index=lambda label: shown_name(label, result.identical))
         figures["ratio-histograms"] = partial(comparison_figures.plot_ratio_histograms, counts)
     return figures
 
 
 def _drawn(result: Comparison, ranking: Ranking) -> list[str]:
     """List the best rivals of a ranking, and the given equation wherever it is ranked."""
-    labels = shared.distinct_labels(result, ranking)
-    return labels[:_MOST_DRAWN] + [label for label in labels[_MOST_DRAWN:] if result.rivals[label].sort == "subject"]
+    return best_labels(result, shared.distinct_labels(result, ranking), _MOST_DRAWN)
 
 
 def _about_figures(result: Comparison, ranking: Ranking) -> Text:
     count = len(shared.distinct_labels(result, ranking))
-    about = [f"Held-out predictions ({result.headline}) for {ranking.on}, best first."]
+    about = [f"Held-out predictions ({split_words(result.headline)}) for {ranking.on}, best first."]
     about += ["Formulas are drawn as written."] if count < len(ranking.table) else []
     also = f", and {YOURS}" * (len(_drawn(result, ranking)) > _MOST_DRAWN)
     about += [f"These are the best {_MOST_DRAWN} of {count}{also}."] if count > _MOST_DRAWN else []
@@ -131,6 +171,10 @@ def _about_figures(result: Comparison, ranking: Ranking) -> Text:
 
 
 def _side_by_side(result: Comparison) -> Section:
+    return Section("The models side by side", [_about_figures(result, result.rankings[0]), _pictures()])
+
+
+def _pictures(*left_out: str) -> Pictures:
     captions = {
         "taylor": "Taylor diagram. The nearer a model lies to the star, the less its scatter; its bias does not show. "
         "The dotted arcs give that scatter as a share of the tests' standard deviation.",
@@ -138,7 +182,7 @@ def _side_by_side(result: Comparison) -> Section:
         "ratio-histograms": "The count of tests in each band of test / prediction. The bands differ in width, "
         "and an invalid prediction is in none.",
     }
-    return Section("The models side by side", [_about_figures(result, result.rankings[0]), Pictures(captions)])
+    return Pictures({name: caption for name, caption in captions.items() if name not in left_out})
 
 
 def _side_by_side_in_scope(result: Comparison) -> list[Section]:
@@ -186,6 +230,8 @@ def _sheets(result: Comparison) -> dict[str, pd.DataFrame]:
         "Ranking": result.ranking,
         "On fewer tests": pd.concat([pd.DataFrame(), *apart]),
         "Metrics": result.metrics,
+        "Training and testing": result.training_and_testing,
+        "Model settings": result.model_settings,
         "In scope": result.scope_metrics,
         "By part": result.part_metrics,
         "By part, in scope": result.scope_part_metrics,

@@ -8,36 +8,49 @@ from symfrp.export import write_csv
 from symfrp.report.document import figure_files
 from symfrp.report.page import write_page
 from symfrp.report.paper import write_latex, write_workbook
+from symfrp.report.word import write_word
 from symfrp.version import __version__
 from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.calibrate.files import calibration_record
-from symfrp.workflows.compare.document import FIGURES, notes, ranking_sections
+from symfrp.workflows.compare.document import FIGURES, notes, ranking_sections, word_document
+from symfrp.workflows.compare.identical import unchanged_fits
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.compare.subject_sections import verdict
+from symfrp.workflows.compare.training import training_predictions
 from symfrp.workflows.comparison.tables import standings_record
 from symfrp.workflows.edits import edit_record
 from symfrp.workflows.given_subject import equation_record
 from symfrp.workflows.records import describe_tests, write_json
 
-FILES = ("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "predictions.csv", "summary.json")
+FILES = (
+    *("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "predictions.csv", "summary.json"),
+    *("training-and-testing.csv", "model-settings.csv"),
+)
+_WITH_THE_REPORT = ("comparison.docx", "training-predictions.csv")
 
 
 def file_names(spec: CompareSpec) -> list[str]:
     """All that a comparison with these settings may write."""
-    return [*FILES, *((*REPORT_FILES, *figure_files(FIGURES)) if spec.report else ())]
+    return [*FILES, *((*REPORT_FILES, *_WITH_THE_REPORT, *figure_files(FIGURES)) if spec.report else ())]
 
 
 def write_comparison(result: Comparison, draft: Path) -> None:
-    """The tables in three forms, the summary and the report."""
+    """The tables in three forms, the summary, the report and the Word document."""
     write_csv(result.ranking, draft / "comparison.csv")
     write_csv(result.metrics, draft / "metrics.csv")
     write_csv(result.predictions, draft / "predictions.csv")
+    write_csv(result.training_and_testing, draft / "training-and-testing.csv")
+    write_csv(result.model_settings, draft / "model-settings.csv")
     write_workbook(result.document, draft / "comparison.xlsx")
     write_latex(replace(result.document, sections=ranking_sections(result)), draft / "comparison.tex")
     write_json(_summary(result), draft / "summary.json")
     if result.spec.report:
         write_page(result.document, draft / REPORT, result.spec.workers)
+        # The page has drawn every figure that the Word document shows.
+        pictures = {each.stem: each for each in draft.glob("figures/*.png")}
+        write_word(word_document(result), draft / "comparison.docx", pictures)
+        write_csv(training_predictions(result), draft / "training-predictions.csv")
 
 
 def _given_record(result: Comparison) -> dict[str, Any]:
@@ -61,6 +74,8 @@ def _summary(result: Comparison) -> dict[str, Any]:
         **_given_record(result),
         **standings_record(result),
         "notes": notes(result),
+        "identical": result.identical,
+        "optimiser_changed_nothing": unchanged_fits(result, result.models),
         "not_run": result.not_run,
         "formulas": {name: each.sources for name, each in result.clauses.bound.items()},
         "formulas_lacking": result.clauses.lacking,

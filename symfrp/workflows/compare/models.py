@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from symfrp.assess.tuning import setting_text
 from symfrp.baselines import LEARNERS, missing_extra
 from symfrp.errors import InputError
 from symfrp.gep import GEPRegressor
@@ -38,19 +39,37 @@ def wanted_models(spec: CompareSpec, source: Source) -> tuple[dict[str, Any], di
 
     models, not_installed = {} if spec.refit is None else {"refit": refit_model(spec, source)}, {}
     for entry in entries:
-        name = entry.name if isinstance(entry.name, str) else type(entry.name).__name__
+        name = _name(entry)
         if advice := name in LEARNERS and missing_extra(name):
             if not is_default:
                 raise InputError(advice)
             not_installed[name] = advice
             continue
         for swept in sweep(entry):
-            label = " ".join([entry.label or name, *(f"{key}={value}" for key, value in swept.items())])
+            label = _label(entry, swept)
             if label in models:
                 raise InputError(f'Two models are called "{label}". Give each a label.')
             settings = {**_own_settings(entry, search), **entry.settings, **swept}
             models[label] = make_model(entry.name, spec.seed, MODELS, **settings)
     return models, not_installed
+
+
+def single_sweeps(spec: CompareSpec) -> dict[str, dict[str, str]]:
+    """For each sweep of one setting over several values, give those values by the label of their model."""
+    return {
+        f"{entry.label or _name(entry)}: {key}": {_label(entry, {key: value}): setting_text(value) for value in values}
+        for entry in spec.models
+        for key, values in entry.sweep.items()
+        if len(entry.sweep) == 1 and len(values) > 1
+    }
+
+
+def _name(entry: Model) -> str:
+    return entry.name if isinstance(entry.name, str) else type(entry.name).__name__
+
+
+def _label(entry: Model, swept: dict[str, Any]) -> str:
+    return " ".join([entry.label or _name(entry), *(f"{key}={value}" for key, value in swept.items())])
 
 
 def _require_repeatable(entries: list[Model]) -> None:

@@ -32,6 +32,16 @@ class Comparison(Result, Standings):
     """The count of each model's ratios in each band."""
     predictions: pd.DataFrame
     """Each test with every held-out prediction."""
+    training_and_testing: pd.DataFrame
+    """Each rival's statistics on its training tests and on the held-out ones, for each ranking and split."""
+    model_settings: pd.DataFrame
+    """Each model's settings: given, tried, and chosen by each fit."""
+    identical: dict[str, list[str]]
+    """By the label that the rankings show: the other models whose every fit gave the same predictions."""
+    sweeps: dict[str, dict[str, str]]
+    """For each sweep of one setting: that setting's value, by the label of its model."""
+    credit: str
+    """For the tests, if they are a public data set."""
     models: dict[str, Any]
     """The estimators by label, unfitted."""
     not_run: dict[str, str]

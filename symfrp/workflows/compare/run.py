@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from symfrp.assess import Entrant
 from symfrp.assess.splits import FOLD_SPLITS, HOLD_OUTS, Split, hold_out
@@ -18,10 +19,13 @@ from symfrp.workflows.compare import tables
 from symfrp.workflows.compare.breakdown import parse_breakdowns
 from symfrp.workflows.compare.document import comparison_document
 from symfrp.workflows.compare.files import file_names, write_comparison
-from symfrp.workflows.compare.models import wanted_models
+from symfrp.workflows.compare.identical import find_identical, row_notes, shown_once
+from symfrp.workflows.compare.model_settings import model_settings
+from symfrp.workflows.compare.models import single_sweeps, wanted_models
 from symfrp.workflows.compare.result import YOURS, Comparison
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.compare.subject import appraise_given, as_subject
+from symfrp.workflows.compare.training import training_and_testing
 from symfrp.workflows.comparison import judge, run_trials
 from symfrp.workflows.comparison.tables import prediction_columns
 from symfrp.workflows.comparison.trials import RANDOM, grouped_split_name
@@ -80,7 +84,13 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         raise InputError(f"The equation could not be scored under this split. {trials.failed[YOURS]}")
     if not trials.rivals:
         raise InputError(f"No model could be fitted. {' '.join(f'{name}: {why}' for name, why in not_run.items())}")
-    standings = judge(trials)
+    identical = find_identical(trials, models)
+    standings, remarks = judge(shown_once(trials, identical)), row_notes(trials, models, identical)
+
+    def noted(table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(note=[remarks.get(label, "") for label in table["model"]]) if len(table) else table
+
+    standings = replace(standings, rankings=[replace(each, table=noted(each.table)) for each in standings.rankings])
     result = Comparison(
         **vars(standings),
         job=JOB,
@@ -89,7 +99,12 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         not_run=not_run,
         given=given,
         same_as=same_as,
-        metrics=tables.all_metrics(standings),
+        identical=identical,
+        sweeps=single_sweeps(spec),
+        credit=source.credit,
+        training_and_testing=noted(training_and_testing(standings)),
+        model_settings=noted(model_settings(standings, models)),
+        metrics=noted(tables.all_metrics(standings)),
         scope_metrics=tables.in_scope(standings),
         part_metrics=tables.by_part(standings, standings.rankings[:1], breakdowns),
         scope_part_metrics=tables.by_part(standings, standings.rankings[1:], breakdowns),

@@ -1,0 +1,107 @@
+"""Models that predict alike, and optimisers that changed nothing."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from symfrp.assess import OutOfFold
+from symfrp.errors import counted, joined_by_and
+from symfrp.workflows.comparison import Trials
+
+Identical = dict[str, list[str]]
+"""By the label that is shown: the other models that gave the same predictions."""
+_TOLERANCE = 1e-9
+_LONGEST_NAME = 36
+
+
+def find_identical(trials: Trials, models: Collection[str]) -> Identical:
+    """Group the models whose every fit, under every split, gave the same predictions. The first stands for its group."""
+    groups = _groups(trials, [label for label in trials.rivals if label in models], trials.splits)
+    return {first: others for first, others in groups.items() if others}
+
+
+def _groups(trials: Trials, labels: list[str], splits: Collection[str]) -> Identical:
+    groups: Identical = {}
+    for label in labels:
+        for first, others in groups.items():
+            if all(_are_alike(trials.out_of_fold[split][first], trials.out_of_fold[split][label]) for split in splits):
+                others.append(label)
+                break
+        else:
+            groups[label] = []
+    return groups
+
+
+def _are_alike(first: OutOfFold, second: OutOfFold) -> bool:
+    pairs = zip(first.by_fit, second.by_fit, strict=True)
+    return all(np.allclose(one, other, rtol=_TOLERANCE, atol=0, equal_nan=True) for one, other in pairs)
+
+
+def shown_once(trials: Trials, identical: Identical) -> Trials:
+    """Take the repeats out of the rivals, and so out of every ranking. Their predictions are kept."""
+    repeats = {label for others in identical.values() for label in others}
+    return replace(trials, rivals={label: each for label, each in trials.rivals.items() if label not in repeats})
+
+
+def shown_name(label: str, identical: Identical) -> str:
+    """Name a model together with those that it stands for, as in "anfis = anfis-ga"."""
+    others = identical.get(label, [])
+    whole = " = ".join([label, *others])
+    return whole if len(whole) <= _LONGEST_NAME or not others else f"{label} = {counted(len(others), 'other')}"
+
+
+def unchanged_fits(trials: Trials, models: Collection[str]) -> dict[str, dict[str, int]]:
+    """Count, by model and split, the fits in which the optimiser changed nothing. A model with none is left out."""
+    counts = {
+        label: {
+            split: sum(each.changed_nothing for each in own[label].tunings) for split, own in trials.out_of_fold.items()
+        }
+        for label in models
+        if label in trials.out_of_fold[trials.headline]
+    }
+    return {label: each for label, each in counts.items() if any(each.values())}
+
+
+def identical_notes(trials: Trials, models: Collection[str], identical: Identical) -> list[str]:
+    """Say which models are identical, which are alike under the first split alone, and which optimisers did nothing."""
+    notes = [
+        f"{joined_by_and([first, *others])} are identical: every fit gave the same predictions. They are shown once."
+        + _apart_on_the_largest(trials, first, others)
+        for first, others in identical.items()
+    ]
+    shown = [label for label in trials.rivals if label in models]
+    notes += [
+        f"{joined_by_and([first, *others])} gave the same predictions under the first split ({trials.headline}), and "
+        "differ only under the random split."
+        for first, others in _groups(trials, shown, [trials.headline]).items()
+        if others
+    ]
+    by_count: dict[str, list[str]] = {}
+    for label, counts in unchanged_fits(trials, models).items():
+        by_count.setdefault(_in_fits(trials, counts), []).append(label)
+    return notes + [
+        f"For {joined_by_and(labels)}, the optimiser changed nothing {fits}." for fits, labels in by_count.items()
+    ]
+
+
+def row_notes(trials: Trials, models: Collection[str], identical: Identical) -> dict[str, str]:
+    """Say the same in a cell for each model, for the files that hold only a table."""
+    notes = {label: [f"identical to {joined_by_and(others)}"] for label, others in identical.items()}
+    for label, counts in unchanged_fits(trials, models).items():
+        notes.setdefault(label, []).append(f"the optimiser changed nothing {_in_fits(trials, counts)}")
+    return {label: "; ".join(each) for label, each in notes.items()}
+
+
+def _in_fits(trials: Trials, counts: dict[str, int]) -> str:
+    return joined_by_and(
+        f"in {count} of {counted(len(trials.splits[split].trainings), 'fit')} ({split})"
+        for split, count in counts.items()
+    )
+
+
+def _apart_on_the_largest(trials: Trials, first: str, others: list[str]) -> str:
+    there = {} if trials.on_largest is None else trials.on_largest.predictions
+    if first not in there or all(each in there and _are_alike(there[first], there[each]) for each in others):
+        return ""
+    return f" The one fit for the largest specimens is an exception; the score there is that of {first}."
