@@ -9,7 +9,6 @@ import pandas as pd
 from common import Example, baseline, measured_retention
 from simulated import simulated_ageing
 
-import symfrp
 from symfrp.baselines import missing_extra
 
 TREE = {"max_depth": 10, "min_samples_leaf": 2}
@@ -23,7 +22,8 @@ MLP = {
     "learning_rate": 1e-3,
 }
 LSTM = {"layers": 6, "width": 512, "dropout": 0.7, "epochs": 200, "batch_size": 8, "learning_rate": 0.1}
-example = Example(__doc__, "gfrp-ageing-lstm-shap")
+FOREST_SWEEPS = {"max_depth": [5, 10, 20], "min_samples_leaf": [1, 2, 5], "min_samples_split": [2, 3, 5]}
+example = Example(__doc__, "gfrp_ageing_lstm_shap")
 
 
 def main(table: pd.DataFrame, target: str) -> None:
@@ -36,18 +36,23 @@ def main(table: pd.DataFrame, target: str) -> None:
     }
     for advice in filter(None, map(missing_extra, settings)):
         print(advice)
-    models = {
-        name: baseline(name, log_inputs=False, **own) for name, own in settings.items() if not missing_extra(name)
-    }
+    settings = {name: own | {"log_inputs": False} for name, own in settings.items() if not missing_extra(name)}
     impute = "resin" if "resin" in table else "mean"
-    example.compare(table, target, models, split="80/20", impute=impute)
+    result = example.compare(
+        [{"name": name, "settings": own} for name, own in settings.items()], split="80/20", impute=impute
+    )
+    numbers = result.tests.inputs.select_dtypes("number")
+    standardised = ((numbers - numbers.mean()) / numbers.std(ddof=0)).agg(["min", "max"]).T
+    example.table("standardised", standardised.reset_index(names="input"))
 
-    found = symfrp.explain(models["forest"], table, target, impute=impute)
-    example.table("importance", found.importance[["mean |SHAP|", "forest"]].reset_index(names="input"))
-    example.figure("beeswarm", found.plot("shap-beeswarm"))
-    example.figure("dependence", found.plot("shap-dependence"))
-    if "shap-pairs" in found.plots:
-        example.figure("interactions", found.plot("shap-pairs"))
+    sweeps = [
+        {"name": "forest", "settings": settings["forest"], "sweep": {key: own}} for key, own in FOREST_SWEEPS.items()
+    ]
+    example.compare(sweeps, "forests", split="80/20", impute=impute, report=False)
+
+    networks = [name for name in ("mlp", "lstm") if name in settings and not example.options.quick]
+    for name in networks or ["forest"]:
+        example.explain(name, baseline(name, **settings[name]), impute=impute)
 
 
 example.run(main, measured=measured_retention, simulated=lambda: simulated_ageing(350, with_gaps=True))

@@ -5,11 +5,14 @@ short-bond reduction, which therefore wins here by construction. Columns: study,
 calcarenite), fbm (MPa), b (mm), bf (mm), tf (mm), Ef (MPa), lb (mm), and the load last. It needs the boost extra.
 """
 
+from functools import partial
+
 import pandas as pd
 from common import Example, baseline
 from simulated import simulated_masonry
 
-import symfrp
+from symfrp.catalogue import find_equation
+from symfrp.report.comparison_figures import plot_parities
 
 CODES = ["cnr-dt200-masonry-mean", "cnr-dt200-masonry-characteristic", "cnr-dt200-masonry-mean-short-bond"]
 UNTUNED = {
@@ -17,21 +20,29 @@ UNTUNED = {
     "extra-trees": {"max_features": 1.0, "min_samples_leaf": 1, "n_estimators": 20},
     "xgboost": {"max_depth": 4, "min_child_weight": 1, "n_estimators": 60},
 }
-example = Example(__doc__, "masonry-bond-boosting")
+example = Example(__doc__, "masonry_bond_boosting")
 
 
 def main(table: pd.DataFrame, target: str) -> None:
-    models = {name: baseline(name, **example.budget(own, {}, {})) for name, own in UNTUNED.items()}
-    result = example.compare(table, target, models, codes=CODES, split="80/20")
-    shown = ["part", "model", "status", "tests", "R2", "RMSE", "MAE", "mean ratio", "CoV"]
-    example.table("by-substrate", result.part_metrics[shown])
+    settings = {name: example.budget(own, {}, {}) for name, own in UNTUNED.items()}
+    result = example.compare(
+        [{"name": name, "settings": own} for name, own in settings.items()], codes=CODES, split="80/20"
+    )
+    (example.folder / "clauses.txt").write_text(
+        "\n\n".join(f"{name}\n{find_equation(name)}" for name in CODES), encoding="utf-8"
+    )
 
-    found = symfrp.explain(models["catboost"], table, target)
-    indices = found.importance[["Sobol first", "Sobol total", "mean |SHAP|"]]
-    example.table("importance", indices.reset_index(names="input"))
-    example.figure("importance", found.plot("indices"))
-    example.figure("sobol-pairs", found.plot("sobol-pairs"))
-    example.figure("beeswarm", found.plot("shap-beeswarm"))
+    # The clauses are not fitted, so they can be drawn on every test in their scope.
+    measured, substrates = result.tests.target, result.tests.inputs["substrate"]
+    for name in (each for each in CODES[:2] if each in result.rivals):
+        predicted = result.fits[result.headline][name][0]
+        for substrate in substrates[result.rivals[name].rows].unique():
+            rows = result.rivals[name].rows & (substrates == substrate).to_numpy()
+            panel = {f"{name.rpartition('-')[2]}, {substrate}": predicted[rows]}
+            example.figure(f"{name}-{substrate.replace(' ', '-')}", partial(plot_parities, measured[rows], panel))
+
+    for name in example.budget(["catboost"], settings, settings):
+        example.explain(name, baseline(name, **settings[name]))
 
 
 example.run(main, simulated=lambda: simulated_masonry(example.budget(200, 1099, 1099)))

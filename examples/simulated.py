@@ -1,4 +1,7 @@
-"""SIMULATED tests, for papers whose databases are not public. The laws behind them are made up."""
+"""SIMULATED tests, for papers whose databases are not public. The laws behind them are made up.
+
+The result's header says "simulated", so that every table and figure of it does.
+"""
 
 import numpy as np
 import pandas as pd
@@ -18,7 +21,7 @@ def simulated_ageing(count: int, with_gaps: bool = False) -> pd.DataFrame:
     fraction = np.where(with_gaps & (study % 5 == 0), np.nan, fraction)
     inputs = {"resin": resin, "db (mm)": diameter, "Vf (-)": fraction, "pH": ph, "T (°C)": heat, "t (day)": days}
     retention = 100 * np.exp(-loss) * rng.lognormal(0, 0.02, count)
-    return pd.DataFrame({"study": [f"simulated {n}" for n in study], **inputs, "retention (%)": retention})
+    return pd.DataFrame({"study": [f"simulated {n}" for n in study], **inputs, "simulated retention (%)": retention})
 
 
 def simulated_masonry(count: int) -> pd.DataFrame:
@@ -41,4 +44,6 @@ def simulated_masonry(count: int) -> pd.DataFrame:
         "lb (mm)": spread(10, 740, count),
     })  # fmt: skip
     guide = bind(find_equation("cnr-dt200-masonry-mean-short-bond"), table).equation.predict(table)
-    return table.assign(**{"P (kN)": guide / 1000 * rng.lognormal(0, 0.2, 30)[study] * rng.lognormal(0, 0.1, count)})
+    return table.assign(
+        **{"simulated P (kN)": guide / 1000 * rng.lognormal(0, 0.2, 30)[study] * rng.lognormal(0, 0.1, count)}
+    )

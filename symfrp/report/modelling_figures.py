@@ -10,12 +10,14 @@ from matplotlib.ticker import MaxNLocator
 
 from symfrp.errors import counted
 from symfrp.export.tables import cell_text
-from symfrp.report.style import COLOURS, GREY, MARKERS, dots, label_edges, legend_above, panels, short
+from symfrp.report.style import COLOURS, GREY, MARKERS, dots, label_edges, legend_above, panels, short, use_log_scale
 
 _MOST_POINTS = 4_000
 _MOST_SPECIMENS = 800
 _WIDEST_ERROR = 200.0
 """In per cent."""
+_LOG_SPAN = 20
+"""Tests that span more than this factor are drawn on a logarithmic axis, except beside a fitted line."""
 _LEAST_R2 = -1.0
 _LONGEST_BAR = 3.0
 """As a multiple of the median RMSE."""
@@ -68,13 +70,18 @@ def plot_specimens(measured: np.ndarray, predicted: Mapping[str, np.ndarray], re
     columns = 1 if len(predicted) <= 4 else 2
     figure, grid = panels(len(predicted), columns, width=8.4 / columns, height=2.2 if len(predicted) > 1 else 3.0)
     numbers, limits = np.arange(1, len(measured) + 1), parity_limits(measured, list(predicted.values()))
-    some = _evenly(len(measured), _MOST_SPECIMENS)
+    some, is_logged = _evenly(len(measured), _MOST_SPECIMENS), _spans_decades(measured)
+    limits = (measured.min() / 2, measured.max() * 2) if is_logged else limits
     for axes, (name, values) in zip(grid, predicted.items(), strict=True):
         axes.plot(numbers[some], measured[some], ".-", color="#555555", linewidth=0.6, markersize=3, label="test")
-        _draw_points(axes, numbers, values, limits, COLOURS[1], _MOST_SPECIMENS).set(label="predicted", alpha=0.9)
+        _draw_points(axes, numbers, values, limits, COLOURS[1], _MOST_SPECIMENS).set(
+            label="predicted", alpha=0.9, zorder=3
+        )
         axes.set(ylim=limits)
         _name_panel(axes, name)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        if is_logged:
+            use_log_scale(axes, "y", *limits)
     label_edges(grid, f"Specimen, in the order of the table\n{title}", short(result, 24), columns)
     legend_above(figure, grid)
     return figure
@@ -84,14 +91,17 @@ def plot_relative_errors(measured: np.ndarray, errors: Mapping[str, np.ndarray],
     """Draw each model's errors, in per cent of the test, against the test. Dashed lines mark 20% either way."""
     columns = _columns(len(errors), 3)
     figure, grid = panels(len(errors), columns, width=3.0 if len(errors) > 1 else 4.0, height=2.6)
-    sizes = np.abs(np.concatenate(list(errors.values())))
-    reach = 1.08 * sizes[sizes <= _WIDEST_ERROR].max(initial=22.0)
+    every = np.concatenate(list(errors.values()))
+    near = every[np.abs(every) <= _WIDEST_ERROR]
+    limits = 1.1 * near.min(initial=-22.0), 1.1 * near.max(initial=22.0)
     for axes, (name, values) in zip(grid, errors.items(), strict=True):
         for level, dashes in ((0, "-"), (-20, "--"), (20, "--")):
             axes.axhline(level, color=GREY, linewidth=0.8, linestyle=dashes)
-        _draw_points(axes, measured, values, (-reach, reach), COLOURS[1])
-        axes.set(ylim=(-reach, reach))
+        _draw_points(axes, measured, values, limits, COLOURS[1])
+        axes.set(ylim=limits)
         _name_panel(axes, name)
+        if _spans_decades(measured):
+            use_log_scale(axes, "x", measured.min(), measured.max())
     label_edges(grid, f"Test {short(result, 26)}", "Relative error (%)", columns)
     figure.suptitle(title, fontsize=10)
     return figure
@@ -140,6 +150,10 @@ def plot_sweeps(sweeps: Mapping[str, pd.DataFrame], result: str, title: str) -> 
     figure.supxlabel(f"{short(result)}. {title}", fontsize=9)
     legend_above(figure, grid)
     return figure
+
+
+def _spans_decades(measured: np.ndarray) -> bool:
+    return bool(0 < _LOG_SPAN * measured.min() < measured.max())
 
 
 def _bar_text(value: float, is_r2: bool) -> str:

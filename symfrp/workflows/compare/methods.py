@@ -9,7 +9,7 @@ from symfrp.anfis import ANFISRegressor
 from symfrp.assess.splits import Split
 from symfrp.assess.tuning import final_step
 from symfrp.baselines import LEARNERS, Baseline
-from symfrp.errors import counted, joined_by_and
+from symfrp.errors import counted, joined_by_and, listed
 from symfrp.gep import GEPRegressor
 from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
 from symfrp.version import __version__
@@ -58,7 +58,7 @@ def method_name(model: Any) -> str:
         optimiser = _OPTIMISERS.get(model.optimizer, model.optimizer)
         return f"an adaptive neuro-fuzzy inference system with {optimiser} as its optimiser"
     if isinstance(model, StepwiseRegressor):
-        return f"{'linear' if model.degree == 1 else 'quadratic'} regression"
+        return f"{'stepwise ' * model.stepwise}{'linear' if model.degree == 1 else 'quadratic'} regression"
     return _METHODS.get(type(model), type(model).__name__)
 
 
@@ -119,8 +119,8 @@ def _baselines(result: Comparison, baselines: dict[str, Baseline]) -> list[str]:
         return []
     lines = []
     if (result.tests.target > 0).all():
-        which = joined_by_and(dict.fromkeys(method_name(each).removeprefix("a ") for each in baselines.values()))
-        lines.append(f"The logarithm of the result was fitted by {which}.")
+        which = "baselines were" if len(baselines) > 1 else "baseline was"
+        lines.append(f"The machine-learning {which} fitted to the logarithm of the result ({listed(baselines)}).")
     most = max(rows.sum() for split in result.splits.values() for rows in split.trainings)
     for label, model in baselines.items():
         if (limit := LEARNERS[model.name].most_rows) and most > limit:
@@ -135,6 +135,7 @@ def _splits(result: Comparison) -> list[str]:
         if result.tests.group
         else f"A random split can put replicates on both sides, {optimistic}."
     )
+    why += " Its fits were not told which study each test came from." * bool(result.tests.group)
     if result.headline == RANDOM:
         return [f"The tests were divided at random into {_parts(result, split, False)}.", _fits(split), why]
     whole = "each study" if result.tests.group else "each set of tests with the same inputs"
@@ -162,7 +163,7 @@ def _parts(result: Comparison, split: Split, with_studies: bool) -> str:
 def _fits(split: Split) -> str:
     if not split.is_hold_out:
         return (
-            "Each fold was predicted from the other folds. The test statistics are of all these predictions together. "
+            "Each fold was predicted from the rest of the tests. The testing statistics are of all these predictions together. "
             "The training statistics are of every fit's predictions for its own training tests, also together."
         )
     unused = " Nothing was tuned on the validation part." * ("validation" in split.labels)

@@ -7,7 +7,7 @@ import pandas as pd
 from symfrp.report.document import Block, Pictures, Section, Table, Text, paragraphs
 from symfrp.workflows.compare.identical import shown_name
 from symfrp.workflows.compare.methods import method_name, methods
-from symfrp.workflows.compare.modelling_figures import Drawing, split_words, statistics_of
+from symfrp.workflows.compare.modelling_figures import Drawing, part_words, split_words, statistics_of
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.training import PARTS, TEST, TRAINING
 from symfrp.workflows.scoring import metric_name
@@ -74,7 +74,9 @@ def _given(result: Comparison) -> Table:
         for label, model in result.models.items()
         if label not in result.not_run
     ]
-    caption = "The models, and the settings that were fixed before fitting. Any other setting has its default."
+    caption = (
+        "The models, and the settings that were fixed before fitting. Any other setting was tuned, or has its default."
+    )
     return Table(pd.DataFrame(rows, columns=["Model", "Method", "Fixed settings"]), caption=caption)
 
 
@@ -97,11 +99,11 @@ def _side_by_side(result: Comparison, split: str, ranking: int = 1) -> Table:
     labels = rows["model"].drop_duplicates()
     by_part = {part: rows[rows["part"] == part].set_index("model") for part in PARTS if (rows["part"] == part).any()}
     columns = {
-        f"{head}, {part}": own[measure].reindex(labels).to_numpy()
+        f"{head}, {part_words(part)}": own[measure].reindex(labels).to_numpy()
         for measure, head in (("R2", "R²"), ("RMSE", "RMSE"), ("MAE", "MAE"))
         for part, own in by_part.items()
     }
-    counts = ", ".join(f"{part} {own['tests'].iloc[0]}" for part, own in by_part.items())
+    counts = ", ".join(f"{part_words(part)} {own['tests'].iloc[0]}" for part, own in by_part.items())
     is_hold_out = result.splits[split].is_hold_out
     on = result.rankings[ranking - 1].on
     among = (
@@ -111,7 +113,7 @@ def _side_by_side(result: Comparison, split: str, ranking: int = 1) -> Table:
         f"{among} Numbers of tests: {counts}." if is_hold_out else f" On {on}."
     )
     if TRAINING in by_part and len(by_part[TRAINING]) < len(labels):
-        caption += " What was not fitted in this run has no training statistics."
+        caption += " A formula or equation that was not fitted in this run has no training statistics."
     return Table(pd.DataFrame({"Model": _named(result, labels), **columns}), _number_format(result), caption=caption)
 
 

@@ -31,6 +31,11 @@ def split_words(split: str) -> str:
     return f"{split}, optimistic" if split == RANDOM else split
 
 
+def part_words(part: str) -> str:
+    """Name a part of a split for a heading, where "test" would be read as a specimen."""
+    return "testing" if part == TEST else part
+
+
 def statistics_of(result: Comparison, split: str, ranking: int = 1) -> pd.DataFrame:
     """Pick one ranking's statistics under one split."""
     table = result.training_and_testing
@@ -52,7 +57,7 @@ def _best(result: Comparison, most: int) -> tuple[list[str], str]:
     labels = distinct_labels(result, result.rankings[0])
     drawn = best_labels(result, labels, most)
     also = ", and the given equation" * (len(drawn) > most)
-    return drawn, f" Only the best {most} of the {len(labels)} ranked are included{also}." * (len(drawn) < len(labels))
+    return drawn, f" Only the best {most} are included{also}." * (len(drawn) < len(labels))
 
 
 def _pairs(result: Comparison, part: str, labels: list[str]) -> dict[str, Pairs]:
@@ -61,7 +66,7 @@ def _pairs(result: Comparison, part: str, labels: list[str]) -> dict[str, Pairs]
 
 
 def _title(result: Comparison, part: str) -> str:
-    return f"{'Testing' if part == TEST else part.capitalize()} ({split_words(result.headline)})"
+    return f"{part_words(part).capitalize()} ({split_words(result.headline)})"
 
 
 def _parities(result: Comparison) -> dict[str, Drawing]:
@@ -125,7 +130,7 @@ def _bars(result: Comparison) -> Drawing:
         rows = statistics_of(result, split).set_index("model")
         rows = rows[rows["part"] == part]
         if rows.index.isin(labels).any():
-            series[f"{part} ({split_words(split)})"] = rows
+            series[f"{part_words(part)} ({split_words(split)})"] = rows
     r2, rmse = (
         pd.DataFrame({name: rows[measure] for name, rows in series.items()})
         .reindex(labels)
@@ -140,7 +145,9 @@ def _sweeps(result: Comparison) -> dict[str, Drawing]:
     shown_as = {label: first for first, others in result.identical.items() for label in others}
     wide = statistics_of(result, result.headline).pivot(index="model", columns="part", values=["R2", "RMSE", "MAE"])
     parts = [part for part in (TRAINING, TEST, VALIDATION) if ("R2", part) in wide]
-    wide = wide[[(measure, part) for measure in ("R2", "RMSE", "MAE") for part in parts]]
+    wide = wide[[(measure, part) for measure in ("R2", "RMSE", "MAE") for part in parts]].rename(
+        columns=part_words, level=1
+    )
     tables = {
         name: wide.reindex([shown_as.get(label, label) for label in values]).set_axis(list(values.values()))
         for name, values in result.sweeps.items()
