@@ -78,5 +78,6 @@ nav:
       - equation-format.md
       - study-format.md
       - examples.md
+      - papers.md
       - our-equations.md
       - benchmarks.md

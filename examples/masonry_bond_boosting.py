@@ -35,11 +35,13 @@ def main(table: pd.DataFrame, target: str) -> None:
     # The clauses are not fitted, so they can be drawn on every test in their scope.
     measured, substrates = result.tests.target, result.tests.inputs["substrate"]
     for name in (each for each in CODES[:2] if each in result.rivals):
-        predicted = result.fits[result.headline][name][0]
-        for substrate in substrates[result.rivals[name].rows].unique():
-            rows = result.rivals[name].rows & (substrates == substrate).to_numpy()
-            panel = {f"{name.rpartition('-')[2]}, {substrate}": predicted[rows]}
-            example.figure(f"{name}-{substrate.replace(' ', '-')}", partial(plot_parities, measured[rows], panel))
+        predicted, scope = result.fits[result.headline][name][0], result.rivals[name].rows
+        kind = name.rpartition("-")[2]
+        example.figure(f"guide-{kind}", partial(plot_parities, measured[scope], {kind: predicted[scope]}))
+        for substrate in substrates[scope].unique():
+            rows = scope & (substrates == substrate).to_numpy()
+            draw = partial(plot_parities, measured[rows], {f"{kind}, {substrate}": predicted[rows]})
+            example.figure(f"substrate-{substrate.replace(' ', '-')}-{kind}", draw)
 
     for name in example.budget(["catboost"], settings, settings):
         example.explain(name, baseline(name, **settings[name]))

@@ -7,6 +7,7 @@ import sys
 
 import nbclient
 import nbformat
+import pandas as pd
 import pytest
 from conftest import ROOT, unavailable
 
@@ -20,11 +21,17 @@ OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
 
 
 @pytest.fixture
-def example(monkeypatch, tmp_path):
+def example(monkeypatch, tmp_path, blank_picture):
+    """Runs a script. Its figures are saved blank, since other tests draw each kind."""
+    monkeypatch.setattr("symfrp.report.style._as_svg_and_png", lambda *_: blank_picture)
+
     def run(name, *options):
         monkeypatch.syspath_prepend(ROOT / "examples")
         monkeypatch.setattr(sys, "argv", [name, *map(str, options or ("--quick", "--out", tmp_path))])
         runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+        lists = [read_table(file) for file in tmp_path.glob("*/tables-and-figures.csv")]
+        assert bool(lists) != bool(options)
+        assert [item for each in lists for item in each["item"][each["files"].str.startswith("not written")]] == []
         return lambda table: read_table(tmp_path / f"{table}.csv")
 
     return run
@@ -38,40 +45,52 @@ def originals(shared, monkeypatch):
 @pytest.mark.slow
 def test_bar_bond(example, originals):
     table = example("bar_bond_gep")
-    trials = table("uhpc-trials").query("part == 'training'")
-    assert len(trials) == 11 and (trials["R2"] > 0.3).all() and len(table("uhpc-poles-of-the-printed-equation")) == 2
+    trials = table("frp_bar_bond_uhpc/compare/training-and-testing").query("part == 'training'")
+    assert table("frp_bar_bond_uhpc/compare/model-settings")["model"].nunique() == 14 and (trials["R2"] > 0.3).all()
+    assert len(table("frp_bar_bond_uhpc/poles-of-the-printed-equation")) == 2
 
 
 @pytest.mark.slow
 def test_retention_anfis(example, capsys):
     table = example("gfrp_retention_anfis")
-    assert len(table("measured-ranking")) == 4 and (table("simulated-ranking")["log error, random split"] < 0.2).all()
+    assert {"anfis-ga", "anfis-pso", "anfis-svm"} <= set(table("measured/compare/model-settings")["model"])
+    assert (table("simulated/compare/comparison")["log error, random split"] < 0.2).all()
     assert "SIMULATED" in capsys.readouterr().out
 
 
 @pytest.mark.slow
 def test_alkali_regression(example):
-    fitted = example("alkali_regression_ann")("measured-GFRP-linear").set_index("term")["coefficient"]
+    fitted = example("alkali_regression_ann")("measured-GFRP/linear").set_index("term")["coefficient"]
     assert fitted[["T", "t"]].tolist() == pytest.approx([-12.99, -2.19], rel=0.06)
 
 
 @pytest.mark.slow
-def test_ageing_lstm(example):
+def test_ageing_lstm(example, tmp_path):
     if advice := missing_extra("lstm"):
         unavailable(advice)
     table = example("gfrp_ageing_lstm_shap")
-    assert set(table("simulated-ranking")["model"]) == {"tree", "forest", "svr", "mlp", "lstm"}
-    assert table("measured-importance").set_index("input")["mean |SHAP|"].idxmax() in ("T (°C)", "t (day)")
+    assert set(table("simulated/compare/comparison")["model"]) == {"tree", "forest", "svr", "mlp", "lstm"}
+    importance = read_table(tmp_path / "measured" / "explain-forest" / "explanation.xlsx", "Importance")
+    assert importance.set_index("input")["mean |SHAP|"].idxmax() in ("T (°C)", "t (day)")
 
 
 @pytest.mark.slow
-def test_masonry(example):
+def test_masonry(example, tmp_path):
     if advice := missing_extra("catboost"):
         unavailable(advice)
     table = example("masonry_bond_boosting")
-    assert "short-bond" in table("simulated-ranking")["model"][0] and "clay brick" in set(
-        table("simulated-by-substrate")["part"]
-    )
+    assert "short-bond" in table("simulated/compare/comparison")["model"][0]
+    assert "clay brick" in set(read_table(tmp_path / "simulated" / "compare" / "comparison.xlsx", "By part")["part"])
+
+
+def test_the_manual_lists_the_tables_and_figures_that_the_examples_write():
+    page = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8").replace("`", "")
+    listed = [line for line in page.splitlines() if re.match(r"\| (Table|Figure|In the text)", line)]
+    items = pd.read_csv(ROOT / "examples" / "papers.csv", keep_default_na=False)
+    assert listed == [
+        f"| {item} | {shows} | {command or 'none'} | {', '.join(files.split()) or 'out of scope'} |".replace("`", "")
+        for _, item, shows, command, files in items.itertuples(index=False)
+    ]
 
 
 @pytest.mark.slow

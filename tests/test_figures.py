@@ -106,7 +106,7 @@ def test_each_models_bars_are_its_row_of_the_histograms(compared):
 def test_results_of_either_sign_are_drawn_without_ratios():
     signed = simulated_beams().assign(**{V: lambda table: table[V] - table[V].median()})
     result = package.compare(signed, V, ["linear"], codes=[], jobs=1, report=False)
-    assert result.plots == ["taylor", "parities"]
+    assert result.plots == ["taylor", "parities", "parities-training", "parities-test", "specimens", "score-bars"]
     assert np.allclose(result.plot("parities").axes[0].collections[0].get_offsets()[:, 1], signed[V])
     ((x, y),) = labelled(result.plot("taylor").axes[0])["linear"].get_xydata()
     assert np.hypot(x - 1, y) == pytest.approx(np.std(signed[V] - result.predictions["linear"]) / np.std(signed[V]))

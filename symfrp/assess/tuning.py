@@ -26,6 +26,7 @@ def tuning_of(fitted: Any) -> Tuning:
         chosen = {"link": equation.provenance["link"], "size": equation.size}
     else:
         chosen = equation.provenance.get("chosen", {})
+    chosen = chosen if isinstance(chosen, Mapping) else {}
     changed_nothing = equation is not None and getattr(fitted, "best_iteration_", None) == 0
     return Tuning({str(name): setting_text(value) for name, value in chosen.items()}, bool(changed_nothing))
 
@@ -41,7 +42,7 @@ def setting_text(value: Any) -> str:
     Examples
     --------
     >>> [setting_text(each) for each in (None, True, 30.0, [2, 4], {"inertia": 0.5})]
-    ['none', 'yes', '30', '(2, 4)', '(inertia = 0.5)']
+    ['none', 'yes', '30.0', '(2, 4)', '(inertia = 0.5)']
     """
     if value is None:
         return "none"
@@ -50,7 +51,7 @@ def setting_text(value: Any) -> str:
     if isinstance(value, str | Integral):
         return str(value)
     if isinstance(value, Real):
-        return f"{float(value):.10g}"
+        return repr(float(f"{float(value):.10g}"))  # to scikit-learn, 1.0 can mean all and 1 means one
     if isinstance(value, Mapping):
         return f"({', '.join(f'{name} = {setting_text(each)}' for name, each in value.items())})"
     if isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim):

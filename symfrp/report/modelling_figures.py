@@ -38,8 +38,8 @@ def plot_fitted_parities(
     parities: Mapping[str, Parity], result: str, title: str, limits: tuple[float, float], colour: str = COLOURS[0]
 ) -> Figure:
     """Draw each model's predictions against the tests, on the same linear axes, with R² and the fitted line."""
-    columns = _columns(len(parities), 3)
-    figure, grid = panels(len(parities), columns, width=3.0 if len(parities) > 1 else 4.0, height=2.9)
+    columns, height = _columns(len(parities), 3), 2.6 if len(parities) <= 6 else 2.1
+    figure, grid = panels(len(parities), columns, width=2.8 if len(parities) > 1 else 4.0, height=height)
     for axes, (name, each) in zip(grid, parities.items(), strict=True):
         axes.plot(limits, limits, "--", color=GREY, linewidth=1)
         _draw_points(axes, each.measured, each.predicted, limits, colour)
@@ -169,9 +169,10 @@ def _evenly(count: int, most: int) -> np.ndarray:
 
 
 def _name_panel(axes: Any, name: str) -> None:
-    axes.set_title(short(name, 36), fontsize=9)
+    axes.set_title(short(name, 38), fontsize=8.5)
     axes.tick_params(labelsize=8)
     for axis in (axes.xaxis, axes.yaxis):
+        axis.label.set_fontsize(8)
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
 
 

@@ -29,6 +29,13 @@ from symfrp.workflows.tests_section import tests_section
 FIGURES = ("taylor", "parities", "ratio-histograms", "taylor-in-scope", "parities-in-scope", *modelling_figures.FIGURES)
 _COLUMNS = ("Gap to best", "Verdict", "Mean ratio", "CoV", "Status")
 _MOST_DRAWN = 18
+_CAPTIONS = {
+    "taylor": "Taylor diagram. The nearer a model lies to the star, the less its scatter; its bias does not show. "
+    "The dotted arcs give that scatter as a share of the tests' standard deviation.",
+    "parities": f"Each test against its prediction. {DASHED_LINES}",
+    "ratio-histograms": "The count of tests in each band of test / prediction. The bands differ in width, "
+    "and an invalid prediction is in none.",
+}
 
 
 def comparison_document(result: Comparison) -> Document:
@@ -59,11 +66,13 @@ def word_document(result: Comparison) -> Document:
     remarks = [*_of_the_models(result), *shared.scope_notes(result), *([verdict(result)] if result.given else [])]
     remarks += [STATUS_NOTE] if result.clauses.have_sources else []
     ranking = [*first, *paragraphs(remarks), *(block for blocks in narrower for block in blocks)]
+    about = _about_figures(result, result.rankings[0]).text
+    others = {name: f"{_CAPTIONS[name]} {about}" for name in ("taylor", "ratio-histograms")}
     sections = [
         *methods_sections(result),
         Section("Ranking", ranking),
         *results_sections(result, modelling_drawings(result)),
-        Section("The models side by side", [_about_figures(result, result.rankings[0]), _pictures("parities")]),
+        Section("The models side by side", [Pictures(others)]),
     ]
     return replace(result.document, sections=sections)
 
@@ -171,18 +180,7 @@ def _about_figures(result: Comparison, ranking: Ranking) -> Text:
 
 
 def _side_by_side(result: Comparison) -> Section:
-    return Section("The models side by side", [_about_figures(result, result.rankings[0]), _pictures()])
-
-
-def _pictures(*left_out: str) -> Pictures:
-    captions = {
-        "taylor": "Taylor diagram. The nearer a model lies to the star, the less its scatter; its bias does not show. "
-        "The dotted arcs give that scatter as a share of the tests' standard deviation.",
-        "parities": f"Each test against its prediction. {DASHED_LINES}",
-        "ratio-histograms": "The count of tests in each band of test / prediction. The bands differ in width, "
-        "and an invalid prediction is in none.",
-    }
-    return Pictures({name: caption for name, caption in captions.items() if name not in left_out})
+    return Section("The models side by side", [_about_figures(result, result.rankings[0]), Pictures(_CAPTIONS)])
 
 
 def _side_by_side_in_scope(result: Comparison) -> list[Section]:

@@ -1,5 +1,6 @@
 """Models that predict alike, and optimisers that changed nothing."""
 
+import math
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -34,6 +35,8 @@ def _groups(trials: Trials, labels: list[str], splits: Collection[str]) -> Ident
 
 
 def _are_alike(first: OutOfFold, second: OutOfFold) -> bool:
+    if not np.isnan(start := first.by_fit[0][0]) and not math.isclose(start, second.by_fit[0][0], rel_tol=1e-6):
+        return False  # a quick answer, for a sweep of hundreds
     pairs = zip(first.by_fit, second.by_fit, strict=True)
     return all(np.allclose(one, other, rtol=_TOLERANCE, atol=0, equal_nan=True) for one, other in pairs)
 
@@ -45,10 +48,11 @@ def shown_once(trials: Trials, identical: Identical) -> Trials:
 
 
 def shown_name(label: str, identical: Identical) -> str:
-    """Name a model together with those that it stands for, as in "anfis = anfis-ga"."""
+    """Name a model together with those that it stands for, as in "anfis = anfis-ga"; or else with their number."""
     others = identical.get(label, [])
     whole = " = ".join([label, *others])
-    return whole if len(whole) <= _LONGEST_NAME or not others else f"{label} = {counted(len(others), 'other')}"
+    is_readable = len(whole) <= _LONGEST_NAME and whole.count("=") == len(others)
+    return whole if is_readable or not others else f"{label} (+{len(others)} same)"
 
 
 def unchanged_fits(trials: Trials, models: Collection[str]) -> dict[str, dict[str, int]]:
@@ -104,4 +108,4 @@ def _apart_on_the_largest(trials: Trials, first: str, others: list[str]) -> str:
     there = {} if trials.on_largest is None else trials.on_largest.predictions
     if first not in there or all(each in there and _are_alike(there[first], there[each]) for each in others):
         return ""
-    return f" The one fit for the largest specimens is an exception; the score there is that of {first}."
+    return f" They differ in the separate fit for the largest specimens, where the report scores {first}."

@@ -9,7 +9,7 @@ from symfrp.anfis import ANFISRegressor
 from symfrp.assess.splits import Split
 from symfrp.assess.tuning import final_step
 from symfrp.baselines import LEARNERS, Baseline
-from symfrp.errors import counted, joined_by_and, listed
+from symfrp.errors import counted, joined_by_and
 from symfrp.gep import GEPRegressor
 from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
 from symfrp.version import __version__
@@ -20,6 +20,7 @@ from symfrp.workflows.comparison.rankings import count_studies
 from symfrp.workflows.comparison.trials import RANDOM
 from symfrp.workflows.scoring import metric_name
 
+_MOST_NAMED = 4
 _LEARNERS = {
     "tree": "a decision tree",
     "forest": "a random forest",
@@ -55,8 +56,7 @@ def method_name(model: Any) -> str:
     if isinstance(model, Baseline):
         return _LEARNERS.get(model.name, model.name)
     if isinstance(model, ANFISRegressor):
-        optimiser = _OPTIMISERS.get(model.optimizer, model.optimizer)
-        return f"an adaptive neuro-fuzzy inference system with {optimiser} as its optimiser"
+        return "an adaptive neuro-fuzzy inference system"
     if isinstance(model, StepwiseRegressor):
         return f"{'stepwise ' * model.stepwise}{'linear' if model.degree == 1 else 'quadratic'} regression"
     return _METHODS.get(type(model), type(model).__name__)
@@ -88,14 +88,14 @@ def _models(result: Comparison) -> list[str]:
     by_method: dict[str, list[str]] = {}
     for label, model in fitted.items():
         by_method.setdefault(method_name(model), []).append(label)
-    named = [
-        f"{method} ({', '.join(labels) if len(labels) <= 3 else f'{len(labels)} variants'})"
-        for method, labels in by_method.items()
-    ]
+    named = [f"{method} ({_labels(labels)})" for method, labels in by_method.items()]
     lines = [f"The {'models were' if len(fitted) > 1 else 'model was'} {joined_by_and(named)}."] if fitted else []
+    lines += _optimisers(fitted)
     lines += _baselines(result, {label: each for label, each in fitted.items() if isinstance(each, Baseline)})
     if fitted:
         lines.append("Whatever a model scaled, encoded or tuned, it did so from its training tests alone.")
+    if any(len(values) > 1 for entry in result.spec.models for values in entry.sweep.values()):
+        lines.append("Each variant of a sweep was scored as a model of its own, so the best one's score is optimistic.")
     if result.clauses.bound:
         factors = ", with every safety factor at 1" * result.clauses.have_sources
         lines.append(
@@ -114,13 +114,30 @@ def _models(result: Comparison) -> list[str]:
     return lines + ([f"These could not be run: {joined_by_and(result.not_run)}."] if result.not_run else [])
 
 
+def _labels(labels: list[str]) -> str:
+    return ", ".join(labels) if len(labels) <= _MOST_NAMED else f"{len(labels)} variants"
+
+
+def _optimisers(models: dict[str, Any]) -> list[str]:
+    by_optimiser: dict[str, list[str]] = {}
+    for label, model in models.items():
+        if isinstance(model, ANFISRegressor):
+            by_optimiser.setdefault(_OPTIMISERS.get(model.optimizer, model.optimizer), []).append(label)
+    named = joined_by_and(f"{name} ({_labels(labels)})" for name, labels in by_optimiser.items())
+    return [f"The fuzzy system's {'optimisers were' if len(by_optimiser) > 1 else 'optimiser was'} {named}."] * bool(
+        named
+    )
+
+
 def _baselines(result: Comparison, baselines: dict[str, Baseline]) -> list[str]:
     if not baselines:
         return []
     lines = []
     if (result.tests.target > 0).all():
         which = "baselines were" if len(baselines) > 1 else "baseline was"
-        lines.append(f"The machine-learning {which} fitted to the logarithm of the result ({listed(baselines)}).")
+        lines.append(
+            f"The machine-learning {which} fitted to the logarithm of the result ({_labels(list(baselines))})."
+        )
     most = max(rows.sum() for split in result.splits.values() for rows in split.trainings)
     for label, model in baselines.items():
         if (limit := LEARNERS[model.name].most_rows) and most > limit:
@@ -182,6 +199,6 @@ def _measures(result: Comparison) -> list[str]:
         "in the units of the result."
     )
     if len(result.ranking) > 1 and result.ranking["gap from"].notna().any():
-        units = "studies" if result.tests.group else "tests"
+        units = "studies" if result.tests.group else "sets of tests with the same inputs"
         lines.append(f"Each gap to the best has a 95% interval from resampling the {units}.")
     return [*lines, f"The calculations were made with symfrp {__version__}, with seed {result.seed}."]

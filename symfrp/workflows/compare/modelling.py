@@ -105,13 +105,13 @@ def _side_by_side(result: Comparison, split: str, ranking: int = 1) -> Table:
     }
     counts = ", ".join(f"{part_words(part)} {own['tests'].iloc[0]}" for part, own in by_part.items())
     is_hold_out = result.splits[split].is_hold_out
-    on = result.rankings[ranking - 1].on
-    among = (
-        "" if result.rankings[ranking - 1].scope.all() else f" Only tests in the scope of the ranking on {on} count."
-    )
-    caption = f"Training beside testing ({split_words(split)})." + (
-        f"{among} Numbers of tests: {counts}." if is_hold_out else f" On {on}."
-    )
+    on, scope = result.rankings[ranking - 1].on, result.rankings[ranking - 1].scope
+    caption = f"Training beside testing ({split_words(split)})"
+    if not is_hold_out:
+        caption += f", on {on}."
+    else:
+        caption += f". Numbers of tests: {counts}."
+        caption += "" if scope.all() else f" All are in the same scope as {on}."
     if TRAINING in by_part and len(by_part[TRAINING]) < len(labels):
         caption += " A formula or equation that was not fitted in this run has no training statistics."
     return Table(pd.DataFrame({"Model": _named(result, labels), **columns}), _number_format(result), caption=caption)

@@ -137,7 +137,7 @@ def _bars(result: Comparison) -> Drawing:
         .rename(index=lambda label: shown_name(label, result.identical))
         for measure in ("R2", "RMSE")
     )
-    caption = f"R² and RMSE of each model, in the order of the ranking. A hatched bar is cut short.{left_out}"
+    caption = f"R² and RMSE of each model, in the order of the ranking. Any hatched bar is cut short.{left_out}"
     return Drawing(partial(plots.plot_score_bars, r2, rmse, str(result.tests.target.name)), caption)
 
 
