@@ -63,7 +63,7 @@ class Example:
         self._list_tables_and_figures()
 
     def _into(self, folder: str) -> dict:
-        return {"out": self.folder / folder, "force": True, "jobs": self.jobs}
+        return {"out": self.folder / folder, "force": True}
 
     def _list_tables_and_figures(self) -> None:
         """Write the paper's list, with the files that this run made for each item."""
@@ -89,7 +89,7 @@ class Example:
 
     def compare(self, models, folder="compare", table=None, **options):
         """Score the models on unseen studies (or with replicates together), and on the paper's random split."""
-        settings = {"codes": [], "folds": self.budget(2, 5, 5), **self._into(folder), **options}
+        settings = {"codes": [], "folds": self.budget(2, 5, 5), "jobs": self.jobs, **self._into(folder), **options}
         result = symfrp.compare(self.source if table is None else table, self.target, models, **settings)
         print(f"\n{result}")
         return result

@@ -151,7 +151,7 @@ def _ranking(result: Comparison, ranking: Ranking, caption: str = "") -> list[Bl
 
 def _figures(result: Comparison) -> dict[str, Callable[[], Any]]:
     """Of the first ranking, and of the widest scope after it."""
-    figures = {}
+    figures: dict[str, Callable[[], Any]] = {}
     for ranking, ending in zip(result.rankings, ("", "-in-scope"), strict=False):
         rows, held_out = ranking.scope & result.scored, result.held_out(result.headline)
         predicted = {shown_name(label, result.identical): held_out[label][rows] for label in _drawn(result, ranking)}
