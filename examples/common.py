@@ -27,7 +27,7 @@ class Example:
         parser.add_argument("--data", type=Path, help="your own tests, with the columns above and the target last")
         parser.add_argument("--out", type=Path, default=Path(f"{script.replace('_', '-')}-results"))
         budget = parser.add_mutually_exclusive_group()
-        budget.add_argument("--quick", action="store_true", help="a small budget, to see that it runs")
+        budget.add_argument("--quick", action="store_true", help="a small budget and one table, to see that it runs")
         budget.add_argument("--full", action="store_true", help="the paper's settings, where they cost more")
         self.options, self.script = parser.parse_args(), script
         self.jobs = 1 if self.options.quick else None
@@ -41,16 +41,19 @@ class Example:
         if self.options.data:
             tables = {"own": lambda: symfrp.read_table(self.options.data)}
         try:
+            studies = []
             for name, load in tables.items():
                 table = load()
                 if apart_by is None:
-                    self._study(main, name, table, self.options.data or (name if name in DATASETS else None))
+                    studies.append((name, table, self.options.data or (name if name in DATASETS else None)))
                 for level, rows in table.groupby(apart_by) if apart_by else ():
-                    self._study(main, re.sub(r"\W+", "-", f"{name}-{level}"), rows.drop(columns=apart_by))
+                    studies.append((re.sub(r"\W+", "-", f"{name}-{level}"), rows.drop(columns=apart_by), None))
+            for study in studies[-1:] if self.options.quick else studies:
+                self._study(main, *study)
         except symfrp.InputError as error:
             raise SystemExit(f"Error: {error}") from None
 
-    def _study(self, main, name: str, table: pd.DataFrame, source=None) -> None:
+    def _study(self, main, name: str, table: pd.DataFrame, source) -> None:
         """The jobs read a file or a data set, so that each saves a study file that repeats it."""
         print(f"\n===== {SIMULATED if name == 'simulated' else name} =====")
         self.name, self.folder, self.target = name, self.options.out / name, table.columns[-1]

@@ -53,7 +53,7 @@ def test_bar_bond(example, originals):
 @pytest.mark.slow
 def test_retention_anfis(example, capsys):
     table = example("gfrp_retention_anfis")
-    assert {"anfis-ga", "anfis-pso", "anfis-svm"} <= set(table("measured/compare/model-settings")["model"])
+    assert {"anfis-ga", "anfis-pso", "anfis-svm"} <= set(table("simulated/compare/model-settings")["model"])
     assert (table("simulated/compare/comparison")["log error, random split"] < 0.2).all()
     assert "SIMULATED" in capsys.readouterr().out
 
@@ -70,7 +70,7 @@ def test_ageing_lstm(example, tmp_path):
         unavailable(advice)
     table = example("gfrp_ageing_lstm_shap")
     assert set(table("simulated/compare/comparison")["model"]) == {"tree", "forest", "svr", "mlp", "lstm"}
-    importance = read_table(tmp_path / "measured" / "explain-forest" / "explanation.xlsx", "Importance")
+    importance = read_table(tmp_path / "simulated" / "explain-forest" / "explanation.xlsx", "Importance")
     assert importance.set_index("input")["mean |SHAP|"].idxmax() in ("T (°C)", "t (day)")
 
 
