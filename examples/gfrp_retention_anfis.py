@@ -20,7 +20,7 @@ example = Example(__doc__, "gfrp_retention_anfis")
 def main(table: pd.DataFrame, target: str) -> None:
     search = {"search": "all" if example.options.full else "premises"}
     options = {"anfis": {}, "anfis-ga": GA | search, "anfis-pso": PSO | search, "anfis-svm": {}}
-    shared = {"membership": "gaussian", **example.budget({"max_iter": 2}, {}, {"max_iter": 500})}
+    shared = {"membership": "gaussian", **example.budget({"max_iter": 2, "n_rules": 2}, {}, {"max_iter": 500})}
     result = example.compare([
         {"name": name, "settings": shared | ({"optimizer_options": own} if own else {})} for name, own in options.items()
     ])  # fmt: skip
