@@ -21,7 +21,6 @@ _LOG_SPAN = 20
 _LEAST_R2 = -1.0
 _LONGEST_BAR = 3.0
 """As a multiple of the median RMSE."""
-_REMARK: dict[str, Any] = {"fontsize": 8, "bbox": {"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 1}}
 
 
 class Parity(NamedTuple):
@@ -48,7 +47,7 @@ def plot_fitted_parities(
             ends = np.array([each.measured.min(), each.measured.max()])
             axes.plot(ends, each.slope * ends + each.intercept, color="black", linewidth=1.1)
             words += f"\ny = {cell_text(each.slope)} x {'-' if each.intercept < 0 else '+'} {abs(each.intercept):.4g}"
-        axes.text(0.03, 0.97, words, transform=axes.transAxes, va="top", **_REMARK)
+        axes.text(0.03, 0.97, words, transform=axes.transAxes, va="top", fontsize=8)
         axes.set(xlim=limits, ylim=limits)
         _name_panel(axes, name)
     label_edges(grid, f"Test {short(result, 26)}", f"Predicted {short(result, 24)}", columns)
@@ -184,6 +183,6 @@ def _draw_points(
     remarks = [f"{counted(int((~is_inside).sum()), 'prediction')} off the scale"] * (not is_inside.all())
     remarks += [f"one point in {some[1]} is drawn"] if len(some) < len(x) else []
     if remarks:
-        axes.text(0.98, 0.03, "\n".join(remarks), transform=axes.transAxes, ha="right", va="bottom", **_REMARK)
+        axes.text(0.98, 0.03, "\n".join(remarks), transform=axes.transAxes, ha="right", va="bottom", fontsize=8)
     drawn = some[is_inside[some]]
     return dots(axes, x[drawn], y[drawn], color=colour)

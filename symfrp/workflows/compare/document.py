@@ -196,7 +196,8 @@ def _largest(result: Comparison) -> list[Section]:
     for ranking in result.rankings:
         if ranking.largest is not None:
             models = ranking.table["model"]
-            table = pd.DataFrame({"Model": models, "Log error": ranking.largest.column(models)}).dropna()
+            names = [shown_name(label, result.identical) for label in models]
+            table = pd.DataFrame({"Model": names, "Log error": ranking.largest.column(models)}).dropna()
             blocks.append(Text(" ".join([f"Among {ranking.on}.", *shared.largest_notes(result, ranking.largest)])))
             blocks.append(Table(table.sort_values("Log error", kind="stable", ignore_index=True)))
     return [Section("On the largest specimens", blocks, is_detail=True)] if blocks else []
