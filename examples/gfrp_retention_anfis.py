@@ -12,18 +12,13 @@ from simulated import simulated_ageing
 
 from symfrp.report import plot_convergence
 
-GA = {"selection": "roulette", "crossover": "uniform", "crossover_rate": 0.7, "mutation": "bits", "mutation_rate": 0.01}
-PSO = {"inertia": 0.5, "damping": 0.98, "cognitive": 1, "social": 2}
 example = Example(__doc__, "gfrp_retention_anfis")
 
 
 def main(table: pd.DataFrame, target: str) -> None:
-    search = {"search": "all" if example.options.full else "premises"}
-    options = {"anfis": {}, "anfis-ga": GA | search, "anfis-pso": PSO | search, "anfis-svm": {}}
-    shared = {"membership": "gaussian", **example.budget({"max_iter": 2, "n_rules": 2}, {}, {"max_iter": 500})}
-    result = example.compare([
-        {"name": name, "settings": shared | ({"optimizer_options": own} if own else {})} for name, own in options.items()
-    ])  # fmt: skip
+    settings = {"rule_base": "paper", **example.budget({"max_iter": 2, "n_rules": 2}, {}, {"max_iter": 500})}
+    models = [{"name": name, "settings": settings} for name in ("anfis", "anfis-ga", "anfis-pso", "anfis-svm")]
+    result = example.compare([*models, {"name": "anfis", "label": "readable anfis"}])
 
     tests = result.tests
     swarm = result.models["anfis-pso"].fit(tests.inputs, tests.target, **tests.for_fit)

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -138,3 +139,23 @@ def save(tmp_path, monkeypatch):
         return name
 
     return write
+
+
+@pytest.fixture
+def evaluate_fis(tmp_path):
+    """Gives Octave's outputs for some .fis texts, each with its rows of inputs."""
+    octave = [program("octave-cli", "octave"), "--no-init-file", "--quiet", "--eval"]
+    if subprocess.run([*octave, "pkg load fuzzy-logic-toolkit"], capture_output=True).returncode:
+        unavailable("Octave's fuzzy-logic-toolkit is not installed (Debian: octave-fuzzy-logic-toolkit)")
+
+    def run(systems):
+        script = "pkg load fuzzy-logic-toolkit;"
+        for n, (text, rows) in enumerate(systems):
+            (tmp_path / f"{n}.fis").write_text(text, encoding="utf-8")
+            np.savetxt(tmp_path / f"{n}.in", rows)
+            script += f"dlmwrite('{n}.out', evalfis(load('{n}.in'), readfis('{n}.fis')), 'precision', 17);"
+        done = subprocess.run([*octave, script], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return [np.loadtxt(tmp_path / f"{n}.out") for n in range(len(systems))]
+
+    return run

@@ -12,6 +12,7 @@ from test_gep import REPEATED_ROWS, uniform
 
 from symfrp import ANFISRegressor, InputError
 from symfrp.anfis import partitions
+from symfrp.anfis.full import FullSettings
 from symfrp.anfis.hybrid import step_change
 from symfrp.anfis.memberships import SHAPES
 from symfrp.anfis.network import Network
@@ -39,7 +40,8 @@ def start_of(**settings):
     sample = make_sample(X, Y, STUDY, np.ones(len(Y)))
     target = fit_scale(sample.result, sample.y, True)
     effects = estimate_effects(sample, target.standard(sample.y))
-    candidate = next(ANFISRegressor(**settings)._candidates(sample, effects, target, 0))
+    exponent = settings.pop("bell_exponent", 2.0)
+    candidate = next(FullSettings(**settings).candidates(sample, effects, target, exponent, 0))
     return Network(
         candidate.network.premises, candidate.network.tests, candidate.network.is_linear, 0.5
     ), candidate.start
@@ -47,7 +49,10 @@ def start_of(**settings):
 
 @pytest.mark.slow
 @parametrize_with_checks(
-    [ANFISRegressor(optimizer=name, max_iter=2) for name in OPTIMISERS],
+    [
+        ANFISRegressor(rule_base="full", max_iter=2),
+        *(ANFISRegressor(optimizer=name, max_iter=2) for name in OPTIMISERS),
+    ],
     expected_failed_checks=lambda model: REPEATED_ROWS,
 )
 def test_estimator_checks(estimator, check):
@@ -165,7 +170,7 @@ def test_regularisation_shrinks_every_rule_towards_one_power_law():
 @pytest.mark.slow
 def test_groups_categories_and_weights_are_used():
     model = ANFISRegressor().fit(X, Y, groups=STUDY)
-    factors = dict(model.equation_.steps[-2].table)
+    factors = dict(model.equation_.steps[0].table)
     assert factors["ribbed"] / factors["sanded"] == pytest.approx(1.5, rel=0.05)
     assert model.equation_ != ANFISRegressor().fit(X, Y).equation_
     wrong = Y * np.where(X.index < 30, 5, 1)
@@ -197,7 +202,7 @@ def test_far_from_every_rule_and_in_a_gap_the_nearest_rule_governs(membership):
 
 def test_twelve_inputs_are_clustered_and_a_huge_grid_is_refused():
     table = uniform(200, **{f"x{i}": (1, 2) for i in range(12)})
-    model = ANFISRegressor().fit(table, table.prod(axis=1))
+    model = ANFISRegressor(rule_base="full").fit(table, table.prod(axis=1))
     assert model.n_rules_ <= 8 and model.score(table, table.prod(axis=1)) > 0.99
     with pytest.raises(InputError, match="531,441 rules"):
         ANFISRegressor(partition="grid", n_memberships=3).fit(table, table.x0)
@@ -235,9 +240,10 @@ def test_a_long_wild_run_stays_in_bounds(name, options, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", OPTIMISERS)
-def test_threads_do_not_disturb_one_another(name):
+@pytest.mark.parametrize("settings", [{}, {"early_stopping": False}], ids=["readable", "full"])
+def test_threads_do_not_disturb_one_another(name, settings):
     def fit():
-        return ANFISRegressor(optimizer=name, max_iter=8, early_stopping=False).fit(X, Y, groups=STUDY).equation_
+        return ANFISRegressor(optimizer=name, max_iter=8, **settings).fit(X, Y, groups=STUDY).equation_
 
     assert Parallel(2, prefer="threads")(delayed(fit)() for _ in range(2)) == [fit()] * 2
 

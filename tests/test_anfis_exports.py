@@ -1,9 +1,6 @@
-import subprocess
-
 import numpy as np
 import pytest
 from builders import python_module, random_rows, sheet_column
-from conftest import program, unavailable
 from test_anfis import STUDY, X, Y, start_of
 
 from symfrp import ANFISRegressor, Equation
@@ -66,21 +63,15 @@ def test_the_workbook_equals_predict_far_outside_the_data_too(models, recalculat
 
 
 @pytest.mark.slow
-def test_octave_evaluates_the_fis_file_to_the_same_values(models, tmp_path):
-    octave = [program("octave-cli", "octave"), "--no-init-file", "--quiet", "--eval"]
-    if subprocess.run([*octave, "pkg load fuzzy-logic-toolkit"], capture_output=True).returncode:
-        unavailable("Octave's fuzzy-logic-toolkit is not installed (Debian: octave-fuzzy-logic-toolkit)")
-    rows, script = random_rows(np.random.default_rng(0), models[0].equation_, 12), "pkg load fuzzy-logic-toolkit;"
-    numbers = X.columns[:3]
+def test_octave_evaluates_the_fis_file_to_the_same_values(models, evaluate_fis):
+    rows, numbers = random_rows(np.random.default_rng(0), models[0].equation_, 12), X.columns[:3]
     rows.loc[0, numbers], rows.loc[1, numbers] = X[numbers].min(), X[numbers].max()
-    for n, model in enumerate(models):
-        logged = "Name='ln_b'" in to_fis(model, tmp_path / f"{n}.fis")
-        np.savetxt(tmp_path / f"{n}.in", np.log(rows[numbers]) if logged else rows[numbers])
-        script += f"dlmwrite('{n}.out', evalfis(load('{n}.in'), readfis('{n}.fis')), 'precision', 17);"
-    done = subprocess.run([*octave, script], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    for n, model in enumerate(models):
-        output, effect = np.loadtxt(tmp_path / f"{n}.out"), rows["surface"].map(dict(model.equation_.steps[-2].table))
+    texts = [to_fis(model) for model in models]
+    outputs = evaluate_fis(
+        [(each, np.log(rows[numbers]) if "Name='ln_b'" in each else rows[numbers]) for each in texts]
+    )
+    for model, output in zip(models, outputs, strict=True):
+        effect = rows["surface"].map(dict(model.equation_.steps[-2].table))
         result = np.exp(output) * effect if "is exp(output)" in to_fis(model) else output + effect
         np.testing.assert_allclose(result, model.predict(rows), rtol=1e-9)
     assert (models[4].equation_.evaluate(rows)["Lmax"] < -70).any(), "no row fell in a gap between the triangles"
@@ -107,7 +98,7 @@ def test_derive_gives_the_same_outputs_and_leaves_none_behind(symfrp, tmp_path):
     X.assign(study=STUDY, V=Y).to_csv(tmp_path / "tests.csv", index=False)
     command = ["derive", tmp_path / "tests.csv", "--target", "V", "--out", tmp_path / "out"]
     done = symfrp(*command, "--method", "anfis", "--optimizer", "pso")
-    assert done.status == 0 and "IF b is" in done.out and "Score on unseen studies" in done.out
+    assert done.status == 0 and "IF d is" in done.out and "Score on unseen studies" in done.out
     assert {"equation.xlsx", "summary.json", "anfis.fis", "anfis-rules.txt"} <= {
         f.name for f in (tmp_path / "out").iterdir()
     }

@@ -152,7 +152,8 @@ def test_choose_shows_a_clause_only_in_its_scope_and_the_rules_of_anfis(visit, m
     derived = package.derive(made.parent / "beams.csv", V, "anfis", codes=clause, folds=2, report=False, out=folder)
     page, (contest,) = visit(Project(folder), "choose"), derived.contests
     expect(page.locator(".verdict")).to_contain_text(f"{contest.rival_error:.3f} against {contest.own_error:.3f}")
-    expect(page.locator(".rules")).to_contain_text(derived.rules[0])
+    expect(page.get_by_label("The equation", exact=True)).to_contain_text(derived.rules[0])
+    expect(page.locator(".fuzzy-sets")).to_have_count(len(derived.rules) > 1)
     expect(page.locator(".front")).not_to_contain_text(clause)
     pick(page, "Scored on", f"the {contest.tests} tests in the scope of {clause} [(a/d) >= 2.5]")
     expect(page.locator(".front")).to_contain_text(f"{contest.rival}: {contest.rival_error:.3f}")

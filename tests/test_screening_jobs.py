@@ -91,10 +91,10 @@ def test_a_proposal_gives_its_score_with_and_without_the_screen(tmp_path, pdflat
     effect, design = found.screen_effect, found.calibrated.calibration.factors.design
     assert effect["Count"].tolist()[0] == 152 and 152 < effect["Count"].tolist()[1] <= 160
     assert effect["Log error"].is_monotonic_increasing and effect["Design / prediction"].iloc[0] == design
-    tables = [each for section in found.document.sections for each in section.blocks if isinstance(each, Table)]
+    tables = [each for section in found.annex.sections for each in section.blocks if isinstance(each, Table)]
     assert any("total load" in note for each in tables for note in each.apart_from_notes()[1])
-    assert "total load" in (tmp_path / "out" / "proposal.html").read_text(encoding="utf-8")
-    paper = (tmp_path / "out" / "proposal.tex").read_text(encoding="utf-8")
+    assert "total load" in (tmp_path / "out" / "annex.html").read_text(encoding="utf-8")
+    paper = (tmp_path / "out" / "annex.tex").read_text(encoding="utf-8")
     assert "total load" in paper
     (tmp_path / "figures").symlink_to(tmp_path / "out" / "figures")
     pdflatex(paper)

@@ -199,7 +199,7 @@ class ANFISRegressor(EquationRegressor):
         self._make_optimiser()
 
     def _check_rule_base(self) -> None:
-        if self._rule_base == "readable":
+        if self.is_readable:
             if given := self._given_for_full:
                 raise InputError(f'{quoted(given)} cannot apply to rule_base="readable". Use rule_base="full".')
             return
@@ -213,6 +213,11 @@ class ANFISRegressor(EquationRegressor):
                 raise InputError(f'{name} applies to partition="{partition}", not to "{own}".')
         if self.optimizer == "svm" and own != "fcm":
             raise InputError('optimizer="svm" places its own rules: leave partition at its default, and set n_rules.')
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether these parameters give the readable rule base."""
+        return self._rule_base == "readable"
 
     @property
     def _given_for_full(self) -> list[str]:
@@ -249,7 +254,7 @@ class ANFISRegressor(EquationRegressor):
         settings = self._recorded_settings(random_state=seed, rule_base=self._rule_base, monotonic_cst=trends or None)
         optimiser = self._make_optimiser()
         iterations = optimiser.default_iterations if self.max_iter is None else self.max_iter
-        if self._rule_base == "readable" and sample.numeric:
+        if self.is_readable and sample.numeric:
             equation = self._fit_readable(sample, optimiser, iterations, is_logged, seed)
         else:
             equation = self._fit_full(sample, optimiser, iterations, is_logged, seed)

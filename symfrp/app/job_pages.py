@@ -71,7 +71,7 @@ JOB_PAGES = {
         "Compare",
         "Press Compare to rank the chosen equation, the code clauses that fit and other models on the same unseen studies.",
         (Group("", ("models", "codes", "split")), Group("More", ("by", "folds", "seed", "new_tests"))),
-        (("Workbook", "comparison.xlsx"), ("LaTeX table", "comparison.tex")),
+        (("Word document", "comparison.docx"), ("Workbook", "comparison.xlsx"), ("LaTeX table", "comparison.tex")),
         ("Next: find the margin", "margin"),
     ),
     "explain": JobPage(

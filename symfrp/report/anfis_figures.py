@@ -28,11 +28,15 @@ def plot_sets(equation: Equation, inputs: pd.DataFrame | None = None, measured: 
     """Draw the fuzzy sets of a readable ANFIS. With tests, also draw how far each lies from the law that the rules share."""
     rules = current_rules(equation)
     if not rules.sets:
-        raise InputError("This equation has one rule, and so no fuzzy sets.")
+        figure, (axes,) = panels(1, width=5, height=1)
+        axes.text(0.5, 0.5, "One rule holds for all the tests, so there are no fuzzy sets.", ha="center", va="center")
+        axes.set_axis_off()
+        return figure
     symbols = list(dict.fromkeys(each.input for each in rules.sets))
     figure, grid = panels(len(symbols), width=4.2 if len(symbols) > 1 else 6, height=3.2, sharey=True)
     values = None if inputs is None else equation.evaluate(inputs)
-    steps, variables = ({each.symbol: each for each in part} for part in (equation.steps, equation.variables))
+    steps = {each.symbol: each for each in equation.steps}
+    variables = {each.symbol: each for each in equation.variables}
     twins = []
     for axes, symbol in zip(grid, symbols, strict=True):
         low, high = (

@@ -23,10 +23,10 @@ from symfrp.fitting.sample import Sample
 
 _LARGE, _SMALL = 1.0, 0.15
 """How far ln y is expected to move: with one standard deviation of an input; and with a level, or most terms."""
-_TERM_COST, _LARGE_TERM_COST, _SWITCH_COST = 5.0, 15.0, 5.0
+_TERM_COST, _LARGE_TERM_COST, _SWITCH_COST = 5.0, 12.0, 5.0
 """In deviance, which is minus twice the log likelihood. A large term is hardly shrunk, so it needs more evidence."""
 _ONE_STUDY_DISCOUNT = 0.5
-"""This share of the gain in the study that gains most is not counted."""
+"""This share of the gain in the study that gains most is not counted. With a large term, none of that gain is."""
 _MOST_TERMS = 6
 _LEAST_SHARE, _FEWEST_STUDIES = 0.1, 3
 """A condition needs this much of the tests."""
@@ -146,7 +146,8 @@ class Problem:
         products = columns[:, places].T @ apart[:, places] + np.diag(self.variance / self.term_priors(taken) ** 2)
         left = self.misses - apart[:, places] @ np.linalg.solve(products, columns[:, places].T @ self.misses)
         by_study = np.bincount(self.blocks, self.misses**2 - left**2)
-        gain *= 1 - _ONE_STUDY_DISCOUNT * by_study.max() / max(by_study.sum(), 1e-300)
+        discount = 1.0 if any(each.is_large for each in taken) else _ONE_STUDY_DISCOUNT
+        gain *= 1 - discount * by_study.max() / max(by_study.sum(), 1e-300)
         cost = nothing.cost + sum(_LARGE_TERM_COST if each.is_large else _TERM_COST for each in taken) - gain
         return Choice(cost, switches, taken, float(np.sqrt(left @ left / self.effects.count)))
 

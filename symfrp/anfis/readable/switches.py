@@ -81,7 +81,7 @@ def conditions_of(switches: Sequence[Switch]) -> list[Condition]:
     """List the conditions that a factor may have. Two sets of one input are not joined."""
     if len(switches) < 2:
         return [(side,) for side in (LOW, HIGH) for _ in switches]
-    single = [(LOW, EITHER), (HIGH, EITHER), (EITHER, LOW), (EITHER, HIGH)]
+    single: list[Condition] = [(LOW, EITHER), (HIGH, EITHER), (EITHER, LOW), (EITHER, HIGH)]
     joined = [(first, second) for first in (LOW, HIGH) for second in (LOW, HIGH)]
     return single if switches[0].input == switches[1].input else [*single, *joined]
 

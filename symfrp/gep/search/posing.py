@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from symfrp.fitting.effects import estimate_effects
-from symfrp.fitting.ordering import group_numbers, row_order
+from symfrp.fitting.ordering import column_order, group_numbers, row_order
 from symfrp.fitting.outliers import outlier_weights
 from symfrp.fitting.sample import Sample
 from symfrp.gep.kernels.link import Link
@@ -40,16 +40,23 @@ def pose(
 
     def on(part: Sample) -> dict[Link, Problem]:
         if is_clause:
-            weights = part.weights * outlier_weights(_in_kelvin(part))
+            weights = part.weights * outlier_weights(_in_column_order(_in_kelvin(part)))
             part = replace(part, weights=weights / weights.mean())
         target = np.log(part.y) if loss == "log" else part.y
-        effects = estimate_effects(_in_kelvin(part) if is_clause else part, target, study_effects).tempered(part)
+        rough = _in_column_order(_in_kelvin(part) if is_clause else part)
+        effects = estimate_effects(rough, target, study_effects).tempered(part)
         return {link: Problem(part, effects, link, loss, max_size, constraints, vocabulary) for link in links}
 
     whole = on(sample)
     if len(sample) <= MOST_SEARCH_ROWS:
         return whole, whole
     return on(sample.take(np.linspace(0, len(sample) - 1, MOST_SEARCH_ROWS).astype(int))), whole
+
+
+def _in_column_order(sample: Sample) -> Sample:
+    """Sort the inputs by what they say. Their order changes the last bits of a sum, and those can change a search."""
+    places = column_order([sample.values[each.symbol] for each in sample.variables], sample.y)
+    return replace(sample, variables=tuple(sample.variables[place] for place in places))
 
 
 def _in_kelvin(sample: Sample) -> Sample:

@@ -32,6 +32,6 @@ def amend(clause: Any, table: Any, target: str, **settings: Any) -> "Amendment":
     >>> simulated = pd.DataFrame({"b (mm)": rng.uniform(100, 400, 60), "d (mm)": rng.uniform(100, 900, 60)})
     >>> simulated["V (N)"] = simulated.prod(axis=1) * (500 / simulated["d (mm)"]) ** 0.3 * rng.lognormal(0, 0.05, 60)
     >>> amend("b * d", simulated, "V (N)").changes
-    ['add the factor k_d = (500 / d)^0.3']
+    ['add the factor k_d = (600 / d)^0.3', 'multiply by 0.95']
     """
     return result_of(AmendSpec.of({"clause": clause, "file": table, "target": target, **settings}))

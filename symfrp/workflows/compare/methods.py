@@ -56,7 +56,8 @@ def method_name(model: Any) -> str:
     if isinstance(model, Baseline):
         return _LEARNERS.get(model.name, model.name)
     if isinstance(model, ANFISRegressor):
-        return "an adaptive neuro-fuzzy inference system"
+        size = "a few short rules" if model.is_readable else "rules that each test every input"
+        return f"an adaptive neuro-fuzzy inference system with {size}"
     if isinstance(model, StepwiseRegressor):
         return f"{'stepwise ' * model.stepwise}{'linear' if model.degree == 1 else 'quadratic'} regression"
     return _METHODS.get(type(model), type(model).__name__)

@@ -80,7 +80,13 @@ def _require_repeatable(entries: list[Model]) -> None:
 
 
 def _own_settings(entry: Model, search: dict[str, Any]) -> dict[str, Any]:
-    """The job's search settings go to GEP, but for the optimizer, which goes to plain ANFIS."""
+    """Give GEP and ANFIS those of the job's search settings that they take. The optimizer goes to plain ANFIS alone."""
     if entry.name == "gep" or isinstance(entry.name, GEPRegressor):
-        return {name: value for name, value in search.items() if name != "optimizer"}
-    return {name: value for name, value in search.items() if name == "optimizer" and entry.name == "anfis"}
+        return {name: value for name, value in search.items() if name in GEPRegressor().get_params()}
+    if not (isinstance(entry.name, str) and entry.name.startswith("anfis")):
+        return {}
+    own = {name: search[name] for name in ("rule_base", *["optimizer"] * (entry.name == "anfis")) if name in search}
+    first_swept = {name: values[0] for name, values in entry.sweep.items()}
+    if make_model(entry.name, 0, MODELS, **{**own, **entry.settings, **first_swept}).is_readable:
+        own |= {name: search[name] for name in ("max_rules", "monotonic_cst") if name in search}
+    return own

@@ -63,7 +63,7 @@ def _equation(result: Derivation) -> Section:
 
 
 def _fuzzy_sets(result: Derivation) -> list[Section]:
-    if "memberships" not in _training_figures(result):
+    if len(result.rules) < 2:
         return []
     caption = anfis_figures.SETS_CAPTION if current_rules(result.equation).sets else "Each input's fuzzy sets."
     return [Section("The fuzzy sets", [Pictures({"memberships": caption})], is_detail=True)]
@@ -208,14 +208,10 @@ def _training_figures(result: Derivation) -> dict[str, Callable[[], Any]]:
         return {"convergence": partial(fit_figures.plot_search, logbooks)}
     if not result.rules:
         return {}
-    figures = {"convergence": partial(anfis_figures.plot_convergence, result.model)}
-    if (readable := current_rules(result.equation)).sets:
-        figures["memberships"] = partial(
-            anfis_figures.plot_sets, result.equation, result.tests.inputs, result.tests.target
-        )
-    elif not readable.words:
-        figures["memberships"] = partial(anfis_figures.plot_memberships, result.model)
-    return dict(figures)
+    sets = partial(anfis_figures.plot_memberships, result.model)
+    if current_rules(result.equation).words:
+        sets = partial(anfis_figures.plot_sets, result.equation, result.tests.inputs, result.tests.target)
+    return {"memberships": sets, "convergence": partial(anfis_figures.plot_convergence, result.model)}
 
 
 def _regression_tables(model: Any) -> dict[str, pd.DataFrame]:

@@ -77,7 +77,7 @@ def _write_anfis(result: Derivation, draft: Path) -> None:
     except InputError as error:  # no reason to lose the rest
         notes.append(str(error))
     write_atomically(draft / "anfis-rules.txt", "\n".join([*notes, "", *rules, ""]))
-    for name in (each for each in ("memberships", "convergence") if each in result.plots):
+    for name in ("memberships", "convergence"):
         result.plot(name).savefig(draft / f"anfis-{name}.png", dpi=PRINT_DPI)
 
 
