@@ -59,6 +59,7 @@ nav:
       - comparing.md
       - amending.md
       - calibration.md
+      - new-tests.md
       - bases.md
       - durability.md
       - limits.md

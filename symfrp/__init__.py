@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from symfrp.workflows.describe import describe
     from symfrp.workflows.durability import service_life
     from symfrp.workflows.explain import explain
+    from symfrp.workflows.plan import plan
     from symfrp.workflows.propose import propose
+    from symfrp.workflows.verify import verify
 
 __all__ = [
     "ANFISRegressor",
@@ -33,9 +35,11 @@ __all__ = [
     "derive",
     "describe",
     "explain",
+    "plan",
     "propose",
     "read_table",
     "service_life",
+    "verify",
 ]
 
 # Imported on first use, so that `symfrp --help` does not wait for NumPy and Numba.
@@ -46,6 +50,8 @@ _HOMES = {
     "InputError": "errors",
     "SearchStoppedWarning": "errors",
     "amend": "workflows.amend",
+    "plan": "workflows.plan",
+    "verify": "workflows.verify",
     "calibrate": "workflows.calibrate",
     "compare": "workflows.compare",
     "derive": "workflows.derive",

@@ -12,6 +12,7 @@ from app_tools import (
     app,
     button,
     downloaded,
+    drop,
     field,
     go_to,
     made,
@@ -25,7 +26,20 @@ from app_tools import (
 )
 from builders import code_beams
 from playwright.sync_api import expect
-from project_tools import BEAMS, FC, V, chosen_equation, decide, fill, new_project, plan, run, take_edit, take_member
+from project_tools import (
+    BEAMS,
+    FC,
+    V,
+    chosen_equation,
+    decide,
+    fill,
+    new_project,
+    plan,
+    run,
+    status,
+    take_edit,
+    take_member,
+)
 from running_app import running_app
 
 import symfrp as package
@@ -272,3 +286,20 @@ def test_a_report_runs_with_none_of_the_apps_rights(visit, project):
     expect(report(page).get_by_role("heading", name="Safety margin").first).to_be_visible()
     assert page.frames[1].evaluate("window.origin") == "null"
     assert visit(f"/report/{project.folder.name}/calibrate").evaluate("window.origin") == "null"
+
+
+def test_tests_are_planned_and_then_verified(visit, project):
+    page = visit(project, "plan")
+    type_in(page, "Specimens", "5")
+    press(page, "Plan the tests")
+    expect(report(page).get_by_role("heading", name="Test 5 specimens")).to_be_visible(**JOB)
+    sheet, view = pd.read_csv(project.folder / "plan" / "plan.csv"), project.view()
+    weak = sheet.assign(**{V: 0.4 * view.equation(view.chosen.file).predict(sheet)})
+    go_to(page, "Verify")
+    expect(page.get_by_text("Choose a table of new tests.")).to_be_visible()
+    drop(page, "done.csv", weak.to_csv(index=False).encode())
+    expect(page.get_by_text("File: done.csv")).to_be_visible()
+    press(page, "Verify")
+    expect(report(page).get_by_text("Contradicted.")).to_be_visible(**JOB)
+    fill(project, "calibrate", beta=3.0)
+    assert "Under Margin" in str(status(project, "verify").changes)

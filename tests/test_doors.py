@@ -47,6 +47,10 @@ JOBS = {
         [ACI, "tests.csv", "--target", V, "--folds", 2, "--no-report"],
         lambda **more: package.amend(ACI, "tests.csv", V, folds=2, report=False, **more),
     ),
+    "plan": (
+        [ACI, "tests.csv", "--target", V, "--tests", 4, "--fix", "fc=40", "--bound", "d=..500"],
+        lambda **more: package.plan(ACI, "tests.csv", V, tests=4, fix={"fc": "40"}, bound={"d": "..500"}, **more),
+    ),
     "describe": (["tests.csv", "--target", V], lambda **more: package.describe(Path("tests.csv"), V, **more)),
     "explain": (
         ["power-law", "tests.csv", "--target", V, "--inputs", "b (mm)", "--inputs", "d (mm)"],

@@ -8,6 +8,8 @@ from symfrp.algebra.expression import Expr, Name, Number, call
 
 Powers = tuple[tuple[Expr, float], ...]
 
+_SMALLEST = 1e-300
+
 
 class Monomial(NamedTuple):
     """A coefficient times a product of bases, each to a constant power."""
@@ -25,7 +27,10 @@ class Monomial(NamedTuple):
 
     def raised(self, exponent: float) -> "Monomial":
         """This to a power, factor by factor. The caller must know that the signs allow it."""
-        return Monomial(self.coefficient**exponent, tuple((base, own * exponent) for base, own in self.powers))
+        coefficient = self.coefficient**exponent
+        if self.coefficient and abs(coefficient) < _SMALLEST:  # Python raises an error only for an overflow
+            raise FloatingPointError("the coefficient underflows")
+        return Monomial(coefficient, tuple((base, own * exponent) for base, own in self.powers))
 
     def scaled(self, factor: float) -> "Monomial":
         """The same powers, with the coefficient multiplied."""

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from symfrp.cli.options import Settings, Verbose, command_for
 from symfrp.errors import InputError, setting
@@ -21,6 +21,7 @@ _NEXT = {
     "propose": 'open "{out}/proposal.docx", and check it',
     "derive": 'symfrp calibrate "{out}"',
     "amend": 'symfrp calibrate "{out}"; for a resistance, add --basis en1990|aci|csa|aisi',
+    "plan": 'fill in the results in a copy of "{out}/plan.csv", and give it to symfrp verify',
     "calibrate": 'symfrp predict "{design}" YOUR-MEMBERS.csv',
 }
 
@@ -98,3 +99,5 @@ def _run_and_show(spec: JobSpec, verbose: bool, study: Path | None = None) -> No
         screen.line(note, "yellow")
     if spec.command in _NEXT:
         screen.line(f"Next: {_NEXT[spec.command].format(out=folder.path, design=folder.path / 'design.toml')}", "bold")
+    if status := getattr(result, "exit_status", 0):
+        raise Exit(status)

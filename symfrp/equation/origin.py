@@ -18,6 +18,9 @@ AS_DERIVED = "as_derived"
 REGION = "tested_region"
 """The key under which a fitted equation says where its tests lie."""
 
+SCATTER = "study_scatter"
+"""The key under which an equation says how its studies scatter."""
+
 AMENDMENT = "amendment"
 """The method of an equation that is a clause with a few changes."""
 
@@ -72,6 +75,8 @@ class FuzzyRules(_Record):
     is_product: bool = True
     """False if the rules give terms, which are added."""
     sets: list[FuzzySet] = []
+    formulas: dict[str, str] = {}
+    """Of the steps that the words describe, by symbol."""
 
 
 class Fit(_Record):
@@ -116,6 +121,26 @@ class Margin(_Record):
     seen: SeenTests | None = None
 
 
+class StudyScatter(_Record):
+    """How unseen studies lay against the predictions, and the margins that were set. `verify` needs no more than this."""
+
+    mean: float
+    within: float = Field(gt=0)
+    between: float = Field(ge=0)
+    """These three are of ln(test / prediction)."""
+    studies: int = Field(ge=2)
+    offsets: list[float]
+    """Each study's mean, less the mean of all; in order."""
+    safe_side: SafeSide
+    characteristic: float = Field(gt=0)
+    design: float = Field(gt=0)
+    interval: tuple[float, float]
+    own: float = Field(1.0, gt=0)
+    """These four are multiples of the prediction. The last is the value of the equation that holds the record."""
+    parameters: dict[str, float] = {}
+    """The values of its safety factors at which that is so."""
+
+
 class Origin(_Record):
     """A clause has only its status. A fitted equation has a `fit`, and a calibrated one a `calibration`."""
 
@@ -130,6 +155,7 @@ class Origin(_Record):
     """The tests that its constants were fitted to, by symfrp or by its authors."""
     tested_region: TestedRegion | None = None
     """Where those tests lie, and those of its calibration."""
+    study_scatter: StudyScatter | None = None
     conversion_steps: list[int] = []
     """The positions of the steps that only convert units."""
     idle_factors: list[str] = []
@@ -149,7 +175,7 @@ def read_origin(provenance: Mapping[str, Any]) -> Origin:
     try:
         return Origin.model_validate({
             **{key: str(provenance[key]) for key in ("status", "family") if key in provenance},
-            **{key: provenance[key] for key in ("seen", "conversion_steps", IDLE_FACTORS, SERVICE_FACTORS) if key in provenance},
+            **{key: provenance[key] for key in ("seen", "conversion_steps", SCATTER, IDLE_FACTORS, SERVICE_FACTORS) if key in provenance},
             REGION: provenance.get(REGION),
             "limit": provenance.get("limit") if provenance.get("limit") in ("upper", "lower") else None,
             "fit": provenance if provenance.keys() >= {"method", "data_sha256"} else None,

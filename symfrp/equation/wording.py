@@ -13,7 +13,7 @@ from symfrp.equation.edit_effect import edit_effect
 from symfrp.equation.kinds import kind_of
 from symfrp.equation.limits import NO_RANGE, limits_text
 from symfrp.equation.margin_side import SIDES
-from symfrp.equation.origin import AS_DERIVED, PARENT_FILE, REGION, FuzzyRules, SafeSide
+from symfrp.equation.origin import AS_DERIVED, PARENT_FILE, REGION, SCATTER, FuzzyRules, SafeSide
 from symfrp.equation.parts import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.glossary import has_short_symbol, recognise
 
@@ -145,7 +145,7 @@ def title(equation: EquationContent) -> str:
 def remarks(equation: EquationContent) -> list[str]:
     """What a reader must know besides the formulas and the symbols."""
     return [
-        *current_rules(equation).words,
+        *rule_statements(equation),
         *source_notes(equation),
         *current_notes(equation),
         *idle_inputs_note(equation),
@@ -154,9 +154,20 @@ def remarks(equation: EquationContent) -> list[str]:
 
 
 def current_rules(equation: EquationContent) -> FuzzyRules:
-    """Give the rules of a readable ANFIS. After an edit they may be untrue, so there are none."""
+    """Give the rules of a readable ANFIS. After an edit or a change of units they would be untrue, so there are none."""
     fit = equation.origin.fit
-    return FuzzyRules() if fit is None or equation.is_edited else fit.fuzzy_rules
+    if fit is None or not fit.fuzzy_rules.words or equation.is_edited:
+        return FuzzyRules()
+    formulas = {each.symbol: as_text(each.formula) for each in equation.steps if isinstance(each, Step)}
+    return fit.fuzzy_rules if formulas.items() >= fit.fuzzy_rules.formulas.items() else FuzzyRules()
+
+
+def rule_statements(equation: EquationContent) -> list[str]:
+    """Give those rules, and then a sentence on how to read them."""
+    rules = current_rules(equation)
+    blend = f" {rules.shared} is the law that they share. Calculate with the equation, which blends them, and not with one rule."
+    reading = f"The rules give the mean value, before any safety factor.{blend * bool(rules.sets)}"
+    return [*rules.words, reading] if rules.words else []
 
 
 def source_notes(equation: EquationContent) -> list[str]:
@@ -185,6 +196,7 @@ def readable_record(equation: EquationContent) -> dict[str, Any]:
     hidden = {
         "seen",
         "fuzzy_rules",
+        SCATTER,
         REGION,
         AS_DERIVED,
         PARENT_FILE,

@@ -54,7 +54,7 @@ class Root(NamedTuple):
     exponent: float
 
 
-class _Direction(NamedTuple):
+class Direction(NamedTuple):
     """One way in which the equation can move."""
 
     step: int
@@ -101,6 +101,16 @@ def resample_studies(
     return Uncertainty(table.sort_values("order", kind="stable").drop(columns="order"), shifts)
 
 
+def constant_gradients(equation: Equation, tests: pd.DataFrame, constants: Sequence[Constant]) -> list[Direction]:
+    """Give how ln(prediction) moves with each constant, for each row of a table that has the equation's inputs."""
+    known, ones = equation.evaluate(tests, pool_unseen=True), np.ones(len(tests))
+    values = {each.symbol: known[each.symbol] for each in equation.inputs}
+    sample = Sample(tuple(equation.inputs), equation.result, values, ones, ones, None)
+    with np.errstate(all="ignore"):
+        directions = [_moving(equation, sample, each) for each in constants]
+    return [each._replace(gradient=np.nan_to_num(each.gradient, posinf=0.0, neginf=0.0)) for each in directions]
+
+
 class _Studies:
     """The normal equations, kept apart by study, so that any weighting of the studies is one small solve."""
 
@@ -136,14 +146,14 @@ def _predicted(equation: Equation, sample: Sample, steps: Sequence[Step | Lookup
     return np.log(values) if sample.is_positive else values
 
 
-def _moving(equation: Equation, sample: Sample, constant: Constant) -> _Direction:
+def _moving(equation: Equation, sample: Sample, constant: Constant) -> Direction:
     step, value = equation.steps[constant.step], constant.value
     is_relative = sample.is_positive and constant.role != "exponent" and _keeps_its_sign(equation, constant)
     nudge = _NUDGE if is_relative else _NUDGE * (abs(value) or 1.0)
     trials = [value * np.exp(each) if is_relative else value + each for each in (nudge, -nudge)]
     above, below = (_predicted(equation, sample, with_values(equation.steps, {constant: each})) for each in trials)
     name = step.table[constant.path[0]][0] if isinstance(step, Lookup) else constant.role
-    return _Direction(constant.step, name, value, is_relative, (above - below) / (2 * nudge))
+    return Direction(constant.step, name, value, is_relative, (above - below) / (2 * nudge))
 
 
 def _keeps_its_sign(equation: Equation, constant: Constant) -> bool:
@@ -185,7 +195,7 @@ def roots_in(steps: Sequence[Step | Lookup], skipped: Collection[str] = ()) -> l
     ]
 
 
-def _moving_root(equation: Equation, sample: Sample, root: Root) -> _Direction:
+def _moving_root(equation: Equation, sample: Sample, root: Root) -> Direction:
     """It turns about the typical value of its base, so that the other constants keep their meaning."""
     values = equation.run_steps(sample.values, len(sample))
     about = call("div", root.base, float(np.exp(np.log(evaluate(root.base, values)).mean())))
@@ -193,7 +203,7 @@ def _moving_root(equation: Equation, sample: Sample, root: Root) -> _Direction:
         _predicted(equation, sample, _turned(equation.steps, root.step, root.path, call("pow", about, each)))
         for each in (_NUDGE, -_NUDGE)
     )
-    return _Direction(root.step, "exponent", root.exponent, False, (above - below) / (2 * _NUDGE))
+    return Direction(root.step, "exponent", root.exponent, False, (above - below) / (2 * _NUDGE))
 
 
 def _turned(steps: Sequence[Step | Lookup], index: int, path: Path, factor: Expr) -> list[Step | Lookup]:
@@ -213,7 +223,7 @@ def _roots(formula: Expr, path: Path) -> Iterator[tuple[Path, Expr, float]]:
         yield from _roots(operand, (*path, place))
 
 
-def _as_values(direction: _Direction, ends: np.ndarray) -> np.ndarray:
+def _as_values(direction: Direction, ends: np.ndarray) -> np.ndarray:
     if not direction.is_relative:
         return direction.value + ends
     return np.sort(direction.value * np.exp(ends)) if np.abs(ends).max() < _WIDEST else np.full(2, np.nan)

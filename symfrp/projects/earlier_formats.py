@@ -28,7 +28,7 @@ from symfrp.workflows.describe.spec import DescribeSpec
 
 _KEPT_APART = {"compare": ("models", "split", "by"), "durability": ("by",)}
 """Format 1 kept these as `job.name`. All its other settings were shared."""
-_NEW_JOBS = ("refit", "explain")
+_NEW_JOBS = ("refit", "explain", "verify", "plan")
 
 
 def first_state(folder: Path) -> State:
@@ -63,7 +63,8 @@ def with_settings_read(folder: Path, state: State) -> State:
         return state
     settings = {}
     for name, job in JOBS.items():
-        given = with_presets(job, state.unread.tests | state.unread.jobs.get(name, {}))
+        tests = {} if job.takes_new_tests else state.unread.tests
+        given = with_presets(job, tests | state.unread.jobs.get(name, {}))
         settings[name] = {key: value for key, value in as_typed(job, given, naming).items() if key in job.settings}
     # The results are taken again, since only now can it be told which tests and columns they had.
     return state.replace(cleaning=History(now=cleaning), settings=settings, unread=None, taken_results={})

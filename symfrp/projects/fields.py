@@ -20,7 +20,9 @@ from symfrp.projects.jobs import Job
 from symfrp.projects.state import Typed
 from symfrp.workflows.models import METHODS, MODELS
 
-Form = Literal["flag", "choice", "choices", "column", "columns", "by column", "by name", "formula", "number", "text"]
+Form = Literal[
+    "table", "flag", "choice", "choices", "column", "columns", "by column", "by name", "formula", "number", "text"
+]
 """A choice is one of a list. "By column" and "by name" hold one text for each of several keys."""
 
 _CHOICES: dict[str, tuple[str, ...]] = {
@@ -71,6 +73,7 @@ def field_of(job: Job, name: str) -> Field:
     if name == "split" and default is None:
         choices = tuple(HOLD_OUTS)
     forms: dict[Form, bool] = {
+        "table": name in job.tables,
         "flag": spec.takes(name, bool),
         "choices" if is_list else "choice": choices is not None,
         "columns" if is_list else "column": placeholder == "COL",
@@ -125,7 +128,7 @@ def as_typed(job: Job, settings: Settings, naming: Naming) -> Typed:
 def _as_typed(field: Field, value: Any, naming: Naming) -> Any:
     values = value if isinstance(value, list) else [value]
     match field.form:
-        case "flag" | "choice":
+        case "flag" | "choice" | "table":
             return value
         case "choices":  # in a study file an empty list means none, and in a field it means the default
             return [each["name"] if _is_only_a_name(each) else each for each in values] or ["none"]

@@ -8,13 +8,18 @@ from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.fields import Field, field_of, number_text, shown_text
 from symfrp.projects.jobs import Job
-from symfrp.projects.state import Typed
+from symfrp.projects.state import Typed, inside
 from symfrp.regression import RefitRegressor
 from symfrp.workflows.models import METHODS, idle_settings
 from symfrp.workflows.settings import Search
 
-_ON_NUMERIC_INPUTS = ("increasing", "decreasing", "free", "exponent", "optional", "input_cov", "input_bias")
-_READERS: dict[str, Callable[[str], Any]] = {"meaning": str.strip, "exponent": number_text}
+_ON_NUMERIC_INPUTS = ("increasing", "decreasing", "free", "exponent", "optional", "input_cov", "input_bias", "bound")
+_READERS: dict[str, Callable[[str], Any]] = {
+    "meaning": str.strip,
+    "exponent": number_text,
+    "fix": number_text,
+    "bound": str.strip,
+}
 """For an entry that is not a plain number. A power stays text, since it may be a fraction."""
 
 
@@ -39,7 +44,7 @@ def columns_for(found: Review, name: str) -> list[str]:
     """List the columns that a setting can name now. What it says of any other column is kept, but not used."""
     if name in _ON_NUMERIC_INPUTS:
         columns = found.with_role("input")
-    elif name == "require":
+    elif name in ("require", "fix"):
         columns = found.with_role("input", "category")
     elif name == "meaning":
         columns = found.with_role("result") + found.with_role("input", "category")
@@ -89,6 +94,10 @@ def _value(job: Job, field: Field, typed: Any, found: Review) -> Any:
     if field.form in ("column", "columns"):
         headers = _headers(found, field, typed if field.form == "columns" else [typed])
         return sorted(headers.values()) if field.form == "columns" else next(iter(headers.values()), None)
+    if field.form == "table":
+        if not inside(found.folder, typed).is_file():
+            raise InputError("This file has gone from the project. Drop it in again.")
+        return typed
     if field.form in ("flag", "choice", "choices"):
         job.spec.checked(field.name, typed)
         return typed

@@ -32,6 +32,13 @@ class Job(NamedTuple):
     """Settings that it reads from the margin's, so that a project has one design equation."""
     needs_audit: bool = True
     """Whether the audit's questions about a fit must be settled first."""
+    tables: tuple[str, ...] = ()
+    """Its settings that take a table which the user drops in."""
+
+    @property
+    def takes_new_tests(self) -> bool:
+        """Whether it reads a table of its own, and has the project's tests only as the earlier ones."""
+        return "file" in self.tables
 
     @property
     def spec(self) -> type[JobSpec]:
@@ -42,7 +49,8 @@ class Job(NamedTuple):
     def settings(self) -> list[str]:
         """List its own settings."""
         others = {*TESTS_SETTINGS, *self.not_offered, *self.borrowed, "report", "equation_map", self.equation}
-        return [name for name, about in self.spec.options().items() if about.table is not None and name not in others]
+        stored = [name for name, about in self.spec.options().items() if about.table is not None]
+        return [name for name in stored if name not in others or name in self.tables]
 
 
 _NOT_IN_A_REFIT = (*(name for name in ONLY_FOR_DERIVING if name != "hold"), "seeds")
@@ -60,6 +68,18 @@ JOBS = {
         Job("explain", "explain", "explanation", "explanation.html", "equation", True),
         Job("calibrate", "calibrate", "margin", "calibration.html", "equation", True),
         Job("propose", "propose", "proposal", "proposal.html", "equation", True, "", _NOT_IN_A_PROPOSAL, _MARGIN),
+        Job(
+            "verify",
+            "verify",
+            "verification",
+            "verification.html",
+            "equation",
+            True,
+            "",
+            ("earlier",),
+            tables=("file",),
+        ),
+        Job("plan", "plan", "plan", "plan.html", "equation", True, tables=("members", "choose_from")),
         Job("durability", "durability", "durability", "durability.html", not_offered=("at",), needs_audit=False),
     )
 }

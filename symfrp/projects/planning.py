@@ -12,7 +12,7 @@ from symfrp.projects.binding import binding_for
 from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.job_settings import Place, Read, read_typed
-from symfrp.projects.jobs import LENDER, Job
+from symfrp.projects.jobs import JOBS, LENDER, Job
 from symfrp.projects.results import REQUEST_FILE, Request, folder_for
 from symfrp.projects.setting_checks import find_problems
 from symfrp.projects.state import Typed, inside
@@ -42,6 +42,8 @@ class Plan:
     obstacle: Obstacle | None
     settings: Settings
     """For its Spec."""
+    earlier: Settings | None = None
+    """For a job on new tests: the settings of the calibration on the project's own."""
 
     @property
     def why_not(self) -> str:
@@ -53,7 +55,8 @@ class Plan:
         if self.obstacle is not None:
             raise InputError(self.why_not)
         files = {REQUEST_FILE: self.request.replace(run=secrets.token_hex(8)).model_dump_json(indent=1)}
-        return {"command": self.job.command, "project": str(project), "settings": self.settings, "files": files}
+        order = {"command": self.job.command, "project": str(project), "settings": self.settings, "files": files}
+        return order | {"earlier": self.earlier}
 
 
 def typed_for(view: View, job: Job) -> Typed:
@@ -74,6 +77,8 @@ def plan_for(view: View, job: Job) -> Plan:
     """Work out what a job would run with. Raise InputError if the table cannot be read."""
     found, typed, chosen = view.review, typed_for(view, job), view.chosen if job.equation else None
     own = own_settings(view, job, typed)
+    if job.takes_new_tests:
+        return _plan_on_new_tests(view, job, typed, own)
     file, front = (None, None) if chosen is None else (chosen.file, view.front_of(chosen))
     binding = binding_for(view, job.spec, file, front)
     named_files = {name: view.folder / name for name in _file_names(job, own.settings)}
@@ -92,6 +97,16 @@ def plan_for(view: View, job: Job) -> Plan:
     return Plan(job, own, request, _obstacle(view, job, own), settings)
 
 
+def _plan_on_new_tests(view: View, job: Job, typed: Typed, own: Read) -> Plan:
+    """The earlier tests, and the margin, are those of the project's calibration."""
+    margin = plan_for(view, JOBS[LENDER])
+    files = {name: file_hash(view.folder / name) for name in _file_names(job, own.settings)}
+    request = margin.request.replace(typed=typed, files={**files, **margin.request.files}, margin=margin.own.settings)
+    settings = own.settings | {"out": str(folder_for(view.folder, job)), "force": True}
+    settings["equation"] = margin.settings.get("equation")
+    return Plan(job, own, request, margin.obstacle or _obstacle(view, job, own), settings, earlier=margin.settings)
+
+
 @lru_cache(64)
 def _checked(job: Job, typed_as_json: str, found: Review, has_equation: bool) -> Read:
     read = read_typed(job, json.loads(typed_as_json), found, has_equation)
@@ -104,7 +119,8 @@ def _checked(job: Job, typed_as_json: str, found: Review, has_equation: bool) ->
 def _file_names(job: Job, settings: Settings) -> list[str]:
     values = [value for name, value in settings.items() if job.spec.options()[name].may_be_file]
     names = [each for value in values for each in (value if isinstance(value, list) else [value])]
-    return [name for name in names if name.endswith(".toml")]
+    tables = [settings[name] for name in job.tables if name in settings]
+    return [name for name in names if name.endswith(".toml") or name in tables]
 
 
 def _obstacle(view: View, job: Job, own: Read) -> Obstacle | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -35,6 +36,8 @@ class Request(Record):
     """By their headers at the time."""
     mapping: dict[str, ColumnId] = {}
     """The columns that clauses were told to take, by symbol."""
+    margin: dict[str, Any] = {}
+    """For a job on new tests: the settings of the margin."""
 
 
 @dataclass(frozen=True, eq=False)

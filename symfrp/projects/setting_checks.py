@@ -36,6 +36,7 @@ _NEEDED = {
     "time": "the column that holds the time of exposure",
     "temperature": "the column that holds the temperature of exposure",
     "clause": "the clause to amend",
+    "file": "a table of new tests",
 }
 
 

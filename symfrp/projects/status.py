@@ -80,12 +80,14 @@ def changes_since(view: View, request: Request, plan: Plan) -> Changes:
     }
     changed = sorted(faulty | {name for name in {*then, *now} if then.get(name) != now.get(name)})
     chosen = view.chosen if job.equation else None
+    margins = request.margin, plan.request.margin
+    of_margin = sorted(name for name in {*margins[0], *margins[1]} if margins[0].get(name) != margins[1].get(name))
     return Changes(
         tests=(request.tests, request.mapping) != (plan.request.tests, plan.request.mapping)
         or plan.obstacle == "open questions",
         equation=not (is_about(view, request, chosen) if chosen else request.equation == ""),
         settings=tuple(name for name in changed if name not in job.borrowed),
-        borrowed=tuple(name for name in changed if name in job.borrowed),
+        borrowed=(*(name for name in changed if name in job.borrowed), *of_margin),
         files=tuple(name for name, digest in request.files.items() if plan.request.files.get(name) != digest),
     )
 

@@ -46,6 +46,9 @@ class _Messenger(Listener):
 def carry_out(order: dict[str, Any], listener: Listener | None = None) -> list[str]:
     """Run the job of an order from `Plan.order`. Give any notes on other files in its folder."""
     spec = with_paths_from(SPECS[order["command"]].of_settings(order["settings"]), Path(order["project"]))
+    if order.get("earlier"):
+        earlier = with_paths_from(SPECS["calibrate"].of_settings(order["earlier"]), Path(order["project"]))
+        spec = spec.model_copy(update={"earlier": earlier})
     job = job_for(spec)
     from symfrp.workflows.job import run_job  # after `job_for` has started the workers, so that they load meanwhile
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from symfrp.equation import CheckReport, Equation
 from symfrp.equation.check import NO_UNITS, Verdict
 from symfrp.equation.trends import HELD_FIXED, Trend
-from symfrp.equation.wording import current_rules, kind_statement, remarks, title
+from symfrp.equation.wording import kind_statement, remarks, rule_statements, title
 from symfrp.errors import listed
 from symfrp.report.document import Block, Formula, Section, Text, Tone, paragraphs, scope_paragraph
 
@@ -16,7 +16,7 @@ _TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "wa
 
 def equation_section(equation: Equation, in_words: Sequence[str] = (), said_elsewhere: Sequence[str] = ()) -> Section:
     """Its steps, symbols, scope, kind and remarks. The summary leaves out the remarks that are `said_elsewhere`."""
-    rules = current_rules(equation).words
+    rules = rule_statements(equation)
     others = [remark for remark in remarks(equation) if remark not in rules]
     blocks = [
         *rule_blocks(equation),
@@ -30,11 +30,8 @@ def equation_section(equation: Equation, in_words: Sequence[str] = (), said_else
 
 def rule_blocks(equation: Equation) -> list[Block]:
     """Give the rules of a readable ANFIS, and say how they are blended. Any other equation has none."""
-    rules = current_rules(equation)
-    blend = (
-        f"{rules.shared} is the law that the rules share. Near a limit, the equation blends the rules on its two sides."
-    )
-    return [*paragraphs(rules.words), *paragraphs([blend] if rules.sets else [], "aside")]
+    statements = rule_statements(equation)
+    return [*paragraphs(statements[:-1]), *paragraphs(statements[-1:], "aside")]
 
 
 def proofs_in_full(report: CheckReport, trends: Mapping[str, Trend]) -> Section:

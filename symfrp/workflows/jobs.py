@@ -7,8 +7,10 @@ from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.describe.spec import DescribeSpec
 from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.explain.spec import ExplainSpec
+from symfrp.workflows.plan.spec import PlanSpec
 from symfrp.workflows.propose.spec import ProposeSpec
 from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.verify.spec import VerifySpec
 
 SPECS: dict[str, type[JobSpec]] = {
     spec.command: spec
@@ -19,6 +21,8 @@ SPECS: dict[str, type[JobSpec]] = {
         AmendSpec,
         CompareSpec,
         CalibrateSpec,
+        VerifySpec,
+        PlanSpec,
         ExplainSpec,
         DurabilitySpec,
     )

@@ -36,6 +36,11 @@ def load_study(file: Path, specs: Mapping[str, type[JobSpec]]) -> JobSpec:
     return with_paths_from(spec, file.parent).model_copy(update={"out": str(folder)})
 
 
+def job_in(file: Path) -> Any:
+    """Give the name of the job that a study file describes."""
+    return _read(file).get("job")
+
+
 def with_paths_from(spec: Own, folder: Path) -> Own:
     """A Spec whose paths start from `folder`, with them as the working folder sees them."""
 

@@ -104,9 +104,9 @@ def solved_rules(
     round_each([*inputs, *(place for place, each in terms.items() if each.input != CONSTANT)], roundings)
     round_each([*chain(*tables), *terms], as_factor)
 
-    # The equation's constant is for inputs of 1, and the solver's is for typical inputs.
+    # The equation's constant is for inputs at their origins, and the solver's is for typical inputs.
     values = solver.solve()[0]
-    shift = mean - float(values[1 : n_inputs + 1] @ problem.centres)
+    shift = mean - float(values[1 : n_inputs + 1] @ (problem.centres - [each.origin for each in problem.axes]))
     offers = [*as_factor(values[0] + shift), values[0] + shift]
     solver.fix_first({0: each - shift} for each in offers)
     values = solver.solve()[0]

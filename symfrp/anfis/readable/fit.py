@@ -14,8 +14,8 @@ from symfrp.anfis.readable.search import choices
 from symfrp.anfis.readable.steps import Written, written
 from symfrp.anfis.readable.switches import Axis
 from symfrp.anfis.support_vectors import SupportVectors
-from symfrp.equation import Variable
-from symfrp.equation.trends import WORDS, unsteady_inputs
+from symfrp.equation import Equation, Variable
+from symfrp.equation.trends import WORDS, prove_trend, unsteady_inputs
 from symfrp.errors import InputError
 from symfrp.fitting.ordering import row_order
 from symfrp.fitting.sample import Sample
@@ -64,7 +64,7 @@ def fit_rules(
     for rank, choice in enumerate(_with_simpler_ones(searched, history[-1])):
         rules = solved_rules(sample, problem, choice, is_logged, directions, refit)
         own = written(sample, rules)
-        unproved = unsteady_inputs(sample.equation(own.steps), {k: (v,) for k, v in trends.items()}) if trends else []
+        unproved = _unproved(sample.equation(own.steps), trends)
         if not unproved:
             found_at = history.index(history[-1]) if rules.factors else 0
             return Fitted(rules, own, [each.error for each in history], found_at, lost_to_trends=rank > 0)
@@ -72,6 +72,12 @@ def fit_rules(
         f'No rule base was proved {WORDS[trends[unproved[0]]]} in "{unproved[0].header}". If another input is worked '
         "out from this one, state its trend too, or leave it out."
     )
+
+
+def _unproved(equation: Equation, trends: Mapping[Variable, int]) -> list[Variable]:
+    """List the inputs whose trend is not proved: first by a short proof, and then by a long one."""
+    in_doubt = unsteady_inputs(equation, {each: (sign,) for each, sign in trends.items()}) if trends else []
+    return [each for each in in_doubt if prove_trend(equation, each, trends[each]).verdict.status != "proved"]
 
 
 def _with_simpler_ones(problem: Problem, best: Choice) -> list[Choice]:

@@ -28,8 +28,8 @@ _TERM_COST, _LARGE_TERM_COST, _SWITCH_COST = 5.0, 12.0, 5.0
 _ONE_STUDY_DISCOUNT = 0.5
 """This share of the gain in the study that gains most is not counted. With a large term, none of that gain is."""
 _MOST_TERMS = 6
-_LEAST_SHARE, _FEWEST_STUDIES = 0.1, 3
-"""A condition needs this much of the tests."""
+_CLEARLY, _LEAST_SHARE, _FEWEST_STUDIES = 0.8, 0.05, 3
+"""A condition must have this weight for this share of the tests, from so many studies."""
 _LEAST_VARIANCE = 1e-18
 CONSTANT = -1
 
@@ -122,14 +122,15 @@ class Problem:
         self._squares = max(float(self.misses @ self.misses + ridges @ law**2), self.variance * self.effects.count)
 
     def _supported(self, switches: tuple[Switch, ...]) -> list[Condition]:
+        """List the conditions that enough tests meet. There are none unless every set of every switch is among them."""
         conditions = conditions_of(switches)
-        weights = weights_of(conditions, high_grades(self.axes, switches, self.scaled))
-        return [
+        holds = weights_of(conditions, high_grades(self.axes, switches, self.scaled)) > _CLEARLY
+        met = [
             each
-            for each, weight in zip(conditions, weights, strict=True)
-            if weight.mean() >= _LEAST_SHARE
-            and np.count_nonzero(np.bincount(self.blocks[weight > 0.5])) >= _FEWEST_STUDIES
+            for each, rows in zip(conditions, holds, strict=True)
+            if rows.mean() >= _LEAST_SHARE and np.count_nonzero(np.bincount(self.blocks[rows])) >= _FEWEST_STUDIES
         ]
+        return met if all(each in met for each in conditions[: 2 * len(switches)]) else []
 
     def _choose(self, switches: tuple[Switch, ...]) -> Choice:
         terms = [Term(each, number) for each in self._supported(switches) for number in range(CONSTANT, len(self.axes))]

@@ -52,6 +52,7 @@ class ReadableRules:
         scale = np.log if self.is_logged else float
         constant, slopes = float(scale(self.shared.constant)), np.zeros(len(self.axes))
         slopes[list(self.shared.exponents)] = list(self.shared.exponents.values())
+        constant -= float(slopes @ [each.origin for each in self.axes])
         for condition in self.factors_in(cell):
             law = self.factors[condition]
             constant += float(scale(law.constant))

@@ -7,7 +7,7 @@ import numpy as np
 
 from symfrp.algebra.expression import Expr, Name, call
 from symfrp.algebra.monomials import Monomial, multiplied, power_of, product_of, sum_of
-from symfrp.algebra.printers import number_text
+from symfrp.algebra.printers import as_text, number_text
 from symfrp.anfis.readable.rules import ReadableRules
 from symfrp.anfis.readable.switches import EITHER, HIGH, LOW, Condition, Switch, offsets, weights_of
 from symfrp.columns import split_header
@@ -16,6 +16,7 @@ from symfrp.equation.origin import FuzzyRules, FuzzySet
 from symfrp.equation.wording import step_text
 from symfrp.fitting.layout import product_steps, sum_steps
 from symfrp.fitting.sample import Sample
+from symfrp.units import measure
 
 _SIDES = {LOW: "low", HIGH: "high"}
 
@@ -32,7 +33,7 @@ def written(sample: Sample, rules: ReadableRules) -> Written:
     steps = _shared_law(sample, rules)
     if not rules.factors:
         whole = f"One rule, for all the tests: {rules.result.symbol} = {step_text(steps[-1], sample.equation(steps))}"
-        return Written(steps, FuzzyRules(words=[whole]))
+        return Written(steps, FuzzyRules(words=[whole], formulas=_formulas(steps)))
 
     def add(name: str, formula: Expr, description: str, unit: str = "") -> Name:
         symbol = sample.new_symbol(name, [each.symbol for each in steps])
@@ -62,15 +63,28 @@ def written(sample: Sample, rules: ReadableRules) -> Written:
         )
     return Written(
         steps,
-        FuzzyRules(words=words, shared=shared.name, blend=rules.result.symbol, is_product=rules.is_logged, sets=sets),
+        FuzzyRules(
+            words=words,
+            shared=shared.name,
+            blend=rules.result.symbol,
+            is_product=rules.is_logged,
+            sets=sets,
+            formulas=_formulas(steps),
+        ),
     )
+
+
+def _formulas(steps: list[Step | Lookup]) -> dict[str, str]:
+    return {each.symbol: as_text(each.formula) for each in steps if isinstance(each, Step)}
 
 
 def _shared_law(sample: Sample, rules: ReadableRules) -> list[Step | Lookup]:
     logged, plain = list[tuple[Expr, float]](), list[tuple[Expr, float]]()
     for number, exponent in rules.shared.exponents.items():
         axis = rules.axes[number]
-        (logged if axis.is_logged else plain).append((Name(axis.variable.symbol), exponent))
+        x = Name(axis.variable.symbol)
+        base = x if not axis.origin else call("div", x, axis.typical) if axis.is_logged else _offset(x, axis.typical)
+        (logged if axis.is_logged else plain).append((base, exponent))
     if rules.is_logged:
         return product_steps(sample, rules.shared.constant, logged, plain, rules.categories)
     terms = [*((call("ln", name), slope) for name, slope in logged), *plain]
@@ -138,14 +152,16 @@ def _condition_words(rules: ReadableRules, condition: Condition, with_places: bo
         if not over and not under:
             continue
         variable = rules.axes[number].variable
-        unit = f" {variable.unit}".rstrip(" -")
+        unit = f" {variable.unit}".rstrip(" -") if measure(variable.unit) else ""
         if over and under:
             word, place = "medium", f"about {number_text(over[0])} to {number_text(under[0])}"
         elif over:
             word, place = _side_word(HIGH, max(over), sides), f"over about {number_text(max(over))}"
         else:
             word, place = _side_word(LOW, min(under), sides), f"under about {number_text(min(under))}"
-        parts.append(f"{split_header(variable.header)[0]} is {word}" + f" ({place}{unit})" * with_places)
+        name = split_header(variable.header)[0]
+        is_shared = sum(split_header(each.variable.header)[0] == name for each in rules.axes) > 1
+        parts.append(f"{variable.header if is_shared else name} is {word}" + f" ({place}{unit})" * with_places)
     return (" AND " if with_places else " and ").join(parts)
 
 

@@ -19,6 +19,7 @@ _OUTER_SHARE = 0.1
 """No switch lies among this share of the tests at either end."""
 _STEEPNESS = (2.0, 5.0)
 """The slopes of a gentle and of a sharp switch, over one standard deviation of its input."""
+_NARROW = 50
 _GREATEST_POWER = 60.0
 """A greater power would overflow not far outside the tests."""
 
@@ -41,6 +42,9 @@ class Axis:
         scaled = self.scaled(values)
         self.spread = float(scaled.std()) or 1.0
         self.typical = self._round_near(float(scaled.mean()), self.spread / 4)
+        centre = float(self.scaled(self.typical))
+        self.origin = centre if abs(centre) > _NARROW * self.spread else 0.0
+        """What the shared law takes from the scaled input. It is zero, unless the law's constant would then overflow."""
         low, high = np.quantile(scaled, [_OUTER_SHARE, 1 - _OUTER_SHARE])
         edges = np.linspace(low, high, _PLACES + 1)
         reach = (high - low) / _PLACES / 2 or self.spread / _PLACES

@@ -2,19 +2,22 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from nicegui import ui
 
-from symfrp.app.controls import Menu, Rows, TextField, TickList
-from symfrp.app.frame import box, hint
+from symfrp.app.controls import Menu, Part, Rows, TextField, TickList
+from symfrp.app.frame import attempt, box, button, hint, notices, upload
 from symfrp.app.job_pages import TRENDS, Group
 from symfrp.app.panels.form_state import FormState, SetFields, set_entry
 from symfrp.app.panels.trends import TrendsTable
 from symfrp.app.wording import about_field, label_of
+from symfrp.errors import InputError
 from symfrp.projects.fields import NAMES, Field, field_of, load_defaults, own_bases, shown_text, typed_formula
 from symfrp.projects.job_settings import columns_for
 from symfrp.projects.jobs import Job
+from symfrp.projects.uploads import TABLE_SUFFIXES, hold_table, keep_table
 
 _CLAUSES = ("codes", "correct", "clause")
 _WITHOUT_DEFAULT = ("basis", "clause")
@@ -71,6 +74,8 @@ class Form:
 
     def _field(self, field: Field) -> Show:
         match field.form:
+            case "table":
+                return self._table(field)
             case "flag":
                 return self._flag(field)
             case "choice" | "choices" | "column" | "columns":
@@ -78,6 +83,27 @@ class Form:
             case "by column" | "by name":
                 return self._entries(field)
         return self._text(field)
+
+    def _table(self, field: Field) -> Show:
+        async def take(name: str, content: bytes) -> InputError | None:
+            held = await attempt(hold_table, name, content)
+            kept = held if isinstance(held, InputError) else await attempt(keep_table, self._state.found.folder, held)
+            if isinstance(kept, InputError):
+                return kept
+            self._set(field.name, kept)
+            return None
+
+        def show_file(file: str, problem: str) -> None:
+            if file:
+                with box("line"):
+                    ui.label(f"{label_of(field.name)}: {Path(file).name}").classes("clipped grow")
+                    button("Remove", partial(self._set, field.name, None)).props("flat dense")
+            notices((problem, "error"))
+
+        upload(f"{label_of(field.name)}: drop a table here, or click", TABLE_SUFFIXES, take)
+        hint(about_field(field, None)[1])
+        held = Part("stack", "tight")
+        return lambda state: held.show(show_file, state.typed.get(field.name, ""), state.problem(field.name))
 
     def _flag(self, field: Field) -> Show:
         ticks = TickList(lambda _, is_ticked: self._set(field.name, is_ticked))

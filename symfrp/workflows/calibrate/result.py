@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from symfrp.assess.calibration import Calibration
@@ -20,6 +21,12 @@ class Calibrated(Result):
     design: Equation
     calibration: Calibration
     """The bias, the scatter and the factors."""
+    formula: Equation
+    """The equation that was calibrated, in the tests' columns and with its safety factors at 1."""
+    held_out: np.ndarray
+    """Each test's prediction from a fit that never saw it."""
+    worked_out: tuple[str, ...]
+    """The formula's steps that were searched for a weak part, as its inputs were."""
     tests: TestData
     sources: tuple[str, ...]
     """Where each input came from, in words."""

@@ -8,7 +8,7 @@ import pandas as pd
 from symfrp.assess.annex_d import USUAL_BETA
 from symfrp.assess.basis import Basis, read_basis
 from symfrp.assess.basis.file import LOAD_NAMES
-from symfrp.assess.calibration import STATUS, Calibration, check_settings, rounded_safely
+from symfrp.assess.calibration import SIGNS, STATUS, Calibration, check_settings, rounded_safely
 from symfrp.assess.calibration import calibrate as calibrate_ratios
 from symfrp.assess.diagnosis import drifts, input_scatter, tail_counts
 from symfrp.assess.reliability import Loads, resistance_factor
@@ -45,9 +45,10 @@ from symfrp.workflows.job import Job
 from symfrp.workflows.margin_table import weak_part_statements
 from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN
 from symfrp.workflows.source import Source
+from symfrp.workflows.study_scatter import with_scatter
 from symfrp.workflows.tables import for_table, results_column
 
-_MOST_BIAS = 4.0
+MOST_BIAS = 4.0
 """Hardly a formula misses its own kind of test by this factor on average, and a kip taken for a kN is 4.45."""
 
 
@@ -64,14 +65,14 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
         raise InputError(FOR_A_RESISTANCE)
     binding = for_table(equation.unfactored(), table, mapping, target)
     formula = binding.equation
-    offered = source.screened(_tests_for(formula, table, source.header(spec.group), source.header(spec.impute)))
+    offered = source.screened(tests_for(formula, table, source.header(spec.group), source.header(spec.impute)))
     input_cov = input_scatter(formula, offered.inputs, spec.input_cov)
 
     overlap = find_overlap(equation, offered.filled_table, target, mapping)
     tests = _tests_that_apply(formula, offered, overlap)
     measured, predicted = tests.target.to_numpy(), formula.predict(tests.inputs)
     is_vouched = target in table.attrs.get(UNITS, {})
-    if not is_vouched and (slip := slip_of_units(formula.result, measured, predicted, _MOST_BIAS)):
+    if not is_vouched and (slip := slip_of_units(formula.result, measured, predicted, MOST_BIAS)):
         raise InputError(f"{slip} If the unit is right, say so with {setting('units')} too.")
     evidence = held_out_evidence(equation, offered, overlap, mapping, spec.new_tests, context)
     held_out = evidence.predictions(measured, predicted, np.isin(offered.rows, tests.rows))
@@ -96,6 +97,9 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     notes = [*assumed, *_annex_d_notes(tests, found, bool(spec.input_cov))]
     warnings = _warnings(tests, found, drifting)
     characteristic, design = calibrated_equations(binding, tests, found, [*notes, *warnings])
+    unseen, factors = predicted if held_out is None else held_out, found.factors
+    characteristic = with_scatter(characteristic, tests, unseen, found, own=factors.characteristic)
+    design = with_scatter(design, tests, unseen, found, own=factors.characteristic / factors.partial ** SIGNS[side])
     on_basis = None
     if basis is not None:
         evidence_for = BasisEvidence(
@@ -105,6 +109,10 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
         notes = [*assumed, *basis_notes(on_basis, tests)]
         warnings += other_family_warnings(basis, clause_amended_by(equation) or equation)
         design = as_calibrated(replace(design, notes=(*design.notes, *notes, *warnings)), characteristic, on_basis)
+        # A clause's factors may act inside it, so the design value need not be one multiple of the prediction.
+        as_tested = design.with_parameters(**dict.fromkeys(on_basis.in_service, 1.0))
+        stands_for = as_tested.predict(tests.inputs) / on_basis.multiplier
+        design = with_scatter(design, tests, unseen * stands_for / predicted, found, own=on_basis.multiplier)
     phi = rounded_safely(resistance_factor(found, loads)) if side == "lower" and basis is None else None
     return Calibrated(
         job=JOB,
@@ -112,6 +120,9 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
         characteristic=characteristic,
         design=design,
         calibration=found,
+        formula=formula,
+        held_out=unseen,
+        worked_out=tuple(columns.columns.difference(tests.inputs.columns)),
         tests=tests,
         sources=binding.sources,
         predicted=pd.Series(predicted),
@@ -147,7 +158,7 @@ def _require_uncalibrated(equation: Equation) -> None:
         raise InputError("This equation is already calibrated. Give the mean equation that it came from.")
 
 
-def _tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
+def tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
     """The rows that have a result and everything that the bound equation uses."""
     return select(
         table,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from symfrp.anfis import ANFISRegressor
+from symfrp.anfis.readable import MOST_RULES
 from symfrp.assess.splits import Split
 from symfrp.assess.tuning import final_step
 from symfrp.baselines import LEARNERS, Baseline
@@ -33,7 +34,7 @@ _LEARNERS = {
     "lstm": "a long short-term memory network",
 }
 _OPTIMISERS = {
-    "hybrid": "the hybrid rule",
+    "hybrid": "Jang's hybrid rule",
     "ga": "a genetic algorithm",
     "pso": "a particle swarm",
     "svm": "support vectors",
@@ -56,7 +57,8 @@ def method_name(model: Any) -> str:
     if isinstance(model, Baseline):
         return _LEARNERS.get(model.name, model.name)
     if isinstance(model, ANFISRegressor):
-        size = "a few short rules" if model.is_readable else "rules that each test every input"
+        most = counted(model.max_rules or MOST_RULES, "short rule")
+        size = f"at most {most}" if model.is_readable else "rules that each test every input"
         return f"an adaptive neuro-fuzzy inference system with {size}"
     if isinstance(model, StepwiseRegressor):
         return f"{'stepwise ' * model.stepwise}{'linear' if model.degree == 1 else 'quadratic'} regression"
@@ -122,8 +124,10 @@ def _labels(labels: list[str]) -> str:
 def _optimisers(models: dict[str, Any]) -> list[str]:
     by_optimiser: dict[str, list[str]] = {}
     for label, model in models.items():
-        if isinstance(model, ANFISRegressor):
-            by_optimiser.setdefault(_OPTIMISERS.get(model.optimizer, model.optimizer), []).append(label)
+        if isinstance(model, ANFISRegressor) and model.max_rules != 1 and model.max_iter != 0:
+            is_descent = model.is_readable and model.optimizer == "hybrid"
+            name = "a grid search with descent" if is_descent else _OPTIMISERS[model.optimizer]
+            by_optimiser.setdefault(name, []).append(label)
     named = joined_by_and(f"{name} ({_labels(labels)})" for name, labels in by_optimiser.items())
     return [f"The fuzzy system's {'optimisers were' if len(by_optimiser) > 1 else 'optimiser was'} {named}."] * bool(
         named

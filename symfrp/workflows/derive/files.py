@@ -8,7 +8,7 @@ import pandas as pd
 
 from symfrp.anfis import ANFISRegressor, to_fis
 from symfrp.equation.trends import WORDS
-from symfrp.equation.wording import current_rules, kind_statement, readable_record
+from symfrp.equation.wording import current_rules, kind_statement, readable_record, rule_statements
 from symfrp.errors import InputError
 from symfrp.export import to_latex, write_csv
 from symfrp.files import write_atomically
@@ -66,7 +66,7 @@ def write_derivation(result: Derivation, draft: Path) -> None:
 def _write_anfis(result: Derivation, draft: Path) -> None:
     notes = [kind_statement(result.equation), *result.equation.notes]
     if current_rules(result.equation).words:
-        rules = [*result.rules, "", str(result.equation)]
+        rules = [*rule_statements(result.equation), "", str(result.equation)]
     else:
         notes.append(
             "The result is a weighted mean of the rules. Their numbers are cut short here; equation.toml has them all."

@@ -40,6 +40,7 @@ from symfrp.workflows.records import tests_table
 from symfrp.workflows.scoring import folds_for, score, unseen
 from symfrp.workflows.settings import Model
 from symfrp.workflows.source import Source
+from symfrp.workflows.study_scatter import with_scatter
 from symfrp.workflows.tables import with_columns
 from symfrp.workflows.tests_section import tests_section
 from symfrp.workflows.wanted_models import count_models, named_equations, refit_model, search_settings, sweep
@@ -103,6 +104,9 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
 
     equation, front = recorded(fitted.equation_, ours), getattr(fitted, "front_", None)
     appraisal = appraise(tests, OURS, ours.predicted, equation, equation.safe_side)
+    if not isinstance(appraisal.calibration, str):
+        equation = with_scatter(equation, tests, ours.predicted, appraisal.calibration)
+        appraisal = replace(appraisal, equation=equation)
     others = {
         "folds": [] if isinstance(model, RefitRegressor) else list(ours.equations.values()),
         "seeds": with_other_seeds(repeated, tests, spec.seed, spec.seeds, context),

@@ -119,8 +119,7 @@ def _rules(result: Proposal) -> list[Block]:
     """Give the rules of a readable ANFIS. They are those of the mean equation."""
     if not current_rules(result.equation).sets:
         return []
-    opening = Text("These rules give the mean value, before any safety factor.")
-    return [opening, *rule_blocks(result.equation), Pictures({"memberships": anfis_figures.SETS_CAPTION})]
+    return [*rule_blocks(result.equation), Pictures({"memberships": anfis_figures.SETS_CAPTION})]
 
 
 def _evidence(result: Proposal) -> list[Block]:
