@@ -117,8 +117,6 @@ def test_it_is_calibrated_and_compared_on_its_held_out_predictions(amended):
     assert compared.rankings[0].scores["your equation"].log_error == pytest.approx(amended.error, rel=1e-5)
     with pytest.raises(InputError, match="fitted to 240 of these"):
         package.compare(amended.spec.file, V, ["power-law"], codes=[amended.equation], report=False)
-    with pytest.raises(InputError, match="fitted to"):
-        package.amend(amended.equation, amended.spec.file, V, **QUICK)
 
 
 def test_it_takes_another_tables_columns_as_its_clause_does(amended):
@@ -212,6 +210,8 @@ def test_an_amendment_is_not_amended_again(amended):
 
 def test_an_amendment_of_a_fitted_equation_remembers_that_equations_tests():
     first = package.derive(BEAMS, V, "power-law", codes=[], **QUICK).equation
+    with pytest.raises(InputError, match="fitted to"):
+        package.amend(first, BEAMS, V, **QUICK)
     second = package.amend(first, amending.simulated(FLAWS["no size effect"], seed=7), V, **QUICK).equation
     assert find_overlap(second, BEAMS, V, {}).seen.all()
 

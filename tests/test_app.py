@@ -167,7 +167,7 @@ def test_choose_shows_a_clause_only_in_its_scope_and_the_rules_of_anfis(visit, m
     page, (contest,) = visit(Project(folder), "choose"), derived.contests
     expect(page.locator(".verdict")).to_contain_text(f"{contest.rival_error:.3f} against {contest.own_error:.3f}")
     expect(page.get_by_label("The equation", exact=True)).to_contain_text(derived.rules[0])
-    expect(page.locator(".fuzzy-sets")).to_have_count(len(derived.rules) > 1)
+    expect(page.locator(".fuzzy-sets")).to_have_count(int(len(derived.rules) > 1))
     expect(page.locator(".front")).not_to_contain_text(clause)
     pick(page, "Scored on", f"the {contest.tests} tests in the scope of {clause} [(a/d) >= 2.5]")
     expect(page.locator(".front")).to_contain_text(f"{contest.rival}: {contest.rival_error:.3f}")
@@ -298,7 +298,7 @@ def test_tests_are_planned_and_then_verified(visit, project):
     go_to(page, "Verify")
     expect(page.get_by_text("Choose a table of new tests.")).to_be_visible()
     drop(page, "done.csv", weak.to_csv(index=False).encode())
-    expect(page.get_by_text("File: done.csv")).to_be_visible()
+    expect(page.get_by_text("New tests: done.csv")).to_be_visible()
     press(page, "Verify")
     expect(report(page).get_by_text("Contradicted.")).to_be_visible(**JOB)
     fill(project, "calibrate", beta=3.0)

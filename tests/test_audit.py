@@ -156,7 +156,7 @@ def test_gaps_in_an_input_that_the_equation_does_not_need_cost_no_tests(symfrp, 
         FoldJob(GEPRegressor(max_evaluations=4000), inputs, y, BEAMS["study"].to_numpy(), train)
         for y in (V, V.where(train, 3 * V))
     )
-    (before, equation, _), (after, _, _) = map(fit_and_predict, jobs)
+    (before, equation, *_), (after, *_) = map(fit_and_predict, jobs)
     assert np.array_equal(before, after) and equation.provenance["tests"] == 45
 
 

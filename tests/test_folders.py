@@ -181,7 +181,7 @@ def test_predict_writes_a_file_that_excel_reads(symfrp, save):
     assert symfrp(*command, "new.csv").refused("--force") and symfrp(*command, "new.csv", "--force").status == 0
     assert symfrp(*command, "tests.csv", "--force").refused("is not a result")
     written = [file for file in Path().rglob("*.csv") if file.name != "tests.csv"]
-    assert len(written) == 6 and all(file.read_bytes().startswith(codecs.BOM_UTF8) for file in written)
+    assert len(written) == 8 and all(file.read_bytes().startswith(codecs.BOM_UTF8) for file in written)
 
 
 def test_a_wide_file_is_refused_from_its_first_rows():

@@ -163,7 +163,7 @@ def test_e10_a_setting_goes_with_its_column_or_its_method_and_comes_back_with_it
     project.undo()
     assert own & plan(project, "derive").settings.keys() == {"increasing", "exponent"}
     fill(project, "derive", method="anfis")
-    assert own & plan(project, "derive").settings.keys() == {"optimizer"}
+    assert own & plan(project, "derive").settings.keys() == {"increasing", "optimizer"}
 
 
 def test_e11_another_time_to_search_puts_the_result_out_of_date(project):

@@ -147,15 +147,16 @@ def test_a_clause_is_proposed_as_it_is_inside_its_scope():
     assert str(found.design) == str(package.calibrate(ACI, BEAMS, V).design) and found.derivation is None
 
 
-def test_a_proposed_clause_states_its_scope_with_units_and_what_became_of_listed_tests():
+def test_a_proposed_clause_states_its_limits_once_and_what_became_of_listed_tests():
     beams = code_beams(120)
     beams.loc[beams[V][beams["a/d"] < 2.5].idxmin(), V] *= 8
     found = package.propose(beams, V, equation="aci-440-11-22-shear", codes=[], **QUICK)
     sections = [*found.document.sections, *found.annex.sections]
     texts = [each for section in sections for each in section.blocks if isinstance(each, Text)]
     said, margin = " ".join(each.text for each in texts), found.calibrated.calibration
-    scope = next(each.typeset for each in texts if each.typeset)
-    assert "Ef <= 75000 MPa" in said and r"E_{f} \le 75000 MPa" in "".join(map("".join, scope))
+    # The clause's own limit on Ef is not printed beside the narrower one of the tests.
+    modulus = next(each for each in found.printed.variables if each.symbol == "Ef")
+    assert modulus.unit == "MPa" and modulus.range[1] <= 75000 and "Ef <= 75000" not in said
     gone = {row for each in found.tests.findings for row in each.rows} - set(found.tests.rows)
     assert gone and "No test is left out because of a finding" in said
     assert f"worth {margin.effective_sample_size:.0f} independent ones" in said and f"n, {margin.count:.1f}," in said

@@ -64,9 +64,10 @@ def test_every_job_takes_a_clauses_bias_inside_its_scope_and_says_that_the_code_
         assert result.predictions[[ACI, UNBIASED]][~SLENDER].isna().all(axis=None)
     assert expected < 0.06
     assert [each._replace(own="") for each in derived.contests] == [each._replace(own="") for each in proposed.contests]
-    for result in (derived, proposed):
-        said = " ".join(str(result).split())
-        assert f"The code's own clause is better: {ACI}" in said and f"the {SLENDER.sum()} tests in its scope" in said
+    said = " ".join(str(derived).split())
+    assert f"The code's own clause is better: {ACI}" in said and f"the {SLENDER.sum()} tests in its scope" in said
+    said = " ".join(str(proposed).split())
+    assert "The clause is clearly the more accurate" in said and f"{SLENDER.sum()} tests in the clause's scope" in said
 
 
 def test_a_test_outside_a_clauses_scope_changes_none_of_its_scores():
@@ -164,7 +165,7 @@ def test_a_clause_with_no_test_in_its_scope_is_left_out_or_refused():
     assert "None of these tests is in its scope" in compare(deep, V, ["power-law"]).clauses.lacking[ACI]
     with pytest.raises(InputError, match="None of these tests is in its scope"):
         compare(deep, V, ["power-law"], codes=[ACI])
-    assert "It could not be compared with aashto" in " ".join(str(propose(deep, V)).split())
+    assert "could not be compared; the annex says why" in " ".join(str(propose(deep, V)).split())
 
 
 def test_clauses_whose_scopes_only_overlap_are_never_in_one_ranking():

@@ -85,6 +85,8 @@ class Form:
         return self._text(field)
 
     def _table(self, field: Field) -> Show:
+        label = "New tests" if field.name == "file" else label_of(field.name)
+
         async def take(name: str, content: bytes) -> InputError | None:
             held = await attempt(hold_table, name, content)
             kept = held if isinstance(held, InputError) else await attempt(keep_table, self._state.found.folder, held)
@@ -96,11 +98,11 @@ class Form:
         def show_file(file: str, problem: str) -> None:
             if file:
                 with box("line"):
-                    ui.label(f"{label_of(field.name)}: {Path(file).name}").classes("clipped grow")
+                    ui.label(f"{label}: {Path(file).name}").classes("clipped grow")
                     button("Remove", partial(self._set, field.name, None)).props("flat dense")
             notices((problem, "error"))
 
-        upload(f"{label_of(field.name)}: drop a table here, or click", TABLE_SUFFIXES, take)
+        upload(f"{label}: drop a table here, or click", TABLE_SUFFIXES, take)
         hint(about_field(field, None)[1])
         held = Part("stack", "tight")
         return lambda state: held.show(show_file, state.typed.get(field.name, ""), state.problem(field.name))
