@@ -147,7 +147,7 @@ def test_the_settings_page_has_every_setting_of_every_job(settings_page):
     for command, spec in SPECS.items():
         shown = sections[command] + sections["Reading and cleaning"]
         assert [name for name in spec.options() if f"| `{name}` |" not in shown] == ["file"]
-    assert "| `--tests N` | `tests` | `plan.tests` | 12 | How many specimens to plan. |" in sections["plan"]
+    assert "| `--tests N` | `tests` | `plan.tests` | `12` | How many specimens to plan. |" in sections["plan"]
 
 
 def test_the_manual_names_only_options_that_exist(settings_page):
