@@ -13,6 +13,8 @@ from symfrp.workflows.plan.shapes import Doubts
 _RARE = 0.1
 """An input is named if at most this share of the tests lie beyond it."""
 _MOST_NAMED = 3
+_WELL_KNOWN = 2
+"""For a control, the variance of the laboratory's level is at least this many times that of the prediction."""
 _CONTROL = "It is a control, which shows this laboratory's own level where the equation is well known"
 
 
@@ -29,7 +31,9 @@ def reasons_for(
             "It fills a gap in the tests",
         )
         rare = _rare_inputs(candidates.iloc[candidate], tested)
-        is_control = bool(reasons) and levels[-1].variance_at(candidate) < levels[-1].variance_of_the_level(candidate)
+        is_control = bool(reasons) and _WELL_KNOWN * levels[-1].variance_at(candidate) < levels[
+            -1
+        ].variance_of_the_level(candidate)
         why = _CONTROL if is_control else words[group]
         reasons.append(f"{why}{f': it has {joined_by_and(rare)}' if rare else ''}.")
         for each in levels:
