@@ -1,16 +1,18 @@
-"""ANFIS training time beside anfis-toolbox (the `bench` extra), and default fits on the shear data.
+"""The time of ANFIS's default fits in Operon fits, and of its training beside anfis-toolbox. It needs the `bench` extra.
 
 python examples/benchmarks/anfis_speed.py [--data FOLDER]
 """
 
 import argparse
-import resource
 import statistics
 import time
+from itertools import product
 from pathlib import Path
 
 import anfis_toolbox
 import numpy as np
+from every_feature import TARGET, simulated_members
+from rivals import Operon
 from shared_sets import DEFAULT_FOLDER, load
 from threadpoolctl import threadpool_limits
 
@@ -33,14 +35,26 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DEFAULT_FOLDER)
     tests = load("shear", parser.parse_args().data)
 
-    for name in ("hybrid", "ga", "pso", "svm"):
-        seconds = seconds_to_fit(ANFISRegressor(optimizer=name), tests.inputs, tests.target, groups=tests.studies)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"default fit, {name}: {seconds:.1f} s, peak memory so far {peak:.0f} MB")
+    operon = Operon(random_state=0).fit(tests.inputs, tests.target).search_seconds_
+    wide = simulated_members(len(tests.target), 30)
+    tables = {
+        "shear": (tests.inputs, tests.target, tests.studies),
+        "30 SIMULATED inputs": (wide.drop(columns=["study", TARGET]), wide[TARGET], wide["study"]),
+    }
+    print(f"one Operon fit on the shear data: {operon:.1f} s")
+    for (title, (*data, studies)), name in product(tables.items(), ("hybrid", "ga", "pso", "svm")):
+        seconds = seconds_to_fit(ANFISRegressor(optimizer=name), *data, groups=studies, repeats=3)
+        print(f"{title}, {name}: {seconds:.2f} s, {seconds / operon:.2f} Operon fits")
 
     logs, y = np.log(tests.inputs.to_numpy()), np.log(tests.target.to_numpy())
     for n_inputs, n_sets in ((3, 2), (3, 3), (4, 2), (6, 2)):
-        grid = {"partition": "grid", "n_memberships": n_sets, "regularization": 0, "early_stopping": False}
+        grid = {
+            "rule_base": "full",
+            "partition": "grid",
+            "n_memberships": n_sets,
+            "regularization": 0,
+            "early_stopping": False,
+        }
         ours = ANFISRegressor(**grid, max_iter=EPOCHS, log_inputs=False, log_target=False, study_effects=False)
         theirs = anfis_toolbox.ANFISRegressor(n_mfs=n_sets, optimizer="hybrid", epochs=EPOCHS, random_state=0)
         with threadpool_limits(1):

@@ -35,6 +35,9 @@ JOBS = {
     "calibrate": ("calibrate", _EQUATION | _TESTS),
     "explain": ("explain", _EQUATION | _TESTS),
     "propose": ("propose", _TESTS),
+    "amend": ("amend", {**_EQUATION, **_TESTS, "file": "new.csv"}),
+    "verify": ("verify", {**_EQUATION, **_TESTS, "file": "new.csv"}),
+    "plan": ("plan", _EQUATION | _TESTS),
     "durability": (
         "durability",
         {"file": "ageing.csv", "target": "retention (%)", "time": "time (day)", "temperature": "T (°C)"},
@@ -50,9 +53,9 @@ USES = {
 }
 
 
-def simulated_members(n_rows: int, n_inputs: int) -> pd.DataFrame:
+def simulated_members(n_rows: int, n_inputs: int, seed: int = 0) -> pd.DataFrame:
     """Two mechanisms and a slenderness curve. Every further input has a small power, or none."""
-    rng = np.random.default_rng(n_rows + n_inputs)
+    rng = np.random.default_rng(n_rows + n_inputs + seed)
     studies = rng.integers(max(n_rows // 12, 10), size=n_rows)
     typical = {"b (mm)": 250, "h (mm)": 400, "fc (MPa)": 40, "L (mm)": 3000}
     further = zip(range(n_inputs - len(typical)), cycle([("mm", 20), ("MPa", 400), ("-", 2)]))
@@ -78,9 +81,10 @@ def simulated_ageing(n_rows: int) -> pd.DataFrame:
 
 
 def prepare(table: str, folder: Path) -> None:
-    """The two tables, and an equation that was derived from the first."""
+    """Write the tables, and an equation that was derived from the first."""
     n_rows, n_inputs = map(int, table.split("x"))
     simulated_members(n_rows, n_inputs).to_csv(folder / "tests.csv", index=False, float_format="%.5g")
+    simulated_members(n_rows, n_inputs, seed=1).to_csv(folder / "new.csv", index=False, float_format="%.5g")
     simulated_ageing(n_rows).to_csv(folder / "ageing.csv", index=False, float_format="%.5g")
     script = f"import symfrp; symfrp.derive('tests.csv', {TARGET!r}, group='study', report=False).equation"
     cost_of(sys.executable, "-c", f"{script}.save('equation.toml')", cwd=folder)
