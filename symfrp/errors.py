@@ -7,7 +7,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
-Door = Callable[[str, Any], str]
+SettingWording = Callable[[str, Any], str]
 """How one way into symfrp words a setting, from its name and its value. The value is None when only the name is meant."""
 
 _SETTING = re.compile(r'`([a-z_]+)=((?:"(?:[^"\\]|\\.)*"|[^`"])*)`')
@@ -27,7 +27,7 @@ class SearchStoppedWarning(UserWarning):
 
 
 def setting(name: str, value: Any = None) -> str:
-    """A setting inside a message, as Python's keyword. Every other door rewords it.
+    """A setting inside a message, as Python's keyword. Every other wording rewords it.
 
     Examples
     --------
@@ -38,12 +38,12 @@ def setting(name: str, value: Any = None) -> str:
     return f"`{name}={text}`"
 
 
-def reworded(text: str, door: Door) -> str:
-    """The text with each `setting` in a door's own words."""
+def reworded(text: str, wording: SettingWording) -> str:
+    """The text with each `setting` in a wording's own words."""
 
     def reword(match: re.Match[str]) -> str:
         found = settings_in(match[0])
-        return door(*found[0]) if found else match[0]
+        return wording(*found[0]) if found else match[0]
 
     return _SETTING.sub(reword, text)
 

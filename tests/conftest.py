@@ -1,35 +1,22 @@
 import contextlib
 import io
 import os
-import shutil
 import subprocess
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from support.machine import ROOT, program, unavailable
 
 from symfrp.cli import main
 from symfrp.garbage import collect_garbage_seldom
 
-ROOT = Path(__file__).resolve().parents[1]
 # The tests already keep every core busy, so a job starts workers only where a test asks for them.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 collect_garbage_seldom()
-
-
-def unavailable(reason):
-    """A user's machine may lack a program; CI may not."""
-    if os.environ.get("CI") == "true":
-        pytest.fail(reason)
-    pytest.skip(reason)
-
-
-def program(name, package):
-    return shutil.which(name) or unavailable(f"{name} is not installed (Debian: {package})")
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from builders import code_beams
+from support.builders import code_beams
 
 import symfrp
 from symfrp import InputError

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import code_beams, simulated_beams
+from support.builders import code_beams, simulated_beams
 
 import symfrp as package
 from symfrp import Equation, GEPRegressor, InputError

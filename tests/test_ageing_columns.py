@@ -11,7 +11,7 @@ from symfrp.errors import InputError
 from symfrp.workflows.durability.columns import BUNDLED_COLUMNS, ageing_columns
 from symfrp.workflows.durability.source import ageing_sets
 from symfrp.workflows.durability.spec import DurabilitySpec
-from symfrp.workflows.source import Source
+from symfrp.workflows.inputs.source import Source
 
 
 def simulated(time="Time (day)", temperature="Temperature (°C)", **others):

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 import sympy
-from builders import random_formula
+from support.builders import random_formula
 
 from symfrp import InputError
 from symfrp.algebra.enclosure import enclose

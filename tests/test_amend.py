@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
+from support.machine import ROOT
 
 import symfrp as package
 from symfrp import Equation, InputError

@@ -5,26 +5,19 @@ from itertools import islice, product
 import numpy as np
 import pytest
 import skfuzzy
-from builders import simulated_beams
 from joblib import Parallel, delayed
 from sklearn.utils.estimator_checks import parametrize_with_checks
-from test_gep import REPEATED_ROWS, uniform
+from support.anfis import STUDY, X, Y, start_of
+from support.fitting import REPEATED_ROWS, uniform
 
 from symfrp import ANFISRegressor, InputError
 from symfrp.anfis import partitions
-from symfrp.anfis.full import FullSettings
 from symfrp.anfis.hybrid import step_change
 from symfrp.anfis.memberships import SHAPES
 from symfrp.anfis.network import Network
 from symfrp.anfis.regressor import OPTIMISERS
-from symfrp.anfis.scaling import fit_scale
-from symfrp.fitting.effects import estimate_effects
-from symfrp.fitting.sample import make_sample
 from symfrp.fitting.scores import log_error, rmse
 
-BEAMS = simulated_beams(study_scatter=0.2)
-X, STUDY = BEAMS.iloc[:, 1:-1], BEAMS["study"]
-Y = (BEAMS["V (kN)"] * np.minimum(1, 750 / (450 + X["d (mm)"])) ** 2).rename("V (kN)")
 PAPER_GA = {
     "selection": "roulette",
     "crossover": "uniform",
@@ -33,18 +26,6 @@ PAPER_GA = {
     "mutation_rate": 0.01,
 }
 PAPER_PSO = {"inertia": 0.5, "damping": 0.98, "cognitive": 1, "social": 2}
-
-
-def start_of(**settings):
-    """An untrained network on the simulated beams, with its sets."""
-    sample = make_sample(X, Y, STUDY, np.ones(len(Y)))
-    target = fit_scale(sample.result, sample.y, True)
-    effects = estimate_effects(sample, target.standard(sample.y))
-    exponent = settings.pop("bell_exponent", 2.0)
-    candidate = next(FullSettings(**settings).candidates(sample, effects, target, exponent, 0))
-    return Network(
-        candidate.network.premises, candidate.network.tests, candidate.network.is_linear, 0.5
-    ), candidate.start
 
 
 @pytest.mark.slow

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from builders import python_module, random_rows, sheet_column
-from test_anfis import STUDY, X, Y, start_of
+from support.anfis import STUDY, X, Y, start_of
+from support.builders import python_module, random_rows, sheet_column
 
 from symfrp import ANFISRegressor, Equation
 from symfrp.algebra.operators import evaluate

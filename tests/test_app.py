@@ -6,7 +6,8 @@ import tomllib
 import docx
 import pandas as pd
 import pytest
-from app_tools import (
+from playwright.sync_api import expect
+from support.app import (
     JOB,
     MARKUP,
     app,
@@ -24,9 +25,8 @@ from app_tools import (
     type_in,
     visit,
 )
-from builders import code_beams
-from playwright.sync_api import expect
-from project_tools import (
+from support.builders import code_beams
+from support.projects import (
     BEAMS,
     FC,
     V,
@@ -40,7 +40,7 @@ from project_tools import (
     take_edit,
     take_member,
 )
-from running_app import running_app
+from support.running_app import running_app
 
 import symfrp as package
 from symfrp import Equation

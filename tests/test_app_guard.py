@@ -5,8 +5,8 @@ import socket
 from urllib.parse import quote
 
 import pytest
-from builders import code_beams
-from running_app import running_app
+from support.builders import code_beams
+from support.running_app import running_app
 
 import symfrp as package
 from symfrp.data.grids import MOST_BYTES

@@ -5,10 +5,10 @@ import re
 
 import pandas as pd
 import pytest
-from app_tools import MARKUP, app, button, downloaded, drop, field, made, menu, pick, press, project, type_in, visit
-from builders import code_beams, slender_beams
 from playwright.sync_api import expect
-from project_tools import BEAMS, FC, V, as_csv, column, decide, new_project, review
+from support.app import MARKUP, app, button, downloaded, drop, field, made, menu, pick, press, project, type_in, visit
+from support.builders import code_beams, slender_beams
+from support.projects import BEAMS, FC, V, as_csv, column, decide, new_project, review
 
 from symfrp.equation import Equation, convert_units
 from symfrp.projects.cleaning import decisions

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, shape_table, simulated_beams
+from support.builders import code_beams, shape_table, simulated_beams
 
 from symfrp import ANFISRegressor, Equation, GEPRegressor, InputError, read_table
 from symfrp.assess.fold_fits import fit_and_predict
@@ -15,7 +15,7 @@ from symfrp.assess.fold_store import FoldJob
 from symfrp.baselines import Baseline
 from symfrp.data import select
 from symfrp.regression import PowerLawRegressor
-from symfrp.workflows.scoring import folds_for
+from symfrp.workflows.scoring.scores import folds_for
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams
+from support.builders import code_beams
 
 from symfrp import Equation, InputError
 from symfrp.columns import split_header

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT, program
-from word_files import words_of
+from support.machine import ROOT, program
+from support.word_files import words_of
 
 import symfrp as package
 from symfrp import Equation, InputError

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from builders import code_beams, development_lengths
-from conftest import ROOT
 from scipy import stats
+from support.builders import code_beams, development_lengths
+from support.machine import ROOT
 
 import symfrp as package
 from symfrp import Equation, InputError
@@ -20,7 +20,7 @@ from symfrp.assess.basis.file import Formula, basis_text, family_file
 from symfrp.assess.basis.formulas import Resistance, correction_for, plain_index
 from symfrp.assess.reliability import LoadCase, ModelError, factor_for, probability_of_failure
 from symfrp.catalogue import bind
-from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.inputs.given_equations import as_equation
 
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")

@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import code_beams, python_module, sheet_column, simulated_beams
+from support.builders import code_beams, python_module, sheet_column, simulated_beams
 
 from symfrp import ANFISRegressor, Equation, GEPRegressor, InputError, read_table
 from symfrp.catalogue import bind, find_equation

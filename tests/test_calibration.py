@@ -5,9 +5,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import code_beams, equation, sheet_column, simulated_beams
 from scipy import stats
-from test_metrics import P, Y
+from support.builders import code_beams, equation, sheet_column, simulated_beams
+from support.fitting import P, Y
 
 from symfrp import Equation, InputError, read_table
 from symfrp.assess.annex_d import annex_d_factor, design_probability, fractile_factor

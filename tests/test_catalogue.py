@@ -4,22 +4,19 @@ from decimal import Decimal
 import numpy as np
 import pandas as pd
 import pytest
-from builders import python_module, sheet_column
-from test_equation import STORED
+from support.builders import python_module, sheet_column
+from support.equations import BOND_MEANS, CATALOGUE, STORED, example, scattered
 
 from symfrp import InputError, read_table
 from symfrp.algebra.expression import Call, walk
 from symfrp.algebra.operators import evaluate
-from symfrp.catalogue import bind, catalogue
+from symfrp.catalogue import bind
 from symfrp.equation import Step
 from symfrp.export import to_excel, to_latex, to_python
 from symfrp.export.latex import as_document
 from symfrp.fitting.scores import log_error
 from symfrp.units import conversion
 
-CATALOGUE = {name: each for name, each in catalogue().items() if "method" not in each.provenance}
-LEVELS = {"substrate": "clay brick", "fibre": "carbon", "position": "1", "surface": "1", "scheme": "U"}
-BOND_MEANS = {"db": 14.80, "fc": 40.09, "cd": 3.60, "ld": 30.31}
 SHORT, PUBLIC = {"lb": 50}, {"fco": 20, "D": 400, "t": 0.501, "e_max": 0.004, "psi_f": 0.95}
 WRAP, SIDES = {"scheme": "wrap"}, {"scheme": "side"}
 
@@ -206,12 +203,6 @@ CAPPED = [
 ]
 
 
-def example(name, **changes):
-    equation = CATALOGUE[name]
-    inputs = {v.header: changes.pop(v.symbol, LEVELS.get(v.symbol, v.example)) for v in equation.variables}
-    return equation.with_parameters(**changes), pd.DataFrame([inputs])
-
-
 @pytest.mark.parametrize(("name", "changes", "printed"), WORKED + CAPPED)
 def test_worked_examples_and_caps(name, changes, printed):
     equation, row = example(name, **changes)
@@ -226,16 +217,6 @@ def test_every_entry_has_an_example_and_says_where_it_comes_from():
     assert all({"family", "status"} <= each.provenance.keys() for each in CATALOGUE.values())
     assert all({"standard", "limit"} & each.provenance.keys() for each in CATALOGUE.values())
     assert CATALOGUE["bar-bond-gep-printed"].provenance["status"] == "unusable"
-
-
-def scattered(name, count):
-    """Inputs spread widely about the example."""
-    rng, (equation, row) = np.random.default_rng(0), example(name, **(BOND_MEANS if "gep" in name else {}))
-    columns = {
-        v.header: rng.choice(v.levels, count) if v.levels else row[v.header][0] * rng.lognormal(0, 1.2, count)
-        for v in equation.variables
-    }
-    return equation, pd.DataFrame(columns)
 
 
 @pytest.mark.parametrize("name", CATALOGUE)

@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from builders import equation, random_equation, random_rows
-from conftest import ROOT
+from support.builders import equation, random_equation, random_rows
+from support.equations import PRINTED
 
 from symfrp import Equation
 from symfrp.equation import check
-
-PRINTED = ROOT / "equations" / "bar-bond-gep-printed.toml"
 
 
 def test_the_printed_bond_equation_is_transcribed_right():

@@ -5,8 +5,8 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams
-from test_catalogue import CATALOGUE, example
+from support.builders import code_beams
+from support.equations import CATALOGUE, example
 
 from symfrp import Equation, calibrate
 from symfrp.catalogue import bind

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from builders import python_module
-from conftest import ROOT
+from support.builders import python_module
+from support.machine import ROOT
 
 import symfrp
 from symfrp import GEPRegressor, InputError
@@ -33,7 +33,7 @@ from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import chromosomes
 from symfrp.gep.search.settings import Settings
 from symfrp.gep.search.vocabulary import Vocabulary
-from symfrp.workflows.models import recorded_model
+from symfrp.workflows.inputs.models import recorded_model
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 

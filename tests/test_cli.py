@@ -8,9 +8,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import equation, sheet_column, simulated_beams
-from test_check import PRINTED
-from test_equation import STORED
+from support.builders import equation, sheet_column, simulated_beams
+from support.equations import PRINTED, STORED
+from support.machine import contents
 
 from symfrp import Equation, read_table
 from symfrp.fitting.scores import log_error
@@ -27,10 +27,6 @@ def derive(symfrp, tmp_path):
         return symfrp("derive", tmp_path / "tests.csv", *QUICK, "--out", tmp_path / "out", *options)
 
     return run
-
-
-def contents(folder):
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import unavailable
+from support.machine import unavailable
 
 from symfrp import GEPRegressor
 from symfrp.assess import cross_predict

@@ -6,7 +6,7 @@ from symfrp import read_table
 from symfrp.catalogue import bind, find_equation
 from symfrp.data import select
 from symfrp.fitting.scores import log_error
-from symfrp.workflows.clauses import find_clauses
+from symfrp.workflows.inputs.clauses import find_clauses
 
 # The mean of test over prediction, and the log error, on the tests in scope and with every safety factor at 1.
 SCORES = {

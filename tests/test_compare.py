@@ -4,9 +4,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from builders import simulated_beams
-from conftest import unavailable
 from sklearn.linear_model import Ridge
+from support.builders import simulated_beams
+from support.machine import unavailable
 
 from symfrp import ANFISRegressor, GEPRegressor, InputError, read_table
 from symfrp import compare as compare_fully

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import simulated_beams
+from support.builders import simulated_beams
 
 import symfrp as package
 from symfrp.assess.bootstrap import paired_difference
 from symfrp.data import select
 from symfrp.fitting.constants import constants_in, named_constants
-from symfrp.workflows.defence import defend
-from symfrp.workflows.given_equations import typed_equation
+from symfrp.workflows.defence.analysis import defend
+from symfrp.workflows.inputs.given_equations import typed_equation
 
 V = "V (kN)"
 FORM = "k = by surface {ribbed: 1.2, sanded: 0.8}; V = 0.002 * k * b * d^0.75 * sqrt(fc)"

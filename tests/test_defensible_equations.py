@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from builders import equation as written
-from conftest import ROOT
+from support.builders import equation as written
+from support.machine import ROOT
 
 from symfrp import Equation, GEPRegressor, InputError
 from symfrp.algebra.parser import parse_formula

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from builders import equation
+from support.builders import equation
 
 from symfrp import Equation
 from symfrp.equation import check

@@ -1,8 +1,7 @@
-from itertools import product
-
 import numpy as np
 import pandas as pd
 import pytest
+from support.ageing import COLUMNS, DAYS, HEAT, NOISE, SHIFTED, SIMULATED
 
 from symfrp import Equation
 from symfrp.datasets import load_alkali_ageing
@@ -10,17 +9,6 @@ from symfrp.durability import LAWS, AgeingTests, fit_ageing
 from symfrp.durability.reduction import fib_40, huang_aboutaha, time_shift
 from symfrp.equation import check, trends
 from symfrp.workflows.durability.ageing_tests import read_ageing
-
-HEAT, DAYS = np.array(list(product([25.0, 40, 60], [30.0, 90, 180, 365], range(3)))).T[:2]
-SHIFTED = DAYS * np.exp(60_000 / 8.314462 * (1 / 333.15 - 1 / (HEAT + 273.15)))
-SIMULATED = {
-    "logarithmic": 100 - 12 * np.log10(SHIFTED / 0.5),
-    "exponential": 100 * np.exp(-SHIFTED / 400),
-    "plateau": 50 + 50 * np.exp(-SHIFTED / 100),
-    "Avrami": 100 * np.exp(-((SHIFTED / 600) ** 0.5)),
-}
-NOISE = np.random.default_rng(0).normal(0, 1, len(DAYS))
-COLUMNS = ("--target", "kept (%)", "--time", "t (day)", "--temperature", "T (°C)")
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from test_durability import COLUMNS, DAYS, HEAT, NOISE, SHIFTED, SIMULATED
+from support.ageing import COLUMNS, DAYS, HEAT, NOISE, SHIFTED, SIMULATED
 
 from symfrp import service_life
 from symfrp.durability import LAWS, AgeingTests, fit_ageing

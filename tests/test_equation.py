@@ -1,21 +1,18 @@
 import dataclasses
 import os
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from builders import equation, random_equation, random_formula
+from support.builders import equation, random_equation, random_formula
+from support.equations import BEAM, STORED
 
 from symfrp import Equation, InputError
 from symfrp.algebra.operators import evaluate
 from symfrp.algebra.printers import as_text
 from symfrp.catalogue import bind
 from symfrp.equation import check
-
-STORED = Path(__file__).parent / "stored" / "equation-format-1.toml"
-BEAM = {"b (mm)": 200, "d (mm)": 400, "f'c (MPa)": 36, "a/d": 3, "surface": "ribbed"}
 
 
 @pytest.fixture

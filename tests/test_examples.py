@@ -9,13 +9,13 @@ import nbclient
 import nbformat
 import pandas as pd
 import pytest
-from conftest import ROOT, unavailable
+from support.machine import ROOT, unavailable
 
 from symfrp import Equation, read_table
 from symfrp.baselines import missing_extra
 from symfrp.gep import regressor
+from symfrp.workflows.commands import SPECS
 from symfrp.workflows.compare import models
-from symfrp.workflows.jobs import SPECS
 
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
 

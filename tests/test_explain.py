@@ -3,8 +3,8 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from builders import equation, simulated_beams
-from test_gep import uniform
+from support.builders import equation, simulated_beams
+from support.fitting import uniform
 
 from symfrp import read_table
 from symfrp.assess import explanation

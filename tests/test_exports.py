@@ -9,8 +9,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import HOSTILE, equation, python_module, random_equation, random_rows, sheet_column
-from test_equation import BEAM, STORED
+from support.builders import HOSTILE, equation, python_module, random_equation, random_rows, sheet_column
+from support.equations import BEAM, STORED
 
 from symfrp import Equation, InputError, read_table
 from symfrp.algebra.latex import as_latex, as_latex_lines

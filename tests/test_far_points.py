@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import python_module, sheet_column
+from support.builders import python_module, sheet_column
 
 import symfrp as package
 from symfrp import Equation, InputError

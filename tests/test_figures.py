@@ -10,8 +10,8 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, simulated_beams
-from conftest import unavailable
+from support.builders import code_beams, simulated_beams
+from support.machine import unavailable
 
 import symfrp as package
 from symfrp import Equation
@@ -23,7 +23,7 @@ from symfrp.report.fit_figures import plot_curves, plot_front, plot_ratios, plot
 from symfrp.report.style import as_svg
 from symfrp.report.tree_figures import has_readable_trees, plot_trees
 from symfrp.runtime.manifest import Manifest
-from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections
+from symfrp.workflows.sections.diagnostics import appraisal_sections, diagnostic_figures
 
 BEAMS, V, ACI, CSA = code_beams(), "V (kN)", "aci-440-1r-15-shear", "csa-s806-12-shear"
 
@@ -74,7 +74,7 @@ def test_a_clause_is_drawn_only_inside_its_scope_and_beside_the_same_tests(compa
     slender = BEAMS[V][compared.scored & (BEAMS["a/d"] >= 2.5)]
     panels = {axes.get_title(): axes.collections[0].get_offsets() for axes in compared.plot("parities-in-scope").axes}
     assert panels[ACI][:, 1].tolist() == panels["power-law"][:, 1].tolist() == slender.tolist()
-    curves = compared.appraisal.curves.query("input == 'a/d'").groupby("curve")["value"].min()
+    curves = compared.diagnostics.curves.query("input == 'a/d'").groupby("curve")["value"].min()
     assert curves[CSA] < 2.5 <= curves[ACI]
 
 
@@ -113,13 +113,13 @@ def test_results_of_either_sign_are_drawn_without_ratios():
 
 
 def test_the_histogram_counts_every_held_out_ratio(derived):
-    bars, ratios = derived.plot("ratio-histogram").axes[0].patches, derived.appraisal.ratios
+    bars, ratios = derived.plot("ratio-histogram").axes[0].patches, derived.diagnostics.ratios
     inside = [ratios.between(bar.get_x(), bar.get_x() + bar.get_width()).sum() for bar in bars]
     assert [bar.get_height() for bar in bars] == inside and sum(inside) == 120
 
 
 def test_a_box_holds_the_quartiles_of_its_level(derived):
-    axes, ratios = derived.plot("ratios").axes[-1], derived.appraisal.ratios
+    axes, ratios = derived.plot("ratios").axes[-1], derived.diagnostics.ratios
     for box, label, level in zip(axes.patches, axes.get_xticklabels(), ["ribbed", "sanded"], strict=True):
         own = ratios[derived.tests.inputs["surface"] == level]
         assert np.allclose(np.unique(box.get_path().vertices[:, 1]), own.quantile([0.25, 0.75]))
@@ -172,8 +172,8 @@ def test_no_nodes_of_a_clause_overlap_or_leave_the_figure(derived):
 
 def test_an_equation_of_hundreds_of_steps_has_no_trees_and_says_so(derived):
     huge = equation_of("x", *(f"s{place} + 1" for place in range(200)))
-    found = replace(derived.appraisal, equation=huge)
-    assert not has_readable_trees(huge) and "trees" not in appraisal_figures(found, derived.tests, None)
+    found = replace(derived.diagnostics, equation=huge)
+    assert not has_readable_trees(huge) and "trees" not in diagnostic_figures(found, derived.tests, None)
     tests = replace(derived.tests, inputs=derived.tests.inputs.assign(x=1.0))
     sections = {each.heading: each.blocks for each in appraisal_sections(found, tests, derived.spec)}
     assert "too large" in sections["Expression trees"][0].text

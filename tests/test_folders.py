@@ -10,8 +10,8 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from builders import code_beams
-from conftest import ROOT
+from support.builders import code_beams
+from support.machine import ROOT
 
 from symfrp import Equation, InputError, read_table
 from symfrp.regression import PowerLawRegressor

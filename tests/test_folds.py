@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import simulated_beams
+from support.builders import simulated_beams
 
 import symfrp as package
 from symfrp import GEPRegressor, InputError

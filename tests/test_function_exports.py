@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from builders import HOSTILE, equation, random_equation, random_rows
-from interpreters import basic, in_basic, in_octave, octave
-from test_equation import BEAM, STORED
+from support.builders import HOSTILE, equation, random_equation, random_rows
+from support.equations import BEAM, STORED
+from support.interpreters import basic, in_basic, in_octave, octave
 
 from symfrp import Equation, InputError
 from symfrp.algebra.expression import Call, Number, walk

@@ -7,33 +7,24 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from builders import python_module, simulated_beams
 from joblib import parallel_config
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from support.builders import python_module, simulated_beams
+from support.fitting import REPEATED_ROWS, quick, uniform
 
 from symfrp import GEPRegressor, InputError
 from symfrp.algebra.expression import Number, walk
 from symfrp.equation import Step, check
 from symfrp.export import to_excel, to_latex
 from symfrp.fitting.scores import log_error, rmse
-from symfrp.gep.search.settling import has_settled
+from symfrp.gep.search.convergence import has_converged
 from symfrp.regression import PowerLawRegressor
 
 BEAMS = simulated_beams()
 X, Y, STUDY = BEAMS.iloc[:, 1:-1], BEAMS["V (kN)"], BEAMS["study"]
-REPEATED_ROWS = {"check_sample_weight_equivalence_on_dense_data": "a weight is not a count of independent tests"}
-
-
-def quick(**settings):
-    return GEPRegressor(**{"max_evaluations": 12_000, **settings})
-
-
-def uniform(count, seed=0, **ranges):
-    rng = np.random.default_rng(seed)
-    return pd.DataFrame({name: rng.uniform(*ends, count) for name, ends in ranges.items()})
 
 
 @pytest.fixture(scope="module")
@@ -299,4 +290,4 @@ def test_a_default_search_ends_when_it_stops_improving_and_its_record_repeats_it
 )
 def test_a_run_has_settled_when_two_generations_gain_under_one_per_cent(lengths, is_settled):
     problem = SimpleNamespace(evidence=300, sample=range(400), link=SimpleNamespace(is_clause=False))
-    assert has_settled(problem, lengths, 2500) is is_settled and not has_settled(problem, lengths, 2400)
+    assert has_converged(problem, lengths, 2500) is is_settled and not has_converged(problem, lengths, 2400)

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from builders import simulated_beams
 from filelock import FileLock
-from kernels import from_python
+from support.builders import simulated_beams
+from support.kernels import from_python
 
 from symfrp import gep
 from symfrp.algebra.expression import names_in

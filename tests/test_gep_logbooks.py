@@ -1,7 +1,7 @@
 """What a search records about its own progress, on simulated tests."""
 
 import numpy as np
-from builders import simulated_beams
+from support.builders import simulated_beams
 
 from symfrp import GEPRegressor
 from symfrp.gep.kernels.population import empty_population

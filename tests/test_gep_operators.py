@@ -4,13 +4,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from kernels import from_python
+from support.kernels import from_python
 
 from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES, breed, randomise, vary
 from symfrp.gep.kernels.karva import ADD, CONSTANT, FIRST_INPUT, FUNCTIONS, MIN, MUL, SQRT, arity, expressed_length
 from symfrp.gep.kernels.layout import ABSENT, GENES_ONLY, JOIN, MOST_MECHANISMS, PRODUCT, WITH_MECHANISMS
-from symfrp.gep.search.shapes import modifier_shapes
+from symfrp.gep.search.modifier_forms import modifier_shapes
 
 N_GENES, HEAD, LENGTH = 3, 4, 9
 A, B, C = range(FIRST_INPUT, FIRST_INPUT + 3)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams
+from support.builders import code_beams
 
 import symfrp as package
 from symfrp import Equation, InputError
@@ -64,7 +64,7 @@ def test_compare_scores_it_as_propose_does(which, searched):
     assert [each._replace(own="") for each in compared.contests] == [e._replace(own="") for e in proposed.contests]
     assert compared.same_as == proposed.same_as == ([ACI] if which == "clause" else [])
     assert compared.edit == proposed.edit and (compared.edit is None) == (which == "clause")
-    assert compared.appraisal.calibration == package.calibrate(equation, BEAMS, target=V).calibration
+    assert compared.diagnostics.calibration == package.calibrate(equation, BEAMS, target=V).calibration
     assert np.isnan(cell(compared, RANDOM)) == (which == "edit")
     for result, label in ((compared, YOURS), (proposed, PROPOSED)):
         assert (label in result.largest.scores) == (which == "clause")
@@ -78,8 +78,8 @@ def test_the_report_is_about_a_member_that_another_model_beats(searched):
     assert all(YOURS in list(each.table["model"]) for each in found.rankings)
     blocks = [block for section in found.document.sections for block in section.blocks]
     assert [each.equation.steps for each in blocks if isinstance(each, Formula | Calculator)] == [member.steps] * 2
-    assert found.appraisal.model == YOURS and found.front is None
-    assert found.appraisal.calibration == package.calibrate(member, BEAMS).calibration
+    assert found.diagnostics.model == YOURS and found.front is None
+    assert found.diagnostics.calibration == package.calibrate(member, BEAMS).calibration
 
 
 def test_a_proposal_of_a_derived_equation_repeats_its_derivation(searched):
@@ -145,7 +145,7 @@ def test_an_equation_with_no_margin_is_still_compared(method):
     tests = BEAMS.assign(y=BEAMS[V] - shift).drop(columns=V)
     derived = package.derive(tests, "y", method=method, **BARE)
     found = package.compare(tests, "y", "none", equation=derived.equation, codes=[], **QUICK)
-    assert isinstance(found.appraisal.calibration, str) and found.document.sections
+    assert isinstance(found.diagnostics.calibration, str) and found.document.sections
     assert held_out(found) == pytest.approx(derived.predictions["held_out"], rel=1e-6)
 
 

@@ -6,7 +6,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
+from support.machine import ROOT
 
 from symfrp import InputError
 from symfrp.catalogue import catalogue

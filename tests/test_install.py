@@ -7,7 +7,7 @@ import sys
 import zipfile
 
 import pytest
-from conftest import ROOT
+from support.machine import ROOT
 
 from symfrp import Equation
 from symfrp.datasets import load_alkali_ageing

@@ -7,9 +7,9 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 import pytest
-from builders import simulated_beams
-from conftest import unavailable
-from project_tools import new_project
+from support.builders import simulated_beams
+from support.machine import unavailable
+from support.projects import new_project
 
 APP = """
 import sys, time

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import equation, python_module, simulated_beams
-from test_catalogue import CATALOGUE, scattered
-from test_gep import quick, uniform
+from support.builders import equation, python_module, simulated_beams
+from support.equations import CATALOGUE, scattered
+from support.fitting import quick, uniform
 
 from symfrp import Equation, InputError
 from symfrp.catalogue import bind

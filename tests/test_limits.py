@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 import openpyxl
 import pytest
-from builders import equation
 from rich.console import Console
+from support.builders import equation
 
 from symfrp.equation import Variable, convert_units
 from symfrp.equation.limits import limits_text, printed_ends

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import python_module
-from interpreters import in_basic, in_octave
+from support.builders import python_module
+from support.interpreters import in_basic, in_octave
 
 import symfrp as api
 from symfrp import Equation

@@ -5,9 +5,9 @@ import tomllib
 
 import numpy as np
 import pytest
-from builders import simulated_beams
 from sklearn.pipeline import make_pipeline
-from test_cli import contents
+from support.builders import simulated_beams
+from support.machine import contents
 
 from symfrp import Equation, GEPRegressor, InputError, SearchStoppedWarning
 from symfrp.assess import cross_predict

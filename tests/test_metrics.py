@@ -2,12 +2,10 @@ import numpy as np
 import pytest
 from scipy.stats import linregress
 from sklearn import metrics as reference
+from support.fitting import P, Y
 
 from symfrp.assess.bootstrap import gaps_to_best
 from symfrp.assess.metrics import demerit_points, metrics, objective_function, ratio_histogram
-
-P = np.array([10, 12, 15, 18, 20, 24, 27, 30, 35, 40.0])
-Y = np.array([11.2, 11.5, 17.1, 19.0, 23.5, 23.1, 30.2, 31.0, 41.3, 42.0])
 
 
 def test_the_worked_example():

@@ -6,11 +6,11 @@ import docx
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, simulated_beams
 from sklearn.dummy import DummyRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
-from word_files import plain_rows
+from support.builders import code_beams, simulated_beams
+from support.word_files import plain_rows
 
 from symfrp import ANFISRegressor, compare, derive, read_table
 from symfrp.assess.fold_store import Fit, FoldStore

@@ -1,6 +1,6 @@
 """Options that name an equation's input, or a column to part the tests by. The tests are simulated."""
 
-from builders import code_beams
+from support.builders import code_beams
 
 from symfrp.units import is_same_unit
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import typer
-from builders import code_beams
+from support.builders import code_beams
 
 import symfrp as package
 from symfrp import Equation, InputError

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams
-from conftest import ROOT
+from support.builders import code_beams
+from support.machine import ROOT
 
 import symfrp as package
 from symfrp import Equation, InputError

@@ -5,13 +5,13 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-from builders import simulated_beams
 from deap import base, tools
+from support.builders import simulated_beams
 
 from symfrp import GEPRegressor, InputError
 from symfrp.fitting.folds import make_folds
 from symfrp.gep import Symbol
-from symfrp.workflows.models import recorded_model
+from symfrp.workflows.inputs.models import recorded_model
 
 BEAMS = simulated_beams()
 X, Y, STUDY = BEAMS.iloc[:, 1:-1], BEAMS["V (kN)"], BEAMS["study"]

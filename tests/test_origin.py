@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import code_beams, development_lengths
+from support.builders import code_beams, development_lengths
 
 from symfrp import Equation, InputError, read_table
 from symfrp.assess.calibration import calibrate as calibrate_ratios

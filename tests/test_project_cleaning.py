@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from project_tools import (
+from support.projects import (
     BEAMS,
     FC,
     V,
@@ -30,10 +30,10 @@ from symfrp.projects.cleaning import steps as st
 from symfrp.projects.cleaning.naming import Formula, Naming
 from symfrp.projects.creating import project_from_dataset, project_from_table
 from symfrp.projects.replacement import replace_table, try_table
-from symfrp.projects.shelf import Shelf
-from symfrp.workflows.jobs import SPECS
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_file import load_study
+from symfrp.projects.workspace import Workspace
+from symfrp.workflows.commands import SPECS
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.settings.study_file import load_study
 
 PSI = 145.0377
 
@@ -199,7 +199,7 @@ def test_e15_row_numbers_do_not_carry_over_to_another_sheet(tmp_path):
     with pd.ExcelWriter(stream) as book:
         BEAMS.to_excel(book, sheet_name="ours", index=False)
         other.to_excel(book, sheet_name="theirs", index=False)
-    project = project_from_table(Shelf(tmp_path), "book.xlsx", stream.getvalue())
+    project = project_from_table(Workspace(tmp_path), "book.xlsx", stream.getvalue())
 
     def take(sheet):
         shown = try_table(project, project.state().cleaning.now.table.replace(sheet=sheet))
@@ -307,7 +307,7 @@ def test_e19_copies_are_named_and_can_be_put_back(tmp_path):
 
 
 def test_e12_durability_takes_the_rows_and_the_settings_on_screen(tmp_path):
-    project = project_from_dataset(Shelf(tmp_path), "alkali_ageing")
+    project = project_from_dataset(Workspace(tmp_path), "alkali_ageing")
     found = decide(project, decisions.leave_out, [5])
     fill(project, "durability", by=None, series=["fibre", "D (mm)"])
     spec = load_study(run(project, "durability").file("study-durability.toml"), SPECS)
@@ -356,5 +356,5 @@ def test_using_a_column_that_was_passed_over_does_not_silence_the_audit(tmp_path
 def test_a_file_that_cannot_be_read_leaves_no_project(tmp_path):
     for name, content in (("broken.xlsx", b"no"), ("empty.csv", b""), ("paper.pdf", as_csv(BEAMS))):
         with pytest.raises(InputError, match=f"^(In )?{name}"):
-            project_from_table(Shelf(tmp_path), name, content)
+            project_from_table(Workspace(tmp_path), name, content)
     assert list(tmp_path.iterdir()) == []

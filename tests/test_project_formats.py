@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from project_tools import (
+from support.projects import (
     BEAMS,
     V,
     chosen_equation,
@@ -30,10 +30,10 @@ from symfrp import Equation, InputError
 from symfrp.projects.editing import members_of
 from symfrp.projects.project import Project
 from symfrp.projects.replacement import replace_table
-from symfrp.projects.shelf import Shelf
-from symfrp.workflows.jobs import SPECS
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_file import load_study
+from symfrp.projects.workspace import Workspace
+from symfrp.workflows.commands import SPECS
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.settings.study_file import load_study
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 
@@ -115,7 +115,7 @@ def test_the_command_lines_folders_open_as_they_are_and_keep_their_files(symfrp,
         symfrp("compare", "tests.csv", "--model", "linear", "--split", "70/30", "--jobs", 1, *options, "cmp").status
         == 0
     )
-    assert {each.name for each in Shelf(tmp_path).entries()} == {"shear", "cmp"}
+    assert {each.name for each in Workspace(tmp_path).entries()} == {"shear", "cmp"}
     shear, compared, before = Project(tmp_path / "shear"), Project(tmp_path / "cmp"), contents(tmp_path)
     assert states(shear, "derive", "calibrate") == ["current"] * 2 and states(compared, "compare") == ["current"]
     assert plan(shear, "derive").settings["codes"] == ["none"]

@@ -8,8 +8,8 @@ import shutil
 import openpyxl
 import pandas as pd
 import pytest
-from builders import code_beams
-from project_tools import (
+from support.builders import code_beams
+from support.projects import (
     BEAMS,
     FC,
     QUICK,
@@ -41,7 +41,7 @@ from symfrp.projects.equations import with_deleted
 from symfrp.projects.job_settings import Place
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.project import Project
-from symfrp.projects.shelf import Shelf, fit_name
+from symfrp.projects.workspace import Workspace, fit_name
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 
@@ -352,26 +352,26 @@ def test_the_same_tests_in_a_newer_file_leave_every_result_current(project):
 
 
 def test_a_project_can_be_renamed_copied_removed_and_put_back(project):
-    shelf = Shelf(project.folder.parent)
-    managing.rename(shelf, "beams", "Slender  beams")
-    managing.copy(shelf, "beams")
-    managing.remove(shelf, "beams")
-    assert [(each.name, each.title) for each in shelf.entries()] == [("beams-copy", "Slender beams (copy)")]
+    workspace = Workspace(project.folder.parent)
+    managing.rename(workspace, "beams", "Slender  beams")
+    managing.copy(workspace, "beams")
+    managing.remove(workspace, "beams")
+    assert [(each.name, each.title) for each in workspace.entries()] == [("beams-copy", "Slender beams (copy)")]
     with pytest.raises(InputError, match="was removed"):
         project.undo()
-    assert shelf.new_folder("beams").name == "beams-2"
-    managing.restore(shelf, "beams")
+    assert workspace.new_folder("beams").name == "beams-2"
+    managing.restore(workspace, "beams")
     for name in ("beams", "beams-copy"):
-        overview = managing.overview_of(shelf.folder(name))
+        overview = managing.overview_of(workspace.folder(name))
         assert (overview.result, overview.tests, overview.jobs) == (V, 60, ("derive",))
-        assert states(Project(shelf.folder(name)), "derive") == ["current"]
+        assert states(Project(workspace.folder(name)), "derive") == ["current"]
 
 
 @pytest.mark.parametrize("name", ["../../up", "C:\\x", "nul", "...", "a" * 500, "<b>\n?", "symfrp-bin"])
 def test_any_name_gives_a_folder_directly_inside_the_root(tmp_path, name):
-    folder = Shelf(tmp_path).new_folder(name)
+    folder = Workspace(tmp_path).new_folder(name)
     assert folder.parent == tmp_path and folder.name == fit_name(name) and folder.name not in ("nul", "symfrp-bin")
-    assert Shelf(tmp_path).new_folder(name) != folder
+    assert Workspace(tmp_path).new_folder(name) != folder
 
 
 def test_each_amendment_is_an_equation_of_the_project_that_survives_a_rename_and_can_be_edited(tmp_path):

@@ -12,10 +12,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 import pandas as pd
-import project_tools as tools
 import pytest
-from builders import code_beams
-from project_tools import FC, V
+from support import projects as tools
+from support.builders import code_beams
+from support.projects import FC, V
 
 from symfrp import InputError
 from symfrp.equation.file import from_toml

@@ -8,8 +8,8 @@ from pathlib import Path
 import docx
 import numpy as np
 import pytest
-from builders import HOSTILE, code_beams, development_lengths
-from word_files import formula_from, nodes, pandoc_blocks, table_rows, tex_in, words_of
+from support.builders import HOSTILE, code_beams, development_lengths
+from support.word_files import formula_from, nodes, pandoc_blocks, table_rows, tex_in, words_of
 
 import symfrp as package
 from symfrp import Equation, InputError
@@ -77,7 +77,7 @@ def test_every_form_shows_the_results_numbers(proposal, folder):
 
 def test_a_category_that_the_equation_ignores_draws_no_curves_of_its_own():
     tests = BEAMS.assign(mould=np.resize(["steel", "timber"], len(BEAMS)))
-    curves = package.propose(tests, V, equation=CSA, codes=[], **QUICK).appraisal.curves
+    curves = package.propose(tests, V, equation=CSA, codes=[], **QUICK).diagnostics.curves
     assert list(curves["curve"].unique()) == [PROPOSED]
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import random_rows
-from conftest import ROOT
-from word_files import words_of
+from support.builders import random_rows
+from support.machine import ROOT
+from support.word_files import words_of
 
 import symfrp as package
 from symfrp import ANFISRegressor, Equation, InputError
@@ -23,7 +23,7 @@ from symfrp.equation import check
 from symfrp.equation.trends import trends
 from symfrp.equation.wording import remarks
 from symfrp.fitting.scores import log_error
-from symfrp.workflows.models import recorded_model
+from symfrp.workflows.inputs.models import recorded_model
 
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")

@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from builders import simulated_beams
+from support.builders import simulated_beams
 
 from symfrp import InputError, read_table
 from symfrp.columns import split_header

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, equation
-from test_gep import uniform
+from support.builders import code_beams, equation
+from support.fitting import uniform
 
 import symfrp as package
 from symfrp import Equation, GEPRegressor, InputError

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from builders import simulated_beams
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from statsmodels.stats.outliers_influence import variance_inflation_factor
-from test_gep import REPEATED_ROWS, uniform
+from support.builders import simulated_beams
+from support.fitting import REPEATED_ROWS, uniform
 
 from symfrp.datasets import load_alkali_ageing
 from symfrp.regression import StepwiseRegressor

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from builders import HOSTILE, random_equation, random_rows, simulated_beams
-from test_equation import STORED
+from support.builders import HOSTILE, random_equation, random_rows, simulated_beams
+from support.equations import STORED
 
 from symfrp import Equation, derive
 from symfrp.report.document import Calculator, Document, Formula, Section

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from builders import simulated_beams
+from support.builders import simulated_beams
 
 from symfrp import ANFISRegressor, GEPRegressor
 from symfrp.fitting.scores import log_error

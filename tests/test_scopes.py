@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams
-from project_tools import scored
+from support.builders import code_beams
+from support.projects import scored
 
 import symfrp as package
 from symfrp import Equation, InputError

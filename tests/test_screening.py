@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import slender_beams
+from support.builders import slender_beams
 
 import symfrp
 from symfrp import InputError

@@ -7,8 +7,8 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import python_module, slender_beams
-from project_tools import column, decide, new_project, plan, review, run, states
+from support.builders import python_module, slender_beams
+from support.projects import column, decide, new_project, plan, review, run, states
 
 import symfrp as package
 from symfrp import Equation, InputError
@@ -16,7 +16,7 @@ from symfrp.projects.cleaning import decisions
 from symfrp.projects.cleaning import steps as st
 from symfrp.projects.cleaning.remedies import remedies_for
 from symfrp.report.document import Table
-from symfrp.workflows.jobs import SPECS
+from symfrp.workflows.commands import SPECS
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 

@@ -7,15 +7,15 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import xlsxwriter
-from builders import code_beams
-from conftest import program
-from project_tools import decide, remedies, review
+from support.builders import code_beams
+from support.machine import program
+from support.projects import decide, remedies, review
 
 from symfrp import Equation, InputError, read_table
 from symfrp.columns import split_header, unit_of
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.creating import project_from_table
-from symfrp.projects.shelf import Shelf
+from symfrp.projects.workspace import Workspace
 from symfrp.units import conversion
 
 BEAMS = code_beams()
@@ -85,7 +85,7 @@ def test_struck_rows_are_refused_until_they_are_dropped_or_kept(symfrp, save, tm
     expected = Equation.load("clean/equation.toml").predict(BEAMS)
     assert Equation.load("out/equation.toml").predict(BEAMS) == pytest.approx(expected)
 
-    project = project_from_table(Shelf(tmp_path), "book.xlsx", Path(file).read_bytes())
+    project = project_from_table(Workspace(tmp_path), "book.xlsx", Path(file).read_bytes())
     decide(project, decisions.set_role, review(project).columns[-1], "result")
     assert list(remedies(project)) == ["Leave them out", "Use them"]
     project.clean(*remedies(project)["Leave them out"])

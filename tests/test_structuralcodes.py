@@ -5,8 +5,8 @@ import importlib
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import unavailable
 from scipy.optimize import brentq
+from support.machine import unavailable
 
 from symfrp import Equation
 

@@ -12,10 +12,10 @@ import symfrp
 
 PACKAGE = Path(symfrp.__file__).parent
 FLAG = re.compile(r"(?<![\w-])--(?!nthreads|out again)[a-z]")  # those two are in whole commands, to be typed
-LOWER_FLOORS = (
+LOWER_LAYERS = (
     *("algebra", "units", "equation", "data", "fitting", "export", "catalogue", "datasets"),
     *("gep", "anfis", "workflows", "projects", "app", "report", "runtime"),
-    *("regression", "baselines", "durability", "assess", "columns.py", "files.py", "generators.py", "extras.py"),
+    *("regression", "baselines", "durability", "assess", "columns.py", "files.py", "random_state.py", "extras.py"),
 )
 
 
@@ -39,7 +39,7 @@ def test_no_modules_import_each_other_in_a_circle():
     assert circle_in(imports) is None
 
 
-@pytest.mark.parametrize("name", LOWER_FLOORS)
+@pytest.mark.parametrize("name", LOWER_LAYERS)
 def test_no_text_below_the_doors_names_a_flag(name):
     files = [PACKAGE / name] if name.endswith(".py") else sorted((PACKAGE / name).rglob("*.py"))
     naming_a_flag = [

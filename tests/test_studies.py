@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import simulated_beams
-from test_cli import contents
+from support.builders import simulated_beams
+from support.machine import contents
 
 from symfrp import read_table
 from symfrp.assess.fold_fits import fit_each

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy
-from builders import equation, random_equation, random_rows
+from support.builders import equation, random_equation, random_rows
 
 from symfrp import Equation, InputError
 from symfrp.catalogue import catalogue

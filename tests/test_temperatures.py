@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from builders import shape_table
+from support.builders import shape_table
 
 from symfrp import Equation, InputError
 from symfrp.columns import unit_of
-from symfrp.data.settling import settle_as_difference, settle_units
+from symfrp.data.column_units import assign_units, mark_as_difference
 from symfrp.equation import convert_units
 from symfrp.units import as_difference, conversion, is_difference
 
@@ -117,12 +117,12 @@ def test_a_condition_compares_temperatures_on_one_scale(condition):
 def test_rows_in_another_unit_take_no_offset_in_a_column_of_differences():
     table = pd.DataFrame({"dT (°C)": [40.0, 72.0]})
     for text in ("Δ°C; °F in rows 1", "Δ°F in rows 1"):
-        settled, _ = settle_units(table, {"dT (°C)": text})
+        settled, _ = assign_units(table, {"dT (°C)": text})
         assert (settled["dT (°C)"].tolist(), unit_of(settled, "dT (°C)")) == ([40, 40], "Δ°C")
-    settled, _ = settle_units(table, {"dT (°C)": "°F in rows 1"})
+    settled, _ = assign_units(table, {"dT (°C)": "°F in rows 1"})
     assert settled["dT (°C)"][1] == pytest.approx(40 / 1.8)
     for _ in range(2):
-        settle_as_difference(settled, "dT (°C)")
+        mark_as_difference(settled, "dT (°C)")
         assert settled["dT (°C)"].tolist() == [40, 40]
 
 

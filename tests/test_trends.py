@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from builders import equation, random_equation, random_rows, simulated_beams
-from test_equation import STORED
-from test_gep import quick, uniform
+from support.builders import equation, random_equation, random_rows, simulated_beams
+from support.equations import STORED
+from support.fitting import quick, uniform
 
 from symfrp import InputError
 from symfrp.equation import check, trends

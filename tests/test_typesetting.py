@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from builders import equation, random_formula
-from word_files import formula_from
+from support.builders import equation, random_formula
+from support.word_files import formula_from
 
 from symfrp.algebra.expression import Call, walk
 from symfrp.algebra.latex import as_latex_lines, as_narrow_lines

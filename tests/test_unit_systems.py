@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from builders import code_beams, shape_table
+from support.builders import code_beams, shape_table
 
 from symfrp import Equation, InputError
 from symfrp.algebra.parser import parse_formula

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pint
 import pytest
-from builders import code_beams, python_module, shape_table, sheet_column
+from support.builders import code_beams, python_module, shape_table, sheet_column
 
 from symfrp import Equation, InputError
 from symfrp.catalogue import catalogue, find_equation

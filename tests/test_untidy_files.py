@@ -2,7 +2,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from builders import shape_table, simulated_beams
+from support.builders import shape_table, simulated_beams
 
 from symfrp import InputError, read_table
 from symfrp.assess import cross_predict

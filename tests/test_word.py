@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta
 import docx
 import numpy as np
 import pytest
-from builders import HOSTILE, equation, random_equation
-from conftest import program
 from docx.oxml.ns import qn
-from word_files import fields_in, formula_from, nodes, pandoc_blocks, plain_rows, table_rows, tex_in
+from support.builders import HOSTILE, equation, random_equation
+from support.machine import program
+from support.word_files import fields_in, formula_from, nodes, pandoc_blocks, plain_rows, table_rows, tex_in
 
 from symfrp import Equation
 from symfrp.algebra.operators import evaluate

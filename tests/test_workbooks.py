@@ -7,8 +7,8 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlsxwriter
-from builders import code_beams
-from conftest import program
+from support.builders import code_beams
+from support.machine import program
 
 from symfrp import Equation, InputError, read_table
 from symfrp.columns import FaultyCell, split_header

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
-from builders import simulated_beams
+from support.builders import simulated_beams
 
 import symfrp
 from symfrp import InputError, workers

@@ -5,9 +5,9 @@ from typing import Any
 from typer.main import get_command
 
 from symfrp.cli import app
-from symfrp.workflows.jobs import SPECS
-from symfrp.workflows.settings import Reading
-from symfrp.workflows.spec import Spec
+from symfrp.workflows.commands import SPECS
+from symfrp.workflows.settings.shared import Reading
+from symfrp.workflows.settings.spec import Spec
 from symfrp.workflows.use.spec import CheckSpec, ExportSpec, PredictSpec
 
 MARKER = "<!-- settings -->"

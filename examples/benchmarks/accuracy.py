@@ -14,7 +14,7 @@ from shared_sets import DEFAULT_FOLDER, FILES, load
 from symfrp import ANFISRegressor, GEPRegressor
 from symfrp.assess import cross_predict
 from symfrp.regression import PowerLawRegressor
-from symfrp.workflows.scoring import folds_for, score
+from symfrp.workflows.scoring.scores import folds_for, score
 
 MODELS = {
     "power-law": lambda seed: PowerLawRegressor(),

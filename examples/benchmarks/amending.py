@@ -22,7 +22,7 @@ from symfrp.catalogue import bind
 from symfrp.equation import Variable
 from symfrp.equation.file import as_toml, from_toml
 from symfrp.regression import AmendRegressor
-from symfrp.workflows.clauses import find_clauses
+from symfrp.workflows.inputs.clauses import find_clauses
 
 N_STUDIES, TESTS_A_STUDY = 30, 8
 WITHIN, BETWEEN = 0.10, 0.08

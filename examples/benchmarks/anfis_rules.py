@@ -15,7 +15,7 @@ from shared_sets import DEFAULT_FOLDER, load_all
 
 from symfrp import ANFISRegressor
 from symfrp.assess import cross_predict
-from symfrp.workflows.scoring import folds_for, score
+from symfrp.workflows.scoring.scores import folds_for, score
 
 OPTIMISERS = ("hybrid", "ga", "pso", "svm")
 MODELS = {"start": {"max_iter": 0}, **{name: {"optimizer": name} for name in OPTIMISERS}, "full": {"rule_base": "full"}}

@@ -14,7 +14,7 @@ from shared_sets import DEFAULT_FOLDER, load_all
 
 from symfrp.assess import cross_predict
 from symfrp.baselines import Baseline
-from symfrp.workflows.scoring import score
+from symfrp.workflows.scoring.scores import score
 
 MODELS = ["tree", "forest", "extra-trees", "svr", "xgboost", "catboost", "network"]
 

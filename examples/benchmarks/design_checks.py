@@ -25,7 +25,7 @@ from symfrp.assess.fold_fits import fit_and_predict
 from symfrp.assess.fold_store import FoldJob
 from symfrp.equation import trends
 from symfrp.fitting.folds import make_folds
-from symfrp.workflows.scoring import folds_for, score
+from symfrp.workflows.scoring.scores import folds_for, score
 
 SHEAR_TRENDS = {"b (mm)": 1, "d (mm)": 1, "a/d": -1, "fc (MPa)": 1, "rho (%)": 1, "Ef (GPa)": 1}
 

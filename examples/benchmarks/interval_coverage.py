@@ -19,7 +19,7 @@ from symfrp.algebra.operators import evaluate
 from symfrp.data import select
 from symfrp.fitting.constants import constants_in, with_values
 from symfrp.regression import RefitRegressor
-from symfrp.workflows.defence import defend
+from symfrp.workflows.defence.analysis import defend
 
 SAME_LAW = 0.002
 

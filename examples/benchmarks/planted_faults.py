@@ -14,8 +14,8 @@ from shared_sets import DEFAULT_FOLDER
 
 from symfrp import InputError
 from symfrp.data import select
-from symfrp.workflows.settings import Reading
-from symfrp.workflows.source import Source
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.settings.shared import Reading
 
 PSI = 145.0377
 

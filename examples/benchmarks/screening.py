@@ -22,7 +22,7 @@ from symfrp.glossary import column_kind
 from symfrp.regression import PowerLawRegressor
 from symfrp.screening import screened
 from symfrp.workflows.describe.spec import DescribeSpec
-from symfrp.workflows.source import Source
+from symfrp.workflows.inputs.source import Source
 
 PLANTED, FEWEST, MOST = "planted", 5, 12
 SHOWN_BY_SCATTER = 3.0

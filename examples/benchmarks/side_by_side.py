@@ -27,7 +27,7 @@ from symfrp.assess.splits import Split
 from symfrp.assess.validation import OutOfFold
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.comparison.largest import largest_split
-from symfrp.workflows.scoring import Score, folds_for, score
+from symfrp.workflows.scoring.scores import Score, folds_for, score
 
 MODELS = {
     "symfrp": lambda seed: GEPRegressor(random_state=seed),

@@ -10,7 +10,7 @@ from deap import base, tools
 
 from symfrp.anfis.population import SHARED_OPTIONS, Box, PopulationOptimiser
 from symfrp.errors import InputError
-from symfrp.generators import borrowed_generators
+from symfrp.random_state import seeded_global_generators
 
 _BITS = 12
 _PLACE_VALUES = 2 ** np.arange(_BITS)
@@ -68,7 +68,7 @@ class Genetic(PopulationOptimiser):
             ranks = np.argsort(np.argsort(-costs, kind="stable"))
             for individual, rank in zip(population, ranks.tolist(), strict=True):
                 individual.fitness.values = (rank + 1.0,)
-            with borrowed_generators(rng):
+            with seeded_global_generators(rng):
                 population = self._next_generation(toolbox, population)
 
     def _toolbox(self, step: float) -> base.Toolbox:

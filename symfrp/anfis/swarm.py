@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from symfrp.anfis.population import SHARED_OPTIONS, Box, PopulationOptimiser
-from symfrp.generators import borrowed_generators
+from symfrp.random_state import seeded_global_generators
 
 _FIRST_SPEED_SHARE = 0.25
 _ENVIRONMENT = threading.Lock()
@@ -69,7 +69,7 @@ class Swarm(PopulationOptimiser):
             yield
             swarm.pbest_pos, swarm.pbest_cost = backend.compute_pbest(swarm)
             swarm.best_pos, swarm.best_cost = star.compute_gbest(swarm)
-            with borrowed_generators(rng):
+            with seeded_global_generators(rng):
                 swarm.velocity = star.compute_velocity(swarm, speeds, keep_speed, bounds)
             swarm.position = star.compute_position(swarm, bounds, keep_inside)
             swarm.options["w"] *= self.damping

@@ -17,7 +17,7 @@ from symfrp.app.loading import loaded
 from symfrp.app.screens.home import HomeScreen
 from symfrp.app.serving import add_downloads
 from symfrp.errors import InputError, setting
-from symfrp.projects.shelf import Shelf
+from symfrp.projects.workspace import Workspace
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_RECONNECT = 20
@@ -31,16 +31,16 @@ def serve(root: Path, port: int | None, opens_browser: bool) -> None:
         listener = socket.create_server((_HOST, port or 0))
     except OSError as error:
         raise InputError(f"Port {port} cannot be used: {error.strerror}. Leave out {setting('port')}.") from None
-    port, token, shelf = listener.getsockname()[1], secrets.token_urlsafe(24), Shelf(root.resolve())
+    port, token, workspace = listener.getsockname()[1], secrets.token_urlsafe(24), Workspace(root.resolve())
 
     web = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    add_downloads(web, shelf)
-    _add_pages(shelf)
+    add_downloads(web, workspace)
+    _add_pages(workspace)
     options: dict[str, Any] = {"show_welcome_message": False, "tailwind": False, "gzip_middleware_factory": None}
     ui.run_with(web, title="symfrp", language="en-US", reconnect_timeout=_SECONDS_TO_RECONNECT, favicon="📐", **options)
 
     address = f"http://{_HOST}:{port}/?token={token}"
-    print(f"symfrp is at {address}\nIts projects are in {shelf.root}. Ctrl-C stops it.", flush=True)
+    print(f"symfrp is at {address}\nIts projects are in {workspace.root}. Ctrl-C stops it.", flush=True)
     if opens_browser:
         webbrowser.open(address)
     config = uvicorn.Config(
@@ -49,10 +49,10 @@ def serve(root: Path, port: int | None, opens_browser: bool) -> None:
     uvicorn.Server(config).run(sockets=[listener])
 
 
-def _add_pages(shelf: Shelf) -> None:
+def _add_pages(workspace: Workspace) -> None:
     @ui.page("/")
     async def home() -> None:
-        await HomeScreen(await opened("Projects"), shelf).open()
+        await HomeScreen(await opened("Projects"), workspace).open()
 
     @ui.page("/catalogue")
     async def catalogue() -> None:
@@ -63,7 +63,7 @@ def _add_pages(shelf: Shelf) -> None:
     async def project(name: str, tab: str) -> None:
         frame = await opened(TABS.get(tab, ""), name)
         try:
-            folder = shelf.folder(name)
+            folder = workspace.folder(name)
         except InputError as error:
             frame.stop_waiting()
             with frame.body, box("empty"), notice(str(error), "warning"):

@@ -10,7 +10,7 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from symfrp.app.loading import loaded
 from symfrp.app.wording import in_words
 from symfrp.errors import InputError
-from symfrp.projects.shelf import Shelf
+from symfrp.projects.workspace import Workspace
 
 _FRESH = {"Cache-Control": "no-store"}
 _SANDBOX = (
@@ -19,12 +19,12 @@ _SANDBOX = (
 """A folder may have come from anyone, so its pages get no part of the app's rights."""
 
 
-def add_downloads(web: FastAPI, shelf: Shelf) -> None:
+def add_downloads(web: FastAPI, workspace: Workspace) -> None:
     """Add the addresses of files. A report can be read when it is out of date, but not downloaded."""
 
     def answer(name: str | None, respond: Callable[[Any, Any], Response]) -> Response:
         try:
-            project = None if name is None else loaded("projects.project").Project(shelf.folder(name))
+            project = None if name is None else loaded("projects.project").Project(workspace.folder(name))
         except InputError:
             return PlainTextResponse("There is no such project.", 404)
         try:

@@ -12,7 +12,7 @@ from symfrp.assess.shapley import shapley_interactions
 from symfrp.columns import is_category
 from symfrp.errors import InputError
 from symfrp.fitting.scores import log_error, rmse
-from symfrp.generators import borrowed_generators
+from symfrp.random_state import seeded_global_generators
 
 Predict = Callable[[pd.DataFrame], np.ndarray]
 
@@ -89,7 +89,7 @@ def sobol_indices(
         codes.matrix.max(axis=0) + [header in codes.levels for header in codes.headers],
     )
     problem = {"num_vars": count, "names": [f"x{i}" for i in range(count)], "bounds": [[0, 1]] * count}
-    with borrowed_generators(np.random.default_rng(seed)):
+    with seeded_global_generators(np.random.default_rng(seed)):
         values = predict(codes.table(low + sampling.sample(problem, samples, seed=seed + 1) * (high - low)))
         if not np.isfinite(values).all() or not np.ptp(values):
             raise InputError(
@@ -145,7 +145,7 @@ def _sampled_shap(
     def by_row_numbers(numbers: np.ndarray) -> np.ndarray:
         return model(np.take_along_axis(cells, numbers.astype(int), axis=0))
 
-    with borrowed_generators(rng):
+    with seeded_global_generators(rng):
         return shap.PermutationExplainer(by_row_numbers, masker)(explained, max_evals=600, silent=True).values
 
 

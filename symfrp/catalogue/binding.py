@@ -10,7 +10,7 @@ from symfrp.algebra.expression import Expr, Name, call, names_in, rescaled, subs
 from symfrp.algebra.naming import safe_symbol
 from symfrp.algebra.noise import without_noise
 from symfrp.catalogue.matching import Match, Matcher
-from symfrp.catalogue.members import MEMBERS, STEEL_SYMBOL, Member, cautions, mismatches
+from symfrp.catalogue.members import MEMBERS, STEEL_SYMBOL, FamilyRequirements, cautions, mismatches
 from symfrp.catalogue.plausibility import impossible_values
 from symfrp.catalogue.reasons import UnfitTableError
 from symfrp.catalogue.recipes import MEASURED_PARAMETERS, RECIPES
@@ -129,7 +129,7 @@ class _Binder:
         """Tests of another kind of member are refused. Without results there is no score to mislead, so it is said."""
         if not self.matcher.is_clause:
             return
-        member = MEMBERS.get(self.equation.origin.family, Member())
+        member = MEMBERS.get(self.equation.origin.family, FamilyRequirements())
         if self.matcher.target:
             self.lacks += mismatches(member, safe_side_of(self.equation), self.matcher)
         self.sources += cautions(member, self.matcher)

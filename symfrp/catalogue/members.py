@@ -36,7 +36,7 @@ STEEL_SYMBOL = "fy"
 _FRP_SHARE, _SHEAR = "FRP shear resistance", "shear resistance"
 
 
-class Member(NamedTuple):
+class FamilyRequirements(NamedTuple):
     """What the clauses of one family ask of a table of tests."""
 
     without: tuple[str, ...] = ()
@@ -61,50 +61,56 @@ _STRONGER_IN_BENDING = ("prestress", "flange width", "flange thickness")
 _NOT_ONE_BONDED_PIECE = ("count", "effective depth", "shear span", "shear span ratio", "span")
 
 MEMBERS = {
-    "beam shear": Member((BONDED_FRP, STEEL, STIRRUPS, AXIAL_LOAD, SLAB, WALL)),
-    "beam shear, steel bars": Member((FRP, STIRRUPS, *_NOT_A_PLAIN_BEAM), needs_steel=True),
-    "beam shear, steel stirrups": Member((FRP, *_NOT_A_PLAIN_BEAM), needs_steel=True),
-    "beam shear, bonded FRP": Member((AXIAL_LOAD, WALL, MASONRY), wrong_results=(_FRP_SHARE,)),
-    "beam flexure": Member((BONDED_FRP, STEEL, AXIAL_LOAD)),
-    "punching": Member((BONDED_FRP, STEEL, STIRRUPS)),
-    "punching, steel bars": Member(
+    "beam shear": FamilyRequirements((BONDED_FRP, STEEL, STIRRUPS, AXIAL_LOAD, SLAB, WALL)),
+    "beam shear, steel bars": FamilyRequirements((FRP, STIRRUPS, *_NOT_A_PLAIN_BEAM), needs_steel=True),
+    "beam shear, steel stirrups": FamilyRequirements((FRP, *_NOT_A_PLAIN_BEAM), needs_steel=True),
+    "beam shear, bonded FRP": FamilyRequirements((AXIAL_LOAD, WALL, MASONRY), wrong_results=(_FRP_SHARE,)),
+    "beam flexure": FamilyRequirements((BONDED_FRP, STEEL, AXIAL_LOAD)),
+    "punching": FamilyRequirements((BONDED_FRP, STEEL, STIRRUPS)),
+    "punching, steel bars": FamilyRequirements(
         (FRP, STIRRUPS, FIBRES, ECCENTRICITY),
         needs_steel=True,
         caveat="the load is taken as concentric, on an interior column",
     ),
-    "FRP's share of shear": Member(result=_FRP_SHARE),
-    "debonding strain": Member(result="debonding strain"),
-    "concrete wall shear": Member((MASONRY, FRP), caveat="flexure is not checked, and may govern"),
-    "masonry wall": Member((WALL_STEEL, FRP), caveat="this is one mode of failure, and another may govern"),
-    "filled tube, circular": Member((*_NOT_A_PLAIN_TUBE, TWO_SIDES), wrong_results=(_SHEAR,)),
-    "filled tube, rectangular": Member((*_NOT_A_PLAIN_TUBE, DIAMETER), wrong_results=(_SHEAR,)),
-    "limit, FRP beam": Member(
+    "FRP's share of shear": FamilyRequirements(result=_FRP_SHARE),
+    "debonding strain": FamilyRequirements(result="debonding strain"),
+    "concrete wall shear": FamilyRequirements((MASONRY, FRP), caveat="flexure is not checked, and may govern"),
+    "masonry wall": FamilyRequirements((WALL_STEEL, FRP), caveat="this is one mode of failure, and another may govern"),
+    "filled tube, circular": FamilyRequirements((*_NOT_A_PLAIN_TUBE, TWO_SIDES), wrong_results=(_SHEAR,)),
+    "filled tube, rectangular": FamilyRequirements((*_NOT_A_PLAIN_TUBE, DIAMETER), wrong_results=(_SHEAR,)),
+    "limit, FRP beam": FamilyRequirements(
         (BONDED_FRP, STEEL, *_NOT_A_PLAIN_BEAM),
         wrong_results=_NOT_A_SHEAR,
         without_kinds=(*_STRONGER_IN_BENDING, "wrapping scheme"),
     ),
-    "limit, steel beam": Member((FRP, *_NOT_A_PLAIN_BEAM), wrong_results=_NOT_A_SHEAR, without_kinds=("prestress",)),
-    "limit, steel column": Member((FRP, FIBRES, SLAB, WALL), wrong_results=_AXIAL, without_kinds=_STRONGER_IN_BENDING),
-    "limit, FRP column": Member(
+    "limit, steel beam": FamilyRequirements(
+        (FRP, *_NOT_A_PLAIN_BEAM), wrong_results=_NOT_A_SHEAR, without_kinds=("prestress",)
+    ),
+    "limit, steel column": FamilyRequirements(
+        (FRP, FIBRES, SLAB, WALL), wrong_results=_AXIAL, without_kinds=_STRONGER_IN_BENDING
+    ),
+    "limit, FRP column": FamilyRequirements(
         (BONDED_FRP, STEEL, FIBRES, SLAB, WALL), wrong_results=_AXIAL, without_kinds=_STRONGER_IN_BENDING
     ),
-    "limit, bond stress": Member(result="bond strength"),
-    "limit, pull-out force": Member(
+    "limit, bond stress": FamilyRequirements(result="bond strength"),
+    "limit, pull-out force": FamilyRequirements(
         with_kinds=("bonded length", "bonded length ratio"), without_kinds=_NOT_ONE_BONDED_PIECE
     ),
-    "limit, sheet force": Member(
+    "limit, sheet force": FamilyRequirements(
         (STEEL, STIRRUPS, AXIAL_LOAD), with_kinds=("bonded length", "length"), without_kinds=_NOT_ONE_BONDED_PIECE
     ),
-    "limit, strengthened beam": Member(
+    "limit, strengthened beam": FamilyRequirements(
         (AXIAL_LOAD, WALL, MASONRY), wrong_results=(_FRP_SHARE, "cracking load"), with_kinds=("FRP thickness",)
     ),
-    "limit, masonry wall": Member((WALL_STEEL, FRP), wrong_results=_AXIAL),
-    "limit, concrete wall": Member((MASONRY, FRP, FIBRES), wrong_results=_AXIAL, without_kinds=("prestress",)),
+    "limit, masonry wall": FamilyRequirements((WALL_STEEL, FRP), wrong_results=_AXIAL),
+    "limit, concrete wall": FamilyRequirements(
+        (MASONRY, FRP, FIBRES), wrong_results=_AXIAL, without_kinds=("prestress",)
+    ),
 }
 """By the family that an entry states."""
 
 
-def mismatches(member: Member, safe_side: SafeSide | None, matcher: Matcher) -> list[InputError]:
+def mismatches(member: FamilyRequirements, safe_side: SafeSide | None, matcher: Matcher) -> list[InputError]:
     """List each reason why the clause must not be set against the table's results."""
     found = [
         InputError(f"{sign}, but the clause is not for that (if the column means something else, add {_other(header)})")
@@ -136,7 +142,7 @@ def mismatches(member: Member, safe_side: SafeSide | None, matcher: Matcher) -> 
     return found
 
 
-def cautions(member: Member, matcher: Matcher) -> list[str]:
+def cautions(member: FamilyRequirements, matcher: Matcher) -> list[str]:
     """List, in half sentences, what a reader of the clause's numbers must know."""
     signs = [f"{sign}, which the clause leaves out" for _, sign in _contrary_signs(member, matcher)]
     return [*signs, *filter(None, [member.caveat])]
@@ -146,7 +152,7 @@ def _other(header: str) -> str:
     return setting("kinds", {header: "unknown"})
 
 
-def _contrary_signs(member: Member, matcher: Matcher) -> list[tuple[str, str]]:
+def _contrary_signs(member: FamilyRequirements, matcher: Matcher) -> list[tuple[str, str]]:
     """List each column that shows something that the clause is not for, with those words."""
     shown = {header: sign for sign in member.without if (header := _column_showing(sign, matcher))}
     return [(header, f'"{header}" points to {sign}') for header, sign in shown.items()]

@@ -9,11 +9,11 @@ from typer import Argument, Exit, Option
 
 from symfrp.cli.options import Settings, Verbose, command_for
 from symfrp.errors import InputError, setting
+from symfrp.workflows.commands import SPECS
 from symfrp.workflows.earlier_result import FromEarlier
-from symfrp.workflows.jobs import SPECS
-from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.settings.shared import JobSpec
+from symfrp.workflows.settings.study_file import load_study
 from symfrp.workflows.starting import job_for
-from symfrp.workflows.study_file import load_study
 
 Force = Annotated[bool, Option("--force", help="Replace earlier results.")]
 

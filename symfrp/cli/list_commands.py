@@ -17,7 +17,7 @@ def codes(
 ) -> None:
     """List the catalogue of code formulas, or show one."""
     from symfrp.report.terminal import Terminal
-    from symfrp.workflows.listings import catalogue_document, entry_document
+    from symfrp.workflows.sections.listings import catalogue_document, entry_document
 
     Terminal().document(entry_document(name, design) if name else catalogue_document())
 
@@ -25,7 +25,7 @@ def codes(
 def kinds() -> None:
     """List the kinds of column that the glossary knows."""
     from symfrp.report.terminal import Terminal
-    from symfrp.workflows.listings import glossary_document
+    from symfrp.workflows.sections.listings import glossary_document
 
     Terminal().document(glossary_document())
 
@@ -42,7 +42,7 @@ def datasets(
     from symfrp.export import to_csv, write_csv
     from symfrp.report.terminal import Terminal
     from symfrp.runtime import claim_file
-    from symfrp.workflows.listings import datasets_document
+    from symfrp.workflows.sections.listings import datasets_document
 
     if name is None:
         Terminal().document(datasets_document())

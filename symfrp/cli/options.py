@@ -9,8 +9,8 @@ import typer
 from typer.core import TyperCommand
 
 from symfrp.errors import InputError, option_flag
-from symfrp.workflows.settings import Reading
-from symfrp.workflows.spec import Spec
+from symfrp.workflows.settings.shared import Reading
+from symfrp.workflows.settings.spec import Spec
 
 Settings = dict[str, Any]
 """The options that were given, as the Spec takes them."""

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import require_columns, row_labels
+from symfrp.data.column_units import rows_numbered
 from symfrp.data.history import record, row_ranges
-from symfrp.data.settling import rows_numbered
 
 _PART = re.compile(r"(?P<name>.+?)\s+(?:in rows?\s+(?P<rows>\d[\d\s,:–-]*)|as input)")
 

@@ -10,11 +10,11 @@ import pandas as pd
 
 from symfrp.columns import NOTES, fill_down, match_header, require_columns, row_labels, split_header
 from symfrp.data.accepting import record_accepted
+from symfrp.data.column_units import assign_units, rename_columns, rows_numbered
 from symfrp.data.header_units import check_header_units
 from symfrp.data.history import Condition, SetAside, history_of, record, row_ranges
 from symfrp.data.kinds import check_converted_temperatures, check_stated_kinds, study_columns, with_stated_kinds
 from symfrp.data.own_limits import read_limit
-from symfrp.data.settling import rename_columns, rows_numbered, settle_units
 from symfrp.data.shaping import add_column, defined_header, is_on_levels, rows_that_meet, single_conditions
 from symfrp.errors import InputError, counted, listed, quoted, setting
 
@@ -173,7 +173,7 @@ def _renamed(table: pd.DataFrame, names: Mapping[str, str]) -> Cleaned:
 
 
 def _with_units(state: Cleaned, units: Mapping[str, str]) -> Cleaned:
-    table, renamed = settle_units(state.table, units)
+    table, renamed = assign_units(state.table, units)
     return Cleaned(table, {**{name: renamed.get(header, header) for name, header in state.aliases.items()}, **renamed})
 
 

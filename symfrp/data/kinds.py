@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import pandas as pd
 
 from symfrp.columns import is_category, require_columns, unit_of
+from symfrp.data.column_units import columns_with_offsets, mark_as_difference
 from symfrp.data.history import history_of
-from symfrp.data.settling import columns_with_offsets, settle_as_difference
 from symfrp.errors import InputError, setting
 from symfrp.glossary import ColumnKinds, column_kind, kinds_of, require_kind, temperature_or_rise, with_kinds
 from symfrp.units import is_temperature
@@ -17,7 +17,7 @@ def with_stated_kinds(table: pd.DataFrame, kinds: Mapping[str, str]) -> pd.DataF
     table = with_kinds(table, ColumnKinds({header: require_kind(name).name for header, name in kinds.items()}))
     for header in table.columns:
         if is_temperature(unit_of(table, header)) and column_kind(table, header).is_difference:
-            settle_as_difference(table, header)
+            mark_as_difference(table, header)
     return table
 
 

@@ -19,11 +19,11 @@ from symfrp.data.cells import (
     without_unit,
 )
 from symfrp.data.cleaning import require_settled, settle_hidden_rows
+from symfrp.data.column_units import record_offset
 from symfrp.data.grids import MOST_BYTES, Grid, PerCent, csv_grid
 from symfrp.data.history import history_of, note, record, row_ranges
 from symfrp.data.layout import Layout, find_table
 from symfrp.data.roles import names_study
-from symfrp.data.settling import record_offset
 from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.files import PathLike
 from symfrp.units import is_same_unit

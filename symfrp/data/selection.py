@@ -10,11 +10,11 @@ import pandas as pd
 from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.columns import DEFINED, NOTES, UNITS, as_number, fill_down, is_category, levels_in, numbers_in, row_labels
 from symfrp.data.audit.copies import find_copies
+from symfrp.data.audit.entry_errors import find_slips
 from symfrp.data.audit.findings import Finding, refuse_all
 from symfrp.data.audit.kind_checks import impossible_findings, result_findings
 from symfrp.data.audit.labels import find_labels
 from symfrp.data.audit.leaks import Leak, product_leak, single_leaks
-from symfrp.data.audit.slips import find_slips
 from symfrp.data.audit.standard_form import by_name, in_standard_form
 from symfrp.data.audit.survey import (
     copies_finding,

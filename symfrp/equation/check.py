@@ -12,10 +12,10 @@ from symfrp.algebra.enclosure import Enclosure
 from symfrp.algebra.expression import Call, Name, names_in, walk
 from symfrp.algebra.printers import as_text
 from symfrp.equation.boxes import Box, Region
+from symfrp.equation.counterexamples import Point, find_pole, point_at, undefined_points
 from symfrp.equation.dimensions import unlike_joins
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Step
-from symfrp.equation.witnesses import Point, find_pole, point_at, undefined_points
 from symfrp.errors import quoted
 
 Status = Literal["proved", "violated", "undecided"]

@@ -13,11 +13,11 @@ from symfrp.algebra.slopes import FLAT, STILL, UNKNOWN, Slope, slope, slopes_of_
 from symfrp.columns import match_header, split_header
 from symfrp.equation.boxes import Box, Region
 from symfrp.equation.check import Verdict, Violation, check
+from symfrp.equation.counterexamples import point_at
 from symfrp.equation.defined import followers
 from symfrp.equation.model import Equation
 from symfrp.equation.parts import Step, Variable
 from symfrp.equation.turns import turn_in_words
-from symfrp.equation.witnesses import point_at
 from symfrp.errors import InputError, listed, quoted, suggestion
 
 MAX_BOXES = 2_000

@@ -14,11 +14,11 @@ _POINTS = 2001
 _NOISE = 1e-12
 _MOST_TURNS = 3
 
-Member = Mapping[str, float | str]
+Point = Mapping[str, float | str]
 """A value or a level for each input, by symbol."""
 
 
-def turn_in_words(equation: Equation, variable: Variable, example: Member) -> str:
+def turn_in_words(equation: Equation, variable: Variable, example: Point) -> str:
     """Describe the reversal for a member in the middle of the range, or else for the `example`, at which it was found."""
     middle = {each.symbol: _middle(each) for each in equation.inputs}
     for member in (middle, middle | dict(example)):
@@ -36,7 +36,7 @@ def _middle(variable: Variable) -> float | str:
     return min(max(float(f"{math.sqrt(low * high) if low > 0 else (low + high) / 2:.2g}"), low), high)
 
 
-def _course(equation: Equation, variable: Variable, member: Member) -> tuple[list[float], list[float]]:
+def _course(equation: Equation, variable: Variable, member: Point) -> tuple[list[float], list[float]]:
     """Give the direction of each stretch along the input's range, and the values at which it changes."""
     low, high = variable.range
     line = np.geomspace(low, high, _POINTS) if low > 0 else np.linspace(low, high, _POINTS)
@@ -51,7 +51,7 @@ def _course(equation: Equation, variable: Variable, member: Member) -> tuple[lis
     return signs[starts].tolist(), line[moving[starts[1:]]].tolist()
 
 
-def _told(equation: Equation, variable: Variable, member: Member, directions: list[float], turns: list[float]) -> str:
+def _told(equation: Equation, variable: Variable, member: Point, directions: list[float], turns: list[float]) -> str:
     verbs = ["rises" if each > 0 else "falls" for each in directions]
     ends = [f"{verb} until {_stated(variable, turn)}" for verb, turn in zip(verbs, turns[:_MOST_TURNS], strict=False)]
     rest = f"{verbs[-1]} beyond that" if len(turns) <= _MOST_TURNS else "turns again beyond that"

@@ -20,11 +20,11 @@ from symfrp.gep.kernels.population import LENGTH, Population, joined
 from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.constraints import Constraints
 from symfrp.gep.search.descent import Descent
-from symfrp.gep.search.posing import pose
 from symfrp.gep.search.problem import Loss
 from symfrp.gep.search.rounds import Budget, Outcome, run_in_lockstep
 from symfrp.gep.search.selection import chromosomes, pareto_front
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.setup import pose
 
 _NO_SIZE_LIMIT = 100_000
 

@@ -21,7 +21,7 @@ from symfrp.fitting.exponents import read_exponent
 from symfrp.fitting.frames import Frame, form_frame
 from symfrp.fitting.sample import Sample
 from symfrp.gep.finishing.choice import Choice
-from symfrp.gep.finishing.front import Member
+from symfrp.gep.finishing.front import FrontEquation
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS, LONGEST_HEAD
 from symfrp.gep.kernels.link import LinkName, make_link
@@ -31,10 +31,10 @@ from symfrp.gep.search.history import as_logbook
 from symfrp.gep.search.inputs import has_dimension
 from symfrp.gep.search.own_operators import registered
 from symfrp.gep.search.pinned import pinned_frame
-from symfrp.gep.search.posing import in_standard_order
 from symfrp.gep.search.problem import Loss
 from symfrp.gep.search.rounds import DEFAULT_EVALUATIONS, Budget
 from symfrp.gep.search.settings import Settings
+from symfrp.gep.search.setup import in_standard_order
 
 _SUM_EVERY = 4
 """Most physical laws are products, so sums get only one run in this many."""
@@ -411,6 +411,6 @@ class GEPRegressor(EquationRegressor):
         )
 
 
-def _with_notes(member: Member, choice: Choice) -> Equation:
+def _with_notes(member: FrontEquation, choice: Choice) -> Equation:
     notes = choice.notes if member is choice.chosen else ()
     return replace(member.equation, notes=(*member.equation.notes, *notes))

@@ -13,8 +13,8 @@ from symfrp.projects.cleaning.naming import ColumnId
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.state import Front
 from symfrp.projects.view import View
-from symfrp.workflows.clauses import find_clauses
-from symfrp.workflows.spec import Spec
+from symfrp.workflows.inputs.clauses import find_clauses
+from symfrp.workflows.settings.spec import Spec
 
 
 class Binding(NamedTuple):

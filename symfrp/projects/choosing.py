@@ -24,13 +24,13 @@ from symfrp.projects.view import View, equation_in
 from symfrp.report.document import Section
 from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.appraisal import BOXES_FOR_A_TREND
+from symfrp.workflows.compare.given_equation import GivenSubject, given_subject
 from symfrp.workflows.compare.spec import CompareSpec
-from symfrp.workflows.edits import Edit, as_given
-from symfrp.workflows.given_subject import GivenSubject, given_subject
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_file import with_paths_from
-from symfrp.workflows.tables import for_table
+from symfrp.workflows.inputs.equation_on_table import for_table
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.scoring.diagnostics import BOXES_FOR_A_TREND
+from symfrp.workflows.scoring.edits import Edit, as_given
+from symfrp.workflows.settings.study_file import with_paths_from
 
 _OF_THE_SCORE = ("folds", "seed", "codes", "new_tests")
 """The settings of a derivation that its equations are scored with again."""

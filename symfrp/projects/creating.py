@@ -8,12 +8,12 @@ from symfrp.projects.cleaning.history import Cleaning, History
 from symfrp.projects.cleaning.table import READING, Table, read_sheet
 from symfrp.projects.earlier_formats import with_settings_read
 from symfrp.projects.project import Project
-from symfrp.projects.shelf import Shelf
 from symfrp.projects.state import State, Unread, write_state
 from symfrp.projects.uploads import hold_table, keep_table, without_folder
+from symfrp.projects.workspace import Workspace
 
 
-def project_from_table(shelf: Shelf, file_name: str, content: bytes) -> Project:
+def project_from_table(workspace: Workspace, file_name: str, content: bytes) -> Project:
     """Make a project with its own copy of the table. A file that no setting can make readable leaves no project."""
     held = hold_table(file_name, content)
     try:
@@ -21,15 +21,15 @@ def project_from_table(shelf: Shelf, file_name: str, content: bytes) -> Project:
     except InputError as error:
         if not set(error.settings) & set(READING):
             raise InputError(without_folder(error, held)) from None
-    folder = shelf.new_folder(Path(file_name).stem)
+    folder = workspace.new_folder(Path(file_name).stem)
     write_state(folder, State(cleaning=History(now=Cleaning(table=Table(file=keep_table(folder, held))))))
     return Project(folder)
 
 
-def project_from_dataset(shelf: Shelf, name: str) -> Project:
+def project_from_dataset(workspace: Workspace, name: str) -> Project:
     """Make a project on a public set. It is fetched first, so that a failure leaves no project."""
     tests = {"file": name, "target": str(load_dataset(name).columns[-1])}
     state = State(cleaning=History(now=Cleaning(table=Table(file=name))), unread=Unread(tests=tests))
-    folder = shelf.new_folder(name)
+    folder = workspace.new_folder(name)
     write_state(folder, with_settings_read(folder, state))
     return Project(folder)

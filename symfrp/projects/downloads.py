@@ -20,10 +20,10 @@ from symfrp.projects.state import KeptEquation, inside
 from symfrp.projects.status import Status, equation_of, status_of
 from symfrp.projects.view import View
 from symfrp.workflows.derive.result import workbook_margins
-from symfrp.workflows.meanings import with_meanings
-from symfrp.workflows.records import tests_table, write_equation_workbook
-from symfrp.workflows.scoring import margin_of
-from symfrp.workflows.tables import with_columns
+from symfrp.workflows.inputs.equation_on_table import with_columns
+from symfrp.workflows.records.meanings import with_meanings
+from symfrp.workflows.records.result_files import tests_table, write_equation_workbook
+from symfrp.workflows.scoring.scores import margin_of
 from symfrp.workflows.use.export import SUFFIXES, export
 from symfrp.workflows.use.spec import ExportSpec
 

@@ -19,9 +19,9 @@ from symfrp.projects.fields import as_typed
 from symfrp.projects.jobs import JOBS, LENDER, TESTS_SETTINGS
 from symfrp.projects.requests import given_equation, with_presets
 from symfrp.projects.results import result_of, study_settings
-from symfrp.projects.shelf import FORMAT_1_FILE
 from symfrp.projects.state import State, Unread, inside
 from symfrp.projects.view import View
+from symfrp.projects.workspace import FORMAT_1_FILE
 from symfrp.runtime.manifest import file_hash
 from symfrp.workflows.derive.front import size_in_name
 from symfrp.workflows.describe.spec import DescribeSpec

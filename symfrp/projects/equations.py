@@ -12,9 +12,9 @@ from symfrp.files import write_atomically
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.requests import request_of
 from symfrp.projects.results import Request, StoredResult, result_of
-from symfrp.projects.shelf import fit_name
 from symfrp.projects.state import Front, KeptEquation, State, TakenResult
 from symfrp.projects.view import View
+from symfrp.projects.workspace import fit_name
 from symfrp.runtime import unused_path
 from symfrp.workflows.amend.files import rank_in_name
 from symfrp.workflows.derive.front import size_in_name

@@ -18,7 +18,7 @@ from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.naming import Formula, Naming
 from symfrp.projects.jobs import Job
 from symfrp.projects.state import Typed
-from symfrp.workflows.models import METHODS, MODELS
+from symfrp.workflows.inputs.models import METHODS, MODELS
 
 Form = Literal[
     "table", "flag", "choice", "choices", "column", "columns", "by column", "by name", "formula", "number", "text"

@@ -14,15 +14,15 @@ from symfrp.assess import Entrant, OutOfFold
 from symfrp.errors import InputError
 from symfrp.regression import PowerLawRegressor
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.clauses import Clauses
+from symfrp.workflows.compare.given_equation import GivenSubject
 from symfrp.workflows.comparison import Trials, run_trials
 from symfrp.workflows.comparison.contests import clause_contests, clauses_on, error_on
 from symfrp.workflows.comparison.rankings import describe_scope, scopes
 from symfrp.workflows.comparison.verdict import verdict_on
 from symfrp.workflows.derive.result import OURS, POWER_LAW
-from symfrp.workflows.given_subject import GivenSubject
-from symfrp.workflows.settings import Fitting
-from symfrp.workflows.source import Source
+from symfrp.workflows.inputs.clauses import Clauses
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.settings.shared import Fitting
 
 _MOST_CLAUSES = 4
 

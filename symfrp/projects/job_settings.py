@@ -10,8 +10,8 @@ from symfrp.projects.fields import Field, field_of, number_text, shown_text
 from symfrp.projects.jobs import Job
 from symfrp.projects.state import Typed, inside
 from symfrp.regression import RefitRegressor
-from symfrp.workflows.models import METHODS, idle_settings
-from symfrp.workflows.settings import Search
+from symfrp.workflows.inputs.models import METHODS, idle_settings
+from symfrp.workflows.settings.shared import Search
 
 _ON_NUMERIC_INPUTS = ("increasing", "decreasing", "free", "exponent", "optional", "input_cov", "input_bias", "bound")
 _READERS: dict[str, Callable[[str], Any]] = {

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from symfrp.projects.cleaning.from_settings import CLEANING
 from symfrp.projects.cleaning.table import READING
-from symfrp.workflows.jobs import SPECS
+from symfrp.workflows.commands import SPECS
 from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING
-from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.settings.shared import JobSpec
 
 TESTS_SETTINGS = (*READING, *CLEANING)
 """Those that the table and its steps give to every job."""

@@ -12,10 +12,10 @@ from symfrp.projects.jobs import JOBS
 from symfrp.projects.project import Project
 from symfrp.projects.results import result_of
 from symfrp.projects.runs import require_idle
-from symfrp.projects.shelf import Shelf, title_of
 from symfrp.projects.state import State, read_state
 from symfrp.projects.uploads import TABLE_SUFFIXES
 from symfrp.projects.view import View
+from symfrp.projects.workspace import Workspace, title_of
 from symfrp.workflows.earlier_result import EQUATION_FILE
 
 __all__ = ["DATASETS", "TABLE_SUFFIXES", "project_from_dataset", "project_from_table"]
@@ -61,23 +61,23 @@ def _in_short(equation: Equation) -> str:
     return text if len(text) <= _LONGEST_FORMULA else f"An equation of {equation.size} nodes"
 
 
-def rename(shelf: Shelf, name: str, title: str) -> None:
+def rename(workspace: Workspace, name: str, title: str) -> None:
     """Give a project another name. Its folder stays, so no open tab, running job or command loses it."""
-    Project(shelf.folder(name)).set(title=" ".join(title.split())[:_LONGEST_TITLE])
+    Project(workspace.folder(name)).set(title=" ".join(title.split())[:_LONGEST_TITLE])
 
 
-def copy(shelf: Shelf, name: str) -> None:
+def copy(workspace: Workspace, name: str) -> None:
     """Copy a project, with its equations and its results."""
-    require_idle(source := shelf.folder(name))
-    rename(shelf, shelf.copy(name).name, f"{title_of(source)} (copy)")
+    require_idle(source := workspace.folder(name))
+    rename(workspace, workspace.copy(name).name, f"{title_of(source)} (copy)")
 
 
-def remove(shelf: Shelf, name: str) -> None:
+def remove(workspace: Workspace, name: str) -> None:
     """Move a project to the bin."""
-    require_idle(shelf.folder(name))
-    shelf.move(name, shelf.bin)
+    require_idle(workspace.folder(name))
+    workspace.move(name, workspace.bin)
 
 
-def restore(shelf: Shelf, name: str) -> None:
+def restore(workspace: Workspace, name: str) -> None:
     """Move a project back from the bin."""
-    shelf.bin.move(name, shelf)
+    workspace.bin.move(name, workspace)

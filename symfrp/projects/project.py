@@ -16,9 +16,9 @@ from symfrp.projects.earlier_formats import first_state, with_settings_read
 from symfrp.projects.equations import with_derived_equations
 from symfrp.projects.jobs import Job
 from symfrp.projects.results import result_folders
-from symfrp.projects.shelf import LOCK_FILE, STATE_FILE
 from symfrp.projects.state import State, Typed, read_state, write_state
 from symfrp.projects.view import View
+from symfrp.projects.workspace import LOCK_FILE, STATE_FILE
 from symfrp.runtime import swapping
 from symfrp.runtime.folder import recover
 from symfrp.runtime.manifest import MANIFEST

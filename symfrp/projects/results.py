@@ -14,8 +14,8 @@ from symfrp.projects.state import Typed, inside
 from symfrp.runtime import swapping
 from symfrp.runtime.folder import source_label
 from symfrp.runtime.manifest import Entry, Manifest, file_hash
-from symfrp.workflows.jobs import SPECS
-from symfrp.workflows.study_file import load_study, stored_settings
+from symfrp.workflows.commands import SPECS
+from symfrp.workflows.settings.study_file import load_study, stored_settings
 
 REQUEST_FILE = ".symfrp-request.json"
 

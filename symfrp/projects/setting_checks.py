@@ -26,9 +26,9 @@ from symfrp.projects.jobs import Job
 from symfrp.workflows.calibrate.on_basis import given_statistics
 from symfrp.workflows.calibrate.run import read_reliability
 from symfrp.workflows.calibrate.spec import Reliability
-from symfrp.workflows.clauses import find_clauses
 from symfrp.workflows.compare.breakdown import parse_breakdowns
-from symfrp.workflows.given_equations import is_typed
+from symfrp.workflows.inputs.clauses import find_clauses
+from symfrp.workflows.inputs.given_equations import is_typed
 
 _ONE_OF = ("form", "correct", "dimensionless", "exponent")
 """Each fixes a part of the equation, and the search can take only one of them."""

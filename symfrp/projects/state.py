@@ -12,7 +12,7 @@ from symfrp.files import write_atomically
 from symfrp.projects.cleaning.history import History
 from symfrp.projects.cleaning.naming import ColumnId
 from symfrp.projects.record import Record
-from symfrp.projects.shelf import STATE_FILE
+from symfrp.projects.workspace import STATE_FILE
 
 FORMAT = 2
 

@@ -8,7 +8,7 @@ from symfrp.data.grids import MOST_BYTES
 from symfrp.data.workbooks import SUFFIXES
 from symfrp.errors import InputError, listed
 from symfrp.files import write_atomically
-from symfrp.projects.shelf import fit_name
+from symfrp.projects.workspace import fit_name
 from symfrp.runtime import unused_path
 
 TABLE_SUFFIXES = (*SUFFIXES, ".csv", ".tsv", ".txt")

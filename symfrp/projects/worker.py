@@ -17,9 +17,9 @@ from symfrp.garbage import collect_garbage_seldom
 from symfrp.projects.processes import kill_with_children
 from symfrp.runtime.context import Listener
 from symfrp.workers import stop_workers
-from symfrp.workflows.jobs import SPECS
+from symfrp.workflows.commands import SPECS
+from symfrp.workflows.settings.study_file import with_paths_from
 from symfrp.workflows.starting import job_for
-from symfrp.workflows.study_file import with_paths_from
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import escape
 
 from symfrp.algebra.printers import number_text
-from symfrp.errors import Door, as_option, reworded
+from symfrp.errors import SettingWording, as_option, reworded
 from symfrp.files import write_atomically
 from symfrp.report.document import Document, Pictures, Section
 from symfrp.report.page_equation import calculator_parts, changes_parts, formula_parts, sentence_parts, working_parts
@@ -54,10 +54,10 @@ def render_page(document: Document, images: Mapping[str, bytes]) -> str:
     )
 
 
-def render_sections(sections: Sequence[Section], door: Door) -> str:
+def render_sections(sections: Sequence[Section], wording: SettingWording) -> str:
     """Their prose, tables and formulas, for a page that has its own frame and takes `page_styles`."""
     return (
-        _templates(door)
+        _templates(wording)
         .get_template("sections.html")
         .render(title="", sections=Document("", sections).printed_sections())
     )
@@ -69,13 +69,13 @@ def page_styles() -> str:
 
 
 @cache
-def _templates(door: Door) -> Environment:
+def _templates(wording: SettingWording) -> Environment:
     environment = Environment(
         loader=PackageLoader("symfrp.report", "templates"), autoescape=True, undefined=StrictUndefined
     )
     environment.filters |= {
         "number": number_text,
-        "worded": lambda text: reworded(text, door),
+        "worded": lambda text: reworded(text, wording),
         "kind": lambda block: type(block).__name__,
         "formula_parts": formula_parts,
         "sentence_parts": sentence_parts,

@@ -7,9 +7,9 @@ from typing import Any, Self, TypeVar
 from symfrp.errors import InputError
 from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.settings import TESTS, JobSpec, Reading, Screened
-from symfrp.workflows.spec import option
-from symfrp.workflows.study_file import load_study
+from symfrp.workflows.settings.shared import TESTS, JobSpec, Reading, Screened
+from symfrp.workflows.settings.spec import option
+from symfrp.workflows.settings.study_file import load_study
 
 EQUATION_FILE = "equation.toml"
 Own = TypeVar("Own", bound=JobSpec)

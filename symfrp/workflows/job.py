@@ -13,8 +13,8 @@ from symfrp.report.document import Document
 from symfrp.runtime import ResultFolder
 from symfrp.runtime.context import Listener, RunContext
 from symfrp.threads import one_thread
-from symfrp.workflows.settings import Fitting, JobSpec
-from symfrp.workflows.study_file import as_toml
+from symfrp.workflows.settings.shared import Fitting, JobSpec
+from symfrp.workflows.settings.study_file import as_toml
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

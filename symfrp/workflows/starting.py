@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from symfrp.workflows.settings import JobSpec
+from symfrp.workflows.settings.shared import JobSpec
 
 if TYPE_CHECKING:
     from symfrp.workflows.job import Job

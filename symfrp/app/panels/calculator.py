@@ -10,7 +10,7 @@ from symfrp.equation import Equation, Variable, convert_units
 from symfrp.equation.wording import header_with_unit
 from symfrp.errors import InputError
 from symfrp.report.equation_sections import equation_section
-from symfrp.workflows.tables import sound_equation
+from symfrp.workflows.inputs.equation_on_table import sound_equation
 from symfrp.workflows.use.calculate import calculation, example_member, restated_member
 
 _FACTORS = "With its safety factors"

@@ -14,7 +14,7 @@ from symfrp.errors import InputError
 from symfrp.projects.choosing import Scored, recorded_error, scoring_for
 from symfrp.projects.editing import Candidate, members_of
 from symfrp.projects.view import View
-from symfrp.workflows.scoring import metric_name
+from symfrp.workflows.scoring.scores import metric_name
 
 _MOST_POINTS = 3000
 _CLICK = "Click a point to look at that equation. Each is scored on unseen studies."

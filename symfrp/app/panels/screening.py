@@ -12,7 +12,7 @@ from symfrp.projects.cleaning import decisions
 from symfrp.projects.cleaning import steps as st
 from symfrp.projects.cleaning.review import Review
 from symfrp.screening.tables import studies_table
-from symfrp.workflows.screening_sections import SCREEN_RULE, record_sections, screen_in_short
+from symfrp.workflows.sections.screening import SCREEN_RULE, record_sections, screen_in_short
 
 
 class ScreeningPanel:

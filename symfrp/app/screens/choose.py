@@ -26,7 +26,7 @@ from symfrp.projects.view import View, equation_in
 from symfrp.report.anfis_figures import SETS_CAPTION, plot_sets
 from symfrp.report.document import Section
 from symfrp.report.style import as_svg
-from symfrp.workflows.defence_sections import edit_blocks
+from symfrp.workflows.defence.sections import edit_blocks
 
 
 class OnScreen(NamedTuple):

@@ -25,7 +25,7 @@ from symfrp.app.frame import (
 from symfrp.app.job_pages import TITLES
 from symfrp.app.loading import loaded
 from symfrp.errors import InputError, counted
-from symfrp.projects.shelf import Entry, Shelf
+from symfrp.projects.workspace import Entry, Workspace
 
 _SECONDS_A_LOOK = 2
 
@@ -41,8 +41,8 @@ class _Row(NamedTuple):
 class HomeScreen:
     """The projects are listed before the slow modules have loaded."""
 
-    def __init__(self, frame: Frame, shelf: Shelf) -> None:
-        self.frame, self.shelf = frame, shelf
+    def __init__(self, frame: Frame, workspace: Workspace) -> None:
+        self.frame, self.workspace = frame, workspace
         self.entries: dict[str, Entry] = {}
         self._summed_up: dict[str, Entry] = {}
         self._is_starting = False
@@ -55,7 +55,7 @@ class HomeScreen:
         with self.frame.body, box("home"):
             with box("stack"):
                 heading("Your projects")
-                hint(f"In {self.shelf.root}. Folders that the command line made are listed too.")
+                hint(f"In {self.workspace.root}. Folders that the command line made are listed too.")
                 self.none = notice("There are none yet. Drop in a workbook, or take a public set of tests.")
                 self.rows = Rows(self._build_row, "projects")
                 self.bin = Part("stack", "tight")
@@ -73,7 +73,7 @@ class HomeScreen:
 
     def _list(self) -> dict[str, _Row]:
         """The rows keep their order while the page is open, so that none moves under the pointer."""
-        latest = {each.name: each for each in self.shelf.entries()}
+        latest = {each.name: each for each in self.workspace.entries()}
         order = [
             *(name for name in latest if name not in self.entries),
             *(name for name in self.entries if name in latest),
@@ -87,14 +87,14 @@ class HomeScreen:
             row.title.show(entry.title)
             folder = "" if entry.title == name else f", in the folder {name}"
             row.changed.set_text(f"{datetime.fromtimestamp(entry.changed):%Y-%m-%d %H:%M}{folder}")
-        self.bin.show(self._show_bin, [(each.name, each.title) for each in self.shelf.bin.entries()])
+        self.bin.show(self._show_bin, [(each.name, each.title) for each in self.workspace.bin.entries()])
         return rows
 
     async def _refresh(self) -> None:
         for name, row in self._list().items():
             if self._summed_up.get(name) != (entry := self.entries.get(name)) and entry is not None:
                 self._summed_up[name] = entry
-                overview = await attempt(self.managing.overview_of, self.shelf.root / name)
+                overview = await attempt(self.managing.overview_of, self.workspace.root / name)
                 if overview is not None and not isinstance(overview, InputError):
                     row.about.set_text(_in_words(overview))
                     row.equation.set_text(overview.formula)
@@ -121,7 +121,7 @@ class HomeScreen:
     def _show_bin(self, removed: list[tuple[str, str]]) -> None:
         if removed:
             heading("Bin")
-            hint(f"Removed projects stay whole in {self.shelf.bin.root}, until you delete that folder.")
+            hint(f"Removed projects stay whole in {self.workspace.bin.root}, until you delete that folder.")
         for name, title in removed:
             with box("line"):
                 ui.label(title).classes("grow")
@@ -130,7 +130,7 @@ class HomeScreen:
     async def _manage(self, action: str, *arguments: str) -> None:
         async with self._managing:
             managing: Any = await run.io_bound(loaded, "projects.managing")
-            outcome = await attempt(getattr(managing, action), self.shelf, *arguments)
+            outcome = await attempt(getattr(managing, action), self.workspace, *arguments)
         with self.frame.body:  # the row may be gone by now
             if isinstance(outcome, InputError):
                 complain(outcome)
@@ -162,7 +162,7 @@ class HomeScreen:
         if self._is_starting:
             return None
         self._is_starting = True
-        outcome = await attempt(make, self.shelf, *arguments)
+        outcome = await attempt(make, self.workspace, *arguments)
         if isinstance(outcome, InputError):
             self._is_starting = False
             return outcome

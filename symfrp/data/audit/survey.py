@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import unit_of
+from symfrp.data.audit.entry_errors import Slip, Slips, likely_unit, odd_rows, unit_of_low_results
 from symfrp.data.audit.findings import AcceptedValues, Finding, are_accepted
 from symfrp.data.audit.labels import Label
 from symfrp.data.audit.leaks import Leak
 from symfrp.data.audit.rough_law import RoughLaw
-from symfrp.data.audit.slips import Slip, Slips, likely_unit, odd_rows, unit_of_low_results
 from symfrp.data.history import row_ranges, rows_for_option
 from symfrp.errors import counted, listed, quoted, setting
 

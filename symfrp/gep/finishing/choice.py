@@ -7,7 +7,7 @@ from symfrp.equation import Variable
 from symfrp.errors import InputError, quoted
 from symfrp.gep.finishing.candidates import Candidate
 from symfrp.gep.finishing.doubts import doubt_notes
-from symfrp.gep.finishing.front import Member, finish, front_around, why_none
+from symfrp.gep.finishing.front import FrontEquation, finish, front_around, why_none
 from symfrp.gep.finishing.left_out import left_out
 from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.constraints import Obstacle
@@ -16,8 +16,8 @@ from symfrp.gep.search.constraints import Obstacle
 class Choice(NamedTuple):
     """The printed equations."""
 
-    front: list[Member]
-    chosen: Member
+    front: list[FrontEquation]
+    chosen: FrontEquation
     notes: list[str]
     """What the user should know about the chosen one."""
 
@@ -28,7 +28,7 @@ def choose(candidates: Sequence[Candidate], for_the_front: Sequence[Candidate], 
     chosen = next((each for each in ranking if all(_recurs(each, one, ranking) for one in each.reversals)), None)
     if chosen is None:
         raise InputError(why_none([each for each in ranking.finished.values() if isinstance(each, Obstacle)], max_size))
-    others = [each for each in map(ranking.finish, for_the_front) if isinstance(each, Member)]
+    others = [each for each in map(ranking.finish, for_the_front) if isinstance(each, FrontEquation)]
     notes = [_reversal_note(chosen)] if chosen.reversals else []
     if (rival := _rival(chosen, ranking)) is not None:
         notes += doubt_notes(chosen.source, rival.source)
@@ -40,19 +40,19 @@ class _Ranking:
 
     def __init__(self, candidates: Sequence[Candidate], max_size: float) -> None:
         self.candidates = sorted(candidates, key=lambda each: (each.length, each.size))
-        self.finished: dict[int, Member | Obstacle] = {}
+        self.finished: dict[int, FrontEquation | Obstacle] = {}
         self._max_size = max_size
 
-    def finish(self, candidate: Candidate) -> Member | Obstacle:
+    def finish(self, candidate: Candidate) -> FrontEquation | Obstacle:
         if id(candidate) not in self.finished:
             self.finished[id(candidate)] = finish(candidate, self._max_size)
         return self.finished[id(candidate)]
 
-    def __iter__(self) -> Iterator[Member]:
-        return (each for each in map(self.finish, self.candidates) if isinstance(each, Member))
+    def __iter__(self) -> Iterator[FrontEquation]:
+        return (each for each in map(self.finish, self.candidates) if isinstance(each, FrontEquation))
 
 
-def _recurs(member: Member, variable: Variable, ranking: _Ranking) -> bool:
+def _recurs(member: FrontEquation, variable: Variable, ranking: _Ranking) -> bool:
     """Whether it clearly beats the best equation without this reversal, and does so in all left-out folds but one."""
     steady = next((each for each in ranking if variable not in each.reversals), None)
     if steady is None:
@@ -63,7 +63,7 @@ def _recurs(member: Member, variable: Variable, ranking: _Ranking) -> bool:
     return int((ours < theirs).sum()) >= max(len(ours) - 1, 1)
 
 
-def _reversal_note(chosen: Member) -> str:
+def _reversal_note(chosen: FrontEquation) -> str:
     headers = [each.header for each in chosen.equation.variables if each in chosen.reversals]
     return (
         f"The trend with {quoted(headers)} is not held to one direction. The best equation with a steady trend "
@@ -71,11 +71,11 @@ def _reversal_note(chosen: Member) -> str:
     )
 
 
-def _rival(chosen: Member, ranking: _Ranking) -> Member | None:
+def _rival(chosen: FrontEquation, ranking: _Ranking) -> FrontEquation | None:
     """Give the equation that another seed might print in place of the chosen one, if there is one."""
     is_seed_free = chosen.source.is_seed_free
     # With a little more luck, evolution would have overcome its handicap.
     reach = chosen.source.length + chosen.source.whole.problem.seed_handicap / 2 if is_seed_free else float("inf")
     others = (each for each in ranking.candidates if each.is_seed_free != is_seed_free and each.length < reach)
-    members = (each for each in map(ranking.finish, others) if isinstance(each, Member))
+    members = (each for each in map(ranking.finish, others) if isinstance(each, FrontEquation))
     return next((each for each in members if each.reversals <= chosen.reversals), None)

@@ -25,7 +25,7 @@ _TOO_LARGE = Obstacle("short enough")
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class FrontEquation:
     """One printed equation."""
 
     equation: Equation
@@ -38,20 +38,22 @@ class Member:
     """With only the terms that are printed."""
 
 
-def finish(candidate: Candidate, max_size: float) -> Member | Obstacle:
+def finish(candidate: Candidate, max_size: float) -> FrontEquation | Obstacle:
     """Prune, round and prove a candidate. Give the printed equation, or the requirement that it fails."""
     exact = pruned(candidate.model())
     source = candidate._replace(parts=(exact.design.terms, exact.design.categories, exact.design.mechanisms))
     usual = _printed(exact, TOLERANCE, source, max_size)
-    if usual == _TOO_LARGE or (isinstance(usual, Member) and not usual.reversals):
+    if usual == _TOO_LARGE or (isinstance(usual, FrontEquation) and not usual.reversals):
         return usual
     # Rounding may have carried a trend past the point where it turns.
     closer = _printed(exact, _CLOSE_TOLERANCE, source, max_size)
-    is_better = isinstance(closer, Member) and (isinstance(usual, Obstacle) or closer.reversals < usual.reversals)
+    is_better = isinstance(closer, FrontEquation) and (
+        isinstance(usual, Obstacle) or closer.reversals < usual.reversals
+    )
     return closer if is_better else usual
 
 
-def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: float) -> Member | Obstacle:
+def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: float) -> FrontEquation | Obstacle:
     problem = exact.design.problem
     constraints, tests = problem.constraints, problem.constraints.frame.outer
     model = rounded(exact, tolerance, may_drop=not constraints.required)
@@ -67,7 +69,9 @@ def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: fl
         return obstacle
     predicted = equation.run_steps(tests.values, len(tests))[tests.result.symbol]
     error = (log_error if problem.loss == "log" else rmse)(tests.y, predicted, tests.weights)
-    return Member(equation, problem.link.name, error, frozenset(constraints.reversals(equation, searched)), source)
+    return FrontEquation(
+        equation, problem.link.name, error, frozenset(constraints.reversals(equation, searched)), source
+    )
 
 
 def _exponents(model: Multigene, equation: Equation) -> list[float]:
@@ -79,17 +83,17 @@ def _exponents(model: Multigene, equation: Equation) -> list[float]:
     return [float(evaluate(each.args[1], {})) for each in powers]
 
 
-def front_around(chosen: Member, members: Iterable[Member]) -> list[Member]:
+def front_around(chosen: FrontEquation, members: Iterable[FrontEquation]) -> list[FrontEquation]:
     """Give the front, smallest first, each with a lower error than any smaller one. None has a reversal of its own."""
     fitting = (each for each in members if _improves_on(each, chosen) or _improves_on(chosen, each))
-    front: list[Member] = []
+    front: list[FrontEquation] = []
     for member in sorted([chosen, *fitting], key=lambda each: (each.equation.size, each.source.length)):
         if member.reversals <= chosen.reversals and (not front or _improves_on(member, front[-1])):
             front.append(member)
     return front
 
 
-def _improves_on(member: Member, smaller: Member) -> bool:
+def _improves_on(member: FrontEquation, smaller: FrontEquation) -> bool:
     return member.equation.size > smaller.equation.size and member.error < smaller.error * (1 - _LEAST_GAIN)
 
 

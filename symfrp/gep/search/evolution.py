@@ -6,12 +6,12 @@ import numpy as np
 
 from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.kernels.workspace import make_workspace
+from symfrp.gep.search.convergence import has_converged, shortest_length
 from symfrp.gep.search.history import empty_history, with_record
 from symfrp.gep.search.loading import load_kernels
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings
-from symfrp.gep.search.settling import has_settled, shortest_length
 from symfrp.gep.search.toolbox import make_toolbox
 from symfrp.gep.search.watching import Watcher, losses_by_size
 
@@ -62,7 +62,7 @@ def evolve(
     toolbox = make_toolbox(problem, settings, rng, work)
 
     resumable, lengths = run, list[float]()
-    while (start := run.evaluations) < evaluations and not (may_settle and has_settled(problem, lengths, start)):
+    while (start := run.evaluations) < evaluations and not (may_settle and has_converged(problem, lengths, start)):
         generation_end = settings.generation_end(start)
         end = min(generation_end, evaluations)
         pool = toolbox.pool(run.population)

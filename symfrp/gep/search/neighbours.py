@@ -8,9 +8,9 @@ import numpy as np
 from symfrp.gep.kernels.karva import CONSTANT, FIRST_INPUT, MAX, arity
 from symfrp.gep.kernels.layout import ABSENT, ADDED, COEFFICIENT, JOIN, LEAST, OWN_EXPONENT, PRODUCT, Layout
 from symfrp.gep.kernels.population import Population, joined
+from symfrp.gep.search.modifier_forms import Genes, usual_genes
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.settings import Settings
-from symfrp.gep.search.shapes import Genes, usual_genes
 from symfrp.gep.search.sums import MOST_PRODUCTS
 
 _ARITIES = np.array([arity.py_func(symbol) for symbol in range(CONSTANT + 1)])

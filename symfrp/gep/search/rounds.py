@@ -74,8 +74,8 @@ def run_in_lockstep(
 
     if budget.is_short:
         _, polished = advance(fresh, math.inf)
-        has_settled = sum(run.evaluations for run in polished) < budget.evaluations
-        return Outcome(polished, "settled" if has_settled else "max_evaluations", None)
+        has_converged = sum(run.evaluations for run in polished) < budget.evaluations
+        return Outcome(polished, "settled" if has_converged else "max_evaluations", None)
 
     # A user's own operators cannot be compared with those of an earlier search, so such a search never resumes.
     plain = [replace(each, toolbox=each.toolbox and uuid4()) for each in settings]

@@ -11,8 +11,8 @@ from symfrp.gep.kernels.alphabet import Alphabet
 from symfrp.gep.kernels.breeding import OPERATOR_RATES
 from symfrp.gep.kernels.karva import FUNCTIONS
 from symfrp.gep.kernels.population import Population
+from symfrp.gep.search.modifier_forms import modifier_shapes
 from symfrp.gep.search.problem import Problem
-from symfrp.gep.search.shapes import modifier_shapes
 
 _FIRST_GENERATION, _SHORTEST_GENERATION, _LONGEST_GENERATION = 2, 6, 100
 """In offspring for each place in the population."""

@@ -20,7 +20,7 @@ from symfrp.projects.cleaning.naming import Formula, Naming
 from symfrp.projects.cleaning.review import Column, Review
 from symfrp.projects.cleaning.step_words import step_in_words
 from symfrp.projects.cleaning.steps import Step
-from symfrp.workflows.spec import Spec
+from symfrp.workflows.settings.spec import Spec
 
 
 class Decision(NamedTuple):

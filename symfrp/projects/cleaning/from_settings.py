@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from symfrp.data.accepting import Acceptance
+from symfrp.data.column_units import rows_numbered, unit_and_rows
 from symfrp.data.grids import MOST_ROWS
-from symfrp.data.settling import rows_numbered, unit_and_rows
 from symfrp.data.shaping import defined_header, single_conditions
 from symfrp.errors import InputError
 from symfrp.projects.cleaning import steps as st

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from symfrp.data.audit.findings import Finding
-from symfrp.data.settling import unit_and_rows
+from symfrp.data.column_units import unit_and_rows
 from symfrp.errors import settings_in
 from symfrp.glossary import all_kinds
 from symfrp.projects.cleaning import steps as st

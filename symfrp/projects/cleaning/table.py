@@ -10,8 +10,8 @@ from symfrp.errors import InputError
 from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.naming import ColumnId
 from symfrp.projects.record import Record
-from symfrp.workflows.settings import Reading
-from symfrp.workflows.source import read_tests
+from symfrp.workflows.inputs.source import read_tests
+from symfrp.workflows.settings.shared import Reading
 
 READING = ("file", "sheet", "decimal", "header_row")
 """The settings that say how a table is read."""

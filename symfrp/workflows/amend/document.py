@@ -12,9 +12,9 @@ from symfrp.report.document import Block, Changes, Document, Pictures, Section, 
 from symfrp.report.equation_sections import equation_section, proofs_in_short
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.derive.record import notes_on_the_score
-from symfrp.workflows.scoring import MAY_FLATTER, unseen
-from symfrp.workflows.tables import inputs_note
-from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.inputs.equation_on_table import inputs_note
+from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, unseen
+from symfrp.workflows.sections.tests import tests_section
 
 FIGURES = ("drift",)
 _DRIFT_CAPTION = (
@@ -46,7 +46,7 @@ def amendment_document(result: Amendment) -> Document:
     answer = [
         Text(answer_in_words(result), "kind"),
         Text(_scores(result)),
-        *paragraphs([] if tests.group else [MAY_FLATTER], "warning"),
+        *paragraphs([] if tests.group else [MAY_BE_OPTIMISTIC], "warning"),
         Changes(result.clause.unfactored(), equation),
         Text(inputs_note(result.sources), "aside"),
     ]

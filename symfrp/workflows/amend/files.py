@@ -13,8 +13,8 @@ from symfrp.version import __version__
 from symfrp.workflows.amend.document import FIGURES, answer_in_words
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.amend.spec import AmendSpec
-from symfrp.workflows.records import describe_tests, records, write_equation_workbook, write_json
-from symfrp.workflows.scoring import unseen
+from symfrp.workflows.records.result_files import describe_tests, records, write_equation_workbook, write_json
+from symfrp.workflows.scoring.scores import unseen
 
 REPORT = "amendment.html"
 FILES = ("equation.toml", "equation.xlsx", "equation.tex", "amendments.csv", "predictions.csv", "summary.json")

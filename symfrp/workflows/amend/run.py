@@ -29,18 +29,18 @@ from symfrp.workflows.amend.document import amendment_document
 from symfrp.workflows.amend.files import file_names, write_amendment
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.amend.spec import AmendSpec
-from symfrp.workflows.clauses import check_matching, find_clauses
 from symfrp.workflows.comparison.bias import remove_bias
 from symfrp.workflows.derive.record import with_record
 from symfrp.workflows.derive.result import OURS
-from symfrp.workflows.given_equations import TYPED, as_equation, is_typed, typed_equation
+from symfrp.workflows.inputs.clauses import check_matching, find_clauses
+from symfrp.workflows.inputs.equation_on_table import with_columns
+from symfrp.workflows.inputs.given_equations import TYPED, as_equation, is_typed, typed_equation
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
-from symfrp.workflows.records import tests_table
-from symfrp.workflows.scoring import folds_for, score, unseen
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import with_columns
-from symfrp.workflows.tested_range import in_own_symbols, within_the_tests
-from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.records.result_files import tests_table
+from symfrp.workflows.records.tested_range import in_own_symbols, within_the_tests
+from symfrp.workflows.scoring.scores import folds_for, score, unseen
+from symfrp.workflows.sections.tests import tests_section
 
 _FEWEST_TESTS, _FEWEST_BLOCKS = 10, 3
 _BOXES = 60

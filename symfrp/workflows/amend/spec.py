@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from symfrp.workflows.settings import Imputing, JobSpec, Matching, Parallel, Roles, Seeded
-from symfrp.workflows.spec import NEEDED, option
+from symfrp.workflows.settings.shared import Imputing, JobSpec, Matching, Parallel, Roles, Seeded
+from symfrp.workflows.settings.spec import NEEDED, option
 
 _CLAUSE = "The clause: a name from symfrp codes, an equation file, or a typed formula."
 

@@ -7,13 +7,13 @@ from symfrp.export.calculator_sheet import example_inputs
 from symfrp.report import fit_figures
 from symfrp.report.document import Block, Calculator, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section
-from symfrp.workflows.appraisal import MOST_PANELS
-from symfrp.workflows.appraisal_sections import DASHED_LINES, about_boxes
 from symfrp.workflows.calibrate.basis_sections import basis_sections, indices_figure
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.derive.record import notes_on_the_score
-from symfrp.workflows.margin_table import count_statement, margin_table
-from symfrp.workflows.tables import inputs_note
+from symfrp.workflows.inputs.equation_on_table import inputs_note
+from symfrp.workflows.scoring.diagnostics import MOST_PANELS
+from symfrp.workflows.sections.diagnostics import DASHED_LINES, about_boxes
+from symfrp.workflows.sections.margin_table import count_statement, margin_table
 
 FIGURES = ("calibration", "ratio-histogram", "parity", "ratios", "indices")
 _DRIFTS = "The change is a factor, from one end of the range to the other. A small p speaks against chance."

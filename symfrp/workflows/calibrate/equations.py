@@ -17,8 +17,8 @@ from symfrp.equation.origin import REGION
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.equation.wording import current_notes
 from symfrp.workflows.calibrate.on_basis import OnBasis, result_with_margin
-from symfrp.workflows.conditions import with_conditions
-from symfrp.workflows.tested_range import within_the_tests
+from symfrp.workflows.records.conditions import with_conditions
+from symfrp.workflows.records.tested_range import within_the_tests
 
 
 def calibrated_equations(

@@ -15,7 +15,7 @@ from symfrp.workflows.calibrate.document import FIGURES
 from symfrp.workflows.calibrate.on_basis import basis_record
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec, Reliability
-from symfrp.workflows.records import account_for_tests, records, write_equation_workbook, write_json
+from symfrp.workflows.records.result_files import account_for_tests, records, write_equation_workbook, write_json
 
 REPORT, BASIS_FILE = "calibration.html", "basis.toml"
 _PREFIX = "margin-"

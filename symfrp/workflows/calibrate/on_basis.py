@@ -25,7 +25,7 @@ from symfrp.equation.trends import find_numeric
 from symfrp.errors import InputError, setting
 from symfrp.fitting.coefficient import rescaled
 from symfrp.workflows.calibrate.spec import Reliability
-from symfrp.workflows.records import records
+from symfrp.workflows.records.result_files import records
 
 FOR_A_RESISTANCE = f"A basis is for a resistance, and here a higher value is safe. Leave out {setting('basis')}."
 _SHARES_SHOWN = shares_from(0.1, 0.9)

@@ -39,14 +39,14 @@ from symfrp.workflows.calibrate.files import file_names, write_calibration
 from symfrp.workflows.calibrate.on_basis import FOR_A_RESISTANCE, BasisEvidence, calibrate_on_basis, given_statistics
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec, Reliability
-from symfrp.workflows.given_equations import as_equation
-from symfrp.workflows.held_out import held_out_evidence
+from symfrp.workflows.inputs.equation_on_table import for_table, results_column
+from symfrp.workflows.inputs.given_equations import as_equation
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
-from symfrp.workflows.margin_table import weak_part_statements
-from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_scatter import with_scatter
-from symfrp.workflows.tables import for_table, results_column
+from symfrp.workflows.records.study_scatter import with_scatter
+from symfrp.workflows.scoring.held_out import held_out_evidence
+from symfrp.workflows.scoring.scores import SAFE_SIDE_UNKNOWN
+from symfrp.workflows.sections.margin_table import weak_part_statements
 
 MOST_BIAS = 4.0
 """Hardly a formula misses its own kind of test by this factor on average, and a kip taken for a kN is 4.45."""

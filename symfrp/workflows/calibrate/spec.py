@@ -3,8 +3,8 @@
 from typing import Any
 
 from symfrp.workflows.earlier_result import FromEarlier
-from symfrp.workflows.settings import Scoring
-from symfrp.workflows.spec import NEEDED, Spec, option
+from symfrp.workflows.settings.shared import Scoring
+from symfrp.workflows.settings.spec import NEEDED, Spec, option
 
 _EQUATION = "An equation file, a name from symfrp codes, or the folder that derive or amend wrote."
 

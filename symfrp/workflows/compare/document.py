@@ -12,7 +12,6 @@ from symfrp.errors import counted
 from symfrp.report import comparison_figures
 from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
-from symfrp.workflows.appraisal_sections import DASHED_LINES, appraisal_figures, appraisal_sections, formulas_left_out
 from symfrp.workflows.compare import modelling_figures
 from symfrp.workflows.compare.identical import identical_notes, shown_name
 from symfrp.workflows.compare.modelling import methods_sections, results_sections
@@ -23,8 +22,14 @@ from symfrp.workflows.compare.tables import clause_list
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.rankings import Ranking, count_studies
 from symfrp.workflows.comparison.trials import RANDOM
-from symfrp.workflows.scoring import MAY_FLATTER, metric_name
-from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name
+from symfrp.workflows.sections.diagnostics import (
+    DASHED_LINES,
+    appraisal_sections,
+    diagnostic_figures,
+    formulas_left_out,
+)
+from symfrp.workflows.sections.tests import tests_section
 
 FIGURES = ("taylor", "parities", "ratio-histograms", "taylor-in-scope", "parities-in-scope", *modelling_figures.FIGURES)
 _COLUMNS = ("Gap to best", "Verdict", "Mean ratio", "CoV", "Status")
@@ -40,7 +45,7 @@ _CAPTIONS = {
 
 def comparison_document(result: Comparison) -> Document:
     """The ranking comes first, and then the given equation, or else the best of the equations."""
-    tests, found, drawings = result.tests, result.appraisal, modelling_drawings(result)
+    tests, found, drawings = result.tests, result.diagnostics, modelling_drawings(result)
     sections = [
         *ranking_sections(result),
         *subject_sections(result),
@@ -56,7 +61,7 @@ def comparison_document(result: Comparison) -> Document:
         *(appraisal_sections(found, tests, result.spec) if found else []),
     ]
     figures = _figures(result) | {name: each.draw for name, each in drawings.items()}
-    figures |= appraisal_figures(found, tests, result.front) if found else {}
+    figures |= diagnostic_figures(found, tests, result.front) if found else {}
     return Document(f"Models of {tests.target.name}", sections, figures, _sheets(result))
 
 
@@ -109,7 +114,7 @@ def notes(result: Comparison) -> list[str]:
     if result.tests.group:
         lines.append("A random split is optimistic: it puts one study on both sides, which favours flexible models.")
     else:
-        lines += [MAY_FLATTER] * (result.headline != RANDOM)
+        lines += [MAY_BE_OPTIMISTIC] * (result.headline != RANDOM)
         lines.append("A random split is optimistic: it can put replicates on both sides.")
     lines += _of_the_models(result)
     if result.clauses.bound:
@@ -214,7 +219,7 @@ def _formulas(result: Comparison) -> Section:
 
 
 def _best_equation(result: Comparison) -> list[Section]:
-    found = result.appraisal
+    found = result.diagnostics
     if result.given is not None or found is None or found.equation is None or found.proofs is None:
         return []
     section = equation_section(found.equation)

@@ -10,18 +10,18 @@ from symfrp.report.page import write_page
 from symfrp.report.paper import write_latex, write_workbook
 from symfrp.report.word import write_word
 from symfrp.version import __version__
-from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.calibrate.files import calibration_record
 from symfrp.workflows.compare.document import FIGURES, notes, ranking_sections, word_document
+from symfrp.workflows.compare.given_equation import equation_record
 from symfrp.workflows.compare.identical import unchanged_fits
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.compare.subject_sections import verdict
 from symfrp.workflows.compare.training import training_predictions
 from symfrp.workflows.comparison.tables import standings_record
-from symfrp.workflows.edits import edit_record
-from symfrp.workflows.given_subject import equation_record
-from symfrp.workflows.records import describe_tests, write_json
+from symfrp.workflows.records.result_files import describe_tests, write_json
+from symfrp.workflows.scoring.edits import edit_record
+from symfrp.workflows.sections.diagnostics import REPORT, REPORT_FILES
 
 FILES = (
     *("comparison.csv", "comparison.xlsx", "comparison.tex", "metrics.csv", "predictions.csv", "summary.json"),

@@ -19,7 +19,7 @@ from symfrp.workflows.compare.subject_sections import subject_notes
 from symfrp.workflows.compare.training import PARTS
 from symfrp.workflows.comparison.rankings import count_studies
 from symfrp.workflows.comparison.trials import RANDOM
-from symfrp.workflows.scoring import metric_name
+from symfrp.workflows.scoring.scores import metric_name
 
 _MOST_NAMED = 4
 _LEARNERS = {

@@ -10,7 +10,7 @@ from symfrp.workflows.compare.methods import method_name, methods
 from symfrp.workflows.compare.modelling_figures import Drawing, part_words, split_words, statistics_of
 from symfrp.workflows.compare.result import Comparison
 from symfrp.workflows.compare.training import PARTS, TEST, TRAINING
-from symfrp.workflows.scoring import metric_name
+from symfrp.workflows.scoring.scores import metric_name
 
 _MOST_ROWS_BY_PART = 60
 _SMALL_SCATTER = 0.5

@@ -7,10 +7,10 @@ from symfrp.baselines import LEARNERS, missing_extra
 from symfrp.errors import InputError
 from symfrp.gep import GEPRegressor
 from symfrp.workflows.compare.spec import CompareSpec
-from symfrp.workflows.models import MODELS, make_model, setting_behind
-from symfrp.workflows.settings import Model
-from symfrp.workflows.source import Source
-from symfrp.workflows.wanted_models import count_models, refit_model, search_settings, sweep
+from symfrp.workflows.inputs.models import MODELS, make_model, setting_behind
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.inputs.wanted_models import count_models, refit_model, search_settings, sweep
+from symfrp.workflows.settings.shared import Model
 
 DEFAULT_MODELS = (
     *("gep", "anfis", "power-law", "linear", "quadratic"),

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from symfrp.equation import Equation
-from symfrp.workflows.appraisal import Appraisal
+from symfrp.workflows.compare.given_equation import GivenSubject
 from symfrp.workflows.comparison import Standings
-from symfrp.workflows.edits import Edit
-from symfrp.workflows.given_subject import GivenSubject
 from symfrp.workflows.job import Result
+from symfrp.workflows.scoring.diagnostics import Diagnostics
+from symfrp.workflows.scoring.edits import Edit
 
 YOURS = "your equation"
 """The label of the equation that a comparison is given."""
@@ -50,7 +50,7 @@ class Comparison(Result, Standings):
     """The equation that was given, with its margin and what its record says of these tests."""
     same_as: list[str] = field(default_factory=list)
     """The clauses that give the same values as that equation, and so are not among its rivals."""
-    appraisal: Appraisal | None = None
+    diagnostics: Diagnostics | None = None
     """Of the model that the report is about; None without a report."""
     front: pd.DataFrame | None = None
     """That model's, if it is GEP."""

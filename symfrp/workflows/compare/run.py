@@ -13,33 +13,33 @@ from symfrp.errors import InputError, quoted
 from symfrp.fitting.estimator import EquationRegressor, with_workers
 from symfrp.fitting.folds import DEFAULT_FOLDS, Folds, assign_folds
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.appraisal import appraise, with_curves
-from symfrp.workflows.clauses import check_matching, find_clauses, require_unseen_form
 from symfrp.workflows.compare import tables
 from symfrp.workflows.compare.breakdown import parse_breakdowns
 from symfrp.workflows.compare.document import comparison_document
 from symfrp.workflows.compare.files import file_names, write_comparison
+from symfrp.workflows.compare.given_equation import given_subject
 from symfrp.workflows.compare.identical import find_identical, row_notes, shown_once
 from symfrp.workflows.compare.model_settings import model_settings
 from symfrp.workflows.compare.models import single_sweeps, wanted_models
 from symfrp.workflows.compare.result import YOURS, Comparison
 from symfrp.workflows.compare.spec import CompareSpec
-from symfrp.workflows.compare.subject import appraise_given, as_subject
+from symfrp.workflows.compare.subject import as_subject, diagnose_given
 from symfrp.workflows.compare.training import training_and_testing
 from symfrp.workflows.comparison import judge, run_trials
 from symfrp.workflows.comparison.tables import prediction_columns
 from symfrp.workflows.comparison.trials import RANDOM, grouped_split_name
-from symfrp.workflows.conditions import with_conditions
-from symfrp.workflows.given_equations import as_equation
-from symfrp.workflows.given_subject import given_subject
+from symfrp.workflows.inputs.clauses import check_matching, find_clauses, require_unseen_form
+from symfrp.workflows.inputs.equation_on_table import with_columns
+from symfrp.workflows.inputs.given_equations import as_equation
+from symfrp.workflows.inputs.models import ready_for
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.inputs.wanted_models import named_equations
 from symfrp.workflows.job import Job
-from symfrp.workflows.models import ready_for
-from symfrp.workflows.records import tests_table
-from symfrp.workflows.scoring import folds_for, safe_side_for
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import with_columns
-from symfrp.workflows.tests_section import tests_section
-from symfrp.workflows.wanted_models import named_equations
+from symfrp.workflows.records.conditions import with_conditions
+from symfrp.workflows.records.result_files import tests_table
+from symfrp.workflows.scoring.diagnostics import diagnose, with_curves
+from symfrp.workflows.scoring.scores import folds_for, safe_side_for
+from symfrp.workflows.sections.tests import tests_section
 
 SPLITS = (*FOLD_SPLITS, *HOLD_OUTS)
 
@@ -111,7 +111,7 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
         histograms=tables.histograms(standings),
         predictions=with_columns(tests_table(tests), **prediction_columns(standings)),
     )
-    return _with_appraisal(result)
+    return _with_diagnostics(result)
 
 
 def _splits(tests: TestData, folds: Folds, name: str, n_folds: int, seed: int) -> dict[str, Split]:
@@ -135,7 +135,7 @@ def _entrants(models: dict[str, Any], tests: TestData) -> dict[str, Entrant]:
     return {label: Entrant(model, tests.unfilled) for label, model in models.items()}
 
 
-def _with_appraisal(result: Comparison) -> Comparison:
+def _with_diagnostics(result: Comparison) -> Comparison:
     """Add what the report needs. It is about the given equation, if there is one.
 
     Otherwise it is about the best model that is an equation, fitted to all the tests; or else the best model.
@@ -143,7 +143,7 @@ def _with_appraisal(result: Comparison) -> Comparison:
     if not result.spec.report:
         return result
     if result.given is not None:
-        return replace(result, appraisal=appraise_given(result.given, result))
+        return replace(result, diagnostics=diagnose_given(result.given, result))
     tests, ranked = result.tests, list(result.ranking["model"])
     safe_side = result.spec.safe_side or safe_side_for(tests.target)
     equations = [name for name in ranked if isinstance(result.models.get(name), EquationRegressor)]
@@ -153,8 +153,8 @@ def _with_appraisal(result: Comparison) -> Comparison:
         fitted.fit(tests.inputs, tests.target, **tests.for_fit)
         equation = with_conditions(replace(fitted.equation_, safe_side=safe_side), tests)
         front = getattr(fitted, "front_", None)
-    appraisal = appraise(tests, name, result.held_out(result.headline)[name], equation, safe_side)
-    return replace(result, appraisal=with_curves(appraisal, tests, result.clauses), front=front)
+    diagnostics = diagnose(tests, name, result.held_out(result.headline)[name], equation, safe_side)
+    return replace(result, diagnostics=with_curves(diagnostics, tests, result.clauses), front=front)
 
 
 JOB = Job(run, comparison_document, file_names, write_comparison)

@@ -6,8 +6,8 @@ from typing import Any, Self
 from pydantic import field_validator
 
 from symfrp.workflows.earlier_result import with_earlier_tests
-from symfrp.workflows.settings import Fitting, Model
-from symfrp.workflows.spec import option
+from symfrp.workflows.settings.shared import Fitting, Model
+from symfrp.workflows.settings.spec import option
 
 _EQUATION = (
     "Score this as your equation, and report on it: a file, a name from symfrp codes, or the folder that derive wrote."

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from symfrp.errors import InputError, setting
-from symfrp.workflows.appraisal import Appraisal, appraise, with_curves
+from symfrp.workflows.compare.given_equation import GivenSubject
 from symfrp.workflows.compare.result import YOURS
 from symfrp.workflows.comparison import Subject, Trials
-from symfrp.workflows.given_subject import GivenSubject
+from symfrp.workflows.scoring.diagnostics import Diagnostics, diagnose, with_curves
 
 _STUDY_FOLDS = "study"
 
@@ -28,9 +28,9 @@ def as_subject(given: GivenSubject, split: str) -> Subject:
     return Subject(YOURS, given.entrant, None, given.is_given)
 
 
-def appraise_given(given: GivenSubject, trials: Trials) -> Appraisal:
+def diagnose_given(given: GivenSubject, trials: Trials) -> Diagnostics:
     """Appraise the equation, with the margin that `calibrate` gives it."""
-    found = appraise(given.tests, YOURS, trials.held_out(trials.headline)[YOURS], given.equation, None)
+    found = diagnose(given.tests, YOURS, trials.held_out(trials.headline)[YOURS], given.equation, None)
     if isinstance(given.calibrated, str):
         found = replace(found, calibration=given.calibrated)
     else:

@@ -8,7 +8,7 @@ from symfrp.workflows.compare.result import YOURS, Comparison
 from symfrp.workflows.compare.subject import is_scored_by_its_record
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.verdict import whole_verdict
-from symfrp.workflows.defence_sections import edit_blocks
+from symfrp.workflows.defence.sections import edit_blocks
 
 
 def verdict(result: Comparison) -> str:
@@ -44,7 +44,7 @@ def subject_notes(result: Comparison) -> list[str]:
 
 def subject_sections(result: Comparison) -> list[Section]:
     """Give the equation, its contests with the clauses, any edit beside its parent, and its proofs."""
-    given, found = result.given, result.appraisal
+    given, found = result.given, result.diagnostics
     if given is None:
         return []
     equation = equation_section(given.equation)

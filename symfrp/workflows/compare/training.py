@@ -10,7 +10,7 @@ import pandas as pd
 
 from symfrp.assess.metrics import metrics
 from symfrp.workflows.comparison import Standings, Trials
-from symfrp.workflows.tables import with_columns
+from symfrp.workflows.inputs.equation_on_table import with_columns
 
 TRAINING, VALIDATION, TEST = PARTS = ("training", "validation", "test")
 _METRICS = ("invalid", "R2", "R", "RMSE", "MAE", "MSE", "MAPE (%)", "log error", "mean ratio", "CoV", "slope")

@@ -9,7 +9,7 @@ from symfrp.assess.splits import Split, largest_specimens
 from symfrp.data import TestData
 from symfrp.fitting.folds import Folds
 from symfrp.regression import PowerLawRegressor
-from symfrp.workflows.scoring import Score
+from symfrp.workflows.scoring.scores import Score
 
 LARGEST = "largest specimens"
 _FEWEST_BLOCKS = 4

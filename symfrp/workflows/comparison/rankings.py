@@ -14,7 +14,7 @@ from symfrp.fitting.scores import log_ratios
 from symfrp.workflows.comparison.largest import Largest
 from symfrp.workflows.comparison.rivals import Rival
 from symfrp.workflows.comparison.trials import Trials
-from symfrp.workflows.scoring import Score, metric_name, score
+from symfrp.workflows.scoring.scores import Score, metric_name, score
 
 _SAFETY = ["R2", "mean ratio", "CoV", "share unsafe", "invalid"]
 

@@ -11,7 +11,7 @@ from symfrp.assess.formulas import Formula
 from symfrp.data import TestData
 from symfrp.errors import InputError
 from symfrp.regression import PowerLawRegressor
-from symfrp.workflows.clauses import Clauses
+from symfrp.workflows.inputs.clauses import Clauses
 
 
 @dataclass(frozen=True, eq=False)

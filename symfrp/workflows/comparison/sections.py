@@ -20,7 +20,7 @@ from symfrp.workflows.comparison.rankings import Ranking, count_studies
 from symfrp.workflows.comparison.standings import Standings
 from symfrp.workflows.comparison.trials import Trials
 from symfrp.workflows.comparison.verdict import is_on_whole_scope
-from symfrp.workflows.scoring import metric_name
+from symfrp.workflows.scoring.scores import metric_name
 
 _VERDICTS = {"better": "better", "tie": "tied", "worse": "worse", "unknown": "too few studies"}
 

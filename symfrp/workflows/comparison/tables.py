@@ -11,7 +11,7 @@ from symfrp.workflows.comparison.largest import LARGEST, Largest
 from symfrp.workflows.comparison.rankings import count_studies
 from symfrp.workflows.comparison.standings import Standings
 from symfrp.workflows.comparison.trials import Trials
-from symfrp.workflows.records import records
+from symfrp.workflows.records.result_files import records
 
 
 def prediction_columns(trials: Trials) -> dict[str, Any]:

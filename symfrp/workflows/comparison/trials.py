@@ -11,10 +11,10 @@ from symfrp.assess.splits import FEWEST_HELD_OUT, Split
 from symfrp.data import TestData
 from symfrp.fitting.folds import Folds
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.clauses import Clauses
 from symfrp.workflows.comparison.bias import remove_bias
 from symfrp.workflows.comparison.largest import LARGEST, largest_split
 from symfrp.workflows.comparison.rivals import Rival, Subject, enter
+from symfrp.workflows.inputs.clauses import Clauses
 
 BY_STUDY, TOGETHER, RANDOM = "by study", "replicates together", "random split"
 _ROUNDING = 1e-6

@@ -15,16 +15,16 @@ from symfrp.fitting.frames import FITTED_FACTOR
 from symfrp.report import anfis_figures, fit_figures
 from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import equation_section, proofs_in_short
-from symfrp.workflows.appraisal_sections import appraisal_figures, appraisal_sections, formulas_left_out
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.verdict import verdict_on
-from symfrp.workflows.defence_sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
+from symfrp.workflows.defence.sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
 from symfrp.workflows.derive.front import UNSEEN
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
-from symfrp.workflows.margin_table import weak_part_statements
-from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
-from symfrp.workflows.tests_section import tests_section
+from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name, unseen
+from symfrp.workflows.sections.diagnostics import appraisal_sections, diagnostic_figures, formulas_left_out
+from symfrp.workflows.sections.margin_table import weak_part_statements
+from symfrp.workflows.sections.tests import tests_section
 
 _MAIN_METRICS = ("tests", "log error", "R", "R2", "RMSE", "MAE", "MAPE (%)", "mean ratio", "CoV")
 _COLUMNS = ("Bias", "Verdict", "Largest specimens", "Status")
@@ -50,9 +50,9 @@ def derivation_document(result: Derivation) -> Document:
         *_front(result),
         *_defence(result),
         Section("Convergence", [Pictures({"convergence": "The loss on the training tests, as the fit went on."})]),
-        *appraisal_sections(result.appraisal, tests, result.spec),
+        *appraisal_sections(result.diagnostics, tests, result.spec),
     ]
-    figures = appraisal_figures(result.appraisal, tests, result.front) | _training_figures(result)
+    figures = diagnostic_figures(result.diagnostics, tests, result.front) | _training_figures(result)
     return Document(f"Equation for {tests.target.name}", sections, figures, _regression_tables(result.model))
 
 
@@ -133,7 +133,7 @@ def _cautions(result: Derivation) -> list[Block]:
         sizes = listed(result.front["size"], len(result.front))
         blocks.append(Text(f"The front has no member of size {result.spec.size}. Its sizes are {sizes}.", "warning"))
     if not result.tests.group:
-        blocks.append(Text(MAY_FLATTER, "warning"))
+        blocks.append(Text(MAY_BE_OPTIMISTIC, "warning"))
     return blocks
 
 

@@ -19,15 +19,15 @@ from symfrp.report.page import write_page
 from symfrp.report.paper import write_workbook
 from symfrp.report.style import PRINT_DPI
 from symfrp.version import __version__
-from symfrp.workflows.appraisal_sections import REPORT, REPORT_FILES
 from symfrp.workflows.comparison.tables import standings_record
-from symfrp.workflows.defence import defence_record
+from symfrp.workflows.defence.analysis import defence_record
 from symfrp.workflows.derive.front import MEMBER_FILES, write_front
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.edits import edit_record
-from symfrp.workflows.records import describe_tests, records, write_equation_workbook, write_json
-from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
+from symfrp.workflows.records.result_files import describe_tests, records, write_equation_workbook, write_json
+from symfrp.workflows.scoring.edits import edit_record
+from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name, unseen
+from symfrp.workflows.sections.diagnostics import REPORT, REPORT_FILES
 
 FILES = ("equation.toml", "equation.xlsx", "equation.tex", "predictions.csv", "summary.json")
 _ANFIS_FILES = ("anfis-rules.txt", "anfis-memberships.png", "anfis-convergence.png", "anfis.fis")
@@ -99,7 +99,7 @@ def _summary(result: Derivation) -> dict[str, Any]:
         "scored_on": unseen(result.tests),
         "scores": {name: asdict(score) for name, score in result.scores.items()},
         **standings_record(result.standings),
-        "warnings": [] if result.tests.group else [MAY_FLATTER],
+        "warnings": [] if result.tests.group else [MAY_BE_OPTIMISTIC],
         "data": describe_tests(result.tests, result.folds),
         "front": records(pd.DataFrame(front)),
         "rules": result.rules,

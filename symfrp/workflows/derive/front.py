@@ -9,7 +9,7 @@ import pandas as pd
 from symfrp.assess import OutOfFold
 from symfrp.data import TestData
 from symfrp.equation import Equation
-from symfrp.workflows.scoring import score
+from symfrp.workflows.scoring.scores import score
 
 UNSEEN = "unseen error"
 _FILE = "front/size-{:02d}.toml"

@@ -12,9 +12,9 @@ from symfrp.equation.parent import with_own_steps
 from symfrp.equation.seen_tests import SeenTests
 from symfrp.errors import quoted
 from symfrp.fitting.folds import Folds
-from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.derive.result import OURS, POWER_LAW
-from symfrp.workflows.scoring import Score, metric_name, unseen
+from symfrp.workflows.records.conditions import with_conditions
+from symfrp.workflows.scoring.scores import Score, metric_name, unseen
 
 _DERIVED_FROM = "Derived from"
 _NO_STUDY = "No study was named, so this score may flatter."

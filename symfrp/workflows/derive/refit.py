@@ -11,7 +11,7 @@ from symfrp.data import TestData
 from symfrp.fitting.constants import ALL
 from symfrp.fitting.folds import Folds
 from symfrp.regression import RefitRegressor
-from symfrp.workflows.edits import Edit, Lineage, beside_parent, changed_constants
+from symfrp.workflows.scoring.edits import Edit, Lineage, beside_parent, changed_constants
 
 
 def keeping_the_edit(model: RefitRegressor, lineage: Lineage, tests: TestData) -> tuple[Any, list[str]]:

@@ -12,15 +12,15 @@ from symfrp.data import TestData
 from symfrp.equation import CheckReport, Equation
 from symfrp.equation.trends import Trend
 from symfrp.fitting.folds import Folds
-from symfrp.workflows.appraisal import Appraisal
-from symfrp.workflows.clauses import Clauses
 from symfrp.workflows.comparison import Standings
 from symfrp.workflows.comparison.contests import Contest
 from symfrp.workflows.comparison.largest import Largest
-from symfrp.workflows.defence import Defence
-from symfrp.workflows.edits import Edit
+from symfrp.workflows.defence.analysis import Defence
+from symfrp.workflows.inputs.clauses import Clauses
 from symfrp.workflows.job import Result
-from symfrp.workflows.scoring import Score, metric_name
+from symfrp.workflows.scoring.diagnostics import Diagnostics
+from symfrp.workflows.scoring.edits import Edit
+from symfrp.workflows.scoring.scores import Score, metric_name
 
 OURS, POWER_LAW = "derived equation", "power law"
 
@@ -38,7 +38,7 @@ class Derivation(Result):
     """The comparison with the power law, the baselines and the clauses."""
     predictions: pd.DataFrame
     """Each test with its row, its fold, the equation's value and the held-out ones."""
-    appraisal: Appraisal
+    diagnostics: Diagnostics
     defence: Defence
     """The intervals of its constants, what recurs, the studies that it leans on, and its worst tests."""
     front: pd.DataFrame | None
@@ -99,18 +99,18 @@ class Derivation(Result):
     @property
     def proofs(self) -> CheckReport:
         """Whether the equation is finite and positive over its whole range."""
-        assert self.appraisal.proofs is not None
-        return self.appraisal.proofs
+        assert self.diagnostics.proofs is not None
+        return self.diagnostics.proofs
 
     @property
     def trends(self) -> dict[str, Trend]:
         """By input."""
-        return self.appraisal.trends
+        return self.diagnostics.trends
 
     @property
     def calibration(self) -> Calibration | str:
         """What `calibrate` would give with its defaults, or the reason that it would give nothing."""
-        return self.appraisal.calibration
+        return self.diagnostics.calibration
 
     @property
     def margins(self) -> dict[str, float]:

@@ -18,12 +18,10 @@ from symfrp.errors import InputError, quoted, setting
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.regression import PowerLawRegressor, RefitRegressor
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.appraisal import appraise, with_curves
-from symfrp.workflows.clauses import check_matching, find_clauses, require_unseen_form
 from symfrp.workflows.comparison import Subject, Trials, judge, run_trials
 from symfrp.workflows.comparison.rivals import enter
 from symfrp.workflows.comparison.tables import prediction_columns
-from symfrp.workflows.defence import defend
+from symfrp.workflows.defence.analysis import defend
 from symfrp.workflows.derive import files
 from symfrp.workflows.derive.document import derivation_document
 from symfrp.workflows.derive.front import scored_front
@@ -33,17 +31,19 @@ from symfrp.workflows.derive.repeats import split_statistics, with_other_seeds
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
 from symfrp.workflows.derive.search import fit_to_all, keeping_the_best_so_far, ready_to_fit, repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.edits import Lineage, find_lineage
+from symfrp.workflows.inputs.clauses import check_matching, find_clauses, require_unseen_form
+from symfrp.workflows.inputs.equation_on_table import with_columns
+from symfrp.workflows.inputs.models import make_model
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.inputs.wanted_models import count_models, named_equations, refit_model, search_settings, sweep
 from symfrp.workflows.job import Job
-from symfrp.workflows.models import make_model
-from symfrp.workflows.records import tests_table
-from symfrp.workflows.scoring import folds_for, score, unseen
-from symfrp.workflows.settings import Model
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_scatter import with_scatter
-from symfrp.workflows.tables import with_columns
-from symfrp.workflows.tests_section import tests_section
-from symfrp.workflows.wanted_models import count_models, named_equations, refit_model, search_settings, sweep
+from symfrp.workflows.records.result_files import tests_table
+from symfrp.workflows.records.study_scatter import with_scatter
+from symfrp.workflows.scoring.diagnostics import diagnose, with_curves
+from symfrp.workflows.scoring.edits import Lineage, find_lineage
+from symfrp.workflows.scoring.scores import folds_for, score, unseen
+from symfrp.workflows.sections.tests import tests_section
+from symfrp.workflows.settings.shared import Model
 
 Settings = TypeVar("Settings", bound=DeriveSpec)
 
@@ -103,10 +103,10 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
         return whole.with_provenance(credit=source.credit) if source.credit else whole
 
     equation, front = recorded(fitted.equation_, ours), getattr(fitted, "front_", None)
-    appraisal = appraise(tests, OURS, ours.predicted, equation, equation.safe_side)
-    if not isinstance(appraisal.calibration, str):
-        equation = with_scatter(equation, tests, ours.predicted, appraisal.calibration)
-        appraisal = replace(appraisal, equation=equation)
+    diagnostics = diagnose(tests, OURS, ours.predicted, equation, equation.safe_side)
+    if not isinstance(diagnostics.calibration, str):
+        equation = with_scatter(equation, tests, ours.predicted, diagnostics.calibration)
+        diagnostics = replace(diagnostics, equation=equation)
     others = {
         "folds": [] if isinstance(model, RefitRegressor) else list(ours.equations.values()),
         "seeds": with_other_seeds(repeated, tests, spec.seed, spec.seeds, context),
@@ -120,7 +120,7 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
         folds=folds,
         standings=standings,
         predictions=_predictions(standings, equation),
-        appraisal=with_curves(appraisal, tests, clauses) if spec.report else appraisal,
+        diagnostics=with_curves(diagnostics, tests, clauses) if spec.report else diagnostics,
         defence=defend(equation, tests, ours.predicted, others, spec.seed),
         front=None if front is None else scored_front(front, equation, ours, tests, recorded),
         edit=edit and replace(edit, held=tuple(changed)),

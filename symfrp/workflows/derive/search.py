@@ -24,8 +24,8 @@ from symfrp.report.equation_sections import equation_section
 from symfrp.runtime import unused_path
 from symfrp.runtime.context import RunContext
 from symfrp.screening import screened
-from symfrp.workflows.conditions import with_conditions
 from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.records.conditions import with_conditions
 
 
 def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, context: RunContext) -> Any:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from symfrp.workflows.settings import Fitting, Model
-from symfrp.workflows.spec import option
+from symfrp.workflows.settings.shared import Fitting, Model
+from symfrp.workflows.settings.spec import option
 
 
 class DeriveSpec(Fitting):

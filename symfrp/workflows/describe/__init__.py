@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from symfrp.workflows.describe.spec import DescribeSpec
-from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.settings.spec import with_keywords_of
 from symfrp.workflows.starting import result_of
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from symfrp.errors import setting
 from symfrp.report import table_figures
 from symfrp.report.document import Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.workflows.describe.result import Description
-from symfrp.workflows.screening_sections import record_sections, screen_in_short
+from symfrp.workflows.sections.screening import record_sections, screen_in_short
 
 CAPTIONS = {
     "histograms": "Histograms.",

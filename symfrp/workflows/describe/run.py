@@ -21,8 +21,8 @@ from symfrp.workflows.describe.doubts_workbook import find_doubts
 from symfrp.workflows.describe.files import file_names, write_description
 from symfrp.workflows.describe.result import Description
 from symfrp.workflows.describe.spec import DescribeSpec
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
-from symfrp.workflows.source import Source
 
 _MOST_PAIRS, _MOST_PLOTTED = 15, 30
 

@@ -2,8 +2,8 @@
 
 from symfrp.errors import InputError, quoted, setting
 from symfrp.report.document import Document, Section, Text
-from symfrp.workflows.settings import Reading
-from symfrp.workflows.source import Source
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.settings.shared import Reading
 
 
 def sheets_document(file: str, sheets: list[str]) -> Document:

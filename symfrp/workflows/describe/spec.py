@@ -1,7 +1,7 @@
 """The settings of `describe`."""
 
-from symfrp.workflows.settings import Categories, JobSpec
-from symfrp.workflows.spec import option
+from symfrp.workflows.settings.shared import Categories, JobSpec
+from symfrp.workflows.settings.spec import option
 
 
 class DescribeSpec(Categories, JobSpec):

@@ -9,7 +9,7 @@ from symfrp.report.paper import write_workbook
 from symfrp.workflows.durability.document import FIGURES, finite_times
 from symfrp.workflows.durability.result import Durability
 from symfrp.workflows.durability.spec import DurabilitySpec
-from symfrp.workflows.records import records, write_json
+from symfrp.workflows.records.result_files import records, write_json
 
 REPORT = "durability.html"
 _LONGEST_NAME = 40

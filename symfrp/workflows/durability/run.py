@@ -17,7 +17,7 @@ from symfrp.workflows.durability.result import DAYS_A_YEAR, Durability, Service
 from symfrp.workflows.durability.source import ageing_sets, is_model
 from symfrp.workflows.durability.spec import DurabilitySpec
 from symfrp.workflows.job import Job
-from symfrp.workflows.screening_sections import screen_in_short
+from symfrp.workflows.sections.screening import screen_in_short
 
 _MOST_SETS = 30
 _POINTS_A_CURVE = 80

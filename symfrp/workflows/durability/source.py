@@ -13,8 +13,8 @@ from symfrp.glossary import Kind
 from symfrp.workflows.durability.ageing_tests import model_as_table, read_ageing, select_ageing
 from symfrp.workflows.durability.columns import BUNDLED_COLUMNS, fitting_columns, kinds_in_use
 from symfrp.workflows.durability.spec import DEMO_DATA, DurabilitySpec
-from symfrp.workflows.given_equations import as_equation
-from symfrp.workflows.source import Source
+from symfrp.workflows.inputs.given_equations import as_equation
+from symfrp.workflows.inputs.source import Source
 
 
 class AgeingColumns(NamedTuple):

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from symfrp.workflows.settings import Grouped, JobSpec, Screened, Seeded
-from symfrp.workflows.spec import NEEDED, option
+from symfrp.workflows.settings.shared import Grouped, JobSpec, Screened, Seeded
+from symfrp.workflows.settings.spec import NEEDED, option
 
 DEMO_DATA = "alkali_ageing"
 _FILE = f"Ageing tests, an equation file of retention, or {DEMO_DATA}."

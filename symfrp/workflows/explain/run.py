@@ -18,10 +18,10 @@ from symfrp.workflows.explain.document import explanation_document
 from symfrp.workflows.explain.files import file_names, write_explanation
 from symfrp.workflows.explain.result import Explanation
 from symfrp.workflows.explain.spec import ExplainSpec
+from symfrp.workflows.inputs.equation_on_table import for_table, inputs_note, results_column, sound_equation
+from symfrp.workflows.inputs.models import MODELS, make_model, ready_for
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
-from symfrp.workflows.models import MODELS, make_model, ready_for
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import for_table, inputs_note, results_column, sound_equation
 
 
 class _Subject(NamedTuple):

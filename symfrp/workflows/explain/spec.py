@@ -3,8 +3,8 @@
 from typing import Any
 
 from symfrp.workflows.earlier_result import FromEarlier
-from symfrp.workflows.settings import Imputing, Matching, Roles, Seeded
-from symfrp.workflows.spec import NEEDED, option
+from symfrp.workflows.settings.shared import Imputing, Matching, Roles, Seeded
+from symfrp.workflows.settings.spec import NEEDED, option
 
 _EQUATION = "An equation, the folder that derive wrote, or a model to fit first, such as forest."
 

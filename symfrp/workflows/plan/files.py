@@ -9,7 +9,7 @@ from symfrp.version import __version__
 from symfrp.workflows.plan.document import FIGURES
 from symfrp.workflows.plan.result import TestPlan
 from symfrp.workflows.plan.spec import PlanSpec
-from symfrp.workflows.records import records, write_json
+from symfrp.workflows.records.result_files import records, write_json
 
 REPORT = "plan.html"
 

@@ -9,10 +9,10 @@ from symfrp.catalogue.matching import Matcher
 from symfrp.columns import levels_in, row_labels
 from symfrp.equation import Equation
 from symfrp.errors import InputError, listed, setting
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.plan.spec import PlanSpec
 from symfrp.workflows.plan.specimens import Limits, built, size_powers
-from symfrp.workflows.settings import Reading
-from symfrp.workflows.source import Source
+from symfrp.workflows.settings.shared import Reading
 
 _MOST_ROWS = 5000
 

@@ -21,8 +21,10 @@ from symfrp.runtime.context import RunContext
 from symfrp.screening.database import Database
 from symfrp.screening.limits import Limit, bound_limits, is_beyond
 from symfrp.workflows.calibrate.run import tests_for
-from symfrp.workflows.clauses import find_clauses
-from symfrp.workflows.given_equations import as_equation
+from symfrp.workflows.inputs.clauses import find_clauses
+from symfrp.workflows.inputs.equation_on_table import for_table, results_column
+from symfrp.workflows.inputs.given_equations import as_equation
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
 from symfrp.workflows.plan.document import plan_document
 from symfrp.workflows.plan.files import file_names, write_plan
@@ -32,9 +34,7 @@ from symfrp.workflows.plan.result import Gain, TestPlan
 from symfrp.workflows.plan.shapes import doubts_about
 from symfrp.workflows.plan.spec import PlanSpec
 from symfrp.workflows.plan.specimens import built, read_limits, within
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_scatter import scatter_in
-from symfrp.workflows.tables import for_table, results_column
+from symfrp.workflows.records.study_scatter import scatter_in
 
 NEW_STUDY = "planned"
 _FEWEST_TESTS = 5

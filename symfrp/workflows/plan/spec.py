@@ -3,8 +3,8 @@
 from typing import Any
 
 from symfrp.workflows.earlier_result import FromEarlier
-from symfrp.workflows.settings import Grouped, Imputing, Matching, Screened, Seeded
-from symfrp.workflows.spec import NEEDED, option
+from symfrp.workflows.settings.shared import Grouped, Imputing, Matching, Screened, Seeded
+from symfrp.workflows.settings.spec import NEEDED, option
 
 _EQUATION = "The folder that derive or amend wrote; or an equation, followed by its tests."
 _MEMBERS = "A table of the members that will be designed. Default: the tested range, weighted to its large end."

@@ -14,12 +14,12 @@ from symfrp.report import table_figures
 from symfrp.report.document import Block, Code, Document, Pictures, Section, Table, Text, paragraphs
 from symfrp.version import __version__
 from symfrp.workflows.amend.document import ranking_blocks
-from symfrp.workflows.appraisal import MOST_PANELS
 from symfrp.workflows.calibrate.basis_sections import basis_sections
-from symfrp.workflows.margin_table import count_statement, margin_table
 from symfrp.workflows.propose.evidence import evidence_figures, evidence_sections
 from symfrp.workflows.propose.result import Proposal
-from symfrp.workflows.screening_sections import (
+from symfrp.workflows.scoring.diagnostics import MOST_PANELS
+from symfrp.workflows.sections.margin_table import count_statement, margin_table
+from symfrp.workflows.sections.screening import (
     SCREEN_RULE,
     funnel_blocks,
     limit_blocks,
@@ -27,8 +27,8 @@ from symfrp.workflows.screening_sections import (
     series_blocks,
     studies_blocks,
 )
-from symfrp.workflows.study_file import as_toml
-from symfrp.workflows.tests_section import exclusions_by_reason
+from symfrp.workflows.sections.tests import exclusions_by_reason
+from symfrp.workflows.settings.study_file import as_toml
 
 _PROBABILITY_PAPER = "Test / prediction on probability paper, where a lognormal ratio is a straight line."
 

@@ -5,7 +5,7 @@ from typing import Any
 from symfrp.baselines import LEARNERS, missing_extra
 from symfrp.errors import InputError
 from symfrp.workflows.compare.models import default_baselines
-from symfrp.workflows.models import MODELS, make_model
+from symfrp.workflows.inputs.models import MODELS, make_model
 from symfrp.workflows.propose.spec import ProposeSpec
 
 

@@ -24,8 +24,8 @@ from symfrp.workflows.propose.example import Worked
 from symfrp.workflows.propose.result import PROPOSED, Proposal
 from symfrp.workflows.propose.screen_effect import ERROR
 from symfrp.workflows.propose.today import titles_of
-from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
-from symfrp.workflows.screening_sections import SCREEN_RULE, funnel_blocks
+from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name, unseen
+from symfrp.workflows.sections.screening import SCREEN_RULE, funnel_blocks
 
 FIGURES = ("drift", "indices", "designs", "memberships")
 _MOST_CLAUSES, _MOST_STUDIES = 6, 120
@@ -137,7 +137,7 @@ def _evidence(result: Proposal) -> list[Block]:
         method + measure * (metric_name(tests) == "log error"),
         "" if bias is None else f"For the proposal, test / prediction has a geometric mean of {bias:.2f}.",
         "" if plain is None else f"A plain power law scores {plain.rival_error:.3f}{_PLAIN[plain.difference.verdict]}.",
-        "" if tests.group else MAY_FLATTER,
+        "" if tests.group else MAY_BE_OPTIMISTIC,
     ]
     today = result.today.name if result.today else ""
     contests = sorted(result.contests, key=lambda each: result.rivals[each.rival].name != today)[:_MOST_CLAUSES]
@@ -166,14 +166,14 @@ def _evidence(result: Proposal) -> list[Block]:
 
 def _trends(result: Proposal) -> str:
     """Say which way the result goes with each input, and how that is known."""
-    steady = {header: each for header, each in result.appraisal.trends.items() if each.verdict.status != "violated"}
+    steady = {header: each for header, each in result.diagnostics.trends.items() if each.verdict.status != "violated"}
     ways = [
         f"{word} in {listed(own, 30)}"
         for sign, word in WORDS.items()
         if (own := [header for header, each in steady.items() if each.direction == sign])
     ]
     unproved = [header for header, each in steady.items() if each.verdict.status != "proved"]
-    proofs = result.appraisal.proofs
+    proofs = result.diagnostics.proofs
     if not ways or proofs is None or proofs.defined.status != "proved":
         return ""
     if not unproved:

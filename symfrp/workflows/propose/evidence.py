@@ -11,15 +11,15 @@ from symfrp.catalogue import STATUS_NOTE
 from symfrp.report import table_figures
 from symfrp.report.document import Block, Pictures, Section, Table, Text, paragraphs
 from symfrp.report.equation_sections import proofs_in_short
-from symfrp.workflows.appraisal_sections import DASHED_LINES, about_boxes, appraisal_figures
 from symfrp.workflows.comparison import sections as shared
 from symfrp.workflows.comparison.rankings import Ranking
 from symfrp.workflows.comparison.verdict import whole_verdict
-from symfrp.workflows.defence_sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
+from symfrp.workflows.defence.sections import constants_blocks, edit_blocks, recurrence_blocks, weak_point_blocks
 from symfrp.workflows.derive.document import random_split_sections
 from symfrp.workflows.derive.front import UNSEEN
 from symfrp.workflows.propose.result import PROPOSED, Proposal
-from symfrp.workflows.scoring import MAY_FLATTER, metric_name, unseen
+from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name, unseen
+from symfrp.workflows.sections.diagnostics import DASHED_LINES, about_boxes, diagnostic_figures
 
 FIGURES = ("clause-parities", "parities", "taylor", "ratios", "trends", "shap")
 _MOST_PARITIES = 6
@@ -57,7 +57,7 @@ def verdict(result: Proposal) -> str:
 def evidence_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
     """How to draw each that there are numbers for."""
     tests, front = result.tests, None if result.derivation is None else result.derivation.front
-    figures, whole = appraisal_figures(result.appraisal, tests, front), result.rankings[0]
+    figures, whole = diagnostic_figures(result.diagnostics, tests, front), result.rankings[0]
     ranked = list(dict.fromkeys([PROPOSED, *whole.table["model"]]))
     distinct = [label for label in ranked if not result.rivals[label].is_bias_removed]  # a bias moves no point
     figures["parities"] = shared.parities(result, whole, ranked[:_MOST_PARITIES])
@@ -92,7 +92,7 @@ def _method(result: Proposal) -> list[str]:
     return [
         f"The tests are parted into {count} folds, {whole}, and each fold is predicted by models that never saw it. {own}",
         *([_LOG_ERROR] if metric_name(tests) == "log error" else []),
-        *([] if tests.group else [MAY_FLATTER]),
+        *([] if tests.group else [MAY_BE_OPTIMISTIC]),
     ]
 
 
@@ -142,7 +142,7 @@ def _ranking(result: Proposal) -> list[Block]:
 
 
 def _sense(result: Proposal) -> list[Block]:
-    found = result.appraisal
+    found = result.diagnostics
     assert found.proofs is not None
     curves = (
         "Each input across its range, with the others at their means. Clauses are as written, with safety factors at 1, "

@@ -13,17 +13,17 @@ from symfrp.report.word import write_word
 from symfrp.version import __version__
 from symfrp.workflows.amend.files import amendment_record
 from symfrp.workflows.calibrate.files import BASIS_FILE, calibration_record, write_basis
+from symfrp.workflows.compare.given_equation import equation_record
 from symfrp.workflows.comparison.tables import standings_record
-from symfrp.workflows.defence import defence_record
+from symfrp.workflows.defence.analysis import defence_record
 from symfrp.workflows.derive.front import MEMBER_FILES, write_front
-from symfrp.workflows.edits import edit_record
-from symfrp.workflows.given_subject import equation_record
 from symfrp.workflows.propose import commentary, evidence
 from symfrp.workflows.propose.first_page import headline
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.spec import ProposeSpec
-from symfrp.workflows.records import describe_tests, records, write_equation_workbook, write_json
-from symfrp.workflows.scoring import metric_name, unseen
+from symfrp.workflows.records.result_files import describe_tests, records, write_equation_workbook, write_json
+from symfrp.workflows.scoring.edits import edit_record
+from symfrp.workflows.scoring.scores import metric_name, unseen
 
 FILES = (
     *(f"{name}.{suffix}" for name in ("proposal", "annex") for suffix in ("docx", "html", "tex")),

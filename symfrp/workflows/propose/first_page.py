@@ -15,7 +15,7 @@ from symfrp.workflows.comparison.contests import Contest
 from symfrp.workflows.propose.recommendation import fails_many_tests, misses_its_target
 from symfrp.workflows.propose.result import Proposal
 from symfrp.workflows.propose.today import Today, titles_of
-from symfrp.workflows.scoring import metric_name, unseen
+from symfrp.workflows.scoring.scores import metric_name, unseen
 
 _GAPS = {
     "better": "That gain is clear of chance.",
@@ -266,10 +266,10 @@ def _beyond_a_limit(limit: dict, today: Today | None) -> str:
 
 
 def _cautions(result: Proposal) -> list[str]:
-    proofs, invalid = result.appraisal.proofs, result.score.invalid
+    proofs, invalid = result.diagnostics.proofs, result.score.invalid
     claims = {} if proofs is None else {"finite": proofs.defined, "positive": proofs.positive}
     unproved = [claim for claim, each in claims.items() if each.status != "proved"]
-    turning = {name: each.turn for name, each in result.appraisal.trends.items() if each.verdict.status == "violated"}
+    turning = {name: each.turn for name, each in result.diagnostics.trends.items() if each.verdict.status == "violated"}
     missed = result.clauses.nearly_fitting if result.contests else []
     turns = " ".join([f"It rises in one place and falls in another with {quoted(turning)}.", *turning.values()])
     cautions = [

@@ -11,7 +11,7 @@ from symfrp.algebra.expression import names_in
 from symfrp.equation import Equation, Variable
 from symfrp.equation.safety_factors import design_values, safety_factors, without_factors
 from symfrp.fitting.round_numbers import round_coefficient, round_values
-from symfrp.workflows.tested_range import in_own_symbols
+from symfrp.workflows.records.tested_range import in_own_symbols
 
 _MOST_LOST = 0.05
 """The share of a range that rounding may take from either end, on a logarithmic scale where there is one."""

@@ -11,9 +11,9 @@ from symfrp.equation import Equation
 from symfrp.errors import InputError
 from symfrp.regression import RefitRegressor
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.defence import Defence, with_recurrence
+from symfrp.workflows.compare.given_equation import GivenSubject
+from symfrp.workflows.defence.analysis import Defence, with_recurrence
 from symfrp.workflows.derive.repeats import with_other_seeds
-from symfrp.workflows.given_subject import GivenSubject
 
 
 def with_repeats(defence: Defence, given: GivenSubject, seeds: int, context: RunContext) -> tuple[Defence, str | None]:

@@ -12,18 +12,18 @@ from symfrp.equation.kinds import meaning_of
 from symfrp.glossary import column_kind, is_specified_value
 from symfrp.report.document import Document
 from symfrp.workflows.amend.result import Amendment
-from symfrp.workflows.appraisal import Appraisal
 from symfrp.workflows.calibrate.on_basis import OnBasis
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.comparison import Standings
-from symfrp.workflows.defence import Defence
+from symfrp.workflows.defence.analysis import Defence
 from symfrp.workflows.derive.result import Derivation
-from symfrp.workflows.edits import Edit
 from symfrp.workflows.job import Result
 from symfrp.workflows.propose.example import Example
 from symfrp.workflows.propose.recommendation import Alternative, Decision
 from symfrp.workflows.propose.today import Effect, Today
-from symfrp.workflows.scoring import Score
+from symfrp.workflows.scoring.diagnostics import Diagnostics
+from symfrp.workflows.scoring.edits import Edit
+from symfrp.workflows.scoring.scores import Score
 
 PROPOSED = "proposed equation"
 
@@ -49,7 +49,7 @@ class Proposal(Result, Standings):
     """On unseen studies."""
     not_run: dict[str, str]
     """Baselines that failed or are not installed, with the reason."""
-    appraisal: Appraisal
+    diagnostics: Diagnostics
     defence: Defence
     edit: Edit | None
     """For an edited equation: how it does beside its parent."""

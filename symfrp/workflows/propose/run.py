@@ -22,20 +22,21 @@ from symfrp.workflows import comparison
 from symfrp.workflows.amend import run as amending
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.amend.spec import AmendSpec
-from symfrp.workflows.appraisal import appraise, with_curves
 from symfrp.workflows.calibrate import run as calibrating
 from symfrp.workflows.calibrate.on_basis import FOR_A_RESISTANCE, by_method, by_share, given_statistics
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
-from symfrp.workflows.clauses import Clauses, check_matching, find_clauses, rival_clauses
+from symfrp.workflows.compare.given_equation import given_subject
 from symfrp.workflows.comparison.tables import prediction_columns
 from symfrp.workflows.derive.run import with_limits
 from symfrp.workflows.derive.search import repeating_limits
-from symfrp.workflows.given_equations import as_equation, is_typed
-from symfrp.workflows.given_subject import given_subject
+from symfrp.workflows.inputs.clauses import Clauses, check_matching, find_clauses, rival_clauses
+from symfrp.workflows.inputs.equation_on_table import with_columns
+from symfrp.workflows.inputs.given_equations import as_equation, is_typed
+from symfrp.workflows.inputs.models import ready_for
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.inputs.wanted_models import named_equations
 from symfrp.workflows.job import Job
-from symfrp.workflows.meanings import with_meanings
-from symfrp.workflows.models import ready_for
 from symfrp.workflows.propose.annex import annex_document
 from symfrp.workflows.propose.baselines import baseline_models
 from symfrp.workflows.propose.document import proposal_document
@@ -54,12 +55,11 @@ from symfrp.workflows.propose.today import (
     with_the_amended_clause,
     without_loss_in_service,
 )
-from symfrp.workflows.records import tests_table
-from symfrp.workflows.scoring import SAFE_SIDE_UNKNOWN, safe_side_for
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import with_columns
-from symfrp.workflows.tests_section import tests_section
-from symfrp.workflows.wanted_models import named_equations
+from symfrp.workflows.records.meanings import with_meanings
+from symfrp.workflows.records.result_files import tests_table
+from symfrp.workflows.scoring.diagnostics import diagnose, with_curves
+from symfrp.workflows.scoring.scores import SAFE_SIDE_UNKNOWN, safe_side_for
+from symfrp.workflows.sections.tests import tests_section
 
 _MOST_RANGES = 3
 _STATISTICS = {"min": "least", "50%": "median", "mean": "mean", "max": "greatest", "std": "standard deviation"}
@@ -110,7 +110,9 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
     )
     standings = comparison.judge(trials)
 
-    appraisal = with_curves(appraise(tests, PROPOSED, held_out.predicted, equation, equation.safe_side), tests, clauses)
+    diagnostics = with_curves(
+        diagnose(tests, PROPOSED, held_out.predicted, equation, equation.safe_side), tests, clauses
+    )
     importance, shap = _explained(equation, tests, spec.seed)
     derivation, today = subject.derivation, find_today(standings, amended, calibrated)
     is_new = today is not None and amended is None and (tests.target > 0).all()
@@ -130,7 +132,7 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         same_as=same_as,
         score=standings.rankings[0].scores[PROPOSED],
         not_run=not_installed | trials.failed,
-        appraisal=appraisal,
+        diagnostics=diagnostics,
         defence=subject.defence,
         edit=subject.edit,
         statistics=_statistics(tests),

@@ -8,8 +8,8 @@ from pydantic import field_validator
 from symfrp.workflows.calibrate.spec import Reliability
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.earlier_result import with_earlier_tests
-from symfrp.workflows.settings import Search
-from symfrp.workflows.spec import option
+from symfrp.workflows.settings.shared import Search
+from symfrp.workflows.settings.spec import option
 
 ONLY_FOR_DERIVING = (*Search.model_fields, "method", "models", "max_time", "split")
 _EQUATION = "Propose this as it is, and derive none: a file, a name from symfrp codes, or the folder that derive or amend wrote."

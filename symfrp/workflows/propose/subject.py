@@ -10,15 +10,15 @@ from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.fitting.folds import Folds
 from symfrp.runtime.context import RunContext
-from symfrp.workflows.defence import Defence, defend
+from symfrp.workflows.compare.given_equation import GivenSubject
+from symfrp.workflows.defence.analysis import Defence, defend
 from symfrp.workflows.derive import run as deriving
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.search import repeating_limits
 from symfrp.workflows.derive.spec import DeriveSpec
-from symfrp.workflows.edits import Edit
-from symfrp.workflows.given_subject import GivenSubject
 from symfrp.workflows.propose.recurrence import with_repeats
 from symfrp.workflows.propose.spec import ProposeSpec
+from symfrp.workflows.scoring.edits import Edit
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,9 +15,9 @@ from symfrp.screening.limits import count_beyond
 from symfrp.workflows.calibrate.equations import worked_out_ratios
 from symfrp.workflows.calibrate.on_basis import BasisEvidence, Present, present_safety
 from symfrp.workflows.calibrate.result import Calibrated
-from symfrp.workflows.clauses import Clauses, find_clauses
 from symfrp.workflows.comparison import Standings
 from symfrp.workflows.comparison.contests import Contest
+from symfrp.workflows.inputs.clauses import Clauses, find_clauses
 
 _SPREAD = (5, 95)
 """In percentiles."""

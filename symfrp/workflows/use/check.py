@@ -6,8 +6,8 @@ from symfrp.equation import check
 from symfrp.equation.trends import find_numeric, stated_trends, trends
 from symfrp.report.document import Document
 from symfrp.report.equation_sections import equation_section, proofs_in_full
-from symfrp.workflows.given_equations import as_equation
-from symfrp.workflows.settings import directions
+from symfrp.workflows.inputs.given_equations import as_equation
+from symfrp.workflows.settings.shared import directions
 from symfrp.workflows.use.spec import CheckSpec
 
 

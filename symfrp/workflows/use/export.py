@@ -15,10 +15,16 @@ from symfrp.errors import InputError, quoted, setting
 from symfrp.export import to_excel, to_latex, to_matlab, to_python, to_vba, to_word
 from symfrp.glossary import require_kind
 from symfrp.runtime import ResultFolder, claim_file
-from symfrp.workflows.edit_score import without_stale_record
-from symfrp.workflows.meanings import with_meanings
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import for_table, inputs_note, reading_notes, sound_equation, table_in_use
+from symfrp.workflows.inputs.edited_record import without_stale_record
+from symfrp.workflows.inputs.equation_on_table import (
+    for_table,
+    inputs_note,
+    reading_notes,
+    sound_equation,
+    table_in_use,
+)
+from symfrp.workflows.inputs.source import Source
+from symfrp.workflows.records.meanings import with_meanings
 from symfrp.workflows.use.spec import ExportSpec
 
 SUFFIXES = {

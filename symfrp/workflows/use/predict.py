@@ -13,8 +13,7 @@ from symfrp.equation.wording import header_with_unit, kind_statement
 from symfrp.errors import InputError, listed, setting
 from symfrp.export import write_csv
 from symfrp.runtime import claim_file
-from symfrp.workflows.source import Source
-from symfrp.workflows.tables import (
+from symfrp.workflows.inputs.equation_on_table import (
     for_table,
     inputs_note,
     reading_notes,
@@ -22,6 +21,7 @@ from symfrp.workflows.tables import (
     table_in_use,
     with_predictions,
 )
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.use.spec import PredictSpec
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from symfrp.workflows.settings import EQUATION, Matching, Reading, Trends
-from symfrp.workflows.spec import NEEDED, Spec, option
+from symfrp.workflows.settings.shared import EQUATION, Matching, Reading, Trends
+from symfrp.workflows.settings.spec import NEEDED, Spec, option
 
 
 class OnEquation(Spec):

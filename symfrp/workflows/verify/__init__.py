@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from symfrp.workflows.spec import with_keywords_of
+from symfrp.workflows.settings.spec import with_keywords_of
 from symfrp.workflows.starting import result_of
 from symfrp.workflows.verify.spec import VerifySpec
 

@@ -10,7 +10,7 @@ from symfrp.equation.wording import title
 from symfrp.errors import counted, listed, setting
 from symfrp.report import new_test_figures
 from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, Tone, paragraphs
-from symfrp.workflows.tables import inputs_note
+from symfrp.workflows.inputs.equation_on_table import inputs_note
 from symfrp.workflows.verify.result import COUNTS, NO_VALUE, OUT_OF_SCOPE, SEEN, Verification
 
 FIGURES = ("new-tests",)

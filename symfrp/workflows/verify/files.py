@@ -6,7 +6,7 @@ from symfrp.export import write_csv
 from symfrp.report.document import figure_files
 from symfrp.report.page import write_page
 from symfrp.version import __version__
-from symfrp.workflows.records import account_for_tests, records, write_json
+from symfrp.workflows.records.result_files import account_for_tests, records, write_json
 from symfrp.workflows.verify.document import FIGURES, verdict_in_words
 from symfrp.workflows.verify.result import Verification
 from symfrp.workflows.verify.spec import VerifySpec

@@ -26,11 +26,11 @@ from symfrp.runtime.context import RunContext
 from symfrp.workflows.calibrate import run as calibrating
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec
+from symfrp.workflows.inputs.equation_on_table import for_table, results_column, sound_equation
+from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
-from symfrp.workflows.source import Source
-from symfrp.workflows.study_file import load_study
-from symfrp.workflows.study_scatter import scatter_in
-from symfrp.workflows.tables import for_table, results_column, sound_equation
+from symfrp.workflows.records.study_scatter import scatter_in
+from symfrp.workflows.settings.study_file import load_study
 from symfrp.workflows.verify.document import verification_document
 from symfrp.workflows.verify.files import file_names, write_verification
 from symfrp.workflows.verify.result import COUNTS, NO_VALUE, OUT_OF_SCOPE, SEEN, Verification

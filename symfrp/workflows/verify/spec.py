@@ -9,9 +9,9 @@ from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.earlier_result import EQUATION_FILE
-from symfrp.workflows.settings import Grouped, JobSpec, Matching
-from symfrp.workflows.spec import NEEDED, option
-from symfrp.workflows.study_file import job_in, load_study
+from symfrp.workflows.settings.shared import Grouped, JobSpec, Matching
+from symfrp.workflows.settings.spec import NEEDED, option
+from symfrp.workflows.settings.study_file import job_in, load_study
 
 EARLIER_JOBS: dict[str, type[JobSpec]] = {each.command: each for each in (CalibrateSpec, DeriveSpec, AmendSpec)}
 """Those whose study files lead to the earlier tests. A calibration comes first, since it also sets the margin."""

@@ -1,0 +1,1 @@
+"""What a job is given: its table, equations, clauses and models."""

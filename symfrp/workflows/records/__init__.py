@@ -1,0 +1,1 @@
+"""What a job records in an equation and in its result files."""

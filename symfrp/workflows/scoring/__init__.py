@@ -1,0 +1,1 @@
+"""Scores on unseen studies, and the diagnostics of one model."""

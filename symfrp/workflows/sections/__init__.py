@@ -1,0 +1,1 @@
+"""The sections that the documents of several jobs share."""
