@@ -78,6 +78,61 @@ def test_tests_that_it_has_seen_do_not_count(derived):
     assert found.verdict == "too few to tell" and (found.checked["status"] == "seen before").sum() == 30
 
 
+def with_a_weak_test(**cells):
+    table = NEW.assign(**{V: NEW[V] * np.where(NEW.index == 3, 0.4, 1.2)})
+    return table.assign(**{header: table[header].mask(table.index == 3, cell) for header, cell in cells.items()})
+
+
+def test_a_weak_test_is_not_lost_to_an_empty_cell(derived):
+    assert package.verify(derived.equation, with_a_weak_test(study=None)).verdict == "contradicted"
+    with pytest.raises(InputError, match=r'row 3 \("fc \(MPa\)"\)'):
+        package.verify(derived.equation, with_a_weak_test(**{"fc (MPa)": np.nan}))
+    assert "no result in row 3" in str(package.verify(derived.equation, with_a_weak_test(**{V: np.nan})))
+
+
+def test_a_folder_keeps_its_margin_when_the_new_tests_are_added_to_its_database(tmp_path):
+    OLD.to_csv(file := tmp_path / "tests.csv", index=False)
+    folder = package.derive(file, V, "power-law", codes=[], report=False).save(tmp_path / "out")
+    design = package.calibrate(folder, report=False, out=folder).design
+    pd.concat([OLD, with_a_weak_test()]).to_csv(file, index=False)
+    found = package.verify(folder, with_a_weak_test())
+    assert found.verdict == "contradicted"
+    np.testing.assert_allclose(found.checked["design"], design.predict(NEW))
+
+
+def test_an_edited_partial_factor_sets_the_design_value(derived):
+    edited = package.calibrate(derived, report=False).design.with_parameters(gamma_M=1.01)
+    np.testing.assert_allclose(package.verify(edited, NEW).checked["design"], edited.predict(NEW))
+
+
+def test_a_repeated_row_counts_once(derived):
+    found = package.verify(derived.equation, pd.concat([NEW.head(1)] * 3, ignore_index=True))
+    assert (found.verdict, len(found.counted)) == ("too few to tell", 1)
+
+
+def test_good_laboratories_do_not_make_up_for_a_doubtful_one(derived):
+    doubtful = next(
+        table
+        for table in (simulated(1, 10, 1, factor=each) for each in np.arange(1, 0.5, -0.02))
+        if package.verify(derived.equation, table).verdict == "contradicted"
+    )
+    table = pd.concat([doubtful, simulated(2, 40, 2, factor=1.2)], ignore_index=True)
+    found = package.verify(derived.equation, table)
+    assert found.verdict == "too few to tell" and '"S100" is unusually far' in str(found)
+
+
+def test_a_characteristic_clause_is_contradicted_if_most_tests_lie_below_it(derived):
+    clause = replace(derived.equation, kind="characteristic", provenance={})
+    assert package.verify(clause, simulated(1, 10, 1, factor=0.6)).verdict == "contradicted"
+    assert package.verify(clause, simulated(1, 10, 1, factor=1.6)).verdict == "too few to tell"
+
+
+def test_a_clause_keeps_its_own_design_value_beside_earlier_tests():
+    new = code_beams(8, seed=5)
+    alone, beside = (package.verify(ACI, new, V, earlier=each).checked for each in (None, code_beams()))
+    np.testing.assert_allclose(beside["design"], alone["design"])
+
+
 def test_where_higher_is_safe_high_results_contradict_it():
     equation = package.derive(OLD, V, "power-law", safe_side="higher", codes=[], report=False, jobs=1).equation
     assert [package.verify(equation, simulated(1, 10, 1, each)).verdict for each in (1.5, 0.72)] == [
@@ -133,6 +188,12 @@ def test_a_plan_keeps_to_its_limits_and_gains(derived):
     assert (found.specimens["to"] <= 500).all() and (found.specimens["predicted"] < 0.0009 * b * d).all()
     assert (b % 10 == 0).all() and (b / d).between(0.4, 1.2).all()
     assert found.gain.twice_the_tests < found.gain.planned < found.gain.today
+
+
+def test_the_limits_of_a_rig_do_not_change_the_uncertainty_of_today(derived):
+    free, fixed = (package.plan(derived, tests=3, codes=[], fix=each) for each in ({}, {"fc": 600}))
+    assert fixed.gain.today == pytest.approx(free.gain.today)
+    assert '"fc (MPa)" is outside the tested range' in str(fixed) and "outside the tested range" not in str(free)
 
 
 def test_a_plan_takes_from_a_list_the_specimens_that_are_like_the_members(derived):

@@ -23,7 +23,10 @@ def plan_document(result: TestPlan) -> Document:
     reasons = [f"{name}. {reason}" for name, reason in specimens["reason"].items()]
     caption = "The planned specimens among the earlier tests."
     sections = [
-        Section(f"Test {counted(len(specimens), 'specimen')}", [Table(table, ".4g"), Text(interval, "aside")]),
+        Section(
+            f"Test {counted(len(specimens), 'specimen')}",
+            [Table(table, ".4g"), Text(interval, "aside"), *_untested(result)],
+        ),
         Section("Why each", [*paragraphs(reasons), Pictures({FIGURES[0]: caption})]),
         Section("What they should gain", paragraphs(gain_in_words(result))),
         Section("How they were chosen", paragraphs(_method(result), "aside")),
@@ -33,6 +36,19 @@ def plan_document(result: TestPlan) -> Document:
     planned = specimens[numbers].assign(**{target: specimens["predicted"]})
     figures = {FIGURES[0]: partial(new_test_figures.plot_planned, tested, planned, numbers, target)} if numbers else {}
     return Document(f"{title(result.equation)}: the next tests", sections, figures)
+
+
+def _untested(result: TestPlan) -> list[Text]:
+    """Warn of each input that goes beyond the earlier tests."""
+    tested, warnings = result.tests.inputs.select_dtypes("number"), []
+    for header in tested.columns.intersection(result.inputs):
+        least, greatest = tested[header].min(), tested[header].max()
+        if len(beyond := result.specimens.index[~result.specimens[header].between(least, greatest)]):
+            text = (
+                f'"{header}" is outside the tested range, {least:.4g} to {greatest:.4g}, in specimen {listed(beyond)}.'
+            )
+            warnings.append(Text(f"{text} There the interval may be too narrow.", "warning"))
+    return warnings
 
 
 def gain_in_words(result: TestPlan) -> list[str]:
@@ -69,6 +85,7 @@ def gain_in_words(result: TestPlan) -> list[str]:
 def _method(result: TestPlan) -> list[str]:
     rivals = f"the disagreement with {listed(result.rivals, 12)}; " * bool(result.rivals)
     built = "Each has the proportions of an earlier test, at a round size, and materials that were tested together. "
+    built += "The values that you fixed then replace its own. " * bool(result.spec.fix)
     limits = (
         f"With its result one deviation from the prediction, each keeps these limits of mechanics: {listed(result.limits, 10)}."
         if result.limits

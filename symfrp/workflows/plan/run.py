@@ -12,7 +12,7 @@ from symfrp.algebra.operators import evaluate
 from symfrp.assess.new_tests import scatter_of
 from symfrp.assess.next_tests import Knowledge
 from symfrp.catalogue.overlap import find_overlap
-from symfrp.columns import DEFINED, levels_in, numbers_in
+from symfrp.columns import DEFINED, levels_in, numbers_in, split_header, unit_of
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.origin import StudyScatter
@@ -182,8 +182,17 @@ def _testable(
 
 
 def _sheet(specimens: pd.DataFrame, tests: TestData, studies: np.ndarray) -> pd.DataFrame:
-    sheet = specimens.reset_index(drop=True).reindex(columns=tests.table.columns)
-    return sheet.assign(**{tests.group: studies}) if tests.group else sheet
+    """Lay the specimens out in the database's columns, so that `verify` can read them with no further setting."""
+    table = tests.table
+    sheet = specimens.reset_index(drop=True).reindex(columns=table.columns)
+    sheet = sheet.assign(**{tests.group: studies}) if tests.group else sheet
+    # A defined column would keep its planned value after the measured sizes are filled in.
+    defined = [
+        header for header, formula in table.attrs.get(DEFINED, {}).items() if set(formula.headers) <= set(specimens)
+    ]
+    units = {header: unit_of(table, header) for header in sheet if not split_header(header)[1]}
+    with_units = {header: f"{header} ({unit})" for header, unit in units.items() if unit}
+    return sheet.drop(columns=defined, errors="ignore").rename(columns=with_units)
 
 
 JOB = Job(run, plan_document, file_names, write_plan)

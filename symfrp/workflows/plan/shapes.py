@@ -41,10 +41,11 @@ def doubts_about(
 ) -> Doubts:
     """`parts` are the inputs of the tests, of the members and of the candidates."""
     rows, n_tests = pd.concat(parts, ignore_index=True), len(parts[0])
-    points = _standard_inputs(rows[[each.header for each in equation.variables if each.header in rows]])
+    n_known = n_tests + len(parts[1])  # the candidates set no scale, or a rig's limits would change today's uncertainty
+    points = _standard_inputs(rows[[each.header for each in equation.variables if each.header in rows]], n_known)
     gradients = [each.gradient for each in constant_gradients(equation, rows, fitted_constants(equation)[0])]
-    varying = [each for each in gradients if each.std() > 1e-9 * np.abs(each).max()]
-    standard = [(each - each.mean()) / each.std() for each in varying]
+    varying = [each for each in gradients if each[:n_known].std() > 1e-9 * np.abs(each[:n_known]).max()]
+    standard = [_standardised(each, n_known) for each in varying]
     constants = np.column_stack([np.ones(len(rows)), *(_CONSTANT_REACH * each for each in (*points.T, *standard))])
 
     with np.errstate(all="ignore"):
@@ -65,12 +66,16 @@ def doubts_about(
     return Doubts(shapes, (first, second, third), np.exp(logs[cuts[1] :]).reset_index(drop=True))
 
 
-def _standard_inputs(rows: pd.DataFrame) -> np.ndarray:
+def _standardised(values: np.ndarray, n_known: int) -> np.ndarray:
+    return (values - values[:n_known].mean()) / values[:n_known].std()
+
+
+def _standard_inputs(rows: pd.DataFrame, n_known: int) -> np.ndarray:
     """Give the logarithm of each input, in standard deviations; and a column for each level of a category."""
     columns = [np.empty((len(rows), 0))]
     for _, column in sorted(rows.items(), key=lambda item: item[0]):
         if is_category(column):
             columns.append(pd.get_dummies(column.astype(str), dtype=float).to_numpy())
-        elif (values := (np.log(column) if column.min() > 0 else column).to_numpy()).std():
-            columns.append((values - values.mean()) / values.std())
+        elif (values := (np.log(column) if column.min() > 0 else column).to_numpy())[:n_known].std():
+            columns.append(_standardised(values, n_known))
     return np.column_stack(columns)

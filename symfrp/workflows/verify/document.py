@@ -7,15 +7,21 @@ import pandas as pd
 
 from symfrp.assess.new_tests import CHANCE, FEWEST_TESTS
 from symfrp.equation.wording import title
-from symfrp.errors import counted, listed, setting
+from symfrp.errors import counted, listed, quoted, setting
 from symfrp.report import new_test_figures
 from symfrp.report.document import Block, Document, Pictures, Section, Table, Text, Tone, paragraphs
 from symfrp.workflows.inputs.equation_on_table import inputs_note
-from symfrp.workflows.verify.result import COUNTS, NO_VALUE, OUT_OF_SCOPE, SEEN, Verification
+from symfrp.workflows.verify.result import COUNTS, NO_VALUE, OUT_OF_SCOPE, REPEATED, SCREENED_OUT, SEEN, Verification
 
 FIGURES = ("new-tests",)
 _TONES: dict[str, Tone] = {"holds": "good", "contradicted": "bad", "too few to tell": "warning"}
-_NOT_COUNTED = {SEEN: "the equation has seen", OUT_OF_SCOPE: "lie outside its scope", NO_VALUE: "it gives no value for"}
+_NOT_COUNTED = {
+    SEEN: "the equation has seen",
+    SCREENED_OUT: "the screen set aside",
+    REPEATED: "repeat an earlier row",
+    OUT_OF_SCOPE: "lie outside its scope",
+    NO_VALUE: "it gives no value for",
+}
 _MOST_IN_THE_SUMMARY, _MOST_IN_THE_REPORT = 25, 1000
 
 
@@ -44,7 +50,7 @@ def verdict_in_words(result: Verification) -> str:
             reasons.append(
                 f"If the equation held, new tests would lie so far on the unsafe side {_how_often(level.chance)}."
             )
-        return " ".join(["Contradicted.", *reasons])
+        return " ".join(["Contradicted.", *(reasons or [f"Most of the tests lie {side} the characteristic value."])])
     if result.verdict == "holds":
         what = (
             "Their 5% value is on the safe side of it. That speaks for these laboratories alone."
@@ -55,11 +61,18 @@ def verdict_in_words(result: Verification) -> str:
     if len(own) < FEWEST_TESTS:
         why = f"Of the tests, {len(own)} can be counted, and at least {FEWEST_TESTS} are needed to show that it holds."
     elif own["design"].isna().all():
-        why = "The equation has no safety margin, and there are no earlier tests to set one."
+        why = "The equation has no design value, and there are no earlier tests to set one."
+    elif len(doubtful := _doubtful_laboratories(result)):
+        why = f"But {quoted(doubtful)} is unusually far on the unsafe side. Taken alone, it would contradict the equation."
     else:
         what = "5% value is safe" if level is None else "level is on the safe side of the characteristic value"
         why = f"They do not show that their {what}."
-    return f"Too few to tell. No test contradicts the equation. {why}"
+    return f"Too few to tell. The tests as a whole do not contradict the equation. {why}"
+
+
+def _doubtful_laboratories(result: Verification) -> list[str]:
+    table = result.laboratories
+    return [] if table.empty else table["laboratory"][table["chance"] < CHANCE].tolist()
 
 
 def _side(result: Verification) -> str:
@@ -75,26 +88,27 @@ def _how_often(chance: float) -> str:
 
 
 def _cautions(result: Verification) -> list[Block]:
-    checked, blocks = result.checked, list[Block]()
+    checked, side, blocks = result.checked, _side(result), list[Block]()
+    if result.verdict == "holds" and result.level is not None and result.level.chance_of_so_safe < CHANCE:
+        text = "But they lie unusually far on the safe side, so the equation is safe for them, and not accurate."
+        blocks.append(Text(text, "warning"))
+    if len(rows := result.counted["row"][result.counted["beyond characteristic"]]):
+        text = (
+            f"{_tests_lie(len(rows))} {side} the characteristic value, where 1 in 20 is expected: row {listed(rows)}."
+        )
+        blocks.append(Text(text, "warning"))
     for status, words in _NOT_COUNTED.items():
         if len(rows := checked["row"][checked["status"] == status]):
             blocks.append(Text(f"Tests that {words} do not count: row {listed(rows)}.", "warning"))
     if len(rows := checked["row"][checked["beyond design"] & (checked["status"] != COUNTS)]):
-        blocks.append(
-            Text(f"Of those, {_tests_lie(len(rows))} {_side(result)} the design value: row {listed(rows)}.", "bad")
-        )
-    if result.verdict == "holds" and result.level is not None and result.level.chance_of_so_safe < CHANCE:
-        blocks.append(
-            Text(
-                "But they lie unusually far on the safe side, so the equation is safe for them, and not accurate.",
-                "warning",
-            )
-        )
+        blocks.append(Text(f"Of those, {_tests_lie(len(rows))} {side} the design value: row {listed(rows)}.", "bad"))
+    if result.tests.dropped:
+        blocks.append(Text(f"There is no result in row {listed(result.tests.dropped)}.", "warning"))
+    if result.has_clause_margin:
+        blocks.append(Text("The design value is the clause's own, with no factor for a loss in service.", "aside"))
     if result.scatter is None:
-        advice = f"For intervals, and to allow for the scatter between laboratories, give a database with {setting('earlier')}."
-        blocks.append(
-            Text(f"The design value is the clause's own, with no factor for a loss in service. {advice}", "aside")
-        )
+        text = f"For intervals, and to allow for the scatter between laboratories, give a database with {setting('earlier')}."
+        blocks.append(Text(text, "aside"))
     fit = result.equation.origin.fit
     if fit and fit.only_where:
         blocks.append(
@@ -159,7 +173,7 @@ def _range(result: Verification) -> list[str]:
 def _before_and_after(result: Verification) -> list[Block]:
     notes = {
         "The constants are moved to first order. To change the equation, derive it from all the tests.": result.constants,
-        "The factors are for the equation as it is, after EN 1990 Annex D.": result.factors,
+        "The factors are for the equation as it is. For those of a basis, calibrate on all the tests.": result.factors,
     }
     return [
         block for note, table in notes.items() if len(table) for block in (Table(table, ".3g"), Text(note, "aside"))

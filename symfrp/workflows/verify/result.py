@@ -11,6 +11,7 @@ from symfrp.equation.origin import SafeSide, StudyScatter
 from symfrp.workflows.job import Result
 
 COUNTS, SEEN, OUT_OF_SCOPE, NO_VALUE = "counts", "seen before", "outside the scope", "no prediction"
+SCREENED_OUT, REPEATED = "set aside by the screen", "listed twice"
 _EXIT_STATUS = {"holds": 0, "contradicted": 1, "too few to tell": 3}
 
 
@@ -29,6 +30,8 @@ class Verification(Result):
     safe_side: SafeSide
     scatter: StudyScatter | None
     """Of the earlier studies. None for a clause that has none."""
+    has_clause_margin: bool
+    """Whether the design values are those of a clause's own factors."""
     level: Level | None
     """None without earlier studies, or if no test counts."""
     laboratories: pd.DataFrame

@@ -1,8 +1,6 @@
 """Running a verification."""
 
 import math
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,39 +11,45 @@ from symfrp.assess.new_tests import CHANCE, FEWEST_TESTS, Level, Verdict, drifts
 from symfrp.catalogue.matching import Matcher
 from symfrp.catalogue.overlap import find_overlap
 from symfrp.catalogue.plausibility import slip_of_units
-from symfrp.columns import UNITS, split_header
+from symfrp.columns import UNITS, row_labels, split_header
 from symfrp.data import TestData
+from symfrp.data.history import history_of, row_ranges
 from symfrp.data.roles import assign_roles
 from symfrp.data.selection import unaudited
 from symfrp.equation import Equation
 from symfrp.equation.origin import SafeSide, StudyScatter
-from symfrp.equation.safety_factors import design_values, with_design_values
 from symfrp.equation.wording import safe_side_of
-from symfrp.errors import InputError, listed, setting
+from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.runtime.context import RunContext
 from symfrp.workflows.calibrate import run as calibrating
 from symfrp.workflows.calibrate.result import Calibrated
-from symfrp.workflows.calibrate.spec import CalibrateSpec
 from symfrp.workflows.inputs.equation_on_table import for_table, results_column, sound_equation
 from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.job import Job
-from symfrp.workflows.records.study_scatter import scatter_in
-from symfrp.workflows.settings.study_file import load_study
 from symfrp.workflows.verify.document import verification_document
 from symfrp.workflows.verify.files import file_names, write_verification
-from symfrp.workflows.verify.result import COUNTS, NO_VALUE, OUT_OF_SCOPE, SEEN, Verification
-from symfrp.workflows.verify.spec import EARLIER_JOBS, VerifySpec
+from symfrp.workflows.verify.margins import (
+    calibrate_on_earlier,
+    design_equation,
+    is_plain_clause,
+    recorded_scatter,
+    screened_out,
+    with_factors,
+    with_margin,
+)
+from symfrp.workflows.verify.result import COUNTS, NO_VALUE, OUT_OF_SCOPE, REPEATED, SCREENED_OUT, SEEN, Verification
+from symfrp.workflows.verify.spec import VerifySpec
 from symfrp.workflows.verify.with_new_tests import before_and_after
 
-ONE_LABORATORY = "the new tests"
+ONE_LABORATORY, NO_LABORATORY = "the new tests", "not named"
 
 
 def run(spec: VerifySpec, context: RunContext) -> Verification:
     """Set each new test against the equation's margins, and their level against the earlier studies."""
     given, source = sound_equation(spec.equation), Source(spec)
-    earlier = _earlier(spec, context)
-    equation = given if earlier is None else earlier.design
-    scatter = _scatter(equation, is_calibrated_now=earlier is not None)
+    earlier = calibrate_on_earlier(spec, given, context)
+    equation = with_margin(given, spec, earlier)
+    scatter = recorded_scatter(equation, is_calibrated_now=earlier is not None)
     side = safe_side_of(equation) if scatter is None else scatter.safe_side
     if side is None:
         raise InputError(
@@ -54,12 +58,16 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
 
     table, mapping = source.table, source.mapping(spec.map)
     target = source.header(spec.target) or _results_column(equation, table)
-    as_tested = equation.unfactored() if scatter is None else _with_factors(equation, scatter.parameters)
+    as_tested = equation.unfactored() if scatter is None else with_factors(equation, scatter.parameters)
     binding = for_table(as_tested, table, mapping, target)
     tests = _new_tests(binding.equation, table, source.header(spec.group))
     if unusable := [row for row, value in zip(tests.rows, tests.target, strict=True) if not value > 0]:
         raise InputError(f'Every result must be above zero, and "{target}" is not in row {listed(unusable)}.')
-    checked = _checked(equation, binding.equation, tests, scatter, side, mapping)
+    is_clause = is_plain_clause(given, spec)
+    design = design_equation(given if is_clause else equation)
+    bound_design = design and for_table(design, table, mapping, target).equation
+    statuses = _statuses(equation, binding.equation, tests, earlier, mapping)
+    checked = _checked(binding.equation, bound_design, tests, statuses, scatter, side)
     measured, predicted = checked[["test", "predicted"]].to_numpy().T
     slip = slip_of_units(binding.equation.result, measured, predicted, calibrating.MOST_BIAS)
     if slip and target not in table.attrs.get(UNITS, {}):
@@ -68,7 +76,9 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
     counts = (checked["status"] == COUNTS).to_numpy()
     logs, laboratories = np.log(checked["ratio"].to_numpy()[counts]), checked["laboratory"].to_numpy()[counts]
     level = level_of(SIGNS[side] * (logs - scatter.mean), laboratories, scatter) if scatter and counts.any() else None
-    constants, factors = before_and_after(earlier, tests.keeping(counts, ""), laboratories, mapping)
+    is_earlier = np.zeros_like(counts) if earlier is None else _seen_by(earlier.design, tests, mapping)
+    added = tests.keeping(counts & ~is_earlier, "")
+    constants, factors = before_and_after(earlier, added, laboratories[~is_earlier[counts]], mapping)
     return Verification(
         job=JOB,
         spec=spec,
@@ -79,6 +89,7 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
         checked=checked,
         safe_side=side,
         scatter=scatter,
+        has_clause_margin=is_clause and design is not None,
         level=level,
         laboratories=_laboratories(level, scatter),
         drifts=drifts_within(tests.inputs[counts], logs, laboratories, scatter.within if scatter else 0.0),
@@ -88,55 +99,22 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
 
 
 def _new_tests(bound: Equation, table: pd.DataFrame, group: str | None) -> TestData:
-    """Choose the complete rows. The audit would ask to leave out a very weak result, which is what must be found here."""
+    """Choose the rows that have a result. The audit would ask to leave out a very weak one, which must be found here."""
     inputs, categories = [each.header for each in bound.inputs], [each.header for each in bound.inputs if each.levels]
-    tests = unaudited(table, assign_roles(table, bound.result.header, inputs, group, categories, False, None, False))
+    target = bound.result.header
+    roles = assign_roles(table, target, inputs, group, categories, False, None, False)
+    if roles.study is not None and table[roles.study].isna().any():
+        table = table.assign(**{roles.study: table[roles.study].astype(object).fillna(NO_LABORATORY)})
+    tests = unaudited(table, roles)
+    has_result = dict(zip(row_labels(table), table[target].notna(), strict=True))
+    unreadable = history_of(table).not_available.get(target, ())
+    if lacking := {row: columns for row, columns in tests.dropped.items() if has_result[row] or row in unreadable}:
+        rows = listed(f"{row} ({quoted(columns)})" for row, columns in lacking.items())
+        leave_out = setting("exclude_rows", ",".join(row_ranges(lacking)))
+        raise InputError(f"A test cannot be checked without its numbers: row {rows}. Fill them in, or add {leave_out}.")
     if not tests.rows:
-        raise InputError(f'No row has both a result in "{bound.result.header}" and every input of the equation.')
+        raise InputError(f'No row has both a result in "{target}" and every input of the equation.')
     return tests
-
-
-def _earlier(spec: VerifySpec, context: RunContext) -> Calibrated | None:
-    """Calibrate the equation on the earlier tests, if those are given."""
-    earlier = spec.earlier
-    if earlier is None or isinstance(earlier, Calibrated):
-        return earlier
-    own: Any
-    if isinstance(earlier, CalibrateSpec):
-        own = earlier
-    elif hasattr(earlier, "spec"):
-        own = CalibrateSpec.of({"equation": earlier})
-    elif isinstance(earlier, str) and earlier.endswith(".toml"):
-        own = load_study(Path(earlier), EARLIER_JOBS)
-        own = own if isinstance(own, CalibrateSpec) else CalibrateSpec.of({"equation": Path(earlier).parent})
-    else:
-        shared = {name: getattr(spec, name) for name in ("target", "group", "map")}
-        own = CalibrateSpec.of({"equation": spec.equation, "file": earlier, **shared})
-    try:
-        return calibrating.run(own.model_copy(update={"equation": spec.equation}), context)
-    except InputError as error:
-        raise InputError(f"In the earlier tests: {error}") from None
-
-
-def _scatter(equation: Equation, is_calibrated_now: bool) -> StudyScatter | None:
-    """Only a clause may go without a record of its studies."""
-    scatter, origin = scatter_in(equation), equation.origin
-    if scatter is not None or (origin.fit is None and origin.calibration is None):
-        return scatter
-    if is_calibrated_now:
-        raise InputError(
-            "The earlier tests do not show how laboratories differ. That needs three studies or more, and one of them "
-            f"with two tests. Name their column with {setting('group')}, and derive or calibrate again."
-        )
-    raise InputError(
-        "This file does not record how its studies scatter. Give the result folder that holds it. Or run symfrp calibrate "
-        f"on the mean equation and the earlier tests, with {setting('group')}, and give the design.toml that it writes."
-    )
-
-
-def _with_factors(equation: Equation, values: dict[str, float]) -> Equation:
-    own = {each.symbol for each in equation.parameters}
-    return equation.with_parameters(**{symbol: value for symbol, value in values.items() if symbol in own})
 
 
 def _results_column(equation: Equation, table: pd.DataFrame) -> str:
@@ -148,30 +126,51 @@ def _results_column(equation: Equation, table: pd.DataFrame) -> str:
     return Matcher(table, equation.variables, is_clause=False).header_for(split_header(header)[0], header) or header
 
 
+def _seen_by(equation: Equation, tests: TestData, mapping: dict[str, str]) -> np.ndarray:
+    return find_overlap(equation, tests.table, str(tests.target.name), mapping).seen
+
+
+def _statuses(
+    equation: Equation, bound: Equation, tests: TestData, earlier: Calibrated | None, mapping: dict[str, str]
+) -> np.ndarray:
+    """Say of each test whether it counts, or why it does not. `bound` is the equation in the tests' columns."""
+    values = bound.evaluate(tests.inputs, pool_unseen=True)
+    predicted = values[bound.result.symbol]
+    is_outside = np.zeros(len(predicted), dtype=bool)
+    for condition in bound.scope:
+        is_outside |= evaluate(condition, values) == 0
+    reasons = {
+        SEEN: _seen_by(equation, tests, mapping),
+        SCREENED_OUT: screened_out(earlier, tests, mapping),
+        OUT_OF_SCOPE: is_outside,
+        NO_VALUE: ~(np.isfinite(predicted) & (predicted > 0)),
+        REPEATED: pd.concat([tests.inputs, tests.target], axis=1).duplicated().to_numpy(),
+    }
+    return np.select(list(reasons.values()), list(reasons), COUNTS)
+
+
 def _checked(
-    equation: Equation,
     bound: Equation,
+    design: Equation | None,
     tests: TestData,
+    statuses: np.ndarray,
     scatter: StudyScatter | None,
     side: SafeSide,
-    mapping: dict[str, str],
 ) -> pd.DataFrame:
-    """Give a row for each test. `bound` is the equation in the tests' columns."""
-    values, measured = bound.evaluate(tests.inputs, pool_unseen=True), tests.target.to_numpy()
-    predicted = values[bound.result.symbol] / (scatter.own if scatter else 1.0)
+    """Give a row for each test. Both equations are in the tests' columns."""
+    measured = tests.target.to_numpy()
+    predicted = bound.predict(tests.inputs, pool_unseen=True) / (scatter.own if scatter else 1.0)
     margins = dict.fromkeys(
         ["interval from", "interval to", "characteristic", "design"], np.full(len(measured), np.nan)
     )
     if scatter is not None:
         multiples = (*scatter.interval, scatter.characteristic, scatter.design)
         margins = {name: each * predicted for name, each in zip(margins, multiples, strict=True)}
-    elif (factors := design_values(equation)[0]) or equation.kind == "design":
-        margins["design"] = with_design_values(bound, factors).predict(tests.inputs)
+    elif bound.kind == "characteristic":
+        margins["characteristic"] = predicted
+    if design is not None:
+        margins["design"] = design.predict(tests.inputs, pool_unseen=True)
 
-    is_outside = np.zeros(len(measured), dtype=bool)
-    for condition in bound.scope:
-        is_outside |= evaluate(condition, values) == 0
-    is_seen = find_overlap(equation, tests.table, str(tests.target.name), mapping).seen
     with np.errstate(all="ignore"):
         ratios = measured / predicted
     return pd.DataFrame({
@@ -182,7 +181,7 @@ def _checked(
         "ratio": ratios,
         **margins,
         **{f"beyond {name}": SIGNS[side] * (measured - margins[name]) < 0 for name in ("characteristic", "design")},
-        "status": np.select([is_seen, is_outside, ~(np.isfinite(ratios) & (ratios > 0))], [SEEN, OUT_OF_SCOPE, NO_VALUE], COUNTS),
+        "status": statuses,
         "outside the range": bound.range_flags(tests.table),
     })  # fmt: skip
 
@@ -191,7 +190,11 @@ def _verdict(checked: pd.DataFrame, level: Level | None, scatter: StudyScatter |
     counted, sign = checked[checked["status"] == COUNTS], SIGNS[side]
     if counted["beyond design"].any() or (level is not None and level.chance < CHANCE):
         return "contradicted"
-    if len(counted) < FEWEST_TESTS:
+    # With no earlier studies: fewer than 1 laboratory in 20 has its median beyond a true 5% value.
+    if level is None and len(counted) >= FEWEST_TESTS and counted["beyond characteristic"].mean() > 0.5:
+        return "contradicted"
+    # Other laboratories must not make up for one that would contradict the equation by itself.
+    if len(counted) < FEWEST_TESTS or (level is not None and level.laboratories["chance"].min() < CHANCE):
         return "too few to tell"
     if level is not None and scatter is not None:
         is_clear = level.least_mean > sign * (math.log(scatter.characteristic) - scatter.mean)

@@ -15,6 +15,7 @@ from symfrp.workflows.settings.study_file import job_in, load_study
 
 EARLIER_JOBS: dict[str, type[JobSpec]] = {each.command: each for each in (CalibrateSpec, DeriveSpec, AmendSpec)}
 """Those whose study files lead to the earlier tests. A calibration comes first, since it also sets the margin."""
+DESIGN_FILE = "design.toml"
 
 _EQUATION = "An equation file, a name from symfrp codes, or a result folder."
 _EARLIER = "The earlier tests, as a table or a study file. Default: those of the folder, or the equation's record."
@@ -48,9 +49,10 @@ def _from_a_result(given: Any, earlier: Any) -> dict[str, Any]:
     for kind in EARLIER_JOBS.values():
         if (study := folder / kind.study_file).is_file() and job_in(study) == kind.command:
             own = getattr(load_study(study, EARLIER_JOBS), "equation", folder / EQUATION_FILE)
+            own = folder / DESIGN_FILE if kind is CalibrateSpec and earlier is None else own
             return {"equation": own, "earlier": study if earlier is None else earlier}
     # A proposal, or a job that was given a DataFrame, has only its equations.
-    for name in ("design.toml", EQUATION_FILE)[earlier is not None :]:
+    for name in (DESIGN_FILE, EQUATION_FILE)[earlier is not None :]:
         if (folder / name).is_file():
             return {"equation": folder / name}
     raise InputError(f"{given} holds no equation. Give a result folder, or an equation file.")

@@ -49,6 +49,8 @@ def before_and_after(
     except InputError:
         return constants, pd.DataFrame()
     factors = pd.DataFrame({BEFORE: _factors(earlier.calibration), AFTER: _factors(after)})
+    if earlier.on_basis is not None:  # its design value is not that of Annex D
+        factors = factors.drop(index="design value")
     return constants, factors.reset_index(names="multiple of the prediction")
 
 
