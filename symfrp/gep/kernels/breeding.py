@@ -4,7 +4,7 @@ import numpy as np
 
 from symfrp.gep.kernels.alphabet import Alphabet, random_below
 from symfrp.gep.kernels.clause_variation import mechanism_mutation, modifier_renewal
-from symfrp.gep.kernels.compiling import compiled, inner
+from symfrp.gep.kernels.compiling import compiled, inlined, inner
 from symfrp.gep.kernels.karva import expressed_length
 from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, MOST_MECHANISMS, PRODUCT, Layout
 from symfrp.gep.kernels.variation import (
@@ -93,7 +93,7 @@ def randomise(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray,
         gene_renewal(rng, alphabet, symbols[gene], constants[gene])
 
 
-@inner
+@inlined
 def vary(
     rng: np.random.Generator,
     alphabet: Alphabet,

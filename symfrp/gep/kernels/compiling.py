@@ -27,6 +27,8 @@ def compiled(function: Any) -> Any:
 
 inner: Callable[[Any], Any] = register_jitable(error_model="numpy")
 """For a function that is compiled into the kernels that call it. Called from Python, it runs as plain Python."""
+inlined: Callable[[Any], Any] = njit(error_model="numpy", inline="always")
+"""The same, for one that has a single caller and calls large kernels. Numba would compile those again for each level of calls."""
 fused: Callable[[Any], Any] = register_jitable(error_model="numpy", fastmath={"contract"})
 """The same, for one that may multiply and add in one instruction."""
 reordered: Callable[[Any], Any] = register_jitable(error_model="numpy", fastmath={"contract", "reassoc"})

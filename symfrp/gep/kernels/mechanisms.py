@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
-from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.compiling import inlined, inner
 from symfrp.gep.kernels.expression import express
 from symfrp.gep.kernels.karva import HASH_MULTIPLIER, first_node, gene_key, mixed, read_gene
 from symfrp.gep.kernels.layout import (
@@ -72,7 +72,7 @@ def run_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, v
     return True
 
 
-@inner
+@inlined
 def _run_mechanism(
     problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, row: int, coefficient: float
 ) -> bool:

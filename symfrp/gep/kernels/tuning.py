@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
-from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.compiling import inlined, inner
 from symfrp.gep.kernels.gradients import backpropagate, constant_gradient
 from symfrp.gep.kernels.interpreter import run_gene
 from symfrp.gep.kernels.karva import first_node, has_free_constant, read_gene
@@ -30,7 +30,7 @@ _STEPS_WHILE_PROMISING = 4
 """Where there is a bar to tell which chromosomes are worth more than one step."""
 
 
-@inner
+@inlined
 def tune_constants(
     problem: ProblemArrays,
     work: Workspace,
@@ -93,7 +93,7 @@ def _is_own_exponent(problem: ProblemArrays, work: Workspace, column: int) -> bo
     return work.owners[column, 0] < problem.layout.n_mechanisms and work.owners[column, 1] == OWN_EXPONENT
 
 
-@inner
+@inlined
 def _add_gradients(
     problem: ProblemArrays,
     work: Workspace,
@@ -115,7 +115,7 @@ def _add_gradients(
     return width
 
 
-@inner
+@inlined
 def _add_mechanism_gradients(
     problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int
 ) -> int:

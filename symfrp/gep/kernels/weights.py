@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
-from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.compiling import inlined, inner
 from symfrp.gep.kernels.enclosure import enclose_gene
 from symfrp.gep.kernels.expression import express
 from symfrp.gep.kernels.karva import FIRST_INPUT, first_node, gene_key, read_gene
@@ -68,7 +68,7 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
     return Fit(misfit, rule_cost, width) if rule_cost < math.inf else NO_FIT
 
 
-@inner
+@inlined
 def _gather_columns(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> int:
     """Point `work.rows` at the chromosome's columns, and give their number; 0 if a gene is refused."""
     has_mechanisms = count_mechanisms(problem, work) > 0
@@ -106,7 +106,7 @@ def _gather_columns(problem: ProblemArrays, work: Workspace, genes: np.ndarray, 
     return width
 
 
-@inner
+@inlined
 def _take_out_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> bool:
     """Make the target what the mechanisms leave of it. False if they are refused."""
     key = mechanisms_key(problem, work, genes, values)
@@ -125,7 +125,7 @@ def _take_out_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndar
     return True
 
 
-@inner
+@inlined
 def _store_gene(
     problem: ProblemArrays, work: Workspace, gene: np.ndarray, values: np.ndarray, length: int, slot: int
 ) -> bool:
