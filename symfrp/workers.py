@@ -5,7 +5,6 @@ some over once a worker is ready. The workers stay for the next job, until they 
 """
 
 import contextlib
-import math
 import multiprocessing
 import os
 import signal
@@ -18,7 +17,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
-from joblib.externals.loky import ProcessPoolExecutor, process_executor
+from joblib.externals.loky import ProcessPoolExecutor
 
 from symfrp.garbage import collect_garbage_seldom
 
@@ -148,8 +147,6 @@ def _in_folder(folder: Path, work: Callable[[], Outcome]) -> Outcome:
 def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the first one's to handle
     collect_garbage_seldom()
-    # loky would take the libraries that later tasks import for a leak, and start the worker afresh.
-    process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 
 

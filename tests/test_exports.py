@@ -53,6 +53,20 @@ def test_recalculated_workbooks_agree_with_predict(random_cases, recalculate, tm
     assert defined > 350
 
 
+def test_a_workbook_that_is_written_row_by_row_has_the_same_cells(random_cases, tmp_path, monkeypatch):
+    def cells(name):
+        each, rows = random_cases[0]
+        to_excel(
+            each, tmp_path / name, rows.assign(note=[*HOSTILE * len(rows)][: len(rows)]), np.arange(len(rows)) + 1.0
+        )
+        books = [openpyxl.load_workbook(tmp_path / name, data_only=stored) for stored in (False, True)]
+        return [(list(sheet.values), str(sheet.merged_cells)) for book in books for sheet in book]
+
+    in_memory = cells("short.xlsx")
+    monkeypatch.setattr("symfrp.export.workbook._MOST_ROWS_IN_MEMORY", 0)
+    assert cells("long.xlsx") == in_memory
+
+
 def test_random_equations_compile(random_cases, pdflatex):
     body = "".join(to_latex(each, standalone=False) for each, _ in random_cases)
     assert "Output written" in pdflatex(as_document("Random equations", body))

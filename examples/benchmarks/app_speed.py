@@ -1,4 +1,4 @@
-"""How soon the app answers, in headless Chromium. Run it on an idle machine; it needs the extras app and test.
+"""How soon the app answers, in headless Chromium. Run it on an idle machine; it needs the extras app, bench and test.
 
 python examples/benchmarks/app_speed.py [--data FOLDER]
 """
@@ -16,7 +16,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from playwright.sync_api import sync_playwright
-from shared_sets import DEFAULT_FOLDER, FILES
+from rivals import Operon
+from shared_sets import DEFAULT_FOLDER, FILES, load
 
 import symfrp
 
@@ -81,6 +82,7 @@ def main() -> None:
                 print(f"The first page, with its projects: {time.perf_counter() - start:.1f} s after the command")
                 page.get_by_text("Drop a workbook").wait_for()
                 print(f"Ready for a workbook: {time.perf_counter() - start:.1f} s")
+                measure_derive(page, address.partition("/?")[0], shear)
                 measure(page, address.partition("/?")[0], shear)
             finally:
                 server.terminate()
@@ -121,6 +123,28 @@ def measure_steps(page, origin: str, name: str, content: bytes) -> None:
         step(page.get_by_role("button", name="Undo").click)
     waits = page.evaluate("waits")
     print(f"A step on {name}: median {statistics.median(waits):.0f} ms, at most {max(waits):.0f} ms, of {len(waits)}")
+
+
+def measure_derive(page, origin: str, shear: Path) -> None:
+    """Time three derivations with their reports, each from the click. The first also waits for any loading."""
+    tests = load("shear", shear.parent)
+    operon = Operon(random_state=0).fit(tests.inputs, tests.target).search_seconds_
+    page.goto(origin)
+    page.locator("input[type=file]").set_input_files(shear)
+    page.get_by_label("Result column").click()
+    page.get_by_role("option", name="V (kN)").click()
+    page.locator(".steps .item").wait_for()
+    page.locator(".bar").get_by_role("link", name="Derive").click()
+    for number in range(1, 4):
+        page.wait_for_timeout(3000)
+        start = time.perf_counter()
+        page.get_by_role("button", name=re.compile("^Derive")).click()
+        stop = page.get_by_role("button", name="Stop")
+        stop.wait_for()
+        page.wait_for_function("stop => !stop.checkVisibility()", arg=stop.element_handle(), timeout=120_000)
+        page.frame_locator(".report").get_by_role("heading").first.wait_for()
+        seconds = time.perf_counter() - start
+        print(f"Derivation {number}, from the click to its report: {seconds:.1f} s, {seconds / operon:.2f} Operon fits")
 
 
 def measure(page, origin: str, shear: Path) -> None:

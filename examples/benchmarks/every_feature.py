@@ -119,7 +119,9 @@ def by_app(feature: str, folder: Path) -> Cost | None:
     paths = {name: f"../{value}" if name in ("file", "equation") else value for name, value in settings.items()}
     (own / "symfrp-project.toml").write_text(tomli_w.dumps({"format": 1, **paths}), encoding="utf-8")
     order = plan_for(Project(own).view(), APP_JOBS[job]).order(own)
-    cost = cost_of(sys.executable, "-m", "symfrp.projects.worker", os.getpid(), cwd=folder, given=json.dumps(order))
+    cost = cost_of(
+        sys.executable, "-m", "symfrp.projects.worker", os.getpid(), cwd=folder, given=json.dumps(order) + "\n"
+    )
     assert result_of(own, APP_JOBS[job]), f"{feature} wrote nothing"
     return cost
 

@@ -17,6 +17,7 @@ from symfrp.app.loading import loaded
 from symfrp.app.screens.home import HomeScreen
 from symfrp.app.serving import add_downloads
 from symfrp.errors import InputError, setting
+from symfrp.projects.processes import start_idle_worker
 from symfrp.projects.workspace import Workspace
 
 _HOST = "127.0.0.1"
@@ -70,6 +71,7 @@ def _add_pages(workspace: Workspace) -> None:
                 ui.link("Go to Projects", "/")
             return
         if tab in JOB_PAGES:
+            start_idle_worker()
             await (await _screens("job")).JobScreen(frame, folder, JOB_PAGES[tab]).open()
         elif tab == "choose":
             await (await _screens("choose")).ChooseScreen(frame, folder).open()

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy import signal, special, stats
+from scipy import special, stats
 
 from symfrp.assess.annex_d import FRACTILE
 from symfrp.assess.scatter import study_correlation
@@ -97,8 +97,8 @@ def _chance_of(beyond: int, studies: np.ndarray, correlation: float) -> float:
         in_one_study = stats.binom.pmf(counts[:, None], size, shares) @ weights
         while repeat:  # by squaring, since thousands of studies may have one size
             if repeat % 2:
-                fewer = signal.convolve(fewer, in_one_study)[:beyond]
-            in_one_study, repeat = signal.convolve(in_one_study, in_one_study)[:beyond], repeat // 2
+                fewer = np.convolve(fewer, in_one_study)[:beyond]
+            in_one_study, repeat = np.convolve(in_one_study, in_one_study)[:beyond], repeat // 2
     # Rounded, so that the noise of arithmetic never chooses between two parts.
     return round(max(1 - float(fewer.sum()), 0.0), 12)
 

@@ -76,9 +76,11 @@ def _of_xlsx(archive: zipfile.ZipFile, name: str) -> Appearance:
     thinned = _without_plain_cells(archive, sheets, styles, has_runs)
     book = openpyxl.load_workbook(thinned, keep_links=False, rich_text=has_runs)
     sheet, found, formulas = book[name], Appearance(), {}
-    for cell in (
-        cell for cell in sheet._cells.values() if cell.value is not None
-    ):  # iter_rows would make the empty ones
+    # Only a read-only sheet lists its cells without making the empty ones, and only the other knows what is hidden.
+    listed = openpyxl.load_workbook(thinned, read_only=True, keep_links=False)[name]
+    listed.reset_dimensions()
+    cells = (sheet.cell(each.row, each.column) for row in listed for each in row if each.value is not None)
+    for cell in (each for each in cells if each.value is not None):  # a merged cell hides its value
         place = cell.row - 1, cell.column - 1
         if cell.has_style and (scale := shown_scale(cell.number_format)) != 1:
             found.scales[place] = scale

@@ -98,11 +98,10 @@ class _Calculator:
         self.sheet.put_row(self._next_row(), [*heads, *[""] * (len(_WIDTHS) - len(heads))], "head")
 
     def _wrap(self, row: int, column: int, text: str, last_column: int = _CHECK) -> None:
-        self.sheet.worksheet.merge_range(row, column, row, last_column, "", self.sheet.styles["wrapped"])
-        self.sheet.put(row, column, text, "wrapped")
         # A spreadsheet does not fit a merged cell's height to its text.
         lines = len(text) // sum(_WIDTHS[column : last_column + 1]) + 1
-        self.sheet.worksheet.set_row(row, min(_LINE_POINTS * lines, _MOST_ROW_POINTS))
+        self.sheet.merge(row, column, last_column, "wrapped", min(_LINE_POINTS * lines, _MOST_ROW_POINTS))
+        self.sheet.put(row, column, text, "wrapped")
 
     def _symbols(self, role: Role) -> list[SymbolRow]:
         return [entry for entry in symbol_table(self.equation, complete=True) if entry.role == role]

@@ -1,6 +1,6 @@
 """The Data sheet: one test a row with live formulas, and statistics and a chart beside them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -39,8 +39,7 @@ def write_data(
         # Inputs are written as they were read, so a number saved as text still counts as a number.
         if header in variables or (has_tests and header == equation.result.header):
             cells = levels_in(cells) if header in categories else numbers_in(cells)
-        for row, cell in enumerate(cells, start=1):
-            sheet.put(row, column, cell, "text" if header in categories else "")
+        sheet.put_column(column, cells, "text" if header in categories else "")
 
     columns = {each.symbol: given.index(each.header) for each in equation.variables if each.header in given}
     columns |= {step.symbol: len(given) + place for place, step in enumerate(equation.steps)}
@@ -49,7 +48,7 @@ def write_data(
     for step in equation.steps:
         formula, column = step_formula(step, equation, marked, anchors), columns[step.symbol]
         _fill(sheet, column, formula, values[step.symbol], number_style(values[step.symbol]))
-    _fill(sheet, predicted + 1, range_flag(equation, marked, anchors), map(verdict, flags))
+    _fill(sheet, predicted + 1, range_flag(equation, marked, anchors), [verdict(flag) for flag in flags])
     highlight_outside(sheet, 1, max(len(table), 1), predicted + 1)
 
     for column, (name, factor) in enumerate(margins.items(), len(headers) - len(margins)):
@@ -75,7 +74,7 @@ def write_data(
         block.draw_chart(book, equation, len(headers) + 1)
 
 
-def _fill(sheet: Sheet, column: int, formula: str, values: Iterable[Any], style: str = "") -> None:
+def _fill(sheet: Sheet, column: int, formula: str, values: Collection[Any], style: str = "") -> None:
     parts = formula.split(_ROW)
     sheet.fill_down(column, lambda row: str(row + 1).join(parts), values, style)
 

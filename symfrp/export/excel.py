@@ -68,7 +68,7 @@ def to_excel(
         )
         table = table.iloc[np.linspace(0, len(table) - 1, most_rows).round().astype(int)]
     equation = equation.with_parameter_columns(table.columns)
-    with Book(path) as book:
+    with Book(path, len(table)) as book:
         anchors = write_calculator(book, equation, example_inputs(equation, table), margins or {})
         write_data(book, equation, table, anchors, margins or {}, note)
         write_region(book, equation)

@@ -26,7 +26,7 @@ def rounded_text(value: float, number_format: str) -> str:
 
 def tables_to_excel(tables: Mapping[str, pd.DataFrame], path: PathLike) -> None:
     """One sheet a table that has rows."""
-    with Book(path) as book:
+    with Book(path, max(map(len, tables.values()), default=0)) as book:
         write_tables(tables, book)
 
 
@@ -38,8 +38,7 @@ def write_tables(tables: Mapping[str, pd.DataFrame], book: Book) -> None:
         sheet = book.sheet(name)
         sheet.put_row(0, list(frame.columns), "head")
         for column, (header, cells) in enumerate(frame.items()):
-            for row, cell in enumerate(cells, start=1):
-                sheet.put(row, column, cell)
+            sheet.put_column(column, cells)
             is_text = not pd.api.types.is_numeric_dtype(cells)
             widest = max(len(header), int(cells.astype(str).str.len().fillna(0).max()) if is_text else 9)
             sheet.worksheet.set_column(column, column, min(widest + 2, 120))

@@ -75,6 +75,7 @@ class WordFile:
         page.top_margin, page.bottom_margin, page.footer_distance = Cm(1.4), Cm(1.6), Cm(0.8)
         for name, look in _STYLES.items():
             self._set_style(name, look)
+        self._style_ids = {name: self.document.styles[name].style_id for name in _STYLES}
         about = self.document.core_properties
         about.title, about.author, about.comments = printable(title)[:250], "", f"Written by symfrp {__version__}"
         about.created = about.modified = datetime.now(UTC)
@@ -130,16 +131,18 @@ class WordFile:
         widths = widths or column_widths(lines)
         table = self.document.add_table(len(lines), len(widths))
         table.autofit = False
-        look = table._tbl.tblPr.find(qn("w:tblLook"))
+        element = self.document.element.body.findall(qn("w:tbl"))[-1]
+        look = element.tblPr.find(qn("w:tblLook"))
         look.attrib.clear()
         look.set(qn("w:firstRow"), str(int(bool(heads))))  # or a reader takes the first equation for a heading
-        table._tbl.tblPr.insert_element_before(parse_xml(_RULES.format(_NAMESPACES)), "w:tblLayout", "w:tblLook")
+        element.tblPr.insert_element_before(parse_xml(_RULES.format(_NAMESPACES)), "w:tblLayout", "w:tblLook")
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Cm(width)
+        row_elements = element.findall(qn("w:tr"))
         for number, (row, line) in enumerate(zip(table.rows, lines, strict=True)):
             is_head = number == 0 and bool(heads)
             for flag in ("cantSplit", "tblHeader")[: 1 + is_head]:
-                row._tr.get_or_add_trPr().append(parse_xml(f"<w:{flag} {_NAMESPACES}/>"))
+                row_elements[number].get_or_add_trPr().append(parse_xml(f"<w:{flag} {_NAMESPACES}/>"))
             stays = is_head or (len(lines) <= _MOST_ROWS_KEPT_TOGETHER and number < len(lines) - 1)
             usual = _STYLES["Table Heading"].points
             points = max(points_that_fit(line, widths, usual), _LEAST_POINTS) if is_head else usual
@@ -148,23 +151,28 @@ class WordFile:
                 for paragraph in self._fill(cell, content):
                     for run in paragraph.runs if points < usual else ():
                         run.font.size = Pt(points)
-                    paragraph.style = "Table Heading" if is_head else "Table Text"
+                    self._apply_style(paragraph, "Table Heading" if is_head else "Table Text")
                     paragraph.paragraph_format.keep_with_next = stays
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if is_numeric and is_numeric[place] else None
-        for row, note in zip(list(table.rows)[bool(heads) :], notes, strict=False):
+        noted = zip(list(table.rows)[bool(heads) :], row_elements[bool(heads) :], notes, strict=False)
+        for row, row_element, note in noted:
             if note:
-                self._add_note(table, row, note)
+                self._add_note(table, note)
+                row_element.addnext(element[-1])
+                row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
         self.paragraph("", "After Table")  # or two tables would join
 
-    def _add_note(self, table: Any, row: Any, note: str) -> None:
+    def _apply_style(self, paragraph: Any, name: str) -> None:
+        """Setting `paragraph.style` searches all the styles each time, which takes most of a table's time."""
+        _xml_of(paragraph).style = self._style_ids[name]
+
+    def _add_note(self, table: Any, note: str) -> None:
         added = table.add_row()
         cell = added.cells[0].merge(added.cells[-1])
         for paragraph in self._fill(cell, note):
             paragraph.style, paragraph.paragraph_format.left_indent = "Table Text", Cm(_NOTE_INDENT)
             for run in paragraph.runs:
                 run.italic = True
-        row._tr.addnext(added._tr)
-        row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
 
     def _fill(self, cell: Any, content: str | Math | EquationNumber) -> list[Any]:
         first = cell.paragraphs[0]
@@ -189,7 +197,7 @@ class WordFile:
         shape = paragraph.add_run().add_picture(io.BytesIO(png))
         scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(_MOST_PICTURE_CM) / shape.height)
         shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
-        shape._inline.docPr.set("descr", printable(caption))
+        _xml_of(paragraph).find(".//" + qn("wp:docPr")).set("descr", printable(caption))
         self._caption("Figure", caption)
 
     def _caption(self, kind: str, text: str) -> Any:
@@ -210,11 +218,15 @@ class WordFile:
         write_atomically(path, stream.getvalue())
 
 
+def _xml_of(paragraph: Any) -> Any:
+    return paragraph.paragraph_format.element
+
+
 def _add_math(paragraph: Any, latex: str, is_display: bool = False) -> None:
     """A displayed equation has full-size fractions, and must stand alone in its paragraph."""
     equation = f"<m:oMath {_NAMESPACES}>{as_omml(latex)}</m:oMath>"
     left = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
-    paragraph._p.append(
+    _xml_of(paragraph).append(
         parse_xml(f"<m:oMathPara {_NAMESPACES}>{left}{equation}</m:oMathPara>" if is_display else equation)
     )
 
@@ -230,4 +242,4 @@ def _set_options(settings: Any) -> None:
 
 def _add_field(paragraph: Any, instruction: str, shown: str) -> None:
     field = f'<w:fldSimple {_NAMESPACES} w:instr="{instruction}"><w:r><w:t>{shown}</w:t></w:r></w:fldSimple>'
-    paragraph._p.append(parse_xml(field))
+    _xml_of(paragraph).append(parse_xml(field))

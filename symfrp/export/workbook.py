@@ -1,8 +1,10 @@
 """The one way that cells are written: text stays text, and a formula is stored with its true value."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from datetime import datetime
+from functools import partial
 from io import BytesIO
 from itertools import accumulate
 from numbers import Real
@@ -16,6 +18,8 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 from symfrp.errors import InputError
 from symfrp.files import PathLike, write_atomically
 
+_MOST_ROWS_IN_MEMORY = 10_000
+"""A longer sheet is written row by row to a temporary file."""
 _MOST_CHARACTERS = 8192
 _MOST_BRACKETS = 64
 _STYLES: dict[str, dict[str, Any]] = {
@@ -36,11 +40,13 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 
 class Book:
-    """A workbook that is built in memory, and saved only if it is finished."""
+    """A workbook that is saved only if it is finished."""
 
-    def __init__(self, path: PathLike) -> None:
-        self.path, self._bytes = path, BytesIO()
-        self.book = xlsxwriter.Workbook(self._bytes, {"in_memory": True})
+    def __init__(self, path: PathLike, n_rows: int = 0) -> None:
+        """`n_rows` is the length of its longest sheet."""
+        self.path, self._bytes, self._sheets = path, BytesIO(), list[Sheet]()
+        mode = "constant_memory" if n_rows > _MOST_ROWS_IN_MEMORY else "in_memory"
+        self.book = xlsxwriter.Workbook(self._bytes, {mode: True, "use_zip64": True})
         self.book.set_properties({"created": datetime(2000, 1, 1)})  # one equation gives one file
         self.styles = {name: self.book.add_format(style) for name, style in _STYLES.items()}
         self.centred = {name: self.book.add_format({"align": "center", **style}) for name, style in _STYLES.items()}
@@ -49,27 +55,86 @@ class Book:
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
-        self.book.close()
+        with self.book:
+            for sheet in self._sheets if error_type is None else ():
+                sheet.write_rows()
         if error_type is None:
             write_atomically(self.path, self._bytes.getvalue())
 
     def sheet(self, name: str) -> "Sheet":
         """Add an empty sheet after the others."""
-        return Sheet(self, self.book.add_worksheet(name))
+        self._sheets.append(Sheet(self, self.book.add_worksheet(name)))
+        return self._sheets[-1]
 
 
 class Sheet:
-    """One worksheet. Rows and columns count from zero, and a style is named by its key in `_STYLES`."""
+    """One worksheet. Rows and columns count from zero, and a style is named by its key in `_STYLES`.
+
+    Cells may be given in any order. They are written at the end, row by row, as a long sheet requires.
+    """
 
     def __init__(self, book: Book, worksheet: Any) -> None:
         self.styles, self.worksheet, self._centred = book.styles, worksheet, book.centred
+        self._writers: dict[int, list[Callable[[], Any]]] = defaultdict(list)
+        """By row."""
+        self._columns: list[tuple[Callable[[int, Any], None], Iterator[Any]]] = []
+        """For each column that is filled from the second row down: how to write a row's value, and the values."""
+        self._n_rows = 0
+
+    def put(self, row: int, column: int, value: Any, style: str = "") -> None:
+        """Write a number as a number, and anything else as text that is never taken for a formula."""
+        self._writers[row].append(partial(self._write_value, column, style, row, value))
+
+    def put_row(self, row: int, values: list[Any], style: str = "", start: int = 0) -> None:
+        """Write values side by side, from the column `start`."""
+        for column, value in enumerate(values, start):
+            self.put(row, column, value, style)
+
+    def put_column(self, column: int, values: Collection[Any], style: str = "") -> None:
+        """Write one value a row, from the second row down."""
+        self._add_column(partial(self._write_value, column, style), values)
+
+    def merge(self, row: int, first_column: int, last_column: int, style: str, height: float) -> None:
+        """Join cells of one row, and set its height in points. Do this before writing to them."""
+        self._writers[row] += [
+            partial(self.worksheet.set_row, row, height),
+            partial(self.worksheet.merge_range, row, first_column, row, last_column, "", self.styles[style]),
+        ]
+
+    def comment(self, row: int, column: int, text: str) -> None:
+        """Attach a comment to a cell."""
+        self._writers[row].append(
+            partial(self.worksheet.write_comment, row, column, text, {"x_scale": 3, "y_scale": 2})
+        )
+
+    def formula(self, row: int, column: int, formula: str, value: Any, style: str = "") -> None:
+        """Write a formula. `value` is what a viewer shows before, or without, recalculating."""
+        self._writers[row].append(partial(self._write_formula, column, style, lambda _: formula, row, value))
+
+    def fill_down(
+        self, column: int, formula_in: Callable[[int], str], values: Collection[Any], style: str = ""
+    ) -> None:
+        """Write one formula a row, from the second row down. `formula_in` gives the formula of a row."""
+        self._add_column(partial(self._write_formula, column, style, formula_in), values)
+
+    def write_rows(self) -> None:
+        """Hand every cell to XlsxWriter."""
+        for row in range(max(self._n_rows, *self._writers, 0) + 1):
+            for write, values in self._columns if 0 < row <= self._n_rows else ():
+                write(row, next(values))
+            for writer in self._writers.pop(row, ()):
+                writer()
+
+    def _add_column(self, write: Callable[[int, Any], None], values: Collection[Any]) -> None:
+        """The columns of a sheet all have one length."""
+        self._columns.append((write, iter(values)))
+        self._n_rows = len(values)
 
     def _look(self, column: int, style: str) -> Any:
         """The first column holds names; centring the rest keeps each value under its header."""
         return (self._centred if column else self.styles)[style]
 
-    def put(self, row: int, column: int, value: Any, style: str = "") -> None:
-        """Write a number as a number, and anything else as text that is never taken for a formula."""
+    def _write_value(self, column: int, style: str, row: int, value: Any) -> None:
         look = self._look(column, style)
         if isinstance(value, float) and math.isfinite(value):  # most cells, and the quickest test
             self.worksheet.write_number(row, column, value, look)
@@ -83,27 +148,8 @@ class Sheet:
         else:
             self.worksheet.write_string(row, column, text, look)
 
-    def put_row(self, row: int, values: list[Any], style: str = "", start: int = 0) -> None:
-        """Write values side by side, from the column `start`."""
-        for column, value in enumerate(values, start):
-            self.put(row, column, value, style)
-
-    def formula(self, row: int, column: int, formula: str, value: Any, style: str = "") -> None:
-        """`value` is what a viewer shows before, or without, recalculating."""
-        self.worksheet.write_formula(row, column, f"={formula}", self._look(column, style), _stored(value))
-
-    def fill_down(self, column: int, formula_in: Callable[[int], str], values: Iterable[Any], style: str = "") -> None:
-        """One formula a row, from the second row on. They differ only in the rows that they refer to."""
-        cells, first = self.worksheet.table, None
-        for row, value in enumerate(values, start=1):
-            if first is not None and row < self.worksheet.dim_rowmax:  # a row beyond must widen the sheet
-                cells[row][column] = first._replace(formula=formula_in(row), value=_stored(value))
-                continue
-            self.formula(row, column, formula_in(row), value, style)
-            # XlsxWriter searches every formula for functions to rewrite, which takes most of the time.
-            # If it left this one as it was, the rest need no search.
-            if cells[row][column].formula == formula_in(row):
-                first = cells[row][column]
+    def _write_formula(self, column: int, style: str, formula_in: Callable[[int], str], row: int, value: Any) -> None:
+        self.worksheet.write_formula(row, column, f"={formula_in(row)}", self._look(column, style), _stored(value))
 
     def cell(self, row: int, column: int) -> str:
         """A fixed reference that any sheet can use."""

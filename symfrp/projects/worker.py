@@ -1,6 +1,6 @@
-"""One job of a project, in a process of its own: `python -m symfrp.projects.worker APP`.
+"""The process that runs the app's jobs: `python -m symfrp.projects.worker APP`.
 
-It reads its order as JSON, tells of its progress in lines of JSON, and ends when the process with the id APP does.
+It reads each order as a line of JSON, reports progress in lines of JSON, and ends when the process with the id APP does.
 """
 
 import json
@@ -19,7 +19,7 @@ from symfrp.runtime.context import Listener
 from symfrp.workers import stop_workers
 from symfrp.workflows.commands import SPECS
 from symfrp.workflows.settings.study_file import with_paths_from
-from symfrp.workflows.starting import job_for
+from symfrp.workflows.starting import job_for, load_derive
 
 _SECONDS_BETWEEN_LOOKS = 0.5
 
@@ -57,26 +57,28 @@ def carry_out(order: dict[str, Any], listener: Listener | None = None) -> list[s
 
 
 def main(app: str) -> None:
-    """Run the order on standard input. Bad input is sent as a message; anything else is a crash."""
+    """Run each order on standard input. Bad input is sent back as a message; any other error ends the process."""
     collect_garbage_seldom()
-    order = json.load(sys.stdin)
-    messenger = _Messenger(os.fdopen(os.dup(sys.stdout.fileno()), "w"))
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # so that nothing which a library prints is taken for news
+    # Both streams are moved, so that no library can print into the reports, and no child process inherits the orders.
+    orders, messenger = os.fdopen(os.dup(0), "rb"), _Messenger(os.fdopen(os.dup(1), "w"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     threading.Thread(target=_end_with, args=(int(app),), daemon=True).start()
     try:
-        notes = carry_out(order, messenger)
-    except (InputError, OSError) as error:
-        return messenger.send(error=str(error))
+        load_derive()
+        for line in orders:
+            try:
+                messenger.send(done=carry_out(json.loads(line), messenger))
+            except (InputError, OSError) as error:
+                messenger.send(error=str(error))
     finally:
-        stop_workers()  # the app hears of the end only when this process exits
-    messenger.send(done=notes)
+        stop_workers()  # the app learns of a crash only when this process exits
 
 
 def _end_with(app: int) -> None:
     """End this process and its workers when the app ends.
 
-    It is polled: on Windows, a thread that waits on stdin makes every new process hang. And it is named by its id,
-    since there a virtual environment's launcher stands between it and this process.
+    The app is named by its id, since on Windows a virtual environment's launcher stands between it and this process.
     """
     import psutil
 

@@ -17,16 +17,27 @@ _BYTES_A_ROW = 50
 
 
 def job_for(spec: JobSpec) -> "Job":
-    """The job that takes this Spec."""
-    from joblib import effective_n_jobs
-
-    from symfrp.workers import MOST_ROWS_TO_SHARE, start_workers
+    """Import the job that takes this Spec, and start any workers that it will use."""
+    from symfrp.workers import MOST_ROWS_TO_SHARE
 
     has_figures = spec.out is not None and getattr(spec, "report", True)
     if (has_figures or _will_search(spec)) and _rough_length(spec.file) <= MOST_ROWS_TO_SHARE:
-        count = min(effective_n_jobs(spec.workers) - 1, _MOST_EARLY_WORKERS)
-        start_workers(count, partial(_warm_up, spec.command, _will_search(spec)))
+        _start_workers(spec.workers, spec.command, _will_search(spec))
     return _loaded(spec.command)
+
+
+def load_derive() -> None:
+    """Import a default derivation and start its workers, before one is asked for."""
+    _start_workers(-1, "derive", will_search=True)
+    _loaded("derive")
+
+
+def _start_workers(n_jobs: int, command: str, will_search: bool) -> None:
+    from joblib import effective_n_jobs
+
+    from symfrp.workers import start_workers
+
+    start_workers(min(effective_n_jobs(n_jobs) - 1, _MOST_EARLY_WORKERS), partial(_warm_up, command, will_search))
 
 
 def result_of(spec: JobSpec) -> Any:

@@ -13,7 +13,7 @@ from symfrp.projects.project import Project
 
 expect.set_options(timeout=30_000)
 
-JOB = {"timeout": 300_000}
+JOB = {"timeout": 150_000}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -89,6 +89,8 @@ def type_in(page, label, text, fold=None):
         if not field(page, label).is_visible():
             page.get_by_text(fold, exact=True).click()
     field(page, label).fill(text)
+    if not field(page, label).evaluate("input => input === document.activeElement"):
+        field(page, label).fill(text)  # a menu that has just closed took the focus, and the text with it
     field(page, label).blur()
 
 

@@ -47,25 +47,28 @@ def find_doubts(as_read: pd.DataFrame, tests: TestData, header_now: Callable[[st
 
 def write_doubts(doubts: Doubts, tables: dict[str, pd.DataFrame], path: PathLike) -> None:
     """Write the rows with each doubtful cell marked and explained. Then write these tables, one a sheet."""
-    table, comments = doubts.table, 0
+    table = doubts.table
     by_row: dict[Any, list[str]] = defaultdict(list)
     for (row, _), texts in doubts.by_cell.items():
         by_row[row] += texts
-    with Book(path) as book:
+    rows = row_labels(table)
+    lines = {row: line for line, row in enumerate(rows, start=1)}
+    with Book(path, len(table)) as book:
         sheet = book.sheet("Tests")
         sheet.put_row(0, [*_ADDED, *table.columns], "head")
-        rows = zip(row_labels(table), table.itertuples(index=False, name=None), strict=True)
-        for line, (row, cells) in enumerate(rows, start=1):
-            sheet.put(line, 0, row, "doubt" if row in by_row else "")
-            sheet.put(line, 1, doubts.left_out.get(row, ""), "wrapped")
-            sheet.put(line, 2, " ".join(dict.fromkeys(by_row.get(row, ())))[:_LONGEST], "wrapped")
-            for column, (header, cell) in enumerate(zip(table.columns, cells, strict=True), start=len(_ADDED)):
-                texts = doubts.by_cell.get((row, header), [])
-                sheet.put(line, column, cell, "doubt" if texts else "left" if isinstance(cell, str) else "")
-                if texts and (comments := comments + 1) <= _MOST_COMMENTS:
-                    sheet.worksheet.write_comment(
-                        line, column, " ".join(texts)[:_LONGEST], {"x_scale": 3, "y_scale": 2}
-                    )
+        sheet.put_column(0, rows)
+        sheet.put_column(1, [doubts.left_out.get(row, "") for row in rows], "wrapped")
+        sheet.put_column(2, [" ".join(dict.fromkeys(by_row.get(row, ())))[:_LONGEST] for row in rows], "wrapped")
+        for column, (_, cells) in enumerate(table.items(), start=len(_ADDED)):
+            sheet.put_column(column, cells, "" if pd.api.types.is_numeric_dtype(cells) else "left")
+        for row in by_row.keys() & lines.keys():
+            sheet.put(lines[row], 0, row, "doubt")
+        marked = [(row, header, texts) for (row, header), texts in doubts.by_cell.items() if texts]
+        for number, (row, header, texts) in enumerate(each for each in marked if each[0] in lines and each[1] in table):
+            line, column = lines[row], len(_ADDED) + table.columns.get_loc(header)
+            sheet.put(line, column, table[header].iloc[line - 1], "doubt")
+            if number < _MOST_COMMENTS:
+                sheet.comment(line, column, " ".join(texts)[:_LONGEST])
         for column, width in enumerate([*_WIDTHS, *(_width(cells) for _, cells in table.items())]):
             sheet.worksheet.set_column(column, column, width)
         sheet.worksheet.autofilter(0, 0, len(table), len(_ADDED) + table.shape[1] - 1)
