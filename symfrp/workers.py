@@ -10,6 +10,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from functools import partial
@@ -19,13 +20,14 @@ from typing import Any, TypeVar
 import joblib
 from joblib.externals.loky import ProcessPoolExecutor
 
-from symfrp.garbage import collect_garbage_seldom
+from symfrp.garbage_collector import collect_garbage_seldom
 
 Outcome = TypeVar("Outcome")
 
 MOST_ROWS_TO_SHARE = 20_000
 """symfrp's own fits to a longer table take turns in one process, or its memory would grow with the cores."""
 _IDLE_SECONDS = 300
+_SECONDS_FOR_A_QUEUE_TO_CLOSE = 0.2
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
@@ -44,6 +46,8 @@ def start_workers(count: int, warm_up: Callable[[], object]) -> None:
     # A process that is itself in somebody's pool has no spare core, and may be forbidden children.
     if not is_local() or multiprocessing.current_process().name != "MainProcess":
         return
+    # loky replaces a worker that was idle or has grown by 300 MB, as one large import does. No task is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", module="joblib")
     with _change, _in_environment(_SAFE_PATH):  # loky also starts a process of its own
         while len(_started) < count:
             worker = ProcessPoolExecutor(
@@ -66,6 +70,10 @@ def stop_workers() -> None:
         _forget_workers()
     for worker in stopped:
         worker.shutdown(kill_workers=True)
+    # A queue's thread ends a moment later. If the program exits first, loky warns of a leaked semaphore.
+    for thread in threading.enumerate() if stopped else ():
+        if thread.name == "QueueFeederThread":
+            thread.join(_SECONDS_FOR_A_QUEUE_TO_CLOSE)
 
 
 def share_out(

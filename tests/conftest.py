@@ -11,7 +11,7 @@ import pytest
 from support.machine import ROOT, program, unavailable
 
 from symfrp.cli import main
-from symfrp.garbage import collect_garbage_seldom
+from symfrp.garbage_collector import collect_garbage_seldom
 
 # The tests already keep every core busy, so a job starts workers only where a test asks for them.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"

@@ -11,7 +11,7 @@ from symfrp.cli.list_commands import codes, datasets, kinds
 from symfrp.cli.options import OnceOnlyCommand
 from symfrp.cli.use_commands import use_commands
 from symfrp.errors import InputError, printable
-from symfrp.garbage import collect_garbage_seldom
+from symfrp.garbage_collector import collect_garbage_seldom
 from symfrp.version import __version__
 
 BAD_INPUT = 2

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from symfrp.errors import InputError
-from symfrp.garbage import collect_garbage_seldom
+from symfrp.garbage_collector import collect_garbage_seldom
 from symfrp.projects.processes import kill_with_children
 from symfrp.runtime.context import Listener
 from symfrp.workers import stop_workers

@@ -75,4 +75,4 @@ def _warm_up(command: str, will_search: bool) -> None:
     """All that a worker would otherwise load in the middle of its first task."""
     _loaded(command)
     if will_search:
-        import_module("symfrp.gep.rehearsal").rehearse()
+        import_module("symfrp.gep.warm_up").fit_tiny_table()

@@ -11,7 +11,7 @@ from symfrp.gep.kernels.layout import ABSENT, PRODUCT
 from symfrp.gep.kernels.population import LENGTH, Population, joined
 from symfrp.gep.kernels.scoring import score_population
 from symfrp.gep.kernels.workspace import make_workspace
-from symfrp.gep.search.loading import load_kernels
+from symfrp.gep.search.kernel_loading import load_kernels
 from symfrp.gep.search.neighbours import Neighbours, in_standard_order
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.seeding import starting_points

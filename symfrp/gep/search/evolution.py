@@ -8,7 +8,7 @@ from symfrp.gep.kernels.population import Population, empty_population
 from symfrp.gep.kernels.workspace import make_workspace
 from symfrp.gep.search.convergence import has_converged, shortest_length
 from symfrp.gep.search.history import empty_history, with_record
-from symfrp.gep.search.loading import load_kernels
+from symfrp.gep.search.kernel_loading import load_kernels
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
 from symfrp.gep.search.settings import Settings

@@ -6,7 +6,7 @@ import pandas as pd
 from symfrp.gep.regressor import GEPRegressor
 
 
-def rehearse() -> None:
+def fit_tiny_table() -> None:
     """On a first run, it also does part of the compiling."""
     sizes = np.random.default_rng(0).uniform(100, 500, (20, 2))
     inputs = pd.DataFrame(sizes, columns=["b (mm)", "d (mm)"])
