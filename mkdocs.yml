@@ -40,45 +40,19 @@ plugins:
 
 nav:
   - Home: index.md
-  - Tutorial:
-      - From a workbook to a proposal: tutorial.md
-      - The same in Python: tutorial-python.md
-      - In a browser: app.md
-  - How-to:
-      - Shape an equation: how-to-derive.md
-      - Compare, calibrate and explain: how-to-compare.md
-      - Run a long job: how-to-long-runs.md
-      - Extend symfrp: how-to-extend.md
-  - Explanation:
-      - screening.md
-      - methods.md
-      - clauses.md
-      - physics.md
-      - defending.md
-      - anfis.md
-      - comparing.md
-      - amending.md
-      - calibration.md
-      - new-tests.md
-      - bases.md
-      - durability.md
-      - limits.md
-      - architecture.md
+  - Learn: [tutorial.md, app.md, python.md]
+  - Prepare your tests: [tables.md, units.md, glossary.md, screening.md]
+  - Get an equation: [deriving.md, amending.md, anfis.md, durability.md, long-runs.md]
+  - Judge an equation: [comparing.md, defending.md, calibration.md, new-tests.md]
+  - Publish an equation: [proposal.md, exports.md]
+  - Understand a result: [terms.md, methods.md, limits.md, benchmarks.md]
   - Reference:
       - commands.md
-      - proposal.md
       - settings.md
-      - python.md
       - api.md
-      - tables.md
-      - glossary.md
-      - units.md
-      - models.md
       - catalogue.md
-      - exports.md
+      - our-equations.md
       - equation-format.md
       - study-format.md
       - examples.md
-      - papers.md
-      - our-equations.md
-      - benchmarks.md
+  - Change symfrp: [extending.md, architecture.md]

@@ -130,7 +130,7 @@ def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, without_pi
         if language == "python":
             exec(block, names)
         for line in block.replace("\\\n", " ").splitlines() if language == "sh" else ():
-            if line.startswith("symfrp "):
+            if line.startswith(("symfrp ", ".venv/bin/symfrp ")):
                 done = symfrp(*shlex.split(line)[1:])
                 assert done.status == 0, (line, done.err)
     assert Equation.load(tmp_path / "shear" / "equation.toml").result.header == "V (kN)"

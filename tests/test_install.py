@@ -33,7 +33,8 @@ def test_the_demo_runs_from_a_built_wheel(tmp_path):
 def test_the_lines_for_windows_are_the_same_steps_and_an_intel_mac_is_told_its_limit(page):
     """The PowerShell that Windows ships cannot parse &&, so each step has its own line."""
     text = (ROOT / page).read_text(encoding="utf-8")
-    steps = re.search(r"python3 -m venv .*symfrp demo", text)[0].split(" && ")
+    steps = re.split(" && |\n", re.search(r"```sh\n(.*?)\n```", text, re.DOTALL)[1])
     expected = [step.replace("python3", "py").replace(".venv/bin/", ".\\.venv\\Scripts\\") for step in steps]
+    assert "symfrp propose" in steps[-1]
     assert re.search(r"```powershell\n(.*?)```", text, re.DOTALL)[1].splitlines() == expected
     assert "Intel Mac" in text and "3.13 at most" in text

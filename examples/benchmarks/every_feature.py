@@ -1,6 +1,6 @@
-"""Every feature through every door, on simulated tables of several lengths and widths. Run it on an idle machine.
+"""Every feature through every interface, on simulated tables of several lengths and widths. Run it on an idle machine.
 
-python examples/benchmarks/every_feature.py [--features ...] [--doors ...] [--tables 100x6 1000x30 ...]
+python examples/benchmarks/every_feature.py [--features ...] [--interfaces ...] [--tables 100x6 1000x30 ...]
 
 Each figure is for a new process, imports included. The app's is for the process in which it runs a job.
 """
@@ -126,13 +126,13 @@ def by_app(feature: str, folder: Path) -> Cost | None:
     return cost
 
 
-DOORS = {"command": by_command, "python": by_python, "app": by_app}
+INTERFACES = {"command": by_command, "python": by_python, "app": by_app}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--features", nargs="+", choices=[*JOBS, *USES], default=[*JOBS, *USES])
-    parser.add_argument("--doors", nargs="+", choices=DOORS, default=list(DOORS))
+    parser.add_argument("--interfaces", nargs="+", choices=INTERFACES, default=list(INTERFACES))
     parser.add_argument("--tables", nargs="+", default=TABLES, metavar="ROWSxINPUTS")
     options = parser.parse_args()
     as_installed()
@@ -140,9 +140,11 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             prepare(table, Path(scratch))
             for feature in options.features:
-                costs = {door: DOORS[door](feature, Path(scratch)) for door in options.doors}
+                costs = {interface: INTERFACES[interface](feature, Path(scratch)) for interface in options.interfaces}
                 shown = [
-                    f"{door} {cost.seconds:.1f} s, {cost.megabytes:.0f} MB" for door, cost in costs.items() if cost
+                    f"{interface} {cost.seconds:.1f} s, {cost.megabytes:.0f} MB"
+                    for interface, cost in costs.items()
+                    if cost
                 ]
                 print(f"{table:>9} {feature:<13}", "; ".join(shown), flush=True)
 
