@@ -38,9 +38,9 @@ They are fitted to [screened](screening.md) tests.
 Their trends are proved, and they are [calibrated](calibration.md) on held-out studies with the scatter of the inputs omitted.
 No code committee has reviewed them, and no value in their databases was checked against the primary papers.
 Scores are [log errors](methods.md#the-score) on five folds, and a bias is the geometric mean of test / prediction there.
-They never join a comparison unasked, since they were fitted to these tests.
+They join a comparison only if you name them, since they were fitted to these tests.
 
-In the tables, ours is the "proposed equation". Each clause is [met on the tests in its scope](comparing.md#code-clauses),
+In the tables, ours is the "proposed equation". Each clause is [compared on the tests in its scope](comparing.md#code-clauses),
 as written or with its bias removed, whichever does better. Both errors in its row are on those tests.
 A tie is a difference whose 95% interval includes zero.
 """

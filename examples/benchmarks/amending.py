@@ -34,7 +34,7 @@ class Flaw(NamedTuple):
     clause: str
     written: str
     true: str
-    mended_by: str
+    corrected_by: str
     """A pattern for the first change of the right amendment."""
     ranges: dict[str, tuple[float, float]]
 
@@ -117,7 +117,7 @@ def planted(options: argparse.Namespace) -> None:
     seeds, rows = range(options.first_seed, options.first_seed + options.draws), {}
     for name, flaw in FLAWS.items():
         found, clean = (Parallel(-1)(delayed(first_changes)(flaw, seed, each) for seed in seeds) for each in (1, 0))
-        is_right = [len(each) == 1 and bool(re.match(flaw.mended_by, each[0])) for each in found]
+        is_right = [len(each) == 1 and bool(re.match(flaw.corrected_by, each[0])) for each in found]
         rows[name] = {"right change first": np.mean(is_right), "left, with no flaw": np.mean([not c for c in clean])}
         print(name, "was also answered with", [each for each, right in zip(found, is_right, strict=True) if not right])
     table = pd.DataFrame(rows).T

@@ -42,9 +42,9 @@ def verdicts(name: str, tests: TestData, method: str) -> list[tuple]:
             continue
         for _, study in table[tests.folds == fold].groupby("study"):
             lowered = study.assign(**{target: study[target] * np.exp(-3 * scatter.between)})
-            vouched = {"units": {target: equation.result.unit}, **accepting(table)}
+            confirmed = {"units": {target: equation.result.unit}, **accepting(table)}
             rows.append(
-                (name, *(symfrp.verify(equation, each, target, **vouched).verdict for each in (study, lowered)))
+                (name, *(symfrp.verify(equation, each, target, **confirmed).verdict for each in (study, lowered)))
             )
     return rows
 

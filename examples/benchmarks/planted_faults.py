@@ -1,4 +1,4 @@
-"""Plant faults at random in the real databases, and count how many the reader and the audit mend, refuse or list.
+"""Plant faults at random in the real databases, and count how many the reader and the audit correct, refuse or list.
 
 python examples/benchmarks/planted_faults.py [--data FOLDER] [--trials N] [--seed N]
 """
@@ -103,7 +103,7 @@ def outcome(file, clean, named):
     )
     is_same = found.shape == wanted.shape and np.allclose(np.sort(found, axis=0), np.sort(wanted, axis=0))
     if is_same:
-        return "mended"
+        return "corrected"
     # A copy has no column of its own, so it is listed only if every row that is still repeated is named.
     repeated = set(np.array(tests.rows)[tests.table.duplicated()])
     is_listed = any(
@@ -139,7 +139,7 @@ def main(folder: Path, trials: int, seed: int) -> None:
     found = pd.DataFrame(rows, columns=["fault", "outcome", "database", "columns"])
     print(pd.crosstab(found["fault"], found["outcome"]).loc[list(FAULTS)].to_string())
     print("\nWith no fault planted:")
-    print(pd.DataFrame(alarms).replace("mended", "left alone").value_counts().to_string())
+    print(pd.DataFrame(alarms).replace("corrected", "left alone").value_counts().to_string())
 
 
 if __name__ == "__main__":

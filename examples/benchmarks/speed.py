@@ -43,7 +43,7 @@ def time_commands(file: Path, scratch: Path) -> dict[str, float]:
 
 
 def time_fits(tests, round_number: int) -> dict[str, float]:
-    """In processor seconds. How soon GEP settles depends on the seed, so it takes several."""
+    """Time the fits in processor seconds. How soon GEP converges depends on the seed, so several seeds are timed."""
     start = time.process_time()
     for seed in range(round_number * _SEEDS_A_ROUND, (round_number + 1) * _SEEDS_A_ROUND):
         GEPRegressor(random_state=seed).fit(tests.inputs, tests.target, groups=tests.studies)
