@@ -17,7 +17,7 @@ from symfrp.files import PathLike, write_atomically
 
 _RANGE_SLACK = 1e-9
 _SMALLEST_LOG = -700
-"""Near the logarithm of the smallest float."""
+"""A value near the logarithm of the smallest float."""
 _CORNERS_TRIED = 1000
 
 
@@ -89,7 +89,10 @@ def _input_sets(rules: RuleBase, place: int) -> list[Function]:
 
 
 def _require_no_underflow(rules: RuleBase) -> None:
-    """MATLAB does not work in log space. One rule that never underflows is enough; failing that, try many corners."""
+    """Raise an InputError if all rules would underflow somewhere, because MATLAB does not work in log space.
+
+    One rule that never underflows is enough. If there is no such rule, many corners of the range are checked.
+    """
     if rules.shape.has_edges:
         return
     places = np.arange(len(rules.inputs))

@@ -20,23 +20,23 @@ class Variable(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its name in the file."""
+        """The variable's name in the file."""
         return f"ln_{self.quantity.symbol}" if self.is_logged else self.quantity.symbol
 
 
 class System(NamedTuple):
-    """All that a .fis file states."""
+    """The contents of a .fis file."""
 
     inputs: Sequence[Variable]
     output: Variable
     rules: Sequence[tuple[Iterable[int], int, float]]
-    """Each has its set for each input, its output and its weight. Sets and outputs are numbered from 1."""
+    """For each rule: its set for each input, its output and its weight. Sets and outputs are numbered from 1."""
     categories: Levels
     remarks: Sequence[str] = ()
 
 
 def fis_text(system: System, opening: str) -> str:
-    """Write the file. Its opening comments state what lies outside the rules."""
+    """Return the text of the file. Its opening comments state the transforms that lie outside the rules."""
     lines = [f"% {line}" for line in (opening, *_transforms(system), *system.remarks)]
     lines += [
         *("[System]", "Name='symfrp'", "Type='sugeno'", "Version=2.0"),
@@ -51,7 +51,7 @@ def fis_text(system: System, opening: str) -> str:
 
 
 def _transforms(system: System) -> list[str]:
-    """Users' text is quoted in ASCII, so that it cannot end a comment."""
+    """Describe the transforms. The user's text is quoted in ASCII, so that it cannot end a comment."""
     lines = [
         f"Input {n}: {each.name} is {'ln of ' if each.is_logged else ''}{each.quantity.header!a}."
         for n, each in enumerate(system.inputs, start=1)

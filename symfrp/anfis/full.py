@@ -1,4 +1,4 @@
-"""The full rule base, in which every rule tests every input: its settings, its limits and its untrained starts."""
+"""The full rule base, in which every rule tests every input: its settings, limits and untrained networks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _SET_COUNTS = (2, 3, 4)
 _MOST_CHOSEN_RULES = 30
 _LEAST_TESTS_A_RULE = 5
 _RANGE_STEPS = 64
-"""A range is widened to a multiple of one over this, so that the equation prints it exactly."""
+"""A range is widened to a multiple of 1 / _RANGE_STEPS, so that the equation prints it exactly."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class FullSettings:
     def candidates(
         self, sample: Sample, effects: StudyEffects, target: Scale, bell_exponent: float | None, seed: int
     ) -> Iterator[Candidate]:
-        """Give each untrained network that these settings leave to be chosen, the plainest first."""
+        """Yield each untrained network that these settings allow, the simplest first."""
         can_log = any(each.range[0] > 0 for each in sample.numeric)
         choices = [True, False] if can_log else [False]
         for log_inputs in choices if self.log_inputs is None else [self.log_inputs]:
@@ -71,7 +71,7 @@ class FullSettings:
                 yield Candidate(scales, network, premises.make_sets(centres, half_widths))
 
     def _partitions(self, inputs: np.ndarray, rng: np.random.Generator) -> list[partitions.Partition]:
-        """The fewest rules first."""
+        """Return the partitions to try, with the fewest rules first."""
         n_inputs, n_tests = inputs.shape
         if self.partition == "grid":
             affordable = [n for n in _SET_COUNTS if n == 2 or n**n_inputs <= _MOST_CHOSEN_RULES]

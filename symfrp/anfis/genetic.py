@@ -33,15 +33,15 @@ class _Individual(list[Any]):
 
 @dataclass(frozen=True)
 class Genetic(PopulationOptimiser):
-    """A generational genetic algorithm that always keeps its best two."""
+    """A generational genetic algorithm that always keeps its best two individuals."""
 
     selection: str = "tournament"
     crossover: str = "blend"
     crossover_rate: float = 0.7
     mutation: str = "gaussian"
-    """"bits" codes each parameter in 12 bits, and flips them."""
+    """The kind of mutation. "bits" encodes each parameter in 12 bits and flips them."""
     mutation_rate: float = 0.1
-    """The chance for each number, or each bit."""
+    """The probability that a number, or a bit, is mutated."""
 
     default_iterations: ClassVar[int] = 60
     allowed: ClassVar[dict[str, tuple[Any, ...]]] = {
@@ -59,7 +59,7 @@ class Genetic(PopulationOptimiser):
             raise InputError('Bits cannot be blended: mutation="bits" needs crossover="uniform".')
 
     def explore(self, box: Box, rng: np.random.Generator) -> Iterator[None]:
-        """Score one generation after another, and pause after each."""
+        """Score one generation after another, and yield after each."""
         toolbox = self._toolbox(box.step)
         population = [_Individual(genes) for genes in self._encode(box.first_points(int(self.population_size), rng))]
         while True:

@@ -26,7 +26,7 @@ class Hybrid(Optimiser):
     allowed: ClassVar[dict[str, tuple[Any, ...]]] = {"step_size": (1e-9, 10)}
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        """The start, then the best state so far after each step."""
+        """Yield the starting state, then the best state so far after each step."""
         low, high = network.premises.bounds
         sets, step = start, self.step_size
         costs: list[float] = []
@@ -40,12 +40,15 @@ class Hybrid(Optimiser):
             if (change := step_change(costs)) != 1:
                 step, costs = step * change, costs[-1:]
             is_blocked = ((sets <= low) & (gradient > 0)) | ((sets >= high) & (gradient < 0))
-            gradient[is_blocked] = 0.0  # or the step's length would be spent on a bound
+            gradient[is_blocked] = 0.0  # otherwise part of the step is wasted against a bound
             sets = np.clip(sets - step * gradient / (np.linalg.norm(gradient) + TINY), low, high)
 
 
 def step_change(costs: Sequence[float]) -> float:
-    """Jang's rules: 10% longer after four falls in a row, 10% shorter after a rise and a fall twice over."""
+    """Return the factor on the step length, by Jang's rules.
+
+    The step is 10% longer after the cost falls four times in a row, and 10% shorter after it rises and falls twice.
+    """
     moves = np.sign(np.diff(costs[-len(_STEADY_FALL) - 1 :])).tolist()
     if moves == _STEADY_FALL:
         return _STEP_GROWTH

@@ -1,7 +1,7 @@
 """Layer 1: the four shapes of fuzzy set.
 
 A set is a vector: its centre, then the logarithms of its widths, so that any vector is a valid set. In each function
-`offset` is the input less the centre, and `sizes` are the widths themselves.
+`offset` is the input minus the centre, and `sizes` are the widths themselves.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 TINY = 1e-300
-"""Stands in for zero under a logarithm or in a divisor."""
+"""The value that replaces zero under a logarithm or in a divisor."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Shape:
     """The sizes of a set that falls to one half at a distance of 1 from its centre."""
     log_grade: Callable[..., np.ndarray]
     gradient: Callable[..., list[np.ndarray]]
-    """Of the log grade, in each entry of the set's vector."""
+    """The gradient of the log grade with respect to each entry of the set's vector."""
     formula: str
     """Formula text: the grade if the set has edges, and otherwise minus its logarithm."""
     has_edges: bool

@@ -14,12 +14,12 @@ from symfrp.anfis.premises import Premises
 from symfrp.anfis.scaled import ScaledTests
 
 LEAST_RIDGE = 1e-10
-"""Even with no regularisation, repeated columns or too few rows must leave a solve that works."""
+"""The smallest ridge. It keeps the system solvable with no regularisation, even with repeated columns or few rows."""
 
 _MOST_SLOPE_RIDGE = 1.0
 _MOST_LEVEL_RIDGE = 10.0
 _RIDGE_RATIO = 10
-"""Up to those limits, the global slopes are shrunk this many times less than a departure, and a level as many more."""
+"""Up to the limits above, the ridge is divided by this for the global slopes, and multiplied by it for a level."""
 _BATCH_NUMBERS = 2_000_000
 
 
@@ -33,17 +33,17 @@ class Network:
     regularization: float
 
     def on(self, tests: ScaledTests) -> "Network":
-        """The same network on other tests."""
+        """Return the same network on other tests."""
         return replace(self, tests=tests)
 
     @property
     def terms(self) -> np.ndarray:
-        """What a consequent multiplies, as (term, row)."""
+        """The terms that a consequent's coefficients multiply, as (term, row)."""
         return self.tests.augmented if self.is_linear else self.tests.augmented[:1]
 
     @property
     def n_shared(self) -> int:
-        """How many coefficients belong to no one rule: the global law's and the levels'."""
+        """The number of coefficients that all rules share: those of the global law and of the levels."""
         return len(self.terms) + len(self.tests.levels)
 
     @cached_property
@@ -57,7 +57,7 @@ class Network:
         return least + np.repeat([0.0, slopes, levels, self.regularization], counts)
 
     def design(self, strengths: np.ndarray) -> np.ndarray:
-        """The columns, with the target last, as (batch, column, row)."""
+        """Return the design columns, with the target last, as (batch, column, row)."""
         terms, n_shared = self.terms, self.n_shared
         columns = np.empty((len(strengths), len(self.ridges) + 1, len(self.tests)))
         columns[:, : len(terms)], columns[:, len(terms) : n_shared] = terms, self.tests.levels
@@ -68,43 +68,43 @@ class Network:
         return columns
 
     def products(self, strengths: np.ndarray) -> np.ndarray:
-        """The inner products of the design's columns, after study effects."""
+        """Return the inner products of the design's columns, after study effects."""
         return self.tests.effects.products(self.design(strengths))
 
     def solve(self, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The coefficients and the cost of each member of a batch."""
+        """Return the coefficients and the cost of each member of a batch."""
         moments = products[:, :-1, -1]
         coefficients = np.linalg.solve(products[:, :-1, :-1] + np.diag(self.ridges), moments[..., None])[..., 0]
         squares = np.maximum(products[:, -1, -1] - np.vecdot(coefficients, moments), 0)
         return coefficients, squares / self.tests.effects.count
 
     def strengths(self, sets: np.ndarray) -> np.ndarray:
-        """The rules' normalised firing strengths, as (batch, rule, row)."""
+        """Return the rules' normalised firing strengths, as (batch, rule, row)."""
         return self.premises.strengths(sets, self.tests.inputs)
 
     def consequents(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The best coefficients for each array of sets in a batch, and their costs."""
+        """Return the best coefficients for each array of sets in a batch, and their costs."""
         solved = [self.solve(self.products(self.strengths(sets[part]))) for part in self._batches(len(sets))]
         return np.concatenate([each for each, _ in solved]), np.concatenate([cost for _, cost in solved])
 
     def residuals(self, strengths: np.ndarray, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The residuals as (batch, row), and each rule's departure from the global law as (batch, rule, row)."""
+        """Return the residuals as (batch, row), and each rule's departure from the global law as (batch, rule, row)."""
         n_terms = len(self.terms)
         departures = coefficients[:, self.n_shared :].reshape(len(coefficients), -1, n_terms) @ self.terms
         shared = coefficients[:, :n_terms] @ self.terms + coefficients[:, n_terms : self.n_shared] @ self.tests.levels
         return self.tests.target - shared - (strengths * departures).sum(axis=1), departures
 
     def squared_errors(self, sets: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-        """The sum of squared residuals, after study effects, of each member of a batch."""
+        """Return the sum of squared residuals, after study effects, of each member of a batch."""
         parts = [self.residuals(self.strengths(sets[part]), coefficients[part])[0] for part in self._batches(len(sets))]
         return (self.tests.effects.whiten(np.concatenate(parts).T) ** 2).sum(axis=0)
 
     def costs(self, sets: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-        """The mean squared residual plus the ridge penalty, for each member of a batch."""
+        """Return the mean squared residual plus the ridge penalty, for each member of a batch."""
         return (self.squared_errors(sets, coefficients) + coefficients**2 @ self.ridges) / self.tests.effects.count
 
     def gradient(self, sets: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
-        """For one array of sets: its best coefficients, its cost, and the cost's gradient in the sets.
+        """Return the best coefficients, the cost and the cost's gradient for one array of sets.
 
         The coefficients minimise the cost, so their own change adds nothing to the gradient.
         """

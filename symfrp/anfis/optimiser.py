@@ -1,4 +1,4 @@
-"""What every optimiser is: a frozen record of its options that trains a network from a start."""
+"""The base class of the optimisers: a frozen record of options that trains a network from a starting point."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
@@ -41,11 +41,11 @@ class Optimiser:
                 raise InputError(f"The option {option.name} must be {kind} from {least} to {most}; got {value!r}.")
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        """The start, then the best state so far after each iteration, for as long as the caller asks."""
+        """Yield the starting state, then the best state so far after each iteration, until the caller stops."""
         raise NotImplementedError
 
     def final_coefficients(self, network: Network, state: State) -> np.ndarray:
-        """The consequents of the trained network."""
+        """Return the consequents of the trained network."""
         return state.coefficients
 
     @property

@@ -1,4 +1,4 @@
-"""Where the rules start: fuzzy c-means, subtractive clustering or a grid. Each gives centres and half widths."""
+"""Initial rules from fuzzy c-means, subtractive clustering or a grid. Each method gives centres and half widths."""
 
 from itertools import product
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _HALF_WIDTHS_PER_DEVIATION = 1.5
 _MOST_POINTS = 2_000
 _TOLERANCE, _MOST_ITERATIONS = 1e-3, 100
 _LEAST_SQUARED_DISTANCE = 1e-3
-"""Keeps the first grade of a test finite when it is itself a centre."""
+"""An offset that keeps the first grade of a test finite when the test is itself a centre."""
 
 # Subtractive clustering.
 _SQUASH = 1.25
@@ -26,32 +26,32 @@ class Partition(NamedTuple):
 
     rule_sets: np.ndarray
     centres: np.ndarray
-    """(input, set)"""
+    """The centres, as (input, set)."""
     half_widths: np.ndarray
 
 
 def grid(ranges: np.ndarray, n_sets: int) -> Partition:
-    """Evenly spaced sets that cross at one half, and a rule for every combination."""
+    """Return evenly spaced sets that cross at one half, and a rule for every combination."""
     centres = np.linspace(ranges[:, 0], ranges[:, 1], n_sets, axis=1)
     half_widths = np.broadcast_to(np.ptp(ranges, axis=1)[:, None] / (2 * (n_sets - 1)), centres.shape)
     return Partition(np.array(list(product(range(n_sets), repeat=len(ranges)))), centres, half_widths)
 
 
 def clustered(centres: np.ndarray, half_widths: np.ndarray) -> Partition:
-    """One rule a cluster, with its own set for every input."""
+    """Return one rule for each cluster, with its own set for every input."""
     n_inputs, n_rules = centres.shape
     return Partition(np.repeat(np.arange(n_rules)[:, None], n_inputs, axis=1), centres, half_widths)
 
 
 def fuzzy_c_means(inputs: np.ndarray, n_rules: int, rng: np.random.Generator) -> Partition:
-    """One rule for each of scikit-fuzzy's clusters, as wide as the cluster."""
+    """Return one rule for each of scikit-fuzzy's clusters, as wide as the cluster."""
     from skfuzzy import cmeans
 
     points = _subsample(inputs, rng)
     squared_distances = cdist(_first_centres(points.T, n_rules, rng), points.T, "sqeuclidean")
     nearness = 1 / (squared_distances + _LEAST_SQUARED_DISTANCE)
     start = nearness / nearness.sum(axis=0)
-    # Given `init`, cmeans leaves the global generator alone.
+    # Given `init`, cmeans does not use the global random generator.
     centres, grades, *_ = cmeans(points, n_rules, _FUZZINESS, error=_TOLERANCE, maxiter=_MOST_ITERATIONS, init=start)
     squares = np.einsum("rn,irn->ir", grades, (points[:, None, :] - centres.T[..., None]) ** 2) / grades.sum(axis=1)
     return clustered(centres.T, _HALF_WIDTHS_PER_DEVIATION * np.sqrt(squares))
@@ -64,7 +64,11 @@ def _first_centres(points: np.ndarray, count: int, rng: np.random.Generator) -> 
 
 
 def subtractive(inputs: np.ndarray, radius: float, most_rules: int, rng: np.random.Generator) -> Partition:
-    """Chiu's method: the densest test becomes a centre, and the density within `radius` ranges of it is removed."""
+    """Choose the rules by Chiu's subtractive clustering.
+
+    The densest test becomes a centre, and the density within `radius` of it is removed. `radius` is a share of each
+    input's range.
+    """
     spans = np.ptp(inputs, axis=1)
     points = _subsample(inputs, rng).T
     distances = cdist(points / spans, points / spans) / radius

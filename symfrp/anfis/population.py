@@ -14,20 +14,20 @@ _COEFFICIENT_REACH = 0.5
 
 
 class Box(Protocol):
-    """Something to search, as points in the unit cube. It keeps the best that it has scored."""
+    """A search space, as points in the unit cube. It keeps the best point that it has scored."""
 
     step: float
-    """The deviation of a mutation."""
+    """The standard deviation of a mutation."""
     top_speed: float
     """How far a particle may move in one iteration."""
     start: np.ndarray
     start_cost: float
 
     def first_points(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Give the first population."""
+        """Return the first population."""
 
     def score(self, points: np.ndarray) -> np.ndarray:
-        """Give each point's cost."""
+        """Return each point's cost."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class PopulationOptimiser(Optimiser):
 
     population_size: int = 30
     search: str = "premises"
-    """"premises" solves the consequents inside each score; "all" searches them too."""
+    """What is searched. "premises" solves the consequents for each point; "all" searches them too."""
 
     @property
     def solves_consequents(self) -> bool:
@@ -44,13 +44,13 @@ class PopulationOptimiser(Optimiser):
         return self.search == "premises"
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        """The start, then the best state so far after each iteration."""
+        """Yield the starting state, then the best state so far after each iteration."""
         box = SearchBox(network, start, not self.solves_consequents)
         yield box.best
         yield from (box.best for _ in self.explore(box, rng))
 
     def explore(self, box: Box, rng: np.random.Generator) -> Iterator[None]:
-        """Score one population after another, and pause after each."""
+        """Score one population after another, and yield after each."""
         raise NotImplementedError
 
 
@@ -58,7 +58,7 @@ SHARED_OPTIONS = {"population_size": (4, 10_000), "search": ("premises", "all")}
 
 
 class SearchBox:
-    """Everything that may vary, as points in the unit cube."""
+    """The parameters that may vary, as points in the unit cube."""
 
     step = 0.06
     top_speed = 0.1
@@ -82,12 +82,12 @@ class SearchBox:
         self.start_cost = self.best.cost
 
     def first_points(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """The clustered start itself, and points scattered about it."""
+        """Return the starting point from clustering, and points scattered around it."""
         scatter = rng.normal(0, _FIRST_SCATTER, (count, len(self.start))) * np.linspace(0, 1, count)[:, None]
         return np.clip(self.start + scatter, 0, 1)
 
     def score(self, points: np.ndarray) -> np.ndarray:
-        """Each point's cost, infinite where it is not a number. Keeps the best state so far."""
+        """Return each point's cost, with infinity for NaN, and keep the best state so far."""
         state, costs = self._best_of(points)
         if state.cost < self.best.cost:
             self.best = state

@@ -1,4 +1,4 @@
-"""Layers 2 and 3: the rules' firing strengths, normalised in log space so that they never all fade to zero."""
+"""Layers 2 and 3: the rules' firing strengths, normalised in log space so that they never all underflow to zero."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from symfrp.anfis.memberships import TINY, Shape
 
 FAINTEST = 1e-30
 FALLBACK_LEVEL, FALLBACK_SHARPNESS = -70.0, 300.0
-"""A rule of sets with edges that fires more faintly than FAINTEST takes the log strength
+"""If the sets have edges, a rule whose strength is below FAINTEST takes the log strength
 FALLBACK_LEVEL - FALLBACK_SHARPNESS * (mean squared distance from its centre, in ranges),
 so that the nearest rule governs a gap.
 """
@@ -34,7 +34,7 @@ class Premises:
 
     @property
     def n_rules(self) -> int:
-        """How many rules there are."""
+        """The number of rules."""
         return len(self.rule_sets)
 
     @property
@@ -47,7 +47,7 @@ class Premises:
         return np.eye(self.rule_sets.max() + 1)[self.rule_sets].reshape(self.n_rules, -1)
 
     def make_sets(self, centres: np.ndarray, half_widths: np.ndarray) -> np.ndarray:
-        """Sets that fall to one half at `half_widths` from their centres; both are (..., input, set)."""
+        """Return sets that fall to one half at `half_widths` from their centres. Both are (..., input, set)."""
         sizes = half_widths[..., None] * np.array(self.shape.start)
         if self.shape.has_exponent:
             sizes[..., -1] = self.exponent or self.shape.start[-1]
@@ -55,7 +55,7 @@ class Premises:
 
     @cached_property
     def bounds(self) -> tuple[np.ndarray, np.ndarray]:
-        """What training may not leave: a set stays near the tests, and neither vanishes nor swallows the range."""
+        """The bounds for training. A set stays near the tests, and becomes neither too narrow nor too wide."""
         spans, start = self.spans[:, None], np.array(self.shape.start)
         low = np.column_stack([self.ranges[:, :1] - _OVERHANG * spans, np.log(_NARROWEST * spans * start)])
         high = np.column_stack([self.ranges[:, 1:] + _OVERHANG * spans, np.log(_WIDEST * spans * start)])
@@ -65,7 +65,7 @@ class Premises:
         return np.repeat(low[:, None], n_sets, axis=1), np.repeat(high[:, None], n_sets, axis=1)
 
     def strengths(self, sets: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-        """Normalised strengths as (batch, rule, row), from inputs as (input, row)."""
+        """Return the normalised strengths as (batch, rule, row), from inputs as (input, row)."""
         offsets, sizes = _unpack(sets, inputs)
         logs = self._over_rules(self.shape.log_grade(offsets, *sizes))
         if self.shape.has_edges:
@@ -75,7 +75,7 @@ class Premises:
         return weights / weights.sum(axis=1, keepdims=True)
 
     def backpropagate(self, sets: np.ndarray, inputs: np.ndarray, by_rule: np.ndarray) -> np.ndarray:
-        """The gradient in the sets, from a cost's gradient in the rules' log strengths."""
+        """Return a cost's gradient with respect to the sets, from its gradient with respect to the log strengths."""
         offsets, sizes = _unpack(sets, inputs)
         through_fallback = np.zeros(1)
         if self.shape.has_edges:
@@ -97,7 +97,7 @@ class Premises:
 
 
 def _unpack(sets: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
-    """Each input less each centre, and the sizes of the sets."""
+    """Return each input minus each centre, and the sizes of the sets."""
     offsets = inputs[:, None, :] - sets[..., :1]
     sizes = [np.exp(sets[..., k : k + 1]) for k in range(1, sets.shape[-1])]
     return offsets, sizes

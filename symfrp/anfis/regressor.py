@@ -47,7 +47,7 @@ _LEVEL_RIDGE = 1e-3
 class ANFISRegressor(EquationRegressor):
     """An adaptive neuro-fuzzy inference system: a Takagi-Sugeno rule base, fitted as an Equation.
 
-    By default it has at most four rules, with round numbers. The parameters from `membership` to `log_inputs`, but for
+    By default it has at most four rules, with round numbers. The parameters from `membership` to `log_inputs`, except
     `max_iter`, belong to the full rule base, and giving one selects it. There, any of `n_rules`, `radius`,
     `n_memberships`, `regularization` and `log_inputs` that is left at None is chosen on studies held out inside the
     training data.
@@ -55,7 +55,8 @@ class ANFISRegressor(EquationRegressor):
     Parameters
     ----------
     rule_base : {"readable", "full", "paper"}, optional
-        A few short rules; rules that each test every input; or those, set up as in the literature.
+        "readable" gives a few short rules. In "full", each rule tests every input. "paper" is "full" with the settings
+        of the literature.
     max_rules : int, optional
         The most rules of a readable rule base, from 1 to 4. By default 4.
     monotonic_cst : dict or list, optional
@@ -79,21 +80,21 @@ class ANFISRegressor(EquationRegressor):
     bell_exponent : float or None, default=2.0
         The exponent of a bell; None to learn it.
     regularization : float, optional
-        How hard each rule is shrunk towards one global law.
+        How strongly each rule is shrunk towards one global law.
     max_iter : int, optional
         The most iterations of training. By default 100 for "hybrid", and otherwise 60.
     early_stopping : bool, default=True
         Whether to train only for as long as it helps on held-out studies.
     log_inputs : bool, optional
-        Whether the rules see the logarithms of the positive inputs.
+        Whether the rules use the logarithms of the positive inputs.
     log_target : bool, optional
         Whether the rules give the logarithm of the result. By default they do when every test is positive.
     study_effects : bool, default=True
-        Whether to allow for the tests of one study, and replicates, erring together.
+        Whether to allow for correlated errors among the tests of one study, and among replicates.
     handle_unknown : {"error", "pooled"}, default="error"
         At `predict`, a new category level is an error, or takes the pooled factor.
     random_state : int, RandomState or None, default=0
-        One seed gives one model.
+        The seed. The same seed gives the same model.
 
     Attributes
     ----------
@@ -175,7 +176,7 @@ class ANFISRegressor(EquationRegressor):
         self.random_state = random_state
 
     def check_settings(self) -> None:
-        """Raise an InputError for any parameter that is wrong whatever the tests are."""
+        """Raise an InputError for any parameter that is invalid for any set of tests."""
         self._require_choice("optimizer", *OPTIMISERS)
         choices = {
             "rule_base": RULE_BASES,
@@ -319,7 +320,7 @@ class ANFISRegressor(EquationRegressor):
         return f"{why}: the fuzzy sets are the untrained start, and only the rules' consequents are fitted."
 
     def _without_rules(self, sample: Sample, effects: StudyEffects, target: Scale) -> list[Step | Lookup]:
-        """With nothing to be fuzzy about, only a constant and the categories' effects are left."""
+        """Fit only a constant and the categories' effects, when there is no numeric input."""
         self.rule_base_ = None
         self.rules_ = []
         self.regularization_ = 0.0

@@ -27,23 +27,23 @@ class RuleBase:
     target: Scale
     shape: Shape
     ranges: np.ndarray
-    """(input, 2)"""
+    """The range of each input, as (input, 2)."""
     sets: np.ndarray
-    """(input, set, parameter): the centre, then the sizes."""
+    """The fuzzy sets, as (input, set, parameter): the centre, then the sizes."""
     rule_sets: np.ndarray
-    """(rule, input): the set that each rule takes."""
+    """The set that each rule takes, as (rule, input)."""
     consequents: np.ndarray
-    """(rule, term): the constant, then any slopes."""
+    """The consequents, as (rule, term): the constant, then any slopes."""
     categories: list[tuple[Variable, list[float]]]
-    """Each level's effect in the result's own terms: a factor if the target is logged, and otherwise a term."""
+    """Each level's effect on the scale of the result: a factor if the target is logged, and otherwise a term."""
 
     def grades(self, place: int, z: np.ndarray) -> np.ndarray:
-        """One input's memberships, as (set, point)."""
+        """Return one input's memberships, as (set, point)."""
         centres, *sizes = self.sets[place].T[..., None]
         return np.exp(self.shape.log_grade(z - centres, *sizes))
 
     def set_names(self, place: int) -> list[str]:
-        """On a grid a set is named by its rank, and otherwise by where its centre lies in the tested range."""
+        """Name one input's sets: by rank on a grid, and otherwise by where the centre lies in the tested range."""
         centres, (low, high) = self.sets[place, :, 0], self.ranges[place]
         if len(self.rule_sets) != len(centres) and len(centres) in _WORDS:
             return [_WORDS[len(centres)][rank] for rank in np.argsort(np.argsort(centres))]
@@ -51,7 +51,7 @@ class RuleBase:
 
 
 def make_rule_base(trained: Trained, inputs: list[Scale], target: Scale, categories: list[Variable]) -> RuleBase:
-    """The trained network with its constants rounded, and the global law added into each rule."""
+    """Return the trained network with its constants rounded, and the global law added into each rule."""
     network, premises = trained.network, trained.network.premises
     n_terms = len(network.terms)
     law, levels, departures = np.split(trained.coefficients, [n_terms, network.n_shared])
@@ -73,7 +73,7 @@ def _rounded(values: np.ndarray) -> np.ndarray:
 
 
 def level_tables(categories: list[Variable], levels: np.ndarray, target: Scale) -> list[tuple[Variable, list[float]]]:
-    """Each category's printed factors or terms, from the levels' coefficients on the standard scale."""
+    """Return each category's printed factors or terms, from the levels' coefficients on the standard scale."""
     effects = np.exp(levels * target.spread) if target.is_logged else levels * target.spread
     tables = np.split(effects, np.cumsum([len(each.levels) for each in categories]))
     return [

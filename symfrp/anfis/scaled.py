@@ -1,4 +1,4 @@
-"""The tests as the network sees them."""
+"""The tests on the standard scales that the network uses."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,9 +15,9 @@ class ScaledTests:
     """The inputs and the target on their standard scales, with their study effects."""
 
     inputs: np.ndarray
-    """(input, row)"""
+    """The inputs, as (input, row)."""
     levels: np.ndarray
-    """(level, row): zeros and ones for every level of every category."""
+    """Zeros and ones for every level of every category, as (level, row)."""
     target: np.ndarray
     effects: StudyEffects
     blocks: np.ndarray
@@ -32,7 +32,7 @@ class ScaledTests:
         return np.vstack([np.ones(len(self)), self.inputs])
 
     def take(self, rows: np.ndarray) -> "ScaledTests":
-        """Whole studies, by a mask."""
+        """Return the rows that a mask selects. The mask must select whole studies."""
         inputs, levels = (np.ascontiguousarray(each[:, rows]) for each in (self.inputs, self.levels))
         return ScaledTests(inputs, levels, self.target[rows], self.effects.take(rows), self.blocks[rows])
 
@@ -40,7 +40,7 @@ class ScaledTests:
 def scale_tests(
     sample: Sample, effects: StudyEffects, target: Scale, log_inputs: bool
 ) -> tuple[list[Scale], ScaledTests]:
-    """A scale for each numeric input, and the tests on those scales. Only a positive input can be logged."""
+    """Return a scale for each numeric input, and the tests on those scales. Only a positive input can be logged."""
     scales = []
     for each in sample.numeric:
         is_logged = log_inputs and each.range[0] > 0

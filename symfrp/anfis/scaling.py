@@ -11,26 +11,26 @@ from symfrp.algebra.operators import evaluate
 from symfrp.equation import Quantity
 
 _LOG_REACH = 1000.0
-"""A logged input is held at this factor beyond its range."""
+"""A logged input is clipped at this factor beyond its range."""
 _PLAIN_REACH = 10.0
-"""Any other is held at this many ranges beyond it."""
+"""Any other input is clipped at this many ranges beyond its range."""
 _FIGURES = 4
 
 
 @dataclass(frozen=True)
 class Scale:
-    """z = ln(x / centre) / spread when logged, and otherwise (x - centre) / spread."""
+    """A standard scale: z = ln(x / centre) / spread when logged, and otherwise (x - centre) / spread."""
 
     quantity: Quantity
     is_logged: bool
     centre: float
     spread: float
     limits: tuple[float, float] | None = None
-    """Far beyond the tests x is held at these, so that no input is too extreme for a finite prediction."""
+    """Limits far beyond the tests at which x is clipped, so that every input gives a finite prediction."""
 
     @property
     def formula(self) -> Expr:
-        """z in terms of x, as the equation prints it."""
+        """The formula for z in terms of x, as the equation prints it."""
         x: Expr = Name(self.quantity.symbol)
         if self.limits is not None:
             x = call("min", call("max", x, self.limits[0]), self.limits[1])
@@ -39,25 +39,25 @@ class Scale:
         return call("div", sum_of([Monomial(1.0, ((x, 1.0),)), Monomial(-self.centre)]), self.spread)
 
     def standard(self, values: np.ndarray) -> np.ndarray:
-        """From the user's values to z."""
+        """Convert the user's values to z."""
         return evaluate(self.formula, {self.quantity.symbol: values})
 
     @property
     def origin(self) -> float:
-        """z = 0 on the natural scale, which is ln x when logged and otherwise x."""
+        """The position of z = 0 on the natural scale, which is ln x when logged and otherwise x."""
         return math.log(self.centre) if self.is_logged else self.centre
 
     def natural(self, z: np.ndarray) -> np.ndarray:
-        """From z to ln x when logged, and otherwise to x."""
+        """Convert z to ln x when logged, and otherwise to x."""
         return self.origin + self.spread * z
 
     def original(self, z: np.ndarray) -> np.ndarray:
-        """From z to the user's values."""
+        """Convert z to the user's values."""
         return np.exp(self.natural(z)) if self.is_logged else self.natural(z)
 
 
 def fit_scale(quantity: Quantity, values: np.ndarray, is_logged: bool, is_held: bool = False) -> Scale:
-    """The scale that gives these values a mean near 0 and a deviation near 1. With `is_held`, it has limits."""
+    """Return the scale that gives a mean near 0 and a standard deviation near 1. With `is_held`, it has limits."""
     natural = np.log(values) if is_logged else values
     spread = _short(natural.std()) if np.ptp(natural) else 1.0
     centre = float(np.exp(natural.mean()) if is_logged else natural.mean())

@@ -16,7 +16,7 @@ from symfrp.fitting.sample import Sample
 
 _TERMS_A_STEP = 40
 _MOST_UNCAPPED_RULES = 10
-"""With more, the interval bounds on the weighted mean grow too wide for a proof."""
+"""With more rules than this, the interval bounds on the weighted mean grow too wide for a proof."""
 
 
 class _Steps:
@@ -30,7 +30,7 @@ class _Steps:
         return symbol
 
     def total(self, name: str, terms: Sequence[str]) -> str:
-        """The text of a sum, with partial sums as steps when it is too long for one formula."""
+        """Return the text of a sum, with partial sums as steps when it is too long for one formula."""
         if len(terms) > _TERMS_A_STEP:
             parts = [terms[start : start + _TERMS_A_STEP] for start in range(0, len(terms), _TERMS_A_STEP)]
             terms = [self.add(f"{name}{i}", " + ".join(part), "partial sum") for i, part in enumerate(parts, start=1)]
@@ -38,7 +38,7 @@ class _Steps:
 
 
 def rule_steps(sample: Sample, rules: RuleBase) -> list[Step | Lookup]:
-    """The standardised inputs, each rule's strength and output, their weighted mean, and the result."""
+    """Return the steps: standardised inputs, each rule's strength and output, their weighted mean, and the result."""
     steps = _Steps(sample)
     inputs = [
         steps.add(f"z_{scale.quantity.symbol}", scale.formula, f"{scale.quantity.header}, standardised")
@@ -53,7 +53,8 @@ def rule_steps(sample: Sample, rules: RuleBase) -> list[Step | Lookup]:
     outputs = [steps.add(f"f{n}", _consequent(rules, n, inputs), f"rule {n}: output") for n in numbers]
     blend = outputs[0]
     if logs:
-        # The min and max below never bind. They state what intervals cannot see, so that `check` can prove the whole.
+        # The min and max below never change a value. They state bounds that interval arithmetic cannot derive,
+        # so that `check` can prove the whole equation.
         top = steps.add("Lmax", f"max({', '.join(logs)})", "the greatest log strength")
         weights = [
             steps.add(f"w{n}", f"exp(min({log} - {top}, 0))", f"rule {n}: weight")
@@ -68,7 +69,7 @@ def rule_steps(sample: Sample, rules: RuleBase) -> list[Step | Lookup]:
 
 
 def result_steps(sample: Sample, target: Scale, terms: list[tuple[Expr, float]], levels: Levels) -> list[Step | Lookup]:
-    """The last steps, which return from the standard scale to the user's units and apply the categories."""
+    """Return the last steps, which convert from the standard scale to the user's units and apply the categories."""
     if target.is_logged:
         return product_steps(sample, target.centre, [], terms, levels)
     return sum_steps(sample, target.centre, terms, levels)

@@ -24,7 +24,7 @@ _MOST_TESTS = 800
 _CANDIDATES = 30
 _FOLDS = 3
 _DECIMALS = 9
-"""libsvm magnifies differences in the last digits, so it is not shown them."""
+"""The decimals kept in the data passed to libsvm, which magnifies differences in the last digits."""
 _LEAST_IMPORTANCE = 1e-6
 
 
@@ -39,7 +39,10 @@ class SupportVectors(Optimiser):
     allowed: ClassVar[dict[str, tuple[Any, ...]]] = {"epsilon": (0, 1)}
 
     def states(self, network: Network, start: np.ndarray, rng: np.random.Generator) -> Iterator[State]:
-        """Each iteration offers one rule other support vectors as its centre, then other multiples of its widths."""
+        """Yield the best state so far.
+
+        Each iteration tries other support vectors as the centre of one rule, then other multiples of its widths.
+        """
         n_inputs, n_rules = start.shape[:2]
         vectors, importance, half_width = self.support(network.tests, n_rules, rng, network.is_linear)
         seed = int(rng.integers(2**31))
@@ -69,7 +72,10 @@ class SupportVectors(Optimiser):
     def support(
         self, tests: ScaledTests, fewest: int, rng: np.random.Generator, is_linear: bool = True
     ) -> tuple[np.ndarray, np.ndarray, float]:
-        """The support vectors of a tuned RBF regression on what the global law misses, their shares, and its width."""
+        """Fit a tuned RBF regression to the residuals of the global law.
+
+        Return its support vectors, their shares of the importance, and the half width of its kernel.
+        """
         shared = np.vstack([tests.augmented if is_linear else tests.augmented[:1], tests.levels]).T
         residuals = tests.target - shared @ np.linalg.lstsq(shared, tests.target, rcond=1e-10)[0]
         rows = np.sort(rng.permutation(len(tests))[:_MOST_TESTS])
@@ -82,7 +88,7 @@ class SupportVectors(Optimiser):
 
         def fit(kernel: np.ndarray, penalty: float, used: np.ndarray) -> SVR:
             machine = SVR(kernel="precomputed", C=penalty, epsilon=self.epsilon, tol=1e-2)
-            machine.random_state = 0  # not an argument of SVR, yet left at None it draws on the global generator
+            machine.random_state = 0  # not an argument of SVR, but at None it uses the global generator
             return machine.fit(kernel[np.ix_(used, used)], target[used], weights[used])
 
         def held_out_error(sigma: float, penalty: float) -> float:
@@ -99,12 +105,12 @@ class SupportVectors(Optimiser):
         importance = np.zeros(len(rows))
         importance[machine.support_] = np.abs(machine.dual_coef_[0])
         if np.count_nonzero(importance) < fewest:
-            importance += _LEAST_IMPORTANCE  # a law with nothing to miss has too few support vectors
+            importance += _LEAST_IMPORTANCE  # a law that fits exactly gives too few support vectors
         kept = importance > 0
         return points[kept], importance[kept] / importance.sum(), sigma * np.sqrt(2 * np.log(2))
 
     def final_coefficients(self, network: Network, state: State) -> np.ndarray:
-        """A linear SVR on the firing-weighted inputs gives each rule's departure from the global law."""
+        """Fit each rule's departure from the global law by a linear SVR on the firing-weighted inputs."""
         white = network.tests.effects.whiten(network.design(network.strengths(state.sets[None]))[0].T)
         shared = state.coefficients[: network.n_shared]
         columns = white[:, network.n_shared : -1]
@@ -113,8 +119,8 @@ class SupportVectors(Optimiser):
         return np.append(shared, self.rule_coefficients(columns, residuals, ridges))
 
     def rule_coefficients(self, columns: np.ndarray, residuals: np.ndarray, ridges: np.ndarray) -> np.ndarray:
-        """Fit whitened columns to what the global law leaves, with no cost for an error inside the tube."""
-        scales = np.sqrt(ridges / ridges[0])  # the machine has one ridge for every column
+        """Fit whitened columns to the residuals of the global law, with no cost for an error inside the tube."""
+        scales = np.sqrt(ridges / ridges[0])  # the SVR has one ridge for every column
         plain = np.linalg.solve(columns.T @ columns + np.diag(ridges), columns.T @ residuals)
         machine = LinearSVR(
             epsilon=self.epsilon * np.sqrt(np.mean((residuals - columns @ plain) ** 2)),

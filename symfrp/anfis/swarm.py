@@ -17,7 +17,10 @@ _ENVIRONMENT = threading.Lock()
 
 
 def _quiet_pyswarms() -> tuple[Any, Any, Any, Any]:
-    """On import, and in each constructor, PySwarms writes report.log and takes over logging, unless LOG_CFG is set."""
+    """Import PySwarms and create its handlers without side effects.
+
+    Unless LOG_CFG is set, PySwarms writes report.log and reconfigures logging on import and in each constructor.
+    """
     with _ENVIRONMENT:
         earlier = os.environ.get("LOG_CFG")
         os.environ["LOG_CFG"] = str(Path(__file__).with_name("quiet.yaml"))
@@ -51,7 +54,7 @@ class Swarm(PopulationOptimiser):
     }
 
     def explore(self, box: Box, rng: np.random.Generator) -> Iterator[None]:
-        """Score the swarm after each of its moves, and pause after each."""
+        """Score the swarm after each of its moves, and yield after each."""
         backend, star, keep_inside, keep_speed = _quiet_pyswarms()
         speeds = -box.top_speed, box.top_speed
         positions = box.first_points(int(self.population_size), rng)

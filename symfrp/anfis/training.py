@@ -36,9 +36,9 @@ class Trained:
     sets: np.ndarray
     coefficients: np.ndarray
     costs: list[float]
-    """On all the training data, from the start to the last iteration that was kept."""
+    """The cost on all the training data, from the start to the last iteration that was kept."""
     held_out_costs: list[float]
-    """For every iteration that early stopping tried."""
+    """The held-out cost for every iteration that early stopping tried."""
 
 
 def _splits(network: Network, n_folds: int, seed: int) -> list[np.ndarray]:
@@ -51,14 +51,17 @@ def _first_near_best(errors: Sequence[float] | np.ndarray) -> int:
 
 
 def _held_out_error(network: Network, train: np.ndarray, held: np.ndarray, regularization: float) -> float:
-    """From the column products of the training and held-out rows of each fold."""
+    """Return the held-out squared error, from the column products of each fold's training and held-out rows."""
     coefficients = replace(network, regularization=regularization).solve(train)[0]
     signed = np.column_stack([coefficients, -np.ones(len(coefficients))])
     return float(np.einsum("fi,fij,fj->", signed, held, signed))
 
 
 def choose(candidates: Sequence[Candidate], regularizations: Sequence[float], seed: int) -> Candidate:
-    """The first untrained candidate that predicts held-out studies about as well as any; the plainest come first."""
+    """Return the first untrained candidate that predicts held-out studies about as well as the best.
+
+    The simplest candidates come first.
+    """
     has_choice = len(candidates) * len(regularizations) > 1
     splits = _splits(candidates[0].network, _CHOICE_FOLDS, seed) if has_choice else []
     errors = np.zeros((len(candidates), len(regularizations)))
@@ -79,7 +82,10 @@ def train(
     regularizations: Sequence[float],
     seed: int,
 ) -> Trained:
-    """Early stopping trains once without each of a few groups of studies, to find how long training keeps helping."""
+    """Train a candidate.
+
+    Early stopping trains once without each of a few groups of studies, to find how long training keeps helping.
+    """
     network = candidate.network
     held_out_costs: list[float] = []
     regularization = network.regularization
@@ -99,7 +105,7 @@ def train(
         )
         held_out_costs = np.divide(errors, network.tests.effects.count).tolist()
         iterations = _first_near_best(held_out_costs)
-        if iterations and optimiser.solves_consequents:  # trained premises may bear less shrinking than the start did
+        if iterations and optimiser.solves_consequents:  # trained premises may need less shrinkage than the start did
             regularization = _retuned(folds, [states[iterations].sets for states in runs], regularizations)
     states = run(network, iterations)
     network = replace(network, regularization=regularization)

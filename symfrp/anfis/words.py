@@ -1,4 +1,4 @@
-"""The rules in words, in the user's own variables. The numbers are cut short for reading; the equation has them all."""
+"""The rules in words, in the user's own variables. The numbers are rounded for reading; the equation has all digits."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _LEADING_FIGURES = 4
 
 
 def natural_consequent(rules: RuleBase, rule: int) -> tuple[float, np.ndarray]:
-    """The constant and the slopes of a rule's output on the natural scales: ln x where logged, and otherwise x."""
+    """Return the constant and slopes of a rule's output on the natural scales: ln x where logged, and otherwise x."""
     constant, *slopes = rules.consequents[rule]
     natural = np.array([rules.target.spread * w / x.spread for w, x in zip(slopes, rules.inputs, strict=False)])
     origins = np.array([x.origin for x in rules.inputs[: len(slopes)]])
@@ -20,7 +20,7 @@ def natural_consequent(rules: RuleBase, rule: int) -> tuple[float, np.ndarray]:
 
 
 def premise_words(rules: RuleBase, rule: int, with_centres: bool = False) -> str:
-    """A rule's condition, such as `d is low AND fc is high`."""
+    """Return a rule's condition, such as `d is low AND fc is high`."""
     parts = []
     for place, (scale, chosen) in enumerate(zip(rules.inputs, rules.rule_sets[rule], strict=True)):
         centre = f" (about {_short(scale.original(rules.sets[place, chosen, 0]), _FIGURES):g})" if with_centres else ""
@@ -29,7 +29,7 @@ def premise_words(rules: RuleBase, rule: int, with_centres: bool = False) -> str
 
 
 def rule_words(rules: RuleBase) -> list[str]:
-    """Each rule as one sentence of IF and THEN."""
+    """Return each rule as one IF-THEN sentence."""
     factors = "".join(
         f", {'times the factor' if rules.target.is_logged else 'plus the term'} for {each.header}"
         for each, _ in rules.categories
@@ -42,7 +42,7 @@ def rule_words(rules: RuleBase) -> list[str]:
 
 
 def _output(rules: RuleBase, rule: int) -> Expr:
-    """Written about the inputs' typical values, so that short numbers still give nearly the right answer."""
+    """Return a rule's output, centred on the inputs' typical values so that rounded numbers stay nearly right."""
     constant, *slopes = rules.consequents[rule]
     powers, terms = [], []
     for slope, scale in zip(natural_consequent(rules, rule)[1], rules.inputs[: len(slopes)], strict=True):

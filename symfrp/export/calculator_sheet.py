@@ -28,7 +28,7 @@ _MOST_ROW_POINTS = 400
 
 
 def example_inputs(equation: Equation, table: pd.DataFrame | None) -> pd.DataFrame:
-    """One row to start from: the first test inside the valid range, or else each variable's example."""
+    """Return one row of example inputs: the first test inside the valid range, or else each variable's example."""
     if table is not None and "" in (flags := equation.range_flags(table)):
         values = equation.evaluate(table.iloc[[flags.index("")]])
         return pd.DataFrame({each.header: values[each.symbol] for each in equation.inputs}, index=[0])
@@ -47,14 +47,14 @@ def _example(variable: Variable) -> float | str:
 
 
 def write_calculator(book: Book, equation: Equation, example: pd.DataFrame, margins: Mapping[str, float]) -> Anchors:
-    """Add the sheet, with `example` as its inputs. Gives the cells that the Data sheet refers to."""
+    """Add the sheet, with `example` as its inputs. Return the cells that the Data sheet refers to."""
     page = _Calculator(book.sheet("Calculator"), equation, example)
     page.write(margins)
     return page.anchors
 
 
 class _Calculator:
-    """Writes the sheet from the top down."""
+    """The Calculator sheet, written from the top down."""
 
     def __init__(self, sheet: Sheet, equation: Equation, example: pd.DataFrame) -> None:
         self.sheet, self.equation, self.example = sheet, equation, example
@@ -176,7 +176,10 @@ class _Calculator:
             self.anchors.factors[lookup.symbol] = self.sheet.span(first, self.row, column)
 
     def _write_exact_ends(self) -> None:
-        """The printed limits are rounded inward, and would flag the tests at the ends. The check allows for rounding."""
+        """Write the exact ends of each range for the range check, which allows for rounding.
+
+        The printed limits are rounded inward, and would flag the tests at the ends.
+        """
         limited = [each for each in self.equation.variables if each.range != UNBOUNDED]
         if limited:
             self._heading(
@@ -224,7 +227,7 @@ class _Calculator:
 
 
 def highlight_outside(sheet: Sheet, first_row: int, last_row: int, column: int) -> None:
-    """Make these cells of a column stand out whenever they say that a point is out of range, or far from the tests."""
+    """Highlight these cells of a column when they say that a point is out of range or far from the tests."""
     for warning in (OUTSIDE, FAR_FROM_TESTS):
         rule = {"type": "cell", "criteria": "==", "value": f'"{warning}"', "format": sheet.styles["warning"]}
         sheet.worksheet.conditional_format(first_row, column, last_row, column, rule)

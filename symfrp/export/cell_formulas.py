@@ -1,4 +1,4 @@
-"""The spreadsheet formulas for an equation's steps and its range check, wherever its inputs lie."""
+"""The spreadsheet formulas for an equation's steps and its range check, for inputs in any cells."""
 
 import math
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Anchors:
 
 
 def step_formula(step: Step | Lookup, equation: Equation, cells: dict[str, str], anchors: Anchors) -> str:
-    """A step's formula without its leading `=`, with each symbol read from its place in `cells`."""
+    """Return a step's formula without its leading `=`, with each symbol read from its place in `cells`."""
     if isinstance(step, Lookup):
         matches = _matches(anchors.levels[step.by], cells[step.by])
         formula = f"IF(SUMPRODUCT({matches})=1,SUMPRODUCT({matches},{anchors.factors[step.symbol]}),NA())"
@@ -43,7 +43,7 @@ def step_formula(step: Step | Lookup, equation: Equation, cells: dict[str, str],
 
 
 def _possible(equation: Equation, cells: dict[str, str]) -> list[str]:
-    """Tests that every input and parameter has a value that it can have."""
+    """Return spreadsheet conditions that every input and parameter has a possible value."""
     parts: list[Variable | Parameter] = [*equation.inputs, *equation.parameters]
     return [
         f"{cells[each.symbol]}{sign}{as_excel(Number(end), {})}"
@@ -59,7 +59,7 @@ def _matches(levels: str, cell: str) -> str:
 
 
 def is_inside(variable: Variable, cell: str, anchors: Anchors) -> str:
-    """A spreadsheet test that the cell holds a known level, or a number within the valid range."""
+    """Return a spreadsheet condition that the cell holds a known level, or a number within the valid range."""
     if variable.levels:
         return f"SUMPRODUCT({_matches(anchors.levels[variable.symbol], cell)})=1"
     tests = [
@@ -73,7 +73,7 @@ def is_inside(variable: Variable, cell: str, anchors: Anchors) -> str:
 
 
 def range_flag(equation: Equation, cells: dict[str, str], anchors: Anchors) -> str:
-    """The same verdict as `Equation.flags`, from whichever variables have a cell."""
+    """Return a formula that gives the same verdict as `Equation.flags`, from the variables that have a cell."""
     tests = [f"ISNUMBER({cells[equation.result.symbol]})"]
     for each in equation.variables:
         if each.symbol in cells:
@@ -87,5 +87,5 @@ def range_flag(equation: Equation, cells: dict[str, str], anchors: Anchors) -> s
 
 
 def verdict(flag: str) -> str:
-    """What `range_flag` shows for a row to which `Equation.flags` gives this flag."""
+    """Return the text that `range_flag` shows for a row to which `Equation.flags` gives this flag."""
     return {"": INSIDE, FAR: FAR_FROM_TESTS}.get(flag, OUTSIDE)

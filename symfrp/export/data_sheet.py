@@ -1,4 +1,4 @@
-"""The Data sheet: one test a row with live formulas, and statistics and a chart beside them."""
+"""The Data sheet: one test per row with live formulas, and statistics and a chart beside them."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -16,7 +16,7 @@ from symfrp.export.workbook import Book, Sheet, number_style
 PREDICTED, CHECK, RATIO, LOG_RATIO = "Predicted", "Range check", "Test / predicted", "ln(test / predicted)"
 _AFTER_STATISTICS = 4
 _ROW = "@" * 7
-"""Stands for the row number, so that a formula is printed once; as long as the longest row number."""
+"""A placeholder for the row number, so that a formula is printed once. It is as long as the longest row number."""
 
 
 def write_data(
@@ -80,7 +80,7 @@ def _fill(sheet: Sheet, column: int, formula: str, values: Collection[Any], styl
 
 
 class _TestBlock:
-    """What is added when the measured results are known."""
+    """The statistics and the chart that are added when the measured results are known."""
 
     def __init__(self, sheet: Sheet, test_column: int, predicted_column: int, tests: np.ndarray, predicted: np.ndarray):
         self.sheet, self.tests, self.predicted = sheet, tests, predicted
@@ -147,5 +147,8 @@ class _TestBlock:
 
 
 def _plain(text: str) -> str:
-    """XlsxWriter reads a chart's name as a cell reference if it holds `!`, and does not escape control characters."""
+    """Remove `!` and control characters from a chart's label.
+
+    XlsxWriter reads a label that contains `!` as a cell reference, and does not escape control characters.
+    """
     return "".join(letter for letter in text if letter.isprintable() and letter != "!")

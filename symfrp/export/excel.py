@@ -36,14 +36,14 @@ def to_excel(
     path : str or path
         The workbook to write.
     data : DataFrame, dict or 2-D array, optional
-        Fills Data, one test a row.
+        The tests for the Data sheet, one per row.
     target : array-like, optional
         The measured results. With these, or a column of `data` under the result's header, the sheet also has
         statistics and a chart of test against predicted.
     margins : dict, optional
         Named multiples of the prediction, such as a characteristic value, for both sheets.
     most_rows : int, optional
-        Of a longer table, Data holds this many rows, evenly spaced, and says so.
+        If the table is longer, the Data sheet holds only this many rows, evenly spaced, with a note that says so.
 
     Examples
     --------

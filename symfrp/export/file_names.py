@@ -11,7 +11,7 @@ _PYTHON_NAMES = frozenset({*sys.stdlib_module_names, *keyword.kwlist, "numpy", "
 
 
 def export_stem(words: str) -> str:
-    """Make a file's name, without its suffix, that MATLAB, VBA and Python can all call, and that hides nothing of theirs.
+    """Return a file name, without a suffix, that MATLAB, VBA and Python can call and that hides none of their names.
 
     Examples
     --------

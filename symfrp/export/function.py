@@ -25,23 +25,23 @@ class Arguments(NamedTuple):
 
     inputs: list[Variable]
     parameters: list[Variable]
-    """Those that the caller may set, each with its usual value as its `example`."""
+    """The parameters that the caller may set, each with its usual value as its `example`."""
     unused: list[Variable]
     """The variables that only the range check reads."""
 
     @property
     def needed(self) -> list[Variable]:
-        """Those that the result depends on."""
+        """The arguments that the result depends on."""
         return [*self.inputs, *self.parameters]
 
     @property
     def every(self) -> list[Variable]:
-        """Those that the range check takes."""
+        """The arguments that the range check takes."""
         return [*self.needed, *self.unused]
 
 
 def arguments_of(equation: Equation) -> Arguments:
-    """The inputs, the parameters that a column could set in `predict`, and the variables that no step uses."""
+    """Return the inputs, the parameters that a column could set in `predict`, and the variables that no step uses."""
     used = {name for step in equation.steps for name in step.uses}.union(*map(names_in, equation.scope))
     return Arguments(
         inputs=list(equation.inputs),
@@ -51,13 +51,13 @@ def arguments_of(equation: Equation) -> Arguments:
 
 
 def fixed_parameters(equation: Equation) -> list[Parameter]:
-    """The parameters that are constants in the function."""
+    """Return the parameters that are constants in the function."""
     settable = {each.symbol for each in arguments_of(equation).parameters}
     return [each for each in equation.parameters if each.symbol not in settable]
 
 
 def distinct_names(equation: Equation, reserved: Iterable[str] = (), key: Callable[[str], str] = str) -> dict[str, str]:
-    """A name for each symbol. None is reserved, and no two have the same `key`."""
+    """Return a name for each symbol. No name is reserved, and no two names have the same `key`."""
     symbols = [part.symbol for part in (*equation.variables, *equation.parameters, *equation.steps)]
     taken, own = set(map(key, reserved)), set(map(key, symbols))
     names = {}
@@ -82,20 +82,20 @@ def shortened_name(name: str, longest: int) -> str:
 
 
 def limits(variable: Variable, ends: tuple[float, float]) -> list[Expr]:
-    """The conditions that put a variable beyond these ends by more than rounding. An infinite end has none."""
+    """Return the conditions that put a variable beyond these ends by more than rounding. An infinite end has none."""
     sides = zip(("lt", "gt"), checked_ends(ends), strict=True)
     return [call(operator, Name(variable.symbol), end) for operator, end in sides if math.isfinite(end)]
 
 
 def shortened(formula: Expr, set_aside: Callable[[Expr], Expr]) -> Expr:
-    """The formula with each operand, the innermost first, passed to `set_aside`, which may swap it for a name."""
+    """Return the formula with each operand, innermost first, passed to `set_aside`, which may replace it by a name."""
     if not isinstance(formula, Call):
         return formula
     return Call(formula.operator, tuple(set_aside(shortened(arg, set_aside)) for arg in formula.args))
 
 
 def description(equation: Equation, names: Mapping[str, str], usage: Iterable[str]) -> list[str]:
-    """The paragraphs of the heading: kind, usage, each argument with its unit and range, scope and notes."""
+    """Return the paragraphs of the heading: kind, usage, each argument with its unit and range, scope and notes."""
     arguments = arguments_of(equation)
     parameters = {each.symbol: each for each in equation.parameters}
 
@@ -125,7 +125,7 @@ def description(equation: Equation, names: Mapping[str, str], usage: Iterable[st
 
 
 def comment(text: str, mark: str) -> list[str]:
-    """Any text as short comment lines. No character in it can end the comment, or carry it on to the next line."""
+    """Format text as short comment lines. No character in the text can end the comment or continue it."""
     printable = "".join(letter if letter.isprintable() else " " for letter in text)
     indent = "    " if text.startswith(" ") else ""
     lines = textwrap.wrap(printable, _COMMENT_WIDTH, subsequent_indent=indent, break_on_hyphens=False)

@@ -24,16 +24,16 @@ PREAMBLE = r"""\documentclass{article}
 
 
 def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bool = True) -> str:
-    """A whole document, also written to `path` if one is given.
+    """Return the equation as a LaTeX document, and write it to `path` if one is given.
 
     Parameters
     ----------
     equation : Equation
-        Its steps, symbols and notes are all typeset.
+        The equation. Its steps, symbols and notes are all typeset.
     path : str or path, optional
         The file to write.
     standalone : bool
-        If False, only the body, which needs the packages amsmath, array and longtable.
+        If False, return only the body, which needs the packages amsmath, array and longtable.
 
     Examples
     --------
@@ -54,7 +54,7 @@ def to_latex(equation: Equation, path: PathLike | None = None, *, standalone: bo
 
 
 def steps_and_symbols(equation: Equation, is_clause_text: bool = False) -> str:
-    """Its numbered steps, its table of symbols, and its tables of factors."""
+    """Return the equation's numbered steps, table of symbols and tables of factors as LaTeX."""
     equation, rounding = as_shown(equation)
     labels = latex_labels(equation)
     factors = [_factor_table(step, equation, labels) for step in equation.steps if isinstance(step, Lookup)]
@@ -64,12 +64,12 @@ def steps_and_symbols(equation: Equation, is_clause_text: bool = False) -> str:
 
 
 def as_document(heading: str, body: str, preamble: str = "") -> str:
-    """A document that pdflatex compiles, from a heading in plain text and a body that is already LaTeX."""
+    """Return a document that pdflatex compiles, from a heading in plain text and a body that is already LaTeX."""
     return f"{PREAMBLE}{preamble}\\begin{{document}}\n\\section*{{{escape(heading)}}}\n\n{body}\\end{{document}}\n"
 
 
 def sentence(stretches: Sequence[Stretch]) -> str:
-    """Set words and mathematics in one paragraph."""
+    """Typeset words and mathematics in one paragraph."""
     return "".join(
         " " * words.startswith(" ") + escape(words) + " " * words.endswith(" ") + (f"${latex}$" if latex else "")
         for words, latex in stretches
@@ -95,7 +95,7 @@ def _symbol_table(equation: Equation, labels: dict[str, str], heads: Sequence[st
 
 
 def _limits(row: SymbolRow, labels: dict[str, str]) -> str:
-    """The row's limits, with their numbers typeset."""
+    """Return the row's limits, with their numbers typeset."""
     if isinstance(row.part, Parameter):
         return f"$= {number_latex(row.part.value)}$"
     if limits := row.range_latex(labels):
@@ -117,7 +117,7 @@ def _factor_table(lookup: Lookup, equation: Equation, labels: dict[str, str]) ->
 
 
 def table(heads: list[str], rows: list[list[str]], columns: str, caption: str = "") -> str:
-    """A table of cells that are already LaTeX. Only one with a caption takes a number."""
+    """Return a table from cells that are already LaTeX. Only a table with a caption is numbered."""
     head, *lines = (f"  {' & '.join(row)} \\\\" for row in (heads, *rows))
     opening = [f"\\begin{{longtable}}{{{columns}}}", *([f"\\caption{{{caption}}} \\\\*"] if caption else [])]
     closing = [r"\end{longtable}", *([] if caption else [r"\addtocounter{table}{-1}"])]

@@ -1,4 +1,4 @@
-"""A table on paper: what its cells hold, and the widths of its columns in centimetres."""
+"""The layout of a printed table: the contents of its cells, and the widths of its columns in centimetres."""
 
 import math
 import re
@@ -9,13 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 TEXT_WIDTH = 17.0
-"""Of an A4 page, between its margins."""
+"""The width of an A4 page between its margins."""
 
 _LETTER, _WIDE_LETTER, _PADDING = 0.155, 0.19, 0.45
-"""A word must not break even if it is bold and full of wide letters."""
+"""Widths of a letter, a wide letter and a cell's padding. A bold word full of wide letters must not break."""
 _LONGEST_WORD = 24
 _BREAKS = re.compile(r"\s(?!\|)|(?<=\w-)")
-"""Where a line may end. A word processor would break "Mean |SHAP|" after its first bar, so that counts as one word."""
+"""Where a line may end. "Mean |SHAP|" counts as one word: a word processor would break it after its first bar."""
 _CELL_MARGINS = 0.4
 _EMS = {**dict.fromkeys("fijlrtI.,:;'!()[]- ", 0.36), **dict.fromkeys("mwMW%", 0.9)}
 """The widths of narrow and of wide letters in bold Calibri, rounded up."""
@@ -40,7 +40,10 @@ Row = Sequence[str | Math | EquationNumber]
 
 
 def column_widths(rows: Sequence[Row]) -> list[float]:
-    """Each column gets its longest word, and then an equal share of what is left, up to its longest cell."""
+    """Return the width of each column.
+
+    Each column gets the width of its longest word, then an equal share of what is left, up to its longest cell.
+    """
     columns = [[cell if isinstance(cell, str) else _A_SYMBOL for cell in column] for column in zip(*rows, strict=True)]
     words = [max((len(word) for cell in column for word in _BREAKS.split(cell)), default=0) for column in columns]
     least = _PADDING + _WIDE_LETTER * np.minimum(words, _LONGEST_WORD)
@@ -53,9 +56,9 @@ def column_widths(rows: Sequence[Row]) -> list[float]:
     if most.sum() <= TEXT_WIDTH:
         return most.tolist()
     widths = least.copy()
-    # In a tight table the heads wrap first.
+    # In a tight table the headings wrap first.
     most = np.maximum(least, [_PADDING + _LETTER * max(map(len, column[1:] or column)) for column in columns])
-    # Those that lack least come first, so that an interval stays on one line and a long name wraps instead.
+    # Columns that need the least extra width come first, so that an interval stays on one line and a long name wraps.
     for served, column in enumerate(np.argsort(most - least)):
         share = max(TEXT_WIDTH - widths.sum(), 0.0) / (len(widths) - served)
         widths[column] = min(least[column] + share, most[column])
@@ -63,7 +66,7 @@ def column_widths(rows: Sequence[Row]) -> list[float]:
 
 
 def points_that_fit(row: Row, widths: Sequence[float], points: float) -> float:
-    """Return the largest size of type, up to `points`, at which no word of the row is wider than its column."""
+    """Return the largest font size, up to `points`, at which no word of the row is wider than its column."""
     sizes = [
         (width - _CELL_MARGINS) / (_POINT * sum(map(_ems, word)))
         for cell, width in zip(row, widths, strict=True)

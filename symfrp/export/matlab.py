@@ -36,7 +36,7 @@ _KEYWORDS = """
     endwhile enumeration events for function global if methods otherwise parfor persistent properties return spmd
     switch try until unwind_protect unwind_protect_cleanup while
 """
-# What the main function names besides the symbols and the local functions.
+# The names that the main function uses, besides the symbols and the local functions.
 _OWN_NAMES = """
     NaN abs ans cos exp false in_range isempty isnan nargin narginchk nargout native2unicode nthroot parts pi result sin size
     strcmp true uint8 varargin varargout zeros
@@ -62,7 +62,7 @@ _USAGE = (
 
 
 def to_matlab(equation: Equation, path: PathLike | None = None) -> str:
-    """The source of a vectorised MATLAB function, also written to `path` if one is given.
+    """Return the source of a vectorised MATLAB function, and write it to `path` if one is given.
 
     The function gives the result and, as a second output, whether the inputs lie inside the valid range and scope.
 
@@ -100,7 +100,7 @@ def to_matlab(equation: Equation, path: PathLike | None = None) -> str:
 
 
 def is_function_name(name: str) -> bool:
-    """Tell whether MATLAB can call a file of this name, without hiding a usual function or one that the file calls."""
+    """Return whether MATLAB can call a file of this name without hiding a common function or one that it calls."""
     is_valid = re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII) is not None and len(name) <= LONGEST_NAME
     return is_valid and name not in _taken_names()
 
@@ -110,7 +110,7 @@ def _taken_names() -> set[str]:
 
 
 def _function_name(path: Path) -> str:
-    """Give the file's name, by which MATLAB calls the function."""
+    """Return the file's name, by which MATLAB calls the function."""
     name, taken = path.stem, _taken_names()
     if is_function_name(name):
         return name
@@ -148,7 +148,7 @@ def _steps(equation: Equation, names: Mapping[str, str]) -> list[str]:
 
 
 def _result(equation: Equation, arguments: Arguments, names: Mapping[str, str]) -> list[str]:
-    lines = [f"result = result + {names[equation.result.symbol]};", "% There is none for an empty or impossible input."]
+    lines = [f"result = result + {names[equation.result.symbol]};", "% No result for an empty or impossible input."]
     for variable in arguments.needed:
         name = names[variable.symbol]
         empty = f"strcmp({name}, '')" if variable.levels else f"isnan({name})"
@@ -172,7 +172,7 @@ def _range_check(equation: Equation, arguments: Arguments, names: Mapping[str, s
 
 
 def _formula(formula: Expr, names: Mapping[str, str]) -> tuple[list[str], str]:
-    """The lines that work out its deepest parts, and the formula that uses them."""
+    """Return the lines that compute a formula's deepest parts, and the formula that uses them."""
     lines: list[str] = []
 
     def set_aside(node: Expr) -> Expr:
@@ -191,7 +191,7 @@ def _beyond(variable: Variable, ends: tuple[float, float], names: Mapping[str, s
 
 
 def _text(text: str) -> str:
-    """A literal. Any text but plain ASCII is given as bytes, so that it matches however the file is decoded."""
+    """Return a string literal. Text other than plain ASCII is given as bytes, so that it matches in any encoding."""
     if text.isascii() and text.isprintable():
         return "'" + text.replace("'", "''") + "'"
     return f"native2unicode(uint8({list(text.encode())}), 'UTF-8')"

@@ -10,7 +10,7 @@ end"""
 
 _EXTREME = """\
 function z = {name}(z, varargin)
-% MATLAB's own {builtin} would pass over a NaN.
+% MATLAB's own {builtin} would ignore a NaN.
 for k = 1:numel(varargin)
     undefined = isnan(z) | isnan(varargin{{k}});
     z = {builtin}(z, varargin{{k}});
@@ -82,7 +82,7 @@ end
 end""",
     """\
 function shape = common_size(varargin)
-% A row and a column would otherwise spread into a matrix.
+% A row and a column would otherwise expand into a matrix.
 shape = [1, 1];
 for k = 1:numel(varargin)
     if numel(varargin{k}) ~= 1
@@ -126,7 +126,7 @@ end""",
 
 
 def calls_in(source: str) -> list[str]:
-    """Every name that stands before a bracket."""
+    """List every name that is followed by an opening bracket."""
     return re.findall(r"(\w+)\(", source)
 
 
@@ -135,7 +135,7 @@ HELPERS = {calls_in(source)[0]: source for source in _SOURCES}
 
 
 def helpers_for(body: str) -> list[str]:
-    """The source of each local function that this code calls, directly or not."""
+    """Return the source of each local function that this code calls, directly or not."""
     direct = set(calls_in(body))
     called = [name for name in HELPERS if name in direct]
     for name in called:  # the list grows as it is read

@@ -18,7 +18,7 @@ _MODULE = '''\
 """{kind}
 
 Written by symfrp. `predict(table)` takes a DataFrame, or a dict of columns or single values, under the headers in
-INPUTS. A column named after a parameter sets it. It gives one float a row, and NaN where an input is empty or
+INPUTS. A column named after a parameter sets it. It gives one float per row, and NaN where an input is empty or
 impossible, or the equation is undefined. `in_range(table)` says which rows lie inside the valid range and scope.
 It does not say whether a row is far from every test.
 """
@@ -89,7 +89,9 @@ _OWN_NAMES = frozenset({"np", "table", "result", "inside", *PYTHON_HELPERS.value
 
 
 def to_python(equation: Equation, path: PathLike | None = None) -> str:
-    """The module's source, also written to `path` if one is given. Users' text appears only in string literals.
+    """Return the source of a Python module, and write it to `path` if one is given.
+
+    The user's text appears only in string literals.
 
     Parameters
     ----------
@@ -184,7 +186,7 @@ def _body(equation: Equation) -> list[str]:
 
 
 def _ends(ends: tuple[float, float]) -> str:
-    """Write both ends as source, with the allowance for rounding."""
+    """Return both ends as source code, with the allowance for rounding."""
     return ", ".join(repr(float(end)).replace("inf", "np.inf") for end in checked_ends(ends))
 
 

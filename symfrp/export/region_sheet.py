@@ -1,4 +1,4 @@
-"""The Region sheet: where the equation's tests lie, and the formula that sets a point against it."""
+"""The Region sheet: where the equation's tests lie, and the formula that checks whether a point is near them."""
 
 from collections.abc import Mapping
 
@@ -34,7 +34,7 @@ def write_region(book: Book, equation: Equation) -> None:
 
 
 def is_near(equation: Equation, cells: Mapping[str, str]) -> str | None:
-    """A spreadsheet test that the point in `cells` lies in the region; None if there is no region."""
+    """Return a spreadsheet condition that the point in `cells` lies in the region, or None if there is no region."""
     region, formulas = equation.origin.tested_region, position_formulas(equation)
     if region is None or not formulas:
         return None

@@ -10,7 +10,7 @@ from symfrp.files import PathLike
 
 
 def cell_text(cell: Any) -> str:
-    """A number to three decimals, or to three figures when it is very large or small."""
+    """Format a cell. A number gets three decimals, or three significant figures if it is very large or small."""
     if pd.isna(cell):
         return "-"
     if not isinstance(cell, float):
@@ -19,13 +19,13 @@ def cell_text(cell: Any) -> str:
 
 
 def rounded_text(value: float, number_format: str) -> str:
-    """As `format` gives it, except that a number under a million is written out: 59360 and not 5.936e+04."""
+    """Format a number as `format` does, but write out a number under a million: 59360 and not 5.936e+04."""
     text = format(value, number_format)
     return f"{float(text):.0f}" if "e+" in text and abs(value) < 1e6 else text
 
 
 def tables_to_excel(tables: Mapping[str, pd.DataFrame], path: PathLike) -> None:
-    """One sheet a table that has rows."""
+    """Write a workbook with one sheet for each table that has rows."""
     with Book(path, max(map(len, tables.values()), default=0)) as book:
         write_tables(tables, book)
 

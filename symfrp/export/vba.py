@@ -30,7 +30,7 @@ _LONGEST_LINE = 1023
 _LONGEST_MODULE_NAME = 31
 
 _ARGUMENTS_A_LINE = 3
-"""Sixty arguments then need fewer than the 24 continuations that VBA allows."""
+"""Arguments per line. Sixty arguments then need fewer than the 24 continuations that VBA allows."""
 _LONGEST_PART = 160
 """A longer part of a formula gets a line of its own, so that no line is too long or too deeply nested."""
 _LINES_A_PROCEDURE = 60
@@ -41,7 +41,7 @@ _SIGNS = {"°": "deg ", "²": "^2", "³": "^3", "·": "*", "×": "*", "–": "-"
 
 
 def to_vba(equation: Equation, path: PathLike | None = None) -> str:
-    """The source of a VBA module, also written to `path` if one is given. It is ASCII, with CRLF line ends.
+    """Return the source of a VBA module, and write it to `path` if one is given. It is ASCII, with CRLF line ends.
 
     For `shear.bas`, a worksheet can call `eq_shear` for the result and `eq_shear_in_range` for the range check.
 
@@ -70,7 +70,7 @@ def to_vba(equation: Equation, path: PathLike | None = None) -> str:
 
 
 class _Module:
-    """Writes one module.
+    """The writer of one VBA module.
 
     Every name has a prefix. So no symbol can be a keyword, and no function can be taken for a cell, such as ACI440,
     or for a function of the worksheet's own, which would be called in its place.
@@ -88,7 +88,7 @@ class _Module:
         self.work: list[str] = []
 
     def source(self) -> str:
-        """The whole module."""
+        """Return the whole module."""
         self._add_steps()
         self._add_result()
         self._add_range_check()
@@ -120,7 +120,7 @@ class _Module:
     def _declarations(self) -> str:
         return "\n".join(
             [
-                "' Null stands for an undefined value. Every call sets all of these afresh.",
+                "' Null means an undefined value. Every call sets all of these again.",
                 *(f"Private {name} As Variant" for name in (*self.values.values(), "outcome")),
                 *(f"Private {name} As Boolean" for name in ("inside", "listed")),
             ]
@@ -163,7 +163,7 @@ class _Module:
 
     def _add_result(self) -> None:
         self.work.append(f"outcome = {self.values[self.equation.result.symbol]}")
-        self.work.append("' There is none for an empty, impossible or unknown input.")
+        self.work.append("' No result for an empty, impossible or unknown input.")
         lookups = [step for step in self.equation.steps if isinstance(step, Lookup)]
         faults = [f"IsNull({self.values[each.symbol]})" for each in (*self.arguments.needed, *lookups)]
         faults += [fault for each in self.arguments.needed for fault in self._beyond(each, each.possible)]
@@ -191,7 +191,7 @@ class _Module:
         return [f"Holds({as_vba(limit, self.values)})" for limit in limits(variable, ends)]
 
     def _formula(self, formula: Expr) -> str:
-        """The formula as VBA. Its long parts are first added to the work, each as a line of its own."""
+        """Return the formula as VBA. Its long parts are first added to `work`, each as a line of its own."""
 
         def set_aside(node: Expr) -> Expr:
             if len(text := as_vba(node, self.values)) <= _LONGEST_PART:
@@ -221,7 +221,7 @@ def _number(value: float) -> str:
 
 
 def _text(text: str) -> str:
-    """A literal in ASCII, which every code page reads alike. Any other character is given by its UTF-16 codes."""
+    """Return a string literal in ASCII, which is the same in every code page. Other characters become UTF-16 codes."""
     pieces = []
     for plain, other in re.findall(r"([ -~]+)|(.)", text, re.DOTALL):
         if plain:

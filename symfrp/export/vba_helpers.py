@@ -1,6 +1,6 @@
 """The private functions of an exported VBA module. They give each operator the meaning that it has in `values`.
 
-VBA has no NaN, so Null stands for an undefined value. No function raises an error.
+VBA has no NaN, so Null represents an undefined value. No function raises an error.
 """
 
 import re
@@ -125,7 +125,7 @@ End Function"""
 
 
 def helpers_for(code: str) -> list[str]:
-    """The source of the functions that read arguments, and of each operator that this code calls."""
+    """Return the source of the functions that read arguments, and of each operator that this code calls."""
     operators = {
         **{name: _operator(name, "x", body) for name, body in _OF_ONE.items()},
         **{name: _operator(name, "xy", body) for name, body in _OF_TWO.items()},

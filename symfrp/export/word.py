@@ -32,7 +32,7 @@ def to_word(equation: Equation, path: PathLike) -> None:
     Parameters
     ----------
     equation : Equation
-        Its steps, symbols, units, ranges, kind and notes are all set out.
+        The equation. Its steps, symbols, units, ranges, kind and notes are all written.
     path : str or path
         The file to write, ending in .docx.
 
@@ -56,7 +56,7 @@ def to_word(equation: Equation, path: PathLike) -> None:
 
 
 def add_equation(file: "WordFile", equation: Equation, is_clause_text: bool = False) -> None:
-    """Its numbered steps, each with its meaning and unit; its tables of factors; and its other symbols."""
+    """Add the equation's numbered steps with their meanings and units, its tables of factors and its other symbols."""
     equation, rounding = as_shown(equation)
     labels, steps = latex_labels(equation), [each for each in equation.steps if isinstance(each, Step)]
     rows: list[Row] = [[_formula(step, labels), _meaning(step, equation), EquationNumber()] for step in steps]
@@ -76,7 +76,7 @@ def add_equation(file: "WordFile", equation: Equation, is_clause_text: bool = Fa
 
 
 def _add_symbols(file: "WordFile", equation: Equation, is_clause_text: bool) -> None:
-    """Many short symbols stand in two halves side by side, so that a long clause keeps to one page."""
+    """Add the table of symbols. Many short symbols go in two halves side by side, so that a long clause fits a page."""
     labels, listed = latex_labels(equation), [row for row in symbol_table(equation) if row.role != "step"]
     is_long = len(listed) > _MOST_IN_ONE_LIST and not is_clause_text
     is_halved = is_long and all(len(row.part.symbol) <= _SHORT_SYMBOL for row in listed)
@@ -98,7 +98,7 @@ def _formula(step: Step, labels: dict[str, str]) -> Math:
 
 
 def _limits(row: SymbolRow, labels: dict[str, str], is_narrow: bool) -> str | Math:
-    """Mathematics does not wrap, so in a narrow column a long range is broken before its upper end."""
+    """Return a row's limits. Mathematics does not wrap, so a narrow column breaks a long range before its upper end."""
     latex = row.range_latex(labels)
     start, sign, end = latex.rpartition(r" \le ")
     if is_narrow and sign and len(row.limits) > _SHORT_RANGE:

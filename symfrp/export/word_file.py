@@ -1,6 +1,6 @@
 """A Word file that is written from top to bottom: styled text, real tables, native equations and numbered captions.
 
-Users' text only ever goes into runs, so it is never a field or markup; and without control codes, which XML cannot hold.
+The user's text goes only into runs, so it is never a field or markup. Control codes become spaces, for valid XML.
 """
 
 import io
@@ -64,7 +64,7 @@ _RULES = (
 
 
 class WordFile:
-    """Add its parts in order, and then `save`."""
+    """A Word document. Add its parts in order, and then call `save`."""
 
     def __init__(self, title: str) -> None:
         self.document = docx.Document()
@@ -88,18 +88,18 @@ class WordFile:
     def _set_style(self, name: str, look: _Style) -> None:
         styles = self.document.styles
         style = styles[name] if name in styles else styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.element.get_or_add_rPr().clear()  # the template's theme fonts would win over a named one
+        style.element.get_or_add_rPr().clear()  # the template's theme fonts would override a named one
         style.font.name, style.font.size, style.font.bold = look.font, Pt(look.points), look.is_bold
         style.font.color.rgb = look.colour
         spacing = style.paragraph_format
         spacing.space_before, spacing.space_after, spacing.line_spacing = Pt(look.before), Pt(look.after), 1
 
     def paragraph(self, text: str, style: str = "Normal") -> Any:
-        """In one of the styles that this file sets."""
+        """Add a paragraph in one of the styles that this file defines."""
         return self.document.add_paragraph(printable(text), style)
 
     def sentence(self, stretches: Sequence[tuple[str, str]]) -> None:
-        """A paragraph of words, each followed by any mathematics in LaTeX."""
+        """Add a paragraph from pairs of words and optional mathematics in LaTeX."""
         paragraph = self.paragraph("")
         for words, latex in stretches:
             paragraph.add_run(printable(words))
@@ -107,7 +107,7 @@ class WordFile:
                 _add_math(paragraph, latex)
 
     def heading(self, text: str, level: int, starts_a_page: bool = False) -> None:
-        """In Word's own heading style, so that it shows in the navigation pane."""
+        """Add a heading in Word's own heading style, so that it shows in the navigation pane."""
         self.paragraph(text, f"Heading {level}").paragraph_format.page_break_before = starts_a_page
 
     def table(
@@ -119,13 +119,13 @@ class WordFile:
         caption: str = "",
         notes: Sequence[str] = (),
     ) -> None:
-        """Add a table whose head repeats on each page.
+        """Add a table whose header row repeats on each page.
 
-        `widths` are in centimetres; by default they follow the text. Each row's note stands on a line under it.
+        `widths` are in centimetres; by default they follow the text. Each row's note goes on a line under it.
         """
         if caption:
             self._caption("Table", caption).paragraph_format.keep_with_next = True
-        elif not heads:  # equations stay with the sentence that brings them in
+        elif not heads:  # equations stay with the sentence that introduces them
             self.document.paragraphs[-1].paragraph_format.keep_with_next = True
         lines = [*([heads] if heads else []), *rows]
         widths = widths or column_widths(lines)
@@ -134,7 +134,7 @@ class WordFile:
         element = self.document.element.body.findall(qn("w:tbl"))[-1]
         look = element.tblPr.find(qn("w:tblLook"))
         look.attrib.clear()
-        look.set(qn("w:firstRow"), str(int(bool(heads))))  # or a reader takes the first equation for a heading
+        look.set(qn("w:firstRow"), str(int(bool(heads))))  # otherwise a reader takes the first equation for a heading
         element.tblPr.insert_element_before(parse_xml(_RULES.format(_NAMESPACES)), "w:tblLayout", "w:tblLook")
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Cm(width)
@@ -160,10 +160,10 @@ class WordFile:
                 self._add_note(table, note)
                 row_element.addnext(element[-1])
                 row.cells[0].paragraphs[0].paragraph_format.keep_with_next = True
-        self.paragraph("", "After Table")  # or two tables would join
+        self.paragraph("", "After Table")  # otherwise two tables would join
 
     def _apply_style(self, paragraph: Any, name: str) -> None:
-        """Setting `paragraph.style` searches all the styles each time, which takes most of a table's time."""
+        """Set a paragraph's style by its id. Setting `paragraph.style` searches all styles, which makes tables slow."""
         _xml_of(paragraph).style = self._style_ids[name]
 
     def _add_note(self, table: Any, note: str) -> None:
@@ -191,7 +191,7 @@ class WordFile:
         return cell.paragraphs
 
     def picture(self, png: bytes, caption: str) -> None:
-        """At its own size, unless that is wider than the text or too high to share a page."""
+        """Add a picture with a caption. It is scaled down to fit the text width and to share a page with text."""
         paragraph = self.paragraph("")
         paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_before = True, Pt(8)
         shape = paragraph.add_run().add_picture(io.BytesIO(png))
@@ -212,7 +212,7 @@ class WordFile:
         _add_field(paragraph, f"SEQ {kind} \\* ARABIC", str(self._counts[kind]))
 
     def save(self, path: PathLike) -> None:
-        """A failure leaves any earlier file whole."""
+        """Write the file. A failure leaves any earlier file unchanged."""
         stream = io.BytesIO()
         self.document.save(stream)
         write_atomically(path, stream.getvalue())
@@ -223,7 +223,7 @@ def _xml_of(paragraph: Any) -> Any:
 
 
 def _add_math(paragraph: Any, latex: str, is_display: bool = False) -> None:
-    """A displayed equation has full-size fractions, and must stand alone in its paragraph."""
+    """Add mathematics to a paragraph. A displayed equation has full-size fractions, and needs its own paragraph."""
     equation = f"<m:oMath {_NAMESPACES}>{as_omml(latex)}</m:oMath>"
     left = '<m:oMathParaPr><m:jc m:val="left"/></m:oMathParaPr>'
     _xml_of(paragraph).append(

@@ -1,4 +1,4 @@
-"""The one way that cells are written: text stays text, and a formula is stored with its true value."""
+"""The only module that writes cells: text stays text, and a formula is stored with its true value."""
 
 import math
 from collections import defaultdict
@@ -29,7 +29,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "bold": {"bold": True},
     "head": {"bold": True, "bg_color": "#DDE5ED", "bottom": 1},
     "input": {"bg_color": "#FFF8DC", "border": 1, "border_color": "#BBBBBB"},
-    "text": {"num_format": "@"},  # or a spreadsheet would take the level 1-2 for a date, and 01 for 1
+    "text": {"num_format": "@"},  # otherwise a spreadsheet would take the level 1-2 for a date, and 01 for 1
     "text input": {"num_format": "@", "bg_color": "#FFF8DC", "border": 1, "border_color": "#BBBBBB"},
     "result": {"bold": True, "bg_color": "#E3F1E3", "border": 1},
     "warning": {"bold": True, "font_color": "#B00020"},
@@ -43,11 +43,11 @@ class Book:
     """A workbook that is saved only if it is finished."""
 
     def __init__(self, path: PathLike, n_rows: int = 0) -> None:
-        """`n_rows` is the length of its longest sheet."""
+        """Start a workbook. `n_rows` is the length of its longest sheet."""
         self.path, self._bytes, self._sheets = path, BytesIO(), list[Sheet]()
         mode = "constant_memory" if n_rows > _MOST_ROWS_IN_MEMORY else "in_memory"
         self.book = xlsxwriter.Workbook(self._bytes, {mode: True, "use_zip64": True})
-        self.book.set_properties({"created": datetime(2000, 1, 1)})  # one equation gives one file
+        self.book.set_properties({"created": datetime(2000, 1, 1)})  # the same equation gives the same bytes
         self.styles = {name: self.book.add_format(style) for name, style in _STYLES.items()}
         self.centred = {name: self.book.add_format({"align": "center", **style}) for name, style in _STYLES.items()}
 
@@ -76,7 +76,7 @@ class Sheet:
     def __init__(self, book: Book, worksheet: Any) -> None:
         self.styles, self.worksheet, self._centred = book.styles, worksheet, book.centred
         self._writers: dict[int, list[Callable[[], Any]]] = defaultdict(list)
-        """By row."""
+        """The functions that write the cells, by row."""
         self._columns: list[tuple[Callable[[int, Any], None], Iterator[Any]]] = []
         """For each column that is filled from the second row down: how to write a row's value, and the values."""
         self._n_rows = 0
@@ -91,7 +91,7 @@ class Sheet:
             self.put(row, column, value, style)
 
     def put_column(self, column: int, values: Collection[Any], style: str = "") -> None:
-        """Write one value a row, from the second row down."""
+        """Write one value per row, from the second row down."""
         self._add_column(partial(self._write_value, column, style), values)
 
     def merge(self, row: int, first_column: int, last_column: int, style: str, height: float) -> None:
@@ -114,11 +114,11 @@ class Sheet:
     def fill_down(
         self, column: int, formula_in: Callable[[int], str], values: Collection[Any], style: str = ""
     ) -> None:
-        """Write one formula a row, from the second row down. `formula_in` gives the formula of a row."""
+        """Write one formula per row, from the second row down. `formula_in` gives the formula of a row."""
         self._add_column(partial(self._write_formula, column, style, formula_in), values)
 
     def write_rows(self) -> None:
-        """Hand every cell to XlsxWriter."""
+        """Pass every cell to XlsxWriter."""
         for row in range(max(self._n_rows, *self._writers, 0) + 1):
             for write, values in self._columns if 0 < row <= self._n_rows else ():
                 write(row, next(values))
@@ -126,12 +126,12 @@ class Sheet:
                 writer()
 
     def _add_column(self, write: Callable[[int, Any], None], values: Collection[Any]) -> None:
-        """The columns of a sheet all have one length."""
+        """Add a column to write. All columns of a sheet must have the same length."""
         self._columns.append((write, iter(values)))
         self._n_rows = len(values)
 
     def _look(self, column: int, style: str) -> Any:
-        """The first column holds names; centring the rest keeps each value under its header."""
+        """Return a cell's format. The first column holds names; the others are centred under their headers."""
         return (self._centred if column else self.styles)[style]
 
     def _write_value(self, column: int, style: str, row: int, value: Any) -> None:
@@ -152,11 +152,11 @@ class Sheet:
         self.worksheet.write_formula(row, column, f"={formula_in(row)}", self._look(column, style), _stored(value))
 
     def cell(self, row: int, column: int) -> str:
-        """A fixed reference that any sheet can use."""
+        """Return an absolute reference to a cell, which any sheet can use."""
         return f"{self.worksheet.name}!{xl_rowcol_to_cell(row, column, True, True)}"
 
     def span(self, first_row: int, last_row: int, column: int) -> str:
-        """A fixed reference to part of a column, both ends included."""
+        """Return an absolute reference to part of a column, both ends included."""
         return f"{self.cell(first_row, column)}:{xl_rowcol_to_cell(last_row, column, True, True)}"
 
 
@@ -165,12 +165,12 @@ def _stored(value: Any) -> str | float:
 
 
 def number_style(values: Any) -> str:
-    """Three decimals, unless that would hide the figures of a small value."""
+    """Return the style with three decimals, or the default style if that would hide a small value's figures."""
     return "" if (np.abs(values) < 1).any() else "decimals"
 
 
 def require_fit(formula: str, symbol: str) -> str:
-    """The formula, if Excel can hold it."""
+    """Return the formula, or raise an InputError if it is too long or too deeply nested for Excel."""
     depth = max(accumulate((sign == "(") - (sign == ")") for sign in formula))
     if len(formula) >= _MOST_CHARACTERS or depth > _MOST_BRACKETS:
         raise InputError(

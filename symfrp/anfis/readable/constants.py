@@ -1,4 +1,4 @@
-"""The constants of a chosen rule base: solved under the stated trends, then made as round as the tests allow."""
+"""The constants of a chosen rule base, solved under the stated trends and then rounded as far as the tests allow."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -17,15 +17,15 @@ _ROUNDING_LOSS = 0.15
 """The deviance that may be added by rounding one constant, or by leaving it out."""
 _TREND_POINTS = 1500
 _TREND_MARGIN = 0.02
-"""The least change in ln y over one standard deviation of an input. A proof needs some room."""
+"""The least change in ln y over one standard deviation of an input. A proof needs some margin."""
 _NUDGE = 1e-5
 
 Refit = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
-"""Gives the rules' coefficients, from their whitened columns, what the shared law leaves, and the ridges."""
+"""A function that returns the rules' coefficients from whitened columns, the shared law's residuals and the ridges."""
 
 
 class _Solver:
-    """Least squares with ridges, in which some coefficients are fixed and the slopes keep their bounds."""
+    """Least squares with ridges, in which some coefficients are fixed and the slopes are bounded."""
 
     def __init__(self, columns: np.ndarray, target: np.ndarray, ridges: np.ndarray, count: float) -> None:
         self._sizes = np.linalg.norm(columns, axis=0) + np.sqrt(ridges) + 1e-300
@@ -38,7 +38,7 @@ class _Solver:
         self.fixed: dict[int, float] = {}
 
     def solve(self, also_fixed: Mapping[int, float] = {}) -> tuple[np.ndarray, float]:
-        """Give the coefficients and their deviance, which is infinite if the bounds cannot be kept."""
+        """Return the coefficients and their deviance, which is infinite if the bounds cannot be met."""
         fixed = {**self.fixed, **also_fixed}
         values = np.zeros(len(self._sizes))
         values[list(fixed)] = list(fixed.values())
@@ -53,7 +53,7 @@ class _Solver:
         return values, float(misses @ misses) / self._variance if is_kept else math.inf
 
     def fix_first(self, offers: Iterable[Mapping[int, float]]) -> bool:
-        """Fix the first of these values that adds little deviance. Tell whether there was one."""
+        """Hold fixed the first of these values that adds little deviance. Return whether there was one."""
         most = self.solve()[1] + _ROUNDING_LOSS
         taken = next((each for each in offers if self.solve(each)[1] <= most), None)
         self.fixed |= taken or {}
@@ -61,7 +61,7 @@ class _Solver:
 
 
 def _shortest_move(slopes: np.ndarray, least: np.ndarray) -> np.ndarray:
-    """Give the shortest x for which slopes @ x >= least, by Lawson and Hanson's method. Zeros if there is none."""
+    """Return the shortest x with slopes @ x >= least, by Lawson and Hanson's method, or zeros if there is none."""
     nothing = np.zeros(slopes.shape[1])
     if not (least > 1e-9).any():
         return nothing
@@ -74,7 +74,7 @@ def _shortest_move(slopes: np.ndarray, least: np.ndarray) -> np.ndarray:
 def solved_rules(
     sample: Sample, problem: Problem, choice: Choice, is_logged: bool, trends: Mapping[int, int], refit: Refit | None
 ) -> ReadableRules:
-    """Solve and round every constant. `trends` has the direction that each of some inputs must keep, by its position."""
+    """Solve and round every constant. `trends` maps an input's position to the direction that the result must keep."""
     n_inputs, n_shared = len(problem.axes), len(problem.shared_priors)
     columns = problem.effects.whiten(_columns(problem, choice, problem.scaled, problem.levels).T)
     ridges = problem.variance / np.append(problem.shared_priors, problem.term_priors(choice.terms)) ** 2
@@ -138,7 +138,7 @@ def solved_rules(
 
 
 def _as_read(condition: Condition) -> tuple[int, list[bool], Condition]:
-    """Conditions on one switch come first, in the order of the switches."""
+    """Return a sort key that puts conditions on one switch first, in the order of the switches."""
     return sum(map(abs, condition)), [not side for side in condition], condition
 
 
@@ -148,7 +148,7 @@ def _columns(problem: Problem, choice: Choice, scaled: np.ndarray, levels: np.nd
 
 
 def _trend_bounds(problem: Problem, choice: Choice, trends: Mapping[int, int]) -> tuple[np.ndarray, np.ndarray]:
-    """Give each coefficient's part in each stated slope, at points across the whole range, and the least slopes."""
+    """Return each coefficient's part in each stated slope, at points across the range, and the least slopes allowed."""
     switched, rng = {each.input for each in choice.switches}, np.random.default_rng(0)
     # A slope is linear in an input that is not switched, so it is least at an end.
     shares = rng.integers(2, size=(len(problem.axes), _TREND_POINTS)).astype(float)

@@ -10,7 +10,10 @@ _RANGE_SLACK = 1e-9
 
 
 def as_system(rules: ReadableRules) -> System:
-    """Give each rule its whole law, with the shared one in it. Their weighted mean is then the equation's blend."""
+    """Convert the rules to a Sugeno system.
+
+    Each rule's output includes the shared law, so the weighted mean of the outputs equals the equation's blend.
+    """
     ranges = np.array([axis.scaled(np.array(axis.variable.range)) for axis in rules.axes])
     ranges += _RANGE_SLACK * np.abs(ranges).max(axis=1, keepdims=True) * [-1, 1]
     inputs = [
@@ -28,7 +31,11 @@ def as_system(rules: ReadableRules) -> System:
 
 
 def _sets(rules: ReadableRules, number: int, ends: np.ndarray) -> list[Function]:
-    """The first set holds everywhere. A switched input then has low and high, and with two switches medium too."""
+    """Return the fuzzy sets of one input.
+
+    The first set holds everywhere. A switched input also has low and high sets, and a medium set if it has two
+    switches.
+    """
     axis, width = rules.axes[number], float(np.ptp(ends))
     sets: list[Function] = [
         ("any", "trapmf", (ends[0] - 2 * width, ends[0] - width, ends[1] + width, ends[1] + 2 * width))

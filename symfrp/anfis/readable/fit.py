@@ -21,7 +21,7 @@ from symfrp.fitting.ordering import row_order
 from symfrp.fitting.sample import Sample
 
 _MOST_SEARCHED = 2_000
-"""The search sees at most this many tests. The constants are solved on them all."""
+"""The search uses at most this many tests. The constants are solved on all the tests."""
 
 
 class Fitted(NamedTuple):
@@ -30,11 +30,11 @@ class Fitted(NamedTuple):
     rules: ReadableRules
     written: Written
     errors: list[float]
-    """Of the best choice so far: at the start, and after each iteration."""
+    """The error of the best choice so far, at the start and after each iteration."""
     best_iteration: int
-    """The first that found the choice; 0 if the result is the shared law alone."""
+    """The first iteration that found the choice; 0 if the result is the shared law alone."""
     lost_to_trends: bool
-    """Whether a better choice was given up, since a stated trend was not proved for it."""
+    """Whether a better choice was rejected because a stated trend was not proved for it."""
 
 
 def fit_rules(
@@ -47,7 +47,7 @@ def fit_rules(
     trends: Mapping[Variable, int],
     seed: int,
 ) -> Fitted:
-    """Fit at most so many rules. `trends` has the direction that the result must keep with some inputs."""
+    """Fit at most `most_rules` rules. `trends` has the direction that the result must keep with some inputs."""
     axes = [Axis(each, sample.values[each.symbol]) for each in sample.numeric]
     problem = Problem(sample, axes, is_logged, by_study, most_rules)
     searched = problem

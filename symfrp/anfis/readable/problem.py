@@ -1,4 +1,4 @@
-"""The tests as a readable rule base sees them, and the cost of a set of switches."""
+"""The tests as prepared for a readable rule base, and the cost of a set of switches."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,14 +22,14 @@ from symfrp.fitting.outliers import outlier_weights
 from symfrp.fitting.sample import Sample
 
 _LARGE, _SMALL = 1.0, 0.15
-"""How far ln y is expected to move: with one standard deviation of an input; and with a level, or most terms."""
+"""The expected change in ln y. Large: for one standard deviation of an input. Small: for a level and most terms."""
 _TERM_COST, _LARGE_TERM_COST, _SWITCH_COST = 5.0, 12.0, 5.0
-"""In deviance, which is minus twice the log likelihood. A large term is hardly shrunk, so it needs more evidence."""
+"""Costs in deviance (minus twice the log likelihood). A large term is hardly shrunk, so it needs more evidence."""
 _ONE_STUDY_DISCOUNT = 0.5
 """This share of the gain in the study that gains most is not counted. With a large term, none of that gain is."""
 _MOST_TERMS = 6
 _CLEARLY, _LEAST_SHARE, _FEWEST_STUDIES = 0.8, 0.05, 3
-"""A condition must have this weight for this share of the tests, from so many studies."""
+"""A condition must have this weight for this share of the tests, from at least this many studies."""
 _LEAST_VARIANCE = 1e-18
 CONSTANT = -1
 
@@ -39,7 +39,7 @@ class Term(NamedTuple):
 
     condition: Condition
     input: int
-    """CONSTANT, or its position among the numeric inputs."""
+    """CONSTANT, or the input's position among the numeric inputs."""
     is_large: bool = False
 
 
@@ -47,7 +47,7 @@ class Choice(NamedTuple):
     """Some switches, with the terms that they switch on."""
 
     cost: float
-    """The deviance and the cost of the parts, less the deviance of the shared law alone."""
+    """The deviance and the cost of the parts, minus the deviance of the shared law alone."""
     switches: tuple[Switch, ...]
     terms: tuple[Term, ...]
     error: float
@@ -55,7 +55,7 @@ class Choice(NamedTuple):
 
 
 class Problem:
-    """The shared law is solved once. Each set of switches then chooses its own terms, one at a time."""
+    """The search problem: the shared law is solved once, then each set of switches gains terms one at a time."""
 
     def __init__(self, sample: Sample, axes: Sequence[Axis], is_logged: bool, by_study: bool, most_rules: int) -> None:
         self.axes, self.most_rules = axes, most_rules
@@ -64,7 +64,7 @@ class Problem:
         self.blocks = sample.blocks
         self.target = np.log(sample.y) if is_logged else sample.y
         self.unit = 1.0 if is_logged else float(sample.y.std()) or 1.0
-        """The change in the target that stands for a change of 1 in ln y."""
+        """The change in the target that corresponds to a change of 1 in ln y."""
         weights = sample.weights * outlier_weights(sample) if is_logged else sample.weights
         weighted = replace(sample, weights=weights / weights.mean())
         self.effects = estimate_effects(weighted, self.target, by_study).tempered(weighted)
@@ -78,11 +78,11 @@ class Problem:
         self._known: dict[tuple[Switch, ...], Choice] = {(): self.one_rule}
 
     def shared_columns(self, scaled: np.ndarray, levels: np.ndarray) -> np.ndarray:
-        """Give the constant, the inputs and the levels, as (column, row)."""
+        """Return the constant, the inputs and the levels, as (column, row)."""
         return np.vstack([np.ones(scaled.shape[1]), scaled - self.centres[:, None], levels])
 
     def term_columns(self, switches: Sequence[Switch], terms: Sequence[Term], scaled: np.ndarray) -> np.ndarray:
-        """Give each term times the weight of its condition, as (term, row)."""
+        """Return each term times the weight of its condition, as (term, row)."""
         if not terms:
             return np.empty((0, scaled.shape[1]))
         conditions = list(dict.fromkeys(each.condition for each in terms))
@@ -92,12 +92,12 @@ class Problem:
         return weights[[conditions.index(each.condition) for each in terms]] * (values - np.c_[references])
 
     def term_priors(self, terms: Sequence[Term]) -> np.ndarray:
-        """Give the expected size of each term's coefficient."""
+        """Return the expected size of each term's coefficient."""
         sizes = np.array([_LARGE if each.is_large else _SMALL for each in terms])
         return self.unit * sizes / np.append(self.spreads, 1.0)[[each.input for each in terms]]
 
     def choice(self, switches: Sequence[Switch]) -> Choice:
-        """Choose the terms for these switches, and give their cost."""
+        """Choose the terms for these switches, and return the choice with its cost."""
         key = in_order(switches)
         if key not in self._known:
             self._known[key] = self._choose(key)
@@ -118,11 +118,11 @@ class Problem:
         self._inverse = np.linalg.inv(self._shared.T @ self._shared + np.diag(ridges))
         law = self._inverse @ (self._shared.T @ target)
         self.misses = target - self._shared @ law
-        """What the shared law leaves, whitened."""
+        """The whitened residuals of the shared law."""
         self._squares = max(float(self.misses @ self.misses + ridges @ law**2), self.variance * self.effects.count)
 
     def _supported(self, switches: tuple[Switch, ...]) -> list[Condition]:
-        """List the conditions that enough tests meet. There are none unless every set of every switch is among them."""
+        """List the conditions that enough tests meet, or none if any set of any switch has too few tests."""
         conditions = conditions_of(switches)
         holds = weights_of(conditions, high_grades(self.axes, switches, self.scaled)) > _CLEARLY
         met = [
@@ -138,7 +138,7 @@ class Problem:
         if not terms:
             return nothing
         columns = self.effects.whiten(self.term_columns(switches, terms, self.scaled).T)
-        # What the shared law can do by itself is no gain for a term.
+        # A term gains nothing from the part that the shared law can already fit.
         apart = columns - self._shared @ (self._inverse @ (self._shared.T @ columns))
         chosen, gain = self._forward_selection(switches, terms, columns, apart)
         if not chosen:
@@ -155,8 +155,8 @@ class Problem:
     def _forward_selection(
         self, switches: tuple[Switch, ...], terms: list[Term], columns: np.ndarray, apart: np.ndarray
     ) -> tuple[dict[int, Term], float]:
-        """Add the best term, while it gains more than it costs. Give the terms by their columns, and their gain."""
-        # Each term is offered twice: as a small one, and as a large one.
+        """Add terms while the best one gains more than it costs. Return the terms by column, and their total gain."""
+        # Each term is tried twice: as a small one, and as a large one.
         ridges = self.variance / (self.term_priors(terms) * [[1.0], [_LARGE / _SMALL]]) ** 2
         costs = np.array([[_TERM_COST], [_LARGE_TERM_COST]])
         sizes, pulls, squares = np.einsum("rt,rt->t", columns, apart), columns.T @ self.misses, self._squares

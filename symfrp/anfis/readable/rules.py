@@ -18,17 +18,17 @@ class Law(NamedTuple):
 
     constant: float
     exponents: dict[int, float]
-    """By the input's position."""
+    """The exponents, by the input's position."""
 
 
 @dataclass(frozen=True)
 class ReadableRules:
-    """The result is the shared law, times each factor to the power of its condition's weight."""
+    """A rule base whose result is the shared law, times each factor to the power of its condition's weight."""
 
     axes: Sequence[Axis]
     result: Quantity
     is_logged: bool
-    """If not, the factors are terms, which are multiplied by their weights and added."""
+    """Whether the result is logged. If not, the factors are terms, which are multiplied by their weights and added."""
     shared: Law
     categories: list[tuple[Variable, list[float]]]
     switches: tuple[Switch, ...]
@@ -44,11 +44,11 @@ class ReadableRules:
         return [each for each in self.factors if _covers(each, cell)]
 
     def reference(self, condition: Condition, number: int) -> float:
-        """Give the value that an input is divided by in a factor, or that is taken from it."""
+        """Return the value that an input is divided by in a factor, or that is subtracted from it."""
         return reference_for(self.axes, self.switches, condition, number)
 
     def linear_form(self, cell: Condition) -> tuple[float, np.ndarray]:
-        """Give a rule's output as a constant and a slope for each input, with logarithms taken where the law has them."""
+        """Return a rule's output as a constant and a slope for each input, in logarithms where the law has them."""
         scale = np.log if self.is_logged else float
         constant, slopes = float(scale(self.shared.constant)), np.zeros(len(self.axes))
         slopes[list(self.shared.exponents)] = list(self.shared.exponents.values())
@@ -63,7 +63,7 @@ class ReadableRules:
 
 
 def cells_of(switches: Sequence[Switch], conditions: Sequence[Condition]) -> list[Condition]:
-    """Part the inputs' range into the fewest rules inside which each of these conditions holds, or does not."""
+    """Split the inputs' range into the fewest rules within which each of these conditions is constant."""
     is_one_input = len(switches) == 2 and switches[0].input == switches[1].input
     if is_one_input and all(map(any, zip(*conditions, strict=True))):
         return [(LOW, LOW), (HIGH, LOW), (HIGH, HIGH)]

@@ -13,7 +13,7 @@ from symfrp.anfis.scaled import ScaledTests
 from symfrp.anfis.support_vectors import SupportVectors
 
 _COARSE_STEP = 4
-"""The hybrid rule first tries one in this many places."""
+"""The hybrid rule first tries every n-th place, where n is this number."""
 _OFFERED = 12
 _MOST_SWITCHES = 2
 
@@ -34,7 +34,7 @@ class SwitchBox:
         return rng.random((count, len(self.start)))
 
     def score(self, points: np.ndarray) -> np.ndarray:
-        """Give each point's cost, and keep the best choice so far."""
+        """Return each point's cost, and keep the best choice so far."""
         choices = [self.problem.choice([self._switch(*each) for each in point.reshape(-1, 3)]) for point in points]
         self.best = _cheapest(self.best, *choices)
         return np.array([each.cost for each in choices])
@@ -46,7 +46,7 @@ class SwitchBox:
 
 
 def choices(problem: Problem, optimiser: Optimiser, rng: np.random.Generator) -> Iterator[Choice]:
-    """Give the best choice so far after each iteration."""
+    """Return an iterator over the best choice so far after each iteration."""
     if isinstance(optimiser, PopulationOptimiser):
         box = SwitchBox(problem)
         return (box.best for _ in optimiser.explore(box, rng))
@@ -56,7 +56,7 @@ def choices(problem: Problem, optimiser: Optimiser, rng: np.random.Generator) ->
 
 
 def _by_descent(problem: Problem) -> Iterator[Choice]:
-    """Add the best switch from a coarse grid, and then another. Then move them downhill, one step at a time."""
+    """Add the best switch from a coarse grid, and then another. Then move them step by step to lower the cost."""
     grid = [
         Switch(number, place, slope)
         for number, axis in enumerate(problem.axes)
@@ -82,7 +82,7 @@ def _neighbours(problem: Problem, choice: Choice) -> Iterator[Choice]:
 
 
 def _from_support_vectors(problem: Problem, optimiser: SupportVectors, rng: np.random.Generator) -> Iterator[Choice]:
-    """Each iteration offers one switch other inputs, with places at the support vectors of a kernel regression."""
+    """Try other inputs for one switch in each iteration, at the support vectors of a kernel regression."""
     standard = (problem.scaled - problem.centres[:, None]) / problem.spreads[:, None]
     tests = ScaledTests(standard, problem.levels, problem.target, problem.effects, problem.blocks)
     vectors, importance, _ = optimiser.support(tests, 1, rng)
@@ -111,5 +111,5 @@ def _position(share: float, length: int) -> int:
 
 
 def _cheapest(*offered: Choice) -> Choice:
-    """Of equal costs, the first is taken."""
+    """Return the choice with the least cost, or the first of those with equal costs."""
     return min(offered, key=lambda each: each.cost)

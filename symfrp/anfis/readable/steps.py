@@ -94,7 +94,7 @@ def _shared_law(sample: Sample, rules: ReadableRules) -> list[Step | Lookup]:
 def _set_steps(
     rules: ReadableRules, add: Callable[[str, Expr, str], Name]
 ) -> tuple[list[FuzzySet], Mapping[tuple[int, int], Expr]]:
-    """Add one step for each switch. Give the grade of each set that a factor uses, by its switch and its side."""
+    """Add one step for each switch. Return the fuzzy sets, and their grades by switch and side."""
     sets, grades = [], dict[tuple[int, int], Expr]()
     for place, switch in enumerate(rules.switches):
         sides = [each[place] for each in rules.factors if each[place] != EITHER]
@@ -142,7 +142,7 @@ def _joined(rules: ReadableRules, parts: list[Expr]) -> Expr:
 
 
 def _condition_words(rules: ReadableRules, condition: Condition, with_places: bool) -> str:
-    """Give words such as "a/d is low (under about 2) AND d is high (over about 300 mm)"."""
+    """Return words such as "a/d is low (under about 2) AND d is high (over about 300 mm)"."""
     by_input: dict[int, list[tuple[int, float]]] = {}
     for switch, side in zip(rules.switches, condition, strict=True):
         by_input.setdefault(switch.input, []).append((side, switch.place))
@@ -166,13 +166,13 @@ def _condition_words(rules: ReadableRules, condition: Condition, with_places: bo
 
 
 def _side_word(side: int, place: float, sides: list[tuple[int, float]]) -> str:
-    """With two switches on one input, the high side of the first holds the medium set too."""
+    """Name a side. With two switches on one input, the high side of the first includes the medium set."""
     has_medium = any(side * (other - place) > 0 for _, other in sides)
     return f"medium or {_SIDES[side]}" if has_medium else _SIDES[side]
 
 
 def _shares(sample: Sample, rules: ReadableRules) -> np.ndarray:
-    """Give the share of the tests on each rule's side of the switches. A test at a switch counts half on each side."""
+    """Return the share of the tests on each rule's side of the switches. A test at a switch counts half on each."""
     scaled = np.array([axis.scaled(sample.values[axis.variable.symbol]) for axis in rules.axes])
     sides = [np.heaviside(each, 0.5) for each in offsets(rules.axes, rules.switches, scaled)]
     return weights_of(rules.cells, sides).mean(axis=1)

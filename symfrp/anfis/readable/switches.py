@@ -1,4 +1,4 @@
-"""A switch parts one input into a low and a high fuzzy set. A condition takes one set from one or two switches."""
+"""A switch splits one input into a low and a high fuzzy set. A condition takes one set from one or two switches."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -25,10 +25,13 @@ _GREATEST_POWER = 60.0
 
 
 class Switch(NamedTuple):
-    """The grade of its high set is 1 / (1 + exp(-slope * u)), where u is the input's `offset` from the `place`."""
+    """A split of one input into a low and a high fuzzy set.
+
+    The grade of the high set is 1 / (1 + exp(-slope * u)), where u is the input's offset from `place`.
+    """
 
     input: int
-    """Its position among the numeric inputs."""
+    """The input's position among the numeric inputs."""
     place: float
     slope: float
 
@@ -44,7 +47,7 @@ class Axis:
         self.typical = self._round_near(float(scaled.mean()), self.spread / 4)
         centre = float(self.scaled(self.typical))
         self.origin = centre if abs(centre) > _NARROW * self.spread else 0.0
-        """What the shared law takes from the scaled input. It is zero, unless the law's constant would then overflow."""
+        """What the shared law subtracts from the scaled input: zero, unless the law's constant would then overflow."""
         low, high = np.quantile(scaled, [_OUTER_SHARE, 1 - _OUTER_SHARE])
         edges = np.linspace(low, high, _PLACES + 1)
         reach = (high - low) / _PLACES / 2 or self.spread / _PLACES
@@ -52,7 +55,7 @@ class Axis:
         self.slopes = [self._round_slope(each / self.spread) for each in _STEEPNESS]
 
     def scaled(self, values: np.ndarray | float) -> np.ndarray:
-        """Give the values on the scale on which a law is linear: their logarithms, if the input is always positive."""
+        """Return the values on the scale on which a law is linear: logarithms, if the input is always positive."""
         return np.log(values) if self.is_logged else np.asarray(values)
 
     def _round_near(self, scaled: float, reach: float) -> float:
@@ -61,14 +64,14 @@ class Axis:
         return next((each for each in roundings(float(middle)) if low <= each <= high), float(middle))
 
     def _round_slope(self, slope: float) -> float:
-        """The equation prints a power for a logged input, and otherwise a width, which is one over the slope."""
+        """Round a slope as it is printed: as a power for a logged input, and otherwise as a width, 1 / slope."""
         printed = min(slope, _GREATEST_POWER) if self.is_logged else 1 / slope
         rounded = next(each for each in roundings(printed) if abs(each / printed - 1) < 0.2)
         return rounded if self.is_logged else 1 / rounded
 
 
 def roundings(value: float, most_figures: int = 12) -> Iterator[float]:
-    """Round a number ever more finely.
+    """Yield roundings of a number, from coarse to fine.
 
     Examples
     --------
@@ -91,9 +94,9 @@ def conditions_of(switches: Sequence[Switch]) -> list[Condition]:
 
 
 def in_order(switches: Sequence[Switch]) -> tuple[Switch, ...]:
-    """Give the one form of a set of switches.
+    """Return the canonical form of a set of switches.
 
-    Two on one input get the same slope, so that the medium set between them is nowhere negative.
+    Two switches on one input get the same slope, so that the medium set between them is never negative.
     """
     ordered = sorted(switches)
     if len(ordered) == 2 and ordered[0].input == ordered[1].input:
@@ -102,12 +105,12 @@ def in_order(switches: Sequence[Switch]) -> tuple[Switch, ...]:
 
 
 def offsets(axes: Sequence[Axis], switches: Sequence[Switch], scaled: np.ndarray) -> list[np.ndarray]:
-    """Give each switch's input less its place, from the scaled inputs as (input, row)."""
+    """Return each switch's input minus its place, from the scaled inputs as (input, row)."""
     return [scaled[each.input] - axes[each.input].scaled(each.place) for each in switches]
 
 
 def weights_of(conditions: Sequence[Condition], high_grades: Sequence[np.ndarray]) -> np.ndarray:
-    """Give how far each condition holds, as (condition, row)."""
+    """Return the degree to which each condition holds, as (condition, row)."""
     weights = np.ones((len(conditions), len(high_grades[0])))
     for weight, condition in zip(weights, conditions, strict=True):
         for side, grade in zip(condition, high_grades, strict=True):
@@ -117,11 +120,11 @@ def weights_of(conditions: Sequence[Condition], high_grades: Sequence[np.ndarray
 
 
 def high_grades(axes: Sequence[Axis], switches: Sequence[Switch], scaled: np.ndarray) -> list[np.ndarray]:
-    """Give the grade of each switch's high set."""
+    """Return the grade of each switch's high set."""
     return [expit(each.slope * u) for each, u in zip(switches, offsets(axes, switches, scaled), strict=True)]
 
 
 def reference_for(axes: Sequence[Axis], switches: Sequence[Switch], condition: Condition, number: int) -> float:
-    """Give the value of an input at which its power in a factor is 1: its own switch's place, or a typical value."""
+    """Return the value at which an input's power in a factor is 1: its own switch's place, or a typical value."""
     own = (each.place for each, side in zip(switches, condition, strict=True) if side and each.input == number)
     return next(own, axes[number].typical)
