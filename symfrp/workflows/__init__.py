@@ -1,1 +1,1 @@
-"""Whole jobs, from a file of tests to a folder of results."""
+"""Complete jobs, each of which turns a file of tests into a folder of results."""

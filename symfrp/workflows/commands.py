@@ -1,4 +1,4 @@
-"""Every job, by its command. Only the Specs are imported here, so that help need not wait for NumPy."""
+"""The Spec of every job, by command name. Only Specs are imported here, so that help does not wait for NumPy."""
 
 from symfrp.workflows.amend.spec import AmendSpec
 from symfrp.workflows.calibrate.spec import CalibrateSpec

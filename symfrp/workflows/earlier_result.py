@@ -1,4 +1,4 @@
-"""A derivation in place of an equation: the next job takes its equation, its tests and their cleaning."""
+"""Use of a derivation as a job's equation: the job takes its equation, its tests and its cleaning settings."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -26,17 +26,20 @@ class FromEarlier(JobSpec):
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """Where `equation` is a result folder or a Derivation, what the settings leave unsaid is taken from it."""
+        """Validate the settings.
+
+        If `equation` is a result folder or a Derivation, missing settings are taken from it.
+        """
         return with_earlier_tests(super().of, cls, settings)
 
 
 def with_earlier_tests(
     checked: Callable[[Mapping[str, Any]], Own], kind: type[Own], settings: Mapping[str, Any]
 ) -> Own:
-    """The Spec that `checked` gives, with the tests and the cleaning of the derivation that `equation` names.
+    """Return the Spec from `checked`, with the tests and cleaning of the derivation that `equation` names.
 
-    Other tests take nothing, since its rows and units are those of its own file. For the same tests a setting
-    that is given replaces the earlier one, and cleaning is added to the earlier cleaning.
+    Nothing is inherited if other tests are given, because the derivation's rows and units refer to its own file. For
+    the same tests, a given setting replaces the earlier setting, and cleaning is added to the earlier cleaning.
     """
     given = {name: value for name, value in settings.items() if value is not None}
     given["equation"], earlier = _equation_and_settings(given.get("equation"))

@@ -1,4 +1,4 @@
-"""A job and its Result. Every door runs a job through `run_job`."""
+"""A job and its Result. Every interface runs a job through `run_job`."""
 
 import shutil
 from collections.abc import Callable, Mapping, Sequence
@@ -23,32 +23,32 @@ UNFINISHED = ".unfinished"
 
 
 class Job(NamedTuple):
-    """The four things that a job's folder provides."""
+    """The four functions that each job's subpackage provides."""
 
     run: Callable[[Any, RunContext], "Result"]
-    """From its Spec."""
+    """The function that runs the job from its Spec."""
     document: Callable[[Any], Document]
-    """From its Result."""
+    """The function that builds the document from the Result."""
     file_names: Callable[[Any], Sequence[str]]
-    """What it may write, from its Spec, so that a folder can be refused before any work."""
+    """The function that lists the files that a Spec may write, so that a folder can be refused before any work."""
     write: Callable[[Any, Path], None]
-    """Its Result, into a draft folder."""
+    """The function that writes the Result into a draft folder."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result:
-    """Every number that any output shows. Nothing is fitted or scored after this is made.
+    """The numbers that every output of a job shows. Nothing is fitted or scored after a Result is made.
 
     `print` gives its summary, and a notebook shows its report.
     """
 
     spec: Any
-    """The settings that repeat it."""
+    """The settings that repeat the job."""
     job: Job = field(repr=False)
 
     @cached_property
     def document(self) -> Document:
-        """The headings, prose, tables and figures that every medium shows."""
+        """The headings, text, tables and figures that every output format shows."""
         return self.job.document(self)
 
     @property
@@ -65,7 +65,7 @@ class Result:
         return self.document.figures[name]()
 
     def save(self, out: PathLike, force: bool = False) -> Path:
-        """Write the folder that the command writes, and give its path. `force` replaces earlier results."""
+        """Write the same folder as the command does, and return its path. `force` replaces earlier results."""
         placed = replace(self, spec=self.spec.model_copy(update={"out": str(out)}))  # its report gives paths from there
         with _folder(self.job, placed.spec, Path(out), force) as folder:
             _fill(folder, placed)
@@ -87,7 +87,7 @@ class Outcome(NamedTuple):
 
     result: Any
     folder: ResultFolder | None
-    """Where it was written, if its Spec names a folder."""
+    """The folder that was written, if the Spec names one."""
 
 
 def run_job(
@@ -99,8 +99,8 @@ def run_job(
 ) -> Outcome:
     """Run a job, and save it if its Spec names a folder. `study`, the file that gave the Spec, is never replaced.
 
-    `more_files` are texts, by name, that are saved and replaced together with the results.
-    Finished folds, and long searches part-way, are kept in that folder until the run ends.
+    `more_files` maps file names to texts, which are saved and replaced together with the results.
+    Finished folds and checkpoints of long searches are kept in that folder until the run ends.
     """
     out = None if spec.out is None else Path(spec.out)
     context = RunContext(
@@ -116,13 +116,13 @@ def run_job(
         result = _run(job, spec, context)
         context.listener.begin_writing()
         _fill(folder, result, more_files)
-        if isinstance(spec, Fitting):  # another job's unfinished work is not this one's to clear
+        if isinstance(spec, Fitting):  # other jobs must not delete the checkpoints of a fitting job
             shutil.rmtree(out / UNFINISHED, ignore_errors=True)
     return Outcome(result, folder)
 
 
 def _run(job: Job, spec: JobSpec, context: RunContext) -> Result:
-    # The matrices are small, so BLAS's threads would only spin on the cores that the workers need.
+    # The matrices are small, so BLAS's threads would only waste the cores that the workers need.
     with one_thread():
         return job.run(spec, context)
 

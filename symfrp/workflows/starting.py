@@ -1,4 +1,4 @@
-"""Loading a job, while the workers that it will want load it too."""
+"""Import of a job, in parallel with the start of the workers that it will need."""
 
 import os
 from functools import partial
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from symfrp.workflows.job import Job
 
 _MOST_EARLY_WORKERS = 3
-"""Each takes some 300 MB, and only a comparison has work for more."""
+"""The limit on workers started early. Each takes about 300 MB, and only a comparison can use more workers."""
 _BYTES_A_ROW = 50
 
 
@@ -27,7 +27,7 @@ def job_for(spec: JobSpec) -> "Job":
 
 
 def load_derive() -> None:
-    """Import a default derivation and start its workers, before one is asked for."""
+    """Import the derive job and start the workers for a default derivation, before a derivation is requested."""
     _start_workers(-1, "derive", will_search=True)
     _loaded("derive")
 
@@ -41,7 +41,7 @@ def _start_workers(n_jobs: int, command: str, will_search: bool) -> None:
 
 
 def result_of(spec: JobSpec) -> Any:
-    """Run a job for Python's functions."""
+    """Run a job for the Python interface, and return its Result."""
     from symfrp.workers import stop_workers
 
     job = job_for(spec)
@@ -50,7 +50,7 @@ def result_of(spec: JobSpec) -> Any:
     try:
         return run_job(job, spec).result
     except BaseException:
-        stop_workers()  # or a script that fails would wait for one that is still loading
+        stop_workers()  # otherwise a failing script would wait for a worker that is still loading
         raise
 
 
@@ -59,20 +59,20 @@ def _loaded(command: str) -> "Job":
 
 
 def _rough_length(table: Any) -> int:
-    """In rows, without reading it."""
+    """Estimate the number of rows of a table without reading it."""
     if isinstance(table, str | Path):
         return Path(table).stat().st_size // _BYTES_A_ROW if os.path.isfile(table) else 0  # noqa: PTH113
     return next(iter(getattr(table, "shape", ())), 0)
 
 
 def _will_search(spec: JobSpec) -> bool:
-    """Whether it is sure to run GEP here."""
+    """Return whether the job is certain to run GEP on this machine."""
     others = (getattr(spec, name, None) for name in ("models", "refit", "equation", "cluster"))
     return hasattr(spec, "max_evaluations") and getattr(spec, "method", None) in (None, "gep") and not any(others)
 
 
 def _warm_up(command: str, will_search: bool) -> None:
-    """All that a worker would otherwise load in the middle of its first task."""
+    """Load everything that a worker would otherwise load during its first task."""
     _loaded(command)
     if will_search:
         import_module("symfrp.gep.warm_up").fit_tiny_table()

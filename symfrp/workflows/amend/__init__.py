@@ -1,4 +1,4 @@
-"""The smallest change that mends a clause."""
+"""The smallest change that corrects a clause."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -14,14 +14,15 @@ if TYPE_CHECKING:
 def amend(clause: Any, table: Any, target: str, **settings: Any) -> "Amendment":
     """Rank the smallest changes that make a clause fit the tests inside its scope.
 
-    Each is scored on unseen studies, with the choice made again in every fold. The best may be to leave the clause as it is.
+    Each change is scored on unseen studies, with the choice made again in every fold. The best choice may be to leave
+    the clause as it is.
 
     Parameters
     ----------
     clause : Equation, path, name or formula
         An entry of the catalogue, or an equation of your own that was not fitted to these tests.
     table : DataFrame or path
-        The tests, one a row; or the name of a data set.
+        The tests, one per row; or the name of a data set.
     target : str
         The column of measured results.
 

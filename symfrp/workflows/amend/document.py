@@ -1,4 +1,4 @@
-"""What an amendment says."""
+"""The document of an amendment."""
 
 from dataclasses import replace
 from functools import partial
@@ -41,7 +41,7 @@ _VERDICTS = {
 
 
 def amendment_document(result: Amendment) -> Document:
-    """The answer, the change, the ranking, and the drift before and after."""
+    """Build the document of an amendment: the answer, the change, the ranking, and the drift before and after."""
     tests, equation = result.tests, result.equation
     answer = [
         Text(answer_in_words(result), "kind"),
@@ -81,7 +81,7 @@ def answer_in_words(result: Amendment) -> str:
 
 
 def _drift_figure(result: Amendment) -> partial:
-    """Give the way to draw the ratios before and after, against the inputs that drift most."""
+    """Return the function that draws the ratios before and after, against the inputs that drift most."""
     measured = result.tests.target.to_numpy()
     order = np.argsort(-np.abs(np.log(result.drifts["change before"].to_numpy(dtype=float))), kind="stable")
     inputs = result.tests.inputs[list(result.drifts["input"].iloc[order])]
@@ -102,7 +102,7 @@ def _scores(result: Amendment) -> str:
 
 
 def ranking_blocks(result: Amendment) -> list[Block]:
-    """Give the table of amendments, and how they were scored."""
+    """Return the table of amendments, and how they were scored."""
     rows, n_folds = result.ranking, len(set(result.folds.numbers))
     removed = zip(rows["drift with"], rows["drift before"], rows["drift after"], strict=True)
     table = pd.DataFrame({

@@ -23,19 +23,19 @@ _MOST_RANKS = 20
 
 
 def file_names(spec: AmendSpec) -> list[str]:
-    """All that an amendment with these settings may write."""
+    """List every file that an amendment with these settings may write."""
     others = map(_OTHER.format, range(2, _MOST_RANKS + 1))
     return [*FILES, *others, *((REPORT, *figure_files(FIGURES)) if spec.report else ())]
 
 
 def rank_in_name(file: str) -> int | None:
-    """Give the rank of the amendment that a file holds, by its path; None for any other file."""
+    """Return the rank of the amendment from the path of its file, or None for any other file."""
     found = re.fullmatch(r"(?:.*/)?rank-(\d+)\.toml", file)
     return int(found[1]) if found else None
 
 
 def write_amendment(result: Amendment, draft: Path) -> None:
-    """The best amendment in three forms, a file for each of the others, the ranking and the report."""
+    """Write the best amendment in three formats, a file for each other amendment, the ranking and the report."""
     files = ["equation.toml", *map(_OTHER.format, result.ranking["rank"][1:])]
     for equation, file in zip(result.equations, files, strict=True):
         (draft / file).parent.mkdir(exist_ok=True)
@@ -51,7 +51,7 @@ def write_amendment(result: Amendment, draft: Path) -> None:
 
 
 def amendment_record(result: Amendment) -> dict[str, Any]:
-    """Give every figure of the amendment, as JSON can hold it."""
+    """Return every value of the amendment, in a form that JSON can hold."""
     return {
         "clause": result.clause.name,
         "answer": answer_in_words(result),

@@ -18,23 +18,23 @@ class Amendment(Result):
     """The best change to a clause, and the next best. Every error is a log error on unseen studies."""
 
     clause: Equation
-    """As it was given."""
+    """The clause as it was given."""
     equations: list[Equation]
-    """One for each row of `ranking`. Each is a mean equation in the clause's own symbols and units."""
+    """One equation for each row of `ranking`. Each is a mean equation in the clause's own symbols and units."""
     in_columns: Equation
-    """The best of them, in the columns and units of the tests."""
+    """The best amendment, in the columns and units of the tests."""
     ranking: pd.DataFrame
     """The amendments, best first, each with its error and the drift that it removes."""
     written_error: float
-    """Of the clause as it is written, with its safety factors at 1."""
+    """The error of the clause as it is written, with its safety factors at 1."""
     rescaled_error: float
-    """Of the clause with its bias removed."""
+    """The error of the clause with its bias removed."""
     difference: Difference
-    """The best amendment's error less that one."""
+    """The best amendment's error minus `rescaled_error`."""
     drifts: pd.DataFrame
     """The change of test / prediction across each input's range, before and after the best amendment."""
     tests: TestData
-    """Those inside the clause's scope."""
+    """The tests inside the clause's scope."""
     folds: Folds
     sources: tuple[str, ...]
     """Where each of the clause's inputs came from, in words."""
@@ -45,7 +45,7 @@ class Amendment(Result):
     predictions: pd.DataFrame
     """Each test with its fold, and every held-out prediction."""
     proofs: CheckReport | None
-    """From a short attempt, which is made only for the report."""
+    """The proofs from a short attempt, which is made only for the report."""
     trends: dict[str, Trend]
 
     @property
@@ -55,7 +55,7 @@ class Amendment(Result):
 
     @property
     def error(self) -> float:
-        """Of the whole procedure, with every choice made again in each fold."""
+        """The error of the whole procedure, with every choice made again in each fold."""
         return float(self.ranking["error"].iloc[0])
 
     @property

@@ -44,11 +44,11 @@ from symfrp.workflows.sections.tests import tests_section
 
 _FEWEST_TESTS, _FEWEST_BLOCKS = 10, 3
 _BOXES = 60
-"""The effort for each proof in the report. A long clause would keep the user waiting for minutes."""
+"""The limit on boxes for each proof in the report. Without it, a long clause would take minutes."""
 
 
 class _Fold(NamedTuple):
-    """What one fold's own ranking gives for each amendment, by its name there. None stands for the best."""
+    """The results of one fold's own ranking, by the name of each amendment. The key None means the best amendment."""
 
     predicted: dict[str | None, np.ndarray]
     places: dict[str | None, frozenset[object]]
@@ -60,7 +60,7 @@ def run(spec: AmendSpec, context: RunContext) -> Amendment:
 
 
 def amend_on(spec: AmendSpec, source: Source, context: RunContext, shows_tests: bool = False) -> Amendment:
-    """The same, for a table that has been read."""
+    """Amend the clause on the tests inside its scope, for a table that has already been read."""
     clause, binding, tests = _clause_and_tests(spec, source)
     folds = folds_for(tests, spec.folds, spec.seed)
     if shows_tests:
@@ -129,7 +129,7 @@ def amendment_of(
 
 
 def _clause_and_tests(spec: AmendSpec, source: Source) -> tuple[Equation, Binding, TestData]:
-    """Give the clause, the same in the table's columns, and the tests that it applies to."""
+    """Return the clause, its binding to the table's columns, and the tests that it applies to."""
     offered, mapping = source.tests_to_fit(spec), source.mapping(spec.map)
     clause = typed_equation(spec.clause, offered) if is_typed(spec.clause) else as_equation(spec.clause)
     if clause.origin.limit:
@@ -197,7 +197,7 @@ def _gathered(by_fold: list[np.ndarray], split: Split) -> np.ndarray:
 def _recorded(
     equation: Equation, held_out: np.ndarray, tests: TestData, folds: Folds, seed: int, credit: str
 ) -> Equation:
-    """Give the equation its score and its tests, as a derivation would."""
+    """Add the score and the record of the tests to the equation, as a derivation does."""
     own = OutOfFold.of(held_out)
     narrowed = within_the_tests(equation, tests.inputs)
     recorded = with_record(narrowed, tests, folds, own, {OURS: score(tests, own)}, seed)
@@ -239,7 +239,7 @@ def _row(
     drift: pd.DataFrame,
     tests: TestData,
 ) -> dict[str, Any]:
-    """Describe one amendment, with the input whose drift it lessens most."""
+    """Describe one amendment, with the input whose drift it reduces most."""
     drift = drift[drift["input"].isin(_inputs_changed(amended.equation, clause, tests))]
     removed = np.abs(np.log(drift["change before"])) - np.abs(np.log(drift["change after"]))
     most = drift.loc[removed.idxmax()] if amended.places and len(drift) else {}

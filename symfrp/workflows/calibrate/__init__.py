@@ -15,14 +15,14 @@ def calibrate(equation: Any, table: Any = None, target: str | None = None, **set
     """Find the characteristic and design equations, after EN 1990 Annex D.
 
     The formula is taken as it is written, with its safety factors at 1. If it was fitted to these tests, its scatter is
-    at least that of its held-out folds. If it was fitted to others, `new_tests` must vouch for that.
+    at least that of its held-out folds. If it was fitted to other tests, confirm that with `new_tests`.
 
     Parameters
     ----------
     equation : Equation, path, name or Derivation
         A derivation, or its folder, also supplies the tests and their cleaning.
     table : DataFrame or path
-        The tests, one a row.
+        The tests, one per row.
     target : str
         The column of measured results. Default: the equation's.
 

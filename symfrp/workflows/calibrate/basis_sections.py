@@ -1,4 +1,4 @@
-"""What a calibration on a basis says, in a calibration's report and in a proposal."""
+"""The sections on a calibration on a basis, for a calibration's report and for a proposal."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ _GREEK = {"phi": "φ", "gamma": "γ", "psi": "ψ"}
 
 
 def basis_notes(found: OnBasis, tests: TestData) -> list[str]:
-    """Give the notes that a design equation carries."""
+    """Return the notes for a design equation that was calibrated on a basis."""
     basis, service = found.basis, factors_in_words(found.in_service)
     return [
         f"Calibrated on {tests.tally()}, on the basis of {basis.name} (status: {basis.status}), for a reliability index "
@@ -45,7 +45,7 @@ def other_family_warnings(basis: Basis, clause: Equation) -> list[str]:
 
 
 def basis_sections(found: OnBasis, warnings: Sequence[str]) -> list[Section]:
-    """Give the factor and the indices, then the materials, the shares of load and the sources."""
+    """Return the sections on the factor and the indices, the materials, the shares of load and the sources."""
     main = [
         *paragraphs(
             [] if found.present is None else [present_in_words(found.present, found.basis, "The clause")], "kind"
@@ -67,7 +67,7 @@ def basis_sections(found: OnBasis, warnings: Sequence[str]) -> list[Section]:
 
 
 def indices_figure(found: OnBasis, shares: pd.DataFrame | None = None) -> partial:
-    """Give the way to draw the indices and the factor against the share of load."""
+    """Return the function that draws the indices and the factor against the share of load."""
     names = {"design": "design equation", "present": "today's factors"}
     table = found.shares.rename(columns=names) if shares is None else shares
     return partial(
@@ -107,7 +107,7 @@ def factor_in_words(found: OnBasis) -> str:
 
 
 def methods_table(methods: pd.DataFrame, basis: Basis, heads: Mapping[str, str], caption: str = "") -> Table:
-    """Show the steps from the committee's method to ours."""
+    """Return the table of the steps from the committee's method to symfrp's."""
     table = pd.DataFrame({"Method": [each if not n else f"+ {each}" for n, each in enumerate(methods["method"])]})
     table.loc[1, "Method"] = methods["method"][1]
     needed = [f"{each:.3f}" if each > 0 else "none reaches it" for each in methods["factor"]]
@@ -138,7 +138,7 @@ def materials_blocks(found: OnBasis) -> list[Block]:
 
 
 def materials_in_words(found: OnBasis) -> str:
-    """Sum up the materials."""
+    """Summarise the bias and the scatter that the materials add."""
     materials = found.materials
     exact = f" These inputs are taken as exact: {quoted(materials.exact)}." * bool(materials.exact)
     return (
@@ -148,7 +148,7 @@ def materials_in_words(found: OnBasis) -> str:
 
 
 def sources_table(basis: Basis) -> Table:
-    """List the figures of the basis, each with its status and its source."""
+    """List the values in the basis, each with its status and its source."""
     rows = []
     for name, part in basis.parts.items():
         figures = part.model_dump(exclude={"status", "source", "kinds"}, exclude_unset=True, exclude_defaults=True)
@@ -171,7 +171,7 @@ def combinations_in_words(basis: Basis) -> str:
 
 
 def factors_in_words(factors: Mapping[str, float]) -> str:
-    """Such as "φ = 0.75 and ψf = 0.85"."""
+    """Write safety factors as text, such as "φ = 0.75 and ψf = 0.85"."""
     return joined_by_and(f"{symbol_in_words(symbol)} = {value:g}" for symbol, value in factors.items())
 
 
@@ -182,5 +182,8 @@ def symbol_in_words(symbol: str) -> str:
 
 
 def index_text(index: float) -> str:
-    """Two decimals, rounded down, so that an index just under its target does not seem to reach it."""
+    """Format an index to two decimals.
+
+    It is rounded down, so that an index just under its target does not seem to reach it.
+    """
     return f"{math.floor(round(index * 100, 6)) / 100:.2f}"

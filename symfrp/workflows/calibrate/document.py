@@ -1,4 +1,4 @@
-"""What a calibration says."""
+"""The document of a calibration."""
 
 from functools import partial
 from typing import Any
@@ -24,7 +24,7 @@ _AS_WRITTEN = (
 
 
 def calibration_document(result: Calibrated) -> Document:
-    """The design equation, its factors, and how the tests lie against them."""
+    """Build the document of a calibration: the design equation, its factors, and how the tests compare with them."""
     tests, found = result.tests, result.calibration
     reading = [*paragraphs(tests.notes), Text(inputs_note(result.sources))]
     worth = f"Calibration on {found.tests} tests, worth {found.effective_sample_size:.0f} independent ones"

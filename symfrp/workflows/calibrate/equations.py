@@ -24,7 +24,7 @@ from symfrp.workflows.records.tested_range import within_the_tests
 def calibrated_equations(
     binding: Binding, tests: TestData, found: Calibration, notes: Sequence[str]
 ) -> tuple[Equation, Equation]:
-    """Both hold only over the tests that they were calibrated on."""
+    """Return the characteristic and design equations. Both are valid only over the range of the calibration tests."""
     formula = narrowed_formula(binding, tests)
     taken, unit = (
         {part.symbol for part in (*formula.variables, *formula.parameters, *formula.steps)},
@@ -68,7 +68,7 @@ def calibrated_equations(
 
 
 def narrowed_formula(binding: Binding, tests: TestData) -> Equation:
-    """Give the formula over the range of these tests, with the conditions that chose them."""
+    """Return the formula limited to the range of these tests, with the conditions that selected them."""
     ratios = worked_out_ratios(binding, tests)
     formula = with_conditions(_within_the_tests(_with_true_score(binding.equation), ratios, tests), tests)
     formula = _with_tests_in_region(formula, tests)
@@ -86,14 +86,17 @@ def as_calibrated(design: Equation, characteristic: Equation, on_basis: OnBasis)
 
 
 def worked_out_ratios(binding: Binding, tests: TestData) -> dict[str, np.ndarray]:
-    """Give each input that comes from several columns, by symbol. It has a range of its own, which theirs do not imply."""
+    """Return the values of each input that is computed from several columns, by symbol.
+
+    Such an input has its own range, which the ranges of its columns do not imply.
+    """
     values = binding.equation.evaluate(tests.inputs)
     steps = [step for step in binding.equation.steps if step.symbol in binding.worked_out and len(step.uses) > 1]
     return {step.symbol: values[step.symbol] for step in steps}
 
 
 def _with_true_score(equation: Equation) -> Equation:
-    """A score goes along only if the record shows it to be this formula's."""
+    """Remove the equation's score unless the record shows that the score belongs to this formula."""
     fit = equation.origin.fit
     if fit is None or fit.score is None or fit.steps_sha256 == equation.steps_sha256:
         return equation
@@ -107,7 +110,10 @@ def _within_the_tests(equation: Equation, ratios: Mapping[str, np.ndarray], test
 
 
 def _with_tests_in_region(equation: Equation, tests: TestData) -> Equation:
-    """A test that the margin rests on is not far from every test, even if the fit never saw it."""
+    """Add the calibration tests to the tested region.
+
+    A test that the margin is based on must not count as far from every test, even if it was not in the fit.
+    """
     region, places = equation.origin.tested_region, positions(equation, equation.evaluate(tests.inputs))
     if region is None or not places:
         return equation

@@ -19,11 +19,11 @@ from symfrp.workflows.records.result_files import account_for_tests, records, wr
 
 REPORT, BASIS_FILE = "calibration.html", "basis.toml"
 _PREFIX = "margin-"
-"""The folder is usually derive's, whose own figures have the same names."""
+"""The prefix of the figures' names. The folder is usually that of `derive`, whose figures have the same names."""
 
 
 def file_names(spec: CalibrateSpec) -> tuple[str, ...]:
-    """All that a calibration with these settings may write."""
+    """List every file that a calibration with these settings may write."""
     return (
         *(f"{kind}.{suffix}" for kind in ("characteristic", "design") for suffix in ("toml", "xlsx", "tex")),
         "calibration.json",
@@ -33,7 +33,7 @@ def file_names(spec: CalibrateSpec) -> tuple[str, ...]:
 
 
 def write_calibration(result: Calibrated, draft: Path) -> None:
-    """Both equations in three forms each, every number in calibration.json, and the report."""
+    """Write both equations in three formats each, every number in calibration.json, and the report."""
     for equation in (result.characteristic, result.design):
         equation.save(draft / f"{equation.kind}.toml")
         write_equation_workbook(equation, result.tests, draft / f"{equation.kind}.xlsx")
@@ -45,13 +45,13 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
 
 
 def write_basis(spec: Reliability, draft: Path) -> None:
-    """Put the basis that was used beside the results, for the user to read, or to copy and change."""
+    """Write the basis that was used beside the results, for the user to read, or to copy and change."""
     if spec.basis in FAMILIES:
         write_atomically(draft / BASIS_FILE, basis_text(spec.basis, read_basis(spec.basis, spec.beta, spec.load)))
 
 
 def calibration_record(result: Calibrated) -> dict[str, Any]:
-    """Every figure of the calibration, as JSON can hold it."""
+    """Return every value of the calibration, in a form that JSON can hold."""
     found = result.calibration
     return {
         **asdict(found),

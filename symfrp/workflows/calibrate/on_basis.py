@@ -1,4 +1,4 @@
-"""A design equation in the format of one family of codes, with the indices that stand behind it."""
+"""A design equation in the format of one family of codes, with the reliability indices that support it."""
 
 import math
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ from symfrp.workflows.records.result_files import records
 FOR_A_RESISTANCE = f"A basis is for a resistance, and here a higher value is safe. Leave out {setting('basis')}."
 _SHARES_SHOWN = shares_from(0.1, 0.9)
 _LEAST_SHARE = 0.02
-"""A design value under this share of the tests' results says only that the tests are too few, or too scattered."""
+"""The smallest usable ratio of design value to test result. A smaller one shows only too few or too scattered tests."""
 
 
 class BasisEvidence(NamedTuple):
@@ -38,34 +38,38 @@ class BasisEvidence(NamedTuple):
 
     tests: TestData
     columns: pd.DataFrame
-    """Those in which a weak part of the range is looked for."""
+    """The columns in which to look for a weak part of the range."""
     held_out: np.ndarray | None = None
     least_deviation: float = 0.0
     biases: Mapping[str, float] = {}
-    """By header, in place of those of the basis."""
+    """The biases of inputs by header, which replace those of the basis."""
     covs: Mapping[str, float] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Present:
-    """How safe a clause is with the factors that it has today."""
+    """The reliability of a clause with its present factors."""
 
     factors: dict[str, float]
-    """By symbol. A factor for a loss in service is not among them, since the tests had no such loss."""
+    """The safety factors by symbol. A factor for a loss in service is excluded, because the tests had no such loss."""
     assessment: Assessment
-    """Of its design values."""
+    """The assessment of the clause's design values."""
     index: float
     plain_index: float
-    """By the committee's formula."""
+    """The index by the committee's formula."""
     lognormal_index: float
-    """By the integral, with none of symfrp's allowances."""
+    """The index by the integral, with none of symfrp's allowances."""
     room: float
-    """What its design values may be multiplied by, and still reach the target."""
+    """The factor by which the design values may be multiplied and still reach the target."""
 
 
 @dataclass(frozen=True, eq=False)
 class OnBasis:
-    """A multiplier is on the equation with every safety factor at 1. An index is the least over the shares of load."""
+    """The result of a calibration on a basis.
+
+    Each multiplier applies to the equation with every safety factor at 1. Each index is the lowest over the shares of
+    load.
+    """
 
     basis: Basis
     evidence: BasisEvidence
@@ -73,31 +77,31 @@ class OnBasis:
     needed: float
     """The multiplier that just reaches the target, unrounded."""
     multiplier: float
-    """That of the design equation; a mean over the tests, if its factors are inside it."""
+    """The multiplier of the design equation; a mean over the tests, if the factors act inside the equation."""
     factors: dict[str, float]
     """The design equation's safety factors, by symbol."""
     keeps_factors: bool
-    """Whether these are the amended clause's own, so that its coefficient was set instead."""
+    """Whether the factors are those of the amended clause, so that its coefficient was set instead."""
     in_service: dict[str, float]
-    """Its factors for a loss in service. They are set in the design equation, but count in no index."""
+    """The factors for a loss in service. They are set in the design equation, but are not counted in any index."""
     index: float
-    """Of the design equation."""
+    """The reliability index of the design equation."""
     plain_index: float
     below: int
     """How many tests lie below their design value."""
     present: Present | None
-    """For a clause that has safety factors."""
+    """The present reliability, for a clause that has safety factors."""
     assessment: Assessment
     at: float
-    """The factor of that assessment which gives the design equation."""
+    """The factor in `assessment` that gives the design equation."""
     methods: pd.DataFrame
-    """From the committee's method to ours: the factor for the target, and the indices."""
+    """The factor for the target and the indices, by each method from the committee's to symfrp's."""
     shares: pd.DataFrame
-    """The same by our method, against each load's share."""
+    """The same by symfrp's method, against each load's share."""
 
 
 def given_statistics(spec: Reliability, variables: tuple[Variable, ...]) -> tuple[dict[str, float], dict[str, float]]:
-    """Give the biases and the scatters that the user states, by header."""
+    """Return the biases and the scatters that the user states, by header."""
     if strange := [name for name, bias in spec.input_bias.items() if not 0.5 <= bias <= 2]:
         raise InputError(f'The bias of "{strange[0]}" is its mean over its specified value, from 0.5 to 2.')
     biases = {find_numeric(variables, name).header: bias for name, bias in spec.input_bias.items()}
@@ -105,7 +109,9 @@ def given_statistics(spec: Reliability, variables: tuple[Variable, ...]) -> tupl
 
 
 def calibrate_on_basis(basis: Basis, formula: Equation, evidence: BasisEvidence) -> tuple[OnBasis, Equation]:
-    """Give the figures, and the design equation. `formula` is in the tests' columns, with its safety factors at 1.
+    """Return the calibration and the design equation.
+
+    `formula` is in the tests' columns, with its safety factors at 1.
 
     An amendment keeps its clause's factors, and has its coefficient set. Any other equation gets one new factor.
     """
@@ -155,7 +161,10 @@ def calibrate_on_basis(basis: Basis, formula: Equation, evidence: BasisEvidence)
 
 
 def present_safety(basis: Basis, clause: Equation, evidence: BasisEvidence) -> Present | None:
-    """Assess a clause with its own safety factors; None if it has none. It is given in the tests' columns, unfactored."""
+    """Assess a clause with its own safety factors, or return None if it has none.
+
+    `clause` is in the tests' columns, with its safety factors at 1.
+    """
     if not (factors := design_values(clause)[0]):
         return None
     materials = count_materials(clause, evidence.tests.inputs, basis, evidence.biases, evidence.covs)
@@ -167,7 +176,7 @@ def present_safety(basis: Basis, clause: Equation, evidence: BasisEvidence) -> P
 
 
 def by_method(own: Assessment, level: float, designs: Mapping[str, tuple[Assessment, float]]) -> pd.DataFrame:
-    """Give a row for each method: the factor for the target, and the index of each of the `designs` at its factor.
+    """Return a row for each method: the factor for the target, and the index of each of the `designs` at its factor.
 
     `level` is the mean of the assessed predictions over those with every safety factor at 1.
     """
@@ -180,7 +189,10 @@ def by_method(own: Assessment, level: float, designs: Mapping[str, tuple[Assessm
 
 
 def by_share(own: Assessment, level: float, designs: Mapping[str, tuple[Assessment, float]]) -> pd.DataFrame:
-    """The same for each load and each share, by the last method. The target must be reached where a row `counts`."""
+    """Return the factor and the indices for each load and share, by the last method.
+
+    The target must be reached in the rows where `counts` is true.
+    """
     cases = sorted({*own.cases, *((load, share) for load in own.basis.loads for share in _SHARES_SHOWN)})
     table = pd.DataFrame(cases, columns=["load", "share"]).assign(counts=[each in own.cases for each in cases])
     table["factor"] = [own.basis.factor.stated(own.factor(cases=[each]) * level) for each in cases]
@@ -204,7 +216,7 @@ def result_with_margin(formula: Equation, letter: str, about: str) -> Quantity:
 
 
 def basis_record(found: OnBasis) -> dict[str, Any]:
-    """Give every figure, as JSON can hold it."""
+    """Return every value of a calibration on a basis, in a form that JSON can hold."""
     present = found.present
     return {
         "name": found.basis.name,

@@ -26,22 +26,22 @@ class Calibrated(Result):
     held_out: np.ndarray
     """Each test's prediction from a fit that never saw it."""
     worked_out: tuple[str, ...]
-    """The formula's steps that were searched for a weak part, as its inputs were."""
+    """The formula's steps that were searched for a weak part of the range, in addition to its inputs."""
     tests: TestData
     sources: tuple[str, ...]
     """Where each input came from, in words."""
     predicted: pd.Series
-    """By the equation as it was given, with its safety factors at 1."""
+    """The predictions of the equation as it was given, with its safety factors at 1."""
     ratios: pd.Series
-    """Each test over that prediction."""
+    """The ratio of each test to that prediction."""
     tails: pd.DataFrame
     """The count of tests on the unsafe side of each value."""
     drifts: pd.DataFrame
     """The change of the ratio across each input's range."""
     loads: Loads
     resistance_factor: float | None
-    """For those loads, or on the basis; None where a higher value is safe."""
+    """The resistance factor for those loads, or on the basis; None where a higher value is safe."""
     on_basis: OnBasis | None
-    """With a basis: the factor, the indices and all that stands behind them. It then sets `design`."""
+    """The factor, the indices and their supporting values, if there is a basis. The basis then sets `design`."""
     notes: list[str]
     warnings: list[str]

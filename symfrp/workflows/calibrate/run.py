@@ -49,7 +49,10 @@ from symfrp.workflows.scoring.scores import SAFE_SIDE_UNKNOWN
 from symfrp.workflows.sections.margin_table import weak_part_statements
 
 MOST_BIAS = 4.0
-"""Hardly a formula misses its own kind of test by this factor on average, and a kip taken for a kN is 4.45."""
+"""The largest plausible bias.
+
+Few formulas miss their own kind of test by this factor, and a kip read as a kN gives 4.45.
+"""
 
 
 def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
@@ -71,9 +74,9 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     overlap = find_overlap(equation, offered.filled_table, target, mapping)
     tests = _tests_that_apply(formula, offered, overlap)
     measured, predicted = tests.target.to_numpy(), formula.predict(tests.inputs)
-    is_vouched = target in table.attrs.get(UNITS, {})
-    if not is_vouched and (slip := slip_of_units(formula.result, measured, predicted, MOST_BIAS)):
-        raise InputError(f"{slip} If the unit is right, say so with {setting('units')} too.")
+    is_unit_stated = target in table.attrs.get(UNITS, {})
+    if not is_unit_stated and (mistake := slip_of_units(formula.result, measured, predicted, MOST_BIAS)):
+        raise InputError(f"{mistake} If the unit is right, say so with {setting('units')} too.")
     evidence = held_out_evidence(equation, offered, overlap, mapping, spec.new_tests, context)
     held_out = evidence.predictions(measured, predicted, np.isin(offered.rows, tests.rows))
     columns = tests.inputs.assign(**worked_out_ratios(binding, tests))
@@ -111,8 +114,8 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
         design = as_calibrated(replace(design, notes=(*design.notes, *notes, *warnings)), characteristic, on_basis)
         # A clause's factors may act inside it, so the design value need not be one multiple of the prediction.
         as_tested = design.with_parameters(**dict.fromkeys(on_basis.in_service, 1.0))
-        stands_for = as_tested.predict(tests.inputs) / on_basis.multiplier
-        design = with_scatter(design, tests, unseen * stands_for / predicted, found, own=on_basis.multiplier)
+        implied_prediction = as_tested.predict(tests.inputs) / on_basis.multiplier
+        design = with_scatter(design, tests, unseen * implied_prediction / predicted, found, own=on_basis.multiplier)
     phi = rounded_safely(resistance_factor(found, loads)) if side == "lower" and basis is None else None
     return Calibrated(
         job=JOB,
@@ -138,28 +141,28 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
 
 
 def read_reliability(spec: Reliability) -> tuple[float, Loads, Basis | None]:
-    """Give the reliability index, the loads and any basis, once the settings are checked."""
+    """Check the settings, and return the reliability index, the loads and any basis."""
     check_settings(USUAL_BETA if spec.beta is None else spec.beta, spec.bias, None)
     if spec.basis is not None:
         basis = read_basis(spec.basis, spec.beta, spec.load)
         return basis.target.beta, Loads(), basis
-    strange = spec.load.keys() - vars(Loads()).keys()
-    if spec.input_bias or (strange and strange <= set(LOAD_NAMES)):
-        needing = setting("input_bias") if spec.input_bias else f"The load statistic {quoted(strange)}"
+    unknown = spec.load.keys() - vars(Loads()).keys()
+    if spec.input_bias or (unknown and unknown <= set(LOAD_NAMES)):
+        needing = setting("input_bias") if spec.input_bias else f"The load statistic {quoted(unknown)}"
         raise InputError(f"{needing} needs a family of codes. Add {setting('basis')}.")
-    if strange:
-        raise InputError(f"There is no load statistic {quoted(strange)}. They are {quoted(vars(Loads()))}.")
+    if unknown:
+        raise InputError(f"There is no load statistic {quoted(unknown)}. They are {quoted(vars(Loads()))}.")
     return USUAL_BETA if spec.beta is None else spec.beta, Loads(**spec.load), None
 
 
 def _require_uncalibrated(equation: Equation) -> None:
-    """A second margin would go on top of the first."""
+    """Refuse an equation that is already calibrated, because a second margin would be added to the first."""
     if equation.origin.calibration is not None:
         raise InputError("This equation is already calibrated. Give the mean equation that it came from.")
 
 
 def tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute: str | None = None) -> TestData:
-    """The rows that have a result and everything that the bound equation uses."""
+    """Select the rows that have a result and every column that the bound equation uses."""
     return select(
         table,
         equation.result.header,
@@ -175,7 +178,10 @@ def tests_for(equation: Equation, table: pd.DataFrame, group: str | None, impute
 def _safe_side(
     equation: Equation, chosen: SafeSide | None, table: pd.DataFrame, target: str
 ) -> tuple[SafeSide, SideSource]:
-    """Give the safe side, and where it comes from. If the equation and the tests point different ways, ask."""
+    """Return the safe side and its source.
+
+    If the equation and the tests disagree, raise an error that asks the user.
+    """
     of_tests = column_kind(table, target, is_result=True).safe_side if target in table else None
     chosen = chosen or (of_tests if target in kinds_of(table).stated else None)
     stored = equation.safe_side
@@ -193,7 +199,7 @@ def _safe_side(
             raise InputError(SAFE_SIDE_UNKNOWN.format(header=equation.result.header))
         return stored, "derivation" if equation.origin.fit else "equation"
     side = safe_side_of(equation)
-    # Under its own header the equation's kind stands, since the user may have stated it.
+    # If the target has the equation's own header, use the equation's kind, because the user may have stated it.
     if side and (of_tests in (None, side) or target == equation.result.header):
         return side, "kind"
     raise InputError(SAFE_SIDE_UNKNOWN.format(header=equation.result.header))
@@ -205,7 +211,7 @@ def _tests_that_apply(formula: Equation, tests: TestData, overlap: Overlap) -> T
             overlap.seen,
             f"that the equation did not see, which rests only on tests where {listed(formula.origin.fit.only_where)}",
         )
-    if formula.origin.is_clause:  # a clause is not judged on a mean, which cannot even show that a test is in scope
+    if formula.origin.is_clause:  # an imputed mean cannot show that a test is in the clause's scope
         tests = tests.keeping_complete([each.header for each in formula.inputs], "with an empty input of the clause")
     flags = formula.range_flags(tests.inputs)
     if all(flags):

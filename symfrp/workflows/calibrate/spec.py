@@ -10,7 +10,7 @@ _EQUATION = "An equation file, a name from symfrp codes, or the folder that deri
 
 
 class Reliability(Spec):
-    """What a safety margin is for."""
+    """The settings for the reliability that a safety margin must reach."""
 
     basis: str | None = option(
         None,

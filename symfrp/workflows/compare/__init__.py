@@ -1,4 +1,4 @@
-"""One fair comparison: every model and clause on the same splits of the same tests."""
+"""A fair comparison: every model and clause on the same splits of the same tests."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ def compare(table: Any, target: str, models: Any = None, **settings: Any) -> "Co
     Parameters
     ----------
     table : DataFrame or path
-        The tests, one a row; or the name of a data set.
+        The tests, one per row; or the name of a data set.
     target : str
         The column of measured results.
     models : list or dict

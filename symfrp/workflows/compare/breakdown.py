@@ -1,4 +1,4 @@
-"""Parting the tests by a category, or by ranges of an input, to score each part."""
+"""Division of the tests by a category, or by ranges of an input, so that each part can be scored."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,14 +13,16 @@ from symfrp.errors import InputError, setting
 
 
 class Breakdown(NamedTuple):
-    """The tests parted by one column."""
+    """The tests divided by the values of one column."""
 
     column: str
     parts: dict[str, np.ndarray]
 
 
 def parse_breakdowns(rows: pd.DataFrame, requests: Sequence[str], tests: TestData) -> list[Breakdown]:
-    """A request is a header, or `HEADER:EDGE,EDGE`. A number with no edges is cut at its quartiles.
+    """Divide the tests as each request specifies.
+
+    A request is a header, or `HEADER:EDGE,EDGE`. A numeric column with no edges is divided at its quartiles.
 
     With no request, every category among the inputs is used.
     """

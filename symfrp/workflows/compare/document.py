@@ -1,4 +1,4 @@
-"""What a comparison says."""
+"""The document of a comparison."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -44,7 +44,7 @@ _CAPTIONS = {
 
 
 def comparison_document(result: Comparison) -> Document:
-    """The ranking comes first, and then the given equation, or else the best of the equations."""
+    """Build the document of a comparison. The ranking is first, then the given equation or else the best equation."""
     tests, found, drawings = result.tests, result.diagnostics, modelling_drawings(result)
     sections = [
         *ranking_sections(result),
@@ -96,7 +96,7 @@ def _of_the_models(result: Comparison) -> list[str]:
 
 
 def ranking_sections(result: Comparison) -> list[Section]:
-    """Give the first ranking with its notes, and one more for each narrower scope."""
+    """Return the first ranking with its notes, and one more for each narrower scope."""
     metric, (first, *narrower) = metric_name(result.tests), result.rankings
     heading = f"{metric[0].upper()}{metric[1:]} of {result.tests.target.name}, best first"
     blocks = [*_ranking(result, first), *paragraphs(notes(result)), *paragraphs(_not_run(result), "warning")]
@@ -155,7 +155,7 @@ def _ranking(result: Comparison, ranking: Ranking, caption: str = "") -> list[Bl
 
 
 def _figures(result: Comparison) -> dict[str, Callable[[], Any]]:
-    """Of the first ranking, and of the widest scope after it."""
+    """Prepare the figures of the first ranking and of the next widest scope."""
     figures: dict[str, Callable[[], Any]] = {}
     for ranking, ending in zip(result.rankings, ("", "-in-scope"), strict=False):
         rows, held_out = ranking.scope & result.scored, result.held_out(result.headline)

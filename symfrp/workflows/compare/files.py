@@ -31,12 +31,12 @@ _WITH_THE_REPORT = ("comparison.docx", "training-predictions.csv")
 
 
 def file_names(spec: CompareSpec) -> list[str]:
-    """All that a comparison with these settings may write."""
+    """List every file that a comparison with these settings may write."""
     return [*FILES, *((*REPORT_FILES, *_WITH_THE_REPORT, *figure_files(FIGURES)) if spec.report else ())]
 
 
 def write_comparison(result: Comparison, draft: Path) -> None:
-    """The tables in three forms, the summary, the report and the Word document."""
+    """Write the tables in three formats, the summary, the report and the Word document."""
     write_csv(result.ranking, draft / "comparison.csv")
     write_csv(result.metrics, draft / "metrics.csv")
     write_csv(result.predictions, draft / "predictions.csv")

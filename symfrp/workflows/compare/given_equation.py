@@ -1,6 +1,6 @@
 """An equation that a job is given, with the tests and the held-out predictions that it is judged on.
 
-`compare` and `propose` both take it from here, so they cannot score it differently.
+`compare` and `propose` both use this module, so they cannot score the equation differently.
 """
 
 from collections.abc import Mapping
@@ -34,23 +34,23 @@ class GivenSubject:
     """An equation that is taken as it is."""
 
     equation: Equation
-    """In the tests' columns, with any safety factors at 1."""
+    """The equation in the tests' columns, with any safety factors at 1."""
     as_written: Equation
-    """The same in the columns of its file."""
+    """The same equation in the columns of its own file."""
     mapping: dict[str, str]
-    """The user's choice of column for its own symbols."""
+    """The columns that the user chose for the equation's symbols."""
     tests: TestData
-    """Those inside its range and scope."""
+    """The tests inside the equation's range and scope."""
     folds: Folds
     calibrated: Calibrated | str
-    """What `calibrate` gives for it, or the reason that it gives nothing."""
+    """What `calibrate` gives for the equation, or the reason that it gives nothing."""
     held_out: OutOfFold | None
-    """None for an equation that was fitted to results of both signs, whose record holds no predictions."""
+    """The held-out predictions; None for an equation fitted to results of both signs, whose record holds none."""
     edit: Edit | None
     seen: np.ndarray
-    """A mask of the tests that it was derived from. It marks none for an equation from other tests."""
+    """A mask of the tests that the equation was derived from. It is all False for an equation from other tests."""
     procedure: Entrant | None
-    """What derived it from these tests, if its record can repeat that and it was not edited since."""
+    """The model that derived the equation from these tests, if the record can repeat it and there was no later edit."""
 
     @property
     def has_seen_the_tests(self) -> bool:
@@ -59,17 +59,17 @@ class GivenSubject:
 
     @property
     def is_given(self) -> bool:
-        """Whether its level was set by hand, so that it is also scored with its bias removed."""
+        """Whether the equation's mean level was set by hand, so that it is also scored with its bias removed."""
         return self.edit is not None or not self.has_seen_the_tests
 
     @property
     def entrant(self) -> Entrant | None:
-        """What can stand for it under another split of the tests, if anything can."""
+        """The model that represents the equation under another split of the tests, or None if there is none."""
         return self.procedure if self.has_seen_the_tests else Entrant(Formula(self.equation), self.tests.inputs)
 
     @property
     def why_not_repeated(self) -> str | None:
-        """Why no derivation can be repeated for it, as the first half of a sentence."""
+        """The reason that the derivation cannot be repeated, as the first half of a sentence."""
         if not self.has_seen_the_tests:
             return "The equation was not derived from these tests"
         if self.edit is not None:
@@ -80,7 +80,7 @@ class GivenSubject:
 
     @property
     def added_tests_notes(self) -> list[str]:
-        """Say how the tests that were added since its derivation are scored, if there are any."""
+        """The notes on how the tests that were added since the derivation are scored, if there are any."""
         added, blocks = ~self.seen, self.folds.blocks
         if self.seen.all() or added.all():
             return []
@@ -94,12 +94,15 @@ class GivenSubject:
         return [note]
 
     def overlap_with(self, tests: TestData) -> Overlap:
-        """Find which of some other tests it was fitted to. The record's held-out ratios do not hold for an edit."""
+        """Find which of these tests the equation was fitted to.
+
+        The record's held-out ratios are not valid for an edit.
+        """
         found = find_overlap(self.as_written, tests.filled_table, str(tests.target.name), self.mapping)
         return found if self.edit is None else replace(found, held_out_ratios=np.full(len(tests.rows), np.nan))
 
     def rival_clauses(self, spec: Fitting, source: Source) -> tuple[Clauses, list[str]]:
-        """Find its rivals, and name the clauses that are no rivals because they give its own values."""
+        """Find the rival clauses, and name those that are excluded because they give the equation's own values."""
         symbols = mappable_symbols(self.as_written)
         return rival_clauses(self.equation, self.tests, spec.codes, source.mapping(spec.map), spec.new_tests, symbols)
 
@@ -183,7 +186,7 @@ def _require_scorable(
     spec: Fitting,
     context: RunContext,
 ) -> None:
-    """Make those checks of a calibration that bear on the score too, for an equation that has no margin."""
+    """Make the checks of a calibration that also affect the score, for an equation that has no margin."""
     if (tests.target > 0).all():
         require_same_units(bound, tests.target.to_numpy(), bound.predict(tests.inputs))
     if spec.new_tests or not overlap.is_large or given.origin.fit is None:

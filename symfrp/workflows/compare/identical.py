@@ -1,4 +1,4 @@
-"""Models that predict alike, and optimisers that changed nothing."""
+"""Models that give the same predictions, and optimisers that changed nothing."""
 
 import math
 from collections.abc import Collection
@@ -17,7 +17,7 @@ _LONGEST_NAME = 36
 
 
 def find_identical(trials: Trials, models: Collection[str]) -> Identical:
-    """Group the models whose every fit, under every split, gave the same predictions. The first stands for its group."""
+    """Group the models that gave the same predictions in every fit and split. The first model represents its group."""
     groups = _groups(trials, [label for label in trials.rivals if label in models], trials.splits)
     return {first: others for first, others in groups.items() if others}
 
@@ -42,13 +42,13 @@ def _are_alike(first: OutOfFold, second: OutOfFold) -> bool:
 
 
 def shown_once(trials: Trials, identical: Identical) -> Trials:
-    """Take the repeats out of the rivals, and so out of every ranking. Their predictions are kept."""
+    """Remove duplicate models from the rivals, and so from every ranking. Their predictions are kept."""
     repeats = {label for others in identical.values() for label in others}
     return replace(trials, rivals={label: each for label, each in trials.rivals.items() if label not in repeats})
 
 
 def shown_name(label: str, identical: Identical) -> str:
-    """Name a model together with those that it stands for, as in "anfis = anfis-ga"; or else with their number."""
+    """Name a model with the models identical to it, as in "anfis = anfis-ga", or else with their number."""
     others = identical.get(label, [])
     whole = " = ".join([label, *others])
     is_readable = len(whole) <= _LONGEST_NAME and whole.count("=") == len(others)
@@ -68,7 +68,7 @@ def unchanged_fits(trials: Trials, models: Collection[str]) -> dict[str, dict[st
 
 
 def identical_notes(trials: Trials, models: Collection[str], identical: Identical) -> list[str]:
-    """Say which models are identical, which are alike under the first split alone, and which optimisers did nothing."""
+    """Say which models are identical, which agree only under the first split, and which optimisers changed nothing."""
     notes = [
         f"{joined_by_and([first, *others])} are identical: every fit gave the same predictions. They are shown once."
         + _apart_on_the_largest(trials, first, others)
@@ -90,7 +90,7 @@ def identical_notes(trials: Trials, models: Collection[str], identical: Identica
 
 
 def row_notes(trials: Trials, models: Collection[str], identical: Identical) -> dict[str, str]:
-    """Say the same in a cell for each model, for the files that hold only a table."""
+    """Return a short note on each identical or unchanged model, for the files that hold only a table."""
     notes = {label: [f"identical to {joined_by_and(others)}"] for label, others in identical.items()}
     for label, counts in unchanged_fits(trials, models).items():
         notes.setdefault(label, []).append(f"the optimiser changed nothing {_in_fits(trials, counts)}")

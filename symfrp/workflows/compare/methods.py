@@ -47,12 +47,12 @@ _METHODS = {
 
 
 def methods(result: Comparison) -> list[str]:
-    """Write a paragraph each on the tests, the models, the splits and the measures."""
+    """Write one paragraph each on the tests, the models, the splits and the measures."""
     return [" ".join(part(result)) for part in (_tests, _models, _splits, _measures)]
 
 
 def method_name(model: Any) -> str:
-    """Name a model's method in words. An estimator of the user's is named by its class."""
+    """Name a model's method in words. A user's own estimator is named by its class."""
     model = final_step(model)
     if isinstance(model, Baseline):
         return _LEARNERS.get(model.name, model.name)

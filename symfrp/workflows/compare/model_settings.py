@@ -15,9 +15,9 @@ _NOT_OF_THE_METHOD = {*UNRECORDED, "random_state", "random_seed", "thread_count"
 
 
 def model_settings(trials: Trials, models: Mapping[str, Any]) -> pd.DataFrame:
-    """Give a row for each setting of each model that was fitted. A setting at its default has none.
+    """Return a row for each setting of each model that was fitted. A setting at its default has none.
 
-    `chosen, SPLIT` lists the fits' values in the order of the folds. Of identical models, only the first has these.
+    `chosen, SPLIT` lists the fits' values in the order of the folds. Of identical models, only the first has them.
     """
     rows = []
     for label, model in models.items():
@@ -48,7 +48,7 @@ def _given_and_tried(model: Any) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def _changed_settings(model: Any) -> dict[str, str]:
-    """Give the parameters that differ from the defaults of the estimator's class, or of a class that it extends."""
+    """Return the parameters that differ from the defaults of the estimator's class, or of a class that it extends."""
     defaults = {
         name: each.default
         for kind in reversed(type(model).__mro__)

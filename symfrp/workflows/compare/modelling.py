@@ -14,7 +14,7 @@ from symfrp.workflows.scoring.scores import metric_name
 
 _MOST_ROWS_BY_PART = 60
 _SMALL_SCATTER = 0.5
-"""Three decimals would give too few figures for the errors of results that vary by less than this."""
+"""The standard deviation of results below which three decimals would show too few significant figures of an error."""
 _ERRORS = {
     "MAPE (%)": "MAPE (%)",
     "mean relative error (%)": "Mean (%)",
@@ -26,13 +26,13 @@ _ERRORS = {
 
 
 def methods_sections(result: Comparison) -> list[Section]:
-    """Give the methods, the statistics of the tests, and the models' settings."""
+    """Return the methods, the statistics of the tests, and the models' settings."""
     blocks = [*paragraphs(methods(result)), _columns(result), _given(result), _chosen(result)]
     return [Section("Methods", blocks, is_detail=True)]
 
 
 def results_sections(result: Comparison, drawings: Mapping[str, Drawing]) -> list[Section]:
-    """Give the training and testing statistics, and the errors, with their figures."""
+    """Return the training and testing statistics, and the errors, with their figures."""
 
     def pictures(*names: str) -> Pictures:
         return Pictures({name: drawings[name].caption for name in names if name in drawings})

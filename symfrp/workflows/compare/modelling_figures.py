@@ -1,4 +1,4 @@
-"""Which numbers go into each figure of the modelling section, and its caption."""
+"""The data and the caption of each figure in the modelling section."""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,23 +37,26 @@ def part_words(part: str) -> str:
 
 
 def statistics_of(result: Comparison, split: str, ranking: int = 1) -> pd.DataFrame:
-    """Pick one ranking's statistics under one split."""
+    """Select one ranking's statistics under one split."""
     table = result.training_and_testing
     return table[(table["ranking"] == ranking) & (table["split"] == split)]
 
 
 def best_labels(result: Comparison, labels: list[str], most: int) -> list[str]:
-    """Keep the first of these rivals, and the given equation wherever it is."""
+    """Return the first `most` of these rivals, and also the given equation wherever it is ranked."""
     return labels[:most] + [label for label in labels[most:] if result.rivals[label].sort == "subject"]
 
 
 def modelling_drawings(result: Comparison) -> dict[str, Drawing]:
-    """Prepare each figure that there are numbers for. They show the first ranking, and a formula only as written."""
+    """Prepare each figure for which there are data.
+
+    The figures show the first ranking, and a formula only as written.
+    """
     return {**_parities(result), **_in_detail(result), "score-bars": _bars(result), **_sweeps(result)}
 
 
 def _best(result: Comparison, most: int) -> tuple[list[str], str]:
-    """Give the rivals to draw, and a sentence for the caption if some are left out."""
+    """Return the rivals to draw, and a sentence for the caption if some are left out."""
     labels = distinct_labels(result, result.rankings[0])
     drawn = best_labels(result, labels, most)
     also = ", and the given equation" * (len(drawn) > most)

@@ -20,12 +20,12 @@ MOST_MODELS = 500
 
 
 def default_baselines() -> list[str]:
-    """Name the default rivals of an equation. GEP is left out, since it is slow and most often gave the equation."""
+    """Name the default rivals of an equation. GEP is left out, because it is slow and usually produced the equation."""
     return [name for name in DEFAULT_MODELS if name != "gep"]
 
 
 def wanted_models(spec: CompareSpec, source: Source) -> tuple[dict[str, Any], dict[str, str]]:
-    """By label, with each sweep opened out; and how to install each default model that is missing."""
+    """Return the models by label, with each sweep expanded, and advice on installing each missing default model."""
     is_default = not spec.models and spec.refit is None
     defaults = DEFAULT_MODELS if spec.equation is None else default_baselines()
     entries = [Model(name=name) for name in defaults] if is_default else spec.models
@@ -55,7 +55,7 @@ def wanted_models(spec: CompareSpec, source: Source) -> tuple[dict[str, Any], di
 
 
 def single_sweeps(spec: CompareSpec) -> dict[str, dict[str, str]]:
-    """For each sweep of one setting over several values, give those values by the label of their model."""
+    """Return the values of each sweep of one setting over several values, by the label of their model."""
     return {
         f"{entry.label or _name(entry)}: {key}": {_label(entry, {key: value}): setting_text(value) for value in values}
         for entry in spec.models
@@ -80,7 +80,7 @@ def _require_repeatable(entries: list[Model]) -> None:
 
 
 def _own_settings(entry: Model, search: dict[str, Any]) -> dict[str, Any]:
-    """Give GEP and ANFIS those of the job's search settings that they take. The optimizer goes to plain ANFIS alone."""
+    """Return the job's search settings that a GEP or ANFIS model takes. Only plain ANFIS takes the optimizer."""
     if entry.name == "gep" or isinstance(entry.name, GEPRegressor):
         return {name: value for name, value in search.items() if name in GEPRegressor().get_params()}
     if not (isinstance(entry.name, str) and entry.name.startswith("anfis")):

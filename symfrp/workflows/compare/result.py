@@ -41,7 +41,7 @@ class Comparison(Result, Standings):
     sweeps: dict[str, dict[str, str]]
     """For each sweep of one setting: that setting's value, by the label of its model."""
     credit: str
-    """For the tests, if they are a public data set."""
+    """The credit for the tests, if they are a public data set."""
     models: dict[str, Any]
     """The estimators by label, unfitted."""
     not_run: dict[str, str]
@@ -51,9 +51,9 @@ class Comparison(Result, Standings):
     same_as: list[str] = field(default_factory=list)
     """The clauses that give the same values as that equation, and so are not among its rivals."""
     diagnostics: Diagnostics | None = None
-    """Of the model that the report is about; None without a report."""
+    """The diagnostics of the model that the report is about; None without a report."""
     front: pd.DataFrame | None = None
-    """That model's, if it is GEP."""
+    """The front of that model, if it is GEP."""
 
     @property
     def equation(self) -> Equation | None:
@@ -62,5 +62,5 @@ class Comparison(Result, Standings):
 
     @property
     def edit(self) -> Edit | None:
-        """For an edited equation: how it does beside its parent."""
+        """The comparison of an edited equation with its parent."""
         return None if self.given is None else self.given.edit

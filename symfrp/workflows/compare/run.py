@@ -45,7 +45,10 @@ SPLITS = (*FOLD_SPLITS, *HOLD_OUTS)
 
 
 def run(spec: CompareSpec, context: RunContext) -> Comparison:
-    """Everything that can be refused is refused before the first fit. A model that then fails is only left out."""
+    """Run a comparison.
+
+    The settings and the data are checked before the first fit. A model that then fails is left out.
+    """
     if spec.split not in SPLITS:
         raise InputError(f'There is no split "{spec.split}". Choose from {quoted(SPLITS)}.')
     source = Source(spec)
@@ -115,7 +118,7 @@ def run(spec: CompareSpec, context: RunContext) -> Comparison:
 
 
 def _splits(tests: TestData, folds: Folds, name: str, n_folds: int, seed: int) -> dict[str, Split]:
-    """The split that ranks the models, and beside it a random one."""
+    """Return the split that ranks the models, and a random split for comparison."""
     each_row = np.arange(len(tests.target))
     if name == "kfold":
         return {RANDOM: Split(assign_folds(each_row, n_folds, seed) + 1, mixes_studies=True)}
@@ -136,9 +139,10 @@ def _entrants(models: dict[str, Any], tests: TestData) -> dict[str, Entrant]:
 
 
 def _with_diagnostics(result: Comparison) -> Comparison:
-    """Add what the report needs. It is about the given equation, if there is one.
+    """Add the diagnostics that the report needs.
 
-    Otherwise it is about the best model that is an equation, fitted to all the tests; or else the best model.
+    They are for the given equation, if there is one. Otherwise they are for the best model that is an equation, fitted
+    to all the tests, or else for the best model.
     """
     if not result.spec.report:
         return result

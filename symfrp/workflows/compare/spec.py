@@ -34,7 +34,7 @@ class CompareSpec(Fitting):
     @field_validator("models", mode="before")
     @classmethod
     def _as_entries(cls, models: Any) -> Any:
-        """From names with or without commas, from estimators, or from a dict of either by label."""
+        """Make model entries from names (with or without commas), from estimators, or from a dict of either by label."""
         if isinstance(models, Mapping):
             return [Model(name=model, label=str(label)) for label, model in models.items()]
         entries: list[Any] = []

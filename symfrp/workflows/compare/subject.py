@@ -12,12 +12,15 @@ _STUDY_FOLDS = "study"
 
 
 def is_scored_by_its_record(given: GivenSubject, split: str) -> bool:
-    """Tell whether its held-out predictions come from its file. They hold only for folds of whole studies."""
+    """Return whether the equation's held-out predictions come from its file.
+
+    They are valid only for folds of studies.
+    """
     return given.has_seen_the_tests and given.held_out is not None and split == _STUDY_FOLDS
 
 
 def as_subject(given: GivenSubject, split: str) -> Subject:
-    """Enter the equation under this split, or refuse if it can have no honest score there."""
+    """Return the equation as the subject under this split. Raise an error if it can have no held-out score there."""
     if is_scored_by_its_record(given, split):
         return Subject(YOURS, given.entrant, given.held_out, given.is_given)
     if given.entrant is None:
@@ -29,7 +32,7 @@ def as_subject(given: GivenSubject, split: str) -> Subject:
 
 
 def diagnose_given(given: GivenSubject, trials: Trials) -> Diagnostics:
-    """Appraise the equation, with the margin that `calibrate` gives it."""
+    """Compute the diagnostics of the equation, with the margin that `calibrate` gives it."""
     found = diagnose(given.tests, YOURS, trials.held_out(trials.headline)[YOURS], given.equation, None)
     if isinstance(given.calibrated, str):
         found = replace(found, calibration=given.calibrated)

@@ -1,4 +1,4 @@
-"""What a comparison says of the equation that it was given."""
+"""The sections of a comparison about the given equation."""
 
 from dataclasses import replace
 
@@ -43,7 +43,7 @@ def subject_notes(result: Comparison) -> list[str]:
 
 
 def subject_sections(result: Comparison) -> list[Section]:
-    """Give the equation, its contests with the clauses, any edit beside its parent, and its proofs."""
+    """Return the sections on the equation, its contests with the clauses, the effect of any edit, and its proofs."""
     given, found = result.given, result.diagnostics
     if given is None:
         return []

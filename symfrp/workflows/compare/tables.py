@@ -12,7 +12,7 @@ from symfrp.workflows.comparison.rankings import Ranking, measure
 
 
 def all_metrics(standings: Standings) -> pd.DataFrame:
-    """Give every metric of each model in the first ranking, under each split."""
+    """Return every metric of each model in the first ranking, under each split."""
     scope, tables = standings.rankings[0].scope, []
     rivals = standings.covering(scope)
     for name, split in standings.splits.items():
@@ -25,7 +25,7 @@ def all_metrics(standings: Standings) -> pd.DataFrame:
 
 
 def _objective(trials: Trials, split: str, label: str, scope: np.ndarray) -> float:
-    """Gandomi's OF, with the training index averaged over the fits."""
+    """Return gandomi's OF, with the training index averaged over the fits."""
     y, own = trials.tests.target.to_numpy(), trials.out_of_fold[split][label]
     scored, trainings = trials.splits[split].scored & scope, [rows & scope for rows in trials.splits[split].trainings]
     written = trials.out_of_fold[split].get(trials.rivals[label].name, own)  # a recorded equation has no training fits
@@ -38,7 +38,7 @@ def _objective(trials: Trials, split: str, label: str, scope: np.ndarray) -> flo
 
 
 def in_scope(trials: Trials) -> pd.DataFrame:
-    """Give every metric on the tests in each clause's scope, for the models that cover them all."""
+    """Return every metric on the tests in each clause's scope, for the models that cover them all."""
     return _joined([
         measure(trials, trials.headline, trials.covering(each.rows), each.rows & trials.scored, scope=each.name)
         for each in trials.rivals.values()
@@ -47,7 +47,7 @@ def in_scope(trials: Trials) -> pd.DataFrame:
 
 
 def by_part(trials: Trials, rankings: Sequence[Ranking], breakdowns: Sequence[Breakdown]) -> pd.DataFrame:
-    """Give every metric on each part of each ranking's tests, for the models that cover that part."""
+    """Return every metric on each part of each ranking's tests, for the models that cover that part."""
     parts = [
         (ranking.scope & rows, {"column": each.column, "part": name, "among": ranking.on})
         for ranking in rankings

@@ -15,7 +15,7 @@ from symfrp.workflows.inputs.equation_on_table import with_columns
 TRAINING, VALIDATION, TEST = PARTS = ("training", "validation", "test")
 _METRICS = ("invalid", "R2", "R", "RMSE", "MAE", "MSE", "MAPE (%)", "log error", "mean ratio", "CoV", "slope")
 _ROUNDING = 1e-9
-"""So that an error of exactly 10% is within 10%."""
+"""A tolerance, so that an error of exactly 10% counts as within 10%."""
 
 
 class Pairs(NamedTuple):
@@ -28,7 +28,10 @@ class Pairs(NamedTuple):
 
 
 def is_trained(trials: Trials, split: str, label: str) -> bool:
-    """Tell whether a rival was fitted under this split. A formula as written was not, nor one scored from its record."""
+    """Return whether a rival was fitted under this split.
+
+    A formula as written is not fitted, nor is an equation that is scored from its record.
+    """
     rival, own = trials.rivals[label], trials.out_of_fold[split]
     if label not in own or (rival.has_two_forms and not rival.is_bias_removed):
         return False
@@ -36,28 +39,28 @@ def is_trained(trials: Trials, split: str, label: str) -> bool:
 
 
 def pairs_of(trials: Trials, split: str, part: str, label: str, scope: np.ndarray) -> Pairs | None:
-    """Give a rival's predictions for the tests of one part that are in `scope`. None if it has none."""
-    parting, own = trials.splits[split], trials.out_of_fold[split].get(label)
+    """Return a rival's predictions for the tests of one part that are in `scope`, or None if it has none."""
+    division, own = trials.splits[split], trials.out_of_fold[split].get(label)
     if own is None or (part == TRAINING and not is_trained(trials, split, label)):
         return None
     if part == TRAINING:
-        fits = list(zip(parting.trainings, own.by_fit, strict=True))
+        fits = list(zip(division.trainings, own.by_fit, strict=True))
     elif part == TEST:
-        fits = [(parting.scored, own.predicted)]
+        fits = [(division.scored, own.predicted)]
     else:
-        fits = [(~parting.scored & ~parting.trainings[0], own.predicted)]
+        fits = [(~division.scored & ~division.trainings[0], own.predicted)]
     places = np.concatenate([np.flatnonzero(rows & scope) for rows, _ in fits])
     predicted = np.concatenate([values[rows & scope] for rows, values in fits])
     return Pairs(places, trials.tests.target.to_numpy()[places], predicted) if len(places) else None
 
 
 def relative_errors(pairs: Pairs) -> np.ndarray:
-    """Give 100 (prediction - test) / test."""
+    """Return 100 (prediction - test) / test."""
     return 100 * (pairs.predicted - pairs.measured) / pairs.measured
 
 
 def training_and_testing(standings: Standings) -> pd.DataFrame:
-    """Give a row of statistics for each ranking, split, rival and part, with each ranking's best rival first."""
+    """Return a row of statistics for each ranking, split, rival and part, with each ranking's best rival first."""
     is_positive = bool((standings.tests.target > 0).all())
     return pd.DataFrame([
         {"ranking": number, "split": split, "model": label, "part": part, **_statistics(pairs, is_positive)}
@@ -95,7 +98,7 @@ def _statistics(pairs: Pairs, is_positive: bool) -> dict[str, Any]:
 
 
 def training_predictions(trials: Trials) -> pd.DataFrame:
-    """List what each fit predicts for its own training tests. `fold` is the one that the fit left out."""
+    """List what each fit predicts for its own training tests. `fold` is the fold that the fit left out."""
     tables, tests = [], trials.tests
     for name, split in trials.splits.items():
         fits = {label: trials.fits[name][label] for label in trials.rivals if is_trained(trials, name, label)}

@@ -1,7 +1,7 @@
-"""The one path from equations, clauses and models to rankings and verdicts.
+"""The shared code that turns equations, clauses and models into rankings and verdicts.
 
 `run_trials` gives every rival's held-out predictions, and `judge` ranks them. `derive`, `compare`, `propose` and the
-app all call these two, so they cannot disagree.
+app all call these two functions, so they cannot disagree.
 """
 
 from symfrp.workflows.comparison.rivals import Rival, Subject

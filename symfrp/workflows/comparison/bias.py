@@ -1,4 +1,4 @@
-"""A formula with its bias removed, so that it is not beaten merely for being cautious."""
+"""Removal of a formula's bias, so that the formula does not lose a comparison only because it is conservative."""
 
 import numpy as np
 
@@ -15,10 +15,10 @@ def remove_bias(
 ) -> OutOfFold | None:
     """Multiply each fold by the geometric mean of test / prediction over its training tests in the formula's scope.
 
-    Gives None if some test in the scope is predicted from training tests with too few studies in it.
+    Return None if the training tests of some fold have too few studies in the scope.
     """
     predicted, by_fit = np.full(len(measured), np.nan), []
-    fits = written.by_fit or [written.predicted] * len(split.trainings)  # a given equation has one value a test
+    fits = written.by_fit or [written.predicted] * len(split.trainings)  # a given equation has one value per test
     for training, values in zip(split.trainings, fits, strict=True):
         known = training & scope & ~is_invalid(values)
         if len(np.unique(blocks[known])) < FEWEST_STUDIES_FOR_A_BIAS:

@@ -1,4 +1,4 @@
-"""The subject against one rival at a time, on the tests in that rival's scope."""
+"""Contests: comparisons of the subject with one rival at a time, on the tests in that rival's scope."""
 
 from typing import NamedTuple
 
@@ -14,24 +14,24 @@ _ORDER = ("worse", "tie", "better", "unknown")
 
 
 class Contest(NamedTuple):
-    """The subject against one rival. Both errors are on the same tests."""
+    """A comparison of the subject with one rival. Both errors are on the same tests."""
 
     rival: str
-    """Its label. A clause is taken as written or with its bias removed, whichever does better."""
+    """The rival's label. A clause is taken as written or with its bias removed, whichever does better."""
     tests: int
     own_error: float
     rival_error: float
     difference: Difference
-    """The subject's error less the rival's. It has no interval where the tests allow no verdict."""
+    """The subject's error minus the rival's. It has no interval where the tests allow no verdict."""
     studies: int | None
     own: str
     """The subject's label. A given equation is also taken in whichever form does better."""
     on: str
-    """The tests, as the ranking on them names them."""
+    """The phrase that describes the tests, as in the ranking on those tests."""
 
 
 def clause_contests(trials: Trials) -> list[Contest]:
-    """Set the subject against each clause. The clause that does best against it is first."""
+    """Compare the subject with each clause. The clause that does best against the subject is first."""
     contests = [
         _contest(trials, clause, scope)
         for scope in (scopes(trials) if trials.subject else ())
@@ -42,16 +42,16 @@ def clause_contests(trials: Trials) -> list[Contest]:
 
 
 def power_law_contest(trials: Trials) -> Contest | None:
-    """Set the subject against the plain power law, if both took part."""
+    """Compare the subject with the plain power law, if both were scored."""
     plain = next((each for each in trials.rivals.values() if each.sort == "power law"), None)
     return _contest(trials, plain, plain.rows) if plain and trials.subject else None
 
 
 def deciding_contest(leaders: dict[str, Contest], contests: list[Contest]) -> Contest:
-    """Pick the contest that the verdict rests on. `leaders` is from `best_on_each_scope`; `contests` is not empty.
+    """Choose the contest that decides the verdict. `leaders` is from `best_on_each_scope`; `contests` is not empty.
 
-    It is with the best clause on the widest set of tests where that clause wins. Failing that, it is the first
-    contest, or the one with the best clause on the same tests if that has the same verdict.
+    If the best clause on some set of tests beats the subject, choose that contest, on the widest such set. Otherwise
+    choose the first contest, or the contest with the best clause on the same tests if its verdict is the same.
     """
     if losses := [each for each in leaders.values() if each.difference.verdict == "worse"]:
         return losses[0]
@@ -60,7 +60,10 @@ def deciding_contest(leaders: dict[str, Contest], contests: list[Contest]) -> Co
 
 
 def best_on_each_scope(trials: Trials) -> dict[str, Contest]:
-    """Set the subject against the best clause on each scope that has one, the widest first, by the scope's phrase."""
+    """Compare the subject with the best clause on each scope that has a clause.
+
+    The keys are the phrases that describe the scopes, and the widest scope is first.
+    """
     found = [_contest(trials, clause, scope) for scope in scopes(trials) for clause in clauses_on(trials, scope)[:1]]
     return {each.on: each for each in found}
 
@@ -75,7 +78,7 @@ def clauses_on(trials: Trials, scope: np.ndarray) -> list[Rival]:
 
 
 def error_on(trials: Trials, label: str, scope: np.ndarray) -> float:
-    """Give a rival's log error, or its RMSE, on the scored tests of a scope."""
+    """Return a rival's log error, or its RMSE, on the scored tests of a scope."""
     return float(np.sqrt(np.mean(misses(trials, label, scope & trials.scored) ** 2)))
 
 
@@ -95,14 +98,14 @@ def _contest(trials: Trials, rival: Rival, scope: np.ndarray) -> Contest:
     own, others = (misses(trials, label, rows) for label in labels)
     difference = paired_difference(own, others, trials.folds.blocks[rows], trials.seed)
     if difference.verdict == "better" and rival in clauses_with_their_bias(trials):
-        difference = Difference(difference.value, np.nan, np.nan)  # the clause may only be cautious
+        difference = Difference(difference.value, np.nan, np.nan)  # the clause may only be conservative
     own_error, rival_error = (error_on(trials, label, rows) for label in labels)
     studies, on = count_studies(trials, rows), describe_scope(trials, scope)
     return Contest(rival.label, len(own), own_error, rival_error, difference, studies, subject, on)
 
 
 def contest_table(contests: list[Contest]) -> pd.DataFrame:
-    """Give one row for each contest, unrounded."""
+    """Return one row for each contest, unrounded."""
     rows = [
         (
             each.rival,

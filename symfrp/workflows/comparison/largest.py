@@ -23,17 +23,18 @@ class Largest:
     rows: np.ndarray
     """A mask of the tests that were scored."""
     scores: dict[str, Score]
-    """By label. A rival that could not be fitted to the smaller tests has none."""
+    """The scores by label. A rival that could not be fitted to the smaller tests has no score."""
 
     def column(self, models: pd.Series) -> pd.Series:
-        """The log error of each of these models."""
+        """Return the log error of each of these models."""
         return models.map({name: each.log_error for name, each in self.scores.items()}).astype(float)
 
 
 def largest_split(tests: TestData, folds: Folds) -> Split | None:
-    """Hold out the studies of the largest specimens. None unless the tests are positive and come from enough studies.
+    """Hold out the studies of the largest specimens.
 
-    A specimen's size is its prediction by a power law. Its own result would pick the tests that came out high by chance.
+    Return None unless the tests are positive and come from enough studies. A specimen's size is its prediction by a
+    power law, because using its measured result would select the tests that were high by chance.
     """
     if not (tests.target > 0).all() or len(np.unique(folds.blocks)) < _FEWEST_BLOCKS:
         return None

@@ -1,4 +1,4 @@
-"""Rankings. Each is on one stated set of tests, and holds only the rivals that may be scored on all of them."""
+"""Rankings. Each ranking is on one stated set of tests, and has only the rivals that may be scored on all of them."""
 
 from dataclasses import dataclass
 
@@ -32,9 +32,9 @@ class Ranking:
     table: pd.DataFrame
     """The error under each split, the gap to the best, the safety of each rival, and the count of tests and studies."""
     scores: dict[str, Score]
-    """By label."""
+    """The scores by label."""
     largest: Largest | None
-    """None where the largest specimens were not scored, or too few of their studies are in this scope."""
+    """The scores on the largest specimens; None if they were not scored, or too few of their studies are in this scope."""
 
 
 def scopes(trials: Trials) -> list[np.ndarray]:
@@ -65,13 +65,13 @@ def rank(trials: Trials, scope: np.ndarray) -> Ranking:
 
 
 def misses(trials: Trials, label: str, rows: np.ndarray) -> np.ndarray:
-    """Give a rival's held-out errors on these tests: log ratios, or differences if some test is not positive."""
+    """Return a rival's held-out errors on these tests: log ratios, or differences if some test is not positive."""
     measured, predicted = trials.tests.target.to_numpy(), trials.out_of_fold[trials.headline][label].predicted
     return log_ratios(measured[rows], predicted[rows]) if (measured > 0).all() else (measured - predicted)[rows]
 
 
 def measure(trials: Trials, split: str, rivals: list[Rival], rows: np.ndarray, /, **columns: str) -> pd.DataFrame:
-    """Work out every metric of these rivals on these tests. `columns` are put first, to say which tests they are."""
+    """Compute every metric of these rivals on these tests. `columns` are put first, to identify the tests."""
     y, n_inputs, predicted = trials.tests.target.to_numpy(), trials.tests.inputs.shape[1], trials.held_out(split)
     return pd.DataFrame([
         {**columns, "model": each.label, "status": each.status, **metrics(y[rows], predicted[each.label][rows], n_inputs)}
@@ -81,7 +81,7 @@ def measure(trials: Trials, split: str, rivals: list[Rival], rows: np.ndarray, /
 
 
 def count_studies(trials: Trials, rows: np.ndarray) -> int | None:
-    """Count the studies among these tests. None if no study is named."""
+    """Count the studies among these tests. Return None if no study is named."""
     return None if trials.tests.studies is None else len(set(trials.tests.studies[rows]))
 
 
@@ -101,7 +101,7 @@ def describe_scope(trials: Trials, scope: np.ndarray) -> str:
 
 
 def _short_scope(trials: Trials, name: str) -> str:
-    """Give a clause's conditions in brackets, if they are few enough for a heading."""
+    """Return a clause's conditions in brackets, if they are few enough for a heading."""
     binding = trials.clauses.bound.get(name)
     if binding is None or not 0 < len(binding.equation.scope) <= _MOST_CONDITIONS:
         return ""

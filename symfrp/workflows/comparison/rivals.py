@@ -1,4 +1,4 @@
-"""Who takes part in a comparison, and on which tests each may be scored."""
+"""The rivals in a comparison, and the tests on which each may be scored."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -19,9 +19,9 @@ class Rival:
     """One row of a ranking."""
 
     name: str
-    """For a clause, its name in the catalogue, its file's name or its text."""
+    """The rival's name. For a clause, this is its name in the catalogue, its file's name or its text."""
     sort: Literal["subject", "power law", "model", "clause"]
-    """The subject is the equation that the job is about."""
+    """The type of rival. The subject is the equation that the job is about."""
     rows: np.ndarray
     """A mask of the tests that it may be scored on: for a clause, those in its scope that have its inputs."""
     status: str = ""
@@ -30,7 +30,7 @@ class Rival:
     is_derived_again: bool = False
     """Whether it is the procedure behind an equation that was fitted to these tests."""
     is_given: bool = False
-    """Whether it is a subject whose level these tests did not set."""
+    """Whether it is a subject whose mean level was not fitted to these tests."""
 
     @property
     def has_two_forms(self) -> bool:
@@ -44,24 +44,27 @@ class Rival:
 
     @property
     def form(self) -> str:
-        """Which of a formula's two forms it is."""
+        """The form of a formula: "as written" or "bias removed"."""
         return "bias removed" if self.is_bias_removed else "as written"
 
     def covers(self, rows: np.ndarray) -> bool:
-        """Whether it may be scored on all of these tests."""
+        """Return whether the rival may be scored on all of these tests."""
         return bool(self.rows[rows].all())
 
     def without_bias(self) -> "Rival":
-        """The same formula with its bias removed."""
+        """Return the same formula with its bias removed."""
         return replace(self, is_bias_removed=True)
 
 
 class Subject(NamedTuple):
-    """The equation that a job is about. It meets each clause in a contest."""
+    """The equation that a job is about. It is compared with each clause in a contest."""
 
     name: str
     entrant: Entrant | None = None
-    """What to fit to each set of training tests. None where nothing can stand for an equation that has seen them."""
+    """The model to fit to each set of training tests.
+
+    None if the equation was fitted to these tests and its derivation cannot be repeated.
+    """
     held_out: OutOfFold | None = None
     """Its predictions under the first split, if they are already known. It then has none under the others."""
     is_given: bool = False

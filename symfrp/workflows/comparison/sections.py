@@ -26,7 +26,7 @@ _VERDICTS = {"better": "better", "tie": "tied", "worse": "worse", "unknown": "to
 
 
 def ranking_table(trials: Trials, ranking: Ranking, shown: Sequence[str], **how: Any) -> Table:
-    """Lay out a ranking: each model, its errors, and those of the `shown` columns that are not empty."""
+    """Return the table of a ranking: each model, its errors, and those of the `shown` columns that are not empty."""
     table, metric = ranking.table, metric_name(trials.tests)
     heads = {split: split if len(trials.splits) > 1 else metric for split in trials.splits}
     errors = {head[0].upper() + head[1:]: table[f"{metric}, {split}"] for split, head in heads.items()}
@@ -46,7 +46,10 @@ def ranking_table(trials: Trials, ranking: Ranking, shown: Sequence[str], **how:
 
 
 def contests_table(standings: Standings, own: str, **how: Any) -> Table:
-    """Lay out the subject against each clause, with the deciding contest first. `own` heads the subject's column."""
+    """Return the table of the subject against each clause, with the deciding contest first.
+
+    `own` is the heading of the subject's column.
+    """
     assert standings.deciding is not None
     deciding, rivals = standings.deciding, standings.rivals
     others = [each for each in standings.contests if (each.rival, each.on) != (deciding.rival, deciding.on)]
@@ -137,7 +140,7 @@ def clause_scope(trials: Trials, name: str) -> str:
 
 
 def distinct_labels(trials: Trials, ranking: Ranking) -> list[str]:
-    """List a ranking's rivals, best first, with each clause only as written. Its other form is the same, shifted."""
+    """List a ranking's rivals, best first, with each clause only as written. Removing the bias would only shift it."""
     return [label for label in ranking.table["model"] if not trials.rivals[label].is_bias_removed]
 
 

@@ -22,11 +22,14 @@ class Standings(Trials):
     """The trials, with their rankings and verdicts."""
 
     rankings: list[Ranking]
-    """One for each distinct scope. The first is on the most tests: all of them, if any rival covers them all."""
+    """One ranking for each distinct scope.
+
+    The first is on the most tests: all of them, if any rival covers them all.
+    """
     contests: list[Contest]
     """The subject against each clause, inside that clause's scope. The clause that does best against it is first."""
     deciding: Contest | None
-    """The contest that the verdict rests on. It may be on only a part of that clause's scope."""
+    """The contest that decides the verdict. It may be on only a part of that clause's scope."""
     against_power_law: Contest | None
 
     @property
@@ -46,7 +49,7 @@ class Standings(Trials):
 
 
 def judge(trials: Trials) -> Standings:
-    """Rank the rivals on each scope, and set any subject against each clause."""
+    """Rank the rivals on each scope, and compare the subject, if there is one, with each clause."""
     rankings = [rank(trials, scope) for scope in scopes(trials)]
     if not rankings:
         raise InputError(f"No held-out test is in the scope of any formula. Use {setting('split', 'study')}.")

@@ -15,7 +15,7 @@ from symfrp.workflows.records.result_files import records
 
 
 def prediction_columns(trials: Trials) -> dict[str, Any]:
-    """Give the columns of predictions.csv, from which every score and verdict can be worked out again.
+    """Return the columns of predictions.csv, from which every score and verdict can be recomputed.
 
     Tests that share a `block` are resampled together. A column of any split but the first ends with that split's name.
     """
@@ -32,7 +32,7 @@ def prediction_columns(trials: Trials) -> dict[str, Any]:
 
 
 def standings_record(standings: Standings) -> dict[str, Any]:
-    """Give the rivals, the rankings and the verdicts, for summary.json."""
+    """Return the rivals, the rankings and the verdicts, for summary.json."""
     first, *narrower = standings.rankings
     rivals = {
         label: {

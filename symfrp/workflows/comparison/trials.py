@@ -26,7 +26,7 @@ class LargestTrial(NamedTuple):
 
     rows: np.ndarray
     predictions: dict[str, OutOfFold]
-    """By label."""
+    """The predictions by label."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -36,15 +36,15 @@ class Trials:
     tests: TestData
     folds: Folds
     splits: dict[str, Split]
-    """The first gives the headline."""
+    """The splits by name. The first gives the headline score."""
     rivals: dict[str, Rival]
-    """By label."""
+    """The rivals by label."""
     out_of_fold: dict[str, dict[str, OutOfFold]]
-    """By split and label."""
+    """The held-out predictions, by split and label."""
     on_largest: LargestTrial | None
     clauses: Clauses
     failed: dict[str, str]
-    """The reason for each model that could not be fitted."""
+    """The reason for the failure of each model that could not be fitted."""
     seed: int
 
     @property
@@ -54,7 +54,7 @@ class Trials:
 
     @property
     def scored(self) -> np.ndarray:
-        """A mask of the tests that this split scores: all of them, unless it is a hold-out."""
+        """A mask of the tests that the headline split scores: all of them, unless it is a hold-out."""
         return self.splits[self.headline].scored
 
     @property
@@ -63,23 +63,23 @@ class Trials:
         return next((each for each in self.rivals.values() if each.sort == "subject"), None)
 
     def held_out(self, split: str) -> dict[str, np.ndarray]:
-        """Each model's prediction for each row from a fit that did not see it.
+        """Return each model's prediction for each row, from a fit that did not see that row.
 
-        It is NaN for a row that every fit saw, and for a row outside a clause's scope.
+        The prediction is NaN for a row that every fit saw, and for a row outside a clause's scope.
         """
         return {name: each.predicted for name, each in self.out_of_fold[split].items()}
 
     @property
     def fits(self) -> dict[str, dict[str, tuple[np.ndarray, ...]]]:
-        """By split and model: each fit's predictions for every row, those that it was trained on too."""
+        """Each fit's predictions for every row, including its training rows, by split and model."""
         return {split: {name: each.by_fit for name, each in own.items()} for split, own in self.out_of_fold.items()}
 
     def covering(self, rows: np.ndarray) -> list[Rival]:
-        """The rivals that may be scored on every one of these tests."""
+        """Return the rivals that may be scored on every one of these tests."""
         return [each for each in self.rivals.values() if each.covers(rows)]
 
     def with_subject(self, name: str, held_out: OutOfFold, is_given: bool = False) -> Self:
-        """Give a copy whose subject has these predictions under the first split. Nothing is fitted again."""
+        """Return a copy whose subject has these predictions under the first split. Nothing is fitted again."""
         old = {label for label, each in self.rivals.items() if each.sort == "subject"}
 
         def others(by_label: Mapping[str, Any]) -> dict[str, Any]:
@@ -99,7 +99,7 @@ class Trials:
 
 
 def grouped_split_name(tests: TestData) -> str:
-    """The name of a split that keeps each study whole, or failing that, each set of replicates."""
+    """Return the name of the split that keeps each study whole or, if no study is named, each set of replicates."""
     return BY_STUDY if tests.group else TOGETHER
 
 
@@ -172,7 +172,7 @@ def run_trials(
 
 
 def _without_rounding(known: OutOfFold, fitted: Mapping[str, OutOfFold]) -> OutOfFold:
-    """Take a model's predictions if they are the known ones but for rounding, which must not decide a verdict."""
+    """Use a model's predictions if they equal the known ones except for rounding, which must not decide a verdict."""
     for each in fitted.values():
         if np.allclose(each.predicted, known.predicted, rtol=_ROUNDING, atol=0):
             return replace(known, predicted=each.predicted)
@@ -182,7 +182,10 @@ def _without_rounding(known: OutOfFold, fitted: Mapping[str, OutOfFold]) -> OutO
 def _in_scope(
     rivals: list[Rival], predicted: Mapping[str, OutOfFold], tests: TestData, folds: Folds, split: Split
 ) -> dict[str, OutOfFold]:
-    """The predictions by label. A formula is cut to its scope, and follows itself with its bias removed."""
+    """Return the predictions by label.
+
+    A formula's predictions are limited to its scope, and are followed by the same predictions with the bias removed.
+    """
     measured, kept = tests.target.to_numpy(), {}
     for rival in rivals:
         if rival.label not in predicted:

@@ -12,7 +12,10 @@ _MOST_NAMED = 2
 
 
 def whole_verdict(standings: Standings, same_as: Sequence[str], codes: Sequence[object] | None, what: str) -> str:
-    """Give the verdict, or say why there is none. `codes` are the clauses that were named, and `what` is the document."""
+    """Return the verdict, or say why there is none.
+
+    `codes` are the clauses that were named, and `what` names the kind of document.
+    """
     same = f"This equation gives the values of {listed(same_as)}, which is left out of its rivals. "
     opening, other = (same, "other ") if same_as else ("", "")
     if not standings.contests:
@@ -39,7 +42,7 @@ def verdict_on(trials: Trials, contests: list[Contest]) -> str:
 
 
 def is_on_whole_scope(trials: Trials, contest: Contest) -> bool:
-    """Tell whether a contest is on all the tests in its clause's scope."""
+    """Return whether a contest is on all the tests in its clause's scope."""
     return contest.on == describe_scope(trials, trials.rivals[contest.rival].rows)
 
 

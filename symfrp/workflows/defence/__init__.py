@@ -1,4 +1,4 @@
-"""The evidence that a reviewer asks of an equation, and its sections of a document."""
+"""The evidence that a reviewer expects for an equation, and the document sections that show it."""
 
 from symfrp.workflows.defence.analysis import Defence
 

@@ -1,4 +1,4 @@
-"""What a reviewer asks of an equation: how sure its constants are, whether its form recurs, and where it fails."""
+"""The evidence for an equation: the uncertainty of its constants, whether its form recurs, and where it fails."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,32 +19,35 @@ from symfrp.fitting.uncertainty import resample_studies, roots_in
 from symfrp.workflows.records.result_files import records
 
 _MOST_CONSTANTS = 60
-"""A fuzzy system has hundreds, and none of them means anything alone."""
+"""The limit on constants that are analysed. A fuzzy system has hundreds, and none has a meaning on its own."""
 _STUDIES_SHOWN, _TESTS_SHOWN = 5, 10
 
 
 @dataclass(frozen=True, eq=False)
 class Defence:
-    """A table is empty where there is nothing to say."""
+    """The tables of evidence for an equation. A table is empty if it does not apply."""
 
     constants: pd.DataFrame
     """Each constant's step, what it is, its value, and its 95% interval, given the form."""
     inputs: pd.DataFrame
     """For each input: whether the equation has it, and how many of the other derivations do."""
     mechanisms: pd.DataFrame
-    """The same for each mechanism, which is known by its inputs."""
+    """The same for each mechanism. A mechanism is identified by its inputs."""
     repeats: dict[str, int]
-    """How many other derivations there were, by the column that counts them."""
+    """The number of other derivations, by the name of the column that counts them."""
     studies: pd.DataFrame
-    """Those whose removal moves the predictions most."""
+    """The studies whose removal changes the predictions most."""
     worst_tests: pd.DataFrame
-    """Those furthest from their held-out prediction."""
+    """The tests that are furthest from their held-out prediction."""
 
 
 def defend(
     equation: Equation, tests: TestData, held_out: np.ndarray, others: Mapping[str, Sequence[Equation]], seed: int
 ) -> Defence:
-    """`others` holds the equations that the same procedure gave, under "folds" and "seeds"."""
+    """Collect the evidence for an equation.
+
+    `others` holds the other equations that the same procedure gave, under the keys "folds" and "seeds".
+    """
     constants, studies = _resampled(equation, tests, seed)
     alone = Defence(constants, pd.DataFrame(), pd.DataFrame(), {}, studies, _worst_tests(tests, held_out))
     return with_recurrence(alone, equation, others, list(tests.inputs.columns))
@@ -117,7 +120,7 @@ def _inputs(equation: Equation) -> list[str]:
 
 
 def _mechanisms(equation: Equation) -> list[str]:
-    """Each as its inputs, whatever their powers: "b, d, fc"."""
+    """Name each mechanism by its inputs, ignoring their powers, as in "b, d, fc"."""
     if equation.provenance.get("link") != "mechanisms" or not equation.result.unit:
         return []
     *earlier, last = equation.steps
@@ -150,7 +153,7 @@ def _label(cell: object) -> str:
 
 
 def defence_record(defence: Defence) -> dict[str, Any]:
-    """For summary.json, without the constants."""
+    """Return the evidence for summary.json, without the constants."""
     recurrence = {"of": defence.repeats, "inputs": records(defence.inputs), "mechanisms": records(defence.mechanisms)}
     return {
         "recurrence": recurrence,

@@ -1,4 +1,4 @@
-"""An equation's defence, and an edit beside its parent, as blocks of any document."""
+"""Document blocks for the evidence on an equation, and for the comparison of an edit with its parent."""
 
 import pandas as pd
 
@@ -22,7 +22,7 @@ _EDIT = (
 
 
 def constants_blocks(defence: Defence) -> list[Block]:
-    """Each constant with its interval."""
+    """Return the table of the constants with their intervals."""
     found = defence.constants
     if found.empty:
         return []
@@ -36,7 +36,7 @@ def constants_blocks(defence: Defence) -> list[Block]:
 
 
 def recurrence_blocks(defence: Defence) -> list[Block]:
-    """How often each input and each mechanism was found again."""
+    """Return the tables of how often each input and each mechanism was found again."""
     tables = {
         "How many of the other derivations use each input.": defence.inputs,
         "How many find each mechanism, known by its inputs.": defence.mechanisms,
@@ -50,7 +50,7 @@ def recurrence_blocks(defence: Defence) -> list[Block]:
 
 
 def weak_point_blocks(defence: Defence) -> list[Block]:
-    """The studies that it leans on, and the tests that it misses most."""
+    """Return the tables of the most influential studies and of the tests with the largest errors."""
     studies = "The studies whose removal moves the predictions most, as a root mean square, with the form kept."
     tests = "The tests furthest from their held-out prediction. Rows are numbered as in the file."
     tables = {studies: (defence.studies, ".2g"), tests: (defence.worst_tests, ".4g")}
@@ -62,7 +62,7 @@ def weak_point_blocks(defence: Defence) -> list[Block]:
 
 
 def edit_blocks(edit: Edit) -> list[Block]:
-    """Both scores, and what their difference comes to."""
+    """Return the scores of an edited equation and its parent, with the verdict on their difference."""
     gap = edit.difference
     table = pd.DataFrame(
         {"Equation": ["as it was derived", "as it is now"], "Log error": [edit.parent_error, edit.error]}

@@ -1,4 +1,4 @@
-"""The main job: from a table of tests to an equation, its honest score and its exports."""
+"""The main job: from a table of tests to an equation, its held-out score and its exports."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,7 @@ def derive(table: Any, target: str, method: Any = None, **settings: Any) -> "Der
     Parameters
     ----------
     table : DataFrame or path
-        The tests, one a row; or the name of a data set.
+        The tests, one per row; or the name of a data set.
     target : str
         The column of measured results.
     method : str or estimator

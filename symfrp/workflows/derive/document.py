@@ -1,4 +1,4 @@
-"""What a derivation says."""
+"""The document of a derivation."""
 
 from collections.abc import Callable
 from functools import partial
@@ -29,11 +29,11 @@ from symfrp.workflows.sections.tests import tests_section
 _MAIN_METRICS = ("tests", "log error", "R", "R2", "RMSE", "MAE", "MAPE (%)", "mean ratio", "CoV")
 _COLUMNS = ("Bias", "Verdict", "Largest specimens", "Status")
 _LEAST_SHOWN = 0.0005
-"""Errors that differ by less look the same to three decimals."""
+"""The smallest difference that is reported. Errors that differ by less look the same to three decimals."""
 
 
 def derivation_document(result: Derivation) -> Document:
-    """The equation, its score and its proofs come first."""
+    """Build the document of a derivation. The equation, its score and its proofs come first."""
     tests = result.tests
     sections = [
         _equation(result),
@@ -179,7 +179,7 @@ def _defence(result: Derivation) -> list[Section]:
 
 
 def random_split_sections(result: Derivation) -> list[Section]:
-    """The training and testing statistics that papers give, if they were asked for."""
+    """Return the training and testing statistics that papers usually give, if they were requested."""
     if result.split is None or result.split_statistics is None:
         return []
     found = result.split_statistics.dropna(how="all")

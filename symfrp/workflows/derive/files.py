@@ -35,7 +35,7 @@ _REGRESSION_FILE = "regression.xlsx"
 
 
 def file_names(spec: DeriveSpec) -> list[str]:
-    """All that a derivation with these settings may write."""
+    """List every file that a derivation with these settings may write."""
     method = spec.models[0].name if spec.models else spec.method
     names = [*FILES, *((*REPORT_FILES, *figure_files(["convergence", "memberships"])) if spec.report else ())]
     if method in (None, "gep") or isinstance(method, GEPRegressor):
@@ -48,7 +48,7 @@ def file_names(spec: DeriveSpec) -> list[str]:
 
 
 def write_derivation(result: Derivation, draft: Path) -> None:
-    """The equation in three forms, its predictions, the summary and the report."""
+    """Write the equation in three formats, its predictions, the summary and the report."""
     result.equation.save(draft / "equation.toml")
     write_front(result.front, draft)
     write_equation_workbook(result.equation, result.tests, draft / "equation.xlsx", result.margins)
@@ -74,7 +74,7 @@ def _write_anfis(result: Derivation, draft: Path) -> None:
         rules = [f"{number}. {rule}" for number, rule in enumerate(result.rules, start=1)]
     try:
         to_fis(result.model, draft / "anfis.fis")
-    except InputError as error:  # no reason to lose the rest
+    except InputError as error:  # the other files can still be written
         notes.append(str(error))
     write_atomically(draft / "anfis-rules.txt", "\n".join([*notes, "", *rules, ""]))
     for name in ("memberships", "convergence"):

@@ -1,4 +1,4 @@
-"""The front, with each member as an equation that stands on its own."""
+"""The front, with each member as a complete equation."""
 
 import re
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from symfrp.workflows.scoring.scores import score
 UNSEEN = "unseen error"
 _FILE = "front/size-{:02d}.toml"
 MEMBER_FILES = tuple(map(_FILE.format, range(1, 101)))
-"""Checked before any work. The file of a larger member is checked when it is written."""
+"""The file names that are checked before any work. The file of a larger member is checked when it is written."""
 
 
 def scored_front(
@@ -24,7 +24,11 @@ def scored_front(
     tests: TestData,
     recorded: Callable[[Equation, OutOfFold], Equation],
 ) -> pd.DataFrame:
-    """A member's score is that of asking every fold for its size. The chosen one's is that of the whole procedure."""
+    """Add a held-out score to each member of the front.
+
+    A member is scored by taking the equation of its size from every fold. The chosen member has the score of the whole
+    procedure.
+    """
     equations, errors = [], []
     for member, is_chosen in zip(front["equation"], front["chosen"], strict=True):
         own = held_out if is_chosen else held_out.at_size(member.size)
@@ -36,13 +40,13 @@ def scored_front(
 
 
 def _asked_for(member: Equation) -> Equation:
-    """With the settings that derive it again."""
+    """Return the member with the settings that derive it again."""
     settings = {**member.provenance["settings"], "size": member.size}
     return member.with_provenance(settings=settings, steps_sha256=member.steps_sha256)
 
 
 def write_front(front: pd.DataFrame | None, folder: Path) -> None:
-    """An equation file for each member."""
+    """Write an equation file for each member of the front."""
     for member in () if front is None else front["equation"]:
         file = folder / _FILE.format(member.size)
         file.parent.mkdir(exist_ok=True)
@@ -50,6 +54,6 @@ def write_front(front: pd.DataFrame | None, folder: Path) -> None:
 
 
 def size_in_name(file: str) -> int | None:
-    """The size of the member that a file holds, by its path; None for any other file."""
+    """Return the size of the member from the path of its file, or None for any other file."""
     found = re.fullmatch(r"(?:.*/)?front/size-(\d+)\.toml", file)
     return int(found[1]) if found else None

@@ -1,4 +1,4 @@
-"""What a derived equation carries away from its tests: its score, their fingerprints and their conditions."""
+"""What a derived equation records about its tests: its score, their fingerprints and their conditions."""
 
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ _NO_STUDY = "No study was named, so this score may flatter."
 def with_record(
     equation: Equation, tests: TestData, folds: Folds, held_out: OutOfFold, scores: dict[str, Score], seed: int
 ) -> Equation:
-    """The equation carrying its score, so that every export states it, and each test's held-out ratio."""
+    """Return the equation with its score, so that every export states the score, and with each test's held-out ratio."""
     record = HeldOutScore(
         metric=metric_name(tests),
         on=unseen(tests),
@@ -34,7 +34,7 @@ def with_record(
         bias=scores[OURS].bias,
     )
     columns = tests.inputs.assign(**{equation.result.header: tests.target})
-    # Zero stands for a fold's failure to give a number, since NaN stands for a test that no fold was asked about.
+    # Zero means that a fold failed to give a number, because NaN means that no fold predicted the test.
     predicted = None if record.bias is None else np.where(held_out.predicted > 0, held_out.predicted, 0.0)
     seen = SeenTests.record(equation.result, equation.variables, equation.inputs, columns, predicted, folds.numbers)
     recorded = equation.with_provenance(
@@ -57,7 +57,7 @@ def _notes(tests: TestData, record: HeldOutScore, scores: dict[str, Score]) -> l
 
 
 def notes_on_the_score(equation: Equation) -> list[str]:
-    """The notes that `with_record` added to state the tests and the score."""
+    """Return the notes that `with_record` added to state the tests and the score."""
     fit = equation.origin.fit
     openings = (_DERIVED_FROM, _NO_STUDY, *([fit.score.opening] if fit and fit.score else []))
     return [note for note in equation.notes if note.startswith(openings)]

@@ -15,7 +15,10 @@ from symfrp.workflows.scoring.edits import Edit, Lineage, beside_parent, changed
 
 
 def keeping_the_edit(model: RefitRegressor, lineage: Lineage, tests: TestData) -> tuple[Any, list[str]]:
-    """The model, set to hold the numbers that the user typed over, and their names. A refit would only undo them."""
+    """Return the model, set to hold the constants that the user changed, and the names of those constants.
+
+    A refit would otherwise undo the changes.
+    """
     assert not isinstance(model.formula, str)
     changed = changed_constants(model.formula, lineage.parent, tests)
     return clone(model).set_params(hold=[*(model.hold or ()), *changed] or None), changed
@@ -24,7 +27,10 @@ def keeping_the_edit(model: RefitRegressor, lineage: Lineage, tests: TestData) -
 def score_edit(
     model: RefitRegressor, lineage: Lineage, refitted: OutOfFold, tests: TestData, folds: Folds, seed: int
 ) -> tuple[OutOfFold, Edit]:
-    """The parent's form is refitted in the same folds, so that the two differ by the edit alone."""
+    """Score a refitted edit against its parent.
+
+    The parent's form is refitted in the same folds, so that the two differ only by the edit.
+    """
     parent = RefitRegressor(lineage.parent, hold=[ALL] if ALL in (model.hold or ()) else None)
     parents = cross_predict(
         parent, tests.unfilled, tests.target, folds.numbers, tests.studies, imputer=tests.imputer, weights=tests.weights

@@ -1,4 +1,4 @@
-"""The same procedure again: with other seeds, to see what recurs, and on a random split, as papers report it."""
+"""Repeats of the procedure: with other seeds, to see what recurs, and on a random split, as papers report it."""
 
 from typing import Any
 
@@ -19,7 +19,10 @@ _PARTS = ("training", "validation", "test")
 
 
 def with_other_seeds(model: Any, tests: TestData, seed: int, count: int, context: RunContext) -> list[Equation]:
-    """Each is fitted to all the tests. A model that draws nothing at random has none."""
+    """Fit the model to all the tests with `count` other seeds, and return the equations.
+
+    The list is empty for a model that does not use random numbers.
+    """
     if not count or "random_state" not in model.get_params():
         return []
     every_row = np.ones(len(tests.target), dtype=bool)
@@ -34,7 +37,7 @@ def with_other_seeds(model: Any, tests: TestData, seed: int, count: int, context
 
 
 def split_statistics(model: Any, tests: TestData, split: Split, context: RunContext) -> pd.DataFrame:
-    """Every metric on each part of the split, from one more fit to its training part."""
+    """Return every metric on each part of the split, from one more fit to its training part."""
     with context.on_workers():
         found = cross_validate(
             {"model": Entrant(model, tests.unfilled)},

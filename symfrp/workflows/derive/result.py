@@ -40,11 +40,11 @@ class Derivation(Result):
     """Each test with its row, its fold, the equation's value and the held-out ones."""
     diagnostics: Diagnostics
     defence: Defence
-    """The intervals of its constants, what recurs, the studies that it leans on, and its worst tests."""
+    """The intervals of the constants, what recurs, the most influential studies, and the tests with the largest errors."""
     front: pd.DataFrame | None
     """GEP's best equation of each size, with its `error` on the fitted tests and its `unseen error`."""
     edit: Edit | None
-    """For a refit of an equation that was derived from these tests: how it does beside that one."""
+    """The comparison with the parent, for a refit of an equation that was derived from these tests."""
     split: Split | None
     """With `split`: the part of each test."""
     split_statistics: pd.DataFrame | None
@@ -71,7 +71,7 @@ class Derivation(Result):
         return {on: self._with_plain_error(table) for on, table in self.standings.partial_rankings.items()}
 
     def _with_plain_error(self, ranking: pd.DataFrame) -> pd.DataFrame:
-        """There is one split, so the error's column need not name it."""
+        """Remove the split's name from the error column, because there is only one split."""
         metric = metric_name(self.tests)
         table = ranking.rename(columns={f"{metric}, {self.standings.headline}": metric})
         return table[list(dict.fromkeys(["model", metric, "bias", "status", *table.columns]))]
@@ -104,7 +104,7 @@ class Derivation(Result):
 
     @property
     def trends(self) -> dict[str, Trend]:
-        """By input."""
+        """The trend of the equation in each input."""
         return self.diagnostics.trends
 
     @property
@@ -119,7 +119,7 @@ class Derivation(Result):
 
 
 def workbook_margins(calibration: Calibration | str) -> dict[str, float]:
-    """Give the multiples of a prediction that a workbook shows. There are none without a calibration."""
+    """Return the multiples of a prediction that a workbook shows. There are none without a calibration."""
     if isinstance(calibration, str):
         return {}
     factors = calibration.factors

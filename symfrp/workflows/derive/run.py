@@ -48,11 +48,11 @@ from symfrp.workflows.settings.shared import Model
 Settings = TypeVar("Settings", bound=DeriveSpec)
 
 _MOST_FOR_BASELINES = 2_000
-"""Beyond so many tests, the baselines would take longer than the derivation."""
+"""The most tests for which the baselines are fitted. With more, they would take longer than the derivation."""
 
 
 def run(spec: DeriveSpec, context: RunContext) -> Derivation:
-    """Everything that can be refused is refused before the first fit."""
+    """Run a derivation. The settings and the data are checked before the first fit."""
     source = Source(spec)
     mapping, own_mapping = source.mapping(spec.map), source.mapping(spec.map | spec.equation_map)
     check_matching(source.table, mapping, named_equations(spec))
@@ -71,11 +71,11 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     fitted = ready_to_fit(model, offered, len(set(folds.numbers)), spec.report, context)
     with keeping_the_best_so_far(fitted, offered, spec, context), context.on_workers():
         tests = fit_to_all(fitted, offered, context)
-    if tests is not offered:  # it won back rows that had gaps
+    if tests is not offered:  # rows with empty cells were restored
         clauses, split = find_clauses(tests, codes, mapping, spec.new_tests), _random_split(spec, tests)
         lineage, folds = _lineage(model, tests, own_mapping, context), folds_for(tests, spec.folds, spec.seed)
     repeated = clone(model).set_params(**repeating_limits(fitted))
-    # Each fold decides for itself which inputs it can do without.
+    # Each fold decides separately which inputs it does not need.
     subject = Subject(OURS, Entrant(repeated, with_all_inputs(tests, offered)), is_given=bool(spec.hold))
     with keeping_the_best_so_far(fitted, tests, spec, context):
         trials = run_trials(
@@ -92,7 +92,7 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     ours, edit = trials.out_of_fold[trials.headline][OURS], None
     if lineage is not None:
         ours, edit = score_edit(model, lineage, ours, tests, folds, spec.seed)
-        # It has seen the largest specimens, so it loses its score on them.
+        # The form was chosen using the largest specimens, so its score on them is removed.
         trials = trials.with_subject(OURS, ours, is_given=edit is not None or bool(spec.hold))
     standings = judge(trials)
     stated = {name: each for name, each in standings.rankings[0].scores.items() if name in (OURS, POWER_LAW)}
@@ -174,7 +174,7 @@ def _predictions(trials: Trials, equation: Equation) -> pd.DataFrame:
 
 
 def with_limits(spec: Settings, limits: dict[str, int | None]) -> Settings:
-    """The Spec of a timed search, with the count of evaluations that repeats it in place of the time."""
+    """Return the Spec of a timed search, with the time replaced by the count of evaluations that repeats the search."""
 
     def without_limits(settings: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in settings.items() if name not in limits}

@@ -29,12 +29,16 @@ from symfrp.workflows.records.conditions import with_conditions
 
 
 def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, context: RunContext) -> Any:
-    """A copy with the context's workers and saved work. Its `max_time` is cut to leave the folds their share."""
+    """Return a copy of the model that uses the context's workers and saved work.
+
+    Its `max_time` is reduced, to leave the folds their share of the time.
+    """
     copy = with_workers(checkpointed(model, context.saved_work) if context.saved_work else model, context.workers)
     if isinstance(copy, GEPRegressor) and copy.max_time is not None:
         copy.check_settings()
         workers = effective_n_jobs(context.workers)
-        # This search uses every worker; each fold then does as much work on one, as does a report's fit for the largest.
+        # This search uses every worker. Each fold then does the same work on one worker, and so does a report's fit
+        # for the largest specimens.
         shares = 1 + (math.ceil(n_folds / workers) + has_report) * min(workers, copy.n_runs)
         searches = 2 if tests.inputs_with_gaps else 1
         copy.set_params(max_time=float(copy.max_time) / shares / searches)
@@ -42,7 +46,10 @@ def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, co
 
 
 def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
-    """Gives the tests of the last fit: more than `tests`, if the equation can do without an input that has gaps."""
+    """Fit the model to all the tests, and return the tests of the last fit.
+
+    These include more rows than `tests` if the equation does not need an input that has empty cells.
+    """
     context.listener.begin("Deriving (a first run also compiles)" if isinstance(model, GEPRegressor) else "Deriving", 1)
     with whole_or_nothing(), watched_by(context.listener.on_front):
         model.fit(tests.inputs, tests.target, **tests.for_fit)
@@ -59,14 +66,14 @@ def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
 
 
 def repeating_limits(fitted: Any) -> dict[str, int | None]:
-    """The settings that turn a timed search into one that repeats it; none for any other fit."""
+    """Return the settings that repeat a timed search exactly. There are none for any other fit."""
     is_timed = isinstance(fitted, GEPRegressor) and fitted.max_time is not None
     return {"max_evaluations": fitted.n_evaluations_, "max_time": None} if is_timed else {}
 
 
 @contextmanager
 def keeping_the_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: RunContext) -> Iterator[None]:
-    """If Ctrl-C ends the block."""
+    """Save the best equation so far if Ctrl-C interrupts the block."""
     try:
         yield
     except KeyboardInterrupt:
@@ -84,7 +91,7 @@ def _keep_best_so_far(fitted: Any, tests: TestData, spec: DeriveSpec, context: R
     if not file.is_file() or file.read_bytes() != text.encode():
         write_atomically(file := unused_path(file), text)
     limit = setting("max_evaluations", int(fitted.n_evaluations_))
-    # Runs that settle end at different counts, so no one limit repeats them.
+    # Runs that converge end at different counts, so no single limit repeats them.
     how = "with the same settings" if fitted.stop_reason_ == "settled" else f"with {limit} as the only limit"
     advice = [
         Text(f"This is the best so far, saved as {file}. It has not been scored on unseen studies.", "warning"),

@@ -1,4 +1,4 @@
-"""The specimens that would teach the most."""
+"""Planning of the specimens that would give the most information."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +19,7 @@ def plan(equation: Any, table: Any = None, target: str | None = None, **settings
     equation : Equation, path, name or Derivation
         A derivation, or its folder, also supplies the earlier tests and their cleaning.
     table : DataFrame or path
-        The earlier tests, one a row.
+        The earlier tests, one per row.
     target : str
         The column of measured results. Default: the equation's.
 

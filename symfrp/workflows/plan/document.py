@@ -1,4 +1,4 @@
-"""What a plan says."""
+"""The document of a test plan."""
 
 import math
 from functools import partial
@@ -14,7 +14,7 @@ _MOST_PANELS = 9
 
 
 def plan_document(result: TestPlan) -> Document:
-    """The specimens come first, and then what they should gain."""
+    """Build the document of a test plan. The specimens come first, and then the expected gain."""
     specimens, target = result.specimens, str(result.tests.target.name)
     first = "specimen" if result.spec.choose_from is None else "row of your list"
     table = specimens.drop(columns="reason").set_axis(specimens.index.astype(str)).reset_index(names=first)
@@ -52,7 +52,7 @@ def _untested(result: TestPlan) -> list[Text]:
 
 
 def gain_in_words(result: TestPlan) -> list[str]:
-    """Say how much surer the predictions should become, and whether a second laboratory is worth more than more tests."""
+    """Say how much the uncertainty should fall, and whether a second laboratory helps more than extra tests."""
     gain, scatter, count = result.gain, result.scatter, len(result.specimens)
     members = (
         "your members"

@@ -15,12 +15,12 @@ REPORT = "plan.html"
 
 
 def file_names(spec: PlanSpec) -> list[str]:
-    """All that a plan with these settings may write."""
+    """List every file that a plan with these settings may write."""
     return ["plan.csv", "plan.json", *((REPORT, *figure_files(FIGURES)) if spec.report else ())]
 
 
 def write_plan(result: TestPlan, draft: Path) -> None:
-    """The sheet to fill in, every figure of the plan, and the report."""
+    """Write the sheet to fill in, every value of the plan, and the report."""
     write_csv(result.sheet, draft / "plan.csv")
     summary = {
         "symfrp": __version__,

@@ -20,7 +20,7 @@ _MOST_ROWS = 5000
 def members_to_design(
     spec: PlanSpec, equation: Equation, table: pd.DataFrame, tested: pd.DataFrame, listed_ones: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, np.ndarray]:
-    """Give the members that will be designed, and how far each counts. A list to choose from widens the tested range."""
+    """Return the members that will be designed, and their weights. A list to choose from widens the tested range."""
     if spec.members is not None:
         members = read_members(spec.members, "members", equation)
         return members, np.ones(len(members))
@@ -33,7 +33,10 @@ def members_to_design(
 
 
 def read_members(file: Any, name: str, equation: Equation, group: str | None = None) -> pd.DataFrame:
-    """Read the table of a setting, in the columns and the units of the tests. It needs only the equation's inputs."""
+    """Read the table that a setting names, in the columns and units of the tests.
+
+    The table needs only the equation's inputs.
+    """
     try:
         table = Source(Reading.of({"file": file})).table
         matcher = Matcher(table, equation.variables, is_clause=False)

@@ -11,17 +11,20 @@ from symfrp.errors import joined_by_and
 from symfrp.workflows.plan.shapes import Doubts
 
 _RARE = 0.1
-"""An input is named if at most this share of the tests lie beyond it."""
+"""The largest share of the tests that may lie beyond a specimen's input for that input to be named as rare."""
 _MOST_NAMED = 3
 _WELL_KNOWN = 2
-"""For a control, the variance of the laboratory's level is at least this many times that of the prediction."""
+"""The least ratio, for a control specimen, of the variance of the laboratory's level to that of the prediction."""
 _CONTROL = "It is a control, which shows this laboratory's own level where the equation is well known"
 
 
 def reasons_for(
     chosen: Sequence[int], candidates: pd.DataFrame, tested: pd.DataFrame, doubts: Doubts, levels: Sequence[Knowledge]
 ) -> list[str]:
-    """Name each specimen's greatest doubt, when its turn comes. `levels` know the first one, two and three groups of shapes."""
+    """Name the largest source of uncertainty for each specimen, at the time that it is chosen.
+
+    `levels` are built from the first one, two and three groups of shapes.
+    """
     reasons: list[str] = []
     for candidate in chosen:
         group = int(np.argmax(np.diff([0.0, *(each.variance_at(candidate) for each in levels)])))

@@ -17,33 +17,36 @@ class Gain(NamedTuple):
     today: float
     planned: float
     two_laboratories: float
-    """If the same specimens are shared between two laboratories."""
+    """The uncertainty if the same specimens are shared between two laboratories."""
     twice_the_tests: float
-    """If one laboratory tests twice as many."""
+    """The uncertainty if one laboratory tests twice as many."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class TestPlan(Result):
     """The specimens to test next, the most useful first."""
 
-    __test__ = False  # despite its name, it is nothing for pytest to collect
+    __test__ = False  # despite its name, pytest must not collect this class
 
     equation: Equation
-    """In the tests' columns."""
+    """The equation, in the tests' columns."""
     tests: TestData
-    """The earlier ones."""
+    """The earlier tests."""
     specimens: pd.DataFrame
-    """Each one's inputs, its predicted result with an interval, and its reason. From a list, the index is its row there."""
+    """Each specimen's inputs, predicted result, interval and reason.
+
+    For a specimen from a list, the index is its row there.
+    """
     inputs: list[str]
     """The headers of those inputs."""
     sheet: pd.DataFrame
     """The same specimens in the columns of the database, with an empty result."""
     is_for_one_laboratory: bool
-    """False if the list to choose from names several."""
+    """Whether all specimens are for one laboratory. False if the list to choose from names several."""
     gain: Gain
     scatter: StudyScatter
     rivals: list[str]
     """The titles of the clauses whose disagreement was weighed."""
     limits: list[str]
-    """The titles of the limits of mechanics that every specimen keeps."""
+    """The titles of the limits of mechanics that every specimen satisfies."""
     notes: list[str]

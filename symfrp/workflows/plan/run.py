@@ -116,7 +116,7 @@ def run(spec: PlanSpec, _: RunContext) -> TestPlan:
 
 
 def _scatter(given: Equation, equation: Equation, tests: TestData, mapping: dict[str, str]) -> StudyScatter:
-    """Give the equation's own record; or else work one out from the tests, with no margins."""
+    """Return the scatter in the equation's record, or else compute the scatter from the tests, with no margins."""
     if (recorded := scatter_in(given)) is not None:
         return recorded
     held_out = find_overlap(given, tests.filled_table, str(tests.target.name), mapping).held_out_ratios
@@ -139,7 +139,7 @@ def _scatter(given: Equation, equation: Equation, tests: TestData, mapping: dict
 
 
 def _inputs_to_plan(equation: Equation, tests: TestData, mechanics: Sequence[Limit]) -> tuple[pd.DataFrame, np.ndarray]:
-    """Give the tests' values of every column that a specimen needs, and their studies."""
+    """Return the tests' values of every column that a specimen needs, and their studies."""
     table, defined = tests.filled_table, tests.table.attrs.get(DEFINED, {})
     wanted = {*(each.header for each in equation.variables), *(one for each in mechanics for one in each.headers)}
     wanted |= {source for header in wanted & defined.keys() for source in defined[header].headers}

@@ -1,4 +1,4 @@
-"""The ways in which the true law may differ from the equation: by its constants, as a rival does, or where tests are few."""
+"""The ways in which the true law may differ from the equation: in its constants, towards a rival, or where tests are few."""
 
 import math
 from collections.abc import Mapping
@@ -15,22 +15,22 @@ from symfrp.fitting.fitted_constants import fitted_constants
 from symfrp.fitting.uncertainty import constant_gradients
 
 _CONSTANT_REACH = 0.3
-"""Before any test, one constant or one power may move ln(prediction) by this much, over a deviation of its input."""
+"""The prior change in ln(prediction) from one constant or power, over one standard deviation of its input."""
 _RIVAL_SHARE = 0.5
-"""The truth may lie this share of the way to the rivals."""
+"""The share of the way from the equation to the rivals at which the true law may lie."""
 _GAP_SHARE = 0.5
-"""A smooth departure from the equation's form may be this share of the tests' scatter."""
+"""The size of a smooth departure from the equation's form, as a share of the tests' scatter."""
 _WAVES = 48
 
 
 class Doubts(NamedTuple):
-    """The shapes, in three groups."""
+    """The shapes of the possible errors of the equation, in three groups."""
 
     shapes: Shapes
     ends: tuple[int, int, int]
-    """How many shapes there are after those of the constants, of the rivals, and of the gaps."""
+    """The cumulative number of shapes after each group: the constants, the rivals and the gaps."""
     rival_ratios: pd.DataFrame
-    """For each candidate: each rival's value, with its bias removed, over the equation's."""
+    """The ratio of each rival's value, with its bias removed, to the equation's value, for each candidate."""
 
 
 def doubts_about(
@@ -39,7 +39,10 @@ def doubts_about(
     parts: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame],
     scatter: StudyScatter,
 ) -> Doubts:
-    """`parts` are the inputs of the tests, of the members and of the candidates."""
+    """Build the shapes of the equation's possible errors.
+
+    `parts` are the inputs of the tests, of the members and of the candidates.
+    """
     rows, n_tests = pd.concat(parts, ignore_index=True), len(parts[0])
     n_known = n_tests + len(parts[1])  # the candidates set no scale, or a rig's limits would change today's uncertainty
     points = _standard_inputs(rows[[each.header for each in equation.variables if each.header in rows]], n_known)
@@ -71,7 +74,7 @@ def _standardised(values: np.ndarray, n_known: int) -> np.ndarray:
 
 
 def _standard_inputs(rows: pd.DataFrame, n_known: int) -> np.ndarray:
-    """Give the logarithm of each input, in standard deviations; and a column for each level of a category."""
+    """Return the standardised logarithm of each input, and a column for each level of a category."""
     columns = [np.empty((len(rows), 0))]
     for _, column in sorted(rows.items(), key=lambda item: item[0]):
         if is_category(column):

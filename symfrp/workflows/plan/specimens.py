@@ -17,14 +17,14 @@ Range = tuple[float, float]
 
 _DRAWN = 3000
 _MATERIALS = ("strength", "modulus", "stiffness", "bar diameter", "aggregate size", "FRP thickness", "fibre length")
-"""The kinds that come with a product, and so are not scaled with the specimen."""
+"""The kinds of column that are properties of a product, and so are not scaled with the specimen."""
 _LOADS = ("force", "moment", "axial stress", "prestress")
 _SCALING = {"mm": 1, "mm^2": 2, "mm^3": 3, "mm^4": 4, "N": 2, "N*mm": 3}
 """The power of the scale with which a quantity in each unit grows, at the same stresses."""
 
 
 class Limits(NamedTuple):
-    """What the user asks of every specimen, by header."""
+    """The user's requirements for every specimen, by header."""
 
     fixed: dict[str, Any]
     bounds: dict[str, Range]
@@ -67,7 +67,7 @@ def _number(text: Any, where: str) -> float:
 
 
 def size_powers(table: pd.DataFrame, tested: pd.DataFrame) -> dict[str, int]:
-    """Give the power of the scale with which each size or load grows. `table` has the columns' units and kinds."""
+    """Return the power of the scale with which each size or load grows. `table` has the columns' units and kinds."""
     powers = {}
     for header in tested.select_dtypes("number").columns.difference(list(table.attrs.get(DEFINED, {})), sort=False):
         dimension = dimension_of(unit_of(table, header))
@@ -87,7 +87,7 @@ def built(
     )  # so that the order of the rows changes nothing
     ranges = _ranges(tested, limits, reach)
     drawn = tested.iloc[rng.integers(len(tested), size=_DRAWN)].reset_index(drop=True)
-    # A load was chosen for its own test's materials.
+    # A load was chosen for the materials of its own test, so materials are not exchanged if there is a load.
     if not any(_is_one_of(table, header, _LOADS) for header in tested):
         materials = [each for each in tested if is_category(tested[each]) or _is_one_of(table, each, _MATERIALS)]
         drawn[materials] = tested[materials].iloc[rng.integers(len(tested), size=_DRAWN)].reset_index(drop=True)
@@ -143,7 +143,10 @@ def _scales(
     fixed: Mapping[str, Any],
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Give each specimen a scale at which its sizes keep their ranges. Many are at an end, where tests teach most."""
+    """Draw a scale for each specimen that keeps its sizes in range.
+
+    Many are at an end, where tests are most informative.
+    """
     least, greatest = np.full(len(drawn), -np.inf), np.full(len(drawn), np.inf)
     for header, power in powers.items():
         with np.errstate(all="ignore"):
@@ -159,7 +162,10 @@ def _scales(
 
 
 def _round_sizes(values: np.ndarray, ends: Range) -> np.ndarray:
-    """Give the nearest round number inside the range. A zero, or a range that holds no round number, keeps its value."""
+    """Round each size to the nearest round number in the range.
+
+    A value is kept if it is zero, or if the range holds no round number.
+    """
     is_positive = values > 0
     if not is_positive.any() or not (
         numbers := round_values(max(ends[0], values[is_positive].min() / 2), max(ends[1], 1e-300))

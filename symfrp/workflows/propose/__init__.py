@@ -1,4 +1,4 @@
-"""The whole job in one: from a table of tests to a proposal that an engineer can sign."""
+"""All the jobs in one: from a table of tests to a proposal that an engineer can sign."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 def propose(table: Any, target: str, **settings: Any) -> "Proposal":
     """Audit the tests, derive an equation, compare it with the codes and the baselines, calibrate it and explain it.
 
-    Saving the result writes the proposal for Word, as a page and as LaTeX.
+    Saving the result writes the proposal in Word, HTML and LaTeX formats.
 
     Parameters
     ----------
     table : DataFrame or path
-        The tests, one a row; or the name of a data set.
+        The tests, one per row; or the name of a data set.
     target : str
         The column of measured results.
 

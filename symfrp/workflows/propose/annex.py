@@ -1,4 +1,4 @@
-"""The proposal's technical annex: all that stands behind the ballot."""
+"""The proposal's technical annex: all the evidence that supports the ballot."""
 
 from dataclasses import replace
 from functools import partial
@@ -34,7 +34,7 @@ _PROBABILITY_PAPER = "Test / prediction on probability paper, where a lognormal 
 
 
 def annex_document(result: Proposal) -> Document:
-    """The database, the whole comparison, the margin, and how to repeat it all."""
+    """Build the annex: the database, the whole comparison, the margin, and how to repeat the run."""
     sections = [
         Section("The database", _database(result)),
         Section("Screening", _screening(result), level=2),

@@ -10,7 +10,7 @@ from symfrp.workflows.propose.spec import ProposeSpec
 
 
 def baseline_models(spec: ProposeSpec) -> tuple[dict[str, Any], dict[str, str]]:
-    """Make the baselines by name, and say how to install each default one that is missing."""
+    """Return the baselines by name, and advice on installing each missing default baseline."""
     names = default_baselines() if spec.baselines is None else spec.baselines
     missing = {name: advice for name in names if name in LEARNERS and (advice := missing_extra(name))}
     if missing and spec.baselines is not None:

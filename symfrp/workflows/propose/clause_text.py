@@ -1,4 +1,4 @@
-"""The proposed clause, worded as a code words it."""
+"""The proposed clause, in the wording of a design code."""
 
 from symfrp.algebra.latex import as_latex
 from symfrp.equation import Equation
@@ -15,7 +15,7 @@ from symfrp.workflows.propose.result import Proposal
 
 
 def clause_section(result: Proposal) -> Section:
-    """Give the numbered provisions. With no margin there is nothing to design with, so only the equation is given."""
+    """Return the numbered provisions. Without a margin the equation cannot be used for design, so it is given alone."""
     clause = result.printed
     if isinstance(result.calibrated, str):
         blocks = [
@@ -24,7 +24,7 @@ def clause_section(result: Proposal) -> Section:
             Text(f"{kind_statement(clause)} {DISCLAIMER}", "aside"),
         ]
         return Section("The equation", blocks)
-    # An amendment has its clause's side.
+    # An amendment has the safe side of its clause.
     source = None if result.is_amendment else result.calibrated.calibration.side_source
     blocks = [
         _scope(clause, "1. This clause shall apply"),

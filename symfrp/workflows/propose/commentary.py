@@ -30,7 +30,10 @@ from symfrp.workflows.sections.screening import SCREEN_RULE, funnel_blocks
 FIGURES = ("drift", "indices", "designs", "memberships")
 _MOST_CLAUSES, _MOST_STUDIES = 6, 120
 _MOST_STEPS_WORKED = 28
-"""Of both equations together. Beyond that, only the result of today's clause is given."""
+"""The most steps that the example shows for both equations together.
+
+Beyond this, today's clause shows only its result.
+"""
 _VERDICTS = {
     "better": "more accurate",
     "tie": "not clearly different",
@@ -42,7 +45,7 @@ _INDEX_HEADS = {"present": "Index today", "design": "Index of the proposal"}
 
 
 def commentary(result: Proposal) -> list[Section]:
-    """Give its parts, each under a number."""
+    """Return the numbered sections of the commentary."""
     parts = {
         "The tests and their screening": _database(result),
         "The rules": _rules(result),
@@ -61,7 +64,7 @@ def commentary(result: Proposal) -> list[Section]:
 
 
 def commentary_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
-    """How to draw each that there are numbers for."""
+    """Return the function that draws each figure of the commentary for which there are data."""
     tests, today, figures = result.tests, result.today, dict[str, Callable[[], Any]]()
     used = {
         each.header for equation in (result.equation, *([today.bound] if today else [])) for each in equation.inputs
@@ -70,7 +73,7 @@ def commentary_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
         [header for header, column in tests.inputs.items() if header in used and column.nunique() > 1]
     ]
     rows = np.ones(len(tests.rows), dtype=bool) if today is None else today.rows
-    inputs = inputs[_most_telling(result, list(inputs.columns))][rows]
+    inputs = inputs[_most_important(result, list(inputs.columns))][rows]
     if current_rules(result.equation).sets:
         figures["memberships"] = partial(anfis_figures.plot_sets, result.equation, tests.inputs, tests.target)
     if result.on_basis is not None:
@@ -89,8 +92,8 @@ def commentary_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
     return figures
 
 
-def _most_telling(result: Proposal, headers: list[str]) -> list[str]:
-    """Where there is no room for every input, keep those that matter most."""
+def _most_important(result: Proposal, headers: list[str]) -> list[str]:
+    """Keep the most important inputs, if the figure cannot show them all."""
     if len(headers) <= clause_figures.MOST_INPUTS or result.importance.empty:
         return headers
     weights = result.importance["mean |SHAP|"].reindex(headers).fillna(0)
@@ -116,7 +119,7 @@ def _screen(result: Proposal) -> list[str]:
 
 
 def _rules(result: Proposal) -> list[Block]:
-    """Give the rules of a readable ANFIS. They are those of the mean equation."""
+    """Return the rules of a readable ANFIS. They are those of the mean equation."""
     if not current_rules(result.equation).sets:
         return []
     return [*rule_blocks(result.equation), Pictures({"memberships": anfis_figures.SETS_CAPTION})]
@@ -165,7 +168,7 @@ def _evidence(result: Proposal) -> list[Block]:
 
 
 def _trends(result: Proposal) -> str:
-    """Say which way the result goes with each input, and how that is known."""
+    """Say whether the result rises or falls with each input, and how that is known."""
     steady = {header: each for header, each in result.diagnostics.trends.items() if each.verdict.status != "violated"}
     ways = [
         f"{word} in {listed(own, 30)}"

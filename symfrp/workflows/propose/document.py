@@ -1,4 +1,4 @@
-"""What a proposal says, in the order of a ballot: the recommendation, the clause, and the commentary."""
+"""The document of a proposal, in the order of a ballot: the recommendation, the clause, and the commentary."""
 
 import pandas as pd
 
@@ -12,7 +12,10 @@ _SIGNATURE_WIDTHS = (3.0, 5.5, 5.5, 3.0)
 
 
 def proposal_document(result: Proposal) -> Document:
-    """The terminal shows the first page and the clause. It can draw the annex's figures too."""
+    """Build the document of a proposal.
+
+    The terminal shows the first page and the clause. The document can also draw the annex's figures.
+    """
     blank = pd.DataFrame({"": ["Prepared by\n", "Checked by\n"], "Name": "", "Signature": "", "Date": ""})
     signatures = Section("Signatures", [Table(blank, widths=_SIGNATURE_WIDTHS)], is_detail=True, level=2)
     sections = [*first_page(result), clause_section(result), *commentary(result), signatures]

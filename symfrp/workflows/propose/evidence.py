@@ -1,4 +1,4 @@
-"""The proposal's evidence: accuracy, the codes, where it errs, its physical sense, and how firm it is."""
+"""The proposal's evidence: accuracy, comparison with the codes, errors, physical behaviour and stability."""
 
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +29,7 @@ _LOG_ERROR = "The log error is the root mean square of ln(test / prediction): 0.
 
 
 def evidence_sections(result: Proposal) -> list[Section]:
-    """One heading, and its parts."""
+    """Return the section "The evidence" and its subsections."""
     split = [] if result.derivation is None else random_split_sections(result.derivation)
     parts = {
         "Beside its parent": [] if result.edit is None else edit_blocks(result.edit),
@@ -55,7 +55,7 @@ def verdict(result: Proposal) -> str:
 
 
 def evidence_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
-    """How to draw each that there are numbers for."""
+    """Return the function that draws each figure of the evidence for which there are data."""
     tests, front = result.tests, None if result.derivation is None else result.derivation.front
     figures, whole = diagnostic_figures(result.diagnostics, tests, front), result.rankings[0]
     ranked = list(dict.fromkeys([PROPOSED, *whole.table["model"]]))
@@ -72,7 +72,7 @@ def evidence_figures(result: Proposal) -> dict[str, Callable[[], Any]]:
 
 
 def _ranking_of(result: Proposal, label: str) -> Ranking:
-    """The ranking on a clause's own scope."""
+    """Return the ranking on a clause's own scope."""
     return next(each for each in result.rankings if np.array_equal(each.scope, result.rivals[label].rows))
 
 

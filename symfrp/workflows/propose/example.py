@@ -1,4 +1,4 @@
-"""The member that the proposal works through, by its own clause and by today's."""
+"""The worked example: one member, calculated by the proposed clause and by today's clause."""
 
 from typing import Any, NamedTuple
 
@@ -11,18 +11,18 @@ from symfrp.equation import Equation
 
 
 class Worked(NamedTuple):
-    """One equation, worked out."""
+    """One equation, evaluated for the example member."""
 
     equation: Equation
-    """As it is printed, with the parameters of this member."""
+    """The equation as it is printed, with the parameters of this member."""
     values: dict[str, Any]
-    """Of every input, parameter and step, by symbol."""
+    """The value of every input, parameter and step, by symbol."""
     result: float
-    """In the unit of the tests."""
+    """The result, in the unit of the tests."""
 
 
 class Example(NamedTuple):
-    """One of the tests."""
+    """The test that is used as the worked example."""
 
     row: Any
     study: str | None
@@ -32,14 +32,14 @@ class Example(NamedTuple):
 
     @property
     def values(self) -> dict[str, Any]:
-        """Of the proposed equation."""
+        """The values of the proposed equation, by symbol."""
         return self.proposed.values
 
 
 def typical_place(equation: Equation, tests: TestData, allowed: np.ndarray) -> int:
     """Find the test whose inputs are nearest the middle of their ranks, if possible among the `allowed` and in scope.
 
-    Its result plays no part.
+    The test's result is not used.
     """
     numbers = tests.inputs[[each.header for each in equation.inputs if not each.levels]]
     distances = ((numbers.rank(pct=True) - 0.5) ** 2).sum(axis=1).to_numpy()
@@ -48,7 +48,7 @@ def typical_place(equation: Equation, tests: TestData, allowed: np.ndarray) -> i
 
 
 def worked_out(printed: Equation, bound: Equation, member: pd.DataFrame) -> Worked:
-    """Work out the printed equation for one row. `bound` is the same equation in that row's columns."""
+    """Evaluate the printed equation for one row. `bound` is the same equation in that row's columns."""
     known = {symbol: column.tolist()[0] for symbol, column in bound.evaluate(member).items()}
     known = {symbol: without_noise(each) if isinstance(each, float) else each for symbol, each in known.items()}
     own = printed.with_parameters(

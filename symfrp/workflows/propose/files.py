@@ -33,13 +33,13 @@ FILES = (
 
 
 def file_names(spec: ProposeSpec) -> list[str]:
-    """All that a proposal with these settings may write."""
+    """List every file that a proposal with these settings may write."""
     figures = figure_files([*evidence.FIGURES, *commentary.FIGURES, "histograms", "calibration"])
     return [*FILES, *figures, *MEMBER_FILES, *([BASIS_FILE] if spec.basis in FAMILIES else [])]
 
 
 def write_proposal(result: Proposal, draft: Path) -> None:
-    """The ballot and its annex in three forms each, the equations, a workbook, and the numbers behind them."""
+    """Write the ballot and its annex in three formats each, the equations, a workbook, and the supporting numbers."""
     equations = {"equation": result.equation, "characteristic": result.characteristic, "design": result.design}
     for name, equation in equations.items():
         if equation is not None:
@@ -50,7 +50,7 @@ def write_proposal(result: Proposal, draft: Path) -> None:
     write_json(_summary(result), draft / "summary.json")
     write_basis(result.spec, draft)
     documents = {draft / "proposal": result.document, draft / "annex": result.annex}
-    # The pages come first, since they draw the figures that the others take.
+    # The HTML pages are written first, because they draw the figures that the other formats use.
     write_pages({file.with_suffix(".html"): each for file, each in documents.items()}, result.spec.workers)
     for file, document in documents.items():
         write_latex(document, file.with_suffix(".tex"))

@@ -28,7 +28,7 @@ _MOST_LOST = 0.5
 
 
 def first_page(result: Proposal) -> list[Section]:
-    """All that a reader needs who goes no further, but for the text of the clause."""
+    """Return the first page: all that a reader needs who reads no further, except the text of the clause."""
     reasons = [_safety_today(result), _accuracy(result), _least_change(result), _other_clauses(result)]
     recommendation = [Text(headline(result), "kind"), *paragraphs(filter(None, reasons))]
     recommendation += [] if result.today is None else [Text(_as_it_was_taken(result, result.today), "aside")]
@@ -69,7 +69,10 @@ def headline(result: Proposal) -> str:
 
 
 def _reservation(result: Proposal) -> str:
-    """A design rule is safe, but may be of little use, if it rests on few studies or is mostly below a limit of mechanics."""
+    """Warn that the design rule is safe but may be of little use.
+
+    That is so if it is based on few studies, or if most of its values are beyond a limit of mechanics.
+    """
     if result.on_basis is not None and (lost := result.on_basis.assessment.lost_to_few_studies) > _MOST_LOST:
         return f" But the studies are so few that the allowance for that takes {lost:.0%} of the design value. Add studies before a vote."
     limits = [] if result.effect is None else result.effect.beyond_limits.to_dict("records")
@@ -115,7 +118,7 @@ def _tests_beyond(result: Proposal, today: Today) -> str:
 
 
 def _as_it_was_taken(result: Proposal, today: Today) -> str:
-    """Say what the figures for today's clause rest on, since they count against it."""
+    """State the assumptions behind the values for today's clause, because those values count against the clause."""
     binding, factors = result.clauses.bound[today.name], safety_factors(today.bound)
     usual = [
         f"{each.symbol.rstrip('_')} = {each.value:g}" for each in today.bound.parameters if each.symbol not in factors
@@ -149,7 +152,7 @@ def _form(result: Proposal, label: str) -> str:
 
 
 def _least_change(result: Proposal) -> str:
-    """For a new equation: what the smallest amendment of today's clause would do."""
+    """Say what the smallest amendment of today's clause would do, if the proposal is a new equation."""
     if result.alternative is None or result.today is None:
         return ""
     found = result.alternative.amendment
@@ -196,7 +199,7 @@ def _change(result: Proposal) -> list[Block]:
 
 
 def _multiplies_a_limit(clause: Equation) -> bool:
-    """Tell whether the result is a product in which one factor is the least or the greatest of some values."""
+    """Return whether the result is a product in which one factor is the least or the greatest of some values."""
     last = clause.steps[last_own_step(clause)]
     factors = [each.node for each in factors_of(last.formula)] if isinstance(last, Step) else []
     return len(factors) > 1 and any(isinstance(each, Call) and each.operator in ("min", "max") for each in factors)

@@ -1,4 +1,4 @@
-"""An equation as a code would print it: in a clause's own symbols, with no idle factor, and with round limits."""
+"""An equation as a code would print it: in a clause's own symbols, with no unused factor, and with round limits."""
 
 import math
 from dataclasses import replace
@@ -18,7 +18,10 @@ _MOST_LOST = 0.05
 
 
 def as_printed(bound: Equation, given: Equation | None, inputs: pd.DataFrame) -> Equation:
-    """`given` is the equation that was put into the tests' columns, if `bound` was not derived in them."""
+    """Return the equation as a code would print it.
+
+    `given` is the original equation, if `bound` was converted to the tests' columns and not derived in them.
+    """
     own = bound
     if given is not None:
         own = in_own_symbols(bound, given, inputs)
@@ -33,7 +36,7 @@ def as_printed(bound: Equation, given: Equation | None, inputs: pd.DataFrame) ->
 
 
 def code_limits(low: float, high: float) -> tuple[float, float]:
-    """Round both ends of a range inward, to the plainest numbers that lose little of it.
+    """Round both ends of a range inward, to the simplest numbers that lose little of the range.
 
     Examples
     --------

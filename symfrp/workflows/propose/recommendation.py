@@ -23,20 +23,20 @@ _FEWEST_STUDIES = 3
 
 
 class Alternative(NamedTuple):
-    """The least change to today's clause, where the proposal is a new equation."""
+    """The smallest change to today's clause, where the proposal is a new equation."""
 
     amendment: Amendment
     difference: Difference
-    """The proposal's error less the amendment's, on the same tests."""
+    """The proposal's error minus the amendment's, on the same tests."""
 
     @property
     def is_a_clear_gain(self) -> bool:
-        """Whether it changes the clause's form, and clearly beats the clause with its bias removed."""
+        """Whether the amendment changes the clause's form, and clearly beats the clause with its bias removed."""
         return self.amendment.changes_the_form and self.amendment.difference.verdict == "better"
 
 
 def least_change(standings: Standings, today: Today, spec: ProposeSpec, context: RunContext) -> Alternative | None:
-    """Amend today's clause in the proposal's own folds. None if the tests in its scope do not allow that."""
+    """Amend today's clause in the proposal's own folds. Return None if the tests in its scope do not allow that."""
     rows, folds = today.rows, standings.folds
     tests, own_folds = standings.tests.keeping(rows, ""), Folds(folds.numbers[rows], folds.blocks[rows], [])
     own_spec = spec.for_job(AmendSpec, clause=today.name, report=False)
@@ -56,7 +56,7 @@ def least_change(standings: Standings, today: Today, spec: ProposeSpec, context:
 def decide(
     equation: Equation, today: Today | None, is_amendment: bool, other: Alternative | None, has_margin: bool
 ) -> Decision:
-    """Recommend a change only for a gain that is clear of chance, or for a clause that is shown to be unsafe."""
+    """Recommend a change only for a gain that is too large to be chance, or for a clause that is shown to be unsafe."""
     if today is None:
         return "no clause"
     is_unsafe = misses_its_target(today) or fails_many_tests(today)
@@ -72,11 +72,11 @@ def decide(
 
 
 def fails_many_tests(today: Today) -> bool:
-    """Tell whether a clause that has no index is shown to be unsafe, by counting the tests beyond its values."""
+    """Return whether a clause that has no index is shown to be unsafe, by counting the tests beyond its values."""
     most = today.rows.sum() * (_MOST_BEYOND_DESIGN if today.has_margin else _MOST_BEYOND_MEAN)
     return today.present is None and today.unsafe_tests > most and today.unsafe_studies >= _FEWEST_STUDIES
 
 
 def misses_its_target(today: Today) -> bool:
-    """Tell whether the clause is shown not to reach the target index with its present factors."""
+    """Return whether the clause is shown not to reach the target index with its present factors."""
     return today.present is not None and today.present.index < today.present.assessment.basis.target.beta

@@ -53,6 +53,6 @@ def _derived_again(
 
 
 def _under(headers: Mapping[str, str], equation: Equation) -> Equation:
-    """Give the variables the table's headers. No unit is converted, so this is only for counting their names."""
+    """Rename the variables to the table's headers. No unit is converted, so use the result only to count names."""
     variables = tuple(replace(each, header=headers.get(each.header, each.header)) for each in equation.variables)
     return replace(equation, variables=variables)

@@ -33,48 +33,48 @@ class Proposal(Result, Standings):
     """An equation with its margin, and the evidence for both."""
 
     equation: Equation
-    """With no safety margin."""
+    """The proposed equation, with no safety margin."""
     calibrated: Calibrated | str
     """Its margin, or the reason that it has none."""
     derivation: Derivation | None
-    """None for an equation that was given."""
+    """The derivation; None for an equation that was given."""
     has_seen_the_tests: bool
     scoring_notes: list[str]
-    """What else a reader of its score must know."""
+    """Further notes that a reader of the score needs."""
     no_recurrence: str | None
     """For a given equation whose derivation was not repeated, a sentence that says why."""
     same_as: list[str]
     """The clauses that give the same values as the equation, and so are not among its rivals."""
     score: Score
-    """On unseen studies."""
+    """The score on unseen studies."""
     not_run: dict[str, str]
     """Baselines that failed or are not installed, with the reason."""
     diagnostics: Diagnostics
     defence: Defence
     edit: Edit | None
-    """For an edited equation: how it does beside its parent."""
+    """The comparison of an edited equation with its parent."""
     statistics: pd.DataFrame
-    """Of each numeric column."""
+    """The statistics of each numeric column."""
     studies: pd.DataFrame
     """Each study's count, ranges, mean ratio of test to held-out prediction, and findings."""
     screen_effect: pd.DataFrame
     """The score and the margin, with and without the screen. Empty if it makes no difference, or there is no margin."""
     importance: pd.DataFrame
-    """One row an input, and one column a measure."""
+    """The importance of the inputs, with one row per input and one column per measure."""
     shap: Shap | None
     recommendation: Decision
-    """To "keep", "amend" or "replace" today's clause; or "no clause", if none fits the tests."""
+    """The decision to "keep", "amend" or "replace" today's clause; or "no clause", if none fits the tests."""
     today: Today | None
     is_amendment: bool
     """Whether the equation is an amendment of today's clause."""
     amendment: Amendment | None
-    """With `amend`: all that the search for it found."""
+    """The result of the search for an amendment, if `amend` was given."""
     alternative: Alternative | None
-    """For a new equation: the least change to today's clause."""
+    """The smallest change to today's clause, if the proposal is a new equation."""
     effect: Effect | None
-    """None if there is no margin."""
+    """The effect on designs; None if there is no margin."""
     methods: pd.DataFrame
-    """With a basis: from the committee's method to ours, for the proposal and for today's clause."""
+    """With a basis: the indices of the proposal and of today's clause, by each method from the committee's to symfrp's."""
     shares: pd.DataFrame
     """The same against the share of load."""
     printed: Equation
@@ -91,7 +91,7 @@ class Proposal(Result, Standings):
 
     @property
     def title(self) -> str:
-        """Of the ballot."""
+        """The title of the ballot."""
         if self.is_amendment and self.today is not None:
             return self.spec.title or f"Proposed amendment to {self.today.clause.name}"
         meaning = meaning_of(self.equation.result, is_result=True)
@@ -104,17 +104,17 @@ class Proposal(Result, Standings):
 
     @property
     def characteristic(self) -> Equation | None:
-        """None if the tests allow no margin."""
+        """The characteristic equation; None if the tests allow no margin."""
         return None if isinstance(self.calibrated, str) else self.calibrated.characteristic
 
     @property
     def design(self) -> Equation | None:
-        """None if the tests allow no margin."""
+        """The design equation; None if the tests allow no margin."""
         return None if isinstance(self.calibrated, str) else self.calibrated.design
 
     @property
     def clause(self) -> Equation:
-        """What the proposal prints: the design equation, if there is one."""
+        """The equation that the proposal prints: the design equation, if there is one."""
         return self.design or self.equation
 
     @property

@@ -73,16 +73,16 @@ class _Prepared(NamedTuple):
     clauses: Clauses
     same_as: list[str]
     overlap_with: Callable[[TestData], Overlap] | None = None
-    """For a given equation, which tests it was fitted to."""
+    """For a given equation, the function that finds which tests it was fitted to."""
     given: Equation | None = None
-    """That equation, in the columns of its file."""
+    """The given equation, in the columns of its file."""
     amended: str | None = None
-    """The name, among the clauses, of the one that it amends."""
+    """The name, among the clauses, of the clause that the equation amends."""
     amendment: Amendment | None = None
 
 
 def run(spec: ProposeSpec, context: RunContext) -> Proposal:
-    """Everything that can be refused is refused before the first fit."""
+    """Run a proposal. The settings and the data are checked before the first fit."""
     source = Source(spec)
     models, not_installed = baseline_models(spec)
     _check_settings(spec, source)
@@ -213,7 +213,7 @@ def _given(spec: ProposeSpec, source: Source, meanings: dict[str, str], context:
 
 
 def _reliability(calibrated: Calibrated | str, today: Today | None) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Give the calibration's tables of indices, with those of today's clause beside the proposal's."""
+    """Return the calibration's tables of indices, with those of today's clause beside the proposal's."""
     if isinstance(calibrated, str) or (found := calibrated.on_basis) is None:
         return pd.DataFrame(), pd.DataFrame()
     designs = {"design": (found.assessment, found.at)}
@@ -223,7 +223,7 @@ def _reliability(calibrated: Calibrated | str, today: Today | None) -> tuple[pd.
 
 
 def _example(printed: Equation, subject: Calibrated | Equation, today: Today | None, tests: TestData) -> Example:
-    """Work a typical test through the proposal; and through today's clause, if the proposal has a design value."""
+    """Evaluate a typical test by the proposal, and also by today's clause if the proposal has a design value."""
     bound = subject if isinstance(subject, Equation) else without_loss_in_service(subject)
     place = typical_place(bound, tests, np.ones(len(tests.rows), dtype=bool) if today is None else today.rows)
     old = None
@@ -236,7 +236,7 @@ def _example(printed: Equation, subject: Calibrated | Equation, today: Today | N
 
 
 def _front_predictions(subject: Subject) -> dict[str, np.ndarray]:
-    """The held-out predictions behind the score of each other member of the front."""
+    """Return the held-out predictions behind the score of each other member of the front."""
     front = None if subject.derivation is None else subject.derivation.front
     sizes = [] if front is None else front["size"][~front["chosen"]]
     return {f"front, size {size}": subject.held_out.at_size(size).predicted for size in sizes}
@@ -256,7 +256,10 @@ def _explained(equation: Equation, tests: TestData, seed: int) -> tuple[pd.DataF
 
 
 def _studies(equation: Equation, tests: TestData, held_out: np.ndarray, importance: pd.DataFrame) -> pd.DataFrame:
-    """A page has room for the ranges of the result and of the inputs that matter most."""
+    """Return the table of studies.
+
+    To fit a page, it has the ranges of only the result and the most important inputs.
+    """
     whole = tests.unscreened or tests
     ranked = list(importance["mean |SHAP|"].sort_values(ascending=False).index) if len(importance) else []
     numbers = [

@@ -28,7 +28,7 @@ def screen_effect(
     """Score and calibrate the proposal's own equation on the other set of tests too. Its own set is the first row.
 
     A test that the screen set aside is predicted by the equation itself. If a given equation was fitted to that test,
-    as `overlap_with` tells, its record has the held-out prediction. The table is empty if the record lacks one, or if
+    as `overlap_with` shows, its record has the held-out prediction. The table is empty if the record lacks one, or if
     the screen makes no difference to the tests in the equation's range.
     """
     if tests.screening is None:
@@ -65,7 +65,10 @@ def screen_effect(
 
 
 def _row(tests: TestData, unseen: np.ndarray, margin: Calibration | None, own: Calibration) -> dict[str, float]:
-    """The counts are of the tests on the unsafe side of the values that the proposal prints."""
+    """Return one row of the table.
+
+    The counts are of the tests on the unsafe side of the values that the proposal prints.
+    """
     ratios, sign = tests.target.to_numpy() / unseen, 1 if own.safe_side == "lower" else -1
     beyond = "Below" if own.safe_side == "lower" else "Above"
     return {

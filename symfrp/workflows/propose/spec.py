@@ -35,11 +35,14 @@ class ProposeSpec(Reliability, DeriveSpec):
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """Where `equation` is a result folder or a Derivation of the same tests, their cleaning is taken from it."""
+        """Validate the settings.
+
+        If `equation` is a result folder or a Derivation of the same tests, use its cleaning.
+        """
         return with_earlier_tests(super().of, cls, settings)
 
     @field_validator("baselines")
     @classmethod
     def _one_name_each(cls, names: list[str] | None) -> list[str] | None:
-        parted = [name.strip() for each in names or () for name in each.split(",")]
-        return names and [name for name in dict.fromkeys(parted) if name != "none"]
+        separate = [name.strip() for each in names or () for name in each.split(",")]
+        return names and [name for name in dict.fromkeys(separate) if name != "none"]

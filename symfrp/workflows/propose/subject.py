@@ -1,4 +1,4 @@
-"""The equation that is proposed, with predictions for studies that it had not seen: derived here, or given."""
+"""The proposed equation, derived here or given, with its predictions for unseen studies."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,26 +23,26 @@ from symfrp.workflows.scoring.edits import Edit
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """What a proposal is about."""
+    """The equation that a proposal is about, with its tests and its evidence."""
 
     equation: Equation
-    """In the tests' columns, with any safety factors at 1."""
+    """The equation in the tests' columns, with any safety factors at 1."""
     tests: TestData
     folds: Folds
     held_out: OutOfFold
     defence: Defence
     edit: Edit | None
     entrant: Entrant | None
-    """What can be fitted again without the largest specimens, if anything can."""
+    """The model that can be fitted again without the largest specimens, or None if there is none."""
     is_given: bool
-    """Whether its level was set by hand: it was not fitted to these tests, or was edited, or has constants held."""
+    """Whether its mean level was set by hand: it was not fitted to these tests, or was edited, or has constants held."""
     has_seen_the_tests: bool
     """Whether its form was chosen on these tests before this job began."""
     derivation: Derivation | None = None
     no_recurrence: str | None = None
     """For a given equation that has no other derivations, a sentence that says why."""
     notes: list[str] = field(default_factory=list)
-    """On how it was scored."""
+    """Notes on how the equation was scored."""
 
 
 def derived_subject(spec: ProposeSpec, context: RunContext) -> Subject:
@@ -64,7 +64,7 @@ def derived_subject(spec: ProposeSpec, context: RunContext) -> Subject:
 
 
 def defended_subject(given: GivenSubject, spec: ProposeSpec, context: RunContext) -> Subject:
-    """Add a given equation's defence. Its derivation is repeated where its record allows, to see what recurs."""
+    """Add the evidence for a given equation. Its derivation is repeated where its record allows, to see what recurs."""
     assert given.held_out is not None  # it has a margin, so its tests are positive
     alone = defend(given.equation, given.tests, given.held_out.predicted, {}, spec.seed)
     defence, why_none = with_repeats(alone, given, spec.seeds, context)

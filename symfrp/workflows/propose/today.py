@@ -1,4 +1,4 @@
-"""Today's clauses beside the proposal: which one it is measured against, how safe that is, and the design values."""
+"""Today's clauses compared with the proposal: the reference clause, its reliability, and the design values."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from symfrp.workflows.comparison.contests import Contest
 from symfrp.workflows.inputs.clauses import Clauses, find_clauses
 
 _SPREAD = (5, 95)
-"""In percentiles."""
+"""The percentiles that give the spread of the ratios of design values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +28,20 @@ class Today:
     """The clause that the proposal would amend or replace."""
 
     name: str
-    """Among the clauses of the comparison."""
+    """The clause's name among the clauses of the comparison."""
     title: str
     clause: Equation
-    """As its file has it, with its safety factors at 1."""
+    """The clause as in its file, with its safety factors at 1."""
     bound: Equation
-    """The same in the tests' columns."""
+    """The same clause in the tests' columns."""
     rows: np.ndarray
     """A mask of the tests that it applies to."""
     contest: Contest | None
-    """None if it gives the proposal's own values."""
+    """The contest with the proposal; None if the clause gives the same values as the proposal."""
     present: Present | None
-    """None without a basis of its own family, or if it has no safety factors."""
+    """The clause's present reliability; None without a basis of its own family, or if it has no safety factors."""
     design_values: np.ndarray
-    """With its safety factors, and with none for a loss in service. NaN for a test that it does not apply to."""
+    """The values with the safety factors, except any for a loss in service. NaN where the clause does not apply."""
     unsafe_tests: int
     """How many tests lie on the unsafe side of those values."""
     unsafe_studies: int
@@ -59,18 +59,18 @@ class Today:
 
 
 class Effect(NamedTuple):
-    """What the proposal does to designs. The members are those of the tests."""
+    """The effect of the proposal on designs. The members are those of the tests."""
 
     design_values: np.ndarray
-    """The proposal's, with no factor for a loss in service."""
+    """The proposal's design values, with no factor for a loss in service."""
     beside: pd.DataFrame
-    """For each clause: the least, median and greatest ratio of those to its design values. Today's is first."""
+    """The 5th, 50th and 95th percentiles of the proposal's design value over each clause's. Today's clause is first."""
     beyond_limits: pd.DataFrame
     """Each limit of mechanics that a design value of the proposal lies beyond, with the counts."""
 
 
 def with_the_amended_clause(clauses: Clauses, amended: Equation, tests: TestData, mapping: dict[str, str]) -> str:
-    """Add the clause that the proposal amends to its rivals, if it is not there. Give its name among them."""
+    """Add the amended clause to the proposal's rivals, if it is not there, and return its name among them."""
     wanted, free = amended.unfactored(), amended.name
     for name, given in clauses.as_given.items():
         if replace(given, name="") == replace(wanted, name=""):
@@ -78,7 +78,7 @@ def with_the_amended_clause(clauses: Clauses, amended: Equation, tests: TestData
             break
     else:
         free += ", as it was amended" * (free in clauses.bound)
-    # One that gives the proposal's own values was left out, and is put back.
+    # A clause that gives the proposal's own values was left out, and is put back.
     found = find_clauses(tests, [amended], mapping, new_tests=True)
     (name,) = found.bound
     clauses.bound[free], clauses.as_given[free], clauses.in_scope[free] = (
@@ -92,7 +92,11 @@ def with_the_amended_clause(clauses: Clauses, amended: Equation, tests: TestData
 
 
 def find_today(standings: Standings, amended: str | None, calibrated: Calibrated | str) -> Today | None:
-    """Take the clause that is amended; or else the best of the basis's own family; or else the one that gives the verdict."""
+    """Choose the clause that the proposal is compared with.
+
+    This is the amended clause, or else the best clause of the basis's own family, or else the clause that decides the
+    verdict.
+    """
     clauses, on_basis = standings.clauses, None if isinstance(calibrated, str) else calibrated.on_basis
     contests = {standings.rivals[each.rival].name: each for each in standings.contests}
     of_family = [name for name in contests if on_basis and on_basis.basis.covers(clauses.as_given[name])]
@@ -122,14 +126,14 @@ def find_today(standings: Standings, amended: str | None, calibrated: Calibrated
 
 
 def titles_of(clauses: Clauses) -> dict[str, str]:
-    """Give each clause's title, by its name. The standard alone is enough, unless two clauses share it."""
+    """Return each clause's title, by its name. The standard alone is enough, unless two clauses share it."""
     whole = {name: each.equation.name or name for name, each in clauses.bound.items()}
     short = {name: title.partition(": ")[0] for name, title in whole.items()}
     return {name: title if list(short.values()).count(title) == 1 else whole[name] for name, title in short.items()}
 
 
 def effect_on_designs(standings: Standings, today: Today | None, calibrated: Calibrated) -> Effect:
-    """Set the proposal's design values beside those of each clause, and beside the limits of mechanics."""
+    """Compare the proposal's design values with those of each clause, and with the limits of mechanics."""
     tests, clauses, titles = standings.tests, standings.clauses, titles_of(standings.clauses)
     own = without_loss_in_service(calibrated).predict(tests.inputs)
     names = [*([today.name] if today else []), *(standings.rivals[each.rival].name for each in standings.contests)]
@@ -146,7 +150,7 @@ def effect_on_designs(standings: Standings, today: Today | None, calibrated: Cal
 
 
 def without_loss_in_service(calibrated: Calibrated) -> Equation:
-    """Give the design equation as it applies to a new specimen, which has lost no strength."""
+    """Return the design equation as it applies to a new specimen, which has lost no strength."""
     in_service = calibrated.on_basis.in_service if calibrated.on_basis else {}
     return calibrated.design.with_parameters(**dict.fromkeys(in_service, 1.0))
 
@@ -157,7 +161,7 @@ def _design_values(clauses: Clauses, name: str, tests: TestData) -> np.ndarray:
 
 
 def _present(clauses: Clauses, name: str, tests: TestData, basis: Basis, given: BasisEvidence) -> Present | None:
-    """None where the tests in the clause's scope are too few for an index."""
+    """Assess the clause with its present factors. Return None if the tests in its scope are too few for an index."""
     binding, inside = clauses.bound[name], tests.keeping(clauses.rows_of(name), "")
     inputs = inside.table[[each.header for each in binding.equation.inputs]].reset_index(drop=True)
     inside = replace(

@@ -1,4 +1,4 @@
-"""One model looked at closely: its ratios, its margin, and for an equation its proofs and curves."""
+"""The diagnostics of one model: its ratios, its margin and, for an equation, its proofs and curves."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,19 +19,19 @@ from symfrp.workflows.scoring.scores import margin_of
 
 MOST_PANELS = 15
 BOXES_FOR_A_TREND = 200
-"""A trend that nobody asked for is left undecided rather than keep the user waiting."""
+"""The limit on boxes for a trend that the user did not request. The trend is left undecided to avoid a long wait."""
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
-    """What `derive` and `compare` say of the model that their report is about."""
+    """The diagnostics that `derive` and `compare` give for the main model of their report."""
 
     model: str
-    """Its name in the table of scores."""
+    """The model's name in the table of scores."""
     held_out: np.ndarray
-    """NaN for a test that has no such prediction."""
+    """The held-out predictions; NaN for a test that has none."""
     ratios: pd.Series
-    """Test over held-out prediction, where both are positive."""
+    """The ratios of test to held-out prediction, where both are positive."""
     calibration: Calibration | str
     """What `calibrate` would give with its defaults, or the reason that it would give nothing."""
     tails: pd.DataFrame | None
@@ -46,7 +46,10 @@ class Diagnostics:
 def diagnose(
     tests: TestData, model: str, held_out: np.ndarray, equation: Equation | None, safe_side: SafeSide | None
 ) -> Diagnostics:
-    """`equation` is the model fitted to all the tests, if it is one."""
+    """Compute the diagnostics of a model.
+
+    `equation` is the model fitted to all the tests, if the model is an equation.
+    """
     is_positive = (held_out > 0) & (tests.target > 0).all()
     ratios = tests.target / pd.Series(held_out).where(is_positive)
     calibration, tails = margin_of(tests, equation, held_out, safe_side), None
@@ -60,7 +63,7 @@ def diagnose(
 
 
 def with_curves(diagnostics: Diagnostics, tests: TestData, clauses: Clauses) -> Diagnostics:
-    """With what only a report needs: each input's importance, and its curve beside those of the clauses."""
+    """Add what only a report needs: the importance of each input, and its curve beside the curves of the clauses."""
     equation, inputs = diagnostics.equation, tests.inputs
     if equation is None:
         return diagnostics

@@ -1,7 +1,8 @@
-"""An equation that was derived from these very tests, and perhaps edited since.
+"""Scoring of an equation that was derived from the same tests, and may have been edited since.
 
-Its form has seen every study, so refitting it in folds would flatter it. Its parent's held-out predictions did not, and they
-are carried over: each is multiplied by what the edit does to that test.
+Its form was chosen using every study, so a score from refitting it in folds would be optimistic. The held-out
+predictions of its parent are not optimistic, so they are carried over: each prediction is multiplied by the ratio of
+the edited equation to the parent for that test.
 """
 
 from collections.abc import Mapping
@@ -29,27 +30,27 @@ from symfrp.workflows.scoring.held_out import held_out_evidence
 
 
 class Lineage(NamedTuple):
-    """The equation as it was derived, in the tests' columns."""
+    """The parent equation as it was derived, in the tests' columns, with its held-out predictions."""
 
     parent: Equation
     held_out: np.ndarray
-    """What its procedure predicted for each test, without that test's study; NaN for a test that it never saw."""
+    """The parent procedure's prediction for each test, made without that test's study; NaN for a test that it never saw."""
 
     def carried_over(self, own: np.ndarray, parents: np.ndarray) -> np.ndarray:
-        """Held-out predictions for an equation that predicts `own` where its parent predicts `parents`."""
+        """Return held-out predictions for an equation that predicts `own` where its parent predicts `parents`."""
         with np.errstate(all="ignore"):
             return np.where(np.isnan(self.held_out), own, self.held_out * own / parents)
 
 
 @dataclass(frozen=True)
 class Edit:
-    """An equation beside its parent, on the same unseen studies."""
+    """A comparison of an edited equation with its parent, on the same unseen studies."""
 
     parent: Equation
     parent_error: float
     error: float
     difference: Difference
-    """Of the log errors: the edit's less the parent's."""
+    """The log error of the edited equation minus that of the parent."""
     held: tuple[str, ...] = ()
     """The constants that the edit changed, which a refit keeps."""
 
@@ -57,7 +58,7 @@ class Edit:
 def find_lineage(
     equation: Equation, tests: TestData, mapping: Mapping[str, str], context: RunContext
 ) -> Lineage | None:
-    """None for an equation that was not fitted to these tests."""
+    """Return the equation's parent and its held-out predictions, or None if it was not fitted to these tests."""
     table, target = tests.filled_table, str(tests.target.name)
     overlap, mapping = find_overlap(equation, table, target, mapping), recorded_mapping(equation, table, mapping)
     if not overlap.is_large:
@@ -88,7 +89,10 @@ def as_given(
     seed: int,
     context: RunContext,
 ) -> tuple[np.ndarray, Edit | None, bool]:
-    """For an equation that is not refitted: its held-out predictions, any edit's cost, and whether it saw these tests.
+    """Score an equation without refitting it.
+
+    The values returned are its held-out predictions, the comparison of any edit with its parent, and whether it was
+    fitted to these tests.
 
     `bound` is the `given` equation in the tests' columns.
     """
@@ -103,7 +107,7 @@ def as_given(
 def beside_parent(
     lineage: Lineage, own: np.ndarray, parents: np.ndarray, tests: TestData, folds: Folds, seed: int
 ) -> Edit:
-    """`own` and `parents` are as in `Lineage.carried_over`."""
+    """Compare an edited equation with its parent. `own` and `parents` are as in `Lineage.carried_over`."""
     edited, unedited = lineage.carried_over(own, parents), lineage.carried_over(parents, parents)
     misses = log_ratios(tests.target, edited), log_ratios(tests.target, unedited)
     difference = paired_difference(*misses, folds.blocks, seed)
@@ -111,7 +115,10 @@ def beside_parent(
 
 
 def changed_constants(equation: Equation, parent: Equation, tests: TestData) -> list[str]:
-    """As `hold` names them: the numbers that were typed over. A step of a new shape has none, so it is all refitted."""
+    """Return the names, as `hold` takes them, of the constants that the user changed.
+
+    A step whose form was changed contributes no names, so all its constants are refitted.
+    """
     sample = make_sample(tests.inputs, tests.target, None, np.ones(len(tests.target)))
     edited, derived = (given_steps(sample, each, sample.result.symbol) for each in (equation, parent))
     now, before = edited.steps, derived.steps
@@ -130,7 +137,7 @@ def _without_numbers(steps: Steps) -> Steps:
 
 
 def edit_record(edit: Edit | None) -> dict[str, Any] | None:
-    """For summary.json."""
+    """Return the record of an edit for summary.json."""
     if edit is None:
         return None
     (difference,) = records(pd.DataFrame([edit.difference]))

@@ -1,4 +1,4 @@
-"""What the procedure behind a fitted equation predicted for each test, when it had not seen that test's study."""
+"""The held-out predictions of a fitted equation: what its procedure predicted for each test without that test's study."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -22,21 +22,24 @@ _MOST_STRAYS = 0.02
 
 
 class Evidence(NamedTuple):
-    """How far an equation's fit to some tests can be trusted."""
+    """The evidence on how far an equation's fit to some tests can be trusted."""
 
     ratios: np.ndarray | None = None
-    """For each test that it saw, the test over its held-out prediction, and NaN for the others."""
+    """The ratio of test to held-out prediction for each test that the equation was fitted to; NaN for the others."""
     least_deviation: float = 0.0
     note: str | None = None
 
     def predictions(self, tests: np.ndarray, predicted: np.ndarray, rows: np.ndarray) -> np.ndarray | None:
-        """Held-out predictions for these rows. A test that the fit never saw is predicted by the formula itself."""
+        """Return held-out predictions for these rows.
+
+        A test that the fit never saw is predicted by the formula itself.
+        """
         if self.ratios is None or np.isnan(self.ratios[rows]).all():
             return None
         with np.errstate(all="ignore"):
             held_out = tests / self.ratios[rows]
             shifts = np.log(held_out / predicted)
-        # An edit may have moved the formula off the folds' level, and that step must not count as scatter.
+        # An edit may have shifted the formula's mean from that of the folds. That shift must not count as scatter.
         level = np.exp(shifts[np.isfinite(shifts)].mean()) if np.isfinite(shifts).any() else 1.0
         return np.where(np.isnan(self.ratios[rows]), level * predicted, held_out)
 
@@ -49,7 +52,7 @@ def held_out_evidence(
     new_tests: bool,
     context: RunContext,
 ) -> Evidence:
-    """From the equation's own record, or else by deriving it again in each fold."""
+    """Return the held-out evidence from the equation's record, or else by deriving the equation again in each fold."""
     fit, count = equation.origin.fit, int(overlap.seen.sum())
     mapping = recorded_mapping(equation, tests.table, mapping)
     if new_tests and overlap.is_large and (overlap.is_sure or _is_its_whole_table(equation, tests, mapping)):
@@ -79,7 +82,7 @@ def held_out_evidence(
 
 
 def may_split_studies(equation: Equation, tests: TestData, overlap: Overlap) -> bool:
-    """Tell whether the folds that scored an equation put tests of one study on both sides, as studies are named now."""
+    """Return whether the folds that scored an equation split any study, as the studies are named now."""
     score, is_known = equation.origin.fit.score if equation.origin.fit else None, overlap.folds >= 0
     if tests.studies is None or score is None:
         return False
@@ -90,7 +93,7 @@ def may_split_studies(equation: Equation, tests: TestData, overlap: Overlap) -> 
 
 
 def _is_its_whole_table(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> bool:
-    """By the one fingerprint that format 1 recorded, of all the tests in their order."""
+    """Return whether these are exactly the fitted tests, by the single fingerprint in format 1 (all tests, in order)."""
     try:
         columns = restate(tests.filled_table, str(tests.target.name), mapping, *fitted_columns(equation))
     except InputError:
@@ -128,7 +131,10 @@ def _derived_again(
 
 
 def _same_folds(equation: Equation, tests: TestData, inputs: pd.DataFrame) -> np.ndarray:
-    """As many as it was scored on: the table's own, unless that shows them to have been drawn."""
+    """Return as many folds as the equation was scored on.
+
+    The table's own folds are used, unless their count shows that the equation's folds were drawn at random.
+    """
     score = equation.origin.fit and equation.origin.fit.score
     n_folds, seed = (score.folds, score.seed) if score else (DEFAULT_FOLDS, 0)
     is_supplied = tests.folds is not None and (score is None or len(set(tests.folds)) == n_folds)

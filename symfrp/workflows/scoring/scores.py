@@ -1,4 +1,4 @@
-"""The honest score: folds for a selection of tests, and what a model's held-out predictions come to."""
+"""Held-out scores: the folds for a selection of tests, and the errors of a model's held-out predictions."""
 
 from dataclasses import dataclass
 
@@ -31,24 +31,24 @@ class Score:
     """How far a model's held-out predictions lie from the tests."""
 
     log_error: float | None
-    """None when the tests are not all positive."""
+    """The root mean square of ln(test / prediction); None when the tests are not all positive."""
     rmse: float | None
-    """None when a prediction is not finite."""
+    """The root mean square error; None when a prediction is not finite."""
     invalid: int
-    """Predictions that are not finite, or are not positive although every test is."""
+    """The number of predictions that are not finite, or are not positive although every test is."""
     pooled: int
-    """Tests whose category level their fold had not seen."""
+    """The number of tests whose category level was not among their fold's training tests."""
     bias: float | None
     """The geometric mean of test over prediction; None when the tests are not all positive."""
 
     @property
     def headline(self) -> float | None:
-        """The log error, or failing that the RMSE."""
+        """The log error, or the RMSE if there is no log error."""
         return self.rmse if self.log_error is None else self.log_error
 
 
 def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
-    """The table's own folds, or drawn ones. Studies that share a test share a fold."""
+    """Return the table's own folds, or else random folds. Studies that share a test share a fold."""
     study_of = {} if tests.studies is None else dict(zip(tests.citations, tests.studies, strict=True))  # type: ignore[arg-type]
     return make_folds(
         tests.inputs,
@@ -64,7 +64,7 @@ def folds_for(tests: TestData, n_folds: int | None, seed: int) -> Folds:
 
 
 def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice(None)) -> Score:
-    """On all the tests, or on some of them."""
+    """Score the held-out predictions on all the tests, or on the given `rows`."""
     measured, predicted = tests.target.to_numpy()[rows], held_out.predicted[rows]
     valid = ~is_invalid(predicted)
     is_positive, is_finite = (measured > 0).all(), np.isfinite(predicted)
@@ -78,26 +78,26 @@ def score(tests: TestData, held_out: OutOfFold, rows: np.ndarray | slice = slice
 
 
 def unseen(tests: TestData) -> str:
-    """What the score is on, in words."""
+    """Return the words for what the score is on: "unseen studies" or "held-out tests"."""
     return "unseen studies" if tests.group else "held-out tests"
 
 
 def metric_name(tests: TestData) -> str:
-    """The headline score's name."""
+    """Return the name of the headline score."""
     return "log error" if (tests.target > 0).all() else "RMSE"
 
 
 def safe_side_for(target: pd.Series) -> SafeSide | None:
-    """Give the safe side of the results' kind. None where either could be meant, as for a deflection."""
+    """Return the safe side for the target's kind, or None if either side could be meant, as for a deflection."""
     return column_kind(target, str(target.name), is_result=True).safe_side
 
 
 def margin_of(
     tests: TestData, equation: Equation | None, held_out: np.ndarray, safe_side: SafeSide | None
 ) -> Calibration | str:
-    """What `calibrate` gives for an equation that was fitted to these tests, or the reason that it gives nothing.
+    """Return what `calibrate` gives for an equation fitted to these tests, or the reason that it gives nothing.
 
-    With no equation, it is for the model that made the held-out predictions.
+    With no equation, the calibration is for the model that made the held-out predictions.
     """
     if safe_side is None:
         return SAFE_SIDE_UNKNOWN.format(header=tests.target.name)

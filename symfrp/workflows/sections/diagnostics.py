@@ -35,7 +35,7 @@ _TREES = (
 
 
 def diagnostic_figures(found: Diagnostics, tests: TestData, front: pd.DataFrame | None) -> dict[str, Callable[[], Any]]:
-    """How to draw each figure that there are numbers for."""
+    """Return the function that draws each figure for which there are data."""
     metric = metric_name(tests)
     figures = {"parity": partial(fit_figures.plot_parity, tests.target, found.held_out)}
     if front is not None:
@@ -59,7 +59,7 @@ def diagnostic_figures(found: Diagnostics, tests: TestData, front: pd.DataFrame 
 
 
 def appraisal_sections(found: Diagnostics, tests: TestData, spec: JobSpec) -> list[Section]:
-    """The calculator, the figures, the margin and the settings, all of them details."""
+    """Return the detail sections: the calculator, the figures, the margin and the settings."""
     fit = {
         "parity": f"Held-out predictions ({found.model}). {DASHED_LINES}",
         "ratio-histogram": f"Held-out ratios{_unsafe_side(found)}.",
@@ -86,14 +86,14 @@ def appraisal_sections(found: Diagnostics, tests: TestData, spec: JobSpec) -> li
 
 
 def formulas_left_out(clauses: Clauses) -> list[Section]:
-    """Why each of the catalogue's other entries is not compared."""
+    """Return the section that says why each other entry of the catalogue is not compared."""
     table = clauses.left_out()
     heading = f"{counted(len(table), 'formula is', 'formulas are')} not compared"
     return [Section(heading, [Table(table)], is_detail=True, is_folded=True)] if len(table) else []
 
 
 def about_boxes(tests: TestData) -> str:
-    """A sentence to end the caption of the ratios, if they have a category's panel."""
+    """Return the last sentence of the caption of the ratios, if the figure has a panel for a category."""
     if not any(is_category(column) for _, column in tests.inputs.iloc[:, :MOST_PANELS].items()):
         return ""
     return " A box holds the middle half of a level's tests, and its whiskers 90%; their count is in brackets."

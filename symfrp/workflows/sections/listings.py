@@ -1,4 +1,4 @@
-"""What comes with symfrp, as documents: the catalogue, the glossary and the data sets."""
+"""Documents that list what comes with symfrp: the catalogue, the glossary and the data sets."""
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from symfrp.workflows.inputs.given_equations import as_equation
 
 
 def catalogue_document() -> Document:
-    """Every entry, by family."""
+    """List every entry of the catalogue, by family."""
     rows = [
         (
             each.origin.family,
@@ -27,13 +27,13 @@ def catalogue_document() -> Document:
 
 
 def entry_document(name: str, design: bool) -> Document:
-    """One entry in full. With `design`, its safety factors take their design values."""
+    """Describe one entry of the catalogue in full. With `design`, its safety factors take their design values."""
     equation = as_equation(name, design)
     return Document(name, [equation_section(equation), Section("", [Text(STATUS_NOTE)])])
 
 
 def glossary_document() -> Document:
-    """List every kind of column, with what symfrp does about it."""
+    """List every kind of column, with its meaning, unit and safe side."""
     rows = [
         (name, "" if kind.meaning == name else kind.meaning, kind.unit, kind.safe_side or "")
         for name, kind in all_kinds().items()
@@ -47,7 +47,7 @@ def glossary_document() -> Document:
 
 
 def datasets_document() -> Document:
-    """Every named data set, with its credit."""
+    """List every named data set, with its credit."""
     rows = [(name, each.about, each.credit, each.licence) for name, each in DATASETS.items()]
     table = pd.DataFrame(rows, columns=["Name", "What", "Credit", "Licence"])
     return Document("The data sets", [Section("", [Table(table)])])

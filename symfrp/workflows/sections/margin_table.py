@@ -1,4 +1,4 @@
-"""A calibration as the table that every view shows."""
+"""The table of a calibration that every output shows."""
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ OURS, PLAIN = "for new studies", "plain Annex D"
 
 
 def margin_table(found: Calibration) -> pd.DataFrame:
-    """Its figures as text, beside those of Annex D as it is written."""
+    """Return the calibration's values as text, beside those of Annex D as it is written."""
     factors, plain, sign = found.factors, found.annex_d, SIGNS[found.safe_side]
     plain_characteristic, plain_design = (
         rounded_safely(each, upward=sign < 0) for each in (plain.characteristic, plain.design)
@@ -47,7 +47,7 @@ def count_statement(found: Calibration) -> str:
 
 
 def weak_part_statements(found: Calibration) -> list[str]:
-    """Name each part of the range that moved the margin. The last one sets it."""
+    """Describe each part of the range that moved the margin. The last part sets the margin."""
     side = "below" if found.safe_side == "lower" else "above"
     statements = []
     for part in found.weak_parts:

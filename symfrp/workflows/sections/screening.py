@@ -21,7 +21,7 @@ _MOST_NAMED = 8
 
 
 def screen_in_short(tests: TestData) -> list[str]:
-    """Say in a few sentences what screening found, and what the screen does about it."""
+    """Summarise what screening found, and which tests it sets aside."""
     if (found := tests.screening) is None:
         return []
     lines = []
@@ -47,7 +47,10 @@ def screen_in_short(tests: TestData) -> list[str]:
 
 
 def record_sections(tests: TestData, studies: pd.DataFrame) -> list[Section]:
-    """Give the whole record. `studies` is the table of studies, with its ratios to the rough law."""
+    """Return the full record of a screening.
+
+    `studies` is the table of studies, with ratios to the rough power-law fit.
+    """
     ranges = [header for header in studies if header not in (STUDY, TESTS, USED, MEAN_RATIO, FINDINGS)]
     blocks = studies_blocks(tests, studies, ranges, "")
     if blocks and studies[MEAN_RATIO].notna().any():
@@ -61,13 +64,13 @@ def record_sections(tests: TestData, studies: pd.DataFrame) -> list[Section]:
 
 
 def funnel_blocks(tests: TestData) -> list[Block]:
-    """Give the funnel, if any test was left out."""
+    """Return the table of the tests that remain after each criterion, if any test was left out."""
     table = funnel(tests)
     return [Table(table, caption="The tests that are left after each criterion.")] if len(table) > 1 else []
 
 
 def limit_blocks(tests: TestData) -> list[Block]:
-    """Give the limits that were checked, and where their inputs came from."""
+    """Return the limits that were checked, and where their inputs came from."""
     if tests.screening is None:
         return []
     if not tests.screening.limits:
@@ -95,7 +98,7 @@ def series_blocks(tests: TestData) -> list[Block]:
 
 
 def studies_blocks(tests: TestData, studies: pd.DataFrame, ranges: Sequence[str], caption: str) -> list[Block]:
-    """Give the table of studies. A summary shows only the studies with findings, and no ranges."""
+    """Return the table of studies. A summary shows only the studies with findings, and no ranges."""
     if studies.empty:
         return []
     has_findings = studies[FINDINGS] != ""
@@ -107,7 +110,7 @@ def studies_blocks(tests: TestData, studies: pd.DataFrame, ranges: Sequence[str]
 
 
 def findings_blocks(tests: TestData) -> list[Block]:
-    """Give the findings on studies as one table, for a report's details."""
+    """Return the findings on studies as one table, for a report's details."""
     found = pd.DataFrame([(each.study, each.about) for each in tests.findings if each.study], columns=[STUDY, FINDINGS])
     table = found.groupby(STUDY, sort=False)[FINDINGS].agg(" ".join).reset_index().head(_MOST_STUDIES)
     return [Table(table, is_detail=True)] if len(table) else []

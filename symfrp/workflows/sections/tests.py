@@ -17,7 +17,7 @@ _MOST_PAIRS, _MOST_NAMED = 10, 40
 
 
 def tests_section(tests: TestData, folds: Folds) -> Section:
-    """The columns in their roles, everything left out, the audit's remarks and the folds."""
+    """Return the section on the tests: the roles of the columns, the exclusions, the audit's remarks and the folds."""
     blocks = [
         Table(_columns(tests), is_detail=True),
         *paragraphs(tests.notes),
@@ -37,7 +37,7 @@ def tests_section(tests: TestData, folds: Folds) -> Section:
 
 
 def exclusions_by_reason(tests: TestData) -> pd.DataFrame:
-    """One row for each reason, with the rows or the columns that it left out."""
+    """Return one row for each reason for exclusion, with the rows or columns that were left out for that reason."""
     rows = []
     exclusions = tests.exclusions().replace({"why": {r", as row \d+$": ""}}, regex=True)
     for (what, why), lot in exclusions.groupby(["what", "why"], sort=False):

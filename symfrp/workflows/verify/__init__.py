@@ -1,4 +1,4 @@
-"""Whether an equation still holds for new tests."""
+"""A check of whether an equation still holds for new tests."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +19,7 @@ def verify(equation: Any, table: Any, target: str | None = None, **settings: Any
     equation : Equation, path, name or Derivation
         A derivation, or its folder, also supplies the earlier tests.
     table : DataFrame or path
-        The new tests, one a row.
+        The new tests, one per row.
     target : str
         The column of measured results. Default: the equation's.
 

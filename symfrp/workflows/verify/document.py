@@ -1,4 +1,4 @@
-"""What a verification says."""
+"""The document of a verification."""
 
 import math
 from functools import partial
@@ -26,7 +26,7 @@ _MOST_IN_THE_SUMMARY, _MOST_IN_THE_REPORT = 25, 1000
 
 
 def verification_document(result: Verification) -> Document:
-    """The verdict and its reason come first."""
+    """Build the document of a verification. The verdict and its reason come first."""
     caption = "Each new test against its interval and margins; and the new laboratories among the earlier studies."
     sections = [
         Section("The verdict", [Text(verdict_in_words(result), _TONES[result.verdict]), *_cautions(result)]),
@@ -118,7 +118,7 @@ def _cautions(result: Verification) -> list[Block]:
 
 
 def _tests_table(result: Verification) -> Table:
-    """The least safe tests come first, if there is no room for all."""
+    """Return the table of the tests. If the summary cannot show them all, the least safe come first."""
     checked = result.checked
     if len(checked) > _MOST_IN_THE_SUMMARY:
         checked = checked.sort_values("ratio", ascending=result.safe_side == "lower").head(_MOST_IN_THE_REPORT)

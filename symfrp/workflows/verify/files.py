@@ -15,12 +15,12 @@ REPORT = "verification.html"
 
 
 def file_names(spec: VerifySpec) -> list[str]:
-    """All that a verification with these settings may write."""
+    """List every file that a verification with these settings may write."""
     return ["verification.csv", "verification.json", *((REPORT, *figure_files(FIGURES)) if spec.report else ())]
 
 
 def write_verification(result: Verification, draft: Path) -> None:
-    """Each test, every figure of the verdict, and the report."""
+    """Write the table of tests, every value behind the verdict, and the report."""
     write_csv(result.checked, draft / "verification.csv")
     summary = {
         "symfrp": __version__,

@@ -1,4 +1,4 @@
-"""The margin that new tests are checked against, and the earlier tests that stand behind it."""
+"""The margin that new tests are checked against, and the earlier tests that it is based on."""
 
 from pathlib import Path
 from typing import Any
@@ -46,7 +46,10 @@ def calibrate_on_earlier(spec: VerifySpec, given: Equation, context: RunContext)
 
 
 def with_margin(given: Equation, spec: VerifySpec, earlier: Calibrated | None) -> Equation:
-    """Give the equation whose margin counts. One in a file keeps its own, since the earlier tests may have changed."""
+    """Return the equation whose margin is checked.
+
+    An equation that records its own margin keeps it, because the earlier tests may have changed.
+    """
     is_calibration_given = isinstance(spec.earlier, Calibrated | CalibrateSpec)
     if earlier is None or (scatter_in(given) is not None and not is_calibration_given):
         return given
@@ -54,12 +57,12 @@ def with_margin(given: Equation, spec: VerifySpec, earlier: Calibrated | None) -
 
 
 def is_plain_clause(given: Equation, spec: VerifySpec) -> bool:
-    """Tell whether it is a code's clause as written, whose own factors give the design value."""
+    """Return whether the equation is a code's clause as written, whose own factors give the design value."""
     return given.origin.fit is None and given.origin.calibration is None and not isinstance(spec.earlier, Calibrated)
 
 
 def design_equation(equation: Equation) -> Equation | None:
-    """Give the equation that has the design value as its result, if this one states it. No loss in service is counted."""
+    """Return the equation for the design value, or None if this equation states none. No loss in service is counted."""
     if equation.origin.calibration is not None:
         in_service = dict.fromkeys(equation.origin.service_factors, 1.0)
         return with_factors(equation, in_service) if equation.kind == "design" else None
@@ -70,7 +73,7 @@ def design_equation(equation: Equation) -> Equation | None:
 
 
 def recorded_scatter(equation: Equation, is_calibrated_now: bool) -> StudyScatter | None:
-    """Give the equation's record of its studies. Only a clause may have none."""
+    """Return the equation's record of the scatter of its studies. Only a clause may have none."""
     scatter, origin = scatter_in(equation), equation.origin
     if scatter is not None or (origin.fit is None and origin.calibration is None):
         return scatter

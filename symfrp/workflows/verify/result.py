@@ -21,7 +21,7 @@ class Verification(Result):
 
     verdict: Verdict
     equation: Equation
-    """As it was given."""
+    """The equation as it was given."""
     tests: TestData
     sources: tuple[str, ...]
     """Where each input came from."""
@@ -29,24 +29,24 @@ class Verification(Result):
     """Each test, with its prediction, its interval, its characteristic and design values, and whether it counts."""
     safe_side: SafeSide
     scatter: StudyScatter | None
-    """Of the earlier studies. None for a clause that has none."""
+    """The scatter of the earlier studies; None for a clause that has none."""
     has_clause_margin: bool
     """Whether the design values are those of a clause's own factors."""
     level: Level | None
-    """None without earlier studies, or if no test counts."""
+    """The level of the new tests among the earlier studies; None without earlier studies, or if no test counts."""
     laboratories: pd.DataFrame
     drifts: pd.DataFrame
     constants: pd.DataFrame
     """With the earlier tests: each fitted constant, before and after adding the new ones."""
     factors: pd.DataFrame
-    """The same for the margin."""
+    """The factors of the margin, before and after adding the new tests."""
 
     @property
     def exit_status(self) -> int:
-        """What the command ends with."""
+        """The exit status of the command."""
         return _EXIT_STATUS[self.verdict]
 
     @property
     def counted(self) -> pd.DataFrame:
-        """The rows of `checked` on which the verdict rests."""
+        """The rows of `checked` that the verdict is based on."""
         return self.checked[self.checked["status"] == COUNTS]

@@ -45,7 +45,7 @@ ONE_LABORATORY, NO_LABORATORY = "the new tests", "not named"
 
 
 def run(spec: VerifySpec, context: RunContext) -> Verification:
-    """Set each new test against the equation's margins, and their level against the earlier studies."""
+    """Compare each new test with the equation's margins, and the level of the new tests with the earlier studies."""
     given, source = sound_equation(spec.equation), Source(spec)
     earlier = calibrate_on_earlier(spec, given, context)
     equation = with_margin(given, spec, earlier)
@@ -69,9 +69,9 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
     statuses = _statuses(equation, binding.equation, tests, earlier, mapping)
     checked = _checked(binding.equation, bound_design, tests, statuses, scatter, side)
     measured, predicted = checked[["test", "predicted"]].to_numpy().T
-    slip = slip_of_units(binding.equation.result, measured, predicted, calibrating.MOST_BIAS)
-    if slip and target not in table.attrs.get(UNITS, {}):
-        raise InputError(f"{slip} If the unit is right, say so with {setting('units')} too.")
+    mistake = slip_of_units(binding.equation.result, measured, predicted, calibrating.MOST_BIAS)
+    if mistake and target not in table.attrs.get(UNITS, {}):
+        raise InputError(f"{mistake} If the unit is right, say so with {setting('units')} too.")
 
     counts = (checked["status"] == COUNTS).to_numpy()
     logs, laboratories = np.log(checked["ratio"].to_numpy()[counts]), checked["laboratory"].to_numpy()[counts]
@@ -99,7 +99,10 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
 
 
 def _new_tests(bound: Equation, table: pd.DataFrame, group: str | None) -> TestData:
-    """Choose the rows that have a result. The audit would ask to leave out a very weak one, which must be found here."""
+    """Select the rows that have a result.
+
+    The audit is skipped: it would ask to leave out a very weak result, which a verification must find.
+    """
     inputs, categories = [each.header for each in bound.inputs], [each.header for each in bound.inputs if each.levels]
     target = bound.result.header
     roles = assign_roles(table, target, inputs, group, categories, False, None, False)
@@ -118,7 +121,10 @@ def _new_tests(bound: Equation, table: pd.DataFrame, group: str | None) -> TestD
 
 
 def _results_column(equation: Equation, table: pd.DataFrame) -> str:
-    """A calibrated equation's result has a name of its own, so its record says what the tests' result was called."""
+    """Find the column of results.
+
+    A calibrated equation's result has its own name, so its record gives the tests' header.
+    """
     margin = equation.origin.calibration
     if margin is None or margin.seen is None:
         return results_column(equation, table)
@@ -133,7 +139,7 @@ def _seen_by(equation: Equation, tests: TestData, mapping: dict[str, str]) -> np
 def _statuses(
     equation: Equation, bound: Equation, tests: TestData, earlier: Calibrated | None, mapping: dict[str, str]
 ) -> np.ndarray:
-    """Say of each test whether it counts, or why it does not. `bound` is the equation in the tests' columns."""
+    """Return whether each test counts, or why it does not. `bound` is the equation in the tests' columns."""
     values = bound.evaluate(tests.inputs, pool_unseen=True)
     predicted = values[bound.result.symbol]
     is_outside = np.zeros(len(predicted), dtype=bool)
@@ -157,7 +163,7 @@ def _checked(
     scatter: StudyScatter | None,
     side: SafeSide,
 ) -> pd.DataFrame:
-    """Give a row for each test. Both equations are in the tests' columns."""
+    """Return a row for each test. Both equations are in the tests' columns."""
     measured = tests.target.to_numpy()
     predicted = bound.predict(tests.inputs, pool_unseen=True) / (scatter.own if scatter else 1.0)
     margins = dict.fromkeys(
@@ -204,7 +210,7 @@ def _verdict(checked: pd.DataFrame, level: Level | None, scatter: StudyScatter |
 
 
 def _laboratories(level: Level | None, scatter: StudyScatter | None) -> pd.DataFrame:
-    """Give each laboratory's ratio, and its place among the earlier studies."""
+    """Return each laboratory's ratio, and its place among the earlier studies."""
     if level is None or scatter is None:
         return pd.DataFrame()
     own, sign = level.laboratories, SIGNS[scatter.safe_side]

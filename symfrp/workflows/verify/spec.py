@@ -14,7 +14,7 @@ from symfrp.workflows.settings.spec import NEEDED, option
 from symfrp.workflows.settings.study_file import job_in, load_study
 
 EARLIER_JOBS: dict[str, type[JobSpec]] = {each.command: each for each in (CalibrateSpec, DeriveSpec, AmendSpec)}
-"""Those whose study files lead to the earlier tests. A calibration comes first, since it also sets the margin."""
+"""The jobs whose study files name the earlier tests. A calibration is first, because it also sets the margin."""
 DESIGN_FILE = "design.toml"
 
 _EQUATION = "An equation file, a name from symfrp codes, or a result folder."
@@ -34,7 +34,7 @@ class VerifySpec(Matching, Grouped, JobSpec):
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """A result, or its folder, gives both the equation and the earlier tests."""
+        """Validate the settings. A result, or its folder, supplies both the equation and the earlier tests."""
         given = {name: value for name, value in settings.items() if value is not None}
         return super().of(given | _from_a_result(given.get("equation"), given.get("earlier")))
 

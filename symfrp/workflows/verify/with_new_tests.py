@@ -23,7 +23,7 @@ BEFORE, AFTER = "before", "with the new tests"
 def before_and_after(
     earlier: Calibrated | None, new: TestData, laboratories: np.ndarray, mapping: dict[str, str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Give the table of the constants, and that of the factors. Both are empty without earlier tests or new ones."""
+    """Return the tables of the constants and of the factors. Both are empty without earlier tests or new tests."""
     if earlier is None or not len(new.rows) or (scatter := earlier.design.origin.study_scatter) is None:
         return pd.DataFrame(), pd.DataFrame()
     formula, old = earlier.formula, earlier.tests
@@ -71,7 +71,7 @@ def _constants(
     is_old: np.ndarray,
     scatter: StudyScatter,
 ) -> pd.DataFrame:
-    """Move each constant by as much as the new tests move its best value, to first order."""
+    """Shift each constant by the amount that the new tests shift its best value, to first order."""
     own = [each for each in fitted_constants(formula)[0] if not is_reference(formula, each)]
     if not (directions := constant_gradients(formula, inputs, own)):
         return pd.DataFrame()
