@@ -1,4 +1,4 @@
-"""What the cells of a table's column mean: numbers or category levels."""
+"""Functions that read a table's headers, and its cells as numbers or category levels."""
 
 import re
 import unicodedata
@@ -16,9 +16,12 @@ from symfrp.errors import InputError, counted, quoted, setting, suggestion
 FIRST_ROW = "first_row"
 """The key in `DataFrame.attrs` under which `read_table` notes the file's row number of index 0."""
 NOTES = "notes"
-"""The key there for sentences on how the table was read."""
+"""The key in `DataFrame.attrs` for sentences on how the table was read."""
 UNITS, DEFINED, TWINS = "units", "defined", "twins"
-"""Keys there, each by header, for settled units, for defined columns' formulas, and for headers that were shared."""
+"""Keys in `DataFrame.attrs` for the chosen units, the formulas of defined columns and the repeated headers.
+
+Each holds a mapping by header.
+"""
 
 SCRIPTS = "²³¹ªº\u02b0-\u02b8\u02e1-\u02e3\u1d2c-\u1d6a\u1d9c\u1da0\u1dbb\u2070-\u209c\u2c7c\u2c7d"
 """Unicode's superscripts and subscripts, as the inside of a regular expression's character class."""
@@ -43,30 +46,30 @@ _NAMED_ROWS = 6
 
 
 class FaultyCell(str):
-    """A cell that is neither a number nor a word, such as #DIV/0!. Using it is refused, with its `cause`."""
+    """A cell that is neither a number nor a word, such as #DIV/0!. Using it raises an error that gives its `cause`."""
 
     cause: str
 
     def __new__(cls, text: str, cause: str = "") -> Self:
-        """The cell's text, carrying the reason that it cannot be read."""
+        """Create the cell from its text and the reason that it cannot be read."""
         cell = super().__new__(cls, text)
         cell.cause = cause
         return cell
 
 
 def split_header(header: str) -> tuple[str, str]:
-    """The name and the unit in a header such as `fc (MPa)` or `fc [MPa]`."""
+    """Return the name and the unit in a header such as `fc (MPa)` or `fc [MPa]`."""
     match = _HEADER.fullmatch(header.strip().replace("（", "(").replace("）", ")"))
     if match is None or (match["round"] is not None and _is_formula(match)):
         return header.strip(), ""
     if match["footnote"] in _POWERS:
-        # "A (mm)²" may hold a power or a footnote. No unit is spelt so, and therefore it is reported.
+        # "A (mm)²" may hold a power or a footnote. No unit is spelt like that, so it is reported.
         return match["name"], match["brackets"] + match["footnote"]
     return match["name"], (match["round"] or match["square"] or "").strip()
 
 
 def _is_formula(header: re.Match[str]) -> bool:
-    """Tell whether a header's last brackets are part of a formula."""
+    """Return whether a header's last brackets are part of a formula."""
     if header["footnote"] in _POWERS and not header["gap"]:
         return True
     if _SIGNED_NAME.fullmatch(header["name"]) and (header["gap"] or _PLAIN_UNIT.fullmatch(header["round"])):
@@ -75,19 +78,22 @@ def _is_formula(header: re.Match[str]) -> bool:
 
 
 def unit_of(table: pd.DataFrame | pd.Series, header: str) -> str:
-    """A column's unit: the one that was settled for it, or else the one in its header."""
+    """Return the unit that was chosen for a column, or else the unit in its header."""
     return table.attrs.get(UNITS, {}).get(header) or split_header(header)[1]
 
 
 def as_number(cell: Any) -> float | None:
-    """The number that a cell plainly holds, if any."""
+    """Return the number in a cell, or None if the cell does not hold a plain number."""
     if isinstance(cell, str):
         return float(cell) if _NUMBER.fullmatch(cell.strip()) and not isinstance(cell, FaultyCell) else None
     return float(cell) if isinstance(cell, Real | Decimal | np.bool_) else None
 
 
 def is_category(column: pd.Series) -> bool:
-    """Text columns are categories. One that is mostly numbers is numeric, so that a typing slip is caught."""
+    """Return whether a column is a category, as text columns are.
+
+    A column that holds mostly numbers counts as numeric, so that an entry error is caught.
+    """
     if isinstance(column.dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(column):
         return True
     if pd.api.types.is_numeric_dtype(column):
@@ -99,12 +105,15 @@ def is_category(column: pd.Series) -> bool:
 
 
 def is_word(cell: Any) -> bool:
-    """Text that is not a number, however badly typed."""
+    """Return whether a cell is text that is not a number, nor a badly typed number."""
     return isinstance(cell, str) and not isinstance(cell, FaultyCell) and not _MEANT_AS_NUMBER.fullmatch(cell.strip())
 
 
 def fill_down(column: pd.Series) -> pd.Series:
-    """Fill a column that names each study on its first row only. One that repeats its names has real gaps."""
+    """Fill a column that names each study on its first row only.
+
+    A column that repeats its names is not filled, since its empty cells are missing values.
+    """
     repeats = column.count() - column.nunique()
     is_named_once = repeats < column.isna().sum() and (
         repeats <= column.count() / 2 or not (column == column.shift()).any()
@@ -162,7 +171,10 @@ def text_headers(table: pd.DataFrame) -> list[str]:
 
 
 def numbers_in(column: pd.Series) -> np.ndarray:
-    """The column as floats, with NaN for an empty cell. Anything else is refused by row and column."""
+    """Return the column as floats, with NaN for an empty cell.
+
+    Any other cell that is not a finite number raises an InputError that names its row and column.
+    """
     if pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_complex_dtype(column):
         values = column.to_numpy(dtype=float, na_value=np.nan)
     else:
@@ -183,7 +195,9 @@ def _what_they_hold(cells: pd.Series) -> str:
 
 
 def levels_in(column: pd.Series, strict: bool = True) -> np.ndarray:
-    """The column as level names, with None for an empty cell. The code 1 is one level, as a number or as text.
+    """Return the column as level names, with None for an empty cell.
+
+    The code 1 is one level, as a number or as text.
 
     If `strict`, a spreadsheet's error is refused.
     """
@@ -201,24 +215,24 @@ def _level_name(cell: Any) -> str:
 
 
 def guard_text(cell: Any) -> Any:
-    """For a CSV file: an apostrophe before text that a spreadsheet would run as a formula."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula, for a CSV file."""
     return f"'{cell}" if isinstance(cell, str) and _RUNNABLE.match(cell) and as_number(cell) is None else cell
 
 
 def unguard_text(text: str) -> str:
-    """The text without the apostrophe that kept a spreadsheet from running it as a formula."""
+    """Return the text without the apostrophe that kept a spreadsheet from running it as a formula."""
     return text[1:] if text.startswith("'") and _RUNNABLE.match(text) else text
 
 
 def row_labels(table: pd.DataFrame | pd.Series) -> list[Any]:
-    """Rows as the user knows them: numbered as in the file where there was one, otherwise by index."""
+    """Return the row labels that the user sees: the row numbers in the file if there is one, otherwise the index."""
     if FIRST_ROW in table.attrs and pd.api.types.is_integer_dtype(table.index):
         return (table.index + table.attrs[FIRST_ROW]).tolist()
     return table.index.tolist()
 
 
 def require_columns(table: pd.DataFrame, headers: Iterable[str]) -> None:
-    """Refuse a table that lacks one of these headers, or has it twice."""
+    """Check that the table has each of these headers exactly once."""
     present = text_headers(table)
     wanted = list(headers)
     if missing := [header for header in wanted if header not in present]:
@@ -243,6 +257,6 @@ def require_aligned(**named: Any) -> None:
     for (first, rows), (second, others) in pairwise(indexed.items()):
         if len(rows) == len(others) and not rows.equals(others) and set(rows) == set(others):
             raise InputError(
-                f"{first} and {second} have the same index in another order, so it is not plain which rows belong "
+                f"{first} and {second} have the same index in another order, so it is not clear which rows belong "
                 f"together. To pair them by index, pass {second}.loc[{first}.index]; by position, {second}.to_numpy()."
             )

@@ -1,4 +1,4 @@
-"""The one error that bad input raises, and the wording that its messages share."""
+"""The error that bad input raises, and helpers for the wording of messages."""
 
 import json
 import re
@@ -8,7 +8,10 @@ from difflib import get_close_matches
 from typing import Any
 
 SettingWording = Callable[[str, Any], str]
-"""How one way into symfrp words a setting, from its name and its value. The value is None when only the name is meant."""
+"""A function that words a setting for one interface, from the setting's name and value.
+
+The value is None when only the name is meant.
+"""
 
 _SETTING = re.compile(r'`([a-z_]+)=((?:"(?:[^"\\]|\\.)*"|[^`"])*)`')
 
@@ -23,11 +26,11 @@ class InputError(ValueError):
 
 
 class SearchStoppedWarning(UserWarning):
-    """Ctrl-C ended a search, and the model holds its best so far."""
+    """A warning that Ctrl-C ended a search. The model holds the best result found so far."""
 
 
 def setting(name: str, value: Any = None) -> str:
-    """A setting inside a message, as Python's keyword. Every other wording rewords it.
+    """Format a setting for a message, as a Python keyword argument. Other interfaces reword it with `reworded`.
 
     Examples
     --------
@@ -39,7 +42,7 @@ def setting(name: str, value: Any = None) -> str:
 
 
 def reworded(text: str, wording: SettingWording) -> str:
-    """The text with each `setting` in a wording's own words."""
+    """Return the text with each `setting` reworded by `wording`."""
 
     def reword(match: re.Match[str]) -> str:
         found = settings_in(match[0])
@@ -49,7 +52,7 @@ def reworded(text: str, wording: SettingWording) -> str:
 
 
 def settings_in(text: str) -> list[tuple[str, Any]]:
-    """The name and the value of each `setting` in a message."""
+    """Return the name and the value of each `setting` in a message."""
     found = []
     for name, value in _SETTING.findall(text):
         with suppress(ValueError):  # it was the user's own text
@@ -58,7 +61,7 @@ def settings_in(text: str) -> list[tuple[str, Any]]:
 
 
 def as_option(name: str, value: Any) -> str:
-    """The command line's words for a setting: `--exclude-rows 2-7`, `--unit "rho=%"`."""
+    """Format a setting as a command-line option: `--exclude-rows 2-7`, `--unit "rho=%"`."""
     flag = option_flag(name)
     if value is None or value is True:
         return flag
@@ -68,13 +71,13 @@ def as_option(name: str, value: Any) -> str:
 
 
 def printable(text: object, as_options: bool = True) -> str:
-    """Text for a terminal: with no control codes, and with each setting worded as its option."""
+    """Return text for a terminal, with no control codes. If `as_options`, each setting is worded as its option."""
     worded = reworded(str(text), as_option) if as_options else str(text)
     return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in worded)
 
 
 def option_flag(name: str) -> str:
-    """An option that is given once for each of its values is named in the singular."""
+    """Return the command-line flag of a setting. An option that is given once for each value has a singular name."""
     singular = {
         "units": "unit",
         "kinds": "kind",
@@ -88,7 +91,7 @@ def option_flag(name: str) -> str:
 
 
 def listed(items: Iterable[object], most: int = 12) -> str:
-    """With commas between, and a count of any beyond the first few."""
+    """Join the first `most` items with commas, and give the count of any others."""
     texts = [str(item) for item in items]
     shown = ", ".join(texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most} more"
@@ -101,17 +104,17 @@ def joined_by_and(items: Iterable[str]) -> str:
 
 
 def quoted(items: Iterable[object], most: int = 12) -> str:
-    """As `listed`, each in quotation marks."""
+    """Join the items as `listed` does, with each item in quotation marks."""
     return listed((f'"{item}"' for item in items), most)
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:
-    """1 row, 2 rows."""
+    """Return a count with its noun, as in "1 row" or "2 rows"."""
     return f"{count} {singular if count == 1 else plural or singular + 's'}"
 
 
 def suggestion(wanted: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, or nothing when none is near."""
+    """Return a sentence that suggests the nearest known name, or an empty string if no name is near."""
     by_case = {name.casefold(): name for name in known}
     folded = wanted.casefold()
     without_unit = [name for name in by_case if name.split("(")[0].strip() == folded.split("(")[0].strip()]

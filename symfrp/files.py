@@ -1,4 +1,4 @@
-"""Writing a file so that a failure leaves the old one whole."""
+"""Atomic writing of a file, so that a failure leaves the old file intact."""
 
 import os
 import secrets
@@ -8,7 +8,10 @@ PathLike = str | os.PathLike[str]
 
 
 def write_atomically(path: PathLike, content: str | bytes) -> None:
-    """Write a draft beside the file, then swap it in. Text is UTF-8, and an existing file keeps its permissions."""
+    """Write a draft beside the file, then rename the draft to the file.
+
+    Text is UTF-8, and an existing file keeps its permissions.
+    """
     target = Path(path).resolve()
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:
@@ -20,7 +23,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
             draft.chmod(target.stat().st_mode)
         draft.replace(target)
     except OSError as error:
-        error.filename = os.fspath(path)  # the user has never heard of the draft
+        error.filename = os.fspath(path)  # name the user's file, not the temporary draft
         raise
     finally:
         draft.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Python's garbage collector, in a process that is symfrp's own. A user's process keeps its settings."""
+"""Garbage collector settings for symfrp's own processes. A user's process keeps its settings."""
 
 import atexit
 import gc
@@ -7,6 +7,9 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def collect_garbage_seldom() -> None:
-    """At its usual pace it takes a fifth of the time of the imports, and of the exit most of it."""
+    """Make the garbage collector run less often, and skip its work at exit.
+
+    With the default settings it takes a fifth of the import time and most of the exit time.
+    """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)

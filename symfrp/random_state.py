@@ -1,4 +1,4 @@
-"""Lending the global random generators to a library that will use no others."""
+"""Temporary seeding of the global random generators, for a library that accepts no other generator."""
 
 import random
 import threading
@@ -13,7 +13,7 @@ _GLOBAL_GENERATORS = threading.RLock()
 
 @contextmanager
 def seeded_global_generators(rng: np.random.Generator) -> Iterator[None]:
-    """Seed them from `rng` for a moment, then put them back."""
+    """Seed the global generators from `rng` inside a `with` block, and restore them afterwards."""
     legacy: Any = np.random
     with _GLOBAL_GENERATORS:
         saved = random.getstate(), legacy.get_bit_generator(), legacy.get_state(legacy=False)

@@ -14,5 +14,8 @@ def one_thread() -> AbstractContextManager[object]:
 
 @lru_cache(1)
 def _controller(n_modules: int) -> ThreadpoolController:
-    """Finding the libraries takes longer than a small fit, so it is done again only after an import."""
+    """Return a cached controller, which is made again only after an import.
+
+    Finding the libraries takes longer than a small fit.
+    """
     return ThreadpoolController()

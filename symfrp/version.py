@@ -1,3 +1,3 @@
-"""The release's number, where every floor can import it."""
+"""The version number, in a module that every layer can import."""
 
 __version__ = "0.1.0"

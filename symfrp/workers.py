@@ -1,6 +1,6 @@
 """Sharing tasks between this process and a few others.
 
-A new process spends seconds on its imports. So this one never waits for a worker: it does the tasks itself, and hands
+A new process spends seconds on its imports. So this process never waits for a worker: it runs the tasks, and hands
 some over once a worker is ready. The workers stay for the next job, until they have been idle for five minutes.
 """
 
@@ -25,25 +25,28 @@ from symfrp.garbage_collector import collect_garbage_seldom
 Outcome = TypeVar("Outcome")
 
 MOST_ROWS_TO_SHARE = 20_000
-"""symfrp's own fits to a longer table take turns in one process, or its memory would grow with the cores."""
+"""The most rows for which symfrp's own fits use several processes.
+
+Fits to a longer table run in turn in one process. Otherwise memory use would grow with the number of cores.
+"""
 _IDLE_SECONDS = 300
 _SECONDS_FOR_A_QUEUE_TO_CLOSE = 0.2
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
 )
 _SAFE_PATH = {"PYTHONSAFEPATH": "1"}
-"""A file in the working folder must not stand in for a library."""
+"""The environment that stops a file in the working folder from being imported in place of a library."""
 
 _started: list[ProcessPoolExecutor] = []
 _ready: list[ProcessPoolExecutor] = []
 _change = threading.Condition()
 _here = threading.Lock()
-"""Held by a task that must have this process to itself."""
+"""The lock for a task that must run alone in this process."""
 
 
 def start_workers(count: int, warm_up: Callable[[], object]) -> None:
-    """See that there are so many, without waiting for them. A new one calls `warm_up` before it takes any task."""
-    # A process that is itself in somebody's pool has no spare core, and may be forbidden children.
+    """Start workers until there are `count`, without waiting for them. A new worker calls `warm_up` before any task."""
+    # A process that is itself in a pool has no spare core, and may not be allowed to start child processes.
     if not is_local() or multiprocessing.current_process().name != "MainProcess":
         return
     # loky replaces a worker that was idle or has grown by 300 MB, as one large import does. No task is lost.
@@ -58,13 +61,16 @@ def start_workers(count: int, warm_up: Callable[[], object]) -> None:
 
 
 def is_local() -> bool:
-    """False inside a `joblib.parallel_config` that sends tasks elsewhere, as to a cluster."""
+    """Return whether tasks run on this machine.
+
+    This is False inside a `joblib.parallel_config` that sends tasks elsewhere, such as to a cluster.
+    """
     backend, _ = joblib.parallel.get_active_backend(prefer="threads")
     return getattr(backend, "supports_sharedmem", False)
 
 
 def stop_workers() -> None:
-    """End them now, whatever they are doing."""
+    """End all workers now, even those that are busy."""
     with _change:
         stopped = _started.copy()
         _forget_workers()
@@ -79,9 +85,9 @@ def stop_workers() -> None:
 def share_out(
     tasks: Sequence[Callable[[], Outcome]], n_jobs: int, *, is_thread_safe: bool
 ) -> Iterator[tuple[int, Outcome]]:
-    """Each task's number and outcome as it ends, with `n_jobs` of them running at once.
+    """Run the tasks, `n_jobs` at a time, and yield each task's number and outcome when it ends.
 
-    Unless they are thread safe, this process runs one at a time.
+    Unless the tasks are thread safe, this process runs one at a time.
     Inside `joblib.parallel_config` they go to that backend instead, such as a cluster.
     """
     run = _run_here if n_jobs == 1 else partial(_run_anywhere, is_thread_safe)
@@ -89,12 +95,16 @@ def share_out(
     try:
         yield from joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered")(numbered)
     except BaseException:
-        stop_workers()  # or they would go on with work that nobody wants
+        stop_workers()  # otherwise they would continue with work that is no longer needed
         raise
 
 
 def task(function: Callable[..., Any], *arguments: Any) -> Any:
-    """For joblib. The arguments travel inside the task, or Dask would park them on one worker and lose them with it."""
+    """Wrap a function call as a joblib task.
+
+    The arguments are stored inside the task. Otherwise Dask would keep them on one worker, and lose them if that worker
+    ended.
+    """
     return joblib.delayed(partial(function, *arguments))()
 
 
@@ -118,7 +128,7 @@ def _run_here(work: Callable[[], Outcome]) -> Outcome:
 
 
 def _run_anywhere(is_thread_safe: bool, work: Callable[[], Outcome]) -> Outcome:
-    """On a worker if one is ready, and else here."""
+    """Run the work on a worker if one is ready, and otherwise in this process."""
     with _change:
         _change.wait_for(lambda: _ready or is_thread_safe or not _here.locked())
         worker = _ready.pop() if _ready else None
@@ -147,13 +157,13 @@ def _hand_back(worker: ProcessPoolExecutor, finished: Future[Any]) -> None:
 
 
 def _in_folder(folder: Path, work: Callable[[], Outcome]) -> Outcome:
-    """A worker outlives a job, and the next one's paths may start elsewhere."""
+    """Run the work in `folder`. A worker outlives a job, and the next job may have another working folder."""
     os.chdir(folder)
     return work()
 
 
 def _prepare(parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and is the first one's to handle
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the main process handles it
     collect_garbage_seldom()
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
 

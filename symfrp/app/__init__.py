@@ -1,1 +1,1 @@
-"""The second door: the same jobs in a browser, on the user's own machine. It holds no modelling or formatting logic."""
+"""The browser interface: the same jobs, on the user's own machine. It holds no modelling or formatting logic."""

@@ -16,13 +16,13 @@ _LONGEST_LABEL = 40
 
 
 def growing_front() -> Options:
-    """To be filled with `growing_points`."""
+    """Return the options of an empty chart of loss against size, to be filled with `growing_points`."""
     series = [{"type": "line", "step": "end", "data": [], "color": _BLUE}]
     return _chart("Size (nodes)", "Best loss so far, with penalties", series)
 
 
 def growing_points(losses: Mapping[int, float]) -> list[list[float]]:
-    """Each size that beats every smaller one."""
+    """Return the size and the loss of each point whose loss is lower than at every smaller size."""
     points: list[list[float]] = []
     for size, loss in sorted(losses.items()):
         points += [[size, round(loss, 4)]] if not points or loss < points[-1][1] else []
@@ -30,7 +30,7 @@ def growing_points(losses: Mapping[int, float]) -> list[list[float]]:
 
 
 def front(points: Sequence[tuple[int, float | None]], shown: int, rivals: Mapping[str, float], metric: str) -> Options:
-    """Size against error, with a line across for each rival."""
+    """Return the options of a chart of error against size, with a horizontal line for each rival."""
     data = [
         {"value": [size, error], "name": f"{size} nodes: {error:.3f}" if error is not None else ""}
         | ({"symbolSize": 16, "itemStyle": {"color": _ORANGE}} if place == shown else {})
@@ -62,7 +62,7 @@ def front(points: Sequence[tuple[int, float | None]], shown: int, rivals: Mappin
 def parity(
     tests: Sequence[float], predicted: Sequence[float], names: Sequence[str], result: str, is_held_out: bool
 ) -> Options:
-    """Each point names its test."""
+    """Return the options of a plot of test against predicted values. Each point has its test's name."""
     is_positive = min(tests) > 0
     data = [
         {"value": [x, y], "name": f"{name}\ntest {y:g}, predicted {shown_value(x)}"}
@@ -85,7 +85,7 @@ def parity(
 def curve(
     along: Sequence[float], predicted: Sequence[float], at: tuple[float, float], header: str, result: str
 ) -> Options:
-    """With a mark where the sliders stand."""
+    """Return the options of a curve along one input, with a mark at the sliders' position."""
     line = _line([[x, y if math.isfinite(y) else None] for x, y in zip(along, predicted, strict=True)], _BLUE, False)
     mark = {"type": "scatter", "data": [list(at)] if math.isfinite(at[1]) else [], "color": _ORANGE, "silent": True}
     return _chart(_short(header), _short(result), [line | {"lineStyle": {"width": 2}}, mark])

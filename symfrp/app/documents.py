@@ -16,12 +16,12 @@ def as_html(sections: Sequence[Section]) -> str:
 
 
 def add_document_styles() -> None:
-    """Give the page the styles of a report, once, for its documents."""
+    """Add the styles of a report to the page, for its documents. Call this once for each page."""
     ui.html(f".document {{ {page_styles()} }}", sanitize=False, tag="style")
 
 
 def document() -> ui.html:
-    """Add a place for what `as_html` gives."""
+    """Add a place for what `as_html` returns."""
     return ui.html("", sanitize=False).classes("document")
 
 

@@ -1,4 +1,4 @@
-"""What every page shares: its bar, its styles, and the way that it says things."""
+"""What every page shares: its bar, its styles, and its messages and buttons."""
 
 from collections.abc import Callable
 from functools import cache
@@ -21,13 +21,13 @@ class Frame(NamedTuple):
 
     body: ui.element
     title: ui.label
-    """Of the project."""
+    """The label that shows the project's name."""
     running: ui.label
-    """Names the project's running job."""
+    """The label that names the project's running job."""
     waiting: ui.element
 
     def stop_waiting(self) -> None:
-        """Take away the sign that the page is loading."""
+        """Hide the sign that the page is loading."""
         self.waiting.set_visibility(False)
 
 
@@ -37,7 +37,7 @@ def address(*parts: str) -> str:
 
 
 async def opened(heading: str, project: str | None = None) -> Frame:
-    """Draw the bar and a waiting sign, and wait until the browser is there."""
+    """Draw the bar and a waiting sign, and wait until the browser is connected."""
     ui.page_title(f"symfrp: {heading}")
     ui.add_head_html(f"<style>{_asset('app.css')}</style><script>{_asset('app.js')}{_asset('grid.js')}</script>")
     ui.colors(primary=_BLUE)
@@ -102,7 +102,7 @@ def notices(*messages: tuple[str, Tone]) -> None:
 
 
 def complain(error: InputError | str) -> None:
-    """Say for a few seconds why something was not done."""
+    """Show for a few seconds why something was not done."""
     ui.notify(in_words(str(error)), type="negative", multi_line=True, timeout=8000)
 
 
@@ -112,7 +112,7 @@ def button(text: str, action: Callable[..., Any] | None, is_main: bool = False) 
 
 
 def small_button(text: str, action: Callable[..., Any] | None, about: str = "") -> ui.button:
-    """Add a button that fits in a line of text. `about` tells it from others with the same text."""
+    """Add a button that fits in a line of text. `about` distinguishes it from others with the same text."""
     control = ui.button(text, on_click=action).props("dense flat")
     control.props.update({"aria-label": about} if about else {})
     return control
@@ -124,14 +124,14 @@ def download(text: str, target: str) -> None:
 
 
 def as_input_error(error: InputError | OSError) -> InputError:
-    """Word a failure of the disk for the user."""
+    """Convert a file system error to an InputError with a message for the user."""
     if isinstance(error, InputError):
         return error
     return InputError(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 
 
 async def attempt(work: Callable[..., Any], *arguments: Any) -> Any:
-    """Do some work in a thread, so that other tabs are not kept waiting. Bad input is given back, not raised."""
+    """Do some work in a thread, so that other tabs are not kept waiting. An InputError is returned, not raised."""
     try:
         return await run.io_bound(work, *arguments)
     except (InputError, OSError) as error:
@@ -139,7 +139,7 @@ async def attempt(work: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def upload(label: str, suffixes: tuple[str, ...], take: Callable[[str, bytes], Any]) -> None:
-    """Add a place to drop one file. `take` is awaited with its name and content, and may give back an InputError."""
+    """Add a place to drop one file. `take` is awaited with its name and content, and may return an InputError."""
     from symfrp.data.grids import MOST_BYTES
 
     def say(text: str) -> None:

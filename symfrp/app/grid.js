@@ -60,7 +60,7 @@ function filterGrid(id, show, rows) {
   });
 }
 
-// Gives the ticked rows, also those that a search now hides, and clears the ticks.
+// Returns the ticked rows, also those that a search now hides, and clears the ticks.
 function takeTickedRows(id) {
   const api = getElement(id).api, rows = api.getSelectedRows().map(each => each.row);
   api.deselectAll();

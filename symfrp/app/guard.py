@@ -1,4 +1,7 @@
-"""Only the user who started the app may use it. Every request, socket and download passes through here."""
+"""Access control, so that only the user who started the app can use it.
+
+Every request, socket and download passes through here.
+"""
 
 import secrets
 
@@ -17,7 +20,7 @@ _OWN_CONTENT = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
 class Guard:
-    """Refuses a request under another Host, from another origin, or without the token or the cookie that it sets."""
+    """Middleware that refuses a request with another Host or origin, or with neither the token nor its cookie."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self.app, self.token = app, token
@@ -25,7 +28,7 @@ class Guard:
         self.cookie = f"symfrp-{port}"  # cookies ignore ports, so two apps must not share a name
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """As any ASGI application."""
+        """Handle one ASGI connection: refuse it, or pass it to the app."""
         if scope["type"] == "lifespan":
             return await self.app(scope, receive, send)
         request = HTTPConnection(scope)
@@ -65,4 +68,4 @@ def _too_large(request: HTTPConnection) -> PlainTextResponse | None:
     length = request.headers.get("content-length", "")
     if length.isdecimal() and int(length) <= most + _FORM_ALLOWANCE:
         return None
-    return PlainTextResponse(f"An upload must state its length, and may have {most // 10**6} MB.", 413)
+    return PlainTextResponse(f"An upload must state its length, and may have at most {most // 10**6} MB.", 413)

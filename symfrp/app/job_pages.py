@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 TRENDS = "trends"
-"""In place of a setting's name: the table of each input's trend and pinned power."""
+"""A marker used in place of a setting's name, for the table of each input's trend and pinned power."""
 
 
 class Group(NamedTuple):
@@ -17,15 +17,15 @@ class JobPage(NamedTuple):
     """What a job's page says and offers. A setting that no group names still gets a field, once it has a value."""
 
     job: str
-    """Its name in `projects.jobs`."""
+    """The job's name in `projects.jobs`."""
     title: str
     action: str
     """The text of its button."""
     about: str
-    """What stands where its result will be."""
+    """The text that is shown until there is a result."""
     groups: tuple[Group, ...]
     downloads: tuple[tuple[str, str], ...] = ()
-    """The files that most users want, each after its label."""
+    """The files that most users need, as pairs of a label and a file name."""
     next_step: tuple[str, str] | None = None
     """A link's text, and its tab."""
     has_exports: bool = False
@@ -51,7 +51,7 @@ JOB_PAGES = {
         "Amend",
         "Amend",
         "Choose a clause and press Amend, for the smallest changes that make it fit the tests inside its scope. "
-        "The best is one more equation of the project.",
+        "The best amendment is added to the project's equations.",
         (Group("", ("clause",)), Group("Scoring", ("folds", "seed", "new_tests"))),
         (("The ranking", "amendments.csv"),),
         ("Next: find the margin", "margin"),
@@ -61,7 +61,7 @@ JOB_PAGES = {
         "Refit",
         "Refit",
         "Press Refit to fit the chosen equation's constants to the tests. Numbers that you typed over are kept. "
-        "The result is one more equation of the project.",
+        "The result is added to the project's equations.",
         (Group("", ("hold",)), Group("Scoring", ("folds", "seed", "codes", "safe_side", "new_tests"))),
         next_step=("Next: choose an equation", "choose"),
     ),
@@ -127,7 +127,7 @@ JOB_PAGES = {
         "plan",
         "Plan",
         "Plan the tests",
-        "Press Plan the tests for the specimens that would teach the most about the chosen equation.",
+        "Press Plan the tests for the specimens that would give the most information about the chosen equation.",
         (
             Group("", ("tests", "capacity")),
             Group("Fixed values", ("fix",)),
@@ -151,7 +151,7 @@ JOB_PAGES = {
         (("Workbook", "durability.xlsx"),),
     ),
 }
-"""By tab, in the order of the bar."""
+"""The pages by tab, in the order of the bar."""
 
 TITLES = {page.job: page.title for page in JOB_PAGES.values()}
 TABS = {"tests": "Tests", "derive": "Derive", "choose": "Choose"} | {tab: page.title for tab, page in JOB_PAGES.items()}

@@ -9,7 +9,10 @@ _IMPORTING = threading.Lock()
 
 
 def loaded(name: str) -> Any:
-    """One of symfrp's modules. All load together, since two threads that import SciPy at once can find it half made."""
+    """Import and return one of symfrp's modules.
+
+    All the slow modules load together, since two threads that import SciPy at once can find it partly initialised.
+    """
     with _IMPORTING:
         for each in _SLOW:
             import_module(f"symfrp.{each}")

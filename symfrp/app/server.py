@@ -80,5 +80,5 @@ def _add_pages(workspace: Workspace) -> None:
 
 
 async def _screens(name: str) -> Any:
-    """These bring in pandas and the rest, so they load while the page's frame is already up."""
+    """Import a screen's module in a thread. It imports pandas and more, so it loads after the page's frame is shown."""
     return await run.io_bound(loaded, f"app.screens.{name}")

@@ -16,7 +16,7 @@ _FRESH = {"Cache-Control": "no-store"}
 _SANDBOX = (
     "sandbox allow-scripts; default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 )
-"""A folder may have come from anyone, so its pages get no part of the app's rights."""
+"""The content security policy of a report. A folder may come from anyone, so its pages get none of the app's rights."""
 
 
 def add_downloads(web: FastAPI, workspace: Workspace) -> None:

@@ -83,23 +83,23 @@ _ABOUT = {
     "codes": "Those that fit the tests are listed. Default: all of them.",
     "split": "Anything but “study” is less sure, or optimistic.",
     "load": "A bias is the mean load over the nominal one. Snow and wind need a basis, and all three of their figures.",
-    "basis": "A family of codes, whose loads, materials and format are taken. Default: EN 1990 Annex D alone.",
+    "basis": "A family of codes, whose loads, materials and format are used. Default: EN 1990 Annex D alone.",
     "clause": "Those that fit the tests are listed, with the project's own equations that were not derived here.",
     "input_bias": "With a basis: each input's mean in practice, over its specified value.",
     "input_cov": "Each input's coefficient of variation in practice, such as 0.1.",
     "meaning": "For the proposal and for every export.",
     "file": "The new tests, with the headers that Tests shows. A filled-in plan.csv has them.",
     "bound": "Such as 150..600, or ..600.",
-    "hold": "One a line: a step, a number, one number of a step as in k_d:0.2, or all.",
-    "refit": "A formula whose constants are fitted. A name that is no symbol is a constant.",
+    "hold": "One per line: a step, a number, one number of a step as in k_d:0.2, or all.",
+    "refit": "A formula whose constants are fitted. A name that is not a symbol is a constant.",
     "form": "The search finds only a factor on it.",
 }
-"""In place of the command's help, where that does not suit a field."""
+"""The help text of each field for which the command's help is not suitable."""
 _MOST_SYMBOLS = 30
 
 
 def label_of(name: str) -> str:
-    """Of a setting's field."""
+    """Return the label of a setting's field."""
     return _LABELS.get(name, name.replace("_", " ").capitalize())
 
 
@@ -115,12 +115,15 @@ def as_field(name: str, value: Any) -> str:
 
 
 def in_words(text: str) -> str:
-    """A message, with each setting as its field."""
+    """Return a message with each setting worded as its field."""
     return reworded(text, as_field)
 
 
 def about_field(field: Any, found: Any) -> tuple[str, str]:
-    """Give the text inside an empty field, and the help under it. A formula's example is in the tests' own symbols."""
+    """Return the text inside an empty field, and the help under it.
+
+    A formula's example is in the tests' own symbols.
+    """
     about = _ABOUT.get(field.name, field.meaning)
     if field.placeholder != "FORMULA":
         return f"{field.default:g}" if isinstance(field.default, int | float) else "", about
@@ -131,7 +134,10 @@ def about_field(field: Any, found: Any) -> tuple[str, str]:
 
 
 def without_advice(text: str) -> str:
-    """The message up to the sentence that names its first setting, for where buttons offer those."""
+    """Return a message without its advice, for places where buttons offer the advice.
+
+    The message is cut before the sentence that names its first setting.
+    """
     first = next((text.index(f"`{name}=") for name, _ in settings_in(text)), len(text))
     end = text.rfind(". ", 0, first)
     return text if first == len(text) or end < 0 else text[: end + 1]

@@ -1,4 +1,4 @@
-"""The command line. Commands import their work when they run, so that `--help` is instant."""
+"""The command line. Each command imports its modules only when it runs, so that `--help` is fast."""
 
 import sys
 from collections.abc import Callable

@@ -14,7 +14,7 @@ def app(
     port: Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Default: any that is free.")] = None,
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open it in the browser.")] = True,
 ) -> None:
-    """Do the whole job in a browser, on this machine alone."""
+    """Start the app, which does every job in a browser and runs only on this machine."""
     for module in ("nicegui", "psutil"):
         if advice := advice_if_missing("The app", module, "app"):
             raise InputError(advice)

@@ -27,7 +27,7 @@ _NEXT = {
 
 
 def job_commands() -> list[Callable[..., None]]:
-    """One for each job's Spec."""
+    """Return one command for each job's Spec."""
     return [
         command_for(kind, partial(_from_options, kind), ("out",) if _needs_out(kind) else (), verbose=Verbose)
         for kind in SPECS.values()
@@ -48,7 +48,7 @@ def demo(
 def run(
     study: Annotated[Path, Argument(help="A study file.")],
     out: Annotated[Path | None, Option(metavar="DIR", help="Another folder for the results.")] = None,
-    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Workers. Default: one a core.")] = None,
+    jobs: Annotated[int | None, Option(min=1, metavar="N", help="Workers. Default: one per core.")] = None,
     cluster: Annotated[str | None, Option(metavar="ADDRESS", help="Send the fits to this Dask scheduler.")] = None,
     force: Force = False,
     verbose: Verbose = False,
@@ -61,7 +61,10 @@ def run(
 
 
 def _needs_out(kind: type[JobSpec]) -> bool:
-    """A description is worth printing alone, and a job on a result folder writes there."""
+    """Return whether a command requires `--out`.
+
+    `describe` can print its result only, and a job on a result folder writes to that folder.
+    """
     return kind.command != "describe" and not issubclass(kind, FromEarlier)
 
 

@@ -23,7 +23,7 @@ def codes(
 
 
 def kinds() -> None:
-    """List the kinds of column that the glossary knows."""
+    """List the kinds of column in the glossary."""
     from symfrp.report.terminal import Terminal
     from symfrp.workflows.sections.listings import glossary_document
 

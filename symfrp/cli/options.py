@@ -22,7 +22,7 @@ _OTHER_FLAGS = {"models": ["--model", "--models"], "file": ["--data"]}
 
 
 class OnceOnlyCommand(TyperCommand):
-    """A command that refuses a second value for an option that takes one. Typer would keep the last in silence."""
+    """A command that refuses a second value for an option that takes one. Typer would silently keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Count the uses of each option, and then parse as usual."""
@@ -38,9 +38,10 @@ class OnceOnlyCommand(TyperCommand):
 def command_for(
     spec: type[Spec], action: Callable[..., None], needed: tuple[str, ...] = (), **switches: Any
 ) -> Callable[..., None]:
-    """A function for Typer that hands `action` the Spec's settings, and by name any `switches` of the door's own.
+    """Return a function for Typer that calls `action` with the Spec's settings.
 
-    `needed` are settings that the command must have, though Python need not.
+    `switches` are flags that only the command line has, and `action` gets them by name. `needed` are settings that the
+    command requires, though they are optional in Python.
     """
     offered = {name: about for name, about in spec.options().items() if about.placeholder is not None}
     # The equation comes before the tests, and what must be given before the rest.
@@ -63,7 +64,10 @@ def command_for(
 
 
 def _parameter(spec: type[Spec], name: str, is_needed: bool) -> Parameter:
-    """Its default is None, so that the Spec can tell what was given."""
+    """Build the parameter for one setting.
+
+    An optional one defaults to None, so that the Spec gets only what was given.
+    """
     about, field = spec.options()[name], spec.model_fields[name]
     kind = _kind(spec, name)
     if about.is_argument:

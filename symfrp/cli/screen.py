@@ -11,7 +11,10 @@ from symfrp.runtime.context import Listener
 
 
 class Screen(Terminal, Listener):
-    """Shows each section once, and only its summary unless `verbose`. Use it in a `with` block around the job."""
+    """The terminal output of a job.
+
+    It shows each section once, and only the summary unless `verbose`. Use it in a `with` block around the job.
+    """
 
     def __init__(self, verbose: bool) -> None:
         super().__init__()
@@ -28,21 +31,21 @@ class Screen(Terminal, Listener):
             self._progress.stop()
 
     def section(self, section: Section) -> None:
-        """Unless it was shown while the job ran."""
+        """Print a section, unless it was shown while the job ran."""
         if section.heading not in self._shown:
             super().section(section if self.verbose else section.brief())
 
     def show(self, section: Section) -> None:
-        """Print it now."""
+        """Print a section now, while the job runs."""
         self.section(section)
         if section.heading:
             self._shown.add(section.heading)
 
     def begin(self, stage: str, steps: int) -> None:
-        """Start a bar."""
+        """Start a progress bar."""
         self._progress.start()
         self._task = self._progress.add_task(stage, total=steps)
 
     def advance(self) -> None:
-        """Move the bar on."""
+        """Advance the progress bar by one step."""
         self._progress.advance(self._task)

@@ -13,7 +13,7 @@ _EXIT_STATUS = {"proved": 0, "violated": 1, "undecided": 3}
 
 
 def use_commands() -> list[Callable[..., None]]:
-    """`predict`, `check` and `export`."""
+    """Return the commands `predict`, `check` and `export`."""
     return [command_for(PredictSpec, _predict), command_for(CheckSpec, _check), command_for(ExportSpec, _export)]
 
 

@@ -1,1 +1,1 @@
-"""A result folder as work in progress: its settings, whether each result is current, and jobs that run beside it."""
+"""Projects: result folders with their settings, the status of each result, and jobs that run in the background."""

@@ -22,11 +22,11 @@ class Binding(NamedTuple):
 
     settings: Settings
     stated: dict[str, ColumnId]
-    """Those of the user's choices of a column that the job reads."""
+    """The columns that the user chose for symbols, limited to those that the job reads."""
 
 
 def binding_for(view: View, spec: type[Spec], file: str | None, front: Front | None) -> Binding:
-    """Give a job the columns for the equation in `file`, if it takes one, and for any clauses.
+    """Return the columns that a job uses for the equation in `file`, if it takes one, and for any clauses.
 
     An equation that was derived here takes the columns that it was derived from, whatever they are called now. Any
     other takes its columns as the clauses do.
@@ -50,7 +50,10 @@ def binding_for(view: View, spec: type[Spec], file: str | None, front: Front | N
 
 
 def _own_columns(found: Review, equation: Equation, front: Front, is_needed: bool) -> dict[str, str]:
-    """Give the header for each of its symbols; or none, where every one would be found by its own name."""
+    """Return the header for each of the equation's symbols.
+
+    The result is empty if every column would be found by its own name, unless `is_needed`.
+    """
     excluded = [found.naming.find(each) for each in found.settings.get("exclude", [])]
     columns = {each: front.columns.get(each.symbol, "") for each in equation.variables}
     headers = {
@@ -66,7 +69,7 @@ def _own_columns(found: Review, equation: Equation, front: Front, is_needed: boo
 
 
 def clause_columns(found: Review) -> dict[str, str]:
-    """Give the header that the user chose for each symbol of the clauses."""
+    """Return the header that the user chose for each symbol of the clauses."""
     return {symbol: found.naming.headers[column] for symbol, column in found.mapping.items()}
 
 

@@ -1,4 +1,4 @@
-"""Equations set against the tests on screen, as `compare` and `propose` score them; and edits of them."""
+"""Scoring of equations and their edits on the current tests, as `compare` and `propose` score them."""
 
 import json
 from dataclasses import dataclass, field, replace
@@ -47,11 +47,11 @@ class Scoring:
 
     @cached_property
     def rivals(self) -> FrontRivals:
-        """Score the clauses and the power law on the same folds."""
+        """The clauses and the power law, scored on the same folds."""
         return front_rivals(self.spec, self.source, self.subject)
 
     def scored(self, content: bytes) -> "Scored":
-        """Set the equation in a file against the tests. Raise InputError if it does not fit them."""
+        """Score the equation in a file's content on the tests. Raise InputError if it cannot be applied to them."""
         if content not in self._members:
             subject, given = self.subject, equation_in(content).unfactored()
             mapping = {
@@ -68,62 +68,62 @@ class Scoring:
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """One equation against the tests."""
+    """One equation, scored on the tests."""
 
     scoring: Scoring
     bound: Equation
-    """In the tests' columns."""
+    """The equation in terms of the tests' columns."""
     held_out: np.ndarray | None
-    """Each test's prediction from a fit that never saw it. None where its file cannot show that."""
+    """Each test's prediction from a fit that never saw it. None if the equation's file cannot show that."""
     edit: Edit | None
 
     @property
     def inputs(self) -> pd.DataFrame:
-        """Give the tests' inputs."""
+        """The tests' inputs."""
         return self.scoring.subject.tests.inputs
 
     @cached_property
     def predicted(self) -> np.ndarray:
-        """Give the held-out predictions, or failing that the equation's own."""
+        """The held-out predictions, or the equation's own predictions if there are no held-out ones."""
         return self.bound.predict(self.inputs) if self.held_out is None else self.held_out
 
     def error(self, scope: int = 0) -> float | None:
-        """Give its held-out error: on all the tests, or on those of another of the rivals' views."""
+        """Return the held-out error: on all the tests, or on those of another of the rivals' views."""
         if self.held_out is not None:
             return self.scoring.rivals.error(self.held_out, self.scoring.rivals.views[scope])
         return None if scope else recorded_error(self.bound)
 
     @cached_property
     def verdict(self) -> str:
-        """Say how it does against the code clauses. Empty if there are none, or its file cannot show that."""
+        """How the equation compares with the code clauses. Empty if there are no clauses or no held-out predictions."""
         is_given = self.edit is not None or not self.scoring.subject.has_seen_the_tests
         return "" if self.held_out is None else self.scoring.rivals.verdict(self.held_out, is_given)
 
     def typical_inputs(self) -> dict[str, Any]:
-        """Give a member to start from, by header."""
+        """Return the inputs of a typical test, by header."""
         return typical_test(self.inputs[[each.header for each in self.bound.inputs]])
 
     def curve(self, header: str, held: dict[str, Any]) -> pd.DataFrame:
-        """Give the columns `value` and `predicted`, along one input with the others held."""
+        """Return a table of `value` and `predicted` along one input, with the other inputs held constant."""
         rows = sweep(self.inputs, header, **held)
         return pd.DataFrame({"value": rows[header], "predicted": self.bound.predict(rows)})
 
 
 def recorded_error(equation: Equation) -> float | None:
-    """Give the held-out error that an equation's file states, on the tests that it was derived from."""
+    """Return the held-out error that an equation's file states, on the tests that it was derived from."""
     fit = equation.origin.fit
     return fit.score.error if fit and fit.score and not equation.differs_from_record else None
 
 
 def scoring_for(view: View, file: str, front: Front | None) -> Scoring:
-    """Prepare the scoring of an equation's whole derivation. Raise InputError if it does not fit the tests."""
+    """Prepare the scoring of an equation's whole derivation. Raise InputError if it cannot be applied to the tests."""
     found = view.review
     if "target" not in found.settings or not found.is_settled:
-        raise InputError("The tests are not ready: choose the result's column, and settle the audit's questions.")
+        raise InputError("The tests are not ready: choose the result's column, and answer the audit's questions.")
     own = {} if front is None else read_typed(JOBS["derive"], front.typed, found).settings
     settings: Settings = {name: value for name, value in found.settings.items() if name in TESTS_SETTINGS}
     settings |= {name: own[name] for name in _OF_THE_SCORE if name in own}
-    # The derivation's own equation stands for them all, unless it needs a column that this one does not.
+    # The derivation's own equation sets up the scoring for all, unless it needs a column that this one does not.
     for first in dict.fromkeys([file if front is None else front.automatic, file]):
         binding = binding_for(view, CompareSpec, first, front).settings
         outcome = _scoring(found, json.dumps(settings | binding), view.content(first))
@@ -143,7 +143,7 @@ def _scoring(found: Review, settings_as_json: str, first: bytes) -> Scoring | st
 
 
 def sections_about(equation: Equation) -> list[Section]:
-    """Give an equation's steps and symbols, and what is proved over its whole range."""
+    """Return the sections on an equation's steps and symbols, and on what is proved over its whole range."""
     found = trends(equation, stated_trends(equation), max_boxes=BOXES_FOR_A_TREND)
     sections = proofs_in_short(check(equation), found), equation_section(equation, said_elsewhere=equation.notes)
     return [replace(each, heading="").brief() for each in sections]

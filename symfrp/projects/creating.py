@@ -14,7 +14,7 @@ from symfrp.projects.workspace import Workspace
 
 
 def project_from_table(workspace: Workspace, file_name: str, content: bytes) -> Project:
-    """Make a project with its own copy of the table. A file that no setting can make readable leaves no project."""
+    """Make a project with its own copy of the table. No project is made if no setting can make the file readable."""
     held = hold_table(file_name, content)
     try:
         read_sheet(held.parent, Table(file=held.name))

@@ -1,4 +1,4 @@
-"""What may leave a project: a job's files while they are current, and the chosen equation in any format."""
+"""A project's downloads: a job's files while they are current, and the chosen equation in any format."""
 
 import io
 import tempfile
@@ -29,10 +29,13 @@ from symfrp.workflows.use.spec import ExportSpec
 
 ALL_FILES = "all.zip"
 WORKBOOK, PREDICTIONS = "workbook", "predictions"
-"""The chosen equation with the tests on screen."""
+"""The downloads of the chosen equation together with the current tests."""
 KINDS = {"design": "design equation", "characteristic": "characteristic equation", "equation": "with no margin"}
 _LONGEST_TITLE = 20
-"""In a file's name. MATLAB takes 63 letters, and the end of the name says what the file holds."""
+"""The most characters of a title in a file's name.
+
+MATLAB allows 63, and the end of the name says what the file holds.
+"""
 
 
 class Download(NamedTuple):
@@ -43,7 +46,7 @@ class Download(NamedTuple):
 
 
 def report_of(folder: Path, job_name: str) -> Path:
-    """Give a job's report, current or not."""
+    """Return a job's report, current or not."""
     result = _result(folder, job_name)
     return result.file(result.job.report)
 
@@ -56,7 +59,7 @@ def _result(folder: Path, job_name: str) -> StoredResult:
 
 
 def result_download(view: View, job_name: str, name: str) -> Download:
-    """Give one of a job's files, or all of them zipped."""
+    """Return one of a job's files, or all of them zipped."""
     result = _result(view.folder, job_name)
     job = result.job
     if name not in (*result.files, ALL_FILES):
@@ -69,7 +72,10 @@ def result_download(view: View, job_name: str, name: str) -> Download:
 
 
 def _require_current(view: View, result: StoredResult) -> Status:
-    """It is checked after the reading, so that a result which was replaced meanwhile is refused too."""
+    """Check that a result is current, and return its status.
+
+    Call this after reading the files, so that a result which was replaced meanwhile is refused too.
+    """
     status = status_of(view, result.job)
     if status.result is None or status.result.entry != result.entry:
         raise InputError("This result is being replaced. Try again.")
@@ -125,7 +131,7 @@ def _require_chosen(view: View, number: int) -> KeptEquation:
 
 
 def _meanings(view: View, chosen: KeptEquation, equation: Equation) -> dict[str, str]:
-    """Give what the user typed under Hand over, by the equation's own headers."""
+    """Return what the user typed under Hand over, by the equation's own headers."""
     typed, front = view.state.settings.get("propose", {}).get("meaning", {}), view.front_of(chosen)
     known, columns = {} if front is None else front.columns, {}
     with suppress(InputError):  # the table cannot be read

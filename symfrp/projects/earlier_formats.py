@@ -1,4 +1,4 @@
-"""Opening a folder that has no project file of today's format: a project of format 1, or the command line's results.
+"""Opening a folder with no project file of the current format: a project of format 1, or the command line's results.
 
 Nothing in the folder is changed or removed. The project's file and its copies of the equations are added.
 """
@@ -27,7 +27,7 @@ from symfrp.workflows.derive.front import size_in_name
 from symfrp.workflows.describe.spec import DescribeSpec
 
 _KEPT_APART = {"compare": ("models", "split", "by"), "durability": ("by",)}
-"""Format 1 kept these as `job.name`. All its other settings were shared."""
+"""The settings that format 1 stored as `job.name`. All its other settings were shared."""
 _NEW_JOBS = ("refit", "explain", "verify", "plan")
 
 
@@ -66,12 +66,12 @@ def with_settings_read(folder: Path, state: State) -> State:
         tests = {} if job.takes_new_tests else state.unread.tests
         given = with_presets(job, tests | state.unread.jobs.get(name, {}))
         settings[name] = {key: value for key, value in as_typed(job, given, naming).items() if key in job.settings}
-    # The results are taken again, since only now can it be told which tests and columns they had.
+    # The results are read again, since their tests and columns can be identified only now.
     return state.replace(cleaning=History(now=cleaning), settings=settings, unread=None, taken_results={})
 
 
 def unread_cleaning(folder: Path, unread: Unread, table: Table) -> Cleaning:
-    """Give the steps that unread settings stand for in a table. Raise InputError if it cannot be read."""
+    """Convert unread settings to steps for a table. Raise InputError if the table cannot be read."""
     own, file = table_in(unread.tests), Path(table.source(folder))
     is_same_file = file_hash(file) == unread.digest if unread.digest and file.is_file() else table.file == own.file
     return cleaning_from(folder, unread.tests, table, is_same_file and own.sheet in (None, table.sheet))
@@ -109,7 +109,7 @@ def _share(shared: Settings, job: str) -> Settings:
 
 
 def _study_files(folder: Path) -> dict[str, Any]:
-    """Give each job the settings of its own study file. One that was never run counts too."""
+    """Return the settings in each job's own study file. A study file that was never run counts too."""
     by_job = {}
     for name, job in JOBS.items():
         result = result_of(folder, job)
@@ -123,7 +123,10 @@ def _study_files(folder: Path) -> dict[str, Any]:
 
 
 def _with_edits(view: View) -> State:
-    """Keep every edit of format 1, where it lies. Those that were not in use could not be reached there."""
+    """Keep every edit of format 1, without moving its file.
+
+    In format 1, edits that were not in use could not be opened.
+    """
     for path in sorted((view.folder / "edits").glob("*.toml"), key=lambda each: (len(each.name), each.name)):
         file = path.relative_to(view.folder).as_posix()
         with suppress(InputError, FileNotFoundError):
@@ -156,7 +159,10 @@ def _with_given(view: View, name: str) -> State:
 
 
 def _is_own(folder: Path, name: str) -> bool:
-    """A study file may name an equation outside the folder, as it may a table. A link inside may not lead out."""
+    """Return whether a study file may use this path.
+
+    It may name an equation outside the folder, as it may a table. A link inside the folder may not lead out.
+    """
     with suppress(FileNotFoundError):
         return ".." in Path(name).parts or bool(inside(folder, name))
     return False

@@ -22,7 +22,7 @@ from symfrp.workflows.amend.files import rank_in_name
 
 
 class Candidate(NamedTuple):
-    """An equation that can be looked at: one that the project keeps, or another member of a front."""
+    """An equation that can be viewed: one that the project keeps, or another member of a front."""
 
     file: str
     front: int | None
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 
     @classmethod
     def of(cls, kept: KeptEquation) -> "Candidate":
-        """Give a kept equation."""
+        """Return the candidate for a kept equation."""
         return cls(kept.file, kept.front, kept.name)
 
 
@@ -51,7 +51,7 @@ def choose(project: Project, candidate: Candidate) -> None:
 
 
 def set_draft(project: Project, file: str, text: str) -> None:
-    """Save an edit as it is typed. A text that is the equation itself is no draft."""
+    """Save an edit as it is typed. A text that equals the equation is not saved as a draft."""
 
     def changed(view: View) -> State:
         others = {each: draft for each, draft in view.state.drafts.items() if each != file}
@@ -62,7 +62,7 @@ def set_draft(project: Project, file: str, text: str) -> None:
 
 
 def keep_edit(project: Project, parent: Candidate, text: str) -> Candidate:
-    """Score typed steps, and keep them as a new equation. A text that changes nothing gives the parent."""
+    """Score typed steps, and keep them as a new equation. Return the parent if the text changes nothing."""
     view = project.view()
     original, kept = view.equation(parent.file), parent
     edited = original if text.split() in ([], str(original).split()) else _edited(view, parent, text)
@@ -70,7 +70,7 @@ def keep_edit(project: Project, parent: Candidate, text: str) -> Candidate:
         kept = _keep(project, as_toml(edited).encode(), None, parent.front)
 
     def without_the_draft(now: View) -> State:
-        """A text that was typed meanwhile stays."""
+        """Remove the draft, unless a different text was typed meanwhile."""
         drafts = {file: each for file, each in now.state.drafts.items() if (file, each) != (parent.file, text)}
         return now.state.replace(drafts=drafts)
 
@@ -103,7 +103,7 @@ def _keep(project: Project, content: bytes, name: str | None, front: int | None)
 
 
 def _edited(view: View, parent: Candidate, text: str) -> Equation:
-    """Read the steps in the parent's own symbols, and give the edit with its own score on record."""
+    """Read the steps in the parent's own symbols, and return the edited equation with its own score recorded."""
     original = view.equation(parent.file)
     scoring = scoring_for(view, parent.file, None if parent.front is None else view.state.fronts[parent.front])
     tests = scoring.subject.tests
@@ -127,7 +127,7 @@ def _edited(view: View, parent: Candidate, text: str) -> Equation:
 
 
 def _as_before(step: Any, earlier: Any) -> Any:
-    """Typed text carries no unit or meaning."""
+    """Restore the unit and the meaning of the earlier step, since typed text has neither."""
     if type(step) is not type(earlier):
         return step
     return replace(earlier, table=step.table) if isinstance(step, Lookup) else replace(earlier, formula=step.formula)

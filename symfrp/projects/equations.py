@@ -1,4 +1,4 @@
-"""The equations that a project holds. Each function gives the project's new state."""
+"""The equations that a project holds. The `with_` functions return the project's new state."""
 
 import hashlib
 from contextlib import suppress
@@ -25,13 +25,13 @@ _RULES_FILE = "anfis-rules.txt"
 
 
 def numbered(state: State, word: str) -> str:
-    """Give the first name such as "Edit 3" that no equation of the project has had."""
+    """Return the first name such as "Edit 3" that no equation of the project has had."""
     taken = {each.name for each in state.equations} | {each.name for each in state.fronts}
     return next(name for number in count(1) if (name := f"{word} {number}") not in taken)
 
 
 def with_equation(state: State, file: str, name: str, front: int | None) -> tuple[State, KeptEquation]:
-    """Keep the equation in one of the project's files. If it is kept already, that one is given."""
+    """Keep the equation in one of the project's files. If it is kept already, return that one."""
     for kept in state.equations:
         if kept.file == file:
             return _with_changed(state, kept.id, is_deleted=False), kept.replace(is_deleted=False)
@@ -65,7 +65,10 @@ def with_name(state: State, kept: KeptEquation, name: str) -> State:
 
 
 def with_deleted(state: State, kept: KeptEquation, is_deleted: bool = True) -> State:
-    """Delete an equation, or put it back. If it was the chosen one, none is until the user chooses or derives."""
+    """Delete an equation, or restore it.
+
+    After the chosen one is deleted, none is chosen until the user chooses or derives.
+    """
     state = _with_changed(state, kept.id, is_deleted=is_deleted)
     return state.replace(chosen=None, is_users_choice=False) if is_deleted and state.chosen == kept.id else state
 
@@ -77,7 +80,7 @@ def _with_changed(state: State, number: int, **changes: object) -> State:
 
 
 def with_derived_equations(view: View) -> State:
-    """Copy the equations of each result that is new, so that they outlive it."""
+    """Copy the equations of each new result into the project, so that they remain when the result is replaced."""
     for job in JOBS.values():
         result = result_of(view.folder, job) if job.derives or job.name == "propose" else None
         if result is not None and EQUATION_FILE in result.files:
@@ -105,13 +108,16 @@ def _with_result(view: View, result: StoredResult) -> State:
         raise FileNotFoundError(result.folder)
     state = state.replace(fronts=(*state.fronts[:place], front, *state.fronts[place + 1 :]))
     state, kept = with_equation(state, front.automatic, front.name, place)
-    # A refit is one more equation to look at. Only a derivation takes the place of a choice that nobody made.
+    # A refit only adds an equation. A derivation also replaces the chosen equation, unless the user chose it.
     is_taken = state.chosen is None or (job.name == "derive" and not state.is_users_choice)
     return state.replace(chosen=kept.id) if is_taken else state
 
 
 def _has_derived_its_own(view: View, proposal: StoredResult) -> bool:
-    """A proposal from the command line, or from an older release, may hold equations that no derivation does."""
+    """Return whether a proposal holds an equation that no derivation holds.
+
+    This can happen with a proposal from the command line, or from an older release.
+    """
     if proposal.saved_request() or "equation" in proposal.study():
         return False
     steps = request_of(view, proposal).equation

@@ -1,4 +1,4 @@
-"""A job's settings as fields: the form of each, and the way between what is typed and what the job takes."""
+"""A job's settings as fields: the form of each field, and conversion between typed text and the job's settings."""
 
 import re
 from dataclasses import asdict
@@ -23,7 +23,7 @@ from symfrp.workflows.inputs.models import METHODS, MODELS
 Form = Literal[
     "table", "flag", "choice", "choices", "column", "columns", "by column", "by name", "formula", "number", "text"
 ]
-"""A choice is one of a list. "By column" and "by name" hold one text for each of several keys."""
+"""The form of a field. A choice is one of a list. "By column" and "by name" hold one text for each of several keys."""
 
 _CHOICES: dict[str, tuple[str, ...]] = {
     "method": tuple(METHODS),
@@ -41,7 +41,7 @@ _CHOICES: dict[str, tuple[str, ...]] = {
     "clause": (),
     "basis": FAMILIES,
 }
-"""The clauses to choose from depend on the tests."""
+"""The choices of each setting. Those for clauses are empty here, since they depend on the tests."""
 _FIRST_IS_DEFAULT = ("method", "link", "loss", "optimizer", "rule_base")
 _WITH_EDGES, _COLUMN_BEFORE_EDGES = "COL[:EDGES]", r"\s*(\S.*?)\s*(?::[^:]*)?$"
 NAMES = {"load": LOAD_NAMES}
@@ -88,7 +88,7 @@ def field_of(job: Job, name: str) -> Field:
 
 
 def load_defaults(basis: str | None, folder: Path) -> dict[str, float]:
-    """Give the load statistics that hold where none is typed: those of the basis, if one is named."""
+    """Return the load statistics that hold where none is typed: those of the basis, if one is named."""
     if basis is None:
         return asdict(Loads())
     try:
@@ -105,7 +105,7 @@ def own_bases(folder: Path) -> list[str]:
 
 
 def typed_formula(field: Field, text: str, naming: Naming) -> dict[str, Any] | None:
-    """Give a formula's text as it is stored, with each column by its identity."""
+    """Return a formula's text as it is stored, with each column by its identity."""
     if not text.strip():
         return None
     if field.placeholder == _WITH_EDGES:
@@ -114,7 +114,7 @@ def typed_formula(field: Field, text: str, naming: Naming) -> dict[str, Any] | N
 
 
 def shown_text(field: Field, typed: Any, naming: Naming) -> str:
-    """Give the text of a field that is typed in."""
+    """Return the text to show in a text field."""
     return Formula.model_validate(typed).text(naming) if typed and field.form == "formula" else typed or ""
 
 
@@ -153,7 +153,7 @@ def _as_text(value: Any) -> str:
 
 
 def number_text(text: str) -> str:
-    """Give a typed number with a point as its decimal mark. Refuse a comma that may part the thousands."""
+    """Return a typed number with a point as its decimal mark. Refuse a comma that may be a thousands separator."""
     text = text.strip()
     if _MAY_BE_THOUSANDS.fullmatch(text):
         raise InputError(f'"{text}" can be read in two ways. Type it with no comma, and with a point for any decimals.')

@@ -34,18 +34,18 @@ class Scope(NamedTuple):
     on: str
     """Which tests they are, as a phrase."""
     errors: dict[str, float]
-    """By label, on those tests: the best few clauses that cover them, and the power law."""
+    """The errors on those tests, by label, of the best few clauses that cover them and of the power law."""
 
 
 @dataclass(frozen=True, eq=False)
 class FrontRivals:
-    """The rivals' held-out predictions, which any member can be set against."""
+    """The rivals' held-out predictions, which any member can be compared with."""
 
     trials: Trials
 
     @cached_property
     def views(self) -> list[Scope]:
-        """All the tests first, and then each narrower scope of a clause."""
+        """The scopes: all the tests first, and then each narrower scope of a clause."""
         narrower = [scope for scope in scopes(self.trials) if not scope.all()]
         return [self._view(scope) for scope in (self.trials.scored, *narrower)]
 
@@ -57,11 +57,11 @@ class FrontRivals:
         return Scope(scope, describe_scope(trials, scope), errors)
 
     def error(self, held_out: np.ndarray, view: Scope) -> float:
-        """Give a member's error on the tests of a view."""
+        """Return a member's error on the tests of a view."""
         return error_on(self.trials.with_subject(OURS, OutOfFold.of(held_out)), OURS, view.scope)
 
     def verdict(self, held_out: np.ndarray, is_given: bool) -> str:
-        """Say how a member does against the clauses, as a proposal would. Empty if there are none."""
+        """Return how a member compares with the clauses, as a proposal would say it. Empty if there are no clauses."""
         trials = self.trials.with_subject(OURS, OutOfFold.of(held_out), is_given)
         contests = clause_contests(trials)
         return verdict_on(trials, contests) if contests else ""

@@ -20,7 +20,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "fix": number_text,
     "bound": str.strip,
 }
-"""For an entry that is not a plain number. A power stays text, since it may be a fraction."""
+"""The reader for each entry that is not a plain number. A power stays text, since it may be a fraction."""
 
 
 class Place(NamedTuple):
@@ -34,14 +34,14 @@ class Read(NamedTuple):
     """A job's own settings."""
 
     settings: Settings
-    """Only those that apply, are sound, and are not at their defaults."""
+    """The settings that apply, are valid, and are not at their defaults."""
     problems: dict[Place, str]
     idle: frozenset[str]
-    """The fields that do not apply to the method. What they hold is kept for when they do again."""
+    """The fields that do not apply to the method. Their values are kept until they apply again."""
 
 
 def columns_for(found: Review, name: str) -> list[str]:
-    """List the columns that a setting can name now. What it says of any other column is kept, but not used."""
+    """List the columns that a setting can name now. Its entries for any other column are kept, but not used."""
     if name in _ON_NUMERIC_INPUTS:
         columns = found.with_role("input")
     elif name in ("require", "fix"):
@@ -55,7 +55,7 @@ def columns_for(found: Review, name: str) -> list[str]:
 
 
 def read_typed(job: Job, typed: Typed, found: Review, has_equation: bool = False) -> Read:
-    """Read every field. One that cannot be read is a problem, and gives no setting."""
+    """Read every field. A field that cannot be read gives a problem and no setting."""
     idle, settings, problems = _idle(job, typed, has_equation), Settings(), dict[Place, str]()
     for name in (name for name in (*job.settings, *job.borrowed) if name in typed and name not in idle):
         field = field_of(job, name)

@@ -9,7 +9,7 @@ from symfrp.workflows.propose.spec import ONLY_FOR_DERIVING
 from symfrp.workflows.settings.shared import JobSpec
 
 TESTS_SETTINGS = (*READING, *CLEANING)
-"""Those that the table and its steps give to every job."""
+"""The settings that the table and its steps give to every job."""
 
 
 class Job(NamedTuple):
@@ -18,9 +18,9 @@ class Job(NamedTuple):
     name: str
     command: str
     folder: str
-    """Of its results, inside the project."""
+    """The folder of the job's results, inside the project."""
     report: str
-    """Its page among those results."""
+    """The file name of the job's report among those results."""
     equation: str | None = None
     """The setting by which it takes the chosen equation, if it takes one."""
     needs_equation: bool = False
@@ -29,9 +29,9 @@ class Job(NamedTuple):
     not_offered: tuple[str, ...] = ()
     """Settings of its command that have no meaning here."""
     borrowed: tuple[str, ...] = ()
-    """Settings that it reads from the margin's, so that a project has one design equation."""
+    """The settings that it reads from the Margin job, so that a project has one design equation."""
     needs_audit: bool = True
-    """Whether the audit's questions about a fit must be settled first."""
+    """Whether the audit's questions about a fit must be answered first."""
     tables: tuple[str, ...] = ()
     """Its settings that take a table which the user drops in."""
 
@@ -42,12 +42,12 @@ class Job(NamedTuple):
 
     @property
     def spec(self) -> type[JobSpec]:
-        """Give the declaration of its command's settings."""
+        """The Spec class that declares the settings of the job's command."""
         return SPECS[self.command]
 
     @property
     def settings(self) -> list[str]:
-        """List its own settings."""
+        """The names of the job's own settings."""
         others = {*TESTS_SETTINGS, *self.not_offered, *self.borrowed, "report", "equation_map", self.equation}
         stored = [name for name, about in self.spec.options().items() if about.table is not None]
         return [name for name in stored if name not in others or name in self.tables]
@@ -55,7 +55,7 @@ class Job(NamedTuple):
 
 _NOT_IN_A_REFIT = (*(name for name in ONLY_FOR_DERIVING if name != "hold"), "seeds")
 _NOT_IN_A_PROPOSAL = (*ONLY_FOR_DERIVING, "amend")
-"""It proposes the chosen equation, which may be an amendment."""
+"""The settings that a proposal does not offer. It proposes the chosen equation, which may be an amendment."""
 _MARGIN = ("basis", "beta", "bias", "input_cov", "input_bias", "load", "safe_side", "new_tests")
 
 JOBS = {
@@ -84,4 +84,4 @@ JOBS = {
     )
 }
 LENDER = "calibrate"
-"""The job whose settings the others borrow."""
+"""The job whose margin settings the other jobs read."""

@@ -1,4 +1,4 @@
-"""The list of projects: a few words on each, and renaming, copying and removing them."""
+"""The list of projects: a summary of each project, and functions to rename, copy and remove them."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -24,10 +24,10 @@ _LONGEST_TITLE, _LONGEST_FORMULA = 120, 400
 
 
 class Overview(NamedTuple):
-    """What a project holds. The result and the count are those of its equation, which saves reading its table."""
+    """A summary of a project. `result` and `tests` come from its equation if it has one, to avoid reading the table."""
 
     jobs: tuple[str, ...] = ()
-    """Those that have a result."""
+    """The jobs that have a result."""
     equations: int = 0
     chosen: str = ""
     formula: str = ""
@@ -37,7 +37,7 @@ class Overview(NamedTuple):
 
 
 def overview_of(folder: Path) -> Overview:
-    """Sum up a project, and write nothing. One that was never opened shows its derivation's equation."""
+    """Summarise a project, and write nothing. A project that was never opened shows its derivation's equation."""
     try:
         results = {name: result for name, job in JOBS.items() if (result := result_of(folder, job))}
         view = View(folder, read_state(folder) or State())
@@ -56,13 +56,13 @@ def overview_of(folder: Path) -> Overview:
 
 
 def _in_short(equation: Equation) -> str:
-    """Give the whole equation or none of it, since a part could be taken for the whole."""
+    """Return the whole equation as text, or only its size if it is long. A part could be mistaken for the whole."""
     text = "; ".join(str(equation).splitlines())
     return text if len(text) <= _LONGEST_FORMULA else f"An equation of {equation.size} nodes"
 
 
 def rename(workspace: Workspace, name: str, title: str) -> None:
-    """Give a project another name. Its folder stays, so no open tab, running job or command loses it."""
+    """Rename a project. Its folder keeps its name, so that open tabs, running jobs and commands still find it."""
     Project(workspace.folder(name)).set(title=" ".join(title.split())[:_LONGEST_TITLE])
 
 

@@ -23,7 +23,7 @@ from symfrp.workflows.durability.columns import ageing_columns
 Obstacle = Literal["no result column", "open questions", "no equation", "faulty fields"]
 _OBSTACLES: dict[Obstacle, str] = {
     "no result column": "First say which column holds the measured result.",
-    "open questions": "The audit has questions about the tests. Settle them first.",
+    "open questions": "The audit has questions about the tests. Answer them first.",
     "no equation": "There is no chosen equation. Derive or choose one first.",
     "faulty fields": "First correct the fields that are marked in red.",
 }
@@ -36,22 +36,22 @@ class Plan:
 
     job: Job
     own: Read
-    """Its own settings and the borrowed ones, with every problem that can be found before it runs."""
+    """The job's own settings and those from the Margin job, with every problem that can be found before it runs."""
     request: Request
-    """All that it would read."""
+    """All that the job would read."""
     obstacle: Obstacle | None
     settings: Settings
-    """For its Spec."""
+    """The settings for the job's Spec."""
     earlier: Settings | None = None
-    """For a job on new tests: the settings of the calibration on the project's own."""
+    """For a job on new tests: the settings of the calibration on the project's own tests."""
 
     @property
     def why_not(self) -> str:
-        """Say what stops it from running. Empty if nothing does."""
+        """The reason that the job cannot run. Empty if it can run."""
         return "" if self.obstacle is None else _OBSTACLES[self.obstacle]
 
     def order(self, project: Path) -> dict[str, Any]:
-        """Give all that a worker needs. Raise InputError if the job cannot run."""
+        """Return all that a worker needs. Raise InputError if the job cannot run."""
         if self.obstacle is not None:
             raise InputError(self.why_not)
         files = {REQUEST_FILE: self.request.replace(run=secrets.token_hex(8)).model_dump_json(indent=1)}
@@ -60,7 +60,7 @@ class Plan:
 
 
 def typed_for(view: View, job: Job) -> Typed:
-    """Give what stands in the fields that a job reads."""
+    """Return what is typed in the fields that a job reads."""
     lent = view.state.settings.get(LENDER, {})
     return view.state.settings.get(job.name, {}) | {name: lent[name] for name in job.borrowed if name in lent}
 
@@ -98,7 +98,7 @@ def plan_for(view: View, job: Job) -> Plan:
 
 
 def _plan_on_new_tests(view: View, job: Job, typed: Typed, own: Read) -> Plan:
-    """The earlier tests, and the margin, are those of the project's calibration."""
+    """Plan a job on new tests. The earlier tests, and the margin, are those of the project's calibration."""
     margin = plan_for(view, JOBS[LENDER])
     files = {name: file_hash(view.folder / name) for name in _file_names(job, own.settings)}
     request = margin.request.replace(typed=typed, files={**files, **margin.request.files}, margin=margin.own.settings)

@@ -26,7 +26,7 @@ class _Worker:
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._errors, env=environment)
 
     def run(self, order: dict[str, Any]) -> Iterator[dict[str, Any]]:
-        """Send an order, and give each report until the job or the process ends."""
+        """Send an order, and yield each report until the job or the process ends."""
         assert self.process.stdin is not None and self.process.stdout is not None
         with suppress(OSError):  # it has crashed, and its output ends at once
             self.process.stdin.write(json.dumps(order).encode() + b"\n")
@@ -44,7 +44,7 @@ class _Worker:
         self.process.wait()  # on Windows its files stay locked until it has gone
 
     def end(self) -> str:
-        """End the process and close its streams. Give the last line that it wrote to standard error."""
+        """End the process and close its streams. Return the last line that it wrote to standard error."""
         self.kill()
         with suppress(OSError), self.process:  # closing fails if an order could not be sent
             pass
@@ -54,7 +54,7 @@ class _Worker:
 
 
 _idle: list[_Worker] = []
-"""At most one is kept."""
+"""The idle workers. At most one is kept."""
 _busy: set[_Worker] = set()
 _CHANGING = threading.Lock()
 
@@ -75,23 +75,23 @@ def _take_worker() -> _Worker:
 
 
 class Process:
-    """One job, as far as it has got."""
+    """One started job and its progress."""
 
     def __init__(self, order: dict[str, Any], on_done: Callable[[], Any] | None = None) -> None:
         self.state: Literal["running", "done", "failed", "stopped"] = "running"
         self.stage, self.steps, self.done = "Starting", 1, 0
         self.generations = 0
-        """Of the search, summed over its runs."""
+        """The number of generations of the search, summed over its runs."""
         self.front: dict[int, float] = {}
         """The least loss that the search has reached so far, by size."""
         self.message = ""
-        """Why it failed, or what became of other files."""
+        """Why the job failed, or what happened to other files."""
         self.started, self._on_done, self._worker = time.monotonic(), on_done, _take_worker()
         threading.Thread(target=self._follow, args=(order,), daemon=True).start()
 
     def stop(self) -> None:
-        """End it at once. Its finished folds stay on disk, so the same job continues from there."""
-        with _CHANGING:  # or its worker might already be running another job
+        """End the job at once. Its finished folds stay on disk, so the same job continues from there."""
+        with _CHANGING:  # otherwise its worker might already be running another job
             if self.state == "running":
                 self._worker.kill()
                 self.state = "stopped"
@@ -99,7 +99,7 @@ class Process:
     def _follow(self, order: dict[str, Any]) -> None:
         outcome: dict[str, Any] = {}
         for outcome in self._worker.run(order):
-            self._hear(outcome)
+            self._record_progress(outcome)
         with _CHANGING:
             _busy.remove(self._worker)
             last_error = ""
@@ -117,7 +117,7 @@ class Process:
         if self.state == "done" and self._on_done is not None:
             self._on_done()
 
-    def _hear(self, news: dict[str, Any]) -> None:
+    def _record_progress(self, news: dict[str, Any]) -> None:
         if "stage" in news:
             self.stage, self.steps, self.done = news["stage"], news["steps"], 0
         self.done += "advance" in news

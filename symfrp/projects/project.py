@@ -37,13 +37,13 @@ class Project:
         return read_state(self.folder) or self.change(lambda view: view.state)
 
     def view(self) -> View:
-        """Give the project as it is now, with the equations of any job that has ended."""
+        """Return the project as it is now, with the equations of any job that has ended."""
         for folder in result_folders(self.folder):
             recover(folder)
         return View(self.folder, self.change(_brought_up_to_date))
 
     def change(self, edit: Callable[[View], State]) -> State:
-        """Save the state that `edit` gives. It starts from the state on disk, so no other tab's change is lost."""
+        """Apply `edit` to the state on disk, so that no other tab's change is lost, and save the result."""
         if not self.folder.is_dir():
             raise InputError(f"The project {self.folder.name} was removed. You can put it back under Projects.")
         with _CHANGING, FileLock(self.folder / LOCK_FILE):
@@ -64,15 +64,15 @@ class Project:
         )
 
     def undo(self) -> None:
-        """Take back the latest change to the table or its steps."""
+        """Undo the latest change to the table or its steps."""
         self.change(lambda view: view.state.replace(cleaning=view.state.cleaning.undone()))
 
     def redo(self) -> None:
-        """Make again the change that was taken back last."""
+        """Redo the change that was undone last."""
         self.change(lambda view: view.state.replace(cleaning=view.state.cleaning.redone()))
 
     def set_fields(self, job: Job, edit: Callable[[Typed], Typed]) -> None:
-        """Replace the fields of one job that `edit` gives. An empty one goes back to its default."""
+        """Replace the fields of one job that `edit` returns. An empty field goes back to its default."""
 
         def changed(view: View) -> State:
             typed = view.state.settings.get(job.name, {})
@@ -82,7 +82,7 @@ class Project:
         self.change(changed)
 
     def restore_fields(self, job: Job, typed: Typed) -> None:
-        """Put back earlier settings of one job, and nothing else. Those that it has now are kept for an undo."""
+        """Restore earlier settings of one job, and nothing else. Its current settings are kept for an undo."""
 
         def changed(view: View) -> State:
             now, own = view.state.settings.get(job.name, {}), {k: v for k, v in typed.items() if k in job.settings}
@@ -91,7 +91,7 @@ class Project:
         self.change(changed)
 
     def undo_restoring(self, job: Job) -> None:
-        """Give a job the settings that it had before `restore_fields`."""
+        """Restore the settings that a job had before `restore_fields`."""
 
         def changed(view: View) -> State:
             replaced = view.state.replaced_settings.get(job.name)
@@ -100,7 +100,7 @@ class Project:
         self.change(changed)
 
     def stamp(self) -> Hashable:
-        """Give something that changes with the state, the table or any result, and is quick to take."""
+        """Return a value that changes with the state, the table or any result, and is quick to compute."""
         folders = result_folders(self.folder)
         files = [self.folder / STATE_FILE, *(each / MANIFEST for each in folders)]
         with suppress(InputError, OSError):

@@ -11,5 +11,5 @@ class Record(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     def replace(self, **changes: Any) -> Self:
-        """Give a copy with these fields changed."""
+        """Return a copy with these fields changed."""
         return self.model_copy(update=changes)

@@ -1,4 +1,4 @@
-"""Another table for a project. It is read first, and what would change is worked out before anything does."""
+"""Replacement of a project's table. The new table is read, and its effects are found, before anything changes."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Changes(NamedTuple):
     same_rows: int
     new_rows: int
     lost_rows: int
-    """Removed, or changed in some cell."""
+    """The number of rows that were removed, or changed in some cell."""
     new_columns: list[str]
     lost_columns: list[str]
     renamed_columns: dict[str, str]
@@ -42,7 +42,7 @@ class Replacement:
 
     @property
     def steps_at_fault(self) -> list[tuple[str, str]]:
-        """List each step that would no longer do all that it says, with the reason."""
+        """Each step that would no longer be applied in full, with the reason."""
         earlier = {} if self.old is None else self.old.applied.problems
         naming, problems = (self.old or self.new).naming, self.new.applied.problems
         return [
@@ -98,7 +98,7 @@ def replace_table(project: Project, replacement: Replacement) -> None:
 
     def apply(now: Cleaning) -> Cleaning:
         if now != replacement.before:
-            raise InputError("The steps were changed meanwhile. Look at what would change once more.")
+            raise InputError("The steps were changed meanwhile. Check again what would change.")
         if not file.is_absolute():
             return cleaning
         return cleaning.replace(table=cleaning.table.replace(file=keep_table(project.folder, file)))

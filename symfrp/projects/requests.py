@@ -26,7 +26,7 @@ from symfrp.workflows.earlier_result import EQUATION_FILE
 
 
 def request_of(view: View, result: StoredResult) -> Request:
-    """Give the saved record, or make one from the result's study file and manifest."""
+    """Return the saved record, or make one from the result's study file and manifest."""
     if saved := result.saved_request():
         return saved
     study, changed = with_presets(result.job, result.study()), result.changed_sources()
@@ -49,7 +49,7 @@ def request_of(view: View, result: StoredResult) -> Request:
 
 
 def _used_a_copy(view: View, result: StoredResult) -> bool:
-    """Tell whether an earlier release counted a row that is now left out as a copy of another."""
+    """Return whether an earlier release counted a row that is now left out as a copy of another."""
     tests = view.review.tests
     for name in {"summary.json", "calibration.json"} & set(result.files):
         with suppress(FileNotFoundError, KeyError, ValueError):
@@ -61,7 +61,7 @@ def _used_a_copy(view: View, result: StoredResult) -> bool:
 
 
 def with_presets(job: Job, settings: Settings) -> Settings:
-    """State the columns that `durability` takes by itself for the bundled tests."""
+    """Add to the settings the columns that `durability` uses by default for the bundled tests."""
     columns = [name for name in BUNDLED_COLUMNS if name != "target"]
     is_preset = job.name == "durability" and settings.get("file") == DEMO_DATA and not any(map(settings.get, columns))
     return BUNDLED_COLUMNS | settings if is_preset else settings

@@ -24,16 +24,16 @@ class Request(Record):
     """All that a job read. It is saved with the job's results, and replaced with them."""
 
     run: str = ""
-    """Different for every run."""
+    """An id that is different for every run."""
     tests: str = ""
-    """Their fingerprint."""
+    """The fingerprint of the tests."""
     equation: str = ""
-    """The hash of its file; or for a proposal that derived its own equation, that of its steps."""
+    """The hash of the equation's file. For a proposal that derived its own equation, the hash of its steps."""
     typed: Typed = {}
     files: dict[str, str] = {}
     """The hash of any other file that a setting names."""
     columns: dict[str, ColumnId] = {}
-    """By their headers at the time."""
+    """The identity of each column, by its header when the job ran."""
     mapping: dict[str, ColumnId] = {}
     """The columns that clauses were told to take, by symbol."""
     margin: dict[str, Any] = {}
@@ -51,38 +51,38 @@ class StoredResult:
 
     @property
     def files(self) -> list[str]:
-        """List the files for users, by their paths from its folder."""
+        """The files for users, by their paths from its folder."""
         return [name for name in self.entry.files if name != REQUEST_FILE]
 
     @property
     def version(self) -> str:
-        """Give a text that changes when the result is replaced."""
+        """A text that changes when the result is replaced."""
         return f"{hash(tuple(self.entry.files.items())):x}"
 
     def file(self, name: str) -> Path:
-        """Give one of its files. Raise FileNotFoundError for any that the manifest does not list."""
+        """Return the path of one of the result's files. Raise FileNotFoundError if the manifest does not list it."""
         if name not in self.entry.files:
             raise FileNotFoundError(2, "There is no such file among the results", name)
         return inside(self.project, (self.folder / name).relative_to(self.project).as_posix())
 
     def study(self) -> Settings:
-        """Give the settings in its study file, with paths from the project's folder. Empty if it has none."""
+        """Return the settings in its study file, with paths from the project's folder. Empty if it has none."""
         file = self.folder / self.job.spec.study_file
         return study_settings(file, self.project, self.job.command) if file.name in self.entry.files else {}
 
     def saved_request(self) -> Request | None:
-        """Give the record that the app saved with it. A result of the command line has none."""
+        """Return the record that the app saved with the result. A result of the command line has none."""
         try:
             return Request.model_validate_json(self.file(REQUEST_FILE).read_bytes())
         except (FileNotFoundError, ValidationError):
             return None
 
     def digest_of(self, name: str) -> str | None:
-        """Give the hash that a file had when the job read it, by its path from the project's folder."""
+        """Return the hash that a file had when the job read it, by its path from the project's folder."""
         return self.entry.made_from.get(source_label(self.project / name, self.folder)) or None
 
     def changed_sources(self) -> list[str]:
-        """List the files that it read, as its study file names them, which have changed or gone since."""
+        """List the job's input files that have changed or gone since it ran, as its study file names them."""
         names = [each for value in self.study().values() for each in (value if isinstance(value, list) else [value])]
         paths = {name: self.project / name for name in names if isinstance(name, str) and _may_be_a_path(name)}
         then = {name: self.digest_of(name) for name in paths}
@@ -119,7 +119,7 @@ def result_of(project: Path, job: Job) -> StoredResult | None:
 
 
 def folder_for(project: Path, job: Job) -> Path:
-    """Give the folder for a job's next result.
+    """Return the folder for a job's next result.
 
     A derivation goes in the project's own folder, so that commands can take the project as they take any derivation. It
     does not if that would remove another job's files.

@@ -20,7 +20,7 @@ class Run(NamedTuple):
 
     job: Job
     request: Request
-    """What it read. Its error is shown only for as long as it would read the same again."""
+    """What the job read. Its error is shown only for as long as the job would read the same again."""
     process: Process
 
 
@@ -29,24 +29,24 @@ _STARTING = threading.Lock()
 
 
 def latest_run(folder: Path) -> Run | None:
-    """Give a project's latest run. None if it has had none since the app began."""
+    """Return a project's latest run. None if it has had none since the app began."""
     return _LATEST.get(folder)
 
 
 def running(folder: Path) -> Run | None:
-    """Give the job that a project is running now, if there is one."""
+    """Return the job that a project is running now, if there is one."""
     run = latest_run(folder)
     return run if run is not None and run.process.state == "running" else None
 
 
 def first_plan(view: View, plan: Plan) -> Plan:
-    """Give what would run first: the job itself, or a derivation if the job needs an equation and there is none."""
+    """Return what would run first: the job itself, or a derivation if the job needs an equation and there is none."""
     must_derive = plan.obstacle == "no equation" and not view.equations and not plan.job.derives
     return plan_for(view, JOBS["derive"]) if must_derive else plan
 
 
 def run_of(folder: Path, plan: Plan) -> Run | None:
-    """Give the latest run, if it read just what this plan would."""
+    """Return the latest run, if it read exactly what this plan would."""
     run = latest_run(folder)
     return run if run is not None and (run.job, run.request) == (plan.job, plan.request) else None
 

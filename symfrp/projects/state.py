@@ -17,7 +17,7 @@ from symfrp.projects.workspace import STATE_FILE
 FORMAT = 2
 
 Typed = dict[str, Any]
-"""A job's settings as they stand in their fields, right or wrong, with each column by its identity."""
+"""A job's settings as typed in their fields, valid or not, with each column by its identity."""
 
 
 class Front(Record):
@@ -25,15 +25,15 @@ class Front(Record):
 
     name: str
     automatic: str
-    """The file of the one that symfrp chose."""
+    """The file of the equation that symfrp chose."""
     files: tuple[str, ...]
-    """Of them all, by their paths from the project's folder."""
+    """The files of all the equations, by their paths from the project's folder."""
     digest: str
-    """Of the automatic one."""
+    """The hash of the file of the equation that symfrp chose."""
     tests: str = ""
     """The fingerprint of the tests that it was derived from."""
     columns: dict[str, ColumnId] = {}
-    """By the equations' symbols."""
+    """The column of each symbol of the equations."""
     typed: Typed = {}
     """The settings that it was derived with."""
     rules: str = ""
@@ -47,9 +47,9 @@ class KeptEquation(Record):
     name: str
     file: str
     front: int | None = None
-    """The place of the derivation that it comes from. None for a clause or a file."""
+    """The index in `State.fronts` of the derivation that the equation comes from. None for a clause or a file."""
     is_deleted: bool = False
-    """It can still be put back."""
+    """Whether the equation is deleted. A deleted equation can still be restored."""
 
 
 class TakenResult(Record):
@@ -57,7 +57,7 @@ class TakenResult(Record):
 
     run: str
     digest: str
-    """Of its equation's file."""
+    """The hash of the run's equation file."""
 
 
 class Unread(Record):
@@ -66,7 +66,7 @@ class Unread(Record):
     tests: dict[str, Any]
     jobs: dict[str, dict[str, Any]] = {}
     digest: str | None = None
-    """The hash of the file whose rows they number, if that is known."""
+    """The hash of the file that the settings' row numbers refer to, if that is known."""
 
 
 class State(Record):
@@ -74,23 +74,23 @@ class State(Record):
 
     format: Literal[2] = 2
     title: str = ""
-    """Empty for a project that goes by its folder's name."""
+    """The project's name. Empty for a project that uses its folder's name."""
     cleaning: History = History()
     settings: dict[str, Typed] = {}
-    """By job."""
+    """The typed settings, by job."""
     replaced_settings: dict[str, Typed] = {}
-    """By job: those from before it went back to its result's settings."""
+    """The settings that each job had before it went back to its result's settings."""
     fronts: tuple[Front, ...] = ()
     equations: tuple[KeptEquation, ...] = ()
     chosen: int | None = None
     is_users_choice: bool = False
-    """Until the user chooses an equation, each new derivation's is the chosen one."""
+    """Whether the user chose the equation. Until then, each new derivation's equation becomes the chosen one."""
     drafts: dict[str, str] = {}
     """Edits that are typed but not yet scored, by the file of the equation that they change."""
     export: dict[str, str] = {}
     """The form and the units in which the equation is downloaded."""
     taken_results: dict[str, TakenResult] = {}
-    """The latest of each job."""
+    """The latest run of each job whose equations the project has copied."""
     unread: Unread | None = None
 
 
@@ -119,7 +119,10 @@ def _parsed(file: Path, content: bytes) -> State:
 
 
 def inside(folder: Path, file: str) -> Path:
-    """Give the path of a file of the project. A folder may come from anyone, so no name or link may lead out of it."""
+    """Return the path of a file of the project.
+
+    A folder may come from anyone, so no name or link may lead out of it.
+    """
     path = folder / file
     if not path.resolve().is_relative_to(folder.resolve()) or not path.is_file():
         raise FileNotFoundError(2, "There is no such file in the project", file)

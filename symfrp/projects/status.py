@@ -21,10 +21,10 @@ class Changes:
     equation: bool = False
     settings: tuple[str, ...] = ()
     borrowed: tuple[str, ...] = ()
-    """Settings of the margin."""
+    """The changed settings of the margin."""
     files: tuple[str, ...] = ()
     failure: str = ""
-    """Why it cannot be told what the job would read."""
+    """The error that prevents finding out what the job would read."""
 
     def __bool__(self) -> bool:
         return self != Changes()
@@ -51,7 +51,7 @@ class Status:
 
     @property
     def state(self) -> Literal["missing", "current", "out of date"]:
-        """Sum it up."""
+        """The status as a short label."""
         return "missing" if self.result is None else "out of date" if self.changes else "current"
 
 
@@ -68,7 +68,9 @@ def status_of(view: View, job: Job) -> Status:
         changes = Changes() if view.state.cleaning.now.table.file is None else Changes(failure=str(error))
     status = Status(result, request, changes)
     if job.derives and view.chosen is not None and equation_of(view, status) == view.chosen:
-        return replace(status, changes=replace(changes, equation=False))  # a refit is about what it gave, too
+        return replace(
+            status, changes=replace(changes, equation=False)
+        )  # a refit is also about the equation that it produced
     return status
 
 
@@ -93,7 +95,7 @@ def changes_since(view: View, request: Request, plan: Plan) -> Changes:
 
 
 def is_about(view: View, request: Request, kept: KeptEquation) -> bool:
-    """Tell whether a job took this equation."""
+    """Return whether a job took this equation."""
     return request.equation in (file_hash(inside(view.folder, kept.file)), view.equation(kept.file).steps_sha256)
 
 

@@ -16,7 +16,7 @@ _FOLDER = "tests"
 
 
 def hold_table(file_name: str, content: bytes) -> Path:
-    """Save a dropped table until the app ends, and give its path."""
+    """Save a dropped table until the app ends, and return its path."""
     given = Path(file_name)
     if given.suffix.lower() not in TABLE_SUFFIXES:
         raise InputError(f"{file_name} is not a table. Give a file that ends in {listed(TABLE_SUFFIXES)}.")
@@ -28,12 +28,12 @@ def hold_table(file_name: str, content: bytes) -> Path:
 
 
 def without_folder(error: InputError, file: Path) -> str:
-    """Give an error's message with the file by its name alone. The user has never seen the temporary folder."""
+    """Return an error's message with the file by its name alone. The user has never seen the temporary folder."""
     return str(error).replace(str(file), file.name)
 
 
 def keep_table(folder: Path, held: Path) -> str:
-    """Copy a table into a project, and give its path from there. No earlier copy is replaced."""
+    """Copy a table into a project, and return its path from the project's folder. No earlier copy is replaced."""
     file = unused_path(folder / _FOLDER / held.name)
     file.parent.mkdir(exist_ok=True)
     write_atomically(file, held.read_bytes())

@@ -15,33 +15,36 @@ from symfrp.workflows.derive.spec import DeriveSpec
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """All that a screen shows is worked out from one of these, so its parts agree with each other."""
+    """A snapshot of a project.
+
+    All that a screen shows is computed from one View, so its parts agree with each other.
+    """
 
     folder: Path
     state: State
 
     @property
     def title(self) -> str:
-        """Give the project's name."""
+        """The project's name."""
         return self.state.title or self.folder.name
 
     @cached_property
     def review(self) -> Review:
-        """Give the table after its steps. Raise InputError if it cannot be read."""
+        """The table after its steps. Raises InputError if the table cannot be read."""
         return review(self.folder, self.state.cleaning.now)
 
     @property
     def equations(self) -> list[KeptEquation]:
-        """List the equations that are not deleted, oldest first."""
+        """The equations that are not deleted, oldest first."""
         return [each for each in self.state.equations if not each.is_deleted]
 
     @property
     def chosen(self) -> KeptEquation | None:
-        """Give the equation that every job and download takes."""
+        """The equation that every job and download takes."""
         return next((each for each in self.equations if each.id == self.state.chosen), None)
 
     def front_of(self, kept: KeptEquation) -> Front | None:
-        """Give the derivation that an equation comes from."""
+        """Return the derivation that an equation comes from."""
         return None if kept.front is None else self.state.fronts[kept.front]
 
     def content(self, file: str) -> bytes:
@@ -49,11 +52,11 @@ class View:
         return inside(self.folder, file).read_bytes()
 
     def equation(self, file: str) -> Equation:
-        """Give the equation in one of the project's files."""
+        """Return the equation in one of the project's files."""
         return equation_in(self.content(file))
 
     def is_from_other_tests(self, front: Front | None) -> bool:
-        """Tell whether a derivation had other tests than those on screen."""
+        """Return whether a derivation had other tests than those on screen."""
         with suppress(InputError):  # the table cannot be read
             return front is not None and front.tests != self.review.fingerprint(DeriveSpec.model_fields)
         return False

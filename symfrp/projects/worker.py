@@ -44,7 +44,7 @@ class _Messenger(Listener):
 
 
 def carry_out(order: dict[str, Any], listener: Listener | None = None) -> list[str]:
-    """Run the job of an order from `Plan.order`. Give any notes on other files in its folder."""
+    """Run the job of an order from `Plan.order`. Return any notes on other files in its folder."""
     spec = with_paths_from(SPECS[order["command"]].of_settings(order["settings"]), Path(order["project"]))
     if order.get("earlier"):
         earlier = with_paths_from(SPECS["calibrate"].of_settings(order["earlier"]), Path(order["project"]))
@@ -78,7 +78,7 @@ def main(app: str) -> None:
 def _end_with(app: int) -> None:
     """End this process and its workers when the app ends.
 
-    The app is named by its id, since on Windows a virtual environment's launcher stands between it and this process.
+    The app is named by its id, since on Windows a virtual environment's launcher is the parent of this process.
     """
     import psutil
 

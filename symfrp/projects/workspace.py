@@ -1,4 +1,4 @@
-"""The projects in one folder, and its bin. Nothing heavy is imported here, so that they are listed at once."""
+"""The projects in one folder, and its bin. No slow module is imported here, so that the projects are listed at once."""
 
 import json
 import re
@@ -25,20 +25,20 @@ class Entry(NamedTuple):
     """One project."""
 
     name: str
-    """Of its folder."""
+    """The name of the project's folder."""
     title: str
     changed: float
-    """In seconds since the epoch."""
+    """The time of the last change, in seconds since the epoch."""
 
 
 class Workspace(NamedTuple):
-    """A project is a folder directly inside the root, which holds settings or results of symfrp's."""
+    """A folder of projects. A project is a folder directly inside `root` that holds symfrp's settings or results."""
 
     root: Path
 
     @property
     def bin(self) -> "Workspace":
-        """Give the projects that were removed."""
+        """The workspace that holds the removed projects."""
         return Workspace(self.root / BIN)
 
     def entries(self) -> list[Entry]:
@@ -59,13 +59,13 @@ class Workspace(NamedTuple):
         raise InputError(f'There is no project "{name}" in {self.root}.')
 
     def new_folder(self, wanted: str) -> Path:
-        """Make a folder under that name, or the first like it that is free."""
+        """Make a folder with that name, or with the first similar name that is free."""
         folder = self._free_folder(wanted, self.bin)  # an open tab of a removed project must not reach the new one
         folder.mkdir()
         return folder
 
     def copy(self, name: str) -> Path:
-        """Copy a project. It appears only once it is whole."""
+        """Copy a project. The copy appears only when it is complete."""
         source, draft = self.folder(name), self.new_folder(f"{name}-draft")
         shutil.copytree(source, draft / name, symlinks=True, ignore=shutil.ignore_patterns(*_NOT_COPIED))
         folder = (draft / name).rename(self._free_folder(f"{name[: _LONGEST_NAME - 5]}-copy", self.bin))
@@ -93,7 +93,7 @@ class Workspace(NamedTuple):
 
 
 def title_of(folder: Path) -> str:
-    """Give the name that the user gave a project, or else its folder's."""
+    """Return the name that the user gave a project, or else its folder's."""
     with suppress(OSError, ValueError, AttributeError):
         return str(json.loads((folder / STATE_FILE).read_bytes()).get("title") or folder.name)
     return folder.name
@@ -106,7 +106,10 @@ def fit_name(wanted: str) -> str:
 
 
 def _signs_in(folder: Path) -> Iterator[Path]:
-    """A link could lead out of the root."""
+    """Yield the files that mark a folder as a project.
+
+    A linked folder is skipped, since it could be outside the root.
+    """
     if folder.is_dir() and not folder.is_symlink():
         for pattern in _SIGNS:
             yield from (each for each in folder.glob(pattern) if each.is_file())

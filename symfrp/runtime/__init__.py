@@ -1,4 +1,4 @@
-"""Where results go: folders that are written whole, and single files. Nothing here knows any job."""
+"""The places for results: folders that are written atomically, and single files. No job is imported here."""
 
 from symfrp.runtime.folder import ResultFolder
 from symfrp.runtime.single_file import claim_file, unused_path

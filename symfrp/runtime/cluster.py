@@ -15,7 +15,7 @@ _SECONDS_TO_CONNECT = 10
 
 @contextmanager
 def on_cluster(address: str) -> Iterator[None]:
-    """Inside this block, joblib's tasks go to the scheduler at `address`."""
+    """Send joblib's tasks to the scheduler at `address`, inside a `with` block."""
     if advice := advice_if_missing("A cluster", "distributed", "cluster"):
         raise InputError(advice)
     try:

@@ -1,4 +1,4 @@
-"""What a running job is lent: someone to tell of its progress, workers, and a place for unfinished work."""
+"""The context of a running job: a listener for its progress, workers, and a folder for unfinished work."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -13,27 +13,30 @@ if TYPE_CHECKING:
 
 
 class Listener:
-    """Hears nothing; a door overrides each method. Raising KeyboardInterrupt from any of them cancels the job."""
+    """A receiver of a job's progress. The methods do nothing here, and an interface overrides them.
+
+    Raising KeyboardInterrupt from any method cancels the job.
+    """
 
     on_front: Callable[[dict[int, float]], None] | None = None
-    """If set, it is given one run's least loss by size, after each generation of the search on all the tests."""
+    """An optional callback for one run's least loss by size, after each generation of the search on all the tests."""
 
     def show(self, section: Any) -> None:
-        """A section of the job's document that should not wait for the end, such as what was read."""
+        """Show a section of the job's document before the job ends, such as the section on what was read."""
 
     def begin(self, stage: str, steps: int) -> None:
-        """A stage starts, and `advance` will be called `steps` times."""
+        """Report the start of a stage, in which `advance` will be called `steps` times."""
 
     def advance(self) -> None:
-        """One step is done."""
+        """Report that one step is done."""
 
     def begin_writing(self) -> None:
-        """The result is ready, and its figures and files are made next."""
+        """Report that the result is ready, and that its figures and files are made next."""
 
 
 @dataclass(frozen=True)
 class RunContext:
-    """Nothing here changes a job's result."""
+    """The resources with which a job runs. None of them changes the job's result."""
 
     listener: Listener = field(default_factory=Listener)
     workers: int = 1
@@ -44,11 +47,11 @@ class RunContext:
 
     @property
     def store(self) -> "FoldStore | None":
-        """The finished folds."""
+        """The store of finished folds, or None if no work is saved."""
         from symfrp.assess.fold_store import FoldStore  # a job that fits nothing need not load scikit-learn
 
         return None if self.saved_work is None else FoldStore(self.saved_work, is_seen_by_workers=not self.cluster)
 
     def on_workers(self) -> AbstractContextManager[None]:
-        """Fits inside this block go to the cluster, if there is one."""
+        """Return a context in which fits go to the cluster, if there is one."""
         return on_cluster(self.cluster) if self.cluster else nullcontext()

@@ -1,4 +1,4 @@
-"""A result folder: locked while a job runs, written whole or not at all, and never at the cost of a user's file."""
+"""A result folder. It is locked while a job runs and written completely or not at all, and no user's file is lost."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -18,20 +18,23 @@ _LOCK = ".symfrp-lock"
 
 class _Plan(NamedTuple):
     retired: list[str]
-    """The files that go."""
+    """The files to be removed or replaced."""
     manifest: Manifest
-    """Of the results that stay."""
+    """The manifest of the results that stay."""
 
 
 class ResultFolder:
-    """Use it in a `with` block around the whole job. Entering refuses whatever would stop the results being saved.
+    """The folder for a job's results.
+
+    Use it in a `with` block around the whole job. Entering the block raises InputError if the results could not be
+    saved.
 
     Parameters
     ----------
-    job : its earlier results in the folder are replaced, with anything that was made from them.
-    names : the files that it may write.
+    job : the job's name. Its earlier results in the folder are replaced, with anything that was made from them.
+    names : the files that the job may write.
     force : whether earlier results may be replaced.
-    sources : the files that it reads. They are recorded, and never replaced.
+    sources : the files that the job reads. They are recorded, and never replaced.
     """
 
     def __init__(
@@ -69,12 +72,12 @@ class ResultFolder:
             (self.path / _LOCK).unlink()
         self._lock.release()
         for folder in self._made:
-            with suppress(OSError):  # only an empty one goes
+            with suppress(OSError):  # only an empty folder is removed
                 folder.rmdir()
 
     @contextmanager
     def filling(self) -> Iterator[Path]:
-        """A draft folder. Its files move into place only if the block ends without an error."""
+        """Yield a draft folder. Its files move into place only if the block ends without an error."""
         draft = self.path / swapping.DRAFT
         draft.mkdir()  # not by tempfile, whose files stay private to their owner on Windows
         try:
@@ -105,7 +108,7 @@ class ResultFolder:
         self.written = list(dict.fromkeys(name.split("/")[0] for name in names))
 
     def _plan(self, names: Sequence[str]) -> _Plan:
-        """What must go for these files to be written. Refuses if any of it may not."""
+        """Find the files to remove so that these files can be written. Raise InputError if any may not be removed."""
         manifest = Manifest.read(self.path)
         ours = manifest.hashes
         for name in names:
@@ -141,26 +144,26 @@ class ResultFolder:
             )
 
     def _is_plain_file(self, name: str) -> bool:
-        """A link could lead out of the folder."""
+        """Return whether the name is a regular file and not a link, which could lead out of the folder."""
         file = self.path / name
         return file.is_file() and file.resolve() == self.path.resolve() / name
 
     def _is_made_from(self, entry: Entry, going: set[str], hashes: dict[str, str]) -> bool:
-        """Whether it was made from an equation that is going, or from a copy of one."""
+        """Return whether a result was made from an equation that will be removed, or from a copy of that equation."""
         equations = {name for name in going if name.endswith(".toml") and not is_among(self.path / name, self.sources)}
         digests = {hashes[name] for name in equations} - {""}
         return bool(equations & entry.made_from.keys() or digests & set(entry.made_from.values()))
 
 
 def recover(folder: Path) -> None:
-    """Make a folder whole again if a run was killed while its files were swapped in. A living run is left alone."""
+    """Restore a folder if a run was killed while its files were swapped in. A folder in use is left alone."""
     if swapping.is_under_way(folder):
         with suppress(Timeout), FileLock(folder / _LOCK, timeout=0):
             swapping.undo(folder)
 
 
 def source_label(file: Path, folder: Path) -> str:
-    """What a folder's manifest calls a file that a job read."""
+    """Return the name under which a folder's manifest lists a file that a job read."""
     inside = file.resolve().is_relative_to(folder.resolve())
     return file.resolve().relative_to(folder.resolve()).as_posix() if inside else f"({file.name})"
 

@@ -10,7 +10,7 @@ from symfrp.errors import InputError, setting
 
 MANIFEST = ".symfrp-manifest.json"
 UNKNOWN = ""
-"""In place of a file's hash, for a result that was written before folders had manifests."""
+"""The placeholder for a file's hash, in a result that was written before folders had manifests."""
 
 _REPORT = ("report.html", "study.toml", "summary.json", "predictions.csv", "figures/*")
 _OLD_RESULTS = {
@@ -29,14 +29,17 @@ class Entry(BaseModel):
     """One job's results."""
 
     files: dict[str, str]
-    """The hash of each as it was written, by its path in the folder."""
+    """The hash of each file as it was written, by its path in the folder."""
     made_from: dict[str, str] = {}
     """The hash of each input file, by its path if it is in the folder, and otherwise by its name in brackets."""
 
     @field_validator("files")
     @classmethod
     def _require_inside(cls, files: dict[str, str]) -> dict[str, str]:
-        """A folder may have come from someone else, and its manifest decides what is removed."""
+        """Check that every file is inside the folder.
+
+        A folder may have come from someone else, and its manifest decides what is removed.
+        """
         for name in files:
             if not name or PureWindowsPath(name).anchor or ".." in PureWindowsPath(name).parts:
                 raise ValueError(f"{name} lies outside the folder")
@@ -51,7 +54,7 @@ class Manifest(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        """The folder's own, or what can be made out of a folder that has none."""
+        """Read a folder's manifest. If the folder has none, infer one from its files."""
         if not (folder / MANIFEST).exists():
             return cls(jobs=_old_results(folder))
         try:
@@ -64,18 +67,18 @@ class Manifest(BaseModel):
 
     @property
     def hashes(self) -> dict[str, str]:
-        """Of every file that symfrp wrote."""
+        """The hash of every file that symfrp wrote, by its path in the folder."""
         return {name: digest for entry in self.jobs.values() for name, digest in entry.files.items()}
 
 
 def file_hash(file: Path) -> str:
-    """SHA-256, in hexadecimal."""
+    """Return the SHA-256 hash of a file, in hexadecimal."""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def files_in(folder: Path, pattern: str = "**/*") -> list[str]:
-    """Their paths from the folder, as a manifest writes them."""
+    """Return the paths of the matching files, relative to the folder, as a manifest writes them."""
     return sorted(
         str(PurePosixPath(*each.relative_to(folder).parts)) for each in folder.glob(pattern) if each.is_file()
     )

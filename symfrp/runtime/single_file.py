@@ -10,7 +10,7 @@ from symfrp.files import PathLike
 
 
 def claim_file(path: PathLike, force: bool, sources: Iterable[PathLike | None] = ()) -> Path:
-    """A file that the user named, once it is known to be free or, with `force`, replaceable."""
+    """Return the path of an output file, after checking that it is new or, with `force`, may be replaced."""
     file = Path(path)
     require_writable_place(file.parent)
     if file.is_dir() or is_among(file, sources):
@@ -25,7 +25,7 @@ def claim_file(path: PathLike, force: bool, sources: Iterable[PathLike | None] =
 
 
 def require_writable_place(folder: Path) -> None:
-    """The folder can be written to, or made."""
+    """Check that the folder can be written to, or can be created."""
     nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file, so results cannot go in {folder}. Choose another {setting('out')}.")
@@ -34,7 +34,7 @@ def require_writable_place(folder: Path) -> None:
 
 
 def require_unlocked(file: Path) -> None:
-    """On Windows, a file that is open in Excel can be neither written nor moved."""
+    """Check that an existing file can be written. On Windows, a file open in Excel can be neither written nor moved."""
     try:
         if file.exists():
             file.open("r+b").close()
@@ -43,11 +43,11 @@ def require_unlocked(file: Path) -> None:
 
 
 def is_among(file: Path, others: Iterable[PathLike | None]) -> bool:
-    """Whether one of the others is this very file, under any name."""
+    """Return whether one of `others` is the same file, under any name."""
     return file.exists() and any(other and Path(other).is_file() and file.samefile(other) for other in others)
 
 
 def unused_path(path: Path) -> Path:
-    """The path itself if nothing is there, and otherwise the first of `name-2`, `name-3` ... that is free."""
+    """Return the path itself if it is unused, and otherwise the first unused one of `name-2`, `name-3` ..."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
     return next(each for each in numbered if not each.exists()) if path.exists() else path

@@ -1,4 +1,4 @@
-"""Putting a finished draft in the place of the old results, so that it can be undone at any point."""
+"""Replacement of old results by a finished draft, in a way that can be undone at any point."""
 
 import shutil
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from symfrp.runtime.single_file import unused_path
 
 DRAFT, OLD = ".symfrp-draft", ".symfrp-old"
 _PLACED = ".symfrp-placed"
-"""Lists the draft's files, for as long as some of them may be in place while others are not."""
+"""The file that lists the draft's files, for as long as some of them may be in place while others are not."""
 
 
 def swap(folder: Path, retired: Iterable[str]) -> None:
@@ -25,12 +25,12 @@ def swap(folder: Path, retired: Iterable[str]) -> None:
 
 
 def is_under_way(folder: Path) -> bool:
-    """Tell whether a swap has begun and not ended, so that the folder may hold files of two runs."""
+    """Return whether a swap has begun and not ended, so that the folder may hold files of two runs."""
     return (folder / OLD).exists() or (folder / _PLACED).exists()
 
 
 def settle(folder: Path, keep: Iterable[str] = ()) -> Path | None:
-    """End a swap that went through. The retired files in `keep` go to a folder of their own, which is returned."""
+    """Clean up after a successful swap. Move the retired files in `keep` to a new folder, and return that folder."""
     kept = unused_path(folder / "kept") if keep else None
     for name in keep:
         assert kept is not None
@@ -44,9 +44,12 @@ def settle(folder: Path, keep: Iterable[str] = ()) -> Path | None:
 
 
 def undo(folder: Path) -> Path | None:
-    """Put back the old results after a swap that failed or was killed. Gives the folder that now has the new ones."""
+    """Restore the old results after a swap that failed or was killed.
+
+    Return the folder with the new results, if any.
+    """
     is_placing = (folder / _PLACED).exists()
-    if is_placing and (folder / MANIFEST).exists():  # it went through, and only the tidying is missing
+    if is_placing and (folder / MANIFEST).exists():  # the swap succeeded, and only the clean-up is missing
         settle(folder, files_in(folder / OLD))
         return None
     placed = (folder / _PLACED).read_text(encoding="utf-8").splitlines() if is_placing else []
@@ -61,7 +64,7 @@ def undo(folder: Path) -> Path | None:
         (folder / OLD).rename(unused_path(folder / "kept"))
     shutil.rmtree(folder / OLD, ignore_errors=True)
     _remove_empty_folders(folder, placed)
-    if (folder / DRAFT / MANIFEST).exists():  # written last, so the draft is whole
+    if (folder / DRAFT / MANIFEST).exists():  # written last, so the draft is complete
         return (folder / DRAFT).rename(unused_path(folder / "unsaved"))
     shutil.rmtree(folder / DRAFT, ignore_errors=True)
     return None

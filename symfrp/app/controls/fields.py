@@ -1,6 +1,6 @@
 """Fields that never lose what a user enters.
 
-Each numbers what it sends. `show` answers with the number of the last one that was saved, and until that answer comes
+Each field numbers the values that it sends. `show` answers with the number of the last saved value. Until that answer,
 the browser keeps its own value. Nothing that `show` sets is ever sent back as the user's.
 """
 
@@ -39,7 +39,7 @@ class _Field(ui.element):
 
 
 class TextField(_Field, component="text_field.js"):
-    """Text that is saved when the user leaves it or presses Enter; or after `delay` milliseconds with no key."""
+    """A text field. It is saved when the user leaves it, presses Enter, or types nothing for `delay` milliseconds."""
 
     def __init__(self, label: str, on_save: Callable[[str], Any], lines: bool = False, delay: int = 0) -> None:
         super().__init__(on_save, label=label, lines=lines, delay=delay)
@@ -70,7 +70,7 @@ class Menu(_Field, component="menu.js"):
 
 
 class TickList(_Field, component="tick_list.js"):
-    """Named boxes. `on_save` gets some of the names, and whether they are now ticked."""
+    """A list of named tick boxes. `on_save` gets some of the names, and whether they are now ticked."""
 
     def __init__(self, on_save: Callable[[list[str], bool], Any], searchable: bool = False) -> None:
         super().__init__(lambda value: on_save(value["names"], value["ticked"]), searchable=searchable)
@@ -79,7 +79,7 @@ class TickList(_Field, component="tick_list.js"):
         return {"stored": []}
 
     def show(self, ticks: Mapping[str, bool], notes: Mapping[str, str] | None = None) -> None:
-        """Show which are ticked, each with any note."""
+        """Show which boxes are ticked, each with any note."""
         self._show(
             stored=[{"name": name, "ticked": each, "note": (notes or {}).get(name)} for name, each in ticks.items()]
         )

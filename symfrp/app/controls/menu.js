@@ -1,4 +1,4 @@
-// The browser owns the pick until the server says that it has saved it.
+// The browser keeps the user's choice until the server confirms that it is saved.
 export default {
   template: `
     <q-select :model-value="picked" @update:model-value="save" :options="offered" emit-value map-options

@@ -13,7 +13,7 @@ _NOTHING_YET = object()
 
 
 class Part:
-    """A region that holds nothing which a user types. It is drawn again only when what it shows has changed."""
+    """A region with no typed input. It is drawn again only when what it shows has changed."""
 
     def __init__(self, *classes: str) -> None:
         self.box = box("part", *classes)
@@ -36,7 +36,7 @@ class Rows(Generic[Key, Row]):
         self._rows: dict[Key, tuple[ui.element, Row]] = {}
 
     def show(self, keys: Iterable[Key]) -> dict[Key, Row]:
-        """Add, remove and order the rows to suit these keys. Give the rows, for the caller to fill."""
+        """Add, remove and order the rows to suit these keys. Return the rows, for the caller to fill."""
         keys = list(keys)
         for key in self._rows.keys() - set(keys):
             self._rows.pop(key)[0].delete()

@@ -1,4 +1,4 @@
-// The browser owns the text from the first key until the server says that it has saved it. So no update can wipe it.
+// The browser keeps the text from the first key until the server confirms that it is saved. So no update can erase it.
 export default {
   template: `
     <q-input ref="input" :model-value="text" @update:model-value="type" @keydown.enter="lines || save()"

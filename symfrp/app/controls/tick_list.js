@@ -1,4 +1,4 @@
-// A box for each item. The browser owns a tick until the server says that it has saved it.
+// A box for each item. The browser keeps a tick until the server confirms that it is saved.
 export default {
   template: `
     <div class="ticks" :data-unanswered="answered !== sent || undefined">

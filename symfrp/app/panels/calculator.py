@@ -18,7 +18,10 @@ _MILLISECONDS_TO_SAVE = 200
 
 
 class Calculator:
-    """What is typed stays through a change of units or of safety factors, and through a look at another entry."""
+    """A calculator for one equation.
+
+    Typed values are kept when the units or the safety factors change, and while another entry is shown.
+    """
 
     def __init__(self) -> None:
         self._is_design, self._system = False, ""
@@ -70,7 +73,7 @@ class Calculator:
         self._work_out()
 
     def _start(self, equation: Equation) -> dict[str, str]:
-        """Give the example, under whatever was typed for another form of the same equation."""
+        """Return the example values as text, replaced by any that were typed for another form of the same equation."""
         example = example_member(equation)
         values = {header: example.get(header, each.example) for header, each in self._variables.items()}
         texts = {

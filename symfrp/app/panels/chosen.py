@@ -42,7 +42,7 @@ def chosen_in(view: View) -> Chosen:
 
 
 class ChosenPanel:
-    """A menu that chooses another, and the equation's steps."""
+    """A panel with a menu to choose the equation, and the chosen equation's steps."""
 
     def __init__(self, choose: Callable[[KeptEquation], Any]) -> None:
         self._equations: dict[str, KeptEquation] = {}

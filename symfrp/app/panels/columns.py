@@ -15,7 +15,7 @@ from symfrp.projects.cleaning import steps as st
 from symfrp.projects.cleaning.review import Column, Review
 
 Decide = Callable[..., None]
-"""Takes a function of `decisions` and its arguments after the review, and saves its decision."""
+"""A callback that takes a function of `decisions` and its arguments after the review, and saves the decision."""
 
 
 class _Row(NamedTuple):

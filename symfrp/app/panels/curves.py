@@ -1,4 +1,4 @@
-"""An equation's curve along one input, with a slider for each."""
+"""An equation's curve along one input, with a slider for each input."""
 
 from functools import partial
 from typing import Any
@@ -15,7 +15,7 @@ _STOPS = 200
 
 
 class Curves:
-    """The sliders stay where they are from one equation to the next."""
+    """An equation's curve and its sliders. The sliders keep their positions from one equation to the next."""
 
     def __init__(self) -> None:
         self.held: dict[str, Any] = {}
@@ -23,7 +23,7 @@ class Curves:
         self.whole = box("stack", "tight")
 
     def show(self, member: Scored) -> None:
-        """In place of the last equation's."""
+        """Show an equation's curve and sliders, in place of those of the previous equation."""
         self.member, inputs = member, member.bound.inputs
         usable = {each.header for each in inputs if not each.levels or self.held.get(each.header) in each.levels}
         self.held = {

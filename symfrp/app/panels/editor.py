@@ -13,13 +13,16 @@ _MILLISECONDS_TO_SAVE = 500
 
 
 class EditorPanel:
-    """Each equation gets a field of its own, so that a text can never be saved for another."""
+    """The editor of an equation's steps.
+
+    Each equation has its own field, so that no text is saved for the wrong one.
+    """
 
     def __init__(self, save_draft: Callable[[str, str], Any], score: Callable[[], Any]) -> None:
         self._save_draft = save_draft
         self._file, self._draft = "", ""
         self._discarded: dict[str, str] = {}
-        """By the equation's file."""
+        """The discarded drafts, by the equation's file."""
         self._fault = ("", "")
         """A text, and why it could not be scored."""
         with ui.expansion("Edit it").props("dense") as self._whole:
@@ -41,7 +44,7 @@ class EditorPanel:
         self._discarding.set_visibility(bool(draft or self._discarded.get(file)))
 
     def set_fault(self, draft: str, message: str) -> None:
-        """Show why a text could not be scored, for as long as it is the same."""
+        """Show why a text could not be scored, for as long as the text is unchanged."""
         self._fault = draft, message
         self._whole.open()
 

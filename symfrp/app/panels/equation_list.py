@@ -23,7 +23,7 @@ class _Row(NamedTuple):
 
 
 def summaries(view: View) -> dict[int, str]:
-    """Give a few words on each equation, by its id."""
+    """Return a short summary of each equation, by its id."""
     return {each.id: _summary(view, each) for each in view.equations}
 
 
@@ -42,7 +42,7 @@ def _summary(view: View, kept: KeptEquation) -> str:
 
 
 class EquationList:
-    """A deleted equation can be put back."""
+    """The list of a project's equations. A deleted equation can be restored."""
 
     def __init__(
         self, look_at: Callable[[KeptEquation], Any], change: Callable[[Callable[[View], State]], Any]

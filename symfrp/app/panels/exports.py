@@ -35,7 +35,10 @@ def links_with_tests(project_name: str, chosen: KeptEquation) -> None:
 
 
 class ExportsPanel:
-    """The chosen equation in any form, units and format. A form that is not ready is never replaced by another."""
+    """A panel that exports the chosen equation in any form, units and format.
+
+    A form that is not ready is never replaced by another.
+    """
 
     def __init__(self, project_name: str, save: Callable[[str, str], Any]) -> None:
         self._project_name = project_name

@@ -1,4 +1,4 @@
-"""What the audit found, each with the buttons that settle it."""
+"""What the audit found, each with the buttons that resolve it."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -41,7 +41,7 @@ def offers_for(found: Review) -> Offers:
 
 
 class FindingsPanel:
-    """The questions come first. The list takes a part of the screen, or on request most of it."""
+    """The list of findings, with the questions first. It takes a part of the screen, or on request most of it."""
 
     def __init__(self, decide: Decide, show_rows: Callable[[Iterable[int]], Any]) -> None:
         self._decide, self._show_rows = decide, show_rows
@@ -62,7 +62,7 @@ class FindingsPanel:
         self._offers, self._columns = offers, {each.id: each for each in found.columns}
         has_result, questions = "target" in found.settings, sum(each.outcome == "refused" for each in offers)
         self._tally.set_text(tests_in_words(found) + _rows_left_out(found))
-        self._count.set_text(counted(len(offers), "finding") + (f", {questions} to settle" if questions else ""))
+        self._count.set_text(counted(len(offers), "finding") + (f", {questions} to answer" if questions else ""))
         self._question.set_visibility(not has_result)
         numeric = {each.id: each.header for each in found.columns if found.table[each.id].dtype.kind in "if"}
         self._result.show(None, numeric or found.naming.headers)

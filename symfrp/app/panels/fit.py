@@ -38,7 +38,7 @@ class Fit(NamedTuple):
     shown: Candidate
     scored: Scored | None
     failure: str
-    """Why it is not scored."""
+    """The reason that the equation is not scored."""
     scope: int
     metric: str
 
@@ -70,7 +70,10 @@ def fit_of(view: View, shown: Candidate, scope: int) -> Fit:
 
 
 class FitPanel:
-    """A clause is drawn only on tests in its scope, and the equations are then scored on those same tests."""
+    """The charts of an equation's fit to the tests.
+
+    A clause is drawn only on tests in its scope, and the equations are then scored on those same tests.
+    """
 
     def __init__(self, look_at: Callable[[Candidate], Any], set_scope: Callable[[int], Any]) -> None:
         self._points: list[Point] = []

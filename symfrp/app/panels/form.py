@@ -1,4 +1,7 @@
-"""A job's fields, made from its settings' declarations. Each is saved as it is left, and shows its own problem."""
+"""A job's fields, made from its settings' declarations.
+
+Each is saved when the user leaves it, and shows its problem.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +31,7 @@ Show = Callable[[FormState], Any]
 
 
 class Form:
-    """The fields of one job. One that does not apply to the method is hidden, and keeps what it holds."""
+    """The fields of one job. A field that does not apply to the method is hidden, and keeps its value."""
 
     def __init__(self, job: Job, groups: tuple[Group, ...], set_fields: SetFields) -> None:
         self.job, self._set_fields = job, set_fields
@@ -50,7 +53,7 @@ class Form:
 
     @property
     def offers_clauses(self) -> bool:
-        """Tell whether any field is a choice of clauses."""
+        """Whether any field is a choice of clauses."""
         return any(name in self._fields for name in _CLAUSES)
 
     def show(self, state: FormState) -> None:
@@ -122,7 +125,7 @@ class Form:
             problem = state.problem(field.name)
             control.show(shown_text(field, state.typed.get(field.name), state.found.naming), problem)
             placeholder, about = about_field(field, state.found)
-            # A problem goes as soon as it is mended, but none appears in the middle of a word.
+            # A problem disappears as soon as it is corrected, but none appears in the middle of a word.
             if field.name not in state.typed and field.name in state.read.settings:  # it comes with the equation
                 placeholder = str(state.read.settings[field.name])
             control.set(placeholder=placeholder, hint=about, delay=_MILLISECONDS_TO_SAVE if problem else 0)
@@ -200,5 +203,5 @@ def _settings_in(name: str) -> tuple[str, ...]:
 
 
 def _key_of(entry: Any) -> str:
-    """Give the text that stands for one entry of a list. A model from a study file may have settings of its own."""
+    """Return the text that identifies one entry of a list. A model from a study file may have settings of its own."""
     return f"{entry.get('label') or entry['name']} (with its own settings)" if isinstance(entry, dict) else str(entry)

@@ -8,7 +8,7 @@ from symfrp.projects.job_settings import Place, Read
 from symfrp.projects.state import Typed
 
 SetFields = Callable[[Callable[[Typed], Typed]], None]
-"""Saves the fields that a function gives. That function gets the fields as they are stored now."""
+"""A callback that saves the fields which a function returns. That function gets the fields as they are stored now."""
 
 
 class FormState(NamedTuple):
@@ -16,7 +16,7 @@ class FormState(NamedTuple):
 
     typed: Typed
     read: Read
-    """With any problem that the last run found."""
+    """The job's settings and their problems, with any problem that the last run found."""
     found: Review
     clauses: dict[str, str]
     """The titles of the clauses that fit the tests, by name."""
@@ -24,12 +24,12 @@ class FormState(NamedTuple):
     """The names of the project's equations that were not derived in it, by file."""
 
     def problem(self, name: str, key: str = "") -> str:
-        """Give what is wrong with a field, if anything is."""
+        """Return the problem of a field, or an empty string if it has none."""
         return self.read.problems.get(Place(name, key), "")
 
 
 def set_entry(set_fields: SetFields, name: str, key: str, text: str) -> None:
-    """Save one entry of a field that has one for each column or name, and touch no other."""
+    """Save one entry of a field that has one for each column or name, and change no other entry."""
 
     def edit(now: Typed) -> Typed:
         entries = now.get(name, {}) | {key: text.strip()}

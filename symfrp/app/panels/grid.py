@@ -15,11 +15,11 @@ from symfrp.projects.cleaning.review import Column, Review
 
 _WHOLE_ROW = ""
 _PADDING, _LETTER, _NARROWEST, _WIDEST = 18, 7, 64, 150
-"""In pixels."""
+"""Widths in pixels."""
 _FILTER_BUTTON = 20
 _MEASURED_CELLS = 2000
 _LONGEST_HEADER = 16
-"""A longer one wraps."""
+"""The most characters on one line of a header. A longer header wraps."""
 _SHOWN = {"all": "all rows", "used": "rows in use", "out": "rows left out", "marked": "rows with a finding"}
 
 Content = dict[str, str]
@@ -109,7 +109,7 @@ def grid_content(found: Review) -> Content:
 
 
 def _title(column: Column) -> str:
-    """Give a header with the unit that was typed for it."""
+    """Return a header with the unit that was typed for it."""
     is_shown = column.unit in ("", "-") or split_header(column.header)[1] == column.unit
     return column.header if is_shown else f"{column.name} ({column.unit})"
 

@@ -12,7 +12,7 @@ from symfrp.projects.runs import Run
 
 
 class ProgressPanel:
-    """It is shown on every job's page, whichever job runs."""
+    """The progress of the running job. It is shown on every job's page, whichever job runs."""
 
     def __init__(self) -> None:
         self._run: Run | None = None

@@ -37,7 +37,10 @@ def result_state(view: View, page: JobPage) -> ResultState:
 
 
 class ResultPanel:
-    """The report stays in the page while a job runs or a setting changes, so it keeps its scroll."""
+    """A job's result.
+
+    The report stays in the page while a job runs or a setting changes, so it keeps its scroll position.
+    """
 
     def __init__(self, project: Project, page: JobPage, save: Callable[..., None]) -> None:
         self.project, self.page, self.job, self._save = project, page, JOBS[page.job], save
@@ -47,7 +50,7 @@ class ResultPanel:
         self._status = Status()
 
     def show(self, view: View, state: ResultState, chosen: Chosen) -> None:
-        """Offer downloads only while the result is current."""
+        """Show the result. Downloads are offered only while the result is current."""
         self._status = status = state.status
         result, derives = status.result, bool(self.job.derives)
         self._changes.show(self._show_changes, status.changes, None if derives else state.about)

@@ -1,4 +1,4 @@
-"""The panel that turns the screen on, takes the user's own limits, and shows the record of the screening."""
+"""The panel that turns screening on, takes the user's own limits, and shows the record of the screening."""
 
 from nicegui import ui
 
@@ -16,7 +16,7 @@ from symfrp.workflows.sections.screening import SCREEN_RULE, record_sections, sc
 
 
 class ScreeningPanel:
-    """The record has wide tables, so it opens over the page."""
+    """The controls for screening. The record has wide tables, so it opens over the page."""
 
     def __init__(self, decide: Decide) -> None:
         self._decide = decide
@@ -35,13 +35,13 @@ class ScreeningPanel:
             self._record = document()
 
     def show(self, found: Review) -> None:
-        """Show whether the screen is on, and what it finds."""
+        """Show whether screening is on, and what it finds."""
         self._tests = found.tests if found.tests and found.tests.screening else None
         self._switch.show({label_of("screen"): any(isinstance(each, st.Screen) for each in found.cleaning.steps)})
         self._limit.show("")
         self._open.set_enabled(self._tests is not None)
         lines = screen_in_short(self._tests) if self._tests else ["Screening needs the result's column."]
-        self._summary.show(_paragraphs, lines or ["Screening finds no test to doubt."])
+        self._summary.show(_paragraphs, lines or ["Screening flags no test."])
 
     def _show_record(self) -> None:
         if self._tests is not None:

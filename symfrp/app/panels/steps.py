@@ -29,7 +29,7 @@ class _Row(NamedTuple):
 
 
 class StepsPanel:
-    """The latest step is first. A formula can be typed again where it stands."""
+    """The list of cleaning steps, with the latest first. A formula can be edited in the list."""
 
     def __init__(self, decide: Decide, undo: Callable[[], Any], redo: Callable[[], Any]) -> None:
         self._decide = decide
@@ -41,14 +41,14 @@ class StepsPanel:
         self._rows = Rows(self._build, "steps", "scrolls")
 
     def show_history(self, history: History) -> None:
-        """Say what Undo and Redo would do."""
+        """Show what Undo and Redo would do."""
         for control, reversals in ((self._undo, history.undos), (self._redo, history.redos)):
             control.set_enabled(bool(reversals))
             title = reversals[-1].label if reversals else ""
             control.props.update({"title": title} if control.props.get("title") != title else {})
 
     def show(self, found: Review) -> None:
-        """List the steps, and mark each that does not do all that it says."""
+        """List the steps, and mark each step that is not applied in full."""
         self._steps = {each.id: each for each in reversed(found.cleaning.steps)}
         problems = found.applied.problems
         marked = f", {len(problems)} with a problem" if problems else ""

@@ -23,7 +23,7 @@ class _Row(NamedTuple):
 
 
 class TrendsTable:
-    """What is stated of a column stays with it while it is not an input."""
+    """The table of trends and powers. A column keeps its entries while it is not an input."""
 
     SETTINGS = ("increasing", "decreasing", "free", "exponent")
 
@@ -36,7 +36,7 @@ class TrendsTable:
         self._problem = problem_label()
 
     def show(self, state: FormState) -> None:
-        """Give each numeric input a row."""
+        """Show a row for each numeric input."""
         for column, row in self._rows.show(columns_for(state.found, "exponent")).items():
             header = state.found.naming.headers[column]
             row.name.set_text(header)

@@ -50,7 +50,10 @@ class _Reading:
 
 
 class WorkbookPanel:
-    """Every change of table is tried first, and is made only when the user has seen what it would do."""
+    """The panel for the project's file.
+
+    Every change of table is tried first, and is made only when the user has seen what it would do.
+    """
 
     def __init__(self, project: Project, on_changed: Callable[[], Any]) -> None:
         self._project, self._on_changed = project, on_changed
@@ -158,4 +161,4 @@ def _show_changes(replacement: Replacement) -> None:
             if headers:
                 ui.label(f"{title}: {quoted(headers)}.")
     if questions := sum(each.outcome == "refused" for each in new.findings):
-        notice(f"The audit would have {counted(questions, 'question')} to settle.")
+        notice(f"The audit would have {counted(questions, 'question')} to answer.")

@@ -37,7 +37,7 @@ class CatalogueScreen:
                 upload("Or drop an equation file", (".toml",), self._open_file)
             with box("pane"):
                 with box("empty") as self.about:
-                    notice(f"Take an entry to see it typeset and to work it out. {STATUS_NOTE}")
+                    notice(f"Choose an entry to see its formula and to calculate with it. {STATUS_NOTE}")
                 self.calculator = Calculator()
         self._list(names)
 

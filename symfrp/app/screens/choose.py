@@ -1,4 +1,4 @@
-"""The tab in which equations are looked at, edited and chosen."""
+"""The tab in which equations are viewed, edited and chosen."""
 
 import base64
 from contextlib import suppress
@@ -30,7 +30,7 @@ from symfrp.workflows.defence.sections import edit_blocks
 
 
 class OnScreen(NamedTuple):
-    """The equation that is looked at."""
+    """The equation on screen."""
 
     fit: Fit
     html: str
@@ -52,7 +52,7 @@ class ChooseScreen(Screen[Shown]):
     """The equations and the fit on the left; the equation on screen, with its editor, on the right."""
 
     candidate: Candidate | None = None
-    """The one on screen. No other tab or job changes that."""
+    """The equation on screen. No other tab or job changes it."""
     scope = 0
     _is_busy = False
 
@@ -113,7 +113,7 @@ class ChooseScreen(Screen[Shown]):
         return next(map(Candidate.of, there), None)
 
     def show(self, shown: Shown) -> None:
-        """Say plainly whether the equation on screen is the chosen one."""
+        """Update the panels, and say whether the equation on screen is the chosen one."""
         view, own = shown.view, shown.equation
         self.list.show(view, shown.summaries, own and own.fit.shown.file)
         self.clause.show(None, shown.clauses)
@@ -168,7 +168,7 @@ class ChooseScreen(Screen[Shown]):
         return None
 
     async def _score_edit(self) -> Candidate | None:
-        """Keep any typed edit, and give the equation that is then on screen. None if the edit has a fault."""
+        """Keep any typed edit, and return the equation that is then on screen. None if the edit has a fault."""
         if self.candidate is None or self._is_busy:
             return None
         self._is_busy, draft = True, self.project.state().drafts.get(self.candidate.file, "")
@@ -213,7 +213,7 @@ def _typeset(content: bytes) -> str:
 
 
 def _prepare(view: View, fit: Fit) -> None:
-    """Work out the other equations meanwhile, so that a click answers at once."""
+    """Typeset and score the other equations in advance, so that a click shows one at once."""
     for point in fit.points:
         content = view.content(point.candidate.file)
         _typeset(content)

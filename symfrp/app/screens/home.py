@@ -39,7 +39,7 @@ class _Row(NamedTuple):
 
 
 class HomeScreen:
-    """The projects are listed before the slow modules have loaded."""
+    """The first page. It lists the projects before the slow modules have loaded."""
 
     def __init__(self, frame: Frame, workspace: Workspace) -> None:
         self.frame, self.workspace = frame, workspace
@@ -47,7 +47,7 @@ class HomeScreen:
         self._summed_up: dict[str, Entry] = {}
         self._is_starting = False
         self._managing = asyncio.Lock()
-        """Keeps the user's actions in their order."""
+        """The lock that keeps the user's actions in their order."""
 
     async def open(self) -> None:
         """Build the page, and keep its list up to date."""
@@ -72,7 +72,10 @@ class HomeScreen:
             ui.timer(_SECONDS_A_LOOK, self._refresh)
 
     def _list(self) -> dict[str, _Row]:
-        """The rows keep their order while the page is open, so that none moves under the pointer."""
+        """Update the list of projects, and return its rows.
+
+        The rows keep their order while the page is open, so that no row moves under the pointer.
+        """
         latest = {each.name: each for each in self.workspace.entries()}
         order = [
             *(name for name in latest if name not in self.entries),
@@ -138,7 +141,7 @@ class HomeScreen:
 
     def _build_ways_to_start(self) -> None:
         hint(
-            "One test a row, units in the headers, and each test's source in a column. Your file stays on this machine."
+            "One test per row, units in the headers, and each test's source in a column. Your file stays on this machine."
         )
         label = "Drop a workbook or a CSV file here, or click to choose one"
         upload(label, self.managing.TABLE_SUFFIXES, partial(self._start, self.managing.project_from_table))

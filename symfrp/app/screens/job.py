@@ -40,15 +40,15 @@ class Shown(NamedTuple):
     result: ResultState
     chosen: Chosen
     warnings: list[tuple[str, str, str]]
-    """Each with the text of a link, and its tab."""
+    """The warnings, each with the text of a link and the link's tab."""
     outcome: tuple[str, Tone] = ("", "plain")
-    """Of the latest run, for as long as the job would run the same again."""
+    """The message and the tone of the latest run, for as long as the job would run the same again."""
     form: FormState | None = None
     """None if the table cannot be read."""
 
 
 class JobScreen(Screen[Shown]):
-    """It is built from the job's page in `job_pages`."""
+    """The tab of one job, built from the job's page in `job_pages`."""
 
     def __init__(self, frame: Frame, folder: Path, page: JobPage) -> None:
         super().__init__(frame, folder)
@@ -87,7 +87,7 @@ class JobScreen(Screen[Shown]):
         return Shown(view, result, chosen, _warnings(view, plan, first), self._outcome(run), form)
 
     def show(self, shown: Shown) -> None:
-        """Fill the fields, and say what stands between the user and a current result."""
+        """Fill the fields, and say what the user must do to get a current result."""
         self.chosen.show(shown.chosen if self.job.equation else Chosen([], None))
         self.fields.set_visibility(shown.form is not None)
         if (form := shown.form) is not None:
@@ -110,7 +110,7 @@ class JobScreen(Screen[Shown]):
         self.result.show_running(run is not None)
 
     def _blamed(self, run: runs.Run | None) -> dict[Place, str]:
-        """Give the error of a failed run to the first of the job's fields that it names."""
+        """Assign the error of a failed run to the first of the job's fields that the error names."""
         if run is None or run.job != self.job or run.process.state != "failed":
             return {}
         named = [each for each in InputError(run.process.message).settings if each in self.job.settings]

@@ -20,13 +20,16 @@ _SECONDS_A_LOOK = 0.25
 
 
 class Screen(Generic[Shown]):
-    """A subclass makes its elements in `build`, works out what they show in `load`, and fills them in `show`."""
+    """The base class of a project's tabs.
+
+    A subclass makes its elements in `build`, computes what they show in `load`, and fills them in `show`.
+    """
 
     def __init__(self, frame: Frame, folder: Path) -> None:
         self.frame, self.project = frame, Project(folder)
         self._loaded_from: Hashable = None
         self._changes = 0
-        """Counts this tab's own changes, so that a view which was loaded before one is never shown after it."""
+        """The number of this tab's own changes, so that a view loaded before a change is never shown after it."""
         self._refreshing = asyncio.Lock()
 
     def build(self) -> None:
@@ -91,7 +94,7 @@ class Screen(Generic[Shown]):
         return ui.link(text, self.address_of(tab))
 
     def address_of(self, tab: str) -> str:
-        """Give the address of another tab of the project."""
+        """Return the address of another tab of the project."""
         return address("project", self.project.folder.name, tab)
 
     def _load(self, load: Callable[[View], Shown | None]) -> tuple[str, Shown] | None:

@@ -1,4 +1,4 @@
-"""The tab in which the table is read, its columns get their roles, and the audit's findings are settled."""
+"""The tab in which the table is read, its columns get their roles, and the audit's findings are resolved."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -53,7 +53,7 @@ class TestsScreen(Screen[Shown]):
     _sheet: Sheet | None = None
 
     def build(self) -> None:
-        """Every panel stays in the page while another is shown, so none loses its place."""
+        """Make the panels. Every panel stays in the page while another is shown, so none loses its scroll position."""
         with box("two", "wide"):
             with box("side"):
                 self._build_panels()
@@ -93,7 +93,7 @@ class TestsScreen(Screen[Shown]):
             self.workbook = WorkbookPanel(self.project, self.changed)
 
     def load(self, view: View) -> Shown:
-        """Review the table, with nothing refused."""
+        """Review the table. An error in reading it is returned in the result, not raised."""
         history = view.state.cleaning
         sheets = sheets_of(view.folder, history.now.table)
         try:
@@ -102,7 +102,7 @@ class TestsScreen(Screen[Shown]):
             return Shown(history, sheets, error)
 
     def load_early(self, view: View) -> Shown | None:
-        """Give a step's effect on the table before the findings, unless the screen decides which tests are used."""
+        """Return a step's effect on the table before the findings, unless screening decides which tests are used."""
         history = view.state.cleaning
         with suppress(InputError):
             found = view.review.before_screening
@@ -112,7 +112,7 @@ class TestsScreen(Screen[Shown]):
         return None
 
     def show(self, shown: Shown) -> None:
-        """A file that cannot be read leaves only the fields that can mend that."""
+        """Update the panels. If the file cannot be read, show only the fields that can correct that."""
         table = shown.table
         error = table if isinstance(table, InputError) else None
         self.workbook.show(shown.history.now.table, shown.sheets)

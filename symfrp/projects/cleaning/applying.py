@@ -1,4 +1,7 @@
-"""The steps as the settings that every job takes. A step that cannot be applied is marked, and the others still are."""
+"""Conversion of the cleaning steps to the settings that every job takes.
+
+A step that cannot be applied is marked, and the other steps are still applied.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,19 +25,19 @@ from symfrp.projects.cleaning.naming import ColumnId, Naming
 from symfrp.projects.cleaning.steps import Step
 
 Settings = dict[str, Any]
-"""By their Python keywords."""
+"""Settings by their Python keywords."""
 
 _MOST_NAMED = 8
 
 
 class Problem(NamedTuple):
-    """Why a step does not do all that it says."""
+    """The reason that a step is not applied in full."""
 
     text: str
     is_applied: bool = False
-    """Whether it still acts on those of its tests that were found."""
+    """Whether the step still acts on those of its tests that were found."""
     is_a_doubt: bool = False
-    """Whether it only waits for the user to say that it still holds."""
+    """Whether the step only needs the user to confirm that it still holds."""
 
 
 class Applied(NamedTuple):
@@ -42,18 +45,18 @@ class Applied(NamedTuple):
 
     steps: list[Step]
     settings: Settings
-    """Without the inputs, which depend on the audit."""
+    """The settings, without the inputs, which depend on the audit."""
     cleaned: Cleaned
     naming: Naming
-    """With the headers that the settings use, which a new unit may still change."""
+    """The headers that the settings use. A new unit may still change them."""
     rows: dict[str, list[int]]
-    """By id, the rows that each step on tests or on a study acts on."""
+    """The rows that each step on tests or on a study acts on, by the step's id."""
     problems: dict[str, Problem]
-    """By id."""
+    """The problem of each step that has one, by the step's id."""
 
 
 def naming_of(sheet: Sheet, steps: Sequence[Step]) -> Naming:
-    """Give each column's header after renaming, with the defined columns last."""
+    """Return each column's header after renaming, with the defined columns last."""
     names = {each.column: each.name for each in steps if isinstance(each, st.Rename)}
     headers = {
         column: renamed_header(header, names[column]) if column in names else header
@@ -63,7 +66,7 @@ def naming_of(sheet: Sheet, steps: Sequence[Step]) -> Naming:
 
 
 def study_names(sheet: Sheet, column: ColumnId) -> np.ndarray:
-    """Give the name in each row of a column of studies."""
+    """Return the name in each row of a column of studies."""
     return levels_in(fill_down(sheet.table[sheet.headers[column]]), strict=False)
 
 
@@ -89,7 +92,7 @@ class _Applier:
         self.columns = naming_of(sheet, steps).headers.keys()
         self.taken: list[Step] = []
         self.outcome: tuple[Settings, Cleaned] | None = None
-        """Of the steps that are taken."""
+        """The settings and the cleaned table from the steps that are taken."""
         self.errors: dict[str, str] = {}
 
     def apply(self) -> Applied:
@@ -106,7 +109,10 @@ class _Applier:
         return Applied(taken, *(self.outcome or self._try([])), naming_of(self.sheet, taken), rows, problems)
 
     def _take(self, steps: list[Step]) -> list[Step]:
-        """Add these steps to those that are taken, and give the ones that fail. Halving finds them in few trials."""
+        """Add these steps to those that are taken, and return the steps that fail.
+
+        Bisection finds them in few trials.
+        """
         if not steps:
             return []
         try:
@@ -150,7 +156,7 @@ class _Applier:
         return {column: study_names(self.sheet, column) for column in columns & self.sheet.headers.keys()}
 
     def _lack(self, step: Step) -> Problem | None:
-        """Say what a step names that this table does not have."""
+        """Return the problem of a step that names something which this table does not have, or else None."""
         if missing := [column for column in st.columns_of(step) if column not in self.columns]:
             if any(map(st.is_defined, missing)):
                 return Problem("It needs a new column that was deleted.")
@@ -169,7 +175,7 @@ class _Applier:
         return None
 
     def _condition(self, step: Step, naming: Naming) -> str | None:
-        """Word a condition that leaves out a study. None if its name would be misread, as "S*" would."""
+        """Return the condition that leaves out a study, or None if the study's name would be misread, as "S*" would."""
         if not isinstance(step, st.LeaveOutStudy):
             return None
         header, names = naming.headers[step.column], self._studies[step.column]

@@ -1,6 +1,6 @@
 """What a user decides about the table.
 
-Each function gives a Decision, which is applied to the steps as they are when it is saved. So a decision that was made
+Each function returns a Decision, which is applied to the steps as they are when it is saved. So a decision made
 from an older view, perhaps in another tab, still names the same columns and the same tests.
 """
 
@@ -31,12 +31,12 @@ class Decision(NamedTuple):
 
 
 def reader_for(found: Review) -> StepReader:
-    """Give the reader of settings that are worded for this review."""
+    """Return a reader for settings that name the columns and rows of this review."""
     return StepReader(found.sheet, found.naming, found.folder, found.cleaning)
 
 
 def add_steps(found: Review, *steps: Step) -> Decision:
-    """Add steps. One that repeats an earlier step adds nothing, so a double click acts once."""
+    """Add steps. A step that repeats an earlier one adds nothing, so a double click acts once."""
 
     def apply(cleaning: Cleaning) -> Cleaning:
         for step in steps:
@@ -55,7 +55,7 @@ def _with_step(cleaning: Cleaning, step: Step, found: Review) -> Cleaning:
         if set(found.sheet.find(step.tests).rows) & _rows_of(converted, found.sheet):
             raise InputError("Some of these values are converted already. Remove that step first.")
     if isinstance(step, st.SetRole) and step.role in st.SINGLE_ROLES:
-        # The column that had the role must not become an input, where it would give the result away.
+        # The column that had the role must not become an input, where it would leak the result into the fit.
         stated = [each for each in cleaning.steps if isinstance(each, st.SetRole)]
         holders = {each.column for each in stated if each.role == step.role}
         holders |= {each.id for each in found.with_role(step.role)} - {each.column for each in stated}
@@ -68,7 +68,7 @@ def _rows_of(steps: Iterable[st.OnTests], sheet: Sheet) -> set[int]:
 
 
 def remove_step(found: Review, step: Step) -> Decision:
-    """Remove a step. A defined column takes the steps that describe it along."""
+    """Remove a step. If it defines a column, also remove the steps that describe that column."""
     column = step.column if isinstance(step, st.Define) else None
 
     def apply(cleaning: Cleaning) -> Cleaning:
@@ -79,14 +79,17 @@ def remove_step(found: Review, step: Step) -> Decision:
 
 
 def confirm_step(found: Review, step: Step) -> Decision:
-    """Say that a step holds for the numbers that the file has now."""
+    """Confirm that a step holds for the numbers that the file has now."""
     confirmed = st.with_seen_values(step, found.sheet)
     label = f"Confirm: {step_in_words(step, found.naming)}"
     return Decision(label, lambda now: now.with_steps(confirmed) if step in now.steps else now)
 
 
 def _replace_steps(label: str, kind: type, column: str, steps: list[Step], found: Review) -> Decision:
-    """State one property of a column anew. With no step of that kind among `steps`, it is no longer stated."""
+    """Replace the step that states one property of a column.
+
+    If `steps` has no step of that kind, remove the old step.
+    """
 
     def apply(cleaning: Cleaning) -> Cleaning:
         if not any(isinstance(each, kind) for each in steps):
@@ -98,7 +101,10 @@ def _replace_steps(label: str, kind: type, column: str, steps: list[Step], found
 
 
 def set_name(found: Review, column: Column, name: str) -> Decision:
-    """Rename a column. An empty name gives back the one in the file. It keeps its kind, unless the name says another."""
+    """Rename a column. An empty name restores the name in the file.
+
+    The column keeps its kind, unless the new name implies another kind.
+    """
     label, name = f"Rename {column.header}", name.strip()
     kind_steps = _kind_to_keep(found, column, name)
     if not st.is_defined(column.id):
@@ -116,7 +122,7 @@ def set_name(found: Review, column: Column, name: str) -> Decision:
 
 
 def _kind_to_keep(found: Review, column: Column, name: str) -> list[Step]:
-    """Give the step that states a column's kind, if the new name would say less than the old one did."""
+    """Return a step that states the column's kind, if the new name identifies the kind less well than the old name."""
     old = kind_named(column.kind)
     new = recognise(renamed_header(column.header, name), column.unit, found.table[column.id], column.role == "result")
     says_less = (old.is_specific and not new.is_specific) or (old.is_known and not new.is_known)
@@ -124,19 +130,19 @@ def _kind_to_keep(found: Review, column: Column, name: str) -> list[Step]:
 
 
 def set_unit(found: Review, column: Column, text: str) -> Decision:
-    """State a column's unit. An empty text, or the header's own unit, gives back that of the header."""
+    """State a column's unit. An empty text, or the header's own unit, restores the unit in the header."""
     in_header = split_header(found.applied.naming.header(column.id))[1]
     steps = [] if text.strip() == in_header else list(reader_for(found).unit_steps(column.id, text))
     return _replace_steps(f"Unit of {column.name}", st.SetUnit, column.id, steps, found)
 
 
 def set_kind(found: Review, column: Column, kind: str) -> Decision:
-    """State what a column is."""
+    """State the kind of a column."""
     return add_steps(found, st.SetKind(column=column.id, kind=kind))
 
 
 def set_role(found: Review, column: Column, role: st.Role) -> Decision:
-    """State what a column is for."""
+    """State the role of a column."""
     steps: list[Step] = [st.SetRole(column=column.id, role=role)]
     if role == "input" and column.role == "category" and found.table[column.id].dtype.kind in "if":
         steps.append(st.SetUnit(column=column.id, unit=column.unit or "-"))  # so that it is not read as codes
@@ -144,7 +150,7 @@ def set_role(found: Review, column: Column, role: st.Role) -> Decision:
 
 
 def set_filling(found: Review, step: st.FillEmpty | None) -> Decision:
-    """Fill empty inputs with means, or with None stop doing so."""
+    """Fill empty inputs with means. If `step` is None, stop filling them."""
     if step is not None:
         return add_steps(found, step)
     return Decision(
@@ -153,7 +159,7 @@ def set_filling(found: Review, step: st.FillEmpty | None) -> Decision:
 
 
 def set_screen(found: Review, is_on: bool) -> Decision:
-    """Set aside the tests that screening doubts, or stop doing so."""
+    """Set aside the tests that screening flags, or stop doing so."""
     if is_on:
         return add_steps(found, st.Screen())
     return Decision(
@@ -164,7 +170,7 @@ def set_screen(found: Review, is_on: bool) -> Decision:
 def write_formula(
     found: Review, kind: type[st.Define | st.KeepWhere | st.SetLimit], text: str, step_id: str = ""
 ) -> Decision:
-    """Add a defined column, a condition or a limit. With `step_id`, type that step again."""
+    """Add a defined column, a condition or a limit. With `step_id`, replace that step."""
     own = [each.column for each in found.cleaning.steps if isinstance(each, st.Define) and each.id == step_id]
 
     def apply(cleaning: Cleaning) -> Cleaning:
@@ -199,7 +205,7 @@ def leave_out(found: Review, rows: Collection[int]) -> Decision:
 
 
 def study_column(found: Review) -> str:
-    """Give the identity of the file's column that names the studies."""
+    """Return the identity of the file's column that names the studies."""
     if found.study not in found.sheet.headers:
         raise InputError("No column of the file has the role “study”.")
     return str(found.study)
@@ -224,7 +230,10 @@ def set_studies(found: Review, names: Collection[str], are_used: bool) -> Decisi
 
 
 def put_back(found: Review, rows: Collection[int]) -> Decision:
-    """Put back tests that were left out one by one, with their studies, as copies or by the screen. No other test comes back."""
+    """Put back the tests in these rows, and no others.
+
+    They may have been left out one by one, with their studies, as copies or by screening.
+    """
     wanted, by_step = set(rows), found.applied.rows
     copies = [each.row for each in (found.tests.copies if found.tests else ()) if each.row in wanted]
     leaving = [each for each in found.applied.steps if isinstance(each, st.LeaveOut | st.LeaveOutStudy)]

@@ -19,7 +19,7 @@ _MOST = 0.5
 
 
 def headers_in(new: Sheet, old: Sheet) -> dict[ColumnId, str]:
-    """Find the old columns in a new table: by header, then by name, then by their values. Give each one's header."""
+    """Return the header of each old column in a new table. Columns are matched by header, then name, then values."""
     found = {column: header for column, header in old.headers.items() if header in new.table}
 
     def pair(are_same: Callable[[ColumnId, ColumnId], bool]) -> None:
@@ -49,13 +49,13 @@ class Match(NamedTuple):
     """How the rows of two tables correspond."""
 
     rows: dict[int, int]
-    """The new row of each old one that was found."""
+    """The new row of each old row that was found."""
     rewritten: set[ColumnId]
     """The columns in which most of the same tests now hold other values."""
 
 
 def match_rows(old: Sheet, new: Sheet) -> Match:
-    """Match rows by all that they hold, but for any columns that were rewritten, such as by a change of unit."""
+    """Match rows by all their cells, except in columns that were rewritten, such as by a change of unit."""
     shared = [column for column in old.cells if column in new.cells]
     if len(shared) <= _MOST * len(old.cells):
         return Match({}, set())
@@ -68,7 +68,10 @@ def match_rows(old: Sheet, new: Sheet) -> Match:
 
 
 def _rows_alike(old: Sheet, new: Sheet, steady: list[ColumnId], rewritten: list[ColumnId]) -> dict[int, int]:
-    """Rows that agree in the steady columns, as replicates do, are matched only where it is sure which is which."""
+    """Match the rows that agree in the unchanged (`steady`) columns.
+
+    Several such rows, as replicates are, are matched only if the pairing is certain.
+    """
     later, matched = new.rows_by_cells(tuple(steady)), dict[int, int]()
     old_keys, new_keys = _sizes(old, rewritten), _sizes(new, rewritten)
     whole = {row: cells for cells, rows in old.rows_by_cells(tuple(old.cells)).items() for row in rows}
@@ -84,7 +87,7 @@ def _rows_alike(old: Sheet, new: Sheet, steady: list[ColumnId], rewritten: list[
 
 
 def _sizes(sheet: Sheet, columns: list[ColumnId]) -> dict[int, tuple[float, ...]]:
-    """Give each row's numbers in these columns, with zero for any text."""
+    """Return each row's numbers in these columns, with zero for any text."""
     return {
         row: tuple(as_number(sheet.cells[column][place]) or 0.0 for column in columns)
         for place, row in enumerate(sheet.rows)
@@ -92,7 +95,7 @@ def _sizes(sheet: Sheet, columns: list[ColumnId]) -> dict[int, tuple[float, ...]
 
 
 def followed(steps: tuple[Step, ...], old: Sheet, new: Sheet, match: Match) -> tuple[Step, ...]:
-    """Name each step's tests as the new table holds them. A test that is not found keeps its old name."""
+    """Update each step to name its tests as the new table holds them. A test that is not found keeps its old name."""
 
     def moved(step: Step) -> Step:
         # A conversion or an acceptance is about one column's values, so it must not follow tests that lose them.

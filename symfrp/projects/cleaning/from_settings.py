@@ -29,21 +29,21 @@ CLEANING = (
     *("rename", "define", "units", "kinds", "categorical", "exclude", "group", "target", "weight", "inputs"),
     *("exclude_rows", "where", "hidden", "impute", "replicates", "accept", "limit", "screen", "map"),
 )
-"""The settings that steps stand for, in the order in which they are read."""
+"""The settings that are converted to steps, in the order in which they are read."""
 
 _WITHOUT_ONE_LEVEL = re.compile(r"(?P<name>[^<>=!]+?)\s*!=\s*(?P<level>.+)")
 
 
 def table_in(settings: Settings) -> Table:
-    """Give the table that these settings read."""
+    """Return the table that these settings read."""
     return Table.model_validate({name: settings.get(name) for name in READING})
 
 
 def cleaning_from(folder: Path, settings: Settings, table: Table, has_rows: bool) -> Cleaning:
-    """Give the steps that these settings stand for. Raise InputError if the table cannot be read.
+    """Convert these settings to steps. Raise InputError if the table cannot be read.
 
-    `has_rows` says that it is the very table that they were written for. In any other, their row numbers name no
-    test, and their units wait to be confirmed.
+    `has_rows` says that the settings were written for this same table. In any other, their row numbers name no
+    test, and their units must be confirmed.
     """
     cleaning, sheet = Cleaning(table=table), read_sheet(folder, table)
     for name in (name for name in CLEANING if settings.get(name)):
@@ -59,7 +59,7 @@ def cleaning_from(folder: Path, settings: Settings, table: Table, has_rows: bool
 
 @dataclass(frozen=True)
 class StepReader:
-    """Reads settings that name columns and rows as they are in one table, after the steps so far."""
+    """A reader of settings that name columns and rows as they are in one table, after the steps so far."""
 
     sheet: Sheet
     naming: Naming
@@ -69,7 +69,7 @@ class StepReader:
     """Whether the settings' row numbers are those of this table."""
 
     def steps(self, name: str, value: Any) -> list[Step]:
-        """Give the steps that one setting stands for."""
+        """Convert one setting to steps."""
         values, find = value if isinstance(value, list) else [value], self.naming.find
         if name in _ROLES:
             return [st.SetRole(column=find(each), role=_ROLES[name], must_be_used=False) for each in values]
@@ -117,7 +117,10 @@ class StepReader:
         return st.Define(header=defined_header(text), formula=Formula.read(text.partition("=")[2].strip(), self.naming))
 
     def _tests(self, rows: str) -> tuple[NamedTest, ...]:
-        """A row that this table lacks is kept as a test that is not found, so that its step is marked."""
+        """Name the tests in these rows.
+
+        A row that this table lacks is kept as a test that is not found, so that its step is marked.
+        """
         found, lacking = np.zeros(len(self.sheet.rows), dtype=bool), []
         for part in rows.split(","):
             with suppress(InputError):
@@ -138,7 +141,10 @@ class StepReader:
         return st.KeepWhere(condition=Formula.read_condition(text, self.naming))
 
     def _acceptance(self, text: str) -> Iterable[Step]:
-        """A whole column is accepted as an input, and with the values that the audit doubts today."""
+        """Convert one `accept` setting to steps.
+
+        A whole column is accepted as an input, together with the values that the audit flags now.
+        """
         given = Acceptance.read(text)
         column = self.naming.find(given.name)
         if given.rows is not None:

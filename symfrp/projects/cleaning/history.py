@@ -11,13 +11,13 @@ _MOST_UNDOS = 100
 
 
 class Cleaning(Record):
-    """All that decides which tests a job gets."""
+    """The table and the steps, which together decide which tests a job gets."""
 
     table: Table = Table()
     steps: tuple[Step, ...] = ()
 
     def with_steps(self, *steps: Step) -> Self:
-        """Add these steps. Each takes the place of an earlier one with the same subject."""
+        """Add these steps. Each replaces any earlier step with the same subject."""
         kept = {each.subject: each for each in self.steps}
         for step in steps:
             earlier = kept.get(step.subject)
@@ -31,14 +31,14 @@ class Cleaning(Record):
 
 
 class Reversal(Record):
-    """How to take back one change. It holds only what differs."""
+    """The data needed to undo one change. It holds only what differs."""
 
     label: str
     table: Table
     remove: tuple[str, ...]
-    """The ids of steps."""
+    """The ids of the steps to remove."""
     insert: tuple[tuple[int, Step], ...]
-    """Steps, each with its place."""
+    """The steps to insert, each with its position."""
 
     @classmethod
     def of(cls, label: str, before: Cleaning, after: Cleaning) -> "Reversal":
@@ -49,7 +49,7 @@ class Reversal(Record):
         return cls(label=label, table=before.table, remove=tuple(sorted(later.keys() - same)), insert=insert)
 
     def applied_to(self, cleaning: Cleaning) -> Cleaning:
-        """Give the cleaning as it was."""
+        """Return the cleaning as it was before the change."""
         steps = [each for each in cleaning.steps if each.id not in self.remove]
         for place, step in self.insert:
             steps.insert(place, step)
@@ -64,13 +64,13 @@ class History(Record):
     redos: tuple[Reversal, ...] = ()
 
     def changed(self, label: str, cleaning: Cleaning) -> "History":
-        """Record a change. One that changes nothing is not recorded."""
+        """Return the history with a change added. A change that has no effect is not recorded."""
         if cleaning == self.now:
             return self
         return History(now=cleaning, undos=(*self.undos, Reversal.of(label, self.now, cleaning))[-_MOST_UNDOS:])
 
     def undone(self) -> "History":
-        """Take back the latest change."""
+        """Return the history with the latest change undone."""
         if not self.undos:
             return self
         before = self.undos[-1].applied_to(self.now)
@@ -78,6 +78,6 @@ class History(Record):
         return History(now=before, undos=self.undos[:-1], redos=(*self.redos, redo))
 
     def redone(self) -> "History":
-        """Make again the change that was taken back last."""
+        """Return the history with the last undone change made again."""
         mirrored = History(now=self.now, undos=self.redos, redos=self.undos).undone()
         return History(now=mirrored.now, undos=mirrored.redos, redos=mirrored.undos)

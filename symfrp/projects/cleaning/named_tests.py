@@ -21,10 +21,10 @@ class NamedTest(Record):
     """One test, as the file held it."""
 
     row: int
-    """Its row at the time. This is only for messages."""
+    """The test's row when it was named. This is only for messages."""
     cells: dict[ColumnId, str]
     twin: int = 0
-    """Its place among the rows that hold the same cells."""
+    """The test's position among the rows that hold the same cells."""
     twins: int = 1
     """How many such rows there were."""
 
@@ -46,17 +46,17 @@ class Sheet:
 
     @cached_property
     def rows(self) -> list[int]:
-        """Give each row's number in the file."""
+        """Each row's number in the file."""
         return row_labels(self.table)
 
     @cached_property
     def cells(self) -> dict[ColumnId, list[str]]:
-        """Give each column as text. A column that numbers the rows is left out, since a new row would change it."""
+        """Each column as text. A column that numbers the rows is left out, since a new row would change it."""
         columns = {column: self.table[header] for column, header in self.headers.items()}
         return {column: list(map(_as_text, own)) for column, own in columns.items() if not is_row_number(own)}
 
     def numbers(self, column: ColumnId) -> np.ndarray:
-        """List the different numbers in a column, in order."""
+        """Return the distinct numbers in a column, in ascending order."""
         values = pd.to_numeric(self.table[self.headers[column]], errors="coerce").to_numpy(dtype=float)
         return np.unique(values[np.isfinite(values)])
 
@@ -81,7 +81,7 @@ class Sheet:
         return tuple(sorted(named, key=lambda each: each.row))
 
     def row_of(self, test: NamedTest) -> int | None:
-        """Find a test. It is not found if a cell differs or is missing, or if it cannot be told from another row."""
+        """Return the row of a test, or None if a cell differs or is missing, or if the match is ambiguous."""
         if not test.cells or not test.cells.keys() <= self.cells.keys():
             return None
         twins = self.rows_by_cells(tuple(test.cells)).get(tuple(test.cells.values()), [])
@@ -90,7 +90,7 @@ class Sheet:
         return twins[test.twin] if len(twins) == test.twins or has_new_twins else None
 
     def find(self, tests: Sequence[NamedTest]) -> Found:
-        """Find these tests."""
+        """Return the rows of these tests, and the tests that are not found."""
         rows = [self.row_of(each) for each in tests]
         lost = [test for test, row in zip(tests, rows, strict=True) if row is None]
         return Found(sorted({row for row in rows if row is not None}), lost)

@@ -1,6 +1,6 @@
 """Columns by identity, and formulas that follow their columns through a change of name.
 
-A column's identity is the header under which the project first met it. Its name may change; its identity does not.
+A column's identity is the header under which the project first read it. Its name may change; its identity does not.
 """
 
 import re
@@ -24,7 +24,7 @@ _SIGN_OF_LEVELS = re.compile(r"\s*(?:==|!=|=)|\s+(?:not in|in)\s*[(\[]")
 
 @dataclass(frozen=True)
 class Naming:
-    """What each column is called now."""
+    """The current header of each column."""
 
     headers: Mapping[ColumnId, str]
     in_file: Mapping[ColumnId, str]
@@ -32,14 +32,14 @@ class Naming:
 
     @cached_property
     def symbols(self) -> dict[ColumnId, str]:
-        """Give the symbol that stands for each column in a formula."""
+        """The symbol of each column in a formula."""
         symbols: dict[ColumnId, str] = {}
         for column, header in self.headers.items():
             symbols[column] = safe_symbol(split_header(header)[0], symbols.values())
         return symbols
 
     def header(self, column: ColumnId) -> str:
-        """Give a column's header, or its identity if the table lacks it."""
+        """Return a column's header, or its identity if the table lacks it."""
         return self.headers.get(column, column)
 
     def find(self, name: str) -> ColumnId:
@@ -64,11 +64,11 @@ class Mention(Record):
     column: ColumnId
     typed: str
     is_header: bool = False
-    """Whether a whole header may stand here. Otherwise only a symbol may."""
+    """Whether a whole header is allowed here. Otherwise only a symbol is allowed."""
 
 
 class Formula(Record):
-    """Typed text, in which each column is known by its identity."""
+    """Typed text in which each column is stored by its identity."""
 
     parts: tuple[str | Mention, ...]
 
@@ -103,16 +103,16 @@ class Formula(Record):
 
     @property
     def columns(self) -> list[ColumnId]:
-        """List the columns that it names."""
+        """The columns that the formula names."""
         return [each.column for each in self.parts if isinstance(each, Mention)]
 
     @property
     def has_numbers(self) -> bool:
-        """Tell whether it holds a number of its own, which may stand for an amount in some unit."""
+        """Whether the formula holds a number, which may be an amount in some unit."""
         return any(re.search(r"(?<![\w.])[\d.]*\d", each) for each in self.parts if isinstance(each, str))
 
     def text(self, naming: Naming) -> str:
-        """Write it with today's names."""
+        """Return the formula as text, with the current names of the columns."""
         return "".join(each if isinstance(each, str) else _spelled(each, naming) for each in self.parts)
 
 
@@ -129,7 +129,10 @@ def _whole_header(text: str, naming: Naming) -> str | Mention:
 
 
 def _formula_parts(text: str, naming: Naming) -> Iterator[str | Mention]:
-    """A symbol may stand anywhere. A name such as a/d counts only as a whole side, or in its own brackets."""
+    """Split a formula into plain text and column names.
+
+    A symbol counts anywhere. A name such as a/d counts only as a whole side of a comparison, or in its own brackets.
+    """
     columns = {safe_symbol(split_header(header)[0], ()): column for column, header in naming.in_file.items()}
     columns |= {name: column for column in reversed(list(naming.headers)) for name in naming.spellings(column)}
     columns |= {symbol: column for column, symbol in naming.symbols.items()}

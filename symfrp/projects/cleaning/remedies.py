@@ -1,4 +1,4 @@
-"""The ways to settle a finding of the audit, each as a decision that one click makes."""
+"""The ways to resolve a finding of the audit, each as a decision that one click makes."""
 
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ class Remedy(NamedTuple):
 
 
 def remedies_for(found: Review, finding: Finding) -> list[Remedy]:
-    """List the remedies that a finding offers. Each that is about values acts on the finding's own tests."""
+    """List the remedies that a finding offers. A remedy for values acts on the finding's own tests."""
     offers = [(name, value) for name, value in settings_in(finding.text) if value is not None]
     remedies = [remedy for name, value in offers if (remedy := _remedy(found, finding, name, value))]
     if finding.study:
@@ -29,7 +29,10 @@ def remedies_for(found: Review, finding: Finding) -> list[Remedy]:
 
 
 def _for_a_study(found: Review, finding: Finding) -> list[Remedy]:
-    """Leaving out tests that are on the unsafe side would raise the design value, so no button offers that."""
+    """List the remedies for a finding on a study.
+
+    Leaving out tests that are on the unsafe side would raise the design value, so no button offers that.
+    """
     if finding.is_screened and finding.outcome == "done":
         rows = set(finding.rows).intersection(found.screened_rows)
         return [Remedy("They are right: put them back", put_back(found, rows))] if rows else []
@@ -39,7 +42,7 @@ def _for_a_study(found: Review, finding: Finding) -> list[Remedy]:
 
 
 def _remedy(found: Review, finding: Finding, name: str, value: Any) -> Remedy | None:
-    """Give None for advice that the user must still fill in, such as a unit that is not known."""
+    """Return the remedy for a suggested setting, or None if the user must fill it in, as for an unknown unit."""
     named, stated = next(iter(value.items())) if isinstance(value, dict) else (str(value), "")
     column, rows = found.naming.find(named), finding.rows
     is_a_column = column in found.naming.headers

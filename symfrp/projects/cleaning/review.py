@@ -40,11 +40,11 @@ class Column(NamedTuple):
     unit: str
     kind: str
     reason: str
-    """Why it is not used."""
+    """The reason that the column is not used."""
 
     @property
     def name(self) -> str:
-        """Give its header without the unit."""
+        """The header without the unit."""
         return split_header(self.header)[0]
 
 
@@ -52,12 +52,15 @@ class _Audit(NamedTuple):
     tests: TestData | None
     findings: list[Finding]
     inputs: list[str]
-    """Those that must be named to a job. Empty where the job would choose the same ones itself."""
+    """The inputs that must be named to a job. Empty if the job would choose the same inputs itself."""
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """Nothing that the audit finds is refused here. Each part is worked out when it is first needed."""
+    """A table after its steps, with the findings of the audit.
+
+    No finding raises an error here. Each part is computed when it is first needed.
+    """
 
     folder: Path
     cleaning: Cleaning
@@ -67,41 +70,41 @@ class Review:
 
     @cached_property
     def applied(self) -> Applied:
-        """Apply the steps."""
+        """The table after the steps are applied."""
         return self.before_screening.applied if self.before_screening else apply_steps(self.sheet, self.cleaning.steps)
 
     @cached_property
     def naming(self) -> Naming:
-        """Give each column's header as every job shows it."""
+        """Each column's header as every job shows it."""
         naming, cleaned = self.applied.naming, self.applied.cleaned
         headers = {column: cleaned.header(header) for column, header in naming.headers.items()}
         return Naming(headers, naming.in_file)
 
     @property
     def tests(self) -> TestData | None:
-        """Give the tests that a fit would get. None if a finding says that there can be none."""
+        """The tests that a fit would get. None if an error prevents their selection; a finding then gives the error."""
         return self._audit.tests
 
     @property
     def findings(self) -> list[Finding]:
-        """List the findings. Those that stop a fit come first."""
+        """The findings. Those that stop a fit come first."""
         return sorted(self._audit.findings, key=lambda each: each.outcome != "refused")
 
     @property
     def is_settled(self) -> bool:
-        """Tell whether the audit lets a fit start."""
+        """Whether the audit lets a fit start."""
         return all(each.outcome != "refused" for each in self._audit.findings)
 
     @cached_property
     def settings(self) -> Settings:
-        """Give the settings with which any job gets these tests."""
+        """The settings with which any job gets these tests."""
         table = self.cleaning.table
         reading = table.model_dump(include=set(READING), exclude_none=True) | {"file": table.source(self.folder)}
         return reading | self.applied.settings | ({"inputs": self._audit.inputs} if self._audit.inputs else {})
 
     @cached_property
     def columns(self) -> list[Column]:
-        """Describe each column. The defined ones come last."""
+        """The description of each column. The defined columns come last."""
         tests, table = self.tests, self.applied.cleaned.table
         kinds = tests.kinds if tests else {header: column_kind(table, header) for header in table}
         reasons = tests.left_out if tests else {}
@@ -114,12 +117,12 @@ class Review:
 
     @property
     def mapping(self) -> dict[str, ColumnId]:
-        """Give the column that clauses are to take for each symbol."""
+        """The column that clauses are to take for each symbol."""
         return {each.symbol: each.column for each in self.applied.steps if isinstance(each, MapSymbol)}
 
     @property
     def study(self) -> ColumnId | None:
-        """Give the column that names the studies."""
+        """The column that names the studies."""
         return next((each.id for each in self.with_role("study")), None)
 
     def with_role(self, *roles: str) -> list[Column]:
@@ -128,7 +131,7 @@ class Review:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Give every row by its number, those that are left out too, under the identities of the columns."""
+        """Every row, including those left out, with row numbers as the index and column identities as the headers."""
         cleaned, in_file = self.applied.cleaned.table, self.naming.in_file
         parts = [pd.DataFrame({column: cleaned[header] for column, header in self.naming.headers.items()})]
         if len(cleaned) < len(self.sheet.table):
@@ -141,13 +144,13 @@ class Review:
 
     @property
     def screened_rows(self) -> list[int]:
-        """List the rows that the screen has set aside."""
+        """The rows that screening has set aside."""
         found = self.tests and self.tests.screening
         return found.doubtful_rows if found and found.is_applied else []
 
     @cached_property
     def left_out(self) -> dict[int, str]:
-        """Give the reason for each row that is not among the tests."""
+        """The reason for each row that is not among the tests."""
         lots = history_of(self.applied.cleaned.table).set_aside
         reasons = self.tests.rows_left_out() if self.tests else {row: lot.reason for lot in lots for row in lot.rows}
         for step in self.applied.steps:
@@ -157,7 +160,7 @@ class Review:
         return reasons
 
     def fingerprint(self, read: Collection[str]) -> str:
-        """Give a text that changes whenever the tests do, for a job that reads these settings."""
+        """Return a hash that changes whenever the tests do, for a job that reads these settings."""
         return fingerprint(self.applied.cleaned, self.settings, read, self._cells_digest)
 
     @cached_property
@@ -185,7 +188,7 @@ class Review:
 
     @cached_property
     def _audit(self) -> _Audit:
-        """Audit the tests, and then screen them."""
+        """The result of auditing the tests, and then screening them."""
         if self.before_screening is None:
             return self._with_wanted_inputs()
         if (audit := self.before_screening._audit).tests is None:
@@ -197,7 +200,10 @@ class Review:
         return _Audit(tests, [*audit.findings, *tests.findings[len(audit.tests.findings) :]], audit.inputs)
 
     def _with_wanted_inputs(self) -> _Audit:
-        """Name the inputs only if the user wants one that the audit would leave out, or wants no others."""
+        """Audit the tests with the user's inputs.
+
+        The inputs are named only if the user wants one that the audit would leave out, or wants no others.
+        """
         stated, headers = self._stated_roles, self.naming.headers
         wanted = [
             headers[each.column] for each in stated.values() if each.role in ("input", "category") and each.must_be_used
@@ -210,7 +216,7 @@ class Review:
         if set(wanted) <= set(chosen):
             return first
         second = self._audited([header for header in headers.values() if header in (*chosen, *wanted)])
-        # Inputs that are named are never asked about, but the user did not name these.
+        # The audit asks no questions about named inputs, but the user did not name these.
         questions = [
             each
             for each in first.findings
@@ -244,7 +250,7 @@ def _is_an_input(stated: SetRole | None) -> bool:
 
 
 def _roles_in(cleaned: Cleaned, settings: Settings) -> dict[str, Any]:
-    """Give the headers that the settings name for each role but the inputs."""
+    """Return the headers that the settings name for each role except the inputs."""
     roles: dict[str, Any] = {
         name: given if (given := settings.get(name)) in (None, "mean") else cleaned.header(given)
         for name in ("target", "group", "impute")
@@ -253,14 +259,14 @@ def _roles_in(cleaned: Cleaned, settings: Settings) -> dict[str, Any]:
 
 
 def cells_digest(table: pd.DataFrame, whole: pd.DataFrame | None) -> str:
-    """Give a hash of a table's cells and their rows, and of the rows outside its ranges, which screening reads too."""
+    """Return a hash of a table's cells and rows, and of the rows outside its ranges, which screening reads too."""
     tables = [table] if whole is None or len(whole) == len(table) else [table, whole]
     hashes = (pd.util.hash_pandas_object(each[sorted(each.columns)]).to_numpy().tobytes() for each in tables)
     return hashlib.sha256(b"".join(hashes)).hexdigest()
 
 
 def fingerprint(cleaned: Cleaned, settings: Settings, read: Collection[str], digest: str) -> str:
-    """Give a hash of all that a job learns from a cleaned table. Two ways to word the same cleaning give one hash."""
+    """Return a hash of all that a job reads from a cleaned table. Two wordings of the same cleaning give one hash."""
     table, roles = cleaned.table, _roles_in(cleaned, settings)
     history, studies = history_of(table), study_columns(table)
     roles["group"] = roles["group"] or next(iter(studies), None)

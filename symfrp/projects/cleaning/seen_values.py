@@ -20,12 +20,12 @@ _SAME_SIZE = 2.0
 
 
 class SeenValues(Record):
-    """A column of numbers, in short."""
+    """A summary of a column of numbers."""
 
     unit: str | None = None
-    """That of its header in the file. None if the table that the step was made for is not known."""
+    """The unit in the column's header in the file. None if the table that the step was made for is not known."""
     values: tuple[float, ...] = ()
-    """Its different values, or an even sample of them."""
+    """The column's distinct values, or an even sample of them."""
 
     @classmethod
     def of(cls, sheet: Sheet, column: ColumnId) -> "SeenValues":
@@ -35,9 +35,9 @@ class SeenValues(Record):
         return cls(unit=split_header(sheet.headers[column])[1], values=tuple(values[places].tolist()))
 
     def is_same_scale(self, sheet: Sheet, column: ColumnId, needs_same_values: bool) -> bool:
-        """Tell whether a column's numbers are still on this scale.
+        """Return whether a column's numbers are still on this scale.
 
-        Without `needs_same_values`, other tests will do, if their values are of about the same size.
+        Without `needs_same_values`, other tests are accepted if their values are of about the same size.
         """
         unit, values = split_header(sheet.headers[column])[1], sheet.numbers(column)
         if self.unit is None or (unit != self.unit and not is_same_unit(unit, self.unit)):

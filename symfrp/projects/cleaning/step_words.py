@@ -21,7 +21,7 @@ _ROLES = {
 
 
 def step_in_words(step: Step, naming: Naming, rows: Sequence[int] | None = None) -> str:
-    """Describe a step. `rows` are those that its tests are in now."""
+    """Describe a step in words. `rows` are the rows that its tests are in now."""
     name = _name(step.column, naming) if isinstance(step, st.OnColumn) else ""
     tests = _tests(step, rows) if isinstance(step, st.OnTests) else ""
     match step:

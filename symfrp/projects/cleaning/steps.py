@@ -1,4 +1,4 @@
-"""The steps of cleaning, as typed data. A column goes by its identity, and a test by its content."""
+"""The steps of cleaning, as typed data. A step names a column by its identity, and a test by its content."""
 
 import secrets
 from collections.abc import Hashable
@@ -19,15 +19,15 @@ _DEFINED = "defined by step "
 
 
 class BaseStep(Record):
-    """What every step has."""
+    """The base class of every step."""
 
     id: str = Field(default_factory=lambda: secrets.token_hex(4))
     seen: dict[ColumnId, SeenValues] = {}
-    """The columns whose numbers it is about, as they were when it was made."""
+    """The columns whose numbers the step depends on, as they were when the step was made."""
 
     @property
     def subject(self) -> Hashable:
-        """Say what it decides. A later step with the same subject takes its place."""
+        """What the step decides. A later step with the same subject replaces it."""
         return self.id
 
 
@@ -56,28 +56,28 @@ class _Single(BaseStep):
 
 
 class Rename(_Property):
-    """Give a column of the file another name."""
+    """A step that renames a column of the file."""
 
     type: Literal["rename"] = "rename"
     name: str
 
 
 class SetUnit(_Property):
-    """State the unit that a column's numbers are in."""
+    """A step that states the unit of a column's numbers."""
 
     type: Literal["unit"] = "unit"
     unit: str
 
 
 class SetKind(_Property):
-    """State what a column is."""
+    """A step that states the kind of a column."""
 
     type: Literal["kind"] = "kind"
     kind: str
 
 
 class SetRole(_Property):
-    """State what a column is for."""
+    """A step that states the role of a column."""
 
     type: Literal["role"] = "role"
     role: Role
@@ -86,51 +86,51 @@ class SetRole(_Property):
 
 
 class OnlyInputs(_Single):
-    """Use these columns as inputs, and no others."""
+    """A step that uses these columns as inputs, and no others."""
 
     type: Literal["inputs"] = "inputs"
     columns: tuple[ColumnId, ...]
 
 
 class Convert(OnColumn, OnTests):
-    """Read a column in another unit, in some tests."""
+    """A step that reads a column in another unit, in some tests."""
 
     type: Literal["convert"] = "convert"
     unit: str
 
 
 class Accept(OnColumn, OnTests):
-    """Accept a column's values in some tests. With no tests, accept the column as an input."""
+    """A step that accepts a column's values in some tests. With no tests, it accepts the column as an input."""
 
     type: Literal["accept"] = "accept"
 
 
 class LeaveOut(OnTests):
-    """Leave out some tests."""
+    """A step that leaves out some tests."""
 
     type: Literal["leave out"] = "leave out"
 
 
 class KeepReplicates(OnTests):
-    """Count some tests, though they repeat others."""
+    """A step that counts some tests, though they repeat others."""
 
     type: Literal["replicates"] = "replicates"
 
 
 class LeaveOutStudy(OnColumn):
-    """Leave out every test that has this name in the column."""
+    """A step that leaves out every test with this name in the column."""
 
     type: Literal["leave out study"] = "leave out study"
     name: str
 
     @property
     def subject(self) -> Hashable:
-        """Each study is left out once."""
+        """The column and the study's name, so that each study is left out once."""
         return type(self), self.column, self.name
 
 
 class Define(BaseStep):
-    """Add a column."""
+    """A step that adds a column."""
 
     type: Literal["define"] = "define"
     header: str
@@ -138,51 +138,51 @@ class Define(BaseStep):
 
     @property
     def column(self) -> ColumnId:
-        """Give the identity of the new column."""
+        """The identity of the new column."""
         return f"{_DEFINED}{self.id}"
 
 
 class KeepWhere(BaseStep):
-    """Keep the tests that meet a condition."""
+    """A step that keeps the tests that meet a condition."""
 
     type: Literal["where"] = "where"
     condition: Formula
 
 
 class SetLimit(BaseStep):
-    """State a limit that no sound test can break."""
+    """A step that states a limit which no valid test can break."""
 
     type: Literal["limit"] = "limit"
     condition: Formula
 
 
 class Screen(_Single):
-    """Set aside the series that are listed again, and the tests beyond a limit."""
+    """A step that sets aside the series that are listed again, and the tests beyond a limit."""
 
     type: Literal["screen"] = "screen"
 
 
 class MapSymbol(OnColumn):
-    """State which column a clause is to take for one of its symbols."""
+    """A step that states which column a clause takes for one of its symbols."""
 
     type: Literal["map"] = "map"
     symbol: str
 
     @property
     def subject(self) -> Hashable:
-        """Each symbol has one column."""
+        """The symbol, so that each symbol has one column."""
         return type(self), self.symbol
 
 
 class SettleHidden(_Single):
-    """Keep or drop the rows that the workbook hides or strikes through."""
+    """A step that keeps or drops the rows that the workbook hides or strikes through."""
 
     type: Literal["hidden"] = "hidden"
     choice: str
 
 
 class FillEmpty(_Single):
-    """Fill empty inputs with means."""
+    """A step that fills empty inputs with means."""
 
     type: Literal["fill"] = "fill"
     within: ColumnId | None = None
@@ -212,12 +212,12 @@ Step = Annotated[
 
 
 def is_defined(column: ColumnId) -> bool:
-    """Tell whether a column comes from a step, and not from the file."""
+    """Return whether a column comes from a step, and not from the file."""
     return column.startswith(_DEFINED)
 
 
 def columns_of(step: Step) -> list[ColumnId]:
-    """List the columns that a step cannot do without."""
+    """List the columns that a step needs."""
     match step:
         case Define(formula=formula) | KeepWhere(condition=formula) | SetLimit(condition=formula):
             return formula.columns

@@ -22,7 +22,7 @@ class Table(Record):
     """A sheet of a workbook, a CSV file, or a public set."""
 
     file: str | None = None
-    """By its path from the project's folder. None for a folder that does not say which tests it was made from."""
+    """The file's path from the project's folder. None for a folder that does not say which tests it was made from."""
     sheet: str | None = None
     decimal: str | None = None
     header_row: int | None = None
@@ -30,7 +30,7 @@ class Table(Record):
     """The columns whose header in this file is not their identity."""
 
     def source(self, folder: Path) -> str:
-        """Give the file as a job takes it: its whole path, or the name of a public set."""
+        """Return the file as a job takes it: its full path, or the name of a public set."""
         if self.file is None:
             raise InputError("This folder does not say which tests it was made from. Give it a workbook.")
         return os.path.normpath(folder / self.file) if Path(self.file).suffix else self.file
@@ -43,7 +43,7 @@ def read_sheet(folder: Path, table: Table) -> Sheet:
 
 
 def file_stamp(file: Path) -> tuple[int, ...]:
-    """Give something that changes whenever a file does, and is quick to take."""
+    """Return a value that changes whenever a file does, and is quick to compute."""
     try:
         status = file.stat()
     except OSError:
