@@ -45,7 +45,10 @@ def with_earlier_tests(
     given["equation"], earlier = _equation_and_settings(given.get("equation"))
     if earlier is None or not _is_same_table(given.get("file", earlier.file), earlier.file):
         if "file" not in given:
-            raise InputError("Give the tests too. Only a derivation, or the folder of one from a file, has its own.")
+            raise InputError(
+                "Give the tests too. They can be left out only for a derivation, "
+                "or for the folder of a derivation that read its tests from a file."
+            )
         return checked(given)
     # An amendment is in its clause's symbols, so it needs the clause's columns too.
     shared = (*Reading.model_fields, *Screened.model_fields, *_ROLES, *(["map"] * isinstance(earlier, AmendSpec)))

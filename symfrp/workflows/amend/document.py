@@ -33,10 +33,10 @@ _LEVEL = (
 )
 _KEPT = "Each amendment keeps the clause's scope and continuity. Its trends were checked at members across the range."
 _VERDICTS = {
-    "better": "That gain is clear of chance.",
-    "tie": "That gap could be luck.",
+    "better": "That gain is beyond chance.",
+    "tie": "That gap could be chance.",
     "worse": "So on unseen studies the amendment is clearly worse. Do not adopt it.",
-    "unknown": "There are too few studies to say whether that gap is more than luck.",
+    "unknown": "There are too few studies to say whether that gap is beyond chance.",
 }
 
 
@@ -53,7 +53,7 @@ def amendment_document(result: Amendment) -> Document:
     drift = [
         Table(result.drifts.rename(columns=lambda head: head if head.startswith("p ") else head.capitalize())),
         Text(
-            f"{_DRIFTS} After the amendment it is that of the held-out predictions. A small p speaks against chance.",
+            f"{_DRIFTS} After the amendment it is that of the held-out predictions. A small p suggests a real trend.",
             "aside",
         ),
         Pictures({"drift": _DRIFT_CAPTION}),

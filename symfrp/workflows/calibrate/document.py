@@ -16,7 +16,7 @@ from symfrp.workflows.sections.diagnostics import DASHED_LINES, about_boxes
 from symfrp.workflows.sections.margin_table import count_statement, margin_table
 
 FIGURES = ("calibration", "ratio-histogram", "parity", "ratios", "indices")
-_DRIFTS = "The change is a factor, from one end of the range to the other. A small p speaks against chance."
+_DRIFTS = "The change is a factor, from one end of the range to the other. A small p suggests a real trend."
 _AS_WRITTEN = (
     "These are the predictions of the equation as it was given, with its safety factors at 1. "
     "If it was fitted to these tests, they may scatter less than the held-out ones, which the margin allows for."

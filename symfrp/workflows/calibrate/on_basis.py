@@ -102,8 +102,10 @@ class OnBasis:
 
 def given_statistics(spec: Reliability, variables: tuple[Variable, ...]) -> tuple[dict[str, float], dict[str, float]]:
     """Return the biases and the scatters that the user states, by header."""
-    if strange := [name for name, bias in spec.input_bias.items() if not 0.5 <= bias <= 2]:
-        raise InputError(f'The bias of "{strange[0]}" is its mean over its specified value, from 0.5 to 2.')
+    if out_of_range := [name for name, bias in spec.input_bias.items() if not 0.5 <= bias <= 2]:
+        raise InputError(
+            f'The bias of "{out_of_range[0]}" is its mean over its specified value. Give a number from 0.5 to 2.'
+        )
     biases = {find_numeric(variables, name).header: bias for name, bias in spec.input_bias.items()}
     return biases, read_scatter(variables, spec.input_cov)
 

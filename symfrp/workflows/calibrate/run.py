@@ -151,7 +151,7 @@ def read_reliability(spec: Reliability) -> tuple[float, Loads, Basis | None]:
         needing = setting("input_bias") if spec.input_bias else f"The load statistic {quoted(unknown)}"
         raise InputError(f"{needing} needs a family of codes. Add {setting('basis')}.")
     if unknown:
-        raise InputError(f"There is no load statistic {quoted(unknown)}. They are {quoted(vars(Loads()))}.")
+        raise InputError(f"There is no load statistic {quoted(unknown)}. Choose from {quoted(vars(Loads()))}.")
     return USUAL_BETA if spec.beta is None else spec.beta, Loads(**spec.load), None
 
 

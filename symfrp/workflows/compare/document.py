@@ -135,7 +135,7 @@ def _what_was_scored(result: Comparison) -> list[str]:
         rows = result.splits[RANDOM].scored & first.scope
         studies = count_studies(result, rows)
         other = counted(int(rows.sum()), "test") + (f", from {counted(studies, 'study', 'studies')}" if studies else "")
-        lines.append(f"The random split scores other tests: {other}. One hold-out is less sure than folds.")
+        lines.append(f"The random split scores other tests: {other}. One hold-out is less reliable than folds.")
     return lines
 
 

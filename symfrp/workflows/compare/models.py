@@ -74,7 +74,7 @@ def _label(entry: Model, swept: dict[str, Any]) -> str:
 
 def _require_repeatable(entries: list[Model]) -> None:
     if count_models(entries) > MOST_MODELS:
-        raise InputError(f"A comparison takes at most {MOST_MODELS} models.")
+        raise InputError(f"A comparison takes at most {MOST_MODELS} models. Give fewer models, or shorter sweeps.")
     if any("max_time" in {**entry.settings, **entry.sweep} for entry in entries):
         raise InputError("A comparison with max_time could not be repeated. Give max_evaluations instead.")
 

@@ -28,7 +28,7 @@ def subject_notes(result: Comparison) -> list[str]:
         return [f"Your equation was not fitted to these tests, so it predicts each as it is written.{unbiased}"]
     if not is_scored_by_its_record(given, result.spec.split):
         return ["Your equation was derived from these tests, so it is derived again from each set of training tests."]
-    edit = ", each multiplied by what the edit does to that test" * (given.edit is not None)
+    edit = ", each multiplied by the edit's effect on that test" * (given.edit is not None)
     notes = [
         f"Your equation was derived from these tests, so it is scored by the held-out predictions in its record{edit}."
         f"{unbiased} Its record holds none for the random split, so it has no score there.",

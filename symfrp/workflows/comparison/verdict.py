@@ -34,7 +34,7 @@ def verdict_on(trials: Trials, contests: list[Contest]) -> str:
     said = wording(trials, deciding, contests)
     best = leaders[deciding.on]
     if best.rival != deciding.rival:
-        doubt = ", but its gap to this equation could be luck" * (best.difference.verdict == "tie")
+        doubt = ", but its gap to this equation could be chance" * (best.difference.verdict == "tie")
         said += (
             f" On those tests {_name(trials, best)} has the lowest error of any clause, {best.rival_error:.3f}{doubt}."
         )
@@ -77,7 +77,7 @@ def _no_loss(trials: Trials, deciding: Contest, contests: list[Contest]) -> str:
         )
     lower = "the clause" if deciding.rival_error <= deciding.own_error else "the equation"
     return (
-        f"The code's own clause is as good: {scores}. The gap favours {lower} but could be luck, "
+        f"The code's own clause is as good: {scores}. The gap favours {lower} but could be chance, "
         "so on accuracy alone these tests give no reason to replace the clause."
     )
 

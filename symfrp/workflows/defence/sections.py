@@ -11,13 +11,13 @@ from symfrp.workflows.scoring.edits import Edit
 
 _CONSTANTS = (
     "The intervals come from resampling the studies, and take the form as given. They are centred on what the tests "
-    "alone give, while a printed constant may be rounded or drawn toward a plainer value. "
-    "Only fitted constants are listed, and not those whose effect cannot be told from another's."
+    "alone give, while a printed constant may be rounded or moved toward a simpler value. "
+    "Only fitted constants are listed, and not those whose effect cannot be separated from another's."
 )
 _NOT_FIXED = "not fixed by these studies"
 _EDIT = (
-    "The parent's held-out predictions are carried over: each is multiplied by what the edit does to that test. "
-    "An edit that was chosen for its score on these tests is flattered."
+    "The parent's held-out predictions are carried over: each is multiplied by the edit's effect on that test. "
+    "An edit that was chosen for its score on these tests has an optimistic score."
 )
 
 
@@ -39,7 +39,7 @@ def recurrence_blocks(defence: Defence) -> list[Block]:
     """Return the tables of how often each input and each mechanism was found again."""
     tables = {
         "How many of the other derivations use each input.": defence.inputs,
-        "How many find each mechanism, known by its inputs.": defence.mechanisms,
+        "How many find each mechanism, identified by its inputs.": defence.mechanisms,
     }
     counted = {name: f"{name.capitalize()}, of {count}" for name, count in defence.repeats.items()}
     return [

@@ -58,7 +58,7 @@ def derivation_document(result: Derivation) -> Document:
 
 def _equation(result: Derivation) -> Section:
     long_rules = [] if current_rules(result.equation).words else result.rules
-    blend = ["The result is a weighted mean of these rules, whose numbers are cut short here."] if long_rules else []
+    blend = ["The result is a weighted mean of these rules, whose numbers are shortened here."] if long_rules else []
     return equation_section(result.equation, [*blend, *long_rules], notes_on_the_score(result.equation))
 
 
@@ -162,8 +162,8 @@ def _front(result: Derivation) -> list[Section]:
     }
     heading = f"The front: size against {metric_name(result.tests)} (* chosen)"
     note = (
-        f"Take a member with {setting('size')}, or from the folder front. Its score on {unseen(result.tests)} is that of "
-        "asking every fold for its size. The best of these scores flatters, if you choose by them."
+        f"Take a member with {setting('size')}, or from the folder front. Its score on {unseen(result.tests)} comes from "
+        "each fold's equation of that size. If you choose by these scores, the best score is optimistic."
     )
     return [Section(heading, [Table(pd.DataFrame(columns)), Text(note, "aside")], is_detail=True, is_folded=True)]
 
@@ -171,7 +171,7 @@ def _front(result: Derivation) -> list[Section]:
 def _defence(result: Derivation) -> list[Section]:
     is_refit = hasattr(result.model, "constants_")
     parts = {
-        "How sure the constants are": [] if is_refit else constants_blocks(result.defence),
+        "Uncertainty of the constants": [] if is_refit else constants_blocks(result.defence),
         "What recurs": recurrence_blocks(result.defence),
         "Where it is weak": weak_point_blocks(result.defence),
     }
@@ -193,7 +193,7 @@ def random_split_sections(result: Derivation) -> list[Section]:
         f"These come from one more derivation, on the training part. {scored}. A random split puts one study on both sides, "
         f"so quote the score on {unseen(result.tests)}."
     )
-    return [Section(f"On a random {result.spec.split} split, which flatters", [table, Text(caution, "warning")])]
+    return [Section(f"On a random {result.spec.split} split, which is optimistic", [table, Text(caution, "warning")])]
 
 
 def _searched_step(equation: Equation) -> str:

@@ -69,7 +69,7 @@ def _write_anfis(result: Derivation, draft: Path) -> None:
         rules = [*rule_statements(result.equation), "", str(result.equation)]
     else:
         notes.append(
-            "The result is a weighted mean of the rules. Their numbers are cut short here; equation.toml has them all."
+            "The result is a weighted mean of the rules. Their numbers are shortened here; equation.toml has them all."
         )
         rules = [f"{number}. {rule}" for number, rule in enumerate(result.rules, start=1)]
     try:

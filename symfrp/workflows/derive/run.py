@@ -148,7 +148,7 @@ def _wanted_model(spec: DeriveSpec, source: Source) -> Any:
     if spec.models and spec.method is not None:
         raise InputError(f"Give either {setting('method')} or models.")
     if count_models(spec.models) > 1:
-        raise InputError("A derivation takes one model and no sweep.")
+        raise InputError("A derivation takes one model and no sweep. To score several models, use compare.")
     entry = spec.models[0] if spec.models else Model(name="gep" if spec.method is None else spec.method)
     settings = {**search_settings(spec, source), **entry.settings, **sweep(entry)[0]}
     if spec.refit is not None:

@@ -17,5 +17,5 @@ class DeriveSpec(Fitting):
     models: list[Model] = option([], None, "In place of the method: one model, with any settings of its own.", "")
     seeds: int = option(0, "N", "Derive with N other seeds too, to see what recurs.", "validation", ge=0, le=100)
     split: str | None = option(
-        None, "NAME", "Add statistics for a random 70/30, 80/20 or 60/20/20 split. They flatter.", "validation"
+        None, "NAME", "Add statistics for a random 70/30, 80/20 or 60/20/20 split. They are optimistic.", "validation"
     )

@@ -27,8 +27,8 @@ def plan_document(result: TestPlan) -> Document:
             f"Test {counted(len(specimens), 'specimen')}",
             [Table(table, ".4g"), Text(interval, "aside"), *_untested(result)],
         ),
-        Section("Why each", [*paragraphs(reasons), Pictures({FIGURES[0]: caption})]),
-        Section("What they should gain", paragraphs(gain_in_words(result))),
+        Section("Why each specimen", [*paragraphs(reasons), Pictures({FIGURES[0]: caption})]),
+        Section("The expected gain", paragraphs(gain_in_words(result))),
         Section("How they were chosen", paragraphs(_method(result), "aside")),
     ]
     numbers = [each.header for each in result.equation.inputs if not each.levels][:_MOST_PANELS]
@@ -67,7 +67,7 @@ def gain_in_words(result: TestPlan) -> list[str]:
     if not scatter.between:
         return [
             *words,
-            "The earlier tests do not show that laboratories differ, so a second laboratory is not weighed.",
+            "The earlier tests do not show that laboratories differ, so a second laboratory is not considered.",
         ]
     if count > 1 and result.is_for_one_laboratory:
         better = (
@@ -87,7 +87,8 @@ def _method(result: TestPlan) -> list[str]:
     built = "Each has the proportions of an earlier test, at a round size, and materials that were tested together. "
     built += "The values that you fixed then replace its own. " * bool(result.spec.fix)
     limits = (
-        f"With its result one deviation from the prediction, each keeps these limits of mechanics: {listed(result.limits, 10)}."
+        f"With its result one standard deviation from the prediction, each satisfies these limits of "
+        f"mechanics: {listed(result.limits, 10)}."
         if result.limits
         else "No limit of mechanics fits these columns, so the mode of failure was not checked."
     )

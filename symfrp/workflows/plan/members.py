@@ -55,5 +55,5 @@ def read_members(file: Any, name: str, equation: Equation, group: str | None = N
         columns | ({group: levels_in(table[group])} if group and group in table else {}), row_labels(table)
     )
     if len(empty := rows.index[rows[[each.header for each in equation.inputs]].isna().any(axis=1)]):
-        raise InputError(f"In {setting(name)}, row {listed(empty)} lacks an input of the equation.")
+        raise InputError(f"In {setting(name)}, row {listed(empty)} lacks an input of the equation. Fill it in.")
     return rows.dropna(axis=1)

@@ -29,7 +29,7 @@ def reasons_for(
     for candidate in chosen:
         group = int(np.argmax(np.diff([0.0, *(each.variance_at(candidate) for each in levels)])))
         words = (
-            "It fixes the constants",
+            "It helps to determine the constants",
             _disagreement(doubts.rival_ratios.iloc[candidate]),
             "It fills a gap in the tests",
         )

@@ -12,7 +12,7 @@ _CODES = "A rival clause or equation, or none. Default: every clause that fits."
 
 
 class PlanSpec(Seeded, Imputing, Matching, Screened, Grouped, FromEarlier):
-    """Propose the specimens that would teach the most."""
+    """Propose the specimens that would give the most information."""
 
     command = "plan"
     study_file = "study-plan.toml"

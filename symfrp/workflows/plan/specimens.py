@@ -32,8 +32,8 @@ class Limits(NamedTuple):
 
 def read_limits(tested: pd.DataFrame, fix: Mapping[str, Any], bound: Mapping[str, str]) -> Limits:
     """Check the settings `fix` and `bound`, whose keys are headers."""
-    if strange := {*fix, *bound} - set(tested):
-        raise InputError(f"{quoted(strange)} is not an input of the plan. They are {quoted(tested.columns, 30)}.")
+    if unknown := {*fix, *bound} - set(tested):
+        raise InputError(f"{quoted(unknown)} is not an input of the plan. Choose from {quoted(tested.columns, 30)}.")
     fixed, bounds = dict[str, Any](), dict[str, Range]()
     for header, value in fix.items():
         if not is_category(tested[header]):
@@ -51,7 +51,7 @@ def read_limits(tested: pd.DataFrame, fix: Mapping[str, Any], bound: Mapping[str
         ends = zip((low, high), (-math.inf, math.inf), strict=True)
         least, greatest = (_number(each, setting("bound")) if each.strip() else none for each, none in ends)
         if least > greatest:
-            raise InputError(f'The lower limit of "{header}" is above its upper one.')
+            raise InputError(f'The lower limit of "{header}" is above its upper one. Give the lower limit first.')
         bounds[header] = least, greatest
     return Limits(fixed, bounds)
 

@@ -67,7 +67,7 @@ def _database(result: Proposal) -> list[Block]:
         *paragraphs(tests.notes, "aside"),
         Table(statistics, ".4g", caption="The result and the numeric inputs."),
         *paragraphs(f"Tests by {each}" for each in categories),
-        Pictures({"histograms": "How the tests are spread. The equation is least sure where they are few."}),
+        Pictures({"histograms": "How the tests are spread. The equation is least reliable where they are few."}),
         *funnel_blocks(tests),
         Table(exclusions, caption="What was left out, and why.") if len(exclusions) else Text("Nothing was left out."),
     ]
@@ -77,11 +77,11 @@ def _screening(result: Proposal) -> list[Block]:
     tests = result.tests
     is_applied = tests.screening is not None and tests.screening.is_applied
     opening = (
-        "The tests were checked for slips of units, repeated tests and series, limits of mechanics, outlying studies "
+        "The tests were checked for unit mistakes, repeated tests and series, limits of mechanics, outlying studies "
         "and mixed behaviour."
     )
     rule = SCREEN_RULE if is_applied else "No test is left out because of a finding. That is for the engineer to judge."
-    findings = [*screen_in_short(tests), *tests.remarks] or ["Nothing was found to question."]
+    findings = [*screen_in_short(tests), *tests.remarks] or ["The checks found nothing."]
     caption = (
         "The studies. The mean ratio is the geometric mean of test / held-out prediction, for the tests that are used."
     )

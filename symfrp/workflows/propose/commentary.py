@@ -40,7 +40,7 @@ _VERDICTS = {
     "worse": "less accurate",
     "unknown": "not judged",
 }
-_PLAIN = {"better": "", "unknown": "", "tie": ", a gap that could be luck", "worse": ", which is better"}
+_PLAIN = {"better": "", "unknown": "", "tie": ", a gap that could be chance", "worse": ", which is better"}
 _INDEX_HEADS = {"present": "Index today", "design": "Index of the proposal"}
 
 
@@ -103,7 +103,9 @@ def _most_important(result: Proposal, headers: list[str]) -> list[str]:
 def _database(result: Proposal) -> list[Block]:
     tests = result.tests
     is_applied = tests.screening is not None and tests.screening.is_applied
-    checked = "The tests were checked for slips of units, repeated tests and series, limits of mechanics and outlying studies."
+    checked = (
+        "The tests were checked for unit mistakes, repeated tests and series, limits of mechanics and outlying studies."
+    )
     rule = SCREEN_RULE if is_applied else "They were not screened: no test is left out because of a finding."
     credit = [f"The tests: {result.equation.provenance['credit']}."] if "credit" in result.equation.provenance else []
     return [Text(" ".join([checked, rule, *_screen(result), *credit])), *funnel_blocks(tests)]
@@ -155,7 +157,7 @@ def _evidence(result: Proposal) -> list[Block]:
     })  # fmt: skip
     caption = (
         f"The {metric_name(tests)} on {unseen(tests)}, inside each clause's scope. A clause has its bias removed where that "
-        "helps it, so it is not beaten for being cautious."
+        "helps it, so it is not beaten for being conservative."
     )
     picture = "Test / prediction against the inputs, scaled to a mean of 1. A sloping line is a trend that is missed."
     return [
@@ -192,8 +194,8 @@ def _reliability(result: Proposal) -> list[Block]:
         margin, tails = result.calibrated.calibration, result.calibrated.tails
         side, (fractile, design) = "below" if margin.safe_side == "lower" else "above", tails.iloc[:, 1]
         text = (
-            f"The characteristic value leaves 5% of a new study's tests {side} it. The margin allows for tests of one study "
-            f"erring together, for few studies and for heavy tails: these {margin.tests} tests are worth "
+            f"The characteristic value leaves 5% of a new study's tests {side} it. The margin allows for correlation within a "
+            f"study, for few studies and for heavy tails: these {margin.tests} tests are worth "
             f"{margin.effective_sample_size:.0f} independent ones. Of them, {fractile} lie {side} the characteristic value, "
             f"and {design} {side} the design value. The bias of the materials is not counted."
         )

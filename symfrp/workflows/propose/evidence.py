@@ -36,12 +36,12 @@ def evidence_sections(result: Proposal) -> list[Section]:
         "Against the code clauses": _clauses(result),
         "Against other models": _ranking(result),
         **{each.heading: each.blocks for each in split},
-        "Where it errs": [
+        "Where the errors are": [
             Pictures({"ratios": _RATIOS + about_boxes(result.tests)}),
             *weak_point_blocks(result.defence),
         ],
-        "Physical sense": _sense(result),
-        "How sure the constants are": constants_blocks(result.defence),
+        "Physical behaviour": _sense(result),
+        "Uncertainty of the constants": constants_blocks(result.defence),
         "What recurs": _recurrence(result),
         "Shorter and longer equations": _front(result),
     }
@@ -90,7 +90,7 @@ def _method(result: Proposal) -> list[str]:
     if result.rivals[PROPOSED].has_two_forms:
         own += " Like each clause, it is also scored with its bias removed, which each fold takes from the other folds."
     return [
-        f"The tests are parted into {count} folds, {whole}, and each fold is predicted by models that never saw it. {own}",
+        f"The tests are split into {count} folds, {whole}, and each fold is predicted by models that never saw it. {own}",
         *([_LOG_ERROR] if metric_name(tests) == "log error" else []),
         *([] if tests.group else [MAY_BE_OPTIMISTIC]),
     ]
@@ -167,7 +167,7 @@ def _capital(head: str) -> str:
 
 def _recurrence(result: Proposal) -> list[Block]:
     tables = recurrence_blocks(result.defence)
-    opening = "The derivation was repeated without each fold, and on all the tests with any other seeds. What seldom recurs may be luck."
+    opening = "The derivation was repeated without each fold, and on all the tests with any other seeds. What seldom recurs may be chance."
     if result.no_recurrence is not None:
         return [Text(result.no_recurrence)]
     return [Text(opening), *tables] if tables else []
@@ -178,7 +178,7 @@ def _front(result: Proposal) -> list[Block]:
     if front is None or len(front) < 2:
         return []
     columns = {
-        "Nodes": front["size"],
+        "Size": front["size"],
         "On the fitted tests": front["error"],
         f"On {unseen(result.tests)}": front[UNSEEN],
         "Inputs": [", ".join(each.header for each in member.inputs) or "none" for member in front["equation"]],

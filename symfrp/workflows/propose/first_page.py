@@ -18,8 +18,8 @@ from symfrp.workflows.propose.today import Today, titles_of
 from symfrp.workflows.scoring.scores import metric_name, unseen
 
 _GAPS = {
-    "better": "That gain is clear of chance.",
-    "tie": "That gap could be luck.",
+    "better": "That gain is beyond chance.",
+    "tie": "That gap could be chance.",
     "worse": "The clause is clearly the more accurate.",
     "unknown": "There are too few studies to say which is the more accurate.",
 }
@@ -251,7 +251,7 @@ def same_strengths(result: Proposal) -> str:
         return ""
     return (
         "The ratios are for the same value of each strength in both equations. A code takes specified strengths, so they "
-        "hold if the proposal is given those too. With mean strengths, the proposal is less cautious than they show."
+        "hold if the proposal is given those too. With mean strengths, the proposal is less conservative than they show."
     )
 
 

@@ -12,7 +12,7 @@ from symfrp.workflows.settings.shared import Search
 from symfrp.workflows.settings.spec import option
 
 ONLY_FOR_DERIVING = (*Search.model_fields, "method", "models", "max_time", "split")
-_EQUATION = "Propose this as it is, and derive none: a file, a name from symfrp codes, or the folder that derive or amend wrote."
+_EQUATION = "Propose this equation without deriving one: a file, a name from symfrp codes, or the folder that derive or amend wrote."
 
 
 class ProposeSpec(Reliability, DeriveSpec):
@@ -23,10 +23,14 @@ class ProposeSpec(Reliability, DeriveSpec):
 
     equation: Any = option(None, "EQUATION", _EQUATION, "", may_be_file=True)
     amend: Any = option(
-        None, "CLAUSE", "Propose the smallest change to this clause, and derive none.", "", may_be_file=True
+        None,
+        "CLAUSE",
+        "Propose the smallest change to this clause, without deriving an equation.",
+        "",
+        may_be_file=True,
     )
     title: str | None = option(None, "TEXT", "The proposal's title.", "outputs")
-    meaning: dict[str, str] = option({}, "COL=TEXT", 'What a symbol stands for: "b=web width".', "outputs")
+    meaning: dict[str, str] = option({}, "COL=TEXT", 'The meaning of a symbol: "b=web width".', "outputs")
     baselines: list[str] | None = option(
         None, "NAME", "A model to compare with, or none; repeat, or use commas. Default: as in compare.", "validation"
     )

@@ -61,7 +61,10 @@ def held_out_evidence(
             f"The equation was fitted to {count} of these tests (row {rows}). Leave out {setting('new_tests')}."
         )
     if fit is None and overlap.is_large:
-        raise InputError(f"The equation was fitted to {count} of these tests, which would understate its scatter.")
+        raise InputError(
+            f"The equation was fitted to {count} of these tests, which would understate its scatter. "
+            "Give tests that it was not fitted to."
+        )
     if fit is None:
         return Evidence()
     if not overlap.is_large and not new_tests:

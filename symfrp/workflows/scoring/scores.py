@@ -16,11 +16,11 @@ from symfrp.fitting.scores import is_invalid, log_error, rmse
 from symfrp.glossary import column_kind
 
 MAY_BE_OPTIMISTIC = (
-    "No study is named, so the score may flatter: tests from one laboratory can fall on both sides of a split. "
+    "No study is named, so the score may be optimistic: tests from one laboratory can fall on both sides of a split. "
     f"Rows with identical inputs were kept together. Name the study column with {setting('group')}."
 )
 SAFE_SIDE_UNKNOWN = (
-    'It is not plain whether a lower or a higher "{header}" is safe. '
+    'It is not clear whether a lower or a higher "{header}" is safe. '
     f"Add {setting('safe_side', 'lower')} for a resistance or a capacity, or {setting('safe_side', 'higher')} for a "
     "length, a deflection or anything else that must not be underestimated."
 )

@@ -78,7 +78,7 @@ def appraisal_sections(found: Diagnostics, tests: TestData, spec: JobSpec) -> li
         *_calculator(found, tests),
         Section("Expression trees", _trees(found), is_detail=True),
         Section("Fit", [Pictures(fit)]),
-        Section("Where it errs", [Pictures(errors)]),
+        Section("Where the errors are", [Pictures(errors)]),
         Section("Trends", [Pictures(curves)]),
         _margin(found),
         *_repeating(found, spec),

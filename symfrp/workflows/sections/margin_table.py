@@ -18,11 +18,15 @@ def margin_table(found: Calibration) -> pd.DataFrame:
     plain_partial = rounded_safely((plain.characteristic / plain.design) ** sign, upward=True)
     rows = [
         ("Side of the values", SIDES[found.safe_side], ""),
-        ("Independent tests that they are worth", f"{found.effective_sample_size:.0f}", f"{found.tests}"),
-        ("n for the fractile factor kn", f"{found.count:.1f}", f"{found.tests}"),
+        ("Equivalent number of independent tests", f"{found.effective_sample_size:.0f}", f"{found.tests}"),
+        ("n for the fractile factors", f"{found.count:.1f}", f"{found.tests}"),
         ("Bias: geometric mean, or slope b", f"{found.geometric_bias:.3f}", f"{plain.slope:.3f}"),
         ("Scatter of the error term", f"{found.error_cov:.3f}", f"{plain.error_cov:.3f}"),
-        ("kn, kdn", f"{found.kn:.2f}, {found.kdn:.2f}", f"{plain.kn:.2f}, {plain.kdn:.2f}"),
+        (
+            "Fractile factors: characteristic, design",
+            f"{found.kn:.2f}, {found.kdn:.2f}",
+            f"{plain.kn:.2f}, {plain.kdn:.2f}",
+        ),
         ("Characteristic value / prediction", f"{factors.characteristic:g}", f"{plain_characteristic:g}"),
         ("Partial factor", f"{factors.partial:g}", f"{plain_partial:g}"),
         ("Design value / prediction", f"{factors.design:g}", f"{plain_design:g}"),
@@ -37,11 +41,11 @@ def count_statement(found: Calibration) -> str:
     if worth == str(found.tests):
         said = f"These {found.tests} tests count as independent."
     else:
-        said = f"Tests of one study err together, so these {found.tests} are worth {worth} independent ones."
+        said = f"Tests of one study have correlated errors, so these {found.tests} are worth {worth} independent ones."
     if found.count >= found.effective_sample_size:
         return said
     return (
-        f"{said} The fractile factor kn uses a smaller n, {found.count:.1f}, which is set by the number of studies. "
+        f"{said} The fractile factors use a smaller n, {found.count:.1f}, which is set by the number of studies. "
         "Studies of unequal size count as fewer."
     )
 

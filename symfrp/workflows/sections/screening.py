@@ -11,10 +11,10 @@ from symfrp.screening.tables import FINDINGS, MEAN_RATIO, STUDY, TESTS, USED, fu
 
 SCREEN_RULE = (
     "The screen keeps only the most credible listing of a series. It sets aside each test beyond a limit of mechanics, "
-    "and each study in which a third of the tests are. It sets aside no test for being on the unsafe side."
+    "and each study with a third of its tests beyond one. It sets aside no test for being on the unsafe side."
 )
 _ROUGH_RATIO = (
-    "The mean ratio is the geometric mean of test over a rough power law, fitted to the tests that break no limit."
+    "The mean ratio is the geometric mean of test over a rough power-law fit to the tests that break no limit."
 )
 _MOST_SERIES, _MOST_TESTS, _MOST_STUDIES = 12, 40, 400
 _MOST_NAMED = 8
@@ -40,7 +40,7 @@ def screen_in_short(tests: TestData) -> list[str]:
     lots = [f"{count} {lot.reason}" for lot in found.doubtful if (count := whole.isin(lot.rows).sum())]
     if lots and not found.is_applied:
         count = counted(int(whole.isin(found.doubtful_rows).sum()), "test")
-        lines.append(f"Screening doubts {count}: {'; '.join(lots)}. To set them aside, add {setting('screen', True)}.")
+        lines.append(f"Screening flags {count}: {'; '.join(lots)}. To set them aside, add {setting('screen', True)}.")
     elif found.is_applied and not lots:
         lines.append("The screen found no test to set aside.")
     return lines

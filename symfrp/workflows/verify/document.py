@@ -53,7 +53,7 @@ def verdict_in_words(result: Verification) -> str:
         return " ".join(["Contradicted.", *(reasons or [f"Most of the tests lie {side} the characteristic value."])])
     if result.verdict == "holds":
         what = (
-            "Their 5% value is on the safe side of it. That speaks for these laboratories alone."
+            "Their 5% value is on the safe side of it. That applies only to these laboratories."
             if level is None
             else "Their level is not unusually unsafe, and is clearly on the safe side of the characteristic value."
         )
@@ -142,8 +142,8 @@ def _laboratories(result: Verification) -> list[Block]:
         return []
     text = (
         f"In the {scatter.studies} earlier studies, test / prediction averaged {math.exp(scatter.mean):.2f}. Its logarithm had a "
-        f"deviation of {scatter.between:.3f} between studies, and of {scatter.within:.3f} within one. The chance is that of so "
-        "unsafe a ratio, if the equation holds."
+        f"standard deviation of {scatter.between:.3f} between studies, and of {scatter.within:.3f} within one. "
+        "The chance is the probability of a ratio at least this unsafe, if the equation holds."
     )
     one = " The new tests are taken to be from one laboratory." * (result.tests.citations is None)
     return [Table(result.laboratories), Text(text + one, "aside")]
@@ -172,7 +172,7 @@ def _range(result: Verification) -> list[str]:
 
 def _before_and_after(result: Verification) -> list[Block]:
     notes = {
-        "The constants are moved to first order. To change the equation, derive it from all the tests.": result.constants,
+        "The new constants are first-order estimates. To change the equation, derive it from all the tests.": result.constants,
         "The factors are for the equation as it is. For those of a basis, calibrate on all the tests.": result.factors,
     }
     return [
