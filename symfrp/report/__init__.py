@@ -1,4 +1,4 @@
-"""The Document, its renderers and its figures. Nothing here knows any job."""
+"""The Document, its renderers and its figures. Nothing here depends on a particular job."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

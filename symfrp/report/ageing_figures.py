@@ -28,11 +28,11 @@ from symfrp.report.style import (
 _COLUMNS = 4
 _HEAT, _RETENTION = "T (°C)", "retention (%)"
 _FURTHEST = 1000
-"""In service lives. A longer time is drawn at the edge."""
+"""The longest time that is drawn, in service lives. A longer time is drawn at the edge."""
 
 
 def plot_ageing(specimens: pd.DataFrame, curves: pd.DataFrame) -> Figure:
-    """Retention against days of exposure: the specimens, and the law at each of their temperatures."""
+    """Plot retention against days of exposure: the specimens, and the law at each of their temperatures."""
     figure, grid = _law_panels(curves, sharey=True)
     looks = _temperature_looks(specimens)
     for axes, own_curves, own_specimens in _each_panel(grid, curves, specimens):
@@ -45,7 +45,7 @@ def plot_ageing(specimens: pd.DataFrame, curves: pd.DataFrame) -> Figure:
 
 
 def plot_arrhenius(rates: pd.DataFrame, service_temperature: float) -> Figure:
-    """The rate that each temperature gives alone, and the law's straight line down to the service temperature."""
+    """Plot the rate fitted at each temperature alone, and the law's straight line down to the service temperature."""
     figure, grid = _law_panels(rates)
     for axes, own in _each_panel(grid, rates):
         coldness = 1000 / (own[_HEAT] + ZERO_CELSIUS)
@@ -62,7 +62,7 @@ def plot_arrhenius(rates: pd.DataFrame, service_temperature: float) -> Figure:
 
 
 def plot_master_curves(specimens: pd.DataFrame, curves: pd.DataFrame, temperature: float, life: float) -> Figure:
-    """Every specimen at the time in service that would age it as much, with the law and its band."""
+    """Plot every specimen at its equivalent time in service, with the law and its band."""
     figure, grid = _law_panels(curves, sharey=True)
     looks = _temperature_looks(specimens)
     for axes, curve, own_specimens in _each_panel(grid, curves, specimens):
@@ -78,7 +78,7 @@ def plot_master_curves(specimens: pd.DataFrame, curves: pd.DataFrame, temperatur
 
 
 def plot_retention(curves: pd.DataFrame) -> Figure:
-    """The laws together, for each set of tests. From the columns input, curve, value and predicted."""
+    """Plot the laws together for each set of tests, from the columns input, curve, value and predicted."""
     figure, grid = panels(curves["input"].nunique(), width=3.3 if curves["input"].nunique() > 2 else 4.6, height=3.0)
     for axes, (label, own) in zip(grid, curves.groupby("input", sort=False), strict=True):
         for (law, curve), colour, dashes in zip(own.groupby("curve", sort=False), COLOURS, DASHES, strict=False):
@@ -90,7 +90,7 @@ def plot_retention(curves: pd.DataFrame) -> Figure:
 
 
 def plot_times(times: pd.DataFrame, retention: float, temperature: float, life: float) -> Figure:
-    """Each law's time to a retention, with its interval. An arrow means far beyond the service life, or never."""
+    """Plot each law's time to a retention, with its interval. An arrow means far beyond the service life, or never."""
     figure, (axes,) = panels(1, width=7.0, height=1.0 + 0.28 * len(times))
     years = times[["years", "from", "to"]].to_numpy()
     near = years[(years > 0) & (years <= _FURTHEST * life)]
@@ -123,14 +123,17 @@ def _law_panels(table: pd.DataFrame, **sharing: bool) -> tuple[Figure, list[Any]
 
 
 def _each_panel(grid: list[Any], leading: pd.DataFrame, *others: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
-    """Each panel, titled, with its own rows of every table."""
+    """Yield each panel, with its title set, and its own rows of every table."""
     for axes, ((tests, law), own) in zip(grid, leading.groupby(["tests", "law"], sort=False), strict=True):
         axes.set_title(_title(tests, law), fontsize=9)
         yield axes, own, *(each[(each["tests"] == tests) & (each["law"] == law)] for each in others)
 
 
 def _temperature_looks(specimens: pd.DataFrame) -> dict[float, dict[str, Any]]:
-    """From blue for the coldest to orange for the hottest. The triangle that points down is kept for censoring."""
+    """Return a colour and a marker for each temperature, from blue (coldest) to orange (hottest).
+
+    The triangle that points down is reserved for censored specimens.
+    """
     heats = sorted(set(specimens[_HEAT]))
     colours = colormaps["plasma"](np.linspace(0, 0.78, len(heats)))
     markers = cycle(MARKERS.replace("v", ""))

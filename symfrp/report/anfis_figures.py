@@ -15,7 +15,7 @@ from symfrp.errors import InputError
 from symfrp.report.style import COLOURS, GREY, dots, legend_above, literal, panels, use_log_scale
 
 SETS_CAPTION = (
-    "The fuzzy sets, over the tests. Each test and each prediction is set against the law that the rules share."
+    "The fuzzy sets, over the tests. Each test and each prediction is compared with the law that the rules share."
 )
 _SET_LOOKS: dict[str, dict[str, Any]] = {
     "low": {"color": COLOURS[0], "linestyle": "--"},
@@ -25,7 +25,7 @@ _SET_LOOKS: dict[str, dict[str, Any]] = {
 
 
 def plot_sets(equation: Equation, inputs: pd.DataFrame | None = None, measured: Any = None) -> Figure:
-    """Draw the fuzzy sets of a readable ANFIS. With tests, also draw how far each lies from the law that the rules share."""
+    """Draw the fuzzy sets of a readable ANFIS. With tests, also draw how far each test lies from the shared law."""
     rules = current_rules(equation)
     if not rules.sets:
         figure, (axes,) = panels(1, width=5, height=1)
@@ -70,10 +70,10 @@ def _draw_tests(
     shared = values[rules.shared]
     blend = values[rules.blend]  # the result before any later change of its unit
     if rules.is_product:
-        own, tests, label = blend / shared, measured / predicted * blend / shared, "Over the shared law"
+        own, tests, label = blend / shared, measured / predicted * blend / shared, "Ratio to the shared law"
     else:
         in_own_unit = np.polyval(np.polyfit(predicted, blend, 1), measured)
-        own, tests, label = blend - shared, in_own_unit - shared, "Less the shared law"
+        own, tests, label = blend - shared, in_own_unit - shared, "Minus the shared law"
     dots(axes, values[symbol], tests, color=GREY, label="tests")
     dots(axes, values[symbol], own, color=COLOURS[-2], label="the rules")
     axes.set(ylabel=label * is_first)
@@ -82,7 +82,7 @@ def _draw_tests(
 
 
 def plot_memberships(model: Any) -> Figure:
-    """Each input's fuzzy sets over its tested range."""
+    """Plot each input's fuzzy sets over its tested range."""
     rules = model.rule_base_
     if current_rules(model.equation_).words:
         return plot_sets(model.equation_)
@@ -107,7 +107,7 @@ def plot_memberships(model: Any) -> Figure:
 
 
 def plot_convergence(model: Any) -> Figure:
-    """The error at each iteration of training."""
+    """Plot the error at each iteration of training."""
     figure, (axes,) = panels(1, width=5, height=3.2)
     for (name, costs), colour in zip(model.history_.items(), COLOURS, strict=False):
         if costs.notna().any():

@@ -19,12 +19,12 @@ class _Line(NamedTuple):
 
 
 def changes_as_text(block: Changes) -> list[str]:
-    """Give a line for each step that goes, and for each that comes."""
+    """Return a line for each step that is deleted, and for each step that is inserted."""
     return [f"{remark}:  {step.symbol} = {step_text(step, equation)}" for step, equation, remark in _lines(block)]
 
 
 def changes_as_latex(block: Changes, line_width: float) -> list[tuple[list[str], str]]:
-    """Give each step's lines of mathematics, and whether it goes or comes."""
+    """Return each step's lines of mathematics, and whether it is deleted or inserted."""
     rows = []
     for step, equation, remark in _lines(block):
         labels = latex_labels(equation)
@@ -36,7 +36,7 @@ def changes_as_latex(block: Changes, line_width: float) -> list[tuple[list[str],
 
 
 def changes_in_narrow_lines(block: Changes, line_widths: Sequence[float]) -> list[tuple[list[list[str]], str]]:
-    """The same, at each of these widths of a screen."""
+    """Return each step's lines of mathematics at each screen width, and whether it is deleted or inserted."""
     rows = []
     for step, equation, remark in _lines(block):
         labels = latex_labels(equation)
@@ -57,5 +57,5 @@ def _lines(block: Changes) -> Iterator[_Line]:
 
 
 def _differ(old: Step | Lookup, new: Step | Lookup) -> bool:
-    """A clause's own table is never amended. It may only have lost the levels that were not tested."""
+    """Return whether two steps differ. A clause's table is never amended: it can only lose its untested levels."""
     return old.formula != new.formula if isinstance(old, Step) and isinstance(new, Step) else type(old) is not type(new)

@@ -1,4 +1,4 @@
-"""Figures for a code committee: what an amendment mends, how safe a clause is, and what it does to designs."""
+"""Figures for a code committee: what an amendment corrects, how safe a clause is, and how it changes designs."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,22 +14,26 @@ MOST_INPUTS = 6
 _PANEL_HEIGHT = 1.9
 _SHADE = 0.01
 _BESIDE = 0.15
-"""How far apart two sets of points stand at one level of a category."""
+"""How far apart two sets of points are drawn at one level of a category."""
 
 
 def plot_drifts(inputs: pd.DataFrame, ratios: Mapping[str, np.ndarray]) -> Figure:
-    """Two sets of ratios against each of the first few inputs, each over its own mean and with its straight fit."""
+    """Plot two sets of ratios against the first few inputs, each divided by its geometric mean, with a fitted line."""
     centred = {name: values / np.exp(np.log(values[_is_valid(values)]).mean()) for name, values in ratios.items()}
     return _against_inputs(inputs, centred, (COLOURS[1], COLOURS[0])[-len(ratios) :], "Test / predicted")
 
 
 def plot_design_ratios(inputs: pd.DataFrame, ratios: np.ndarray) -> Figure:
-    """The proposed design value over today's, against each of the first few inputs."""
+    """Plot the ratio of the proposed design value to the current one, against each of the first few inputs."""
     return _against_inputs(inputs, {"": ratios}, COLOURS[:1], "Proposed / today")
 
 
 def plot_indices(shares: pd.DataFrame, target: float, symbol: str) -> Figure:
-    """From the columns load, share, counts and factor, and one more for each index. The shares that count are shaded."""
+    """Plot the reliability indices, and the factor for the target index, against the share of variable load.
+
+    `shares` has the columns load, share, counts and factor, and one more for each index. The shares that count are
+    shaded.
+    """
     figure, (left, right) = panels(2, height=2.3)
     indices = [head for head in shares if head not in ("load", "share", "counts", "factor")]
     left.axhline(target, color=GREY, linewidth=1, label="target")
@@ -75,7 +79,7 @@ def _against_inputs(inputs: pd.DataFrame, ratios: Mapping[str, np.ndarray], colo
 
 
 def _draw_fit(axes: Any, across: np.ndarray, ratios: np.ndarray, colour: str) -> None:
-    """A power of the input where that is positive, as the table of drifts has it."""
+    """Draw the fitted trend: a power of the input if the input is positive, as in the table of drifts."""
     if np.ptp(across) > 0:
         line = np.linspace(across.min(), across.max(), 50)
         scaled = np.log if across.min() > 0 else np.asarray

@@ -1,4 +1,4 @@
-"""Figures that set several models beside each other."""
+"""Figures that compare several models."""
 
 from collections.abc import Mapping
 from itertools import cycle
@@ -16,11 +16,11 @@ _FURTHEST = 3.0
 _CORRELATIONS = (0.0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _ERRORS = (0.25, 0.5, 0.75, 1.0)
 _WIDEST = 2.0
-"""A model that spreads more than this, against the tests, is off the Taylor diagram."""
+"""A model whose standard deviation exceeds this multiple of the tests' is left off the Taylor diagram."""
 
 
 def plot_parities(target: pd.Series, predicted: Mapping[str, np.ndarray]) -> Figure:
-    """A panel for each model, on the same axes. Each counts the predictions that lie off them."""
+    """Draw a parity plot for each model, on the same axes. Each panel counts the predictions that are off the scale."""
     figure, grid = panels(len(predicted), width=3.0, height=3.0)
     limits = _shared_limits(target, np.concatenate(list(predicted.values())))
     for axes, (name, values) in zip(grid, predicted.items(), strict=True):
@@ -38,7 +38,7 @@ def _shared_limits(target: pd.Series, predicted: np.ndarray) -> tuple[float, flo
 
 
 def plot_ratio_histograms(counts: pd.DataFrame) -> Figure:
-    """From a row for each model, and a column for each band of test / prediction."""
+    """Draw a histogram for each model, from a row per model and a column per band of test / prediction."""
     figure, grid = panels(len(counts), width=3.0, height=2.6, sharey=True)
     places = range(counts.shape[1])
     for axes, (name, row) in zip(grid, counts.iterrows(), strict=True):
@@ -51,7 +51,10 @@ def plot_ratio_histograms(counts: pd.DataFrame) -> Figure:
 
 
 def plot_taylor(target: pd.Series, predicted: Mapping[str, np.ndarray]) -> Figure:
-    """Each model's spread and correlation. Its distance from the tests is its error, once its bias is removed."""
+    """Draw a Taylor diagram of each model's spread and correlation.
+
+    A model's distance from the tests is its error after its bias is removed.
+    """
     measured, is_logged = target.to_numpy(), bool((target > 0).all())
     points = {name: taylor_point(measured, values) for name, values in predicted.items()}
     reach = max([1.25, *(1.08 * spread for spread, _ in points.values() if spread <= _WIDEST)])
@@ -63,7 +66,7 @@ def plot_taylor(target: pd.Series, predicted: Mapping[str, np.ndarray]) -> Figur
         place = (spread * correlation, spread * np.sqrt(max(1 - correlation**2, 0))) if is_shown else (np.nan, np.nan)
         invalid = int((predicted[name] <= 0).sum()) if is_logged else 0
         remark = " (off the scale)" if not is_shown else f" (without {invalid} invalid)" if invalid else ""
-        # Hollow markers stay visible where models nearly coincide. The first, which leads, is filled.
+        # Hollow markers stay visible where models nearly coincide. The first model's marker is filled.
         face = "none" if number else colour
         look = {"markersize": 7, "markerfacecolor": face, "markeredgewidth": 1.4, "clip_on": False, "zorder": 3}
         axes.plot(*place, marker, color=colour, label=f" {short(name, 38)}{remark}", **look)
@@ -77,7 +80,10 @@ def plot_taylor(target: pd.Series, predicted: Mapping[str, np.ndarray]) -> Figur
 
 
 def taylor_point(measured: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
-    """The predictions' standard deviation over the tests', and their correlation; of logarithms, for positive tests."""
+    """Return the standard deviation of the predictions divided by that of the tests, and their correlation.
+
+    Both are computed on logarithms if all the tests are positive.
+    """
     with np.errstate(all="ignore"):
         pairs = np.log([measured, predicted]) if (measured > 0).all() else np.array([measured, predicted])
         pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
@@ -87,7 +93,7 @@ def taylor_point(measured: np.ndarray, predicted: np.ndarray) -> tuple[float, fl
 
 
 def _draw_grid(axes: Any, reach: float) -> None:
-    """Arcs of equal spread, rays of equal correlation, and dotted arcs of equal error."""
+    """Draw arcs of equal spread, rays of equal correlation, and dotted arcs of equal error."""
     quarter, half = np.linspace(0, np.pi / 2, 60), np.linspace(0, np.pi, 200)
     for radius, dashes in ((1.0, "--"), (reach, "-")):
         axes.plot(radius * np.cos(quarter), radius * np.sin(quarter), dashes, color=GREY, linewidth=0.8)

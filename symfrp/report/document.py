@@ -1,4 +1,4 @@
-"""A Document: what a job has to say, built once from its Result and rendered for each medium."""
+"""A Document: the content of a job's report, built once from its Result and rendered for each medium."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,10 +23,10 @@ class Block:
     """One piece of a section."""
 
     is_detail: bool = field(default=False, kw_only=True)
-    """The summary leaves it out."""
+    """Whether the summary leaves the block out."""
 
     def brief(self) -> "Block":
-        """As the summary shows it."""
+        """Return the block as the summary shows it."""
         return self
 
 
@@ -37,7 +37,7 @@ class Text(Block):
     text: str
     tone: Tone = "plain"
     typeset: Sequence[Stretch] = ()
-    """What a medium that sets mathematics shows in place of the text."""
+    """What a medium that typesets mathematics shows in place of the text."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,25 +46,25 @@ class Table(Block):
 
     frame: pd.DataFrame
     number_format: str | None = None
-    """By default three decimals, or three figures for the very large or small."""
+    """The format of the numbers. By default three decimals, or three figures for very large or small numbers."""
     main_rows: Sequence[bool] | None = None
     """The rows that the summary keeps; by default, all."""
     detail_columns: Sequence[str] = ()
     """The columns that the summary leaves out."""
     caption: str = ""
-    """A paper numbers it. The terminal leaves it out."""
+    """The caption. A printed document numbers it, and the terminal leaves it out."""
     widths: Sequence[float] = ()
-    """On paper, in centimetres; by default they follow the text."""
+    """The column widths on paper, in centimetres. By default they follow the text."""
     note_column: str | None = None
-    """A column of sentences. A page sets each on a line of its own, under its row."""
+    """A column of sentences. A page puts each sentence on a line of its own, under its row."""
 
     def brief(self) -> "Table":
-        """With its main rows and columns alone."""
+        """Return the table with only its main rows and columns."""
         rows = self.frame if self.main_rows is None else self.frame[list(self.main_rows)]
         return replace(self, frame=rows.drop(columns=list(self.detail_columns)), main_rows=None, detail_columns=())
 
     def apart_from_notes(self) -> tuple["Table", list[str]]:
-        """Give the table without its note column, and each row's note."""
+        """Return the table without its note column, and each row's note."""
         if self.note_column is None:
             return self, [""] * len(self.frame)
         rest = replace(self, frame=self.frame.drop(columns=self.note_column), note_column=None)
@@ -77,7 +77,7 @@ class Table(Block):
 
     @property
     def is_numeric(self) -> list[bool]:
-        """For each column."""
+        """Whether each column is numeric."""
         return [kind.kind in "if" for kind in self.frame.dtypes]
 
     @property
@@ -99,7 +99,7 @@ class Formula(Block):
 
     equation: Equation
     in_words: Sequence[str] = ()
-    """In plain text, these stand in for steps that are too long to read."""
+    """Lines that replace the steps in plain text, when the steps are too long to read."""
     is_clause_text: bool = False
     """Whether its symbols follow the word "where", with their meanings and limits alone."""
 
@@ -110,7 +110,7 @@ class Working(Block):
 
     equation: Equation
     values: Mapping[str, Any]
-    """Of every input, parameter and step, by symbol."""
+    """The value of every input, parameter and step, by symbol."""
     only: Collection[str] | None = None
     """The symbols of the steps to show; by default, all."""
 
@@ -125,11 +125,11 @@ class Changes(Block):
 
 @dataclass(frozen=True, eq=False)
 class Calculator(Block):
-    """A form that works an equation out, in a medium that can."""
+    """A form that evaluates an equation, in a medium that supports forms."""
 
     equation: Equation
     example: Mapping[str, Any] = field(default_factory=dict)
-    """Its first values, by header."""
+    """The form's initial values, by header."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +137,7 @@ class Pictures(Block):
     """Some of the document's figures, side by side."""
 
     captions: Mapping[str, str]
-    """By the figure's name."""
+    """The captions, by the figure's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,39 +149,39 @@ class Code(Block):
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """A heading, and what stands under it."""
+    """A heading, and the blocks under it."""
 
     heading: str
     blocks: Sequence[Block]
     is_detail: bool = False
-    """The summary leaves it out."""
+    """Whether the summary leaves the section out."""
     is_folded: bool = False
-    """On a page, the reader must open it."""
+    """Whether a page shows the section closed until the reader opens it."""
     is_a_statement: bool = False
-    """The heading says something itself, so it is printed even with nothing under it."""
+    """Whether the heading is itself a statement, and so is printed even with nothing under it."""
     level: Literal[1, 2] = 1
-    """At 2, it is a part of the last section before it that is at 1."""
+    """The heading level. A section at level 2 is part of the preceding section at level 1."""
     starts_a_page: bool = False
 
     def brief(self) -> "Section":
-        """Without its details."""
+        """Return the section without its details."""
         kept = [] if self.is_detail else [each.brief() for each in self.blocks if not each.is_detail]
         return replace(self, blocks=kept)
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
-    """A medium shows the blocks that it can, and skips a section that has none."""
+    """A title, sections, figures and sheets. A medium shows the blocks that it can, and skips a section with none."""
 
     title: str
     sections: Sequence[Section]
     figures: Mapping[str, Callable[[], "Figure"]] = field(default_factory=dict)
-    """How to draw each, by name. Drawing is slow, so it waits until a figure is wanted."""
+    """The function that draws each figure, by name. Drawing is slow, so a figure is drawn only when needed."""
     sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """The whole tables, unrounded, for a workbook."""
 
     def printed_sections(self) -> list[Section]:
-        """For a page or paper: without empty tables, figures that there are no numbers for, or sections left bare."""
+        """Return the sections for a page or paper, without empty tables, figures with no data, or empty sections."""
         sections = [replace(each, blocks=list(self._with_content(each.blocks))) for each in self.sections]
         return [each for each in sections if each.blocks]
 
@@ -194,17 +194,17 @@ class Document:
                 yield block
 
     def brief(self) -> "Document":
-        """The summary, which fits on a screen."""
+        """Return the summary, which fits on a screen."""
         return replace(self, sections=[section.brief() for section in self.sections])
 
 
 def paragraphs(texts: Iterable[str], tone: Tone = "plain", is_detail: bool = False) -> list[Block]:
-    """A block for each text."""
+    """Return a block for each text."""
     return [Text(text, tone, is_detail=is_detail) for text in texts]
 
 
 def scope_paragraph(equation: Equation, more: Sequence[str] = ()) -> list[Block]:
-    """A paragraph of an equation's scope and then these sentences; none if there is nothing to say."""
+    """Return a paragraph of an equation's scope followed by the sentences in `more`, or no block if both are empty."""
     if not equation.scope:
         return paragraphs([" ".join(more)] if more else [])
     after = "".join(f" {each}" for each in more)
@@ -212,5 +212,5 @@ def scope_paragraph(equation: Equation, more: Sequence[str] = ()) -> list[Block]
 
 
 def figure_files(names: Iterable[str]) -> list[str]:
-    """The files that a page's figures are saved as."""
+    """Return the files that a page's figures are saved as."""
     return [f"figures/{name}.{suffix}" for name in names for suffix in ("svg", "png")]

@@ -15,7 +15,10 @@ _TONES: dict[str, Tone] = {"proved": "good", "violated": "bad", "undecided": "wa
 
 
 def equation_section(equation: Equation, in_words: Sequence[str] = (), said_elsewhere: Sequence[str] = ()) -> Section:
-    """Its steps, symbols, scope, kind and remarks. The summary leaves out the remarks that are `said_elsewhere`."""
+    """Return a section with the equation's steps, symbols, scope, kind and remarks.
+
+    The summary leaves out the remarks that are in `said_elsewhere`.
+    """
     rules = rule_statements(equation)
     others = [remark for remark in remarks(equation) if remark not in rules]
     blocks = [
@@ -29,20 +32,20 @@ def equation_section(equation: Equation, in_words: Sequence[str] = (), said_else
 
 
 def rule_blocks(equation: Equation) -> list[Block]:
-    """Give the rules of a readable ANFIS, and say how they are blended. Any other equation has none."""
+    """Return the rules of a readable ANFIS, and how they are blended. Any other equation has none."""
     statements = rule_statements(equation)
     return [*paragraphs(statements[:-1]), *paragraphs(statements[-1:], "aside")]
 
 
 def proofs_in_full(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
-    """A line for each claim, with the inputs at which any fails."""
+    """Return a section with a line for each claim, and the inputs at which any claim fails."""
     claims = _claims(report, trends)
     blocks = [block for claim, verdict in claims.items() for block in _verdict(claim, verdict)]
     return Section(_WHOLE_RANGE, [*blocks, *_reversals(trends), *_held_fixed(report, trends)])
 
 
 def proofs_in_short(report: CheckReport, trends: Mapping[str, Trend]) -> Section:
-    """A line for each verdict. Where a claim fails is a detail."""
+    """Return a section with a line for each verdict. The inputs at which a claim fails are marked as details."""
     claims = _claims(report, trends)
     if report.dimensions.reason == NO_UNITS:
         del claims[_DIMENSIONS]
@@ -64,7 +67,7 @@ def _claims(report: CheckReport, trends: Mapping[str, Trend]) -> dict[str, Verdi
 
 
 def _reversals(trends: Mapping[str, Trend]) -> list[Block]:
-    """Say of each input with no stated trend, and no steady one, where the result turns."""
+    """Describe where the result turns, for each input that has no stated trend and is not monotonic."""
     blocks: list[Block] = []
     for header, trend in trends.items():
         if trend.is_free_reversal:

@@ -6,7 +6,7 @@ from symfrp.report.document import Block, Document, Pictures
 
 
 def with_figure_prefix(document: Document, prefix: str) -> Document:
-    """The same document, with `prefix` before the name of every figure."""
+    """Return the same document, with `prefix` before the name of every figure."""
 
     def renamed(block: Block) -> Block:
         if not isinstance(block, Pictures):

@@ -27,23 +27,26 @@ from symfrp.report.style import (
 _BAND = 0.2
 _MOST_STUDIES = 70
 _MOST_LOSS = 1000
-"""As a multiple of the last loss."""
+"""The greatest loss that is drawn, as a multiple of the final loss."""
 _MOST_LEVELS = 12
 _SLANT_HEIGHT = 0.8
 """The inches that slanted names take from a row of panels."""
 _WHISKERS = (5, 95)
-"""As percentiles."""
+"""The ends of a box plot's whiskers, as percentiles."""
 
 
 def plot_parity(target: pd.Series, predicted: np.ndarray) -> Figure:
-    """Each test against its prediction."""
+    """Plot each test against its prediction."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
     draw_parity(axes, target, predicted)
     return figure
 
 
 def draw_parity(axes: Any, target: pd.Series, predicted: np.ndarray, limits: tuple[float, float] | None = None) -> None:
-    """With dashed lines where the prediction is 20% over or under the test. Predictions beyond `limits` are counted."""
+    """Draw each test against its prediction, with dashed lines where the prediction is 20% over or under the test.
+
+    Predictions beyond `limits` are counted in a note.
+    """
     shown = np.isfinite(predicted) & ((predicted > 0) | (target.min() <= 0))
     low, high = limits or (predicted[shown].min(initial=target.min()), predicted[shown].max(initial=target.max()))
     shown &= (predicted >= low) & (predicted <= high)
@@ -61,7 +64,7 @@ def draw_parity(axes: Any, target: pd.Series, predicted: np.ndarray, limits: tup
 
 
 def plot_ratio_histogram(ratios: pd.Series, marks: Mapping[str, float] | None = None) -> Figure:
-    """The count of tests in bands of test / prediction, which are equal on whichever scale the axis has."""
+    """Draw a histogram of test / prediction, with bins of equal width on the scale of the axis."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
     values, marks = ratios.dropna().to_numpy(), marks or {}
     reached = [values.min(), values.max(), 1.0, *marks.values()]
@@ -81,7 +84,7 @@ def plot_ratio_histogram(ratios: pd.Series, marks: Mapping[str, float] | None = 
 
 
 def plot_ratios(inputs: pd.DataFrame, ratios: pd.Series) -> Figure:
-    """Test / prediction against each input, with a box for each level of a category."""
+    """Plot test / prediction against each input, with a box for each level of a category."""
     figure, grid = panels(inputs.shape[1], sharey=True)
     for place, (axes, (header, column)) in enumerate(zip(grid, inputs.items(), strict=True)):
         axes.axhline(1, color=GREY, linewidth=1)
@@ -102,7 +105,7 @@ def _has_slanted_names(axes: Any) -> bool:
 
 
 def _draw_boxes(axes: Any, column: pd.Series, ratios: pd.Series) -> None:
-    """The commonest levels, each with its count of tests."""
+    """Draw a box for each of the commonest levels, with its count of tests."""
     known = pd.DataFrame({"level": column.to_numpy(), "ratio": ratios.to_numpy()}).dropna()
     by_level = dict(iter(known["ratio"].groupby(known["level"].astype(str))))
     levels = sorted(sorted(by_level, key=lambda level: -len(by_level[level]))[:_MOST_LEVELS])
@@ -124,7 +127,7 @@ def _draw_boxes(axes: Any, column: pd.Series, ratios: pd.Series) -> None:
 
 
 def plot_studies(studies: np.ndarray, ratios: pd.Series) -> Figure:
-    """The largest studies, in order of their mean ratio."""
+    """Plot the ratios of the largest studies, in order of their mean ratio."""
     grouped = np.log(ratios).groupby(studies)
     order = grouped.mean()[grouped.size().nlargest(_MOST_STUDIES).index].sort_values().index
     figure, (axes,) = panels(1, width=6.4, height=0.8 + 0.16 * len(order))
@@ -138,7 +141,7 @@ def plot_studies(studies: np.ndarray, ratios: pd.Series) -> Figure:
 
 
 def plot_front(front: pd.DataFrame, metric: str) -> Figure:
-    """Error against size, on the fitted tests and on any unseen ones, with the chosen equation marked."""
+    """Plot error against size, on the fitted tests and on any unseen ones, with the chosen equation marked."""
     figure, (axes,) = panels(1, width=4.6, height=4.3)
     lines = {"error": ("training", "o-", COLOURS[0]), "unseen error": ("unseen", "s--", COLOURS[2])}
     heads = [head for head in lines if head in front and front[head].notna().any()]
@@ -155,7 +158,7 @@ def plot_front(front: pd.DataFrame, metric: str) -> Figure:
 
 
 def plot_search(logbooks: Sequence[Any]) -> Figure:
-    """The best loss of each run of GEP as it went, from DEAP's logbooks."""
+    """Plot the best loss during each run of GEP, from DEAP's logbooks."""
     figure, (axes,) = panels(1, width=5, height=3.2)
     final = max(logbook.select("loss")[-1] for logbook in logbooks)
     for number, (logbook, colour) in enumerate(zip(logbooks, cycle(COLOURS)), start=1):
@@ -168,9 +171,9 @@ def plot_search(logbooks: Sequence[Any]) -> Figure:
 
 
 def plot_curves(curves: pd.DataFrame, result: str) -> Figure:
-    """From the columns input, curve, value and predicted. The first curve is drawn heaviest, and over the others."""
+    """Plot curves from the columns input, curve, value and predicted. The first curve is thickest and on top."""
     figure, grid = panels(curves["input"].nunique(), height=2.8)
-    # A look goes with a name, since a panel may lack some of the curves.
+    # Line styles are assigned by name, because a panel may lack some of the curves.
     looks = {
         name: {"color": colour, "linestyle": dashes, "linewidth": 1.2 if number else 2.4, "zorder": 2 if number else 3}
         for number, (name, colour, dashes) in enumerate(zip(curves["curve"].unique(), cycle(COLOURS), cycle(DASHES)))
@@ -185,7 +188,7 @@ def plot_curves(curves: pd.DataFrame, result: str) -> Figure:
 
 
 def plot_bars(table: pd.DataFrame) -> Figure:
-    """One panel a column, one bar an input."""
+    """Draw a bar chart for each column, with one bar for each input."""
     table = table.sort_values(table.columns[0])
     figure, grid = panels(
         table.shape[1], width=4.6 if table.shape[1] == 1 else 3.3, height=1.2 + 0.3 * len(table), sharey=True
@@ -199,7 +202,7 @@ def plot_bars(table: pd.DataFrame) -> Figure:
 
 
 def plot_tail(ratios: pd.Series, marks: Mapping[str, float]) -> Figure:
-    """On normal probability paper a lognormal ratio is a straight line."""
+    """Plot the ratios on normal probability paper, where a lognormal ratio is a straight line."""
     from scipy.stats import norm
 
     figure, (axes,) = panels(1, width=4.6, height=4.3)

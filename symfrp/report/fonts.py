@@ -23,7 +23,7 @@ _KANA = re.compile("[\u3040-\u30ff]")
 
 
 def fallback_fonts(text: str) -> list[str]:
-    """The installed fonts to try for this text, best first; none if it has no such character."""
+    """Return the installed fonts to try for this text, best first, or none if it has no East Asian character."""
     if not _EAST_ASIAN.search(text):
         return []
     # The two languages draw some shared characters differently, and only kana tells them apart.
@@ -33,6 +33,6 @@ def fallback_fonts(text: str) -> list[str]:
 
 
 def add_fallback_fonts(label: Text) -> None:
-    """Matplotlib then takes each character from the first font that has it."""
+    """Add fallback fonts to a label. Matplotlib takes each character from the first font that has it."""
     if fonts := fallback_fonts(label.get_text()):
         label.set_fontfamily(list(dict.fromkeys([*label.get_fontfamily(), *fonts])))

@@ -15,12 +15,12 @@ from symfrp.report.style import COLOURS, GREY, MARKERS, dots, label_edges, legen
 _MOST_POINTS = 4_000
 _MOST_SPECIMENS = 800
 _WIDEST_ERROR = 200.0
-"""In per cent."""
+"""The largest relative error that is drawn, in per cent."""
 _LOG_SPAN = 20
 """Tests that span more than this factor are drawn on a logarithmic axis, except beside a fitted line."""
 _LEAST_R2 = -1.0
 _LONGEST_BAR = 3.0
-"""As a multiple of the median RMSE."""
+"""The longest RMSE bar, as a multiple of the median RMSE."""
 
 
 class Parity(NamedTuple):
@@ -56,7 +56,7 @@ def plot_fitted_parities(
 
 
 def parity_limits(measured: np.ndarray, predicted: Sequence[np.ndarray]) -> tuple[float, float]:
-    """Give axes that hold every test, and the predictions that lie within half the tests' range of them."""
+    """Return axis limits that include every test, and the predictions that lie within half the tests' range of them."""
     low, high = float(measured.min()), float(measured.max())
     span = high - low or abs(high) or 1.0
     values = np.concatenate([measured, *predicted])
@@ -135,7 +135,7 @@ def plot_score_bars(r2: pd.DataFrame, rmse: pd.DataFrame, result: str) -> Figure
 
 
 def plot_sweeps(sweeps: Mapping[str, pd.DataFrame], result: str, title: str) -> Figure:
-    """Draw R², RMSE and MAE against each swept setting. A table has a row for each value, and columns (measure, part)."""
+    """Draw R², RMSE and MAE against each swept setting. A table has a row per value, and columns (measure, part)."""
     figure, grid = panels(3 * len(sweeps), width=2.9, height=2.4)
     for row, (name, table) in enumerate(sweeps.items()):
         for axes, measure in zip(grid[3 * row :], ("R2", "RMSE", "MAE"), strict=False):
@@ -178,7 +178,7 @@ def _name_panel(axes: Any, name: str) -> None:
 def _draw_points(
     axes: Any, x: np.ndarray, y: np.ndarray, limits: tuple[float, float], colour: str, most: int = _MOST_POINTS
 ) -> Any:
-    """Draw the points whose y is inside the limits. Say how many are outside, and if only a sample is drawn."""
+    """Draw the points whose y is inside the limits. Note how many are outside, and whether only a sample is drawn."""
     some, is_inside = _evenly(len(x), most), (y >= limits[0]) & (y <= limits[1])
     remarks = [f"{counted(int((~is_inside).sum()), 'prediction')} off the scale"] * (not is_inside.all())
     remarks += [f"one point in {some[1]} is drawn"] if len(some) < len(x) else []

@@ -14,7 +14,7 @@ _MOST_NUMBERED = 30
 
 
 def plot_new_tests(checked: pd.DataFrame, scatter: StudyScatter | None, laboratories: pd.DataFrame) -> Figure:
-    """Draw each new test over its prediction, with the margins; and the new laboratories among the earlier studies."""
+    """Draw test / prediction for each new test, with the margins, and the new laboratories among earlier studies."""
     figure, grid = panels(1 + (scatter is not None), width=4.4, height=3.2, sharey=True)
     axes, places = grid[0], np.arange(1, len(checked) + 1)
     is_beyond = checked["beyond design"].to_numpy()

@@ -20,12 +20,12 @@ _FRAME_HEIGHT = "48rem"
 
 
 def write_page(document: Document, file: Path, n_jobs: int = 1) -> None:
-    """The page, and beside it the folder `figures`."""
+    """Write the page, and the folder `figures` beside it."""
     write_pages({file: document}, n_jobs)
 
 
 def write_pages(documents: Mapping[Path, Document], n_jobs: int = 1) -> None:
-    """The same for several pages in one folder, whose figures are drawn together."""
+    """Write several pages in one folder, and draw their figures together."""
     figures = {name: each.figures[name] for each in documents.values() for name in _shown_figures(each)}
     images = save_figures(figures, next(iter(documents)).parent, n_jobs)
     for file, document in documents.items():
@@ -33,7 +33,7 @@ def write_pages(documents: Mapping[Path, Document], n_jobs: int = 1) -> None:
 
 
 def framed_page(document: Document) -> str:
-    """For a notebook. The frame keeps the page's styles and its calculator from touching the notebook's own."""
+    """Return the page in an iframe for a notebook, so that its styles and calculator do not affect the notebook."""
     page = render_page(document, {name: as_svg(document.figures[name]()) for name in _shown_figures(document)})
     style = f"width: 100%; height: {_FRAME_HEIGHT}; border: 0"
     title = escape(document.title)
@@ -41,7 +41,7 @@ def framed_page(document: Document) -> str:
 
 
 def render_page(document: Document, images: Mapping[str, bytes]) -> str:
-    """`images` holds each figure as SVG."""
+    """Return the page as HTML. `images` holds each figure as SVG."""
     return (
         _templates(as_option)
         .get_template("page.html")
@@ -55,7 +55,7 @@ def render_page(document: Document, images: Mapping[str, bytes]) -> str:
 
 
 def render_sections(sections: Sequence[Section], wording: SettingWording) -> str:
-    """Their prose, tables and formulas, for a page that has its own frame and takes `page_styles`."""
+    """Return the sections' prose, tables and formulas as HTML, for a host page that includes `page_styles`."""
     return (
         _templates(wording)
         .get_template("sections.html")
@@ -64,7 +64,7 @@ def render_sections(sections: Sequence[Section], wording: SettingWording) -> str
 
 
 def page_styles() -> str:
-    """As CSS."""
+    """Return the page's styles as CSS."""
     return _templates(as_option).get_template("page.css").render()
 
 

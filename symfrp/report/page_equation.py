@@ -1,4 +1,4 @@
-"""What the page's template needs to typeset an equation, and to work it out in the browser."""
+"""What the page's template needs to typeset an equation, and to evaluate it in the browser."""
 
 import math
 from typing import Any
@@ -20,14 +20,14 @@ from symfrp.report.working import working_in_narrow_lines
 
 _MOST_OPEN_STEPS, _MOST_OPEN_NODES = 8, 100
 _LINE_WIDTHS = {"fit-wide": 66, "fit-medium": 47, "fit-narrow": 34, "fit-least": 24}
-"""In characters, by the class that page.css shows at each width of the formula's own box."""
+"""Line widths in characters, by the class that page.css shows at each width of the formula's box."""
 
 Layouts = dict[str, list[Markup]]
-"""A step's lines as MathML, by the classes of the widths that break it so."""
+"""A step's lines as MathML, by the classes of the widths that give these line breaks."""
 
 
 def formula_parts(equation: Equation) -> dict[str, Any]:
-    """Its steps as MathML, broken into lines for each width of their box, and its symbols."""
+    """Return the equation's symbols, and its steps as MathML, broken into lines for each width of their box."""
     equation = as_shown(equation).equation
     labels = latex_labels(equation)
     formulas = [step for step in equation.steps if isinstance(step, Step)]
@@ -44,22 +44,22 @@ def formula_parts(equation: Equation) -> dict[str, Any]:
 
 
 def sentence_parts(block: Text) -> list[tuple[str, Markup]]:
-    """Each stretch of a paragraph's words, and the MathML that follows it."""
+    """Return each stretch of a paragraph's words, and the MathML that follows it."""
     return [(words, _mathml(latex) if latex else Markup()) for words, latex in block.typeset]
 
 
 def working_parts(block: Working) -> list[tuple[Layouts, str]]:
-    """Each step's lines as MathML, and its remark."""
+    """Return each step's lines as MathML, and its remark."""
     return [(_layouts(lines), remark) for lines, remark in working_in_narrow_lines(block, list(_LINE_WIDTHS.values()))]
 
 
 def changes_parts(block: Changes) -> list[tuple[Layouts, str]]:
-    """Each changed step's lines as MathML, and whether it goes or comes."""
+    """Return each changed step's lines as MathML, and whether it is deleted or inserted."""
     return [(_layouts(lines), remark) for lines, remark in changes_in_narrow_lines(block, list(_LINE_WIDTHS.values()))]
 
 
 def calculator_parts(equation: Equation) -> dict[str, Any]:
-    """The fields of its form, and the body of a JavaScript function of their values."""
+    """Return the fields of the calculator's form, and the body of a JavaScript function of their values."""
     names = {symbol: f"v.{symbol}_" for symbol in latex_labels(equation)}
     lines = [f"{names[each.symbol]} = {float(each.value)!r};" for each in equation.parameters]
     for step in equation.steps:
@@ -94,7 +94,7 @@ def _mathml(latex: str) -> Markup:
 
 
 def _looked_up(equation: Equation, lookup: Lookup, names: dict[str, str]) -> str:
-    """The form gives a category as the position of its level."""
+    """Return JavaScript for a lookup. The form gives a category as the position of its level."""
     levels = next(each.levels for each in equation.variables if each.symbol == lookup.by)
     values = ", ".join(repr(dict(lookup.table)[level]) for level in levels)
     return f"[{values}][{names[lookup.by]}]"

@@ -22,15 +22,15 @@ _FIGURE = r"""\begin{center}\begin{minipage}{\linewidth}\centering
 \ifdim\ht0>0.8\textheight \sbox0{\resizebox{!}{0.8\textheight}{\usebox0}}\fi
 \usebox0\par\refstepcounter{figure}{\footnotesize Figure \thefigure: %s}
 \end{minipage}\end{center}"""
-"""Not a float, so that it stays in its section."""
+"""The LaTeX for a figure. It is not a float, so that it stays in its section."""
 _PIECE = re.compile(r"[^/-]*[/-]|[^/-]+")
 """A long path may break after a slash or a hyphen."""
 _GAP = 0.25
-"""Between a table's columns, in centimetres."""
+"""The gap between a table's columns, in centimetres."""
 
 
 def write_workbook(document: Document, file: Path) -> None:
-    """One sheet for each of its whole tables."""
+    """Write a workbook with one sheet for each of the document's whole tables."""
     sheets = {name: frame.copy() for name, frame in document.sheets.items()}
     for frame in sheets.values():
         for header in frame.select_dtypes("str"):
@@ -39,7 +39,7 @@ def write_workbook(document: Document, file: Path) -> None:
 
 
 def write_latex(document: Document, file: Path) -> None:
-    """As a document that pdflatex sets. It takes its figures from the folder `figures` beside it."""
+    """Write the document as LaTeX for pdflatex. It reads its figures from the folder `figures` beside it."""
     parts = []
     for section in document.printed_sections():
         if blocks := list(filter(None, map(_as_latex, section.blocks))):
@@ -72,12 +72,12 @@ def _as_latex(block: Block) -> str:
 
 
 def _text(text: str) -> str:
-    """Two hyphens would be set as a dash."""
+    """Escape text for LaTeX, and separate double hyphens, which would be typeset as a dash."""
     return "-{}-".join(_spaced(part) for part in reworded(text, as_option).split("--"))
 
 
 def _spaced(text: str) -> str:
-    """Escaped, with a space kept at either end."""
+    """Escape text for LaTeX, and keep a space at either end."""
     return " " * text.startswith(" ") + escape(text) + " " * text.endswith(" ")
 
 
@@ -87,7 +87,7 @@ def _lines(steps: list[tuple[list[str], str]]) -> str:
 
 
 def _table(block: Table) -> str:
-    """Headers are set a word a line, and long text wraps, so that many columns fit across the page."""
+    """Return a table as LaTeX. Headers have one word per line and long text wraps, so that many columns fit."""
     block, notes = block.apart_from_notes()
     heads = [r"\shortstack{" + r"\\".join(map(_text, head.split())) + "}" for head in block.heads]
     rows = [[_text(cell) for cell in row] for row in block.rows]

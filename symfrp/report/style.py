@@ -1,4 +1,4 @@
-"""What every figure shares. Figures are built without pyplot, so they touch no global state."""
+"""The style and helpers that all figures share. Figures are built without pyplot, so they change no global state."""
 
 import io
 import math
@@ -24,40 +24,40 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 GREY = COLOURS[-1]
 MARKERS = "osD^v"
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
-"""Five of each, against seven or eight colours, so that a pair is slow to repeat."""
+"""Five markers and five dashes, against seven or eight colours, so that a combination seldom repeats."""
 
 PRINT_DPI = 300
 _SVG_DPI = 150
 _PNG_EFFORT = 3
-"""Of 9. At the usual 6, packing a picture takes longer than drawing it."""
+"""The PNG compression level, out of 9. At the usual 6, compressing a picture takes longer than drawing it."""
 _MOST_DRAWN = 700
 _LEGEND_SIZE = 9
 _LEGEND_KEY, _LEGEND_ROW = 0.65, 0.2
-"""In inches: the width of an entry without its text, and its height."""
+"""The width of a legend entry without its text, and its height, in inches."""
 
 
 class _Figure(Figure):
     def draw(self, renderer: Any) -> None:
-        """Fonts are chosen here, so that they also serve whoever saves the figure by its own `savefig`."""
+        """Choose the fonts, then draw. The fonts then also apply when the user calls the figure's own `savefig`."""
         _choose_fonts(self)
         super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
-        """A notebook shows only pyplot's figures by itself."""
+        """Return the figure as PNG for a notebook, which otherwise shows only pyplot's figures."""
         stream = io.BytesIO()
         self.savefig(stream, format="png")
         return stream.getvalue()
 
 
 def literal(text: object) -> str:
-    """Users' text as Matplotlib must be given it, or a pair of $ would be read as mathematics."""
+    """Escape the user's text for Matplotlib, which would read a pair of $ as mathematics."""
     return str(text).replace("$", r"\$")
 
 
 def panels(
     count: int, columns: int = 3, width: float = 3.3, height: float = 2.6, **sharing: Any
 ) -> tuple[Figure, list[Any]]:
-    """A figure with `count` axes in a grid, each `width` by `height` inches."""
+    """Create a figure with `count` axes in a grid, each `width` by `height` inches."""
     columns = max(min(columns, count), 1)
     rows = max(math.ceil(count / columns), 1)
     figure = _Figure(figsize=(width * columns, height * rows), layout="constrained")
@@ -70,20 +70,20 @@ def panels(
 
 
 def label_edges(grid: Sequence[Any], across: str, up: str, columns: int = 3) -> None:
-    """Name the axes of the panels at the bottom and on the left, and of no others."""
-    grid[0].figure.get_layout_engine().set(hspace=0.06)  # or a title would seem to name the axis above it
+    """Label the axes of only the panels at the bottom and on the left."""
+    grid[0].figure.get_layout_engine().set(hspace=0.06)  # otherwise a title looks like the label of the axis above
     for place, axes in enumerate(grid):
         axes.set(xlabel=across if place >= len(grid) - columns else "", ylabel="" if place % columns else up)
 
 
 def text_width(text: str, size: float) -> float:
-    """In inches, and on the generous side, for a font of `size` points."""
+    """Estimate the width of text in inches, for a font of `size` points. The estimate tends to be high."""
     ems = (1.0 if unicodedata.east_asian_width(each) in "WF" or each in "mwMW%" else 0.64 for each in text)
     return sum(ems) * size / 72
 
 
 def legend_above(figure: Figure, grid: Sequence[Any]) -> None:
-    """One legend for all the panels, in as many columns as fit. The figure grows to hold it."""
+    """Add one legend for all the panels, in as many columns as fit. The figure grows to hold it."""
     entries: dict[str, Any] = {}
     for axes in grid:
         for handle, label in zip(*axes.get_legend_handles_labels(), strict=True):
@@ -103,7 +103,7 @@ def legend_above(figure: Figure, grid: Sequence[Any]) -> None:
 
 
 def name_levels(axes: Any, levels: Sequence[object], counts: Sequence[int] = ()) -> None:
-    """A category's levels along the bottom, at 0, 1, 2 and on; slanted if they would touch."""
+    """Label the x axis with a category's levels, at 0, 1, 2 and so on. The labels are slanted if they would touch."""
     names = [short(each, 18) for each in levels]
     is_crowded = len(names) * max(text_width(str(each), 8) for each in (*names, "(100)")) > 2.6
     for place, count in enumerate(counts):
@@ -113,31 +113,31 @@ def name_levels(axes: Any, levels: Sequence[object], counts: Sequence[int] = ())
 
 
 def use_log_scale(axes: Any, which: str, low: float, high: float, most_ticks: int | None = None) -> None:
-    """A logarithmic axis with plain numbers on it, if the values span enough to need one."""
+    """Make an axis logarithmic, with plain numbers as labels, if the values span a wide enough range."""
     if low > 0 and high > 5 * low:
         axes.set(**{f"{which}scale": "log"})
         axis = getattr(axes, f"{which}axis")
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=most_ticks))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_formatter(NullFormatter())
-        if len(axes.figure.axes) > 1:  # in small panels they are hardly seen, and take half the time to draw
+        if len(axes.figure.axes) > 1:  # in small panels minor ticks are hardly visible, and take half the time to draw
             axis.set_minor_locator(NullLocator())
 
 
 def dots(axes: Any, x: Any, y: Any, **style: Any) -> Any:
-    """Many points are drawn as a picture, or the SVG would be huge."""
+    """Draw a scatter of points. Many points are rasterised, because the SVG would otherwise be huge."""
     look = {"s": 10, "alpha": 0.55, "linewidths": 0, "rasterized": len(x) > _MOST_DRAWN}
     return axes.scatter(x, y, **look, **(style or {"color": COLOURS[0]}))
 
 
 def short(text: object, most: int = 34) -> str:
-    """Users' text, cut to fit a label."""
+    """Shorten the user's text to fit a label, and escape it."""
     text = " ".join(str(text).split())
     return literal(text if len(text) <= most else f"{text[: most - 1]}…")
 
 
 def as_svg(figure: Figure) -> bytes:
-    """The same bytes for the same figure, with its text kept as text."""
+    """Return the figure as SVG, with its text kept as text. The same figure gives the same bytes."""
     stream = io.BytesIO()
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": "symfrp"}), _any_script():
         figure.savefig(stream, format="svg", metadata={"Date": None}, dpi=_SVG_DPI)
@@ -145,9 +145,9 @@ def as_svg(figure: Figure) -> bytes:
 
 
 def save_figures(drawings: Mapping[str, Callable[[], Figure]], folder: Path, n_jobs: int = 1) -> dict[str, bytes]:
-    """Draw each, write it as SVG and as 300 dpi PNG in `folder`/figures, and give the SVGs."""
+    """Draw each figure, write it as SVG and as 300 dpi PNG in `folder`/figures, and return the SVGs."""
     (folder / "figures").mkdir(exist_ok=True)
-    style = {key: rcParams[key] for key in rcParams if key != "backend"}  # a worker has not seen the user's changes
+    style = {key: rcParams[key] for key in rcParams if key != "backend"}  # a worker lacks the user's changes
     names, images = list(drawings), dict.fromkeys(drawings, b"")
     tasks = [partial(_as_svg_and_png, draw, style) for draw in drawings.values()]
     for number, (svg, png) in share_out(tasks, n_jobs, is_thread_safe=False):
@@ -165,12 +165,12 @@ def _as_svg_and_png(draw: Callable[[], Figure], style: Any) -> tuple[bytes, byte
         with _any_script():
             figure.savefig(png, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": _PNG_EFFORT})
     figure.clear()
-    FigureCanvasBase(figure)  # lets go of the large bitmap
+    FigureCanvasBase(figure)  # releases the large bitmap
     return svg, png.getvalue()
 
 
 def _laid_out(figure: Figure) -> Figure:
-    """Once and for all. While it has a layout engine, Matplotlib draws a figure twice for each file."""
+    """Lay out the figure once, then remove its layout engine, with which Matplotlib draws twice for each file."""
     _choose_fonts(figure)
     if (engine := figure.get_layout_engine()) is not None:
         with _any_script():

@@ -13,7 +13,7 @@ _MOST_IN_MATRIX = 8
 
 
 def plot_histograms(numbers: pd.DataFrame) -> Figure:
-    """One panel a column."""
+    """Draw a histogram of each column."""
     figure, grid = panels(numbers.shape[1])
     for axes, (header, column) in zip(grid, numbers.items(), strict=True):
         axes.hist(column.dropna(), bins=20, color=COLOURS[0])
@@ -22,7 +22,7 @@ def plot_histograms(numbers: pd.DataFrame) -> Figure:
 
 
 def plot_violins(numbers: pd.DataFrame) -> Figure:
-    """One panel a column, with its median."""
+    """Draw a violin plot of each column, with its median."""
     figure, grid = panels(numbers.shape[1], columns=5, width=2.0, height=3.0)
     for axes, (header, column) in zip(grid, numbers.items(), strict=True):
         axes.violinplot(column.dropna(), showmedians=True)
@@ -31,7 +31,7 @@ def plot_violins(numbers: pd.DataFrame) -> Figure:
 
 
 def plot_scatter_matrix(numbers: pd.DataFrame) -> Figure:
-    """Of the last columns, which include the target."""
+    """Draw a scatter matrix of the last columns, which include the target."""
     numbers = numbers.iloc[:, -_MOST_IN_MATRIX:]
     count = max(numbers.shape[1] - 1, 1)
     figure, grid = panels(count**2, columns=count, width=1.7, height=1.5, sharex="col", sharey="row")
@@ -47,8 +47,8 @@ def plot_scatter_matrix(numbers: pd.DataFrame) -> Figure:
 
 
 def plot_matrix(table: pd.DataFrame, label: str, is_signed: bool = False) -> Figure:
-    """A heat map of a square table."""
-    # Beyond sixteen the cells hold no numbers, and need only room for their names.
+    """Draw a heat map of a square table."""
+    # With more than sixteen rows the cells show no numbers, and need space only for their names.
     cells = max(min(len(table), _MOST_NUMBERED), 0.36 * len(table))
     figure, (axes,) = panels(1, width=3 + 0.55 * cells, height=2 + 0.5 * cells)
     image = axes.imshow(table, **({"cmap": "PuOr", "vmin": -1, "vmax": 1} if is_signed else {"cmap": "Blues"}))
@@ -72,7 +72,7 @@ def plot_matrix(table: pd.DataFrame, label: str, is_signed: bool = False) -> Fig
 
 
 def plot_beeswarm(shap: Shap, result: str) -> Figure:
-    """Each test's SHAP values, with the inputs in order of importance."""
+    """Plot each test's SHAP values, with the inputs in order of importance."""
     order, rng = np.argsort(np.abs(shap.values).mean(axis=0)), np.random.default_rng(0)
     figure, (axes,) = panels(1, width=6.4, height=1.2 + 0.45 * len(order))
     for height, place in enumerate(order):
@@ -93,7 +93,7 @@ def plot_beeswarm(shap: Shap, result: str) -> Figure:
 
 
 def plot_dependence(shap: Shap, result: str) -> Figure:
-    """Each input's SHAP values against the input."""
+    """Plot each input's SHAP values against the input."""
     figure, grid = panels(shap.rows.shape[1])
     for place, (axes, (header, column)) in enumerate(zip(grid, shap.rows.items(), strict=True)):
         if is_category(column):
@@ -107,7 +107,7 @@ def plot_dependence(shap: Shap, result: str) -> Figure:
 
 
 def plot_one_test(shap: Shap, result: str) -> Figure:
-    """A waterfall from the mean prediction to the first row's."""
+    """Draw a waterfall chart from the mean prediction to the prediction for the first row."""
     order = np.argsort(np.abs(shap.values[0]))
     values = shap.values[0, order]
     figure, (axes,) = panels(1, width=6.4, height=1.2 + 0.35 * len(order))

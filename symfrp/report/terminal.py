@@ -18,23 +18,23 @@ from symfrp.report.working import working_as_text
 
 _STYLES = {"good": "green", "warning": "yellow", "bad": "red", "kind": "bold"}
 _NO_EDGE = 1000
-"""A log file has no edge to wrap a table at."""
+"""The table width for output that is not a terminal, such as a log file, where tables should not wrap."""
 
 
 class Terminal:
-    """Prints documents. With `as_options`, a setting is worded as the command line's option."""
+    """A printer of documents. With `as_options`, a setting is worded as the command line's option."""
 
     def __init__(self, console: Console | None = None, as_options: bool = True) -> None:
         self.console = console or Console()
         self.as_options = as_options
 
     def document(self, document: Document) -> None:
-        """Each section in turn."""
+        """Print each section in turn."""
         for section in document.sections:
             self.section(section)
 
     def section(self, section: Section) -> None:
-        """Its heading and its blocks, if any of them is text."""
+        """Print a section's heading and those of its blocks that can be shown as text."""
         blocks = [
             each for each in section.blocks if isinstance(each, Text | Table | Formula | Code | Working | Changes)
         ]
@@ -44,11 +44,11 @@ class Terminal:
             self._block(block)
 
     def line(self, text: str = "", style: str = "") -> None:
-        """One line, which the terminal itself wraps."""
+        """Print one line, which the terminal itself wraps."""
         self.console.print(self._literal(text, style), soft_wrap=True)
 
     def table(self, table: Table) -> None:
-        """With numbers to the right, and no rules."""
+        """Print a table with right-aligned numbers and no borders."""
         grid = rich.table.Table(box=None, header_style="italic", pad_edge=True)
         for head, is_numeric in zip(table.heads, table.is_numeric, strict=True):
             grid.add_column(self._literal(head), justify="right" if is_numeric else "left", overflow="fold")
@@ -86,12 +86,12 @@ class Terminal:
 
 
 def _for_encoding(text: str, encoding: str) -> str:
-    """Only Unicode has both signs of a limit."""
+    """Replace the signs of a limit by ASCII, unless the encoding is Unicode. No other encoding has both signs."""
     return text if encoding.lower().startswith("utf") else with_ascii_signs(text)
 
 
 def _symbols(block: Formula) -> Table:
-    """Parameters and steps are left out, since the lines of the formula state them."""
+    """Return the table of symbols, without parameters and steps, which the lines of the formula already state."""
     rows = [
         (row.name, row.column, row.unit or "-", row.limits, row.meaning)
         for row in symbol_table(block.equation)
@@ -102,7 +102,7 @@ def _symbols(block: Formula) -> Table:
 
 
 def as_plain_text(document: Document) -> str:
-    """For Python's prompt, so a setting stays a keyword, and the signs are those that it can print."""
+    """Return the document as text for Python's prompt, with settings as keywords and only signs that it can print."""
     stream = io.StringIO()
     console = Console(file=stream, force_terminal=False, force_jupyter=False, color_system=None)
     Terminal(console, as_options=False).document(document)

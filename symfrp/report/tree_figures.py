@@ -25,7 +25,7 @@ _BOXES = {
 }
 _FONT_SIZE = 9
 _MOST_STEPS, _MOST_NODES, _MOST_LEVELS = 30, 300, 6
-# In inches.
+# Sizes in inches.
 _PAGE_WIDTH, _MOST_WIDTH = 9.6, 14.0
 _LEVEL_HEIGHT, _NODE_MARGIN, _TREE_MARGIN = 0.42, 0.2, 0.3
 
@@ -38,7 +38,7 @@ class _Node:
 
     @cached_property
     def width(self) -> float:
-        """Of all that hangs from it, so that no two branches can overlap."""
+        """The width of the whole subtree, so that no two branches can overlap."""
         return max(text_width(self.label, _FONT_SIZE) + _NODE_MARGIN, sum(each.width for each in self.children))
 
     @property
@@ -51,7 +51,7 @@ class _Node:
 
 
 def has_readable_trees(equation: Equation) -> bool:
-    """Whether they fit on a page. Those of a fuzzy system seldom do."""
+    """Return whether the equation's trees fit on a page. The trees of a fuzzy system seldom do."""
     if len(equation.steps) > _MOST_STEPS:
         return False
     trees = _trees(equation)
@@ -59,7 +59,7 @@ def has_readable_trees(equation: Equation) -> bool:
 
 
 def plot_trees(equation: Equation) -> Figure:
-    """A tree under each step's name. Operands read from left to right."""
+    """Draw a tree under each step's name. Operands read from left to right."""
     rows = list(_rows(_trees(equation)))
     width = max(map(_row_width, rows))
     heights = [_LEVEL_HEIGHT * max(tree.depth for tree in row) + _TREE_MARGIN for row in rows]
@@ -107,12 +107,12 @@ def _node(expr: Expr, leaves: Mapping[str, _Node]) -> _Node:
 
 
 def _constant(value: float) -> str:
-    """A long one is rounded, and marked so."""
+    """Format a constant. A long constant is rounded, and marked with ≈."""
     return number_text(value) if float(f"{value:.6g}") == value else f"≈{value:.4g}"
 
 
 def _operands(expr: Call) -> Iterator[Expr]:
-    """A chain of sums, or of products, hangs from one node."""
+    """Yield a node's operands. A chain of sums, or of products, is flattened into one node."""
     for operand in expr.args:
         if expr.operator in ("add", "mul") and isinstance(operand, Call) and operand.operator == expr.operator:
             yield from _operands(operand)
@@ -135,7 +135,7 @@ def _row_width(row: list[_Node]) -> float:
 
 
 def _draw(axes: Any, node: _Node, left: float, y: float) -> float:
-    """Draws the node over its branches, and gives its place across the page."""
+    """Draw the node above its branches, and return its horizontal position."""
     edge = left + (node.width - sum(each.width for each in node.children)) / 2
     places = []
     for child in node.children:

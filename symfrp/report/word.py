@@ -15,7 +15,7 @@ _WORKING_WIDTH, _REMARK_WIDTH = 48, 2.5
 
 
 def write_word(document: Document, file: Path, pictures: Mapping[str, Path]) -> None:
-    """`pictures` holds each figure's PNG file, by name."""
+    """Write the document as a Word file. `pictures` holds each figure's PNG file, by name."""
     word = WordFile(document.title)
     for section in document.printed_sections():
         if section.heading:

@@ -17,19 +17,19 @@ FIGURES = 4
 class _Line(NamedTuple):
     symbol: str
     formula: Expr | None
-    """None where there is nothing to work out."""
+    """The formula with its numbers; None if there is nothing to calculate."""
     value: float
     remark: str
     """The unit, or the level that was looked up."""
 
 
 def shown_value(value: float) -> str:
-    """To four figures, and with no power of ten unless it is very large or small."""
+    """Format a value to four significant figures, with a power of ten only if it is very large or small."""
     return number_text(float(f"{value:.{FIGURES}g}"))
 
 
 def working_as_text(block: Working) -> list[str]:
-    """A line for each step."""
+    """Return a line for each step."""
     return [
         " = ".join([symbol, *([as_text(formula)] if formula else []), f"{number_text(value)} {remark}".strip()])
         for symbol, formula, value, remark in _lines(block)
@@ -37,7 +37,7 @@ def working_as_text(block: Working) -> list[str]:
 
 
 def working_as_latex(block: Working, line_width: float) -> list[tuple[list[str], str]]:
-    """For each step, its lines of mathematics, and a remark in plain text."""
+    """Return each step's lines of mathematics, and a remark in plain text."""
     labels, steps = latex_labels(block.equation), []
     for symbol, formula, value, remark in _lines(block):
         lines = as_latex_lines(formula, {}, line_width) if formula else [""]
@@ -48,7 +48,7 @@ def working_as_latex(block: Working, line_width: float) -> list[tuple[list[str],
 
 
 def working_in_narrow_lines(block: Working, line_widths: Sequence[float]) -> list[tuple[list[list[str]], str]]:
-    """Give each step's lines of mathematics at each of these widths of a screen, and a remark in plain text."""
+    """Return each step's lines of mathematics at each of these widths of a screen, and a remark in plain text."""
     labels, steps = latex_labels(block.equation), []
     for symbol, formula, value, remark in _lines(block):
         ending = number_latex(value), len(f"{number_text(value)} {remark}")
@@ -58,7 +58,7 @@ def working_in_narrow_lines(block: Working, line_widths: Sequence[float]) -> lis
 
 
 def _lines(block: Working) -> Iterator[_Line]:
-    """An input keeps its digits. A step's value is shown, and put in later, to four figures."""
+    """Yield a line for each step. An input keeps its digits; a step's value is shown and reused to four figures."""
     equation, values = as_shown(block.equation).equation, block.values
     numbers = {each.symbol: Number(values[each.symbol]) for each in equation.inputs if not each.levels}
     numbers |= {each.symbol: Number(each.value) for each in equation.parameters}

@@ -1,4 +1,4 @@
-"""A first look at a table: its statistics, its pictures, and what the audit makes of it."""
+"""A first look at a table: its statistics, its figures, and the findings of the audit."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 @with_keywords_of(DescribeSpec)
 def describe(table: Any, target: str | None = None, **settings: Any) -> "Description":
-    """Give a table's statistics, and what would spoil a study. Nothing that the audit finds is refused here.
+    """Return a table's statistics, and the problems that could affect a fit. The audit's findings raise no error here.
 
     Parameters
     ----------
     table : DataFrame or path
-        The tests, one a row; or the name of a data set.
+        The tests, one per row, or the name of a data set.
     target : str
         The column of measured results, for the audit's checks on them.
 

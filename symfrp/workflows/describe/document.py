@@ -1,4 +1,4 @@
-"""What a description says."""
+"""The document that `describe` shows."""
 
 from functools import partial
 from pathlib import Path
@@ -11,24 +11,24 @@ from symfrp.workflows.sections.screening import record_sections, screen_in_short
 
 CAPTIONS = {
     "histograms": "Histograms.",
-    "violins": "Violins, with medians.",
-    "scatter": "Each pair.",
+    "violins": "Violin plots, with medians.",
+    "scatter": "Scatter plots of each pair of columns.",
     "correlation": "Pearson correlations.",
 }
 _MAIN_STATISTICS = 10
 
 
 def description_document(result: Description) -> Document:
-    """The statistics, what must be settled, and the pictures."""
+    """Return the document: the statistics, the problems to resolve, and the figures."""
     statistics, tests = result.statistics, result.tests
     others = statistics.iloc[:, [0, *range(_MAIN_STATISTICS, statistics.shape[1])]]
     tables = [Table(statistics.iloc[:, :_MAIN_STATISTICS], ".4g"), Table(others, ".4g", is_detail=True)]
     sections = [
         Section(tests.tally(), [*tables, *paragraphs(result.notes)]),
         Section("What each column is", [Table(result.columns), *paragraphs(_about_kinds(result))]),
-        Section("To settle before a fit", paragraphs(result.problems, "bad")),
+        Section("To resolve before a fit", paragraphs(result.problems, "bad")),
         Section(
-            "What could spoil a study", paragraphs(_general_warnings(result), "warning") or [Text("Nothing was found.")]
+            "What could affect a fit", paragraphs(_general_warnings(result), "warning") or [Text("Nothing was found.")]
         ),
         *record_sections(tests, result.studies),
         Section("Figures", [Pictures(CAPTIONS)]),
@@ -46,13 +46,13 @@ def description_document(result: Description) -> Document:
 
 
 def _general_warnings(result: Description) -> list[str]:
-    """The findings on single studies are left to the table of studies."""
+    """List the warnings, except the findings on single studies, which are in the table of studies."""
     on_studies = {each.text for each in result.tests.findings if each.study}
     return [*(text for text in result.warnings if text not in on_studies), *screen_in_short(result.tests)]
 
 
 def _about_kinds(result: Description) -> list[str]:
-    lines = [f"If a kind is wrong, add {setting('kinds', {'COL': 'KIND'})}. symfrp kinds lists them."]
+    lines = [f"If a kind is wrong, add {setting('kinds', {'COL': 'KIND'})}. To list the kinds, run symfrp kinds."]
     if (target := result.tests.target.name) is None:
         return lines
     if side := result.tests.kinds[target].safe_side:

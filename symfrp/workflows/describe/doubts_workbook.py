@@ -16,17 +16,17 @@ from symfrp.files import PathLike
 _ADDED = ("Row", "Left out", "Doubts")
 _WIDTHS = (7, 24, 70)
 _MOST_COMMENTS = 2_000
-"""A spreadsheet with more is slow to open. The column "Doubts" always has the text."""
+"""The most comments that are added, because more make a workbook slow to open. "Doubts" always has the text."""
 _LONGEST = 2_000
 _MEASURED_CELLS = 500
 
 
 class Doubts(NamedTuple):
-    """The rows as they were read, and what is doubted in each."""
+    """The rows as they were read, and the doubts about each row."""
 
     table: pd.DataFrame
     by_cell: dict[tuple[Any, str], list[str]]
-    """By row and header as read. The header is empty for a doubt about the whole row."""
+    """The doubts, by row and by header as read. The header is empty for a doubt about the whole row."""
     left_out: dict[Any, str]
 
 
@@ -34,7 +34,7 @@ def find_doubts(as_read: pd.DataFrame, tests: TestData, header_now: Callable[[st
     """Place each finding at its cells in the table as it was read."""
     original = {header_now(header): header for header in as_read.columns}
     by_cell = defaultdict(list)
-    # What the audit has already settled, such as a copy, is in the column "Left out".
+    # What the audit has already resolved, such as a copy, is in the column "Left out".
     for each in (
         each for each in tests.findings if each.is_a_doubt and (each.is_of_screening or each.outcome != "done")
     ):
@@ -46,7 +46,7 @@ def find_doubts(as_read: pd.DataFrame, tests: TestData, header_now: Callable[[st
 
 
 def write_doubts(doubts: Doubts, tables: dict[str, pd.DataFrame], path: PathLike) -> None:
-    """Write the rows with each doubtful cell marked and explained. Then write these tables, one a sheet."""
+    """Write the rows with each doubtful cell marked and explained. Then write each of `tables` on its own sheet."""
     table = doubts.table
     by_row: dict[Any, list[str]] = defaultdict(list)
     for (row, _), texts in doubts.by_cell.items():

@@ -12,7 +12,7 @@ from symfrp.workflows.describe.result import Description
 
 
 def file_names(_: object) -> tuple[str, ...]:
-    """All that it may write, whatever its settings."""
+    """Return the name of every file that the job may write, with any settings."""
     return (
         "description.html",
         "statistics.csv",
@@ -24,7 +24,7 @@ def file_names(_: object) -> tuple[str, ...]:
 
 
 def write_description(result: Description, draft: Path) -> None:
-    """The page, the statistics, the cleaned table, the list of exclusions and the workbook of doubts."""
+    """Write the page, the statistics, the cleaned table, the list of exclusions and the workbook of doubts."""
     write_csv(result.statistics, draft / "statistics.csv")
     write_csv(result.cleaned, draft / "cleaned.csv")
     write_csv(result.tests.exclusions(), draft / "exclusions.csv")

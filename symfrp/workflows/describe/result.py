@@ -17,19 +17,19 @@ class Description(Result):
     columns: pd.DataFrame
     """Each column's kind, unit and role."""
     numbers: pd.DataFrame
-    """Of every row that the cleaning kept, incomplete ones too."""
+    """The numeric columns of every row that the cleaning kept, including incomplete rows."""
     statistics: pd.DataFrame
     correlations: pd.DataFrame
-    """Pearson's, between the columns that are plotted."""
+    """The Pearson correlations between the columns that are plotted."""
     cleaned: pd.DataFrame
-    """The tests as a fit gets them, with each settled unit in its header, so that they need no options."""
+    """The tests as a fit receives them, with each column's final unit in its header, so that they need no options."""
     funnel: pd.DataFrame
     """The tests that are left after each criterion."""
     studies: pd.DataFrame
-    """Each study's count, ranges, mean ratio to a rough law, and findings. Empty if no column names the studies."""
+    """Each study's count, ranges, mean ratio to a rough power-law fit, and findings. Empty with no study column."""
     doubts: Doubts
     notes: list[str]
     problems: list[str]
-    """What a fit would refuse."""
+    """The findings for which a fit would refuse the table."""
     warnings: list[str]
-    """All else that was found, with the findings on studies."""
+    """All other findings, including those on studies."""

@@ -28,7 +28,7 @@ _MOST_PAIRS, _MOST_PLOTTED = 15, 30
 
 
 def run(spec: DescribeSpec, _: RunContext) -> Description:
-    """Nothing that the audit finds is refused here, since finding it is the point."""
+    """Describe a table. The audit's findings are reported and not raised, because finding them is the purpose."""
     source = Source(spec)
     table, target = source.table, source.header(spec.target)
     roles = assign_roles(table, target, group=source.header(spec.group), categorical=source.headers(spec.categorical))
@@ -43,14 +43,12 @@ def run(spec: DescribeSpec, _: RunContext) -> Description:
         raise InputError("The table has no column of numbers to describe.")
     notes = [
         *tests.notes,
-        *(f'"{header}" is no input: {reason}.' for header, reason in tests.left_out.items()),
+        *(f'"{header}" is not an input: {reason}.' for header, reason in tests.left_out.items()),
         *(_levels(column) for header, column in tests.inputs.items() if header not in numeric),
         *tests.account(),
     ]
     if not target:
-        notes.append(
-            f"Add {setting('target')} to screen the tests, and to look for a column that gives the result away."
-        )
+        notes.append(f"Add {setting('target')} to screen the tests, and to look for a column that reveals the result.")
     found = [each.text for outcome in ("done", "listed") for each in tests.findings if each.outcome == outcome]
     varying = numbers.loc[:, numbers.nunique() > 1]
     return Description(
@@ -91,7 +89,7 @@ def _levels(column: pd.Series) -> str:
 
 
 def _shared_tests(tests: TestData) -> list[str]:
-    """Name the studies that share single tests. Those that share a series are in the table of studies."""
+    """Name the studies that share single tests. Studies that share a series are in the table of studies."""
     if tests.studies is None or tests.citations is None or not tests.rows:
         return []
     cells = tests.inputs.set_axis(range(tests.inputs.shape[1]), axis=1)

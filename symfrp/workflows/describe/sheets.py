@@ -1,4 +1,4 @@
-"""A workbook whose sheet has yet to be chosen."""
+"""The description of a workbook whose sheet has not yet been chosen."""
 
 from symfrp.errors import InputError, quoted, setting
 from symfrp.report.document import Document, Section, Text
@@ -7,7 +7,7 @@ from symfrp.workflows.settings.shared import Reading
 
 
 def sheets_document(file: str, sheets: list[str]) -> Document:
-    """The size and the headers of each sheet's table."""
+    """Return a document with the size and the headers of each sheet's table."""
     sections = [Section(f'Sheet "{sheet}"', [Text(_about(file, sheet))]) for sheet in sheets]
     advice = Text(f"\nAdd {setting('sheet', 'NAME')} to describe one. Nothing was written.")
     return Document(file, [*sections, Section("", [advice])])

@@ -5,7 +5,7 @@ from symfrp.workflows.settings.spec import option
 
 
 class DescribeSpec(Categories, JobSpec):
-    """Show a table's statistics, and what would spoil a study."""
+    """Show a table's statistics, and the problems that could affect a fit."""
 
     command = "describe"
     study_file = "study-describe.toml"

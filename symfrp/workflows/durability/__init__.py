@@ -17,7 +17,7 @@ def service_life(table: Any, target: str | None = None, **settings: Any) -> "Dur
     Parameters
     ----------
     table : DataFrame, path or Equation
-        Ageing tests, one a row; or a model of retention.
+        Ageing tests, one per row, or a model of retention.
     target : str
         The column of strength, or of retention in %.
 

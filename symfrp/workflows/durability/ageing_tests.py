@@ -16,7 +16,7 @@ from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.units import conversion, is_difference, measure
 
 _LEAST_BEST, _MOST_BEST = 20.0, 200.0
-"""In %. A column whose highest value lies beyond these is something other than a retention, such as a strain."""
+"""Limits in %. A column whose highest value lies beyond them is not a retention. It may be a strain, for example."""
 _NEAR_WHOLE = 0.01
 
 
@@ -35,7 +35,7 @@ def _in_unit(table: pd.DataFrame, header: str, unit: str) -> np.ndarray:
 def select_ageing(
     table: pd.DataFrame, target: str, time: str, temperature: str, keys: Sequence[str], group: str | None = None
 ) -> TestData:
-    """The audited rows. `keys` are the columns that part them into series."""
+    """Return the audited rows. `keys` are the columns that split the rows into series."""
     require_columns(table, [target, time, temperature, *keys])
     if rows := sorted(set(history_of(table).not_available.get(target, ())) & set(row_labels(table))):
         raise InputError(
@@ -74,27 +74,29 @@ def read_ageing(
     series: Sequence[str] = (),
     censored_below: float | None = None,
 ) -> dict[str, AgeingTests]:
-    """One set of tests for each level of `by`.
+    """Return one set of tests for each level of `by`.
 
     A result is divided by the mean at time zero of the rows that share its `by` and `series` values. With no such
-    rows, one in % or as a fraction is a retention. An empty target is a specimen too degraded to test.
+    rows, a result in % or as a fraction is read as a retention. An empty target is a specimen too degraded to test.
     """
     keys = [*filter(None, [by]), *series]
     require_columns(table, [target, time, temperature, *keys])
     if is_difference(unit_of(table, temperature)):
         raise InputError(
             f'"{temperature}" is read as a rise of temperature, and ageing needs the temperature itself. '
-            f"If it is that, add {setting('kinds', {temperature: 'temperature'})}."
+            f"If it is the temperature itself, add {setting('kinds', {temperature: 'temperature'})}."
         )
     days, degrees = _in_unit(table, time, "day"), _in_unit(table, temperature, "°C")
     labels = pd.DataFrame({"": "all tests", **{key: levels_in(table[key]) for key in keys}}, index=range(len(table)))
     if (
         bad := ~(days >= 0) | ((days > 0) & ~(np.abs(degrees - 100) < 200)) | labels.isna().any(axis=1).to_numpy()
     ).any():
-        raise InputError(f"Row {row_labels(table)[bad.argmax()]} lacks a sound time, temperature or series.")
+        raise InputError(
+            f"Row {row_labels(table)[bad.argmax()]} has a missing or invalid time, temperature or series. Correct it."
+        )
     retention = _retention(table, target, days, labels)
     names = labels[by or ""].to_numpy()
-    # Series by series, so that a row which is added at the end of the table stands with its own.
+    # Sort by series, so that a row added at the end of the table is placed with its own series.
     order = np.argsort(labels.groupby(list(labels), sort=False).ngroup().to_numpy(), kind="stable")
     parts = {name: order[((names == name) & (days > 0))[order]] for name in dict.fromkeys(names)}
     weights = weights_in(table)
@@ -107,7 +109,7 @@ def read_ageing(
 
 
 def model_as_table(equation: Equation, time: str, temperature: str, at: Mapping[str, str | float]) -> pd.DataFrame:
-    """The model's predictions on a grid over its own valid range, with its other inputs held as `at` gives them."""
+    """Return the model's predictions on a grid over its valid range, with its other inputs fixed by `at`."""
     headers = [each.header for each in equation.variables]
     time, temperature = match_header(headers, time), match_header(headers, temperature)
     at = {match_header(headers, name): value for name, value in at.items()}
@@ -116,7 +118,7 @@ def model_as_table(equation: Equation, time: str, temperature: str, at: Mapping[
         raise InputError(f"The model must depend on {quoted(missing)}, over a finite range. It uses {quoted(ranges)}.")
     if loose := [each.header for each in equation.inputs if each.header not in (time, temperature, *at)]:
         example = setting("at", {loose[0]: "VALUE"})
-        raise InputError(f"The model also depends on {quoted(loose)}. Hold each with {example}.")
+        raise InputError(f"The model also depends on {quoted(loose)}. Give each a value with {example}.")
     grid = product(np.linspace(*ranges[time], 7), np.linspace(*ranges[temperature], 4))
     table = pd.DataFrame(grid, columns=[time, temperature]).assign(**at)
     if any(flags := equation.flags(table)):

@@ -18,7 +18,7 @@ BUNDLED_COLUMNS: dict[str, Any] = {
 """The settings of `durability` for the bundled tests."""
 
 _KINDS = {"time": ("exposure time", "time"), "temperature": ("temperature",)}
-"""By setting. An age at the test is no time of exposure, and a rise is no temperature."""
+"""The kinds that fit each setting. An age at the test is not a time of exposure, and a rise is not a temperature."""
 
 
 def ageing_columns(table: pd.DataFrame) -> dict[str, str]:
@@ -27,7 +27,7 @@ def ageing_columns(table: pd.DataFrame) -> dict[str, str]:
 
 
 def kinds_in_use(table: pd.DataFrame) -> dict[str, Kind]:
-    """Give the kind of each column that the user has not excluded, by header."""
+    """Return the kind of each column that the user has not excluded, by header."""
     excluded = history_of(table).excluded
     return {header: column_kind(table, header) for header in table.columns if header not in excluded}
 

@@ -1,4 +1,4 @@
-"""What a service-life study says."""
+"""The document of a service-life study."""
 
 import math
 from collections.abc import Callable
@@ -15,13 +15,13 @@ from symfrp.workflows.durability.result import Durability
 
 FIGURES = ("retention", "time-to-retention", "ageing", "arrhenius", "master-curve")
 _MOST_SETS_IN_FULL = 3
-"""With more sets of tests than this, a figure has a panel for each one's best-fitting law alone."""
+"""With more sets of tests than this, a figure has a panel only for each set's best-fitting law."""
 _MOST_YEARS = 1000
-"""The longest service life. A figure beyond it would only lend weight to the law's form."""
+"""The longest service life. A longer time is not printed, because it would depend only on the form of the law."""
 
 
 def durability_document(result: Durability) -> Document:
-    """The laws, the time to a retention, the factors and their limits."""
+    """Return the document: the laws, the time to a retention, the factors and their limits."""
     service = result.service
     retention = f"Retention after {service.years:g} years at {service.temperature:g} °C, with 95% intervals"
     through_life = Pictures({"retention": "The mean retention by each law, through the service life."})
@@ -47,13 +47,13 @@ def durability_document(result: Durability) -> Document:
 def _columns_taken(result: Durability) -> str:
     target, time, temperature, by, series = result.columns
     sentences = [f'The result is "{target}", the time of exposure "{time}" and its temperature "{temperature}".']
-    sentences += [f'Each level of "{by}" is fitted apart.' if by else "All rows are fitted together."]
+    sentences += [f'Each level of "{by}" is fitted separately.' if by else "All rows are fitted together."]
     sentences += [f"Rows with the same {quoted(series)} share an unaged strength."] if series else []
     return " ".join(sentences)
 
 
 def finite_times(result: Durability) -> pd.DataFrame:
-    """For a file that cannot hold infinity: a time that never comes is empty, and the remark says so."""
+    """Return the times for a file that cannot hold infinity. An infinite time becomes empty; its remark says why."""
     return result.times.replace(np.inf, np.nan)
 
 
@@ -61,8 +61,8 @@ def _times(result: Durability) -> Section:
     heading = f"Years to {result.spec.retention:g}% retention at {result.service.temperature:g} °C, with 95% intervals"
     times = result.times.drop(columns="extrapolated")
     in_words = times.assign(**{head: times[head].map(_years) for head in ("years", "from", "to")})
-    caution = Text("This is when the mean falls so far. About half of the bars get there sooner.")
-    caption = "The time by each law, with any interval. An arrow runs off the scale, or has no end."
+    caution = Text("This is when the mean falls to that retention. About half of the bars reach it sooner.")
+    caption = "The time by each law, with any interval. An arrow marks a time that is off the scale or infinite."
     return Section(heading, [Table(in_words), caution, Pictures({"time-to-retention": caption})])
 
 
@@ -81,10 +81,10 @@ def _evidence(result: Durability) -> Section:
     law = "each law" if len(result.fits) <= _MOST_SETS_IN_FULL else "the best-fitting law"
     captions = {
         "ageing": f"Retention curves by {law}, over {points}.",
-        "arrhenius": "Arrhenius plot. A point is the rate that fits one temperature alone, with the law's shape held. "
-        "Points that bend away from the line suggest that the mechanism changes with heat.",
+        "arrhenius": "Arrhenius plot. A point is the rate that fits one temperature alone, with the law's shape fixed. "
+        "Points that bend away from the line suggest that the mechanism changes with temperature.",
         "master-curve": f"Master curve: {points}, shifted to the service temperature by {law}'s activation energy. "
-        "To the right of the last point, the curve rests on the form of the law alone.",
+        "To the right of the last point, the curve depends only on the form of the law.",
     }
     return Section(f"How the laws fit {points}", [Pictures(captions)])
 

@@ -16,12 +16,12 @@ _LONGEST_NAME = 40
 
 
 def file_names(spec: DurabilitySpec) -> tuple[str, ...]:
-    """These, and an equation file for each set of tests and each law."""
+    """Return the fixed file names. The job also writes an equation file for each set of tests and each law."""
     return ("durability.xlsx", "durability.json", *((REPORT, *figure_files(FIGURES)) if spec.report else ()))
 
 
 def write_durability(result: Durability, draft: Path) -> None:
-    """The equations, the tables in two forms, and the report."""
+    """Write the equations, the tables as a workbook and as JSON, and the report."""
     stems: set[str] = set()
     for name, by_law in result.equations.items():
         stems.add(stem := safe_symbol(name.lower()[:_LONGEST_NAME], stems))

@@ -41,13 +41,13 @@ class Durability(Result):
     service: Service
     tests: TestData
     columns: AgeingColumns
-    """The columns that were taken, whether named or recognised."""
+    """The columns that were used, whether named or recognised."""
     is_measured: bool
     """False if the points come from a model of retention."""
     fits: dict[str, dict[str, AgeingFit]]
-    """By set of tests, and by law."""
+    """The fits, by set of tests and by law."""
     equations: dict[str, dict[str, Equation]]
-    """The same, as equations of retention."""
+    """The fits as equations of retention, by set of tests and by law."""
     laws: pd.DataFrame
     """The activation energy and the retention by each law, with 95% intervals."""
     factors: pd.DataFrame

@@ -22,15 +22,15 @@ from symfrp.workflows.sections.screening import screen_in_short
 _MOST_SETS = 30
 _POINTS_A_CURVE = 80
 _FIRST_SHARE = 1e-4
-"""Of the life. The points crowd toward the start, where most of the strength may go."""
+"""The first time on a curve, as a share of the life. Points are denser early on, when most strength may be lost."""
 _LAW_HEADS = ["tests", "law", "scatter (%)", "Ea (kJ/mol)", "Ea from", "Ea to", "retention (%)", "from", "to"]
 
 Factor = tuple[str, float, str, str]
-"""Its source, value, kind and status."""
+"""A reduction factor's source, value, kind and status."""
 
 
 def run(spec: DurabilitySpec, _: RunContext) -> Durability:
-    """Points that come from a model, not from tests, give no band."""
+    """Run a service-life study. Points that come from a model, not from tests, give no band."""
     service = Service(spec.service_temperature, spec.life, spec.moisture)
     tests, columns, sets = ageing_sets(spec)
     is_measured = not is_model(spec.file)
@@ -114,14 +114,14 @@ def _fit_laws(name: str, tests: AgeingTests, with_band: bool, seed: int) -> dict
     energy, low, high = min(fits.values(), key=lambda fit: fit.deviation).activation_energy
     if not (energy if math.isnan(low) else low) > 1:
         raise InputError(
-            f"{name}: ageing does not clearly speed up with heat (activation energy {energy:.0f} kJ/mol"
+            f"{name}: ageing does not clearly speed up with temperature (activation energy {energy:.0f} kJ/mol"
             f"{'' if math.isnan(low) else f', from {low:.0f} to {high:.0f}'}), so it cannot be extrapolated by Arrhenius' law."
         )
     return fits
 
 
 def _methods(fit: AgeingFit, service: Service) -> list[Factor]:
-    """Both methods take their loss a decade from the logarithmic law."""
+    """Return the factors of fib Bulletin 40 and of Huang and Aboutaha, from the logarithmic law's loss per decade."""
     constants, reference = fit.constants, fit.tests.reference
     conditions = (constants["a"], service.moisture, service.temperature, service.years)
     first_year = constants["a"] / 100 * math.log10(DAYS_A_YEAR / constants["tau"])

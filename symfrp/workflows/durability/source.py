@@ -18,7 +18,7 @@ from symfrp.workflows.inputs.source import Source
 
 
 class AgeingColumns(NamedTuple):
-    """The header that was taken for each setting."""
+    """The header that is used for each setting."""
 
     target: str
     time: str
@@ -28,12 +28,12 @@ class AgeingColumns(NamedTuple):
 
 
 def is_model(given: Any) -> bool:
-    """Whether the points come from an equation of retention."""
+    """Return whether the points come from an equation of retention."""
     return isinstance(given, Equation) or (isinstance(given, str) and given.endswith(".toml"))
 
 
 def ageing_sets(spec: DurabilitySpec) -> tuple[TestData, AgeingColumns, dict[str, AgeingTests]]:
-    """Give the audited rows, the columns that were taken, and one set of tests for each level of `by`."""
+    """Return the audited rows, the columns that were used, and one set of tests for each level of `by`."""
     if is_model(spec.file):
         spec = _with_model_points(spec)
     elif isinstance(spec.file, str) and spec.file == DEMO_DATA and not Path(spec.file).is_file():
@@ -52,7 +52,7 @@ def ageing_sets(spec: DurabilitySpec) -> tuple[TestData, AgeingColumns, dict[str
 
 
 def _time_and_temperature(spec: DurabilitySpec, kinds: Mapping[str, Kind]) -> tuple[str, str]:
-    """Take each as the user names it, or else as the only column of its kind."""
+    """Return the headers of time and temperature: as the user names them, or else the only column of each kind."""
     found, faults = {"time": spec.time or "", "temperature": spec.temperature or ""}, []
     for name, headers in fitting_columns(kinds).items():
         if found[name]:
@@ -77,7 +77,10 @@ def _with_model_points(spec: DurabilitySpec) -> DurabilitySpec:
 
 
 def _with_bundled_columns(spec: DurabilitySpec) -> DurabilitySpec:
-    """Fill in what the user left out. The tests are parted as usual only if the user names none of the conditions."""
-    is_parted_by_user = any((spec.time, spec.temperature, spec.by, spec.series))
-    names = ("target", "time", "temperature") if is_parted_by_user else tuple(BUNDLED_COLUMNS)
+    """Fill in the columns that the user left out.
+
+    The default `by` and `series` apply only if the user names none of `time`, `temperature`, `by` and `series`.
+    """
+    is_split_by_user = any((spec.time, spec.temperature, spec.by, spec.series))
+    names = ("target", "time", "temperature") if is_split_by_user else tuple(BUNDLED_COLUMNS)
     return spec.model_copy(update={name: getattr(spec, name) or BUNDLED_COLUMNS[name] for name in names})

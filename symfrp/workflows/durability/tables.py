@@ -1,4 +1,4 @@
-"""The fitted laws worked up into tables: the time to a retention, and the numbers behind each figure."""
+"""Tables from the fitted laws: the time to a retention, and the numbers behind each figure."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,7 +10,7 @@ from symfrp.durability import AgeingFit
 from symfrp.workflows.durability.result import DAYS_A_YEAR, Service
 
 Fits = Mapping[str, Mapping[str, AgeingFit]]
-"""By set of tests, and by law."""
+"""The fits, by set of tests and by law."""
 
 _POINTS_A_CURVE = 80
 _LEAD = 10
@@ -23,7 +23,7 @@ def _for_each_fit(fits: Fits, rows_of: Callable[[AgeingFit], pd.DataFrame]) -> p
 
 
 def times_to_retention(fits: Fits, service: Service, retention: float, is_measured: bool) -> pd.DataFrame:
-    """In years at the service temperature, and infinite where a law never falls so far."""
+    """Return the years to a retention at the service temperature; infinite where a law never falls to it."""
 
     def row(fit: AgeingFit) -> pd.DataFrame:
         days = fit.time_to(retention, service.temperature)
@@ -35,9 +35,9 @@ def times_to_retention(fits: Fits, service: Service, retention: float, is_measur
 
 
 def _beyond_the_tests(fit: AgeingFit, temperature: float, retention: float, days: float, test: str) -> list[str]:
-    """Each way in which that time is an extrapolation."""
+    """List each way in which the time `days` is an extrapolation."""
     tests = fit.tests
-    # A long test in the cold says nothing of the same time in the heat.
+    # A long test at a low temperature is no evidence for the same time at a higher temperature.
     as_hot = tests.temperature >= min(temperature, tests.temperature.max())
     ways = {
         f"colder than any {test}": temperature < tests.temperature.min(),
@@ -59,7 +59,7 @@ def _remark(fit: AgeingFit, days: tuple[float, float, float], beyond: list[str])
 
 
 def shifted_specimens(fits: Fits, service: Service) -> pd.DataFrame:
-    """Each aged specimen, with the years in service that age as much by each law. A censored one is at its limit."""
+    """Return each aged specimen with its equivalent years in service by each law. A censored one is at its limit."""
 
     def rows(fit: AgeingFit) -> pd.DataFrame:
         tests = fit.tests
@@ -75,10 +75,10 @@ def shifted_specimens(fits: Fits, service: Service) -> pd.DataFrame:
 
 
 def ageing_curves(fits: Fits) -> pd.DataFrame:
-    """Each law at each tested temperature, over the length of the tests."""
+    """Return each law at each tested temperature, over the length of the tests."""
 
     def rows(fit: AgeingFit) -> pd.DataFrame:
-        # The points crowd toward the start, where a curve is steepest.
+        # The points are denser near the start, where a curve is steepest.
         days = fit.tests.time.max() * np.linspace(0, 1, _POINTS_A_CURVE) ** 2
         heat, days = (each.ravel() for each in np.meshgrid(np.unique(fit.tests.temperature), days, indexing="ij"))
         return pd.DataFrame({"T (°C)": heat, "days": days, "retention (%)": fit.mean(heat, days)})
@@ -87,7 +87,7 @@ def ageing_curves(fits: Fits) -> pd.DataFrame:
 
 
 def arrhenius_rates(fits: Fits, service: Service) -> pd.DataFrame:
-    """One over the time constant, in 1/day, at each tested temperature and in service."""
+    """Return the rate (one over the time constant, in 1/day) at each tested temperature and in service."""
 
     def rows(fit: AgeingFit) -> pd.DataFrame:
         alone = fit.rates_alone()
@@ -104,7 +104,7 @@ def arrhenius_rates(fits: Fits, service: Service) -> pd.DataFrame:
 
 
 def master_curves(fits: Fits, service: Service) -> pd.DataFrame:
-    """Each law at the service temperature, with its band, over the shifted specimens and the service life."""
+    """Return each law at the service temperature, with its band, over the shifted specimens and the service life."""
 
     def rows(fit: AgeingFit) -> pd.DataFrame:
         reached = np.append(fit.shifted_times(service.temperature), service.days)

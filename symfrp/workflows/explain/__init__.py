@@ -20,7 +20,7 @@ def explain(equation: Any, table: Any = None, target: str | None = None, **setti
         A model's name, such as "forest", or an estimator, is first fitted to the tests. A derivation, or its folder,
         also supplies the tests and their cleaning.
     table : DataFrame or path
-        The tests, one a row.
+        The tests, one per row.
     target : str
         The column of measured results. Default: the equation's.
 

@@ -1,4 +1,4 @@
-"""What an explanation says."""
+"""The document that `explain` shows."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ _NOTES = (
 
 
 def explanation_document(result: Explanation) -> Document:
-    """The table of importance, and the figures."""
+    """Return the document: the table of importance, and the figures."""
     shap, target = result.shap, str(result.tests.target.name)
     figures = {
         "indices": partial(fit_figures.plot_bars, result.importance),

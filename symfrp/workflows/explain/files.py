@@ -10,11 +10,11 @@ from symfrp.workflows.explain.result import Explanation
 
 
 def file_names(_: object) -> tuple[str, ...]:
-    """All that it may write, whatever its settings."""
+    """Return the name of every file that the job may write, with any settings."""
     return ("explanation.html", "explanation.xlsx", *figure_files(CAPTIONS))
 
 
 def write_explanation(result: Explanation, draft: Path) -> None:
-    """The page, and its numbers as a workbook."""
+    """Write the page, and its numbers as a workbook."""
     write_workbook(result.document, draft / "explanation.xlsx")
     write_page(result.document, draft / "explanation.html", result.spec.workers)

@@ -14,10 +14,10 @@ class Explanation(Result):
     """What drives one model on one table of tests."""
 
     name: str
-    """The model's."""
+    """The model's name."""
     tests: TestData
     importance: pd.DataFrame
-    """One row an input, and one column a measure."""
+    """The importance, with one row per input and one column per measure."""
     sobol_pairs: pd.DataFrame
     curves: pd.DataFrame
     """Each input across its range, with the others at their means."""

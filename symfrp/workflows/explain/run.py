@@ -34,7 +34,7 @@ class _Subject(NamedTuple):
 
 
 def run(spec: ExplainSpec, _: RunContext) -> Explanation:
-    """Of an equation as it is, or of a model once it is fitted to the tests."""
+    """Explain an equation as it is, or a model after fitting it to the tests."""
     given = spec.equation
     is_model = given in MODELS if isinstance(given, str) else not isinstance(given, Equation)
     name, model, tests, notes = (_fitted_model if is_model else _bound_equation)(spec, Source(spec))

@@ -17,20 +17,24 @@ class Reading(Spec):
 
     file: Any = option(NEEDED, "FILE", TESTS, "data", is_argument=True, may_be_file=True)
     sheet: str | None = option(None, "NAME", "The sheet to read, when a workbook has several.", "data")
-    decimal: str | None = option(None, ".|,", "The decimal mark, when the file leaves it in doubt.", "data")
+    decimal: str | None = option(None, ".|,", "The decimal mark, when the file is ambiguous.", "data")
     header_row: int | None = option(None, "N", "The header's row, when it is not found.", "data", ge=1)
-    hidden: str | None = option(None, "keep|drop", "What to do with a workbook's hidden or struck rows.", "data")
+    hidden: str | None = option(
+        None, "keep|drop", "What to do with a workbook's hidden or struck-through rows.", "data"
+    )
     rename: dict[str, str] = option({}, "OLD=NEW", "Give a column another header.", "data")
-    units: dict[str, str] = option({}, "COL=UNIT", 'A true unit, or that of some rows: "fc=psi in rows 2-9".', "data")
+    units: dict[str, str] = option(
+        {}, "COL=UNIT", 'The true unit of a column, or of some rows: "fc=psi in rows 2-9".', "data"
+    )
     kinds: dict[str, str] = option(
-        {}, "COL=KIND", 'What a column is, as in "fpc=concrete strength". symfrp kinds lists them.', "data"
+        {}, "COL=KIND", 'What a column is, as in "fpc=concrete strength". To list the kinds, run symfrp kinds.', "data"
     )
     define: list[str] = option([], "COL=FORMULA", 'Add a column, as in "a/d = a / d".', "data")
     where: list[str] = option([], "CONDITION", 'Keep rows, as in "a/d >= 2.5" or "study != Smith*".', "data")
     exclude: list[str] = option([], "COL", "Leave out a column.", "data")
     exclude_rows: list[str] = option([], "2,10-14", "Leave out rows, numbered as in the file.", "data")
     accept: list[str] = option(
-        [], "COL", 'The audit\'s doubts about this column are settled; or only some, as in "fc in rows 2-9".', "data"
+        [], "COL", 'Accept this column despite the audit\'s doubts, or only some rows: "fc in rows 2-9".', "data"
     )
     replicates: list[str] = option([], "2,10-14", "Rows that are separate tests, though they repeat another.", "data")
 
@@ -53,7 +57,7 @@ class JobSpec(Reading):
 
     @property
     def workers(self) -> int:
-        """How many tasks may run at once, as joblib counts them: -1 is one a core."""
+        """The number of tasks that may run at once, as joblib counts them: -1 is one per core."""
         return getattr(self, "jobs", None) or -1
 
 
@@ -70,7 +74,9 @@ class Screened(Spec):
         False, "", "Set aside series that are listed again, and tests beyond an upper limit of mechanics.", "data"
     )
     limit: list[str] = option([], "CONDITION", 'A limit of your own, as in "V <= 0.3 * fc * b * d".', "data")
-    weight: str | None = option(None, "COL", "How far each test counts in a fit. Scores count all alike.", "data")
+    weight: str | None = option(
+        None, "COL", "The weight of each test in a fit. Scores weight all tests equally.", "data"
+    )
 
 
 class Categories(Screened, Grouped):
@@ -94,7 +100,7 @@ class Matching(Spec):
 class Seeded(Spec):
     """A job that draws random numbers."""
 
-    seed: int = option(0, "N", "One seed gives one result.", "", ge=0, lt=2**31)
+    seed: int = option(0, "N", "The same seed gives the same result.", "", ge=0, lt=2**31)
 
 
 class Imputing(Spec):
@@ -106,17 +112,17 @@ class Imputing(Spec):
 class Parallel(Spec):
     """A job that can share its work."""
 
-    jobs: int | None = option(None, "N", "Workers; they do not change the result. Default: one a core.", None, ge=1)
+    jobs: int | None = option(None, "N", "Workers; they do not change the result. Default: one per core.", None, ge=1)
 
     @field_validator("jobs", mode="before")
     @classmethod
     def _as_scikit_learn_takes_it(cls, jobs: Any) -> Any:
-        """There, -1 is every core."""
+        """Accept -1, which means every core in scikit-learn."""
         return None if jobs == -1 else jobs
 
 
 class Scoring(Parallel, Imputing, Matching, Screened, Grouped):
-    """A job that sets predictions against tests which they have not seen."""
+    """A job that scores predictions on tests that were not used in the fit."""
 
     safe_side: Literal["lower", "higher"] | None = option(
         None, "lower|higher", "Which way a margin moves the result. Default: from the result's kind.", "data"
@@ -132,7 +138,7 @@ class Trends(Spec):
 
 
 class Search(Trends):
-    """The table `search` holds parameters of the estimators, under their own names. The rest is physics."""
+    """The settings of the search. The table `search` holds the estimators' parameters; the rest are constraints."""
 
     max_size: int | None = option(None, "N", "The most nodes. Default: 40.", "search", ge=1)
     size: int | None = option(None, "N", "Take the front's largest member of at most N nodes.", "search", ge=1)
@@ -161,7 +167,10 @@ class Search(Trends):
     correct: Any = option(None, "EQUATION", "Search only for a factor on this clause.", "constraints", may_be_file=True)
     refit: Any = option(None, "FORMULA", "Only refit this formula, or this EQUATION.", "constraints", may_be_file=True)
     hold: list[str] = option(
-        [], "NAME", 'In a refit, keep the constants of a step, a number, one as in "k_d:0.2", or all.', "constraints"
+        [],
+        "NAME",
+        'In a refit, hold constants: those of a step, a number, one number of a step ("k_d:0.2"), or all.',
+        "constraints",
     )
     dimensionless: bool = option(False, "", "Search only over dimensionless groups.", "constraints")
 
@@ -188,7 +197,7 @@ class Fitting(Search, Seeded, Scoring, Roles, JobSpec):
     folds: int | None = option(
         None, "N", "Draw N folds, even if there is a fold column. Default: 5.", "validation", ge=2
     )
-    report: bool = option(True, "", "Work out the report, with its figures.", "outputs")
+    report: bool = option(True, "", "Produce the report, with its figures.", "outputs")
     cluster: str | None = option(None, "ADDRESS", "Send the fits to this Dask scheduler.", None)
 
     @field_validator("codes")
@@ -210,7 +219,7 @@ class Model(BaseModel):
 
 
 def directions(increasing: list[str], decreasing: list[str]) -> dict[str, int]:
-    """1 for each input that the result must not fall with, and -1 for each that it must not rise with."""
+    """Return 1 for each input that the result must not fall with, and -1 for each that it must not rise with."""
     if both := set(increasing) & set(decreasing):
         raise InputError(f'The result cannot be both increasing and decreasing in "{both.pop()}".')
     return {**dict.fromkeys(increasing, 1), **dict.fromkeys(decreasing, -1)}

@@ -18,17 +18,17 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Option(NamedTuple):
-    """What the doors need to know of one setting, besides its type and its default."""
+    """What the interfaces need for one setting, besides its type and its default."""
 
     placeholder: str | None
-    """Stands for its value in help. None for a setting that the command line cannot give."""
+    """The placeholder for the value in help. None for a setting that the command line cannot give."""
     meaning: str
     table: str | None
-    """Its table in a study file: "" for the top level, and None for a setting that is never stored."""
+    """The setting's table in a study file: "" for the top level, and None for a setting that is never stored."""
     is_argument: bool = False
-    """Whether the command line takes it by position."""
+    """Whether the command line takes the setting by position."""
     may_be_file: bool = False
-    """Such a file is never overwritten, and a study file gives its path from its own folder."""
+    """Whether the value may name a file. Such a file is never overwritten, and a study file stores a relative path."""
 
 
 def option(default: Any, placeholder: str | None, meaning: str, table: str | None, **more: Any) -> Any:
@@ -39,7 +39,7 @@ def option(default: Any, placeholder: str | None, meaning: str, table: str | Non
 
 
 class Spec(BaseModel):
-    """A subclass declares each setting with `option`, and its docstring is the command's help."""
+    """The settings of a job. A subclass declares each with `option`, and its docstring is the command's help."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
@@ -47,31 +47,34 @@ class Spec(BaseModel):
 
     @classmethod
     def options(cls) -> dict[str, Option]:
-        """Every setting, by name."""
+        """Return every setting, by name."""
         fields: dict[str, Any] = cls.model_fields
         return {name: Option(**field.json_schema_extra) for name, field in fields.items()}
 
     @classmethod
     def takes(cls, name: str, kind: type) -> bool:
-        """Whether the setting's type is `kind`, or a choice of types that includes it."""
+        """Return whether the setting's type is `kind`, or a choice of types that includes it."""
         annotation = cls.model_fields[name].annotation
         choices = [annotation] if get_origin(annotation) in (list, dict) else get_args(annotation) or [annotation]
         return kind in [get_origin(each) or each for each in choices]
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:
-        """The checked settings. One that is None keeps its default. A job may fill others in from an earlier result."""
+        """Check the settings and return the Spec.
+
+        A setting that is None keeps its default. A job may fill in others from an earlier result.
+        """
         return cls.of_settings(settings)
 
     @classmethod
     def checked(cls, name: str, value: Any) -> Any:
-        """One setting's value, checked apart from the others."""
+        """Check one setting independently of the others, and return its value."""
         needed = {each: "any" for each, field in cls.model_fields.items() if field.is_required()}
         return getattr(cls.of_settings({**needed, name: value}), name)
 
     @staticmethod
     def pairs(name: str, texts: Iterable[str]) -> dict[str, str]:
-        """From texts of the form LEFT=RIGHT. A header may hold "=", so the side that is not one is split off."""
+        """Parse texts of the form LEFT=RIGHT. A header may contain "=", so the side that is not a header is split off."""
         split = [text.partition("=") if name.endswith("map") else text.rpartition("=") for text in texts]
         if bad := ["".join(parts) for parts in split if not all(map(str.strip, parts))]:
             raise InputError(f'{setting(name)} "{bad[0]}" needs a name on each side of "=".')
@@ -86,7 +89,7 @@ class Spec(BaseModel):
 
     @classmethod
     def of_settings(cls, settings: Mapping[str, Any]) -> Self:
-        """These settings alone, checked."""
+        """Check these settings and return the Spec, without filling in any from an earlier result."""
         try:
             return cls.model_validate({name: value for name, value in settings.items() if value is not None})
         except ValidationError as error:
@@ -104,7 +107,7 @@ class Spec(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _as_people_give_it(cls, value: Any, info: ValidationInfo) -> Any:
-        """A path is text, and one name is a list of one."""
+        """Convert a path to text, and a single value to a list where the setting takes a list."""
         value = _as_text(value)
         if not cls.takes(str(info.field_name), list):
             return value
@@ -113,16 +116,16 @@ class Spec(BaseModel):
         return [_as_text(each) for each in value] if isinstance(value, list | tuple) else value
 
     def for_job(self, kind: type[Other], **changes: Any) -> Other:
-        """Another job's Spec, with the settings that the two share."""
+        """Return another job's Spec, with the settings that the two share."""
         shared = {name: getattr(self, name) for name in kind.model_fields if name in type(self).model_fields}
         return kind.model_construct(**(shared | changes))
 
     def in_table(self, table: str) -> dict[str, Any]:
-        """The settings of one table of the study file, whether or not they were given."""
+        """Return the settings of one table of the study file, whether or not they were given."""
         return {name: getattr(self, name) for name, about in self.options().items() if about.table == table}
 
     def files(self) -> list[str]:
-        """Each name that may be a file which the job reads."""
+        """List the existing files that the settings name, which the job may read."""
         values = [getattr(self, name) for name, about in self.options().items() if about.may_be_file]
         names = [each for value in values for each in (value if isinstance(value, list) else [value])]
         return [name for name in names if isinstance(name, str) and os.path.isfile(name)]  # noqa: PTH113, a formula is too long for Path
@@ -133,7 +136,7 @@ def _as_text(value: Any) -> Any:
 
 
 def first_fault(error: ValidationError) -> ErrorDetails:
-    """A misspelt name comes first, since it also causes a missing one."""
+    """Return the error to report. A misspelt name comes first, because it also causes a missing name."""
     return min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
 
 

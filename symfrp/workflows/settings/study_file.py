@@ -20,7 +20,7 @@ Own = TypeVar("Own", bound=JobSpec)
 
 
 def load_study(file: Path, specs: Mapping[str, type[JobSpec]]) -> JobSpec:
-    """The job among `specs` that the file describes, with its paths as the working folder sees them."""
+    """Return the Spec, among `specs`, that the file describes, with its paths usable from the working folder."""
     content = _read(file)
     job = content.pop("job", None)
     if not isinstance(job, str) or job not in specs:
@@ -37,12 +37,12 @@ def load_study(file: Path, specs: Mapping[str, type[JobSpec]]) -> JobSpec:
 
 
 def job_in(file: Path) -> Any:
-    """Give the name of the job that a study file describes."""
+    """Return the name of the job that a study file describes."""
     return _read(file).get("job")
 
 
 def with_paths_from(spec: Own, folder: Path) -> Own:
-    """A Spec whose paths start from `folder`, with them as the working folder sees them."""
+    """Convert a Spec's paths from relative to `folder` to usable from the working folder."""
 
     def from_working_folder(name: str) -> str:
         beside = os.path.join(folder, name)  # noqa: PTH118, a formula is too long for Path
@@ -52,7 +52,7 @@ def with_paths_from(spec: Own, folder: Path) -> Own:
 
 
 def stored_settings(spec: JobSpec, folder: Path) -> dict[str, Any]:
-    """Those that a study file in `folder` would hold: not at their defaults, and with paths from there."""
+    """Return the settings that a study file in `folder` would hold: no defaults, and paths relative to `folder`."""
     files = spec.files()
 
     def from_folder(name: str) -> str:
@@ -69,7 +69,7 @@ def stored_settings(spec: JobSpec, folder: Path) -> dict[str, Any]:
 
 
 def as_toml(spec: JobSpec, folder: Path) -> str | None:
-    """The file that repeats the job when it is saved in `folder`; None if a setting is an object of Python's."""
+    """Return the TOML that repeats the job when saved in `folder`, or None if a setting is a Python object."""
     content: dict[str, Any] = {"format": FORMAT, "job": spec.command}
     for name, value in stored_settings(spec, folder).items():
         if not _is_plain(value):
@@ -106,7 +106,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _places(kind: type[JobSpec]) -> dict[str, str]:
-    """Each stored setting's name, by its dotted place in the file."""
+    """Return each stored setting's name, by its dotted place in the file."""
     stored = {name: about.table for name, about in kind.options().items() if about.table is not None}
     return {f"{table}.{name}".lstrip("."): name for name, table in stored.items()} | {"outputs.folder": "out"}
 

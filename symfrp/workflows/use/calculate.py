@@ -1,4 +1,4 @@
-"""An equation worked out for one member."""
+"""The calculation of an equation for one member."""
 
 import math
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from symfrp.report.working import shown_value
 from symfrp.workflows.use.typed_values import field_unit, read_number, split_typed
 
 _CONVERTED_FIGURES = 6
-"""An input that was typed in another unit is shown to this many. The result comes from every figure."""
+"""The figures shown for an input that was typed in another unit. The result is calculated from all figures."""
 
 
 class Calculation(NamedTuple):
@@ -31,14 +31,14 @@ class Calculation(NamedTuple):
 
 
 def example_member(equation: Equation) -> dict[str, Any]:
-    """Values to start from, by header; none for an input that states neither an example nor a range."""
+    """Return example values by header. An input with neither an example nor a range is left out."""
     return example_inputs(equation, None).iloc[0].dropna().to_dict() if equation.inputs else {}
 
 
 def calculation(equation: Equation, typed: Mapping[str, Any]) -> Calculation:
-    """Work out the result, any flag, and the working.
+    """Calculate the result, any flag, and the working.
 
-    `typed` holds the text of each input and parameter, by header. A parameter that it lacks keeps its value.
+    `typed` holds the text of each input and parameter, by header. A parameter that is not in `typed` keeps its value.
     """
     whole = equation.with_parameter_columns(typed)
     fields = [each for each in whole.variables if each in whole.inputs or each.header in typed]
@@ -99,7 +99,7 @@ def _impossible_sizes(equation: Equation, member: Mapping[str, Any]) -> dict[str
             problems.setdefault(
                 limit.part.header,
                 f"{header_with_unit(limit.part)}: {part} is more than {'half of ' * (limit.share < 1)}{other}, "
-                f"which is {whole}. No member can be so. Type a smaller value, or correct {other}.",
+                f"which is {whole}. This is not physically possible. Type a smaller value, or correct {other}.",
             )
     return problems
 
@@ -133,7 +133,7 @@ def _amount(value: float, variable: Variable) -> str:
 
 
 def _same_variables(before: Equation, after: Equation) -> list[tuple[Variable, Variable]]:
-    """Pair them by symbol. One that is named after its unit changes its symbol with the unit, but keeps its place."""
+    """Pair the variables by symbol, or by position for a variable whose symbol changes with its unit."""
     old, new = ({each.symbol: each for each in equation.variables} for equation in (before, after))
     pairs = [(each, new[symbol]) for symbol, each in old.items() if symbol in new]
     if len(old) == len(new):

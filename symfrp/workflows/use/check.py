@@ -19,7 +19,7 @@ class Checked(NamedTuple):
 
 
 def check_equation(spec: CheckSpec) -> Checked:
-    """The status is of the equation's being finite, and of each trend that the Spec names."""
+    """Check an equation. The status covers whether it is finite, and each trend that the Spec names."""
     equation, wanted = as_equation(spec.equation), directions(spec.increasing, spec.decreasing)
     report, found = check(equation), trends(equation, {**stated_trends(equation), **wanted})
     asked = [report.defined, *(found[find_numeric(equation.variables, name).header].verdict for name in wanted)]

@@ -40,7 +40,7 @@ DEFAULT_FORMATS = ("excel", "latex", "python")
 
 
 def export(spec: ExportSpec) -> list[str]:
-    """Write one file, when `out` has a format's suffix, or else `equation.*` in that folder. Says what it did."""
+    """Write one file if `out` has a format's suffix, or else `equation.*` in that folder. Return the lines to print."""
     equation, table, notes = sound_equation(spec.equation, spec.design), None, []
     equation = _with_kinds(equation, spec.kinds, has_table=spec.file is not None)
     equation, meanings = _with_own_meanings(equation, spec.meaning)
@@ -70,7 +70,10 @@ def _by_own_header(equation: Equation, given: Mapping[str, str]) -> dict[str, st
 
 
 def _with_own_meanings(equation: Equation, meanings: Mapping[str, str]) -> tuple[Equation, dict[str, str]]:
-    """Set the meanings that name the equation's columns, and give back the others. Other units or a table may have those."""
+    """Set the meanings that name the equation's columns, and return the other meanings too.
+
+    The others may match a column after a change of units, or a column of a table.
+    """
     headers, matched = (
         {each.header for each in (equation.result, *equation.variables)},
         _by_own_header(equation, meanings),
@@ -79,7 +82,7 @@ def _with_own_meanings(equation: Equation, meanings: Mapping[str, str]) -> tuple
 
 
 def _with_kinds(equation: Equation, kinds: Mapping[str, str], has_table: bool) -> Equation:
-    """Give the equation's own columns the kinds that the user states. Other names may be the table's columns."""
+    """Set the kinds that the user states on the equation's own columns. Other names may be the table's columns."""
     stated = {header: require_kind(name) for header, name in _by_own_header(equation, kinds).items()}
 
     def restated(quantity: Any) -> Any:
@@ -98,7 +101,7 @@ def _with_kinds(equation: Equation, kinds: Mapping[str, str], has_table: bool) -
 
 
 def _write_all(equation: Equation, data: pd.DataFrame | None, spec: ExportSpec) -> tuple[list[Path], list[str]]:
-    """Gives the files, and notes on any others that were moved."""
+    """Write each format. Return the files, and notes on any other files that were moved."""
     out, formats, force, sources = Path(spec.out), spec.formats, spec.force, spec.files()
     if unknown := [name for name in formats if name not in SUFFIXES]:
         raise InputError(f'There is no format "{unknown[0]}". Choose from {quoted(SUFFIXES)}.')

@@ -26,14 +26,14 @@ from symfrp.workflows.use.spec import PredictSpec
 
 
 class Predictions(NamedTuple):
-    """The table with its columns `predicted` and `flag`, and what its reader must know."""
+    """The table with its columns `predicted` and `flag`, and notes for its reader."""
 
     table: pd.DataFrame
     notes: list[str]
 
 
 def predict(spec: PredictSpec) -> Predictions:
-    """The table is also written, if the Spec names a file."""
+    """Predict each row of the table, and write the table if the Spec names a file."""
     if spec.out is not None and Path(spec.out).suffix.lower() not in (".csv", ".txt"):
         raise InputError(
             f"predict writes CSV, so {setting('out')} should end in .csv. For a workbook, use symfrp export."
@@ -56,7 +56,7 @@ def predict(spec: PredictSpec) -> Predictions:
 
 
 def _with_geometry_flags(flags: pd.Series, equation: Equation, table: pd.DataFrame) -> pd.Series:
-    """Flag the sizes that are impossible beside a column which the equation does not read, such as a total depth."""
+    """Flag sizes that are impossible given a column that the equation does not read, such as a total depth."""
     inputs = {each.header for each in equation.inputs}
     for limit in table_size_limits(table, table.select_dtypes("number").columns):
         if len(inputs & {limit.part.header, limit.whole.header}) == 1:

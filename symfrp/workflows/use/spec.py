@@ -13,7 +13,7 @@ class OnEquation(Spec):
 
 
 class Applying(Matching, Reading, OnEquation):
-    """A command that may set an equation against a table."""
+    """A command that may apply an equation to a table."""
 
     design: bool = option(False, "", "Set a clause's safety factors to their design values.", None)
     force: bool = option(False, "", "Replace earlier results.", None)
@@ -28,7 +28,7 @@ class PredictSpec(Applying):
 
 
 class CheckSpec(Trends, OnEquation):
-    """Prove an equation finite, and its trends. Exit status: 0 proved, 1 violated, 3 undecided."""
+    """Prove that an equation is finite, and prove its trends. Exit status: 0 proved, 1 violated, 3 undecided."""
 
     command = "check"
 
@@ -42,5 +42,5 @@ class ExportSpec(Applying):
     formats: list[str] = option([], "NAME", "For a folder: excel, latex, python, word, matlab, vba or toml.", None)
     file: Any = option(None, "FILE", "Tests for the workbook's Data sheet.", None, may_be_file=True)
     target: str | None = option(None, "COL", "The measured results in those tests.", None)
-    system: str | None = option(None, "NAME", "Rewrite it in si or us units.", None)
+    system: str | None = option(None, "NAME", "Rewrite the equation in si or us units.", None)
     meaning: dict[str, str] = option({}, "COL=TEXT", 'What a symbol stands for: "b=web width".', None)

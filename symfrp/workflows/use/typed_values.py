@@ -28,7 +28,7 @@ def split_typed(text: str) -> Typed:
 
 
 def field_unit(variable: Variable) -> str:
-    """Give the unit of a plain number in the variable's field. Empty for a plain ratio, or if none is stated."""
+    """Return the unit of a plain number in the variable's field. Empty for a plain ratio, or if none is stated."""
     unit = variable.unit or split_header(variable.header)[1]
     return "" if unit == "-" else unit
 
@@ -58,8 +58,8 @@ def _change_from(unit: str, variable: Variable) -> Conversion:
     kind, own = kind_of(variable), field_unit(variable)
     if unit in ("", own):
         return SAME
-    unfit = InputError(f'"{unit}" is not a unit that it can take. {_what_to_type(variable)}')
-    # The 1 of "200 1" and the sign of "5 -" would pass for the unit of a pure number.
+    unfit = InputError(f'"{unit}" is not a valid unit for this field. {_what_to_type(variable)}')
+    # The 1 of "200 1" and the sign of "5 -" would be mistaken for the unit of a pure number.
     if is_same_unit(unit, "") and not states_a_ratio(unit):
         raise unfit
     if not own and kind.unit not in ("", "-", "%", "fraction"):
@@ -72,7 +72,7 @@ def _change_from(unit: str, variable: Variable) -> Conversion:
     except InputError:
         raise unfit from None
     if change.offset and not kind.is_specific:
-        raise InputError(f"It may be a temperature or a rise, and they convert differently. Type it in {own}.")
+        raise InputError(f"The value may be a temperature or a rise, and they convert differently. Type it in {own}.")
     return change
 
 
