@@ -15,7 +15,7 @@ from symfrp.columns import numbers_in
 
 
 class Column(NamedTuple):
-    """A column as a formula knows it."""
+    """A column that a formula uses."""
 
     symbol: str
     header: str
@@ -25,31 +25,31 @@ class Column(NamedTuple):
 
 @dataclass(frozen=True)
 class ColumnFormula:
-    """Any conversion of units is already written into `formula`."""
+    """A formula over named columns. Any conversion of units is already written into `formula`."""
 
     formula: Expr
     columns: tuple[Column, ...]
     unit: str = ""
-    """Of the formula's value."""
+    """The unit of the formula's value."""
 
     @property
     def headers(self) -> list[str]:
-        """The columns that it reads."""
+        """The headers of the columns that the formula reads."""
         return [column.header for column in self.columns]
 
     def values(self, table: pd.DataFrame) -> np.ndarray:
-        """One number for each row; NaN where a cell is empty."""
+        """Return the formula's value for each row; NaN where a cell is empty."""
         known = {column.symbol: numbers_in(table[column.header]) for column in self.columns}
         return np.broadcast_to(evaluate(self.formula, known), len(table)).copy()
 
     def written_out(self, definitions: Mapping[str, "ColumnFormula"]) -> "ColumnFormula":
-        """The same formula, with each of the defined columns replaced by its own formula."""
+        """Return the same formula, with each of the defined columns replaced by its own formula."""
         columns: dict[str, Column] = {}
 
         def expand(part: ColumnFormula) -> Expr:
-            return substitute(part.formula, {column.symbol: stand_in(column) for column in part.columns})
+            return substitute(part.formula, {column.symbol: replacement_for(column) for column in part.columns})
 
-        def stand_in(column: Column) -> Expr:
+        def replacement_for(column: Column) -> Expr:
             if column.header in definitions:
                 return expand(definitions[column.header])
             if column.header not in columns:
@@ -61,4 +61,4 @@ class ColumnFormula:
         return replace(self, formula=formula, columns=tuple(columns.values()))
 
     def __deepcopy__(self, _: Any) -> Self:
-        return self  # pandas copies a table's attrs at every step, and this never changes
+        return self  # pandas copies a table's attrs at every step, and this object never changes

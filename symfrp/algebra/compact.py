@@ -1,4 +1,7 @@
-"""Named steps as one short formula: reference values and unit factors gathered into one constant, like factors merged."""
+"""Merging of named steps into a short formula.
+
+Reference values and unit factors are gathered into one constant, and like factors are merged.
+"""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,11 +13,11 @@ from symfrp.algebra.monomials import Monomial, product_of, sum_of
 from symfrp.algebra.tidy import Tidier
 
 _VAST = 1e100
-"""Stands for no bound: interval arithmetic needs finite ends."""
+"""The value used for a missing bound, because interval arithmetic needs finite ends."""
 
 
 def compact_steps(steps: Mapping[str, Expr], bounds: Mapping[str, Interval]) -> dict[str, Expr]:
-    """The steps that remain when each that is used only once is put in its place, all tidied.
+    """Substitute each step that is used only once, and return the remaining steps in tidied form.
 
     The values are unchanged within `bounds`, which must cover every name that is not a step.
     """
@@ -33,7 +36,7 @@ def compact_steps(steps: Mapping[str, Expr], bounds: Mapping[str, Interval]) -> 
 
 
 def _compact_factors(tidier: Tidier, formula: Expr) -> Monomial:
-    """The formula's factors, with what all the terms of a sum or a cap share taken outside it."""
+    """Return the formula's factors, with those common to all the terms of a sum, min or max taken outside it."""
     found = tidier.factors(formula)
     merged = Monomial(found.coefficient)
     for base, exponent in found.powers:

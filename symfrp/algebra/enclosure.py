@@ -16,7 +16,7 @@ _MIRROR = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 def enclose(expr: Expr, known: Mapping[str, Enclosure]) -> Enclosure:
-    """Bounds on every value of the formula, or else the innermost operations that could not be shown defined."""
+    """Return bounds on the formula's values, or else the innermost operations that could not be proved defined."""
     if isinstance(expr, Number):
         return expr.value, expr.value
     if isinstance(expr, Name):
@@ -27,7 +27,7 @@ def enclose(expr: Expr, known: Mapping[str, Enclosure]) -> Enclosure:
 
 
 def enclose_call(expr: Call, operands: list[Enclosure]) -> Enclosure:
-    """The same for any operation but "if", from the bounds on its operands."""
+    """Return what `enclose` does for any operation but "if", given the bounds on its operands."""
     if suspects := _suspects_among(operands):
         return suspects
     if expr.operator == "mul" and expr.args[0] == expr.args[1]:
@@ -60,7 +60,7 @@ def _enclose_choice(choice: Call, known: Mapping[str, Enclosure]) -> Enclosure:
 
 
 def assuming(test: Expr, holds: bool, known: Mapping[str, Enclosure]) -> dict[str, Enclosure] | None:
-    """The bounds narrowed to where the condition is true (or false); None when there is no such place."""
+    """Narrow the bounds to where the condition is true (or false); return None when there is no such place."""
     assert isinstance(test, Call)
     operator = test.operator if holds else _OPPOSITE[test.operator]
     narrowed = dict(known)

@@ -1,4 +1,4 @@
-"""A SymPy expression as a formula, by walking its tree. What has no exact counterpart is refused."""
+"""Conversion of a SymPy expression to a formula. Anything that has no exact counterpart is refused."""
 
 import math
 from collections.abc import Mapping
@@ -25,7 +25,7 @@ _SHOWN_CHARACTERS = 60
 
 
 def formula_from_sympy(expression: Any, names: Mapping[Any, str], positions: Mapping[Any, str]) -> Expr:
-    """The formula that computes `expression`.
+    """Return the formula that computes `expression`.
 
     `names` holds the name for each symbol, and for any part that is kept as a step. For a Piecewise that a category
     decides, `positions` names the step that says which of its cases applies, counting from 0.
@@ -34,7 +34,7 @@ def formula_from_sympy(expression: Any, names: Mapping[Any, str], positions: Map
 
 
 def real_value(constant: Any) -> float:
-    """A SymPy constant as a finite float."""
+    """Return a SymPy constant as a finite float."""
     value = float(constant) if constant.is_extended_real else math.nan
     if not math.isfinite(value):
         raise _refusal(constant, "Every number must be real and finite.")
@@ -90,12 +90,13 @@ class _Reader:
         return total
 
     def _product(self, factors: Any) -> Expr:
-        """SymPy has no division: it keeps x/y as x * y**-1, and x/3 as (1/3) * x."""
+        """Convert a product, restoring its divisions: SymPy keeps x/y as x * y**-1, and x/3 as (1/3) * x."""
         above: list[Expr] = []
         below: list[Expr] = []
         factors = list(factors)
         for signed in [each for each in factors if each.func is sympy.sign]:
-            # A real cube root goes to SymPy as sign(x) * Abs(x)**(1/3). Apart, the two could not be proved monotonic.
+            # A real cube root goes to SymPy as sign(x) * Abs(x)**(1/3).
+            # As two separate factors, it could not be proved monotonic.
             root = sympy.Pow(sympy.Abs(*signed.args, evaluate=False), sympy.Rational(1, 3), evaluate=False)
             if root in factors:
                 factors.remove(signed)

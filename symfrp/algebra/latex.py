@@ -7,21 +7,21 @@ from symfrp.algebra.expression import Call, Expr, Name, Number
 from symfrp.algebra.printers import Binding, number_text
 
 LINE_WIDTH = 58
-"""About as many characters of mathematics as fit across a page beside a step's symbol."""
+"""The approximate number of characters of mathematics that fit across a page beside a step's symbol."""
 
 _SIGNS = {"lt": "<", "le": r"\le", "gt": ">", "ge": r"\ge", "add": "+", "sub": "-"}
 _FUNCTIONS = {"exp": r"\exp", "ln": r"\ln", "log10": r"\log_{10}", "sin": r"\sin", "cos": r"\cos"}
 _FUNCTIONS |= {"min": r"\min", "max": r"\max"}
 _BREAKABLE = {*_FUNCTIONS, "add", "sub", "mul", "div"}
 _OTHERWISE = 8
-"""The width of that word."""
+"""The width of the word "otherwise"."""
 
 Piece = tuple[str, float]
-"""Some mathematics, and its rough width."""
+"""A piece of LaTeX mathematics, and its approximate width."""
 
 
 def number_latex(value: float) -> str:
-    """Every digit of the number, with any exponent as a power of ten."""
+    """Return the number in LaTeX with every digit, and with any exponent as a power of ten."""
     digits, _, exponent = number_text(value).partition("e")
     if not exponent:
         return digits
@@ -30,14 +30,14 @@ def number_latex(value: float) -> str:
 
 
 def as_latex(expr: Expr, labels: Mapping[str, str]) -> str:
-    """The formula on one line, with each name replaced by its label."""
+    """Return the formula on one line, with each name replaced by its label."""
     return _Printer(labels).text(expr)
 
 
 def as_latex_lines(
     expr: Expr, labels: Mapping[str, str], line_width: float = LINE_WIDTH, is_low: bool = False
 ) -> list[str]:
-    """Break the formula into lines that fit the page, as far out in the tree as will do.
+    """Break the formula into lines that fit the page, at the outermost operators possible.
 
     Each line but the last ends in an operator or a comma, so that no reader takes it for the whole formula.
     With `is_low`, a power of a simple ratio is written with a slash, which takes half the height.
@@ -48,7 +48,7 @@ def as_latex_lines(
 def as_narrow_lines(expr: Expr, labels: Mapping[str, str], line_width: float, ending: Piece | None = None) -> list[str]:
     """Break the formula as `as_latex_lines` does, and also inside roots, powers and cases, for a narrow pane.
 
-    `ending` follows the formula after an equals sign, on a line of its own if it must.
+    `ending` follows the formula after an equals sign, on a line of its own if necessary.
     """
     pieces = _NarrowPrinter(labels, line_width).pieces(expr)
     return _in_lines([*_around("", pieces, " ="), ending] if ending else pieces, line_width)
@@ -71,7 +71,7 @@ def _bracket(text: str) -> str:
 
 
 def _chain(expr: Expr, operators: tuple[str, ...]) -> list[tuple[str, Expr]]:
-    """The operands of a run such as a + b - c, each with the operator before it."""
+    """Return the operands of a run such as a + b - c, each with the operator before it."""
     if isinstance(expr, Call) and expr.operator in operators:
         return [*_chain(expr.args[0], operators), (expr.operator, expr.args[1])]
     return [(operators[0], expr)]
@@ -87,7 +87,7 @@ class _Printer:
         self.labels, self.line_width, self.is_low = labels, line_width, is_low
 
     def text(self, expr: Expr, needs: int = Binding.CHOICE, signed: bool = True) -> str:
-        """`signed` is false after an operator, where a leading minus needs brackets."""
+        """Return the formula as LaTeX. `signed` is false after an operator, where a leading minus needs brackets."""
         text, binding = self._print(expr)
         return _bracket(text) if binding < needs or (not signed and text.startswith("-")) else text
 
@@ -99,7 +99,7 @@ class _Printer:
             case Name(name):
                 label = self.labels[name]
                 if re.search(r"[/+*-]", re.sub(r"\{[^{}]*\}", "", label)):
-                    return label, Binding.COMPARISON  # a/d is one quantity, whatever stands beside it
+                    return label, Binding.COMPARISON  # a/d is one quantity, whatever is next to it
                 return label, Binding.POWER if re.search("['^]", label) else Binding.ATOM
             case Call("add" | "sub" as operator, (left, right)):
                 right_text = self.text(right, Binding.PRODUCT, signed=False)
@@ -153,7 +153,7 @@ class _Printer:
         return r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"
 
     def width(self, expr: Expr) -> float:
-        """A rough width in characters."""
+        """Return the approximate width in characters."""
         match expr:
             case Call("pow", (Call("div", parts), exponent)) if self._takes_a_slash(parts):
                 return sum(map(self.width, parts)) + 0.7 * self.width(exponent) + 3
@@ -166,13 +166,16 @@ class _Printer:
         return len(re.sub(r"\\mathrm|[{}_^ ]", "", re.sub(r"\\(?!mathrm)[A-Za-z]+", "x", self.text(expr))))
 
     def _can_be_narrowed(self, expr: Expr) -> bool:
-        """Tell whether it is too wide, and a break would help. A fraction is only as wide as its wider part."""
+        """Return whether the formula is too wide and a break would help.
+
+        A fraction is only as wide as its wider part.
+        """
         if not isinstance(expr, Call) or self.width(expr) <= self.line_width or expr.operator not in _BREAKABLE:
             return False
         return expr.operator != "div" or any(map(self._can_be_narrowed, expr.args))
 
     def pieces(self, expr: Expr, needs: int = Binding.CHOICE, signed: bool = True) -> list[Piece]:
-        """Stretches that a line may end after. Brackets that span stretches have a fixed size."""
+        """Split the formula into pieces after which a line may end. Brackets that span pieces have a fixed size."""
         if not isinstance(expr, Call) or not self._can_be_narrowed(expr):
             return [(self.text(expr, needs, signed), self.width(expr))]
         if expr.operator in _FUNCTIONS:
@@ -193,7 +196,7 @@ class _Printer:
 
 
 class _NarrowPrinter(_Printer):
-    """Counts the widths of brackets and conditions too, and can break powers and cases."""
+    """A printer that also counts the widths of brackets and conditions, and can break powers and cases."""
 
     def width(self, expr: Expr) -> float:
         match expr:
@@ -215,7 +218,7 @@ class _NarrowPrinter(_Printer):
         return super()._can_be_narrowed(expr)
 
     def pieces(self, expr: Expr, needs: int = Binding.CHOICE, signed: bool = True) -> list[Piece]:
-        """List the stretches. A broken square root is written as a power, since its bar cannot span lines.
+        """Split the formula into pieces. A broken square root is written as a power: its bar cannot span lines.
 
         A cube root stays whole: it has a value for a negative number, and the power 1/3 has none.
         """

@@ -1,4 +1,4 @@
-"""Users' text and names in LaTeX. Whatever they hold, the result compiles with pdflatex and runs no command."""
+"""Users' text and names in LaTeX. For any input, the result compiles with pdflatex and runs no command."""
 
 import re
 import unicodedata
@@ -31,7 +31,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0307\u0308\u030a\u030c\u0327", "`
 
 
 def escape(text: str) -> str:
-    """Text mode. A character that pdflatex has no glyph for is shown by its Unicode number."""
+    """Escape text for LaTeX's text mode. A character that pdflatex has no glyph for is shown by its Unicode number."""
     return "".join(map(_escape_character, unicodedata.normalize("NFC", " ".join(text.split()))))
 
 
@@ -49,7 +49,7 @@ def _escape_character(character: str) -> str:
 
 
 def label_for(name: str) -> str | None:
-    """Mathematics for a name as engineers write it: `f'c` gives `f'_{c}`. None when it does not read as a symbol."""
+    """Return the LaTeX for a name as engineers write it: `f'c` gives `f'_{c}`. None if the name is not a symbol."""
     parts = [_simple_label(part.strip()) for part in spelled_out(name).split("/")]
     return "/".join(filter(None, parts)) if len(parts) <= 2 and all(parts) else None
 
@@ -73,7 +73,7 @@ def _simple_label(name: str) -> str | None:
 
 
 def check_label(label: str) -> None:
-    """An equation file may come from anyone, so its labels are held to plain mathematics."""
+    """Check that a label is plain LaTeX mathematics, because an equation file may come from anyone."""
     if label and not (len(label) <= 200 and _LABEL.fullmatch(label)):
         raise InputError(
             f'The label "{label}" is not plain LaTeX mathematics. Use letters, digits, Greek letters, \\mathrm, \\bar, '

@@ -18,7 +18,7 @@ class Monomial(NamedTuple):
     powers: Powers = ()
 
     def times(self, other: "Monomial") -> "Monomial":
-        """The product. Exponents of one base are added, and a base that cancels is dropped."""
+        """Return the product. Exponents of one base are added, and a base that cancels is dropped."""
         exponents = dict(self.powers)
         for base, exponent in other.powers:
             exponents[base] = round(exponents.get(base, 0.0) + exponent, 15)
@@ -26,19 +26,19 @@ class Monomial(NamedTuple):
         return Monomial(self.coefficient * other.coefficient, kept)
 
     def raised(self, exponent: float) -> "Monomial":
-        """This to a power, factor by factor. The caller must know that the signs allow it."""
+        """Raise the monomial to a power, factor by factor. The caller must ensure that the signs allow this."""
         coefficient = self.coefficient**exponent
         if self.coefficient and abs(coefficient) < _SMALLEST:  # Python raises an error only for an overflow
             raise FloatingPointError("the coefficient underflows")
         return Monomial(coefficient, tuple((base, own * exponent) for base, own in self.powers))
 
     def scaled(self, factor: float) -> "Monomial":
-        """The same powers, with the coefficient multiplied."""
+        """Return the monomial with its coefficient multiplied by `factor`."""
         return Monomial(self.coefficient * factor, self.powers)
 
 
 def product_of(monomial: Monomial) -> Expr:
-    """One fraction: negative powers go below the line, and plain symbols come first."""
+    """Write the monomial as one fraction: negative powers go in the denominator, and plain symbols come first."""
     powers = sorted(monomial.powers, key=lambda power: not isinstance(power[0], Name))
     top = [power_of(base, exponent) for base, exponent in powers if exponent > 0]
     bottom = [power_of(base, -exponent) for base, exponent in powers if exponent < 0]
@@ -50,7 +50,7 @@ def product_of(monomial: Monomial) -> Expr:
 
 
 def sum_of(monomials: Iterable[Monomial]) -> Expr:
-    """Added terms first, then subtracted ones."""
+    """Return the sum of the monomials, with the added terms before the subtracted terms."""
     terms = sorted((term for term in monomials if term.coefficient), key=lambda term: term.coefficient < 0)
     total = product_of(terms[0]) if terms else Number(0.0)
     for term in terms[1:]:
@@ -60,12 +60,12 @@ def sum_of(monomials: Iterable[Monomial]) -> Expr:
 
 
 def multiplied(factors: list[Expr]) -> Expr:
-    """The product, from left to right."""
+    """Return the product, from left to right."""
     return reduce(lambda left, right: call("mul", left, right), factors)
 
 
 def power_of(base: Expr, exponent: float) -> Expr:
-    """The power, with a half written as a root and thirds as a fraction."""
+    """Return the power, with a half written as a root and thirds as a fraction."""
     if exponent == 1:
         return base
     if exponent == 0.5:

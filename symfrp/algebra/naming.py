@@ -9,7 +9,7 @@ from symfrp.columns import split_header
 
 
 def greek_name(letter: str) -> str | None:
-    """A Greek letter's name, such as `rho` or `Delta`; None for any other character."""
+    """Return a Greek letter's name, such as `rho` or `Delta`; None for any other character."""
     match = re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (?:FINAL )?(\w+)", unicodedata.name(letter, ""))
     if match is None:
         return None
@@ -18,14 +18,14 @@ def greek_name(letter: str) -> str | None:
 
 
 def spelled_out(name: str) -> str:
-    """The name with accents dropped and Greek letters spelled, as in `rho_f`."""
+    """Return the name with accents dropped and Greek letters spelled, as in `rho_f`."""
     letters = [letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter)]
     text = "".join(f"{greek}_" if (greek := greek_name(letter)) else letter for letter in letters)
     return re.sub(r"_(?![A-Za-z0-9])", "", text) if text != "".join(letters) else text
 
 
 def safe_symbol(name: str, taken: Container[str]) -> str:
-    """A symbol that reads like the name, is legal in every export, and is not yet taken."""
+    """Return a symbol that resembles the name, is valid in every export, and is not yet taken."""
     stem = re.sub(r"[^A-Za-z0-9]+", "_", re.sub("['’′`]", "", spelled_out(name))).strip("_")
     if not stem[:1].isalpha():
         stem = f"x{stem}"
@@ -38,7 +38,7 @@ def safe_symbol(name: str, taken: Container[str]) -> str:
 
 
 def ratio_names(headers: Mapping[str, str]) -> dict[str, str]:
-    """From headers by symbol, how each ratio is printed: `(a/d)` for `a_d`."""
+    """Return the printed form of each ratio, such as `(a/d)` for `a_d`. `headers` maps symbols to headers."""
     names = {symbol: split_header(header)[0] for symbol, header in headers.items()}
     return {
         symbol: f"({name})"
@@ -48,6 +48,6 @@ def ratio_names(headers: Mapping[str, str]) -> dict[str, str]:
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name share. Case matters only in a single letter: d is not D."""
+    """Return a key that is equal for two spellings of one name. Case matters only in a single letter: d is not D."""
     bare = re.sub(r"[\s_,'’′`]", "", spelled_out(name))
     return bare if len(bare) == 1 else bare.casefold()

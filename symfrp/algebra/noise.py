@@ -1,4 +1,4 @@
-"""Taking the noise of floating-point arithmetic out of constants."""
+"""Removal of floating-point noise from constants."""
 
 import math
 from functools import lru_cache
@@ -13,7 +13,7 @@ FROM_SOLVING = 1e-11
 
 @lru_cache(maxsize=4096)  # a column repeats its values
 def without_noise(value: float, noise: float = FROM_ARITHMETIC) -> float:
-    """The shortest decimal that lies within `noise` of the value: 0.605 for 0.6050000000000004."""
+    """Return the shortest decimal that lies within `noise` of the value: 0.605 for 0.6050000000000004."""
     if not math.isfinite(value):
         return value
     shortened = (float(f"{value:.{figures}g}") for figures in range(1, 18))
@@ -21,7 +21,7 @@ def without_noise(value: float, noise: float = FROM_ARITHMETIC) -> float:
 
 
 def formula_without_noise(expr: Expr) -> Expr:
-    """The formula with every constant cleaned."""
+    """Return the formula with the noise removed from every constant."""
     if isinstance(expr, Call):
         return call(expr.operator, *map(formula_without_noise, expr.args))
     return Number(without_noise(expr.value)) if isinstance(expr, Number) else expr

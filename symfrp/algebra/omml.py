@@ -1,7 +1,7 @@
 """Mathematics as Word's own editable equations (OMML).
 
-It starts from the LaTeX that `algebra.latex` prints, so Word gets the same brackets and line breaks as every other medium.
-Anything that it has no rule for is an error, never a guess.
+The input is the LaTeX that `algebra.latex` prints, so Word gets the same brackets and line breaks as other formats.
+Anything that has no conversion rule raises an error; nothing is guessed.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +18,7 @@ _SCRIPTS = {
     "msubsup": ("sSubSup", "e", "sub", "sup"),
     "mfrac": ("f", "num", "den"),
 }
-"""By MathML's tag: OMML's, and then that of each part in turn."""
+"""For each MathML tag, the OMML tag followed by the tag of each part."""
 _ACCENTS = {"¯": "\u0305", "^": "\u0302", "~": "\u0303"}
 _SIGNS = "=+−<>≤≥·×÷/,"
 _THIN_SPACE = "\u2009"
@@ -27,7 +27,7 @@ _FONT = '<w:rPr><w:rFonts w:ascii="Cambria Math" w:hAnsi="Cambria Math"/></w:rPr
 
 
 def _mathml(latex: str) -> Element:
-    """The tree of the mathematics, with its characters as themselves."""
+    """Return the MathML tree of the mathematics, with its characters unescaped."""
     root = convert_to_element(latex.replace("<", r"\lt ").replace(">", r"\gt "))
     for node in root.iter():
         node.text = unescape(node.text or "")
@@ -35,17 +35,17 @@ def _mathml(latex: str) -> Element:
 
 
 def as_omml(latex: str) -> str:
-    """The content of an `m:oMath` element, with the prefixes m and w."""
+    """Return the content of an `m:oMath` element, with the prefixes m and w."""
     (row,) = _mathml(latex)
     match list(row):
         case [*start, sign, end] if sign.tag == "mo" and end.tag == "mrow" and not len(end):
-            # The line goes on in the next. LibreOffice marks an operator with nothing after it as an error, but not text.
+            # The formula continues on the next line. LibreOffice marks a final operator as an error, but not text.
             return _sequence(start) + _run(f"{_THIN_SPACE}{sign.text}", _UPRIGHT)
     return _sequence(row)
 
 
 def _sequence(nodes: Iterable[Element]) -> str:
-    """The letters of an upright word make one run."""
+    """Convert a sequence of nodes. The letters of an upright word make one run."""
     parts: list[str] = []
     for is_word, group in groupby(nodes, lambda node: node.get("mathvariant") in ("normal", "monospace")):
         own = list(group)
@@ -84,7 +84,7 @@ def _converted(node: Element) -> str:
 
 
 def _bracketed(children: Sequence[Element]) -> str:
-    """The brace of a conditional has no partner."""
+    """Convert a bracketed group. The brace of a conditional has no closing brace."""
     opening, *inside = children
     closing = inside.pop().text if inside[-1].get("form") == "postfix" else ""
     brackets = f'<m:dPr><m:begChr m:val="{opening.text}"/><m:endChr m:val="{closing}"/></m:dPr>'

@@ -16,11 +16,11 @@ class Operator:
     """What one operator means: on arrays, on intervals, and to SymPy."""
 
     arity: int | None
-    """None for two or more operands."""
+    """The number of operands; None for two or more."""
     value: Callable[..., Any]
     interval: Callable[..., intervals.Interval]
     sympy: Callable[..., Any]
-    """Builds the SymPy form; it is given the module first, since SymPy is slow to import."""
+    """The function that builds the SymPy form. Its first argument is the module, since SymPy is slow to import."""
 
 
 OPERATORS = {
@@ -55,7 +55,7 @@ FUNCTIONS = ("sqrt", "cbrt", "exp", "ln", "log10", "sin", "cos", "abs", "min", "
 
 
 def evaluate(expr: Expr, known: Mapping[str, Any]) -> np.ndarray:
-    """The formula's values, with NaN wherever it is undefined."""
+    """Return the formula's values, with NaN wherever it is undefined."""
     with np.errstate(all="ignore"):
         return values._finite(_value(expr, known))
 

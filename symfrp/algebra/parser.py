@@ -1,4 +1,4 @@
-"""Formula text to a tree, through a whitelist over Python's syntax. Nothing in the text is ever run."""
+"""The parser of formula text, which accepts a whitelist of Python's syntax. Nothing in the text is ever run."""
 
 import ast
 import keyword
@@ -26,22 +26,22 @@ class _NotAllowedError(Exception):
 
 
 def is_symbol(text: str) -> bool:
-    """Whether a formula can use the text as a name: it is plain ASCII, and neither a function nor a keyword."""
+    """Return whether a formula can use the text as a name: plain ASCII, and not a function or a keyword."""
     return _SYMBOL.fullmatch(text) is not None and text not in RESERVED
 
 
 def parse_formula(text: str) -> Expr:
-    """A formula that gives a number, such as `0.4*sqrt(fc)*b*d`."""
+    """Parse a formula that gives a number, such as `0.4*sqrt(fc)*b*d`."""
     return _parse(text, is_condition=False)
 
 
 def parse_condition(text: str) -> Expr:
-    """A formula that is true or false, such as `a_d >= 2.5`."""
+    """Parse a formula that is true or false, such as `a_d >= 2.5`."""
     return _parse(text, is_condition=True)
 
 
 def with_symbols(text: str, printed_names: Mapping[str, str]) -> str:
-    """Printed text as the parser reads it: each bracketed name, such as `(a/d)`, goes back to its symbol."""
+    """Prepare printed text for the parser: replace each bracketed name, such as `(a/d)`, by its symbol."""
     for symbol, name in printed_names.items():
         text = text.replace(name, f"({symbol})")
     return text

@@ -1,4 +1,4 @@
-"""One tree as text in the formula language itself and in each exported language. Constants keep every digit."""
+"""Printers of a formula in the formula language and in each exported language. Constants keep every digit."""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -11,7 +11,7 @@ from symfrp.algebra.operators import FUNCTIONS, OPERATORS
 
 
 class Binding(IntEnum):
-    """How tightly a piece of text holds together."""
+    """The precedence of a printed expression: a higher value binds more tightly."""
 
     CHOICE = 0
     JOINT = 1
@@ -33,7 +33,7 @@ class Form(NamedTuple):
 
 
 def _infix(sign: str, binding: Binding) -> Form:
-    # The right operand is always bracketed at equal binding: floating point does not regroup.
+    # The right operand is always bracketed at equal binding: floating-point arithmetic is not associative.
     return Form(f"{{0}}{sign}{{1}}", binding, (binding, binding + 1))
 
 
@@ -128,43 +128,43 @@ _VBA = {
 
 
 def number_text(value: float) -> str:
-    """The shortest text that reads back as exactly this number."""
+    """Return the shortest text that reads back as exactly this number."""
     text = repr(float(value)).removesuffix(".0")
     return np.format_float_scientific(value, trim="-") if text.endswith("000000") else text
 
 
 def as_text(expr: Expr, names: Mapping[str, str] | None = None) -> str:
-    """The formula language, which the parser reads back to an equal tree."""
+    """Return the formula in the formula language, which the parser reads back to an equal tree."""
     return _print(expr, _TEXT, names or {})[0]
 
 
 def as_python(expr: Expr, names: Mapping[str, str]) -> str:
-    """A NumPy expression that calls the functions in `PYTHON_HELPERS`, with each name replaced from `names`."""
+    """Return a NumPy expression that calls the functions in `PYTHON_HELPERS`, with each name replaced from `names`."""
     return _print(expr, _PYTHON, names)[0]
 
 
 def as_javascript(expr: Expr, names: Mapping[str, str]) -> str:
-    """A JavaScript expression, for a page that defines finite, power, truth and choose."""
+    """Return a JavaScript expression, for a page that defines finite, power, truth and choose."""
     return _print(expr, _JAVASCRIPT, names)[0]
 
 
 def as_excel(expr: Expr, cells: Mapping[str, str]) -> str:
-    """The formula without its leading `=`, with each name replaced by its cell."""
+    """Return the Excel formula without its leading `=`, with each name replaced by its cell."""
     return _print(expr, _EXCEL, cells)[0]
 
 
 def as_matlab(expr: Expr, names: Mapping[str, str]) -> str:
-    """An element-wise MATLAB expression, for a file that has `defined` and the functions in `MATLAB_HELPERS`."""
+    """Return an element-wise MATLAB expression, for a file with `defined` and the functions in `MATLAB_HELPERS`."""
     return _print(expr, _MATLAB, names)[0]
 
 
 def as_vba(expr: Expr, names: Mapping[str, str]) -> str:
-    """A VBA expression, for a module that has the functions in `VBA_HELPERS`."""
+    """Return a VBA expression, for a module that has the functions in `VBA_HELPERS`."""
     return _print(in_pairs(expr), _VBA, names)[0]
 
 
 def in_pairs(expr: Expr) -> Expr:
-    """The same formula with two operands to each min, max, `and` and `or`."""
+    """Return the same formula with two operands to each min, max, `and` and `or`."""
     if not isinstance(expr, Call):
         return expr
     args = expr.args

@@ -1,4 +1,4 @@
-"""Interval arithmetic on the derivative: bounds on how a formula moves with one input, over a box.
+"""Interval arithmetic on the derivative: bounds on how a formula changes with one input, over a box.
 
 Bounds may be infinite, as the slope of a root is at zero. Each rule is also kept relative to the value, because the
 factors of a product then drop out instead of widening the bounds.
@@ -21,7 +21,7 @@ class Slope(NamedTuple):
 
     absolute: Interval
     relative: Interval
-    """The slope over the value."""
+    """The slope divided by the value."""
 
 
 STILL, UNKNOWN = Slope(FLAT, FLAT), Slope(ANY, ANY)
@@ -43,7 +43,7 @@ def _inverse(x: Interval) -> Interval:
 
 
 def slopes_of_input(value: Interval) -> list[Slope]:
-    """Give the slope of the input itself, when it lies within `value`: against its logarithm if it has one, and plainly.
+    """Return the slopes of an input within `value`: against its logarithm if it has one, and against itself.
 
     Both have the same sign. The first gives exact bounds for powers, and the second for linear terms.
     """
@@ -51,14 +51,17 @@ def slopes_of_input(value: Interval) -> list[Slope]:
 
 
 def slope(expr: Expr, values: Mapping[str, Enclosure], slopes: Mapping[str, Slope]) -> Slope:
-    """`slopes` holds the names that move. A conditional that may switch as they do could jump, so it is UNKNOWN."""
+    """Return bounds on the formula's slope.
+
+    `slopes` holds the names that vary. A conditional that may switch as they vary could jump, so its slope is UNKNOWN.
+    """
     return _bounds_and_slope(expr, values, slopes)[1]
 
 
 def _bounds_and_slope(
     expr: Expr, values: Mapping[str, Enclosure], slopes: Mapping[str, Slope]
 ) -> tuple[Enclosure, Slope]:
-    """Both in one pass, since each rule needs the bounds on its operands."""
+    """Compute the bounds and the slope in one pass, since each slope rule needs the bounds on its operands."""
     if not isinstance(expr, Call):
         return enclose(expr, values), slopes.get(expr.name, STILL) if isinstance(expr, Name) else STILL
     below = [_bounds_and_slope(arg, values, slopes) for arg in expr.args]
@@ -101,7 +104,7 @@ def _sum(call: Call, value: Interval, x: list[Interval], moves: list[Slope]) -> 
 
 
 def _weighted_mean(x: list[Interval], moves: list[Slope]) -> Interval:
-    """Bound the relative slope of a sum of positive terms. It is the mean of theirs, weighted by their shares."""
+    """Bound the relative slope of a sum of positive terms: the mean of their relative slopes, weighted by share."""
     (first_low, first_high), (second_low, second_high) = x
     if not math.isfinite(first_high + second_high):
         return ANY

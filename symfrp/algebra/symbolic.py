@@ -15,7 +15,7 @@ _LARGEST_EXACT = 100
 
 
 def as_sympy(expr: Expr, known: Mapping[str, Any] | None = None) -> Any:
-    """`known` replaces names by SymPy expressions; any other name becomes a plain Symbol."""
+    """Convert a formula to SymPy. `known` maps names to SymPy expressions; any other name becomes a plain Symbol."""
     match expr:
         case Number(value):
             exact = value.is_integer() and abs(value) <= _LARGEST_EXACT
@@ -32,5 +32,5 @@ def as_sympy(expr: Expr, known: Mapping[str, Any] | None = None) -> Any:
 
 
 def size_of(expr: Expr) -> int:
-    """The number of nodes in the formula's SymPy form, by which equations are compared for length."""
+    """Return the number of nodes in the formula's SymPy form, by which equations are compared for length."""
     return sum(1 for _ in sympy.preorder_traversal(as_sympy(expr)))

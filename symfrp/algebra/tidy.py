@@ -1,7 +1,7 @@
 """A fixed list of cheap rewrites that give an evolved formula the form a person would write.
 
-Scale factors move to the front, like factors and like terms merge, and caps that never bind go. The value is unchanged
-within the given bounds, where the formula must be defined.
+Scale factors move to the front, like factors and like terms merge, and caps that never govern are removed.
+The value is unchanged within the given bounds, where the formula must be defined.
 """
 
 import math
@@ -17,7 +17,7 @@ _ROOTS = {"sqrt": 1 / 2, "cbrt": 1 / 3}
 
 
 def multiple_of(expr: Expr, factor: float) -> Monomial:
-    """`factor * expr`, with a product in `expr` opened up so that it prints without brackets."""
+    """Return `factor * expr`, with a product in `expr` split into factors so that it prints without brackets."""
     match expr:
         case Number(value):
             return Monomial(factor * value)
@@ -29,14 +29,14 @@ def multiple_of(expr: Expr, factor: float) -> Monomial:
 
 
 class Tidier:
-    """Rewrites formulas, relying on each name to stay within its `bounds`."""
+    """A rewriter of formulas, which assumes that each name stays within its `bounds`."""
 
     def __init__(self, bounds: Mapping[str, Interval]) -> None:
         self.bounds = bounds
         self._factored: dict[Expr, Monomial] = {}
 
     def factors(self, expr: Expr) -> Monomial:
-        """The formula as a coefficient times powers of parts that cannot be split further."""
+        """Return the formula as a coefficient times powers of parts that cannot be split further."""
         if (found := self._factored.get(expr)) is None:
             found = self._factored[expr] = self._factors(expr)
         return found
@@ -70,7 +70,7 @@ class Tidier:
         return Monomial(1.0, ((expr, 1.0),))
 
     def terms(self, expr: Expr) -> list[Monomial]:
-        """The formula as a sum of unlike terms, the constant first."""
+        """Return the formula as a sum of unlike terms, the constant first."""
         merged: dict[frozenset[tuple[Expr, float]], Monomial] = {frozenset(): Monomial(0.0)}
         for term in self._signed_terms(expr, 1.0):
             earlier = merged.get(frozenset(term.powers), term.scaled(0.0))
@@ -92,7 +92,7 @@ class Tidier:
         return [product]
 
     def range_of(self, expr: Expr) -> Interval:
-        """Bounds on a formula; infinite ones if it may be undefined."""
+        """Return bounds on a formula; they are infinite if the formula may be undefined."""
         found = enclose(expr, self.bounds)
         return found if isinstance(found, tuple) else (-math.inf, math.inf)
 
@@ -105,7 +105,7 @@ class Tidier:
         return Monomial(size**exponent, ((call(operator, bare, *([exponent] if operator == "pow" else [])), 1.0),))
 
     def _bracket(self, terms: list[Monomial]) -> Monomial:
-        """A sum with one coefficient taken outside: (450 + d), (1 + 0.2 * b / d), (cement + 0.8 * slag)."""
+        """Return a sum with one coefficient taken outside: (450 + d), (1 + 0.2 * b / d), (cement + 0.8 * slag)."""
         if len(terms) < 2:
             return terms[0] if terms else Monomial(0.0)
         varying = [term for term in terms if term.powers]
@@ -118,7 +118,7 @@ class Tidier:
         return Monomial(scale, ((inside, 1.0),))
 
     def _cap(self, operator: str, args: tuple[Expr, ...]) -> Monomial:
-        """min or max with one coefficient taken outside and the limit last: min(a_d, 2.5)."""
+        """Return a min or max with one coefficient taken outside and the limit last: min(a_d, 2.5)."""
         sides: list[Monomial] = []
         for side in map(self.factors, args):
             match side.powers:

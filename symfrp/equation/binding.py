@@ -1,4 +1,4 @@
-"""Taking an equation's inputs from a user's table, by header."""
+"""Reading of an equation's inputs from a user's table, by header."""
 
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
@@ -30,14 +30,14 @@ def as_table(table: Any, variables: Sequence[Variable], inputs: Sequence[Variabl
     is_short = bool(inputs) and rows.shape[1:] == (len(inputs),)
     headers = [variable.header for variable in (inputs if is_short else variables)]
     if rows.ndim != 2 or rows.shape[1] != len(headers):
-        raise InputError(f"An array needs one row a test and the columns {quoted(headers)}; got shape {rows.shape}.")
+        raise InputError(f"An array needs one row per test and the columns {quoted(headers)}; got shape {rows.shape}.")
     return pd.DataFrame(rows, columns=headers)
 
 
 def read_inputs(
     table: pd.DataFrame, variables: Sequence[Variable], known_levels_only: Container[str]
 ) -> dict[str, np.ndarray]:
-    """Each variable's column, by symbol. A new level is refused in the categories named by `known_levels_only`."""
+    """Return each variable's column, by symbol. A new level is refused in the categories in `known_levels_only`."""
     require_columns(table, [variable.header for variable in variables])
     inputs = {}
     for variable in variables:

@@ -1,4 +1,4 @@
-"""Boxes of inputs: an equation's bounds over one, and how one is split and sampled."""
+"""Boxes of inputs: an equation's bounds over a box, and how a box is split and sampled."""
 
 from collections.abc import Iterable, Sequence
 
@@ -28,7 +28,7 @@ class Region:
         }
 
     def enclose_result(self, box: Box) -> Enclosure | None:
-        """None when the box lies wholly outside the scope."""
+        """Return the enclosure of the result over the box; None when the box lies wholly outside the scope."""
         known = self.enclose_steps(box)
         for condition in self.equation.scope:
             if enclose(condition, known) == (0.0, 0.0) or (narrowed := assuming(condition, True, known)) is None:
@@ -38,7 +38,7 @@ class Region:
         return known[self.equation.result.symbol]
 
     def enclose_steps(self, box: Box) -> dict[str, Enclosure]:
-        """Bounds on every input, parameter and step over the box, whatever the scope says."""
+        """Return bounds on every input, parameter and step over the box, ignoring the scope."""
         return self._enclose_steps({**box, **{each.symbol: (each.value,) * 2 for each in self.equation.parameters}})
 
     def _enclose_steps(self, known: dict[str, Enclosure]) -> dict[str, Enclosure]:
@@ -54,7 +54,7 @@ class Region:
         return known
 
     def inputs_behind(self, names: Iterable[str]) -> list[str]:
-        """The inputs on which the named steps or inputs depend."""
+        """Return the inputs on which the named steps or inputs depend."""
         needed = set(names)
         for step in reversed(self.equation.steps):
             if step.symbol in needed:
@@ -62,7 +62,7 @@ class Region:
         return [symbol for symbol in self.whole if symbol in needed]
 
     def split(self, box: Box, symbols: Iterable[str]) -> tuple[Box, Box] | None:
-        """Two halves, across whichever of these inputs is widest for its range; None when none can be halved."""
+        """Halve the box across the input in `symbols` that is widest for its range; None when none can be halved."""
         widths = {
             symbol: (high - low) / (self.whole[symbol][1] - self.whole[symbol][0])
             for symbol in symbols
@@ -78,7 +78,7 @@ class Region:
         return {**box, symbol: (low, left)}, {**box, symbol: (right, high)}
 
     def sample(self, boxes: Sequence[Box], count: int) -> Points:
-        """About `count` repeatable points: the boxes' centres first, then their corners, faces and insides."""
+        """Return about `count` repeatable points: the boxes' centres first, then their corners, faces and interiors."""
         rng = np.random.default_rng(0)
         total = max(count // len(boxes), 4) * len(boxes)
         points = {}
@@ -91,7 +91,7 @@ class Region:
         return points
 
     def values_at(self, points: Points, expr: Expr) -> tuple[np.ndarray, np.ndarray]:
-        """A formula's values at the points, and which of the points are in scope."""
+        """Return a formula's values at the points, and which of the points are in scope."""
         count = max((len(column) for column in points.values()), default=1)
         named = {symbol: levels[points[symbol].astype(int)] for symbol, levels in self.levels.items()}
         values = self.equation.run_steps({**points, **named}, count)
@@ -101,7 +101,7 @@ class Region:
         return np.broadcast_to(evaluate(expr, values), count), in_scope
 
     def named(self, point: dict[str, float]) -> dict[str, float | str]:
-        """A point under the user's headers and level names."""
+        """Return a point with the user's headers and level names."""
         return {
             each.header: each.levels[int(point[each.symbol])] if each.levels else point[each.symbol]
             for each in self.equation.inputs

@@ -31,32 +31,34 @@ class Violation:
 
     what: str
     inputs: dict[str, float | str]
-    """Where it happens, by header."""
+    """The inputs at which the claim fails, by header."""
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether one claim was proved, shown false, or left open."""
+    """The outcome for one claim: proved, violated or undecided."""
 
     status: Status
     violations: tuple[Violation, ...] = ()
     reason: str = ""
-    """Why it is undecided."""
+    """The reason why the claim is undecided."""
 
 
 @dataclass(frozen=True)
 class CheckReport:
-    """The verdicts on an equation's being defined and positive over its whole range, and on its dimensions."""
+    """The verdicts on whether an equation is defined and positive over its whole range, and on its dimensions."""
 
     defined: Verdict
-    """The result is a finite number throughout the range and scope: no pole, and no function outside its domain."""
+    """Whether the result is finite throughout the range and scope: no pole, and no function outside its domain."""
     positive: Verdict
     dimensions: Verdict
-    """Every sum, cap and comparison joins like quantities, or a quantity and a bare constant."""
+    """Whether every sum, cap and comparison joins like quantities, or a quantity and a bare constant."""
 
 
 def check(equation: Equation, max_boxes: int = MAX_BOXES) -> CheckReport:
-    """Each claim is proved by intervals, violated at inputs that are given, or undecided. Sampling proves nothing.
+    """Check that an equation is defined and positive over its whole range, and that its dimensions agree.
+
+    Each claim is proved by intervals, violated at inputs that are reported, or undecided. Sampling proves nothing.
 
     Parameters
     ----------
@@ -91,7 +93,10 @@ def _check_dimensions(equation: Equation) -> Verdict:
 
 
 def _subdivide(region: Region, doubtful: Callable[[Enclosure], list[str] | None], max_boxes: int) -> list[Box]:
-    """The boxes still in doubt when the budget ends. `doubtful` gives the inputs worth splitting; None settles."""
+    """Return the boxes that are still undecided when the budget ends.
+
+    `doubtful` returns the inputs that are worth splitting, or None if the box is decided.
+    """
     waiting, stuck = deque([region.whole]), []
     for _ in range(max_boxes):
         if not waiting:
@@ -125,7 +130,7 @@ def _check_defined(region: Region, max_boxes: int) -> Verdict:
         suspects.update(open_sites)
         return region.inputs_behind([*deciding, *(name for site in open_sites for name in names_in(site))])
 
-    # A glance finds the plain faults, so that the whole budget goes to the places that are still open.
+    # A quick first pass finds the obvious faults, so that the whole budget goes to the places that are still undecided.
     for budget in (1, max_boxes):
         if not (boxes := _subdivide(region, doubtful, budget)):
             break
@@ -176,5 +181,9 @@ def _check_positive(region: Region, defined: Verdict, max_boxes: int) -> Verdict
         if (failing := np.flatnonzero((values <= 0) & in_scope)).size:
             where = region.named(point_at(points, failing[0]))
             return Verdict("violated", (Violation(f"{result} is {values[failing[0]]:.4g}", where),))
-    reason = "no such inputs were found, nor ruled out" if defined.status == "proved" else "it is not proved defined"
+    reason = (
+        "no zero or negative result was found, nor ruled out"
+        if defined.status == "proved"
+        else "it is not proved defined"
+    )
     return Verdict("undecided", reason=reason)

@@ -1,6 +1,6 @@
 """What an equation states, and the rules that make it well formed.
 
-The file format and the wording need no more than this. `Equation` builds on all three.
+The file format and the wording need only this module. `Equation` builds on all three.
 """
 
 import hashlib
@@ -64,12 +64,12 @@ class EquationContent:
 
     @cached_property
     def origin(self) -> Origin:
-        """The provenance, typed."""
+        """The provenance as a typed record."""
         return read_origin(self.provenance)
 
     @cached_property
     def converting_symbols(self) -> tuple[str, ...]:
-        """The symbols of the steps that only turn a table's columns into its inputs, or its result into another unit."""
+        """The symbols of the steps that only convert a table's columns to inputs, or the result to another unit."""
         return tuple(step.symbol for place, step in enumerate(self.steps) if place in self.origin.conversion_steps)
 
     @cached_property

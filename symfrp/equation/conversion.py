@@ -19,13 +19,13 @@ from symfrp.units.temperatures import kips_or_kelvin, may_be_kips
 
 _POSITIVE = (0.0, 1e30)
 _OUTWARD = 1e-6
-"""The share by which a converted limit is moved before it is cut to seven figures."""
+"""The fraction by which a converted limit is moved before it is cut to seven figures."""
 
 
 def convert_units(
     equation: Equation, units: str | Mapping[str, str], *, stated: Mapping[str, str] | None = None
 ) -> Equation:
-    """The same equation in other units, with its constants and ranges rewritten.
+    """Return the same equation in other units, with its constants and ranges rewritten.
 
     Parameters
     ----------
@@ -105,7 +105,7 @@ def convert_units(
 
 
 def _with_stated_units(equation: Equation, stated: Mapping[str, str]) -> Equation:
-    """Replace each bare K by kips or kelvin, as the user states. A step in K is taken to be like the result."""
+    """Replace each bare K by kips or kelvin, as the user states. A step in K is assumed to be like the result."""
     units = {}
     for each in (*equation.variables, equation.result):
         if may_be_kips(each.unit):
@@ -139,7 +139,7 @@ def _variable(variable: Variable, unit: str, change: Conversion) -> Variable:
     low, high = map(change.apply, variable.range)
     least, most = map(change.apply, variable.possible)
     example = None if variable.example is None else float(f"{change.apply(variable.example):.4g}")
-    # Outward by a last digit or two, so that a test at the very end of the range stays inside it.
+    # Round outward by a last digit or two, so that a test at the very end of the range stays inside it.
     valid, possible = (_short(low, -1), _short(high, 1)), (_short(least, -1), _short(most, 1))
     return replace(variable, unit=unit, range=valid, possible=possible, example=example)
 
@@ -149,7 +149,7 @@ def _short(value: float, outward: int) -> float:
 
 
 def _with_new_references(formula: Expr) -> Expr:
-    """(25.4 * d) / 300 as d / 11.811, so that a modifier still shows its reference value."""
+    """Rewrite (25.4 * d) / 300 as d / 11.811, so that a modifier still shows its reference value."""
     if not isinstance(formula, Call):
         return formula
     match call(formula.operator, *map(_with_new_references, formula.args)):

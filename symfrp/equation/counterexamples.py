@@ -1,4 +1,4 @@
-"""Finding actual inputs at which an equation fails. Intervals only raise a suspicion; a witness settles it."""
+"""The search for inputs at which an equation fails. Intervals only show a possible fault; such inputs confirm it."""
 
 from collections.abc import Iterator
 
@@ -13,16 +13,16 @@ Point = dict[str, float]
 _HALVINGS = 80
 _TRIES = 12
 _VANISHED = 1e-9
-"""The share of its size that a divisor may keep at a pole. One that keeps more has jumped across zero."""
+"""The fraction of its size that a divisor may keep at a pole. A divisor that keeps more has jumped across zero."""
 
 
 def point_at(points: Points, index: int) -> Point:
-    """One of the points, as plain floats by symbol."""
+    """Return one of the points, as plain floats by symbol."""
     return {symbol: float(column[index]) for symbol, column in points.items()}
 
 
 def undefined_points(region: Region, points: Points) -> Iterator[tuple[Call, Point]]:
-    """Points with no result, each with the operation to blame."""
+    """Yield the points with no result, each with the operation that causes this."""
     values, in_scope = region.values_at(points, Name(region.equation.result.symbol))
     for index in np.flatnonzero(np.isnan(values) & in_scope)[: 4 * _TRIES]:
         point = point_at(points, index)
@@ -31,7 +31,7 @@ def undefined_points(region: Region, points: Points) -> Iterator[tuple[Call, Poi
 
 
 def find_pole(region: Region, site: Call, points: Points) -> Point | None:
-    """Inputs at which the site's divisor, or the argument of its logarithm, passes through zero."""
+    """Find inputs at which the site's divisor, or the argument of its logarithm, passes through zero."""
     if site.operator not in ("div", "pow", "ln", "log10"):
         return None
     for factor in _factors(region, site.args[1] if site.operator == "div" else site.args[0]):
@@ -51,7 +51,7 @@ def _suspects_between(region: Region, first: Point, second: Point) -> frozenset[
 
 
 def _factors(region: Region, expr: Expr) -> list[Expr]:
-    """Parts whose zeros are the formula's zeros: (x - 5)^2 never changes sign, but x - 5 does."""
+    """Return the parts whose zeros are the formula's zeros: (x - 5)^2 never changes sign, but x - 5 does."""
     formulas = {step.symbol: step.formula for step in region.equation.steps if isinstance(step, Step)}
     found, waiting = [], [expr]
     while waiting:
@@ -69,7 +69,7 @@ def _factors(region: Region, expr: Expr) -> list[Expr]:
 def _nearby_pairs(
     region: Region, points: Points, negative: np.ndarray, positive: np.ndarray
 ) -> Iterator[tuple[Point, Point]]:
-    """Points on either side of zero that share their category levels, so that a straight path joins them."""
+    """Yield pairs of points on either side of zero with the same category levels, so that a straight path joins them."""
     tried = 0
     for start in negative[:200]:
         partners = positive

@@ -1,4 +1,4 @@
-"""Inputs that were defined from other columns, such as a/d, and so move when those do."""
+"""Inputs that were defined from other columns, such as a/d, and so change when those columns change."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,18 +14,18 @@ from symfrp.units import conversion
 
 @dataclass
 class Followers:
-    """The inputs that move with one input, each as a step that works it out."""
+    """The inputs that change with one input, each as a step that computes it."""
 
     moving: list[Variable] = field(default_factory=list)
     held: list[Variable] = field(default_factory=list)
-    """The columns that they are also defined from, and that are no inputs."""
+    """The other columns that those inputs are defined from, and that are not inputs themselves."""
     steps: list[Step] = field(default_factory=list)
-    """Each value is kept within its valid range."""
+    """The steps that compute those inputs. Each value is clipped to its valid range."""
     scope: list[Expr] = field(default_factory=list)
-    """Where no value needs keeping."""
+    """The conditions under which no value needs clipping."""
 
     def written_into(self, equation: Equation) -> Equation:
-        """The equation with those inputs as its first steps."""
+        """Return the equation with those inputs as its first steps."""
         free = [each for each in equation.variables if each not in self.moving]
         return replace(
             equation,
@@ -36,7 +36,7 @@ class Followers:
 
 
 def followers(variables: Sequence[Variable], moved: Variable, taken: Iterable[str] = ()) -> Followers:
-    """What moves with `moved`, directly or by way of another input. `taken` are symbols that are in use."""
+    """Return the inputs that change with `moved`, directly or through another input. `taken` are symbols in use."""
     found, symbols = Followers(), {*taken, *(each.symbol for each in variables)}
     by_name = {_name(each.header): each for each in variables if not each.levels}
 
@@ -60,7 +60,7 @@ def followers(variables: Sequence[Variable], moved: Variable, taken: Iterable[st
 
 
 def _in_order_of_need(variables: Sequence[Variable], moved: Variable) -> list[Variable]:
-    """The defined inputs that depend on `moved`, each after those that it is defined from."""
+    """Return the defined inputs that depend on `moved`, each after those that it is defined from."""
     sources = {
         each: {_name(header) for header in each.definition.headers}
         for each in variables
@@ -78,7 +78,7 @@ def _in_order_of_need(variables: Sequence[Variable], moved: Variable) -> list[Va
 
 
 def _name(header: str) -> str:
-    """Without its unit, so that a column is still known after a conversion."""
+    """Return the header without its unit, so that a column is still recognised after a conversion."""
     return split_header(header)[0]
 
 

@@ -1,7 +1,7 @@
-"""Whether an equation only ever adds, compares or caps like quantities.
+"""The check that an equation adds, compares or caps only like quantities.
 
-A formula's numbers state no units, so a part of it may have more than one reading. A join is sound if its operands share
-one. A multiplier is never taken to carry a unit, or every join would be sound.
+A formula's numbers state no units, so a part of it may have more than one possible dimension, called a reading. A join
+is valid if its operands share a reading. A multiplier is never assumed to have a unit, or every join would be valid.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ from symfrp.equation.wording import readable_names
 from symfrp.units.dimensions import STRESS, dimension_of
 
 Readings = frozenset[float] | None
-"""The dimensions that a part may have. None for a bare constant, which takes that of whatever it is joined to."""
+"""The dimensions that a part may have. None for a bare constant, which takes the dimension of what it is joined to."""
 
 _ROOTS = {"sqrt": 1 / 2, "cbrt": 1 / 3}
 _DECIMALS = 6
@@ -24,11 +24,11 @@ _MOST_READINGS = 200
 
 
 def unlike_joins(equation: EquationContent) -> list[str]:
-    """A sentence for each place where unlike quantities are joined. An input with no unit is a pure number."""
+    """Return a sentence for each place where unlike quantities are joined. An input with no unit is a pure number."""
     reader = _Reader(equation)
     for step in equation.steps:
         found = reader.read(step.formula, step.symbol) if isinstance(step, Step) else None
-        # A step that states its unit is taken at its word: empirical clauses leave the difference to their constants.
+        # A step's stated unit is accepted: in an empirical clause, the constants account for any difference.
         reader.known[step.symbol] = _readings(dimension_of(step.unit)) if step.unit else found
     for condition in equation.scope:
         reader.read(condition, "")
@@ -97,7 +97,10 @@ class _Reader:
         return sum(self.known[name] is not None for name in names_in(expr)) == 1
 
     def _joined(self, operands: Sequence[Expr], makes_pure: bool) -> Readings:
-        """With `makes_pure`, a bare constant among the operands lets the whole be a pure number, as 1 + d / 450 is."""
+        """Return the readings that the operands share, and record a fault if there are none.
+
+        With `makes_pure`, a bare constant among the operands lets the whole be a pure number, as 1 + d / 450 is.
+        """
         read = [(each, self._read(each)) for each in operands]
         quantities = [(each, found) for each, found in read if found is not None]
         if not quantities:
@@ -115,7 +118,10 @@ class _Reader:
 
 
 def _raised(base: Readings, exponent: float) -> Readings:
-    """A stress to a power below 1 may stand for a stress, as sqrt(fc) does, or for a factor on one."""
+    """Return the readings of a power.
+
+    A stress to a power below 1 may represent a stress, as sqrt(fc) does, or a factor on a stress.
+    """
     if base is None:
         return None
     found = [exponent * each for each in base]

@@ -1,4 +1,4 @@
-"""How far an edit moves a derived equation, estimated from its file alone."""
+"""The effect of an edit on a derived equation's result, estimated from its file alone."""
 
 import base64
 
@@ -17,8 +17,8 @@ from symfrp.units import SAME, Conversion, conversion
 def edit_effect(equation: EquationContent) -> float | None:
     """Estimate the geometric mean of the edited result over the derived result, at the tests.
 
-    The file holds no tests, so the centres of its tested region stand for them. The result is None where the file cannot
-    tell, as when the edit brings in another input.
+    The file holds no tests, so the centres of its tested region are used instead. The result is None if the file does
+    not hold enough information, as when the edit adds another input.
     """
     region = equation.origin.tested_region
     if region is None or AS_DERIVED not in equation.provenance:

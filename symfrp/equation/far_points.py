@@ -1,4 +1,4 @@
-"""An equation's inputs set against the region of its tests, whatever columns and units it has since been given."""
+"""The position of an equation's inputs in the region of its tests, even after its columns or units have changed."""
 
 from collections.abc import Mapping
 
@@ -16,9 +16,9 @@ FAR = "inside the valid range but far from every test"
 
 
 def position_formulas(equation: EquationContent) -> dict[str, Expr]:
-    """By axis of the region: the formula for a point's place on it. Empty for an equation with no region.
+    """Return the formula for a point's position on each axis of the region. Empty for an equation with no region.
 
-    An axis whose input was edited away is left out, which can only bring a point nearer to the tests.
+    An axis whose input was removed by an edit is left out, which can only bring a point nearer to the tests.
     """
     region = equation.origin.tested_region
     formulas = {}
@@ -34,12 +34,15 @@ def position_formulas(equation: EquationContent) -> dict[str, Expr]:
 
 
 def positions(equation: EquationContent, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """Each row's place on each axis, from what `Equation.evaluate` gives."""
+    """Return each row's position on each axis, from the values that `Equation.evaluate` returns."""
     return {symbol: evaluate(formula, values) for symbol, formula in position_formulas(equation).items()}
 
 
 def _holder(equation: EquationContent, symbol: str, axis: Axis) -> Symbol | None:
-    """What now holds an axis's quantity. Binding keeps its symbol, perhaps as a step; renaming keeps its header."""
+    """Return the input or step that now holds an axis's quantity.
+
+    Binding keeps the quantity's symbol, perhaps as a step; renaming keeps its header.
+    """
     numbers = [each for each in equation.inputs if not each.levels]
     steps = {place: step for place, step in enumerate(equation.steps) if step.symbol == symbol}
     candidates: list[Symbol] = [

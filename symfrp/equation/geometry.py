@@ -1,4 +1,7 @@
-"""Sizes that no member can have together, such as an effective depth over the total depth. Kinds decide, not names."""
+"""Impossible combinations of sizes, such as an effective depth greater than the total depth.
+
+The rules use the inputs' kinds, not their names.
+"""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -17,11 +20,11 @@ from symfrp.glossary import column_kind
 from symfrp.units import conversion
 
 _ROUNDING = 1e-4
-"""Two equal sizes may differ by this share, where one was converted or rounded."""
+"""The fraction by which two equal sizes may differ, where one was converted or rounded."""
 
 
 class _Rule(NamedTuple):
-    """The kind `part` is at most this share of the kind `whole`."""
+    """A rule that the kind `part` is at most `share` times the kind `whole`."""
 
     part: str
     whole: str
@@ -54,16 +57,16 @@ class SizeLimit(NamedTuple):
     part: Variable
     whole: Variable
     share: float
-    """1, or 0.5 for a part that the whole holds twice."""
+    """The largest ratio of the part to the whole: 1, or 0.5 for a part that the whole holds twice."""
     factor: float
-    """The share, with the change from the unit of the whole to the unit of the part."""
+    """The share, multiplied by the conversion from the unit of the whole to the unit of the part."""
 
     def is_broken(self, values: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Mark the rows in which the part is too large. `values` is by symbol; an empty cell breaks nothing."""
+        """Mark the rows in which the part is too large. `values` is by symbol; an empty cell is not marked."""
         return values[self.part.symbol] > self.factor * values[self.whole.symbol] * (1 + _ROUNDING)
 
     def excess_in(self, cells: pd.DataFrame) -> np.ndarray:
-        """Give the part over the most that it can be, for each row of a table of numbers. NaN where a size is missing."""
+        """Return the ratio of the part to its limit, for each row of a table of numbers. NaN where a size is missing."""
         part, whole = (cells[each.header].to_numpy() for each in (self.part, self.whole))
         return part / np.where(whole > 0, self.factor * whole * (1 + _ROUNDING), np.nan)
 
@@ -79,14 +82,14 @@ class SizeLimit(NamedTuple):
 
     @property
     def flag(self) -> str:
-        """What is wrong with a row that breaks it."""
+        """The message for a row that breaks the limit."""
         return (
             f"impossible geometry: {self.part.header} is more than {'half of ' * (self.share < 1)}{self.whole.header}"
         )
 
 
 def size_limits(equation: EquationContent) -> list[SizeLimit]:
-    """List the limits between the equation's inputs. One is left out if the valid ranges show that a test broke it."""
+    """List the limits between the equation's inputs, except any that the valid ranges show to be broken by a test."""
     return [each for each in _limits_among(equation.inputs) if not _is_broken_by_ranges(each)]
 
 
@@ -100,7 +103,10 @@ def table_size_limits(table: pd.DataFrame, headers: Iterable[str]) -> list[SizeL
 
 
 def _limits_among(variables: Iterable[Variable]) -> list[SizeLimit]:
-    """A kind may be a guess. So a limit is left out where two variables have its kind, or where a unit is not stated."""
+    """List the limits between the variables.
+
+    A kind may be a guess. So a limit is left out where two variables have its kind, or where a unit is not stated.
+    """
     by_kind: dict[str, list[Variable]] = {}
     for each in variables:
         by_kind.setdefault(kind_of(each).name, []).append(each)
@@ -115,6 +121,9 @@ def _limits_among(variables: Iterable[Variable]) -> list[SizeLimit]:
 
 
 def _is_broken_by_ranges(limit: SizeLimit) -> bool:
-    """If every test kept the limit, then so would the least values of the two inputs, and their greatest."""
+    """Return whether the valid ranges show that a test broke the limit.
+
+    If every test met the limit, then so would the least values of the two inputs, and their greatest values.
+    """
     ends = {each.symbol: np.array(each.range) for each in (limit.part, limit.whole)}
     return bool(np.isfinite(list(ends.values())).all() and limit.is_broken(ends).any())

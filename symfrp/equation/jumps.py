@@ -18,9 +18,9 @@ def conditions_of(equation: Equation) -> list[Expr]:
 
 
 def largest_jump(equation: Equation, condition: Expr) -> float:
-    """Give the largest relative jump found where the condition changes, inside the range and scope; 0 for none.
+    """Return the largest relative jump found where the condition changes, inside the range and scope; 0 for none.
 
-    It halves lines between sampled points on either side, so it can show a jump but cannot prove that there is none.
+    The search bisects between sampled points on either side. It can show a jump but cannot prove that there is none.
     """
     region = Region(equation)
     if not region.whole:

@@ -7,7 +7,7 @@ _MATERIAL_PROPERTIES = ("strength", "modulus", "stiffness", "steel ratio times y
 
 
 def kind_of(quantity: Quantity, is_result: bool = False) -> Kind:
-    """Give the kind that the equation states. For a file that states none, recognise it from the header."""
+    """Return the kind that the equation states. For a file that states none, recognise it from the header."""
     if quantity.kind:
         return kind_named(quantity.kind)
     kind = recognise(quantity.header, quantity.unit, is_result=is_result)
@@ -20,19 +20,19 @@ def kind_of(quantity: Quantity, is_result: bool = False) -> Kind:
 
 
 def confirmed_kind(quantity: Quantity, is_result: bool = False) -> Kind:
-    """Give its kind, unless only a short symbol speaks for it: a b or an N with no unit may be anything."""
+    """Return the quantity's kind, unless the only evidence is a short symbol: a b or an N with no unit may be anything."""
     kind = kind_of(quantity, is_result)
     lacks_its_unit = not quantity.unit and kind.unit not in ("", "-")
     return UNKNOWN if lacks_its_unit and has_short_symbol(quantity.header) else kind
 
 
 def is_material_property(quantity: Quantity) -> bool:
-    """Whether a greater value means a stronger or a stiffer material."""
+    """Return whether a greater value means a stronger or a stiffer material."""
     return any(map(confirmed_kind(quantity).is_a, _MATERIAL_PROPERTIES))
 
 
 def meaning_of(quantity: Quantity, is_result: bool = False) -> str:
-    """Give its description, or else its kind's meaning. Empty if neither says more than the header."""
+    """Return the quantity's description, or else its kind's meaning. Empty if neither says more than the header."""
     if quantity.description:
         return quantity.description
     kind = confirmed_kind(quantity, is_result)

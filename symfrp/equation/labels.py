@@ -9,16 +9,16 @@ from symfrp.equation.parts import Lookup, Quantity, Step, Symbol
 
 
 def latex_labels(equation: EquationContent) -> dict[str, str]:
-    """Give a distinct piece of mathematics for every symbol."""
+    """Return a distinct LaTeX label for every symbol."""
     parts = (equation.result, *equation.variables, *equation.parameters, *equation.steps[:-1])
     own = {part.symbol: part.label or label_for(_name(part)) or "" for part in parts}
     own[equation.result.symbol] = equation.result.label or equation.steps[-1].label or own[equation.result.symbol]
-    spoken_for = {_as_it_looks(label) for label in own.values()}
+    in_use = {_as_it_looks(label) for label in own.values()}
     labels: dict[str, str] = {}
     for part in parts:
         usual = _usual_label(part, own[part.symbol], part is equation.result)
         verbatim = "\\mathtt{" + part.symbol.replace("_", r"\_") + "}"
-        first = usual if _as_it_looks(usual) not in spoken_for else ""
+        first = usual if _as_it_looks(usual) not in in_use else ""
         # A step that converts a column has the column's name, so its unit becomes a subscript.
         with_unit = label_for(f"{part.symbol} {part.unit}") if part.unit.isalnum() else None
         choices = (first, own[part.symbol], label_for(_name(part)), label_for(part.symbol), with_unit, verbatim)
@@ -31,7 +31,7 @@ def _name(part: Symbol) -> str:
 
 
 def _usual_label(part: Symbol, own: str, is_result: bool) -> str:
-    """Give the glossary's symbol, for a column whose own name would be printed as upright text."""
+    """Return the glossary's symbol, for a column whose own name would be printed as upright text."""
     is_text = not own or own.startswith("\\mathrm")
     return kind_of(part, is_result).typeset if isinstance(part, Quantity) and is_text and not part.label else ""
 
@@ -41,7 +41,7 @@ def _as_it_looks(label: str) -> str:
 
 
 def step_latex(step: Step, labels: dict[str, str], line_width: float) -> list[str]:
-    """Write the step as `symbol = formula` for a screen, in lines of about so many characters."""
+    """Write the step as `symbol = formula` for a screen, in lines of about `line_width` characters."""
     first, *rest = as_narrow_lines(step.formula, labels, line_width)
     return [f"{labels[step.symbol]} = {first}", *rest]
 
@@ -52,7 +52,7 @@ def lookup_latex(lookup: Lookup) -> str:
 
 
 def as_display_math(equation: EquationContent) -> str:
-    """For a notebook."""
+    """Return the equation as LaTeX display mathematics, for a notebook."""
     labels = latex_labels(equation)
     rows = [f"{labels[each.symbol]} &= {number_latex(each.value)}" for each in equation.parameters]
     for step in equation.steps:

@@ -13,11 +13,11 @@ NO_RANGE = "no stated range"
 _FIGURES = 3
 _ALL_FIGURES = 17
 _MOST_LOST = 0.02
-"""The share of a range's width that rounding may take from either end."""
+"""The fraction of a range's width that rounding may remove from either end."""
 _NOISE = 1e-5
-"""A change of units moves each end outward by less than this share, which parts the ends of a single value."""
+"""A change of units moves each end outward by less than this fraction, which separates the ends of a single value."""
 _LONGEST_VALUE = 7
-"""In figures. A single value that needs more is printed as approximate."""
+"""The most figures in a single value. A value that needs more is printed as approximate."""
 
 
 class _Notation(NamedTuple):
@@ -32,7 +32,7 @@ _LATEX = _Notation(number_latex, r"\le", r"\ge", r"\approx")
 
 
 def printed_ends(ends: tuple[float, float]) -> tuple[float, float]:
-    """Both ends rounded inward, to three figures or as many more as a narrow range needs.
+    """Round both ends inward, to three figures or as many more as a narrow range needs.
 
     Examples
     --------
@@ -46,7 +46,7 @@ def printed_ends(ends: tuple[float, float]) -> tuple[float, float]:
     if width <= _NOISE * abs(high):
         value = _shortened(low, ROUND_CEILING, lambda short: short <= high)
         return value, value
-    # Zero degrees comes back from another scale as a speck beside zero.
+    # Zero degrees, converted from another scale, becomes a tiny number that is not exactly zero.
     if -_NOISE * width < low < 0:
         low = 0.0
     if 0 < high < _NOISE * width:
@@ -58,17 +58,17 @@ def printed_ends(ends: tuple[float, float]) -> tuple[float, float]:
 
 
 def limits_text(name: str, ends: tuple[float, float]) -> str:
-    """Such as `1.6 ≤ a/d ≤ 2.7`, `a/d ≥ 2.5` or `fc = 30`. Empty if neither end is stated."""
+    """Return a range as text, such as `1.6 ≤ a/d ≤ 2.7`, `a/d ≥ 2.5` or `fc = 30`. Empty if neither end is stated."""
     return _limits(name, ends, _TEXT)
 
 
 def limits_latex(label: str, ends: tuple[float, float]) -> str:
-    """As `limits_text`, in LaTeX mathematics."""
+    """Return a range as `limits_text` does, in LaTeX mathematics."""
     return _limits(label, ends, _LATEX)
 
 
 def with_ascii_signs(text: str) -> str:
-    """For a medium that has no ≤ or ≥."""
+    """Replace ≤ and ≥ by <= and >=, for a format that lacks those signs."""
     return text.replace("≤", "<=").replace("≥", ">=")
 
 
@@ -87,7 +87,7 @@ def _limits(name: str, ends: tuple[float, float], notation: _Notation) -> str:
 
 
 def _shortened(end: float, direction: str, is_near: Callable[[float], bool]) -> float:
-    """The end to the fewest figures that leave it near enough."""
+    """Round the end to the fewest figures that leave it near enough."""
     candidates = (_rounded(end, figures, direction) for figures in range(_FIGURES, _ALL_FIGURES + 1))
     return next(filter(is_near, candidates), end)
 
@@ -95,7 +95,7 @@ def _shortened(end: float, direction: str, is_near: Callable[[float], bool]) -> 
 def _rounded(value: float, figures: int, direction: str) -> float:
     if math.isinf(value):
         return value
-    # From the decimal as it was typed: in binary, 2.7 is not quite 2.7, and would lose its last figure.
+    # Round the decimal as it was typed: in binary, 2.7 is not exactly 2.7, and would lose its last figure.
     typed = Decimal(repr(float(value)))
     last_place = Decimal(1).scaleb(typed.adjusted() - figures + 1)
     return float(typed.quantize(last_place, direction)) + 0.0  # the sum turns -0 into 0

@@ -12,12 +12,12 @@ _SHIPPED = _PACKAGE / "equations" if (_PACKAGE / "equations").is_dir() else _PAC
 
 
 def catalogue_files() -> dict[str, Path]:
-    """Each entry's file, by name. A file in the folder SYMFRP_EQUATIONS replaces a shipped one of the same name."""
+    """Return each entry's file, by name. A file in the folder SYMFRP_EQUATIONS replaces a shipped file of that name."""
     return _files_in(_SHIPPED) | possible_limit_files()
 
 
 def possible_limit_files() -> dict[str, Path]:
-    """Give the files that may hold a limit of mechanics, so that screening need not read every clause."""
+    """Return the files that may hold a limit of mechanics, so that screening need not read every clause."""
     own = os.environ.get("SYMFRP_EQUATIONS")
     if own and not Path(own).is_dir():
         raise InputError(f"SYMFRP_EQUATIONS names {own}, which is not a folder.")
@@ -29,7 +29,7 @@ def _files_in(folder: Path) -> dict[str, Path]:
 
 
 def locate(name: PathLike) -> Path:
-    """The file at this path, or failing that, the file of the catalogue's entry of this name."""
+    """Return the file at this path, or else the file of the catalogue entry with this name."""
     if Path(name).is_file():
         return Path(name)
     text, files = os.fspath(name), catalogue_files()

@@ -7,7 +7,7 @@ from symfrp.equation.origin import SafeSide
 SideSource = Literal["user", "equation", "derivation", "kind"]
 
 SIDES = {"lower": "lower (a resistance)", "higher": "upper (a demand)"}
-"""Short enough for a table."""
+"""The name of each side, short enough for a table."""
 
 _VALUES = {
     "lower": "lower values, as for a resistance",
@@ -23,6 +23,6 @@ SOURCES = {
 
 
 def side_statement(side: SafeSide, source: SideSource | None = None) -> str:
-    """Say whether the characteristic and design values are lower or upper ones, and why if that is known."""
+    """Return a sentence on whether the characteristic and design values are lower or upper values, and why if known."""
     statement = f"The characteristic and design values are {_VALUES[side]}."
     return f"{statement} {SOURCES[source]}" if source else statement

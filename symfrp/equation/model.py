@@ -27,15 +27,15 @@ from symfrp.errors import InputError, suggestion
 from symfrp.files import PathLike, write_atomically
 
 _MOST_STEPS_TO_COMPACT = 40
-"""A longer equation, such as a fuzzy system's, is no clause, and is left as written."""
+"""A longer equation, such as a fuzzy system's, is not a clause, and is left as written."""
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Equation(EquationContent):
     """Named steps from the user's variables to one result, with the range over which they hold.
 
-    `variables` may include inputs that no step uses. They record what the tests covered: `predict` does not need them,
-    and `flags` checks them when they are given.
+    `variables` may include inputs that no step uses. Those inputs record what the tests covered: `predict` does not
+    need them, and `flags` checks them when they are given.
 
     Parameters
     ----------
@@ -48,7 +48,7 @@ class Equation(EquationContent):
     kind : {"mean", "nominal", "characteristic", "design"}
         What margin the result has.
     safe_side : {"lower", "higher"}, optional
-        Which way a margin moves the result.
+        The direction in which a margin moves the result.
     parameters : tuple of Parameter
         Named constants that a user may change, such as safety factors.
     scope : tuple of conditions
@@ -76,7 +76,7 @@ class Equation(EquationContent):
         Parameters
         ----------
         path : str or path
-            A file, or an entry's name as `symfrp codes` lists it. An existing file of that name wins.
+            A file, or an entry's name as `symfrp codes` lists it. An existing file of that name takes precedence.
 
         Examples
         --------
@@ -95,7 +95,7 @@ class Equation(EquationContent):
         units: Mapping[str, str] | None = None,
         ranges: Mapping[str, tuple[float, float]] | None = None,
     ) -> "Equation":
-        """An equation from a SymPy expression, whose symbols become its inputs. The reverse of `sympy`.
+        """Create an equation from a SymPy expression, whose symbols become its inputs. This is the reverse of `sympy`.
 
         Parameters
         ----------
@@ -103,7 +103,7 @@ class Equation(EquationContent):
             Made of real numbers, symbols, arithmetic, powers, exp, log, sin, cos, Abs, sign, Min, Max and Piecewise.
             Text is refused.
         kind : {"mean", "nominal", "characteristic", "design"}
-            What margin the result has. An expression does not say.
+            What margin the result has. An expression does not state this.
         result : str
             The result's name.
         units : dict, optional
@@ -126,7 +126,7 @@ class Equation(EquationContent):
         return cls(result=parts.result, variables=parts.variables, steps=parts.steps, kind=kind)
 
     def save(self, path: PathLike) -> None:
-        """Write the equation file, which is TOML. A failure leaves any earlier file whole.
+        """Write the equation file, which is TOML. A failure leaves any earlier file intact.
 
         Parameters
         ----------
@@ -136,11 +136,11 @@ class Equation(EquationContent):
         write_atomically(path, encode(self))
 
     def with_provenance(self, **entries: Any) -> "Equation":
-        """A copy with more on record."""
+        """Return a copy with these entries added to its provenance."""
         return replace(self, provenance={**self.provenance, **entries})
 
     def restated(self, **changes: Any) -> "Equation":
-        """A copy in other units, columns or steps that still says the same, and so does not count as edited."""
+        """Return an equivalent copy in other units, columns or steps, which does not count as edited."""
         copy, fit, margin = replace(self, **changes), self.origin.fit, self.origin.calibration
         stamp = {"steps_sha256": copy.steps_sha256}
         if fit is not None and fit.steps_sha256 == self.steps_sha256:
@@ -151,14 +151,14 @@ class Equation(EquationContent):
 
     @property
     def settable(self) -> list[Parameter]:
-        """The parameters that a column can set. A safety factor is one only in a design equation."""
+        """The parameters that a column can set. Safety factors are included only in a design equation."""
         others = [
             each for each in self.parameters if each.design is None and each.symbol not in self.origin.idle_factors
         ]
         return list(self.parameters) if self.kind == "design" else others
 
     def with_parameter_columns(self, headers: Iterable[str]) -> "Equation":
-        """The equation with each parameter that one of these columns is named after as an input."""
+        """Return the equation in which each parameter that has a column of its name in `headers` becomes an input."""
         free = set(headers) - {each.header for each in (self.result, *self.variables)}
         found = {each: header for each in self.settable for header in each.headers if header in free}
         if not found:
@@ -182,7 +182,7 @@ class Equation(EquationContent):
 
     @cached_property
     def checked_conditions(self) -> tuple[Expr, ...]:
-        """All that a calculator checks besides the ranges: `checked_scope`, and then that the geometry is possible.
+        """The conditions that a calculator checks besides the ranges: `checked_scope`, then possible geometry.
 
         Examples
         --------
@@ -194,7 +194,7 @@ class Equation(EquationContent):
 
     @cached_property
     def compact_steps(self) -> dict[str, Expr]:
-        """Its formulas at their shortest, by symbol: a step that is used once is put in, and constants are gathered."""
+        """The shortest formulas, by symbol: a step that is used once is substituted, and constants are gathered."""
         steps = {step.symbol: step.formula for step in self.steps if isinstance(step, Step)}
         tables = {step.symbol: dict(step.table).values() for step in self.steps if isinstance(step, Lookup)}
         bounds = {each.symbol: each.range for each in self.variables}
@@ -207,7 +207,7 @@ class Equation(EquationContent):
 
     @cached_property
     def size(self) -> int:
-        """The SymPy nodes of its steps, or of `compact_steps` if they have fewer. A lookup counts one a level."""
+        """The number of SymPy nodes in the steps, or in `compact_steps` if fewer. A lookup counts one per level."""
         from symfrp.algebra.symbolic import size_of
 
         written = sum(size_of(step.formula) for step in self.steps if isinstance(step, Step))
@@ -215,15 +215,15 @@ class Equation(EquationContent):
         return min(written, compact) + sum(len(step.table) for step in self.steps if isinstance(step, Lookup))
 
     def predict(self, table: Any, *, pool_unseen: bool = False) -> np.ndarray:
-        """One float a row; NaN where an input is empty or impossible, or the equation is undefined.
+        """Return the result for each row; NaN where an input is empty or impossible, or the equation is undefined.
 
         Parameters
         ----------
         table : DataFrame, Series, dict or 2-D array
-            Columns are matched by header, and one named after a parameter sets it. A plain array holds the
+            Columns are matched by header, and a column named after a parameter sets it. A plain array holds the
             variables in order; it may leave out all those that only `flags` reads.
         pool_unseen : bool
-            Use the pooled factor for a level that the equation does not know, which is otherwise an error.
+            Use the pooled factor for a level that the equation does not list, which is otherwise an error.
 
         Examples
         --------
@@ -236,7 +236,7 @@ class Equation(EquationContent):
         return self.evaluate(table, pool_unseen=pool_unseen)[self.result.symbol]
 
     def evaluate(self, table: Any, *, pool_unseen: bool = False) -> dict[str, np.ndarray]:
-        """The value of every input, parameter and step, by symbol.
+        """Return the value of every input, parameter and step, by symbol.
 
         Parameters
         ----------
@@ -266,7 +266,7 @@ class Equation(EquationContent):
         return values
 
     def run_steps(self, inputs: Mapping[str, np.ndarray], count: int) -> dict[str, np.ndarray]:
-        """As `evaluate`, from `count` values of each input, given by symbol and taken on trust."""
+        """Evaluate the steps as `evaluate` does, from `count` unchecked values of each input, given by symbol."""
         values = {**inputs, **{each.symbol: np.full(count, float(each.value)) for each in self.parameters}}
         for step in self.steps:
             if isinstance(step, Lookup):
@@ -278,9 +278,9 @@ class Equation(EquationContent):
         return values
 
     def flags(self, table: Any) -> list[str]:
-        """For each row, why the equation should not be trusted there; empty if there is no reason.
+        """Return, for each row, why the equation should not be trusted there; empty if there is no reason.
 
-        A row is flagged outside the range or scope. A derived equation also flags one inside them that is far from
+        A row is flagged outside the range or scope. A derived equation also flags a row inside them that is far from
         every test.
 
         Parameters
@@ -309,7 +309,7 @@ class Equation(EquationContent):
         return [flag or (FAR if is_far else "") for flag, is_far in zip(flags, region.is_far(places), strict=True)]
 
     def range_flags(self, table: Any) -> list[str]:
-        """As `flags`, for the range and scope alone. These say whether the equation applies to a test.
+        """Return the `flags` for the range and scope alone, which show whether the equation applies to a test.
 
         Parameters
         ----------
@@ -348,7 +348,7 @@ class Equation(EquationContent):
             if variable.levels:
                 flag([level not in (*variable.levels, None) for level in column], f"{variable.header} is a new level")
             else:
-                # The printed ends lie inside the checked ones, so the message is true of those too.
+                # The printed ends lie inside the checked ends, so the message is true for both.
                 least, greatest = map(number_text, printed_ends(variable.range))
                 flag(column < low, f"{variable.header} is below {least}")
                 flag(column > high, f"{variable.header} is above {greatest}")
@@ -358,7 +358,7 @@ class Equation(EquationContent):
         return ["; ".join(found) for found in reasons]
 
     def with_parameters(self, **values: float) -> "Equation":
-        """A copy with other values for some parameters.
+        """Return a copy with other values for some parameters.
 
         Parameters
         ----------
@@ -381,7 +381,7 @@ class Equation(EquationContent):
         return replace(self, parameters=tuple(changed))
 
     def factored(self) -> "Equation":
-        """The design equation: every safety factor at its design value.
+        """Return the design equation: every safety factor at its design value.
 
         Examples
         --------
@@ -394,7 +394,7 @@ class Equation(EquationContent):
         return replace(self.with_parameters(**values), kind="design")
 
     def unfactored(self) -> "Equation":
-        """The form to set against tests: every safety factor at 1.
+        """Return the form to compare with tests: every safety factor at 1.
 
         Examples
         --------
@@ -405,10 +405,10 @@ class Equation(EquationContent):
         return replace(self.with_parameters(**ones), kind="nominal" if ones and self.kind == "design" else self.kind)
 
     def sympy(self) -> Any:
-        """The result as one SymPy expression in the variables' symbols, with steps and parameters put in.
+        """Return the result as one SymPy expression in the variables' symbols, with steps and parameters substituted.
 
-        A lookup becomes a Piecewise on `Eq(category, level)`, both symbols. Units, ranges, scope and kind are left behind,
-        and SymPy may cancel a pole, so prove things with `check` on the Equation itself.
+        A lookup becomes a Piecewise on `Eq(category, level)`, both symbols. Units, ranges, scope and kind are lost,
+        and SymPy may cancel a pole, so make proofs with `check` on the Equation itself.
 
         Examples
         --------

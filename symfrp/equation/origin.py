@@ -10,16 +10,16 @@ from symfrp.equation.tested_region import TestedRegion
 from symfrp.errors import InputError
 
 SafeSide = Literal["lower", "higher"]
-"""Which way a margin moves the result: lower for a resistance, higher for a development length."""
+"""The direction in which a margin moves the result: lower for a resistance, higher for a development length."""
 
 AS_DERIVED = "as_derived"
 """The key under which a derived equation keeps a copy of its steps."""
 
 REGION = "tested_region"
-"""The key under which a fitted equation says where its tests lie."""
+"""The key under which a fitted equation records where its tests lie."""
 
 SCATTER = "study_scatter"
-"""The key under which an equation says how its studies scatter."""
+"""The key under which an equation records how its studies scatter."""
 
 AMENDMENT = "amendment"
 """The method of an equation that is a clause with a few changes."""
@@ -37,7 +37,7 @@ class _Record(BaseModel):
 
 
 class HeldOutScore(_Record):
-    """How the procedure behind a fit did on folds that it never saw."""
+    """The score of the fitting procedure on held-out folds."""
 
     metric: str
     on: str
@@ -52,7 +52,7 @@ class HeldOutScore(_Record):
 
     @property
     def opening(self) -> str:
-        """How the note that states this score begins."""
+        """The first words of the note that states this score."""
         return f"The {self.metric} on {self.on}"
 
 
@@ -69,14 +69,14 @@ class FuzzyRules(_Record):
 
     words: list[str] = []
     shared: str = ""
-    """The step of the law that the rules share."""
+    """The step for the equation that all the rules share."""
     blend: str = ""
-    """The step that joins that law with the rules' factors."""
+    """The step that combines the shared equation with the rules' factors."""
     is_product: bool = True
     """False if the rules give terms, which are added."""
     sets: list[FuzzySet] = []
     formulas: dict[str, str] = {}
-    """Of the steps that the words describe, by symbol."""
+    """The formulas of the steps that the words describe, by symbol."""
 
 
 class Fit(_Record):
@@ -84,14 +84,14 @@ class Fit(_Record):
 
     method: str
     data_sha256: str
-    """Of all the tests together, in order."""
+    """The hash of all the tests together, in order."""
     settings: dict[str, Any] = {}
     steps_sha256: str | None = None
-    """Of the formula that the score belongs to. Format 1 did not record it."""
+    """The hash of the formula that the score belongs to. Format 1 did not record it."""
     scored_parameters: dict[str, float] = {}
     """The values that the parameters had when the formula was scored."""
     is_scored_edit: bool = False
-    """Whether that formula is an edit of the one that was derived."""
+    """Whether the scored formula is an edit of the derived formula."""
     score: HeldOutScore | None = None
     given_steps: list[str] = []
     """The symbols of the steps that were given to the search, and so hold no fitted constant."""
@@ -100,21 +100,21 @@ class Fit(_Record):
     fitted_constants: list[str] | None = None
     """For a refit, the constants that it fitted, each as its step and its size: "k_d:0.2"."""
     parent: str = ""
-    """The title of the equation that it amends or corrects."""
+    """The title of the equation that this equation amends or corrects."""
     changes: list[str] = []
-    """For an amendment, each change in words, but for its rescaling."""
+    """For an amendment, each change in words, except its rescaling."""
     rescaling: str = ""
     symbols: dict[str, str] = {}
     """For an amendment, its own symbol for each column of the tests that it was fitted to, by that column's header."""
     amends_a_clause: bool = False
-    """Whether it is written in the symbols of a code's clause."""
+    """Whether the equation is written in the symbols of a code's clause."""
     fuzzy_rules: FuzzyRules = FuzzyRules()
     only_where: list[str] = []
     """Conditions on the tests that the scope cannot state, since their columns are not variables."""
 
 
 class Margin(_Record):
-    """What matters later about the calibration that made a characteristic or design equation."""
+    """The record of the calibration that made a characteristic or design equation, as far as it is needed later."""
 
     safe_side: SafeSide = "lower"
     steps_sha256: str | None = None
@@ -122,55 +122,65 @@ class Margin(_Record):
 
 
 class StudyScatter(_Record):
-    """How unseen studies lay against the predictions, and the margins that were set. `verify` needs no more than this."""
+    """The scatter of unseen studies about the predictions, and the margins that were set. `verify` needs only this."""
 
     mean: float
     within: float = Field(gt=0)
     between: float = Field(ge=0)
-    """These three are of ln(test / prediction)."""
+    """`mean`, `within` and `between` are statistics of ln(test / prediction)."""
     studies: int = Field(ge=2)
     offsets: list[float]
-    """Each study's mean, less the mean of all; in order."""
+    """Each study's mean minus the overall mean, in order."""
     safe_side: SafeSide
     characteristic: float = Field(gt=0)
     design: float = Field(gt=0)
     interval: tuple[float, float]
     own: float = Field(1.0, gt=0)
-    """These four are multiples of the prediction. The last is the value of the equation that holds the record."""
+    """The value of the equation that holds the record.
+
+    This, `characteristic`, `design` and `interval` are multiples of the prediction.
+    """
     parameters: dict[str, float] = {}
-    """The values of its safety factors at which that is so."""
+    """The values of the equation's safety factors for which `own` holds."""
 
 
 class Origin(_Record):
-    """A clause has only its status. A fitted equation has a `fit`, and a calibrated one a `calibration`."""
+    """The origin of an equation.
+
+    A clause has only its status. A fitted equation has a `fit`, and a calibrated equation has a `calibration`.
+    """
 
     status: str | None = None
-    """How far it was verified."""
+    """The extent to which the equation was verified."""
     family: str = ""
     limit: Literal["upper", "lower"] | None = None
     """For a limit of mechanics, the side from which it bounds the results."""
     fit: Fit | None = None
     calibration: Margin | None = None
     seen: SeenTests | None = None
-    """The tests that its constants were fitted to, by symfrp or by its authors."""
+    """The tests that the equation's constants were fitted to, by symfrp or by its authors."""
     tested_region: TestedRegion | None = None
-    """Where those tests lie, and those of its calibration."""
+    """The region of those tests and of the calibration's tests."""
     study_scatter: StudyScatter | None = None
     conversion_steps: list[int] = []
     """The positions of the steps that only convert units."""
     idle_factors: list[str] = []
-    """For an amendment, its clause's safety factors. It keeps them at 1, with no design value."""
+    """For an amendment, its clause's safety factors. The amendment keeps them at 1, with no design value."""
     service_factors: list[str] = []
-    """The safety factors that stand for a real loss in service, which no test has had."""
+    """The safety factors that represent a real loss in service, which no test specimen has had."""
 
     @property
     def is_clause(self) -> bool:
-        """Whether its symbols are a code's and not a table's. That is so for a clause, and for an amendment of one."""
+        """Whether the symbols are a code's and not a table's. This is true of a clause and of its amendments."""
         return self.fit is None or self.fit.amends_a_clause
 
 
 def read_origin(provenance: Mapping[str, Any]) -> Origin:
-    """A typed file may hold anything in its provenance, so a record is known by the keys that symfrp always writes."""
+    """Read the provenance as an Origin.
+
+    A hand-written file may hold anything in its provenance, so a record is recognised by the keys that symfrp always
+    writes.
+    """
     margin = provenance.get("calibration")
     try:
         return Origin.model_validate({

@@ -22,7 +22,7 @@ def with_scored_parameters(equation: Equation) -> Equation:
 
 
 def parent_of(equation: Equation) -> Equation | None:
-    """The equation as it was derived: itself if it is not edited, and None if its record cannot say."""
+    """Return the equation as it was derived: itself if it is not edited, and None if its record is insufficient."""
     fit = equation.origin.fit
     if fit is None or fit.steps_sha256 is None:
         return None
@@ -46,7 +46,7 @@ def with_amended_clause(amendment: Equation, clause: Equation) -> Equation:
 
 
 def clause_amended_by(equation: Equation) -> Equation | None:
-    """Give the clause that an equation amends, as it was given; None for any other equation."""
+    """Return the clause that an equation amends, as it was given; None for any other equation."""
     return _unpacked(equation, PARENT_FILE) if PARENT_FILE in equation.provenance else None
 
 

@@ -1,4 +1,4 @@
-"""The parts of an Equation: what goes in, and the steps on the way to the result."""
+"""The parts of an Equation: its inputs, its parameters, its steps and its result."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from symfrp.errors import InputError
 
 UNBOUNDED = (-math.inf, math.inf)
 _NAMESAKE = 10.0
-"""Unless its file says what is possible, a column may set a parameter to within this factor of its usual value."""
+"""Unless its file gives the possible values, a column may set a parameter to within this factor of its usual value."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class Symbol:
 
     symbol: str
     label: str = ""
-    """LaTeX mathematics; made from the header or the symbol when empty."""
+    """The symbol in LaTeX mathematics; made from the header or the symbol when empty."""
     unit: str = ""
     description: str = ""
 
@@ -40,11 +40,11 @@ class Symbol:
 
 @dataclass(frozen=True, kw_only=True)
 class Quantity(Symbol):
-    """Something with a column of its own in a table of tests."""
+    """A quantity with a column of its own in a table of tests."""
 
     header: str = ""
     kind: str = ""
-    """Its name in the glossary. When empty, the kind is recognised from the header."""
+    """The name of its kind in the glossary. When empty, the kind is recognised from the header."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,9 +57,9 @@ class Variable(Quantity):
 
     range: tuple[float, float] = UNBOUNDED
     possible: tuple[float, float] = UNBOUNDED
-    """What the quantity can physically be. Beyond `range` a result is flagged; beyond this there is none."""
+    """The physically possible values. Beyond `range` a result is flagged; beyond this there is no result."""
     definition: ColumnFormula | None = None
-    """How it was worked out from other columns of the tests."""
+    """The formula by which the input was computed from other columns of the tests."""
     levels: tuple[str, ...] = ()
     example: float | None = None
     """A value for a calculator to start from."""
@@ -74,7 +74,7 @@ class Variable(Quantity):
             raise InputError(f'"{self.symbol}" lists a level twice.')
 
     def is_impossible(self, values: np.ndarray) -> np.ndarray:
-        """Which values the quantity cannot have. An empty cell is not one of them."""
+        """Mark the values that the quantity cannot have. An empty cell is not marked."""
         if self.possible == UNBOUNDED:
             return np.zeros(len(values), dtype=bool)
         least, greatest = checked_ends(self.possible)
@@ -87,9 +87,9 @@ class Parameter(Symbol):
 
     value: float
     design: float | None = None
-    """Marks a safety factor, and gives its value in design."""
+    """For a safety factor, its value in design; None for any other parameter."""
     possible: tuple[float, float] = UNBOUNDED
-    """The values that it can take."""
+    """The values that the parameter can take."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -101,12 +101,12 @@ class Parameter(Symbol):
 
     @property
     def headers(self) -> list[str]:
-        """The headers of a column that sets it row by row: `lambda` as well as `lambda_`."""
+        """The headers of a column that sets the parameter row by row: `lambda` as well as `lambda_`."""
         names = dict.fromkeys([self.symbol.rstrip("_"), self.symbol])
         return [*(f"{name} ({self.unit})" for name in names if self.unit), *names]
 
     def as_variable(self, header: str) -> Variable:
-        """The parameter as an input."""
+        """Return the parameter as an input."""
         possible = self.possible
         if possible == UNBOUNDED and self.value:
             # A column of the same name may hold something else altogether, such as an angle.
@@ -137,7 +137,7 @@ class Lookup(Symbol):
     pooled: float | None = None
     """The value for a level that the fit never saw. It is used only on request, as validation does."""
     one_study: tuple[str, ...] = ()
-    """The levels whose value rests on a single study."""
+    """The levels whose value is based on a single study."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

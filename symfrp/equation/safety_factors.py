@@ -1,4 +1,4 @@
-"""A clause's safety factors: which they are, and the clause with them set, or taken out."""
+"""A clause's safety factors: which they are, and the clause with them set or removed."""
 
 from dataclasses import replace
 
@@ -9,20 +9,20 @@ from symfrp.equation.parts import Lookup, Parameter, Step
 
 
 def safety_factors(equation: Equation) -> dict[str, Parameter]:
-    """Give the parameters that are safety factors, by symbol."""
+    """Return the parameters that are safety factors, by symbol."""
     idle = equation.origin.idle_factors
     return {each.symbol: each for each in equation.parameters if each.design is not None or each.symbol in idle}
 
 
 def design_values(clause: Equation) -> tuple[dict[str, float], dict[str, float]]:
-    """Give the design values of the factors that make the safety margin, and of those for a loss in service."""
+    """Return the design values of the factors that make the safety margin, and of those for a loss in service."""
     values = {each.symbol: each.design for each in clause.parameters if each.design is not None}
     in_service = {symbol: values[symbol] for symbol in clause.origin.service_factors if symbol in values}
     return {symbol: value for symbol, value in values.items() if symbol not in in_service}, in_service
 
 
 def with_design_values(equation: Equation, values: dict[str, float]) -> Equation:
-    """Make these parameters safety factors, and set them. A symbol that the equation lacks is passed over."""
+    """Make these parameters safety factors, and set them. A symbol that the equation lacks is ignored."""
     parameters = [
         replace(each, value=values[each.symbol], design=values[each.symbol]) if each.symbol in values else each
         for each in equation.parameters
@@ -31,7 +31,7 @@ def with_design_values(equation: Equation, values: dict[str, float]) -> Equation
 
 
 def without_factors(equation: Equation, symbols: set[str]) -> Equation:
-    """Take out these parameters, with every step that is then a plain number. The equation gives what it gave."""
+    """Remove these parameters, and every step that is then a plain number. The equation's results do not change."""
     numbers = {each.symbol: Number(each.value) for each in equation.parameters if each.symbol in symbols}
     steps: list[Step | Lookup] = []
     for step in equation.steps:
@@ -49,7 +49,7 @@ def without_factors(equation: Equation, symbols: set[str]) -> Equation:
 
 
 def _put_in(formula: Expr, numbers: dict[str, Number]) -> Expr:
-    """Replace the names, and shorten each operation that this changes."""
+    """Replace the names, and simplify each operation that this changes."""
     if not isinstance(formula, Call):
         return numbers.get(formula.name, formula) if isinstance(formula, Name) else formula
     operands = tuple(_put_in(each, numbers) for each in formula.args)

@@ -1,4 +1,4 @@
-"""A fingerprint of each test that an equation was fitted to, by which those tests are known again in any table."""
+"""A fingerprint of each test that an equation was fitted to, by which those tests are recognised in any table."""
 
 import base64
 from collections.abc import Iterable, Sequence
@@ -11,32 +11,32 @@ from pydantic import BaseModel, ConfigDict, model_validator
 from symfrp.equation.parts import Quantity, Variable
 
 MOST_TESTS = 100_000
-"""Beyond this many, a sample is recorded, which still shows an overlap."""
+"""The most tests that are recorded. Beyond this number a sample is recorded, which still shows an overlap."""
 
 _FIGURES = 3
-"""So few that a test is known again after its numbers were converted and rounded."""
+"""The figures in a fingerprint: few enough that a test is recognised after its numbers were converted and rounded."""
 _OFF_THE_TIES = 1.000123
-"""A number such as 100.5 must round the same way whatever noise a conversion leaves in it."""
+"""A factor that avoids ties: a number such as 100.5 must round the same way despite the noise of a conversion."""
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class SeenTests(BaseModel):
-    """The numbers of a test cannot be read back from its fingerprint."""
+    """The fingerprints of the fitted tests. The numbers of a test cannot be read back from its fingerprint."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     result: str
     units: dict[str, str]
-    """By header: of the result, and of every input that the fit was offered."""
+    """The units of the result and of every input that was available to the fit, by header."""
     categories: list[str] = []
     matched_on: list[str]
-    """The numeric inputs that go into a fingerprint, beside the result."""
+    """The numeric inputs that go into a fingerprint, besides the result."""
     fingerprints: str
-    """Four bytes a test, in base 64."""
+    """The fingerprints: four bytes per test, in base 64."""
     held_out: str = ""
-    """For each, ln(test / prediction) from the fold that never saw it: four bytes a test, in base 64."""
+    """Each test's ln(test / prediction) from the fold that held it out: four bytes per test, in base 64."""
     folds: str = ""
-    """For each, the number of that fold: four bytes a test, in base 64."""
+    """The number of the fold that held out each test: four bytes per test, in base 64."""
 
     @model_validator(mode="after")
     def _require_whole(self) -> Self:
@@ -57,7 +57,10 @@ class SeenTests(BaseModel):
         held_out: np.ndarray | None = None,
         folds: np.ndarray | None = None,
     ) -> Self:
-        """`tests` has a column for the result and for each `used` variable; `held_out` is the folds' predictions."""
+        """Record the fingerprints of the tests.
+
+        `tests` has a column for the result and for each `used` variable; `held_out` is the folds' predictions.
+        """
         matched_on = [each.header for each in used if not each.levels]
         fingerprints = _fingerprints(tests[header] for header in (*matched_on, result.header))
         kept = np.argsort(fingerprints, kind="stable")[:MOST_TESTS]
@@ -74,20 +77,20 @@ class SeenTests(BaseModel):
         )
 
     def find(self, tests: pd.DataFrame) -> np.ndarray:
-        """For each row, its place in this record, or -1. `tests` has the recorded headers and units."""
+        """Return each row's position in this record, or -1. `tests` has the recorded headers and units."""
         own = _decoded(self.fingerprints, "<u4")
         wanted = _fingerprints(tests[header] for header in (*self.matched_on, self.result))
         first, beyond = (np.searchsorted(own, wanted, side) for side in ("left", "right"))
-        # Replicates can share a fingerprint. They are paired off in order.
+        # Replicates can share a fingerprint. They are matched in order.
         turn = pd.Series(wanted).groupby(wanted).cumcount().to_numpy()
         return np.where(beyond > first, np.minimum(first + turn, beyond - 1), -1)
 
     def held_out_ratios(self) -> np.ndarray:
-        """Test over held-out prediction, for each place in the record; empty if the fit was never scored."""
+        """Return test over held-out prediction, for each position in the record; empty if the fit was never scored."""
         return np.exp(_decoded(self.held_out, "<f4").astype(float))
 
     def sure_folds(self) -> np.ndarray:
-        """Give the fold of each place in the record; -1 if it is not known, or if another fold has the same fingerprint."""
+        """Return the fold of each position in the record; -1 if unknown, or if another fold has the same fingerprint."""
         own = _decoded(self.fingerprints, "<u4")
         folds = pd.Series(_decoded(self.folds, "<u4").astype(int) if self.folds else np.full(len(own), -1))
         return np.where(folds.groupby(own).transform("nunique") == 1, folds, -1)
@@ -102,7 +105,7 @@ def _fingerprints(columns: Iterable[pd.Series]) -> np.ndarray:
 
 
 def _rounded(values: np.ndarray) -> np.ndarray:
-    """One whole number for all the values that agree in their first figures."""
+    """Return whole numbers that are equal for values that agree in their first figures."""
     sizes = np.nan_to_num(np.abs(values) * _OFF_THE_TIES, nan=0.0, posinf=0.0)
     is_sized = sizes > 1e-12  # a zero may not survive a change of temperature scale exactly
     decades = np.floor(np.log10(np.where(is_sized, sizes, 1.0)))

@@ -14,12 +14,12 @@ _MOST_KEPT = 6
 """A constant with no more figures than this was chosen by someone, as 459.67 was, and is shown in full."""
 _FIGURES = range(4, 13)
 _TOLERANCE = 5e-4
-"""The share by which rounding may change a result."""
+"""The fraction by which rounding may change a result."""
 _POINTS = 200
 
 
 class Shown(NamedTuple):
-    """An equation for a reader."""
+    """An equation as it is shown to a reader."""
 
     equation: Equation
     remarks: tuple[str, ...] = ()

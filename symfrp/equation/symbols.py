@@ -14,30 +14,30 @@ from symfrp.equation.wording import parameter_meaning, range_cell, readable_name
 
 Role = Literal["result", "input", "parameter", "step", "unused"]
 CLAUSE_HEADS = ("Symbol", "Meaning", "Unit", "Limits, or value")
-"""Of the list that follows "where" in the text of a clause."""
+"""The column headings of the list that follows "where" in the text of a clause."""
 
 
 class SymbolRow(NamedTuple):
-    """One symbol, in plain text. A medium that typesets takes its label and its numbers from `part`."""
+    """One symbol, in plain text. A typeset format takes its label and its numbers from `part`."""
 
     part: Symbol
     role: Role
     name: str
-    """As formulas print it: (a/d)."""
+    """The name as formulas print it, such as (a/d)."""
     column: str
-    """Its header in a table of tests; empty for a parameter or a step."""
+    """The header in a table of tests; empty for a parameter or a step."""
     meaning: str
     unit: str
     limits: str
     """An input's valid range, rounded inward, or a parameter's value."""
 
     def range_latex(self, labels: dict[str, str]) -> str:
-        """Give an input's valid range about the symbol that the formulas show. Empty if it has no numeric range."""
+        """Return an input's valid range in LaTeX, with the formulas' symbol. Empty if it has no numeric range."""
         return limits_latex(labels[self.part.symbol], self.part.range) if isinstance(self.part, Variable) else ""
 
 
 def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRow]:
-    """The result, the inputs, the parameters, and each step that has a meaning or a unit of its own.
+    """Return rows for the result, the inputs, the parameters, and each step that has its own meaning or unit.
 
     With `complete`, every step before the last is listed, and then the variables that were tested but are not used.
     """
@@ -68,7 +68,7 @@ def symbol_table(equation: Equation, *, complete: bool = False) -> list[SymbolRo
 
 
 def measured_steps(equation: Equation) -> list[SymbolRow]:
-    """The steps that are quantities with a unit, such as mechanisms. A formula alone does not say what they are in."""
+    """Return the steps that are quantities with a unit, such as mechanisms. A formula alone does not show their units."""
     return [row for row in symbol_table(equation) if row.role == "step" and row.unit not in ("", "-")]
 
 
@@ -101,7 +101,7 @@ def scope_typeset(equation: Equation) -> list[Stretch]:
 
 
 def condition_units(condition: Expr, equation: Equation) -> list[tuple[str, str]]:
-    """Give what follows a condition to state its units, as words that are each followed by a symbol or by nothing."""
+    """Return the text that states a condition's units, as pairs of words and the symbol (if any) that follows them."""
     parts = (*equation.variables, *equation.parameters, *equation.steps, equation.result)
     units = {each.symbol: each.unit for each in parts if each.unit not in ("", "-")}
     match condition:

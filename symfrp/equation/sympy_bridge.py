@@ -1,7 +1,7 @@
 """An equation as one SymPy expression, and the parts of an equation from one.
 
-A lookup crosses as `Piecewise((1.1, Eq(surface, ribbed)), (0.9, Eq(surface, sanded)))`: the category and each of its
-levels are symbols. Where a category decides a condition, the whole expression has such a case for each level.
+A lookup is converted to `Piecewise((1.1, Eq(surface, ribbed)), (0.9, Eq(surface, sanded)))`: the category and each of
+its levels are symbols. Where a category decides a condition, the whole expression has such a case for each level.
 """
 
 import math
@@ -25,7 +25,7 @@ from symfrp.units import is_known, is_same_unit
 
 
 class Parts(NamedTuple):
-    """What an expression settles of an equation."""
+    """The parts of an equation that an expression determines."""
 
     result: Quantity
     variables: tuple[Variable, ...]
@@ -35,17 +35,17 @@ class Parts(NamedTuple):
 class _Table(NamedTuple):
     category: str
     values: dict[str, float]
-    """By level: the case's number, or where some case is a formula, the case's position."""
+    """By level: the case's number, or its position if any case is a formula."""
     is_numeric: bool
 
 
 def whole_expression(equation: EquationContent) -> Any:
-    """The result in the variables' symbols, with every step and parameter put in."""
+    """Return the result in the variables' symbols, with every step and parameter substituted."""
     return _case_by_case(equation, _deciding_categories(equation), {})
 
 
 def _deciding_categories(equation: EquationContent) -> list[Variable]:
-    """The categories on which some `if` depends. SymPy cannot hold their lookups inside a condition."""
+    """Return the categories on which some `if` depends. SymPy cannot hold their lookups inside a condition."""
     nodes = (node for step in equation.steps if isinstance(step, Step) for node in walk(step.formula))
     conditions = (node.args[0] for node in nodes if isinstance(node, Call) and node.operator == "if")
     needed = {name for condition in conditions for name in names_in(condition)}
@@ -56,7 +56,7 @@ def _deciding_categories(equation: EquationContent) -> list[Variable]:
 
 
 def _case_by_case(equation: EquationContent, waiting: list[Variable], chosen: Mapping[str, str]) -> Any:
-    """The expression with the `chosen` categories at one level each, and a case for every level of those `waiting`."""
+    """Return the expression at the `chosen` levels, with a case for every level of the `waiting` categories."""
     if waiting:
         category, *others = waiting
         cases = {
@@ -81,11 +81,15 @@ def _by_level(category: str, values: Mapping[str, Any]) -> Any:
 def parts_from_sympy(
     expression: Any, result: str, units: Mapping[str, str], ranges: Mapping[str, tuple[float, float]]
 ) -> Parts:
-    """Numeric inputs in order of name, then categories; a step for each lookup, then one for the result."""
+    """Return the parts of an equation from a SymPy expression.
+
+    The variables are the numeric inputs in order of name, then the categories. There is a step for each lookup, then a
+    step for the result.
+    """
     if not isinstance(expression, sympy.Expr):
         raise InputError(
             f"A SymPy expression, such as 2 * sympy.Symbol('d'), is needed; got {type(expression).__name__}. "
-            "Text is not read, and of an Eq give the right-hand side."
+            "Text is not accepted. For an Eq, give the right-hand side."
         )
     try:
         return _parts(expression, result, units, ranges)
@@ -132,7 +136,7 @@ def _parts(expression: Any, result: str, units: Mapping[str, str], ranges: Mappi
 
 
 def _symbols_and_tables(node: Any) -> Iterator[tuple[Any, _Table | None]]:
-    """Each symbol that stands for a number, and each Piecewise that is a lookup, with its table."""
+    """Yield each symbol that represents a number, and each Piecewise that is a lookup, with its table."""
     if isinstance(node, sympy.Symbol):
         yield node, None
     elif table := _as_table(node):
@@ -155,7 +159,7 @@ def _as_table(node: Any) -> _Table | None:
             if not (test.func is sympy.Eq and all(side.is_Symbol for side in test.args)):
                 return None
             cases.append(({side.name for side in test.args}, real_value(value) if is_numeric else float(position)))
-    # SymPy may swap the sides of an Eq, so the category is known only as the one name in every case.
+    # SymPy may swap the sides of an Eq, so the category is identified only as the one name in every case.
     shared = set.intersection(*(sides for sides, _ in cases))
     if len(shared) != 1:
         return None
@@ -169,7 +173,7 @@ def _as_table(node: Any) -> _Table | None:
 def _require_distinct(names: list[str]) -> None:
     if repeated := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(
-            f"The name {quoted(repeated)} stands for two things. Symbols of one name must have the same assumptions, "
+            f"The name {quoted(repeated)} is used for two things. Symbols of one name must have the same assumptions, "
             f"a category cannot be used as a number, and {setting('result')} must not be an input's name."
         )
 
@@ -184,7 +188,7 @@ def _require_among(setting_name: str, given: Mapping[str, Any], known: list[str]
 
 
 def _header_and_unit(name: str, units: Mapping[str, str]) -> dict[str, Any]:
-    """A name may carry its unit already, as `d (mm)` does."""
+    """Return the header and the unit for a name. A name may include its unit already, as `d (mm)` does."""
     stated = split_header(name)[1]
     unit = units.get(name, stated if is_known(stated) else "")
     if unit and not is_known(unit):
@@ -203,7 +207,10 @@ def _range(name: str, ranges: Mapping[str, tuple[float, float]]) -> tuple[float,
 
 
 def _assumed(symbol: Any) -> tuple[float, float]:
-    """SymPy may have relied on a symbol's sign, as in sqrt(x**2) = x, so the other sign must give no result."""
+    """Return the possible values under a symbol's assumptions.
+
+    SymPy may have relied on a symbol's sign, as in sqrt(x**2) = x, so the other sign must give no result.
+    """
     if symbol.is_nonnegative:
         return 0.0, math.inf
     return (-math.inf, 0.0) if symbol.is_nonpositive else UNBOUNDED

@@ -14,20 +14,23 @@ from symfrp.equation.parts import Variable
 from symfrp.units import SAME, Conversion
 
 GRID = 20
-"""The steps from an input's least tested value to its greatest. Every distance is in these steps."""
+"""The number of steps from an input's least tested value to its greatest. Every distance is in these steps."""
 MOST_CENTRES = 200
-"""For the tests of a fit. Those of a calibration may add as many again."""
+"""The most centres for the tests of a fit. The tests of a calibration may add the same number again."""
 
 _MOST_AXES = 20
-"""More would crowd the workbook's range check out of its cell. Leaving an axis out only brings a point nearer."""
+"""The most axes. More would not fit in the workbook's range-check cell. Omitting an axis only brings a point nearer."""
 _LEAST_SPACING = GRID / 4
-"""Halfway between the levels of an input that was tested at three. Interpolating so far is not worth a flag."""
+"""The least spacing: half the gap between the levels of an input that was tested at three levels.
+
+Interpolating over that distance does not justify a flag.
+"""
 _NEAR_SHARE = 0.9
 """The share of the tests that lie within the spacing of another study."""
 _OWN_SHARE = 0.1
-"""Where no studies are named, this share of the tests, the nearest, stands for a test's own study."""
+"""Where no studies are named, the nearest tests, up to this share of all, are treated as a test's own study."""
 _MOST_COMPARED = 1000
-"""The spacing is measured on at most so many tests."""
+"""The spacing is measured on at most this many tests."""
 _ROWS_AT_ONCE = 1000
 
 
@@ -41,7 +44,7 @@ class Axis(BaseModel):
     least: FiniteFloat
     greatest: FiniteFloat
     shift: FiniteFloat = 0.0
-    """Added before the logarithm is taken, for an input that reaches zero."""
+    """The number added before the logarithm is taken, for an input that reaches zero."""
 
     @model_validator(mode="after")
     def _require_a_scale(self) -> Self:
@@ -51,31 +54,31 @@ class Axis(BaseModel):
 
     @classmethod
     def spanning(cls, variable: Variable, column: np.ndarray) -> Self:
-        """For a column that varies. If it reaches zero, its scale is about linear up to its median."""
+        """Create the axis for a column that varies. If it reaches zero, the scale is about linear up to its median."""
         least, greatest = float(column.min()), float(column.max())
         shift = 0.0 if least > 0 else float(f"{np.median(column[column > least] - least):.2g}") - least
         return cls(header=variable.header, unit=variable.unit, least=least, greatest=greatest, shift=shift)
 
     def position(self, symbol: str, change: Conversion = SAME) -> Expr:
-        """The formula for a symbol's place on this axis. `change` takes the symbol's unit to that of the axis."""
+        """Return the formula for a symbol's position on this axis. `change` converts its unit to that of the axis."""
         start, end = self.least + self.shift, self.greatest + self.shift
         relative = rescaled(Name(symbol), change.factor / start, (change.offset + self.shift) / start)
         return call("mul", GRID / math.log(end / start), call("ln", relative))
 
 
 class TestedRegion(BaseModel):
-    """It holds no result, and no input more finely than a step of the grid."""
+    """The region that the tests cover. It holds no result, and no input more precisely than a step of the grid."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     axes: Annotated[dict[str, Axis], Field(min_length=1)]
-    """By the symbol that the input had in the fit."""
+    """The axes, by the symbol that the input had in the fit."""
     spacing: Annotated[FiniteFloat, Field(gt=0)]
-    """How far a test may lie from those of every other study, and still be usual."""
+    """The usual limit on the distance from a test to the tests of every other study."""
     radius: Annotated[FiniteFloat, Field(gt=0)]
     """The spacing, plus the farthest that any test lies from a centre. Beyond it, no test is within the spacing."""
     centres: str
-    """In base 64: for each centre, a byte for each axis, in the alphabetical order of their symbols."""
+    """The centres in base 64: for each centre, a byte for each axis, in alphabetical order of the symbols."""
 
     @model_validator(mode="after")
     def _require_whole(self) -> Self:
@@ -89,7 +92,10 @@ class TestedRegion(BaseModel):
     def record(
         cls, variables: Sequence[Variable], values: Mapping[str, np.ndarray], studies: np.ndarray | None
     ) -> Self | None:
-        """From complete tests by symbol, and a number for each one's study. None if no numeric input varies."""
+        """Record the region of complete tests; return None if no numeric input varies.
+
+        `values` holds the tests by symbol, and `studies` holds a number for each test's study.
+        """
         varying = [each for each in variables if not each.levels and _varies(values[each.symbol])]
         if not varying:
             return None
@@ -100,19 +106,19 @@ class TestedRegion(BaseModel):
         return cls(axes=axes, spacing=spacing, radius=_rounded_up(spacing + reach), centres=_encoded(centres))
 
     def points(self, symbols: Sequence[str] | None = None) -> np.ndarray:
-        """A row for each centre, and a column for each axis, or for each of these."""
+        """Return the centres: a row for each centre, and a column for each axis, or for each of `symbols`."""
         order = sorted(self.axes)
         steps = np.frombuffer(base64.b64decode(self.centres, validate=True), dtype=np.uint8)
         columns = [order.index(symbol) for symbol in symbols or order]
         return steps.reshape(-1, len(order))[:, columns].astype(float)
 
     def is_far(self, positions: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Which rows lie in no ball, from their places on some of the axes. A row with no place lies in none."""
+        """Mark the rows that lie in no ball, from their positions on some axes. A row with no position is marked."""
         rows = np.column_stack(list(positions.values()))
         return ~(_to_nearest(rows, self.points(list(positions))) <= self.radius)
 
     def including(self, positions: Mapping[str, np.ndarray]) -> Self:
-        """The region on these axes alone, grown to hold more tests."""
+        """Return the region on these axes alone, enlarged to hold more tests."""
         symbols = sorted(positions)
         tests = np.column_stack([positions[symbol] for symbol in symbols])
         outlying = tests[self.is_far(positions) & np.isfinite(tests).all(axis=1)]
@@ -128,12 +134,12 @@ class TestedRegion(BaseModel):
 
 
 def _varies(column: np.ndarray) -> bool:
-    """By more than the noise of arithmetic, which would make a scale of nothing."""
+    """Return whether a column varies by more than floating-point noise, which would give a meaningless scale."""
     return not math.isclose(column.min(), column.max())
 
 
 def _spread_centres(tests: np.ndarray) -> tuple[np.ndarray, float]:
-    """Points of the grid that stand for the tests, and the farthest that a test lies from them."""
+    """Return grid points that represent the tests, and the greatest distance from a test to its nearest point."""
     steps = np.ascontiguousarray(np.clip(np.round(tests), 0, GRID), dtype=np.uint8)
     distinct = np.unique(steps.view(f"V{steps.shape[1]}"))  # rows sort far faster as bytes
     occupied = distinct.view(np.uint8).reshape(-1, steps.shape[1]).astype(float)
@@ -142,7 +148,7 @@ def _spread_centres(tests: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 def _farthest_first(points: np.ndarray) -> np.ndarray:
-    """Each new centre is the point that is farthest from those before it."""
+    """Choose the centres one by one. Each new centre is the point that is farthest from the earlier centres."""
     squares = (points**2).sum(axis=1)
     chosen, squared_gaps = [0], np.full(len(points), np.inf)
     while len(chosen) < MOST_CENTRES:
@@ -153,8 +159,8 @@ def _farthest_first(points: np.ndarray) -> np.ndarray:
 
 
 def _spacing(tests: np.ndarray, studies: np.ndarray | None) -> float:
-    """The distance within which most tests have a test of another study."""
-    order = np.lexsort(tests.T)  # so that the order of the rows plays no part
+    """Return the distance within which most tests have a test of another study."""
+    order = np.lexsort(tests.T)  # so that the order of the rows has no effect
     rows = order[:: math.ceil(len(tests) / _MOST_COMPARED)]
     squares = _squared_distances(tests[rows], tests[rows])
     if studies is None or len(np.unique(studies[rows])) == 1:
@@ -170,7 +176,7 @@ def _to_nearest(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def _squared_distances(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """As one product of matrices, since a front needs millions of them."""
+    """Compute the squared distances as one matrix product, since a Pareto front needs millions of them."""
     row_squares, other_squares = (rows**2).sum(axis=1), (others**2).sum(axis=1)
     left = np.column_stack([-2 * rows, row_squares, np.ones(len(rows))])
     right = np.column_stack([others, np.ones(len(others)), other_squares])

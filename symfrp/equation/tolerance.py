@@ -1,4 +1,4 @@
-"""Limits that hold to rounding, so that a value at a limit is inside it in any units.
+"""Limits with an allowance for rounding, so that a value at a limit is inside it in any units.
 
 Every check of a range, a scope or the possible values takes its numbers from here, and so does every export.
 """
@@ -9,20 +9,23 @@ from symfrp.algebra.expression import Call, Expr, Number, call
 from symfrp.algebra.noise import without_noise
 
 TOLERANCE = 2e-5
-"""A share of the limit. It covers a value kept to six figures, or converted by a factor of five, such as 145.04."""
+"""The allowance, as a fraction of the limit.
+
+It covers a value kept to six figures, or converted by a five-figure factor such as 145.04.
+"""
 
 _MOST_OF_WIDTH = 0.01
-"""A narrow range grows by at most this share of its width."""
+"""A narrow range grows by at most this fraction of its width."""
 _LEAST_OF_WIDTH = 1e-12
-"""Zero degrees, converted from another scale, can miss zero by about this share of the range."""
+"""Zero degrees, converted from another scale, can miss zero by about this fraction of the range."""
 _NEAR_ZERO = 1e-10
-"""The same for a condition, which has no width."""
+"""The same allowance for a condition, which has no width."""
 _OUTWARD = {"le": 1, "ge": -1, "lt": -1, "gt": 1}
-"""Which way the right side moves. A strict limit moves inward, so that a value at it stays outside."""
+"""The direction in which the right side moves. A strict limit moves inward, so a value at it stays outside."""
 
 
 def allowances(ends: tuple[float, float]) -> tuple[float, float]:
-    """Give how far a value may lie below the least end, and above the greatest. Zero and infinity are exact."""
+    """Return how far a value may lie below the least end, and above the greatest. Zero and infinity are exact."""
     width = ends[1] - ends[0]
 
     def allowance(end: float) -> float:

@@ -96,14 +96,14 @@ class _Document(_Strict):
 
 
 def read_file(cls: type[_Equation], file: Path) -> _Equation:
-    """The equation in a file that exists."""
+    """Read the equation from a file that exists."""
     if file.stat().st_size > MAX_BYTES:
         raise InputError(f"{file} is larger than {MAX_BYTES // 10**6} MB, the limit for an equation file.")
     return decode(cls, file.read_bytes(), str(file))
 
 
 def decode(cls: type[_Equation], stored: bytes, file: str) -> _Equation:
-    """The equation in a file's bytes, in any released format. `file` names it in an error."""
+    """Read the equation from a file's bytes, in any released format. `file` names the file in an error."""
     try:
         content = tomllib.loads(stored.decode("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
@@ -127,7 +127,7 @@ def decode(cls: type[_Equation], stored: bytes, file: str) -> _Equation:
 
 def _build(cls: type[_Equation], document: _Document) -> _Equation:
     if document.format == 1:
-        _mend_units_of_format_1(document)
+        _correct_units_of_format_1(document)
     variables = tuple(_build_variable(symbol, entry) for symbol, entry in document.variables.items())
     printed = _printed_names(document, variables)
     equation = cls(
@@ -146,10 +146,11 @@ def _build(cls: type[_Equation], document: _Document) -> _Equation:
     return equation
 
 
-def _mend_units_of_format_1(document: _Document) -> None:
-    """Where a given unit overruled a header, format 1 kept the header. Its `unit` is the true one.
+def _correct_units_of_format_1(document: _Document) -> None:
+    """Correct the headers and units that format 1 stored wrongly.
 
-    It also took the "Ag fc" in P/(Ag fc) for a unit.
+    Where a given unit overruled a header, format 1 kept the header, but its `unit` is the correct one. Format 1 also
+    mistook the "Ag fc" in P/(Ag fc) for a unit.
     """
     entries: list[_Result | _Variable] = [document.result, *document.variables.values()]
     for entry in entries:
@@ -173,7 +174,7 @@ def _require_one_unit(header: str, unit: str) -> None:
 
 
 def _with_one_unit(entry: _Result | _Variable) -> dict[str, Any]:
-    """An entry's arguments. With no `unit` of its own, it has its header's."""
+    """Return an entry's arguments. An entry with no `unit` takes the unit in its header."""
     _require_one_unit(entry.header, entry.unit)
     stated = split_header(entry.header)[1]
     return {**_arguments(entry), "unit": entry.unit or (stated if is_known(stated) else "")}
@@ -196,7 +197,10 @@ def _build_variable(symbol: str, entry: _Variable) -> Variable:
 
 
 def _printed_names(document: _Document, variables: tuple[Variable, ...]) -> dict[str, str]:
-    """A ratio may be pasted as symfrp prints it, `(a/d)`, unless that also reads as one symbol over another."""
+    """Return the ratio names that a formula may use.
+
+    A ratio may be pasted as symfrp prints it, `(a/d)`, unless that also reads as one symbol divided by another.
+    """
     symbols = {*document.variables, *document.parameters, *document.steps}
     ratios = ratio_names({each.symbol: each.header for each in variables})
     return {symbol: name for symbol, name in ratios.items() if not set(name[1:-1].split("/")) <= symbols}
@@ -212,7 +216,7 @@ def _build_step(symbol: str, given: dict[str, Any], printed: dict[str, str]) -> 
 
 
 def encode(equation: EquationContent) -> str:
-    """The text of the equation's file, in the newest format."""
+    """Return the text of the equation's file, in the newest format."""
     for quantity in (equation.result, *equation.variables):
         _require_one_unit(quantity.header, quantity.unit)  # refuse to write what could not be read back
     # The steps come last: a file that was cut short then lacks its result, and cannot load as another equation.

@@ -1,4 +1,7 @@
-"""Whether the result never falls, or never rises, with an input: proved on the derivative, or shown false by two points."""
+"""Whether the result never falls, or never rises, with an input.
+
+A trend is proved on the derivative, or shown false by two points.
+"""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -28,7 +31,7 @@ HELD_FIXED = "Each trend is for one input, with the other inputs held fixed."
 
 _SAMPLES = 2_000
 _STEPS = (0.5, 0.05, 1e-3)
-"""How far an input is raised in looking for a reversal, as shares of its range."""
+"""The amounts by which an input is raised to look for a reversal, as fractions of its range."""
 _NOISE = 1e-11
 """A relative change this small is rounding, not a reversal."""
 _USUAL_STEPS = 4
@@ -37,27 +40,27 @@ _USUAL_STEPS = 4
 
 @dataclass(frozen=True)
 class Trend:
-    """The way that the result moves with one input, while the others are held fixed."""
+    """The direction in which the result changes with one input, while the others are held fixed."""
 
     direction: int
-    """1 for never falling, -1 for never rising."""
+    """The direction: 1 for never falling, -1 for never rising."""
     verdict: Verdict
     moving: tuple[str, ...] = ()
-    """Inputs that are defined from this one. The verdict is on both readings: with them fixed, and moving with it."""
+    """The inputs that are defined from this input. The verdict covers both cases: they are fixed, or change with it."""
     held: tuple[str, ...] = ()
-    """The other columns that they are defined from, which stay fixed as they move."""
+    """The other columns that the `moving` inputs are defined from, which stay fixed."""
     is_stated: bool = True
-    """False if nobody asked for this direction, and it is only the way that the result mostly moves."""
+    """False if the direction was not requested, and is only the direction in which the result mostly changes."""
     turn: str = ""
     """For a free reversal, where the result turns, in words."""
 
     @property
     def is_free_reversal(self) -> bool:
-        """Whether the result both rises and falls with an input that has no stated trend. That is no fault."""
+        """Whether the result both rises and falls with an input that has no stated trend. That is not a fault."""
         return not self.is_stated and self.verdict.status == "violated"
 
     def claim(self, header: str) -> str:
-        """What the verdict is about."""
+        """Return the claim that the verdict is about."""
         claim = f"{WORDS[self.direction].capitalize()} in {header}"
         if not self.moving:
             return claim
@@ -66,18 +69,20 @@ class Trend:
 
 
 def find_numeric(variables: tuple[Variable, ...], name: str) -> Variable:
-    """A numeric variable by its header, its symbol, or its name without its unit."""
+    """Find a numeric variable by its header, its symbol, or its name without its unit."""
     numeric = [each for each in variables if not each.levels]
     known = {**{each.symbol: each for each in numeric}, **{each.header: each for each in numeric}}
     headers = [each.header for each in numeric]
     name = name if name in known else match_header(headers, name)
     if name not in known:
-        raise InputError(f'There is no numeric input "{name}".{suggestion(name, headers)} They are {quoted(headers)}.')
+        raise InputError(
+            f'There is no numeric input "{name}".{suggestion(name, headers)} The numeric inputs are {quoted(headers)}.'
+        )
     return known[name]
 
 
 def read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Variable, int]:
-    """Read an estimator's `monotonic_cst`: give the direction of each input that has one."""
+    """Read an estimator's `monotonic_cst`: return the direction of each input that has one."""
     if monotonic_cst is not None and not isinstance(monotonic_cst, Mapping):
         if len(monotonic_cst) != len(variables):
             raise InputError(
@@ -94,7 +99,7 @@ def read_trends(variables: tuple[Variable, ...], monotonic_cst: Any) -> dict[Var
 
 
 def stated_trends(equation: Equation) -> dict[str, int]:
-    """The trends that the equation was derived under."""
+    """Return the trends that the equation was derived under."""
     fit, headers = equation.origin.fit, {split_header(each.header)[0]: each.header for each in equation.variables}
     stated = fit.settings.get("monotonic_cst") if fit else None
     named = {split_header(header)[0]: sign for header, sign in stated.items()} if isinstance(stated, dict) else {}
@@ -102,7 +107,9 @@ def stated_trends(equation: Equation) -> dict[str, int]:
 
 
 def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxes: int = MAX_BOXES) -> dict[str, Trend]:
-    """Each numeric input's trend, by header: in its `wanted` direction, or else the way that the result mostly moves.
+    """Check each numeric input's trend, and return the trends by header.
+
+    An input is checked in its `wanted` direction, or else in the direction in which the result mostly changes.
 
     Parameters
     ----------
@@ -145,7 +152,10 @@ def trends(equation: Equation, wanted: Mapping[str, int] | None = None, max_boxe
 
 
 def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxes: int = MAX_BOXES) -> Trend:
-    """For an equation that is already proved finite. The trend must also hold through any input defined from this one."""
+    """Try to prove a trend of an equation that is already proved finite.
+
+    The trend must also hold through any input that is defined from this input.
+    """
     verdict = check_trend(Region(_in_one_step(equation)), variable.symbol, direction, max_boxes)
     taken = [part.symbol for part in (*equation.parameters, *equation.steps)]
     others = followers(equation.variables, variable, taken)
@@ -181,7 +191,7 @@ def unsteady_inputs(equation: Equation, allowed: Mapping[Variable, Sequence[int]
 
 
 def _in_one_step(equation: Equation) -> Equation:
-    """Its compact form, if that is one formula. Bounds are tighter on d^0.8 than on d * (300 / d)^0.2."""
+    """Return the compact form, if that is one formula. Bounds are tighter on d^0.8 than on d * (300 / d)^0.2."""
     tables = [step for step in equation.steps if not isinstance(step, Step)]
     is_single = len(equation.steps) == len(tables) + 1
     if equation.scope or is_single or list(equation.compact_steps) != [equation.result.symbol]:
@@ -191,7 +201,7 @@ def _in_one_step(equation: Equation) -> Equation:
 
 
 def check_trend(region: Region, symbol: str, direction: int, max_boxes: int = MAX_BOXES) -> Verdict:
-    """For an equation that is already proved finite."""
+    """Return the verdict on one trend of an equation that is already proved finite."""
     if symbol not in region.whole or not _doubtful(region, region.whole, symbol, direction):
         return Verdict("proved")
     waiting = deque([region.whole])
@@ -201,7 +211,7 @@ def check_trend(region: Region, symbol: str, direction: int, max_boxes: int = MA
     for left in range(budget, 0, -1):
         if not waiting:
             return Verdict("proved")
-        if len(waiting) > left:  # the proof cannot end in time
+        if len(waiting) > left:  # the proof cannot end within the budget
             break
         if _doubtful(region, waiting[0], symbol, direction):
             if (halves := region.split(waiting[0], _worth_splitting(region, waiting[0], symbol, direction))) is None:
@@ -225,7 +235,7 @@ def _result_slope(region: Region, values: Mapping[str, Enclosure], symbol: str, 
 
 
 def _wrong_way(region: Region, box: Box, symbol: str, direction: int) -> float:
-    """How far the bounds on the slope reach in the wrong direction, relative to the result where that is known."""
+    """Return how far the slope's bounds extend in the wrong direction, relative to the result where that is known."""
     values = region.enclose_steps(box)
     for own in slopes_of_input(box[symbol]):
         result = _result_slope(region, values, symbol, own)
@@ -242,7 +252,7 @@ def _doubtful(region: Region, box: Box, symbol: str, direction: int) -> bool:
 
 
 def _worth_splitting(region: Region, box: Box, symbol: str, direction: int) -> list[str]:
-    """The input itself, and those that change the bounds when they are pinned."""
+    """Return the input itself, and the other inputs that change the bounds when they are fixed."""
     reach = _wrong_way(region, box, symbol, direction)
     pinned = {name: _wrong_way(region, {**box, name: (low, low)}, symbol, direction) for name, (low, _) in box.items()}
     return [name for name in box if name == symbol or not np.isclose(pinned[name], reach, rtol=1e-6) or np.isinf(reach)]
@@ -251,7 +261,7 @@ def _worth_splitting(region: Region, box: Box, symbol: str, direction: int) -> l
 def _changes(
     region: Region, boxes: list[Box], symbol: str, step: float
 ) -> tuple[dict[str, np.ndarray], np.ndarray, np.ndarray]:
-    """Points, the input's value a step above each, and the result's relative change over that step."""
+    """Return sample points, the input's value a step above each, and the result's relative change over that step."""
     points = region.sample(boxes, _SAMPLES)
     low, high = region.whole[symbol]
     higher = np.minimum(points[symbol] + step * (high - low), high)

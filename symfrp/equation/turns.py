@@ -1,4 +1,4 @@
-"""Where a result that both rises and falls with an input turns, in words."""
+"""A description of the turning points of a result that both rises and falls with an input."""
 
 import math
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ Point = Mapping[str, float | str]
 
 
 def turn_in_words(equation: Equation, variable: Variable, example: Point) -> str:
-    """Describe the reversal for a member in the middle of the range, or else for the `example`, at which it was found."""
+    """Describe the reversal for a member in the middle of the range, or else for the `example` where it was found."""
     middle = {each.symbol: _middle(each) for each in equation.inputs}
     for member in (middle, middle | dict(example)):
         directions, turns = _course(equation, variable, member)
@@ -29,7 +29,7 @@ def turn_in_words(equation: Equation, variable: Variable, example: Point) -> str
 
 
 def _middle(variable: Variable) -> float | str:
-    """Give a round value in the middle of the range, on a logarithmic scale where there is one."""
+    """Return a round value in the middle of the range, on a logarithmic scale where there is one."""
     if variable.levels:
         return variable.levels[0]
     low, high = variable.range
@@ -37,7 +37,7 @@ def _middle(variable: Variable) -> float | str:
 
 
 def _course(equation: Equation, variable: Variable, member: Point) -> tuple[list[float], list[float]]:
-    """Give the direction of each stretch along the input's range, and the values at which it changes."""
+    """Return the direction of each segment of the input's range, and the values at which the direction changes."""
     low, high = variable.range
     line = np.geomspace(low, high, _POINTS) if low > 0 else np.linspace(low, high, _POINTS)
     columns = {

@@ -1,4 +1,4 @@
-"""Names and sentences that spell out a unit, such as the symbol `Ef_GPa`, rewritten after a change of units."""
+"""Names and sentences that include a unit, such as the symbol `Ef_GPa`, rewritten after a change of units."""
 
 import base64
 import re
@@ -22,7 +22,7 @@ _Part = TypeVar("_Part", bound=Symbol)
 _CONVERTED = "is_converted"
 """The key in the provenance of an equation whose notes say which units they were written for."""
 _SUBSCRIPTS = ("k", "t")
-"""Units of force, but far more often subscripts: V_k is a characteristic value."""
+"""Letters that are units of force, but far more often subscripts: V_k is a characteristic value."""
 _UNIT_IN_TEXT = re.compile(r"(?<=\bin )[^\s,;()]*[^\s,;().]|(?<=[(\[])[^()\[\]]+(?=[)\]])|(?<=, )[^\s,;]+$")
 _WORD = re.compile(r"\w+")
 
@@ -94,7 +94,7 @@ def _name(name: str, change: UnitChange) -> str:
 
 
 def _spells(text: str, unit: str) -> bool:
-    """Tell whether the text is the unit, perhaps without its signs: `kN_m` for kN*m."""
+    """Return whether the text is the unit, perhaps without its signs: `kN_m` for kN*m."""
     letters = [re.sub(r"[\W_Δ]", "", each.replace("²", "2").replace("³", "3")) for each in (text, unit)]
     return bool(letters[0]) and (letters[0] == letters[1] or (len(text) > 1 and is_same_unit(text, unit)))
 
@@ -115,7 +115,7 @@ def _label_names(label: str, unit: str) -> bool:
 
 
 def _description(text: str, change: UnitChange) -> str:
-    """Replace the unit in "depth in mm" or "depth (mm)". One that follows a number, as in "300 mm", is still true."""
+    """Replace the unit in "depth in mm" or "depth (mm)". A unit after a number, as in "300 mm", is kept."""
     new = "inches" if change.new == "in" else change.new
     return _UNIT_IN_TEXT.sub(lambda found: new if _spells(found[0], change.old) else found[0], text)
 
@@ -133,7 +133,10 @@ def _with_headers(text: str, headers: Mapping[str, str]) -> str:
 def _notes(
     equation: Equation, changes: Mapping[str, UnitChange], headers: Mapping[str, str], symbols: Mapping[str, str]
 ) -> tuple[tuple[str, ...], dict[str, bool]]:
-    """Give the notes the new names. One with numbers in it keeps the old, since "d (mm) above 600" must stay true."""
+    """Put the new names into the notes.
+
+    A note that contains numbers keeps the old names, since "d (mm) above 600" must stay true.
+    """
     notes, words = [], set()
     for note in equation.notes:
         if re.search(r"(?<![\w^])\d", note):
@@ -157,7 +160,7 @@ def _notes(
 def _definition(
     definition: ColumnFormula, quantities: list[Quantity], headers: Mapping[str, str], symbols: Mapping[str, str]
 ) -> ColumnFormula:
-    """Make a definition follow each input that it reads and that has a new name."""
+    """Update a definition for each input that it reads and that has a new name."""
     sources = {each.header: each for each in quantities if each.symbol in symbols}
     columns, values = [], {}
     for column in definition.columns:

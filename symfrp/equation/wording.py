@@ -36,7 +36,7 @@ _KINDS = {
 
 
 def kind_statement(equation: EquationContent) -> str:
-    """Say what margin the result has, if any."""
+    """Return a statement of the result's safety margin, if any."""
     if limit := equation.origin.limit:
         return f"This is {'an' if limit == 'upper' else 'a'} {limit} limit of mechanics, for screening tests. Do not design with it."
     why_void = void_margin(equation)
@@ -50,7 +50,7 @@ def kind_statement(equation: EquationContent) -> str:
 
 
 def _mean_statement(equation: EquationContent) -> str:
-    """Say where the tests lie only if that was measured for this very formula."""
+    """Return the statement for a mean equation. It says where the tests lie only if that was measured for this formula."""
     opening = f"This is {'an edit of ' if equation.is_edited else ''}a mean equation. It has no safety margin"
     if equation.differs_from_record:
         return f"{opening}. {_estimated_bias(equation)}"
@@ -84,7 +84,7 @@ def _estimated_bias(equation: EquationContent) -> str:
 
 
 def _held_out_ratios(equation: EquationContent) -> np.ndarray:
-    """Give test over prediction for the formula as it was derived, where a fold gave a number."""
+    """Return test over prediction for the formula as it was derived, where a fold gave a number."""
     ratios = equation.origin.seen.held_out_ratios() if equation.origin.seen else np.zeros(0)
     return ratios[np.isfinite(ratios) & (ratios > 0)]
 
@@ -99,7 +99,7 @@ def _changed_factors(equation: EquationContent) -> str | None:
 
 
 def safe_side_of(equation: EquationContent) -> SafeSide | None:
-    """Give the safe side that the equation states, or else that of its result's kind."""
+    """Return the safe side that the equation states, or else that of its result's kind."""
     if equation.safe_side:
         return equation.safe_side
     # In a file with no kinds, converting or calibrating has added steps after the one that names the result.
@@ -112,7 +112,7 @@ def safe_side_of(equation: EquationContent) -> SafeSide | None:
 
 
 def void_margin(equation: EquationContent) -> str | None:
-    """Why a calibrated equation does not have the margin that it was given; None if it does."""
+    """Return the reason why a calibrated equation does not have the margin that it was given; None if it does."""
     margin = equation.origin.calibration
     if margin is not None and margin.steps_sha256 not in (None, equation.steps_sha256):
         return "It was edited after it was calibrated, so its safety margin no longer holds."
@@ -124,7 +124,10 @@ def void_margin(equation: EquationContent) -> str | None:
 
 
 def _side_in_words(equation: EquationContent) -> SafeSide | None:
-    """A file with no kinds may hold a side that was guessed from one word. The name of its tests' result shows that."""
+    """Return the safe side that the name of the tests' result implies.
+
+    A file with no kinds may hold a side that was guessed from one word, and that name reveals a wrong guess.
+    """
     seen = equation.origin.seen
     if equation.result.kind or seen is None or has_short_symbol(seen.result):
         return None
@@ -132,18 +135,18 @@ def _side_in_words(equation: EquationContent) -> SafeSide | None:
 
 
 def header_with_unit(quantity: Quantity) -> str:
-    """Its header, with its unit if the header does not show one."""
+    """Return the quantity's header, with its unit if the header does not show one."""
     is_shown = not quantity.unit or split_header(quantity.header)[1]
     return quantity.header if is_shown else f"{quantity.header} ({quantity.unit})"
 
 
 def title(equation: EquationContent) -> str:
-    """Its name, or failing that, one made from its result."""
+    """Return the equation's name, or else a title made from its result."""
     return equation.name or f"Equation for {equation.result.header}"
 
 
 def remarks(equation: EquationContent) -> list[str]:
-    """What a reader must know besides the formulas and the symbols."""
+    """Return the remarks that a reader needs besides the formulas and the symbols."""
     return [
         *rule_statements(equation),
         *source_notes(equation),
@@ -154,7 +157,7 @@ def remarks(equation: EquationContent) -> list[str]:
 
 
 def current_rules(equation: EquationContent) -> FuzzyRules:
-    """Give the rules of a readable ANFIS. After an edit or a change of units they would be untrue, so there are none."""
+    """Return the rules of a readable ANFIS. None are returned after an edit or a change of units makes them untrue."""
     fit = equation.origin.fit
     if fit is None or not fit.fuzzy_rules.words or equation.is_edited:
         return FuzzyRules()
@@ -163,7 +166,7 @@ def current_rules(equation: EquationContent) -> FuzzyRules:
 
 
 def rule_statements(equation: EquationContent) -> list[str]:
-    """Give those rules, and then a sentence on how to read them."""
+    """Return the current rules, and then a sentence on how to read them."""
     rules = current_rules(equation)
     blend = f" {rules.shared} is the law that they share. Calculate with the equation, which blends them, and not with one rule."
     reading = f"The rules give the mean value, before any safety factor.{blend * bool(rules.sets)}"
@@ -171,19 +174,19 @@ def rule_statements(equation: EquationContent) -> list[str]:
 
 
 def source_notes(equation: EquationContent) -> list[str]:
-    """Its standard, its status, and the credit for its tests."""
+    """Return notes on the equation's standard, its status, and the credit for its tests."""
     keys = ("standard", "edition", "clause", "status", "credit")
     return [f"{key.capitalize()}: {equation.provenance[key]}" for key in keys if key in equation.provenance]
 
 
 def idle_inputs_note(equation: EquationContent) -> list[str]:
-    """A sentence on the variables that were tested but are not used, if there are any."""
+    """Return a sentence on the variables that were tested but are not used, if there are any."""
     unused = [range_text(each) for each in equation.variables if each not in equation.inputs]
     return [f"Not in the equation, which still holds only for: {'; '.join(unused)}."] if unused else []
 
 
 def current_notes(equation: EquationContent) -> list[str]:
-    """Give its notes, without those that belong to the formula before an edit."""
+    """Return the equation's notes, without those that belong to the formula before an edit."""
     fit = equation.origin.fit
     if fit is None or not equation.differs_from_record:
         return list(equation.notes)
@@ -192,7 +195,7 @@ def current_notes(equation: EquationContent) -> list[str]:
 
 
 def readable_record(equation: EquationContent) -> dict[str, Any]:
-    """Its provenance without what only a program can read: fingerprints, the region, and copies of equations."""
+    """Return the provenance without what only a program can read: fingerprints, the region, and copies of equations."""
     hidden = {
         "seen",
         "fuzzy_rules",
@@ -210,37 +213,37 @@ def readable_record(equation: EquationContent) -> dict[str, Any]:
 
 
 def step_meaning(step: Step | Lookup, equation: EquationContent) -> str:
-    """Its description; but a mechanism's share is that of the formula as it was derived."""
+    """Return the step's description. After an edit, omit a mechanism's share, which holds only for the derived formula."""
     return without_share(step.description) if equation.is_edited else step.description
 
 
 def share_text(shares: np.ndarray, is_least: bool) -> str:
-    """A mechanism's description, from its share of the result in each test."""
+    """Return a mechanism's description, from its share of the result in each test."""
     if is_least:
         return f"governs in {shares.mean():.0%} of the tests"
     return f"{shares.mean():.0%} of the result; from {shares.min():.0%} to {shares.max():.0%} in the tests"
 
 
 def without_share(description: str) -> str:
-    """For a step whose constants have changed."""
+    """Return the description without a mechanism's share, for a step whose constants have changed."""
     return "a mechanism" if _SHARE.match(description) else description
 
 
 def parameter_meaning(parameter: Parameter) -> str:
-    """Its description, and a safety factor's design value if that is not the value in use."""
+    """Return the parameter's description, and a safety factor's design value if that is not the value in use."""
     is_pending = parameter.design is not None and parameter.design != parameter.value
     in_design = [f"{number_text(parameter.design or 0)} in design"] if is_pending else []
     return "; ".join(filter(None, [parameter.description, *in_design]))
 
 
 def range_text(variable: Variable) -> str:
-    """A variable's limits or levels under its header, for a sentence."""
+    """Return a variable's limits or levels with its header, for a sentence."""
     name = header_with_unit(variable)
     return limits_text(name, variable.range) or f"{name}: {_levels_text(variable)}"
 
 
 def range_cell(variable: Variable, name: str) -> str:
-    """A variable's limits about `name`, or its levels, for a table that has the header and unit beside them."""
+    """Return a variable's limits around `name`, or its levels, for a table that shows the header and unit separately."""
     return limits_text(name, variable.range) or _levels_text(variable)
 
 
@@ -249,12 +252,12 @@ def _levels_text(variable: Variable) -> str:
 
 
 def readable_names(equation: EquationContent) -> dict[str, str]:
-    """A ratio such as a/d is shown as the user wrote it; any other name as its symbol."""
+    """Return each ratio such as a/d as the user wrote it, by symbol. Any other name is shown as its symbol."""
     return ratio_names({variable.symbol: variable.header for variable in equation.variables})
 
 
 def step_text(step: Step | Lookup, equation: EquationContent) -> str:
-    """The right-hand side of a step."""
+    """Return the right-hand side of a step."""
     if isinstance(step, Step):
         return as_text(step.formula, readable_names(equation))
     cases = [
@@ -265,7 +268,7 @@ def step_text(step: Step | Lookup, equation: EquationContent) -> str:
 
 
 def step_lines(equation: EquationContent) -> list[str]:
-    """The equation as plain text: a line for each parameter, then one for each step."""
+    """Return the equation as plain text: a line for each parameter, then one for each step."""
     return [
         *(
             f"{each.symbol} = {number_text(each.value)}  ({parameter_meaning(each)})".removesuffix("  ()")

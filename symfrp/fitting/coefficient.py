@@ -1,4 +1,4 @@
-"""Multiplying a clause: by a number, which joins its own coefficient if it has one, or by a new step."""
+"""Multiplication of a clause by a number, which is merged into its own coefficient if it has one, or by a new step."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,14 +12,14 @@ from symfrp.fitting.round_numbers import round_coefficient
 
 
 def movable_constants(equation: Equation) -> list[Constant]:
-    """List the numbers that may change: all but tables, conversions, and those from geometry or mechanics."""
+    """List the numbers that may change: all except tables, conversions, and those from geometry or mechanics."""
     numbers = constants_in(equation.steps, False, equation.converting_symbols)
     exact = marked(equation.steps, numbers, _marks(equation))
     return [each for each in without_exact_numbers(equation, numbers) if each not in exact]
 
 
 def rescaled(equation: Equation, factor: float, direction: Callable[[float], int] = round) -> tuple[Equation, float]:
-    """Multiply the result by about this factor, with a round coefficient. Also give the factor that this comes to."""
+    """Multiply the result by about this factor, with a round coefficient. Also return the factor actually applied."""
     if (own := own_coefficient(equation)) is not None:
         value = round_coefficient(own.value * factor, direction)
         steps = with_values(equation.steps, {own: value})
@@ -47,7 +47,7 @@ def with_factor(equation: Equation, factor: Step | Lookup) -> Equation:
 
 
 def with_steps(equation: Equation, steps: Iterable[Step | Lookup]) -> Equation:
-    """Give the equation other steps. Its record still knows which of them convert units, and which numbers are exact."""
+    """Replace the equation's steps. Its record still shows which steps convert units, and which numbers are exact."""
     steps = tuple(steps)
     places = [place for place, step in enumerate(steps) if step.symbol in equation.converting_symbols]
     marks = (each for each in _marks(equation) if any(step.symbol == each.step for step in steps))
@@ -57,7 +57,7 @@ def with_steps(equation: Equation, steps: Iterable[Step | Lookup]) -> Equation:
 
 
 def last_own_step(equation: Equation) -> int:
-    """Give the place of the step that gives the result, before any change of its unit."""
+    """Return the position of the step that gives the result, before any change of its unit."""
     return max(place for place, step in enumerate(equation.steps) if step.symbol not in equation.converting_symbols)
 
 

@@ -1,4 +1,4 @@
-"""The numbers in an equation's steps that a fit can move, and those that stay as written."""
+"""The numbers in an equation's steps that a fit can change, and those that stay as written."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,13 +24,13 @@ class Constant(NamedTuple):
 
     step: int
     path: Path
-    """The operands that lead to it in the formula, or its row in a table."""
+    """The operand positions that lead to the number in the formula, or its row in a table."""
     value: float
     role: Literal["constant", "exponent", "level"]
 
 
 def constants_in(steps: Steps, with_tables: bool, skipped: Collection[str] = ()) -> list[Constant]:
-    """List the numbers from the result backwards, but for those of the `skipped` steps.
+    """List the numbers from the result backwards, except those of the `skipped` steps.
 
     Zeros, ones, whole or fractional exponents and thresholds are left out.
     """
@@ -85,12 +85,12 @@ def _adjustable(formula: Expr, path: Path, is_exponent: bool = False) -> Iterato
 
 
 def is_exact(exponent: Expr) -> bool:
-    """Whether it is written as a whole number or a fraction."""
+    """Return whether an exponent is written as a whole number or a fraction."""
     return not names_in(exponent) and not (isinstance(exponent, Number) and not exponent.value.is_integer())
 
 
 def with_values(steps: Steps, values: Mapping[Constant, float]) -> tuple[Step | Lookup, ...]:
-    """The steps with these constants changed."""
+    """Return the steps with these constants changed."""
     changed = list(steps)
     for constant, value in values.items():
         step = changed[constant.step]
@@ -105,7 +105,7 @@ def with_values(steps: Steps, values: Mapping[Constant, float]) -> tuple[Step | 
 
 
 def rewritten(formula: Expr, path: Path, change: Callable[[Expr], Expr]) -> Expr:
-    """The formula with the part at the end of the path changed."""
+    """Return the formula with the part at the end of the path changed."""
     if not path:
         return change(formula)
     assert isinstance(formula, Call)
@@ -115,7 +115,7 @@ def rewritten(formula: Expr, path: Path, change: Callable[[Expr], Expr]) -> Expr
 
 
 def distinct(gradients: np.ndarray) -> list[int]:
-    """The columns that are neither nil nor a blend of those before them."""
+    """Return the indices of the columns that are neither zero nor a linear combination of earlier columns."""
     kept: list[int] = []
     for index, column in enumerate(gradients.T):
         earlier = gradients[:, kept]
@@ -126,7 +126,10 @@ def distinct(gradients: np.ndarray) -> list[int]:
 
 
 def named_constants(steps: Steps, constants: Sequence[Constant], names: Sequence[str]) -> set[Constant]:
-    """Each name is a step's symbol, a number as it is written, both as in "k_d:0.2", or "all"."""
+    """Return the constants that the names select.
+
+    Each name is a step's symbol, a number as it is written, both as in "k_d:0.2", or "all".
+    """
     known: dict[str, set[Constant]] = {ALL: set(constants), **{step.symbol: set() for step in steps}}
     for each in constants:
         symbol, size = steps[each.step].symbol, number_text(abs(each.value))
@@ -145,7 +148,7 @@ def named_constants(steps: Steps, constants: Sequence[Constant], names: Sequence
 
 
 def _spelled(name: str) -> str:
-    """So that 0.50 finds 0.5, and a sign need not be given."""
+    """Normalise a name, so that 0.50 matches 0.5 and a sign need not be given."""
     step, colon, number = str(name).replace(" ", "").rpartition(":")
     try:
         return f"{step}{colon}{number_text(abs(float(number)))}"

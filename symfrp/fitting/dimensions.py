@@ -15,7 +15,10 @@ from symfrp.units import measure
 
 
 def dimensionless_frame(sample: Sample) -> Frame:
-    """The first positive inputs with independent dimensions make every other input, and the result, dimensionless."""
+    """Return the frame in which the search works on dimensionless groups.
+
+    The first positive inputs with independent dimensions make every other input, and the result, dimensionless.
+    """
     if not sample.result.unit:
         raise InputError(
             f'Dimensionless groups need the unit of "{sample.result.header}" in its header; write (-) for none.'
@@ -28,7 +31,7 @@ def dimensionless_frame(sample: Sample) -> Frame:
     if (scale := _scale_of(sample.result, basis)) is None:
         raise InputError(
             f'The dimension of "{sample.result.header}" cannot be formed from the inputs {quoted(v.header for v in numeric)}. '
-            "Add an input that carries it, or derive without dimensionless groups."
+            "Add an input that has that dimension, or derive without dimensionless groups."
         )
     steps, groups = list[Step](), {}
     for each in (each for each in numeric if each not in basis):
@@ -48,7 +51,7 @@ def dimensionless_frame(sample: Sample) -> Frame:
 
 
 def _in_base_units(quantity: Quantity) -> tuple[np.ndarray, float]:
-    """The exponents of its dimensions, and its unit's size."""
+    """Return the exponents of the quantity's dimensions, and the size of its unit."""
     if (unit := measure(quantity.unit)) is None:
         raise InputError(f'The unit of "{quantity.header}" is not known.')
     if unit.zero:
@@ -65,7 +68,7 @@ def _exponents(quantity: Quantity, basis: list[Quantity]) -> list[float] | None:
 
 
 def _scale_of(quantity: Quantity, basis: list[Quantity]) -> Monomial | None:
-    """A product of the basis that is in the quantity's own unit."""
+    """Return a product of the basis that is in the quantity's own unit."""
     if (exponents := _exponents(quantity, basis)) is None:
         return None
     powers = [(each, exponent) for each, exponent in zip(basis, exponents, strict=True) if exponent]

@@ -1,8 +1,8 @@
-"""Study effects: tests from one laboratory err together, similar tests more so, and replicates most.
+"""Study effects: the errors of one laboratory's tests are correlated, more so for similar tests, most for replicates.
 
-Each study departs from the true law by a random intercept and a smooth random function of the inputs. Shrinking every
-column along the few directions in which a study can depart ("whitening") turns that model into ordinary least squares.
-A trend then counts for little until it recurs in other studies, however many tests one study spends on it.
+Each study departs from the true relation by a random intercept and a smooth random function of the inputs. Shrinking
+every column along the few directions in which a study can depart ("whitening") turns that model into ordinary least
+squares. A trend then has little weight until it recurs in other studies, however many tests one study has on it.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _SMOOTH_SHARES = (0.0, 0.3, 0.7, 0.95)
 """Candidates for the smooth function's share of a study's variance; the rest is its intercept's."""
 _VARIANCE_RATIOS = (0.0, *np.geomspace(0.05, 4, 10))
 """Candidates for a study's variance over the variance between its tests. They stop at 4, because the power law's own
-misfit passes for study variance, and would hide the very shapes that a search should find."""
+misfit looks like study variance, and would hide the shapes that a search should find."""
 _MANY_STUDIES = 15
 _MOST_DIRECTIONS = 32
 _NEGLIGIBLE = 0.03
@@ -32,7 +32,7 @@ class StudyEffects:
     """How the tests' errors are correlated, in the form that whitening needs."""
 
     weights: np.ndarray
-    """Each row's weight; their sum is the number of independent tests that the rows are worth."""
+    """Each row's weight; their sum is the number of independent tests that the rows are equivalent to."""
     directions: sparse.csr_array
     """Orthonormal rows, each within one study."""
     variances: np.ndarray
@@ -53,12 +53,12 @@ class StudyEffects:
         return sparse.csr_array(self.directions.T * self.pulls)
 
     def whiten(self, columns: np.ndarray) -> np.ndarray:
-        """The columns, weighted and shrunk so that ordinary least squares on them allows for the studies."""
+        """Return the columns, weighted and shrunk so that ordinary least squares on them allows for the studies."""
         weighted = (np.sqrt(self.weights) * columns.T).T
         return weighted - self._spread @ (self.directions @ weighted) if len(self.variances) else weighted
 
     def products(self, columns: np.ndarray) -> np.ndarray:
-        """The products of whitened columns, for a batch given as (batch, column, row)."""
+        """Return the products of whitened columns, for a batch given as (batch, column, row)."""
         weighted = columns * np.sqrt(self.weights)
         products = weighted @ weighted.mT
         if len(self.variances):
@@ -68,14 +68,14 @@ class StudyEffects:
         return products
 
     def precision_times(self, column: np.ndarray) -> np.ndarray:
-        """Half the gradient of the whitened column's sum of squares."""
+        """Return half the gradient of the whitened column's sum of squares."""
         white = self.whiten(column)
         return self.whiten(white / np.sqrt(self.weights)) * np.sqrt(self.weights)
 
     def tempered(self, sample: Sample) -> "StudyEffects":
-        """Weaker in proportion where there are many studies, whose errors average out by themselves.
+        """Return the effects weakened in proportion where there are many studies, whose errors then average out.
 
-        Full whitening would spend a short equation on the trends inside studies, and neglect those between them.
+        With full whitening, a short equation would fit the trends inside studies and neglect those between them.
         """
         if sample.studies is None:
             return self
@@ -85,14 +85,14 @@ class StudyEffects:
         return StudyEffects(self.weights, self.directions[kept], variances[kept])
 
     def take(self, rows: np.ndarray) -> "StudyEffects":
-        """The effects of some whole studies, given by a mask of their rows."""
+        """Return the effects of some whole studies, given by a mask of their rows."""
         directions = self.directions[:, np.flatnonzero(rows)]
         kept = np.flatnonzero(np.diff(directions.indptr))
         return StudyEffects(self.weights[rows], directions[kept], self.variances[kept])
 
 
 def estimate_effects(sample: Sample, target: np.ndarray, by_study: bool = True) -> StudyEffects:
-    """The effects that a power law in the inputs leaves in `target`, by restricted maximum likelihood."""
+    """Estimate the study effects in the residuals of a power-law fit to `target`, by restricted maximum likelihood."""
     columns = power_law_columns(sample)
     columns -= columns.mean(axis=0)
     columns[:, : len(sample.numeric)] /= columns[:, : len(sample.numeric)].std(axis=0) + 1e-300
@@ -104,7 +104,7 @@ def estimate_effects(sample: Sample, target: np.ndarray, by_study: bool = True) 
         weights = sample.weights / (_replicate_inflation(sample.replicates, residuals) if by_study else 1.0)
         return StudyEffects(weights, sparse.csr_array((0, len(sample))), np.zeros(0))
 
-    # The 1 shrinks a small study's mean, so that a lone test keeps part of its residual.
+    # The 1 shrinks a small study's mean, so that a study's only test keeps part of its residual.
     study_means = np.bincount(studies, residuals) / (np.bincount(studies) + 1)
     within = residuals - study_means[studies]
     weights = sample.weights / _replicate_inflation(sample.replicates, within)
@@ -125,14 +125,14 @@ def estimate_effects(sample: Sample, target: np.ndarray, by_study: bool = True) 
 
 
 def _alike_in_length(studies: np.ndarray) -> list[np.ndarray]:
-    """The rows of every study, as one (study, test) array for each length, so that those are worked on together."""
+    """Return the rows of every study as one (study, test) array per study size, so that they are processed together."""
     order, lengths = np.argsort(studies, kind="stable"), np.bincount(studies)
     starts = np.cumsum(lengths) - lengths
     return [order[starts[lengths == length, None] + np.arange(length)] for length in np.unique(lengths[lengths > 0])]
 
 
 def _smooth_shapes(points: np.ndarray) -> np.ndarray:
-    """For each study, a few columns whose products give the Gaussian likeness of its tests: a pivoted Cholesky factor."""
+    """Return a pivoted Cholesky factor for each study: a few columns whose products give its tests' Gaussian kernel."""
     n_studies, n_tests, _ = points.shape
     shapes, unexplained = np.zeros((n_studies, n_tests, min(n_tests, _MOST_DIRECTIONS))), np.ones((n_studies, n_tests))
     for rank in range(shapes.shape[2]):
@@ -164,7 +164,7 @@ def _directions(
 
 
 def _deviance(gram: np.ndarray, along: np.ndarray, variances: np.ndarray, count: float) -> float:
-    """Minus twice the restricted log likelihood of regressing the last column on the others."""
+    """Return minus twice the restricted log likelihood of regressing the last column on the others."""
     white = gram - (along.T * (variances / (1 + variances))) @ along
     inputs = white[:-1, :-1] + 1e-3 * np.eye(len(white) - 1)
     explained = white[-1, :-1] @ np.linalg.solve(inputs, white[:-1, -1])
@@ -174,7 +174,7 @@ def _deviance(gram: np.ndarray, along: np.ndarray, variances: np.ndarray, count:
 
 
 def _replicate_inflation(replicates: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    """How many times over each row counts, given how alike the residuals of replicates are."""
+    """Return the factor by which each row is overcounted, given the correlation of the residuals of replicates."""
     counts = np.bincount(replicates)
     freedom = len(residuals) - len(counts)
     total_variance = np.mean(residuals**2)

@@ -1,4 +1,4 @@
-"""A table as a matrix of numbers, for models that know nothing of categories or gaps."""
+"""A table as a matrix of numbers, for models that cannot take categories or empty cells."""
 
 from typing import Any, Self
 
@@ -13,11 +13,11 @@ from symfrp.columns import is_category, levels_in, numbers_in, require_columns
 from symfrp.fitting.zeros import least_to_allow_for
 
 _BELOW_LEAST = 1000
-"""Before its logarithm is taken, a new value is raised to the least training value over this."""
+"""Before its logarithm is taken, a new value is clipped below at the least training value divided by this."""
 
 
 class Encoder(TransformerMixin, BaseEstimator):
-    """One column a level, and the training mean for a gap. A new level has no column, so it is all zeros.
+    """An encoder with one column per level, and the training mean for an empty cell. A new level is all zeros.
 
     `log` takes the logarithm of each column that is positive throughout, and `scale` standardises the numeric columns.
     """
@@ -27,7 +27,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.scale = scale
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        """Learn each category's levels, and each number's mean and spread."""
+        """Learn each category's levels, and each numeric column's mean and spread."""
         levels = {header: sorted(filter(None, set(levels_in(X[header])))) for header in X if is_category(X[header])}
         self.headers_ = list(X.columns)
         self.numeric_ = [header for header in X if header not in levels]
@@ -49,7 +49,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: pd.DataFrame) -> np.ndarray:
-        """The numeric columns in their order, and then each category's levels."""
+        """Return the numeric columns in their order, and then each category's levels."""
         require_columns(X, map(str, self.headers_))
         blocks = [np.empty((len(X), 0))]
         if self.numeric_:
@@ -66,7 +66,7 @@ class Encoder(TransformerMixin, BaseEstimator):
 
 
 def _logarithms(numbers: np.ndarray, floors: np.ndarray) -> np.ndarray:
-    """The logarithm of each column that has a floor; a column whose floor is NaN stays as it is."""
+    """Take the logarithm of each column, clipped below at its `floors` value; a column for which that is NaN is kept."""
     logged = ~np.isnan(floors)
     values = np.array(numbers)
     values[:, logged] = np.log(np.maximum(values[:, logged], floors[logged]))

@@ -1,4 +1,4 @@
-"""The scikit-learn contract for every model whose fitted form is an Equation."""
+"""The scikit-learn interface for every model whose fitted form is an Equation."""
 
 from bisect import bisect_right
 from collections.abc import Collection, Mapping, Sequence
@@ -27,12 +27,15 @@ UNRECORDED = ("n_jobs", "handle_unknown", "warm_start", "checkpoint")
 
 
 class EquationRegressor(RegressorMixin, BaseEstimator):
-    """A subclass supplies `_fit_equation`, and `check_settings` if it has settings."""
+    """The base class of models whose fitted form is an Equation.
+
+    A subclass supplies `_fit_equation`, and `check_settings` if it has settings.
+    """
 
     handle_unknown: str
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Text columns of X are categories. `groups` names the study that each row comes from."""
+        """Fit the equation. Text columns of X are categories. `groups` names the study that each row comes from."""
         self._require_choice("handle_unknown", "error", "pooled")
         self.check_settings()
         require_aligned(X=X, y=y, groups=groups, sample_weight=sample_weight)
@@ -47,7 +50,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predictions of `equation_`, rounded constants and all."""
+        """Predict with `equation_`, including its rounded constants."""
         check_is_fitted(self, "equation_")
         headers = [variable.header for variable in self.equation_.variables]
         if isinstance(X, pd.DataFrame) and hasattr(self, "feature_names_in_"):
@@ -63,7 +66,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def _inputs_to_keep(self, sample: Sample) -> Collection[str]:
-        """Give the symbols of the inputs that the fit must be offered, even if another input restates them."""
+        """Return the symbols of the inputs that the fit must be given, even if another input restates them."""
         return ()
 
     def check_settings(self) -> None:
@@ -86,7 +89,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         return pd.DataFrame(rows).rename(columns="x{}".format)
 
     def _draw_seed(self) -> int:
-        """One whole number that repeats the fit. With no `random_state` it is not drawn from the caller's generator."""
+        """Return a whole number that repeats the fit. With no `random_state` it is not drawn from the caller's generator."""
         if self.random_state is None:
             return int(np.random.default_rng().integers(2**31))
         if isinstance(self.random_state, Integral):
@@ -96,7 +99,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
         return int(check_random_state(self.random_state).randint(2**31))
 
     def _recorded_settings(self, **resolved: Any) -> dict[str, Any]:
-        """The settings as TOML can hold them."""
+        """Return the settings in a form that TOML can hold."""
         settings = {**self.get_params(deep=False), **resolved}
         return {name: _plain(value) for name, value in settings.items() if value is not None and name not in UNRECORDED}
 
@@ -105,7 +108,7 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
             raise InputError(f"{name} must be one of {quoted(choices)}; got {getattr(self, name)!r}.")
 
     def _require_kind(self, name: str, kind: Any, what: str) -> None:
-        """For a setting that may be None. Text is not taken for a list of its letters."""
+        """Check the type of a setting that may be None. Text is not accepted as a collection of its letters."""
         value = getattr(self, name)
         if value is not None and (not isinstance(value, kind) or (isinstance(value, str) and kind is Collection)):
             raise InputError(f"{name} must be {what}; got {value!r}.")
@@ -132,19 +135,22 @@ class EquationRegressor(RegressorMixin, BaseEstimator):
 
 
 def checkpointed(model: Any, folder: Path) -> Any:
-    """The model, set to save a long search in `folder` if it has such a search and no folder of its own."""
+    """Return the model, set to save a long search in `folder` if it has such a search and no folder of its own."""
     can_save = isinstance(model, EquationRegressor) and getattr(model, "checkpoint", folder) is None
     return clone(model).set_params(checkpoint=folder) if can_save else model
 
 
 def with_workers(model: Any, n_jobs: int) -> Any:
-    """A copy of the model. If it is symfrp's own and can share its work, it does so among this many threads."""
+    """Return a copy of the model, set to use `n_jobs` threads if it is a symfrp model that can work in parallel."""
     can_share = isinstance(model, EquationRegressor) and "n_jobs" in model.get_params()
     return clone(model).set_params(n_jobs=n_jobs) if can_share else clone(model)
 
 
 def place_within(sizes: Sequence[int], most: int) -> int:
-    """In a front, smallest first: the largest member that has at most so many nodes, or else the smallest."""
+    """Return the position of the largest member of a front with at most `most` nodes, or else of the smallest member.
+
+    `sizes` is in increasing order.
+    """
     return max(bisect_right(sizes, most) - 1, 0)
 
 

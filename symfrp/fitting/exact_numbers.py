@@ -27,10 +27,10 @@ class _Power(NamedTuple):
 
 
 def exact_numbers(equation: Equation) -> set[tuple[int, Path]]:
-    """Find each such number, by the position of its step and its path in that step.
+    """Find the exact numbers, each as the position of its step and its path in that step.
 
-    A number converts units if it is the factor that the units of its product call for. It comes from geometry if it is
-    a whole number beside pi, or a whole multiplier in a step that only combines lengths.
+    A number converts units if it is the factor that the units of its product require. It comes from geometry if it is
+    a whole number next to pi, or a whole multiplier in a step that only combines lengths.
     """
     reader = _Reader(equation)
     return {
@@ -85,12 +85,12 @@ class _Reader:
                 yield from self._powers(next(filter(names_in, operands)), exponent)
 
     def _conversions_to_result(self, step: Step, product: Product, powers: Sequence[_Power]) -> list[float]:
-        """Give the factors that would put a term in its step's unit, or in the result's if the step states none."""
+        """Return the factors that would put a term in its step's unit, or in the result's if the step states none."""
         unit = self.units.get(step.symbol, self.result.unit)
         is_one_input = len(powers) == 1 and powers[0].unit != ""
         if not product.is_term or not powers or (is_one_input and _dimension(powers[0].unit) != _dimension(unit)):
             return []
-        # Codes take a root of a stress, such as sqrt(fc), as a stress.
+        # Codes treat a root of a stress, such as sqrt(fc), as a stress.
         as_stresses = [
             each._replace(exponent=math.ceil(each.exponent)) if _dimension(each.unit) == _STRESS else each
             for each in powers
@@ -103,7 +103,7 @@ class _Reader:
         return step.symbol != self.result.symbol and all(each[0] > 0 and not any(each[1:]) for each in dimensions)
 
     def _has_coefficient(self, node: Expr) -> bool:
-        """Tell whether a number scales the whole of this factor."""
+        """Return whether a number scales the whole of this factor."""
         match node:
             case Number(value):
                 return abs(value) not in (0, 1)
@@ -119,7 +119,7 @@ class _Reader:
 
 
 def _conversions_of_inputs(powers: Sequence[_Power]) -> list[float]:
-    """Give the factors that would put one quantity, or all of them, in the units of a code."""
+    """Return the factors that would put one quantity, or all of them, in the units of a code."""
     groups = [*([each] for each in powers), powers]
     to_per_cent = [100.0 for each in powers if each == _Power("fraction", 1)]
     return [*(_size(group, system) for group in groups for system in _SYSTEMS), *to_per_cent]
@@ -136,7 +136,7 @@ def _matching(numbers: dict[Factor, float], conversions: Sequence[float]) -> lis
 
 
 def _size(powers: Sequence[_Power], system: tuple[str, str]) -> float:
-    """Give the size of a product of units, in a system of length, force and seconds."""
+    """Return the size of a product of units, in a system of length, force and seconds."""
     length, force = (_measure(unit).size for unit in system)
     logarithm = 0.0
     for unit, exponent in powers:
@@ -146,10 +146,10 @@ def _size(powers: Sequence[_Power], system: tuple[str, str]) -> float:
 
 
 def _measure(unit: str) -> Measure:
-    """Take a unit that is not known for a pure number."""
+    """Return the measure of a unit, treating an unknown unit as a pure number."""
     return measure(unit) or Measure((0, 0, 0), 1.0, 0.0)
 
 
 def _dimension(unit: str) -> tuple[float, ...]:
-    """Give the powers of length, mass and time."""
+    """Return the powers of length, mass and time."""
     return tuple(_measure(unit).dimension[:3])

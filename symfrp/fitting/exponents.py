@@ -10,7 +10,7 @@ _LARGEST = 10.0
 
 
 def read_exponent(name: str, given: Any) -> float:
-    """A number or a fraction, of a size that an exponent can have."""
+    """Read a number or a fraction, and check that its size is possible for an exponent."""
     try:
         exponent = float(Fraction(given.replace(" ", "").strip("()")) if "/" in str(given) else given)
     except (ValueError, TypeError, ZeroDivisionError, AttributeError, OverflowError):

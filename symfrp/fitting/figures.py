@@ -6,11 +6,11 @@ import numpy as np
 
 FEWEST_FIGURES, _MOST_FIGURES = 3, 12
 _ROUNDING_LOSS = 1e-3
-"""The share of the squared misses that rounding may add."""
+"""The fraction by which rounding may increase the squared residuals."""
 
 
 def fewest_figures(misses_at: Callable[[int], np.ndarray], best: np.ndarray, target: np.ndarray) -> int:
-    """Give the fewest figures at which the misses stay close to the `best`, which are those before rounding."""
+    """Return the fewest figures at which the residuals stay close to `best`, the residuals before rounding."""
     allowed = max(np.sqrt(_ROUNDING_LOSS) * np.linalg.norm(best), 1e-9 * np.linalg.norm(target))
     enough = (n for n in range(FEWEST_FIGURES, _MOST_FIGURES) if np.linalg.norm(misses_at(n) - best) <= allowed)
     return next(enough, _MOST_FIGURES)

@@ -13,7 +13,7 @@ from symfrp.fitting.uncertainty import Root, roots_in
 def fitted_constants(equation: Equation) -> tuple[list[Constant], list[Root]]:
     """List the constants that the fit set, and the roots that its search chose.
 
-    That leaves out conversions, a given form, held numbers, pinned exponents and the user's bounds.
+    This leaves out conversions, a given form, held numbers, pinned exponents and the user's bounds.
     """
     fit, steps = equation.origin.fit, equation.steps
     if fit is None:
@@ -33,7 +33,7 @@ def fitted_constants(equation: Equation) -> tuple[list[Constant], list[Root]]:
 
 
 def is_reference(equation: Equation, constant: Constant) -> bool:
-    """Tell whether it is a typical value that the search wrote under a power, as the 300 in (300 / d)^0.2 is."""
+    """Return whether the constant is a typical value that the search put under a power, as 300 is in (300 / d)^0.2."""
     step, fit = equation.steps[constant.step], equation.origin.fit
     if fit is None or fit.method != "gep" or not isinstance(step, Step):
         return False
@@ -48,7 +48,7 @@ def _pinned_symbols(equation: Equation, names: Collection[str]) -> set[str]:
 
 
 def _is_imposed(equation: Equation, constant: Constant, pinned: set[str], bounds: Collection[float]) -> bool:
-    """Tell whether it is a pinned exponent, or a cap that the user set on the result."""
+    """Return whether the constant is a pinned exponent, or a cap that the user set on the result."""
     step = equation.steps[constant.step]
     if not isinstance(step, Step) or not constant.path:
         return False

@@ -18,7 +18,7 @@ from symfrp.fitting.sample import same_rows
 
 DEFAULT_FOLDS = 5
 _LEAST_JITTER = 0.25
-"""Blocks are ordered by a random share of their size, from this to 1, so that each seed gives other folds."""
+"""The least random factor on a block's size when blocks are ordered, so that each seed gives different folds."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Folds:
     repeats: list[tuple[int, int]]
     """Pairs of rows, by position, that look like one test listed by two studies."""
     moved: int = 0
-    """How many rows left the fold that the user gave them, to join their repeats."""
+    """The number of rows that were moved from the fold that the user gave them, to join their repeats."""
 
 
 def make_folds(
@@ -45,7 +45,10 @@ def make_folds(
     n_folds: int = DEFAULT_FOLDS,
     seed: int = 0,
 ) -> Folds:
-    """Without studies, rows with identical inputs stay together. `joined` are pairs of studies known to share a test."""
+    """Divide the rows into folds that keep each study together.
+
+    Without studies, rows with identical inputs stay together. `joined` are pairs of studies known to share a test.
+    """
     cells = pd.DataFrame({
         place: levels_in(column) if is_category(column) else numbers_in(column)
         for place, (_, column) in enumerate(inputs.items())
@@ -62,7 +65,7 @@ def make_folds(
     if blocks.max() == 0:
         what = "sets of inputs" if studies is None else "studies that share no test"
         raise InputError(f"Scoring on unseen tests needs at least two different {what}, and there is only one.")
-    # Numbered by what the tests say, so that the order of the rows does not change the folds.
+    # Numbered by the tests' values, so that the order of the rows does not change the folds.
     blocks = group_numbers([cells[each].to_numpy() for each in cells], np.asarray(target, dtype=float), blocks)
     if supplied is None:
         return Folds(assign_folds(blocks, n_folds, seed) + 1, blocks, repeats)
@@ -77,7 +80,7 @@ def make_folds(
 
 
 def assign_folds(blocks: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each row's fold, from zero: whole blocks, roughly the largest first, each to the smallest fold so far."""
+    """Return each row's fold, from zero. Whole blocks go, roughly the largest first, to the smallest fold so far."""
     sizes = np.bincount(blocks)
     jitter = np.random.default_rng(seed).uniform(_LEAST_JITTER, 1, len(sizes))
     order = np.argsort(-sizes * jitter, kind="stable")
@@ -99,7 +102,7 @@ def _join_repeating_studies(
         first, second = np.vstack([repeating, known]).T
         links = coo_array((np.ones(len(first)), (first, second)), shape=(n_studies, n_studies))
         block_of = connected_components(links, directed=False)[1]
-        # Where likeness would join most of the studies, it comes from dense or standard tests, not from copying.
+        # If similar tests would join most of the studies, the cause is dense or standard tests, not copying.
         if np.bincount(block_of).max() <= max(n_studies / 2, 2):
             break
     return block_of[studies], repeats
@@ -109,6 +112,7 @@ def _require_whole_studies(studies: np.ndarray, supplied: np.ndarray) -> None:
     spread = pd.Series(supplied).groupby(studies, sort=False).nunique()
     if (spread > 1).any():
         raise InputError(
-            f'The fold column splits the study "{spread.idxmax()}" over {spread.max()} folds, which would flatter the '
-            f"score. Give each study one fold, or use {setting('folds', DEFAULT_FOLDS)} to have the folds drawn."
+            f'The fold column splits the study "{spread.idxmax()}" over {spread.max()} folds, which would make the '
+            "score optimistic. Give each study one fold, "
+            f"or use {setting('folds', DEFAULT_FOLDS)} to have the folds drawn."
         )

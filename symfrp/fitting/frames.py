@@ -41,7 +41,7 @@ class Frame:
     marks: tuple[Mark, ...] = ()
     """The numbers of the known steps that their file marks as exact."""
     parent: str | Equation = ""
-    """What the known steps were taken from."""
+    """The formula or equation that the known steps were taken from."""
 
     @cached_property
     def form(self) -> Equation:
@@ -56,7 +56,7 @@ class Frame:
         )
 
     def transform(self, values: Mapping[str, np.ndarray], count: int) -> tuple[Mapping[str, np.ndarray], np.ndarray]:
-        """The values of everything known, and of the form."""
+        """Return the values of all known symbols, and the values of the form."""
         if not self.known:
             return values, np.ones(count)
         found = self.form.run_steps(values, count)
@@ -64,7 +64,7 @@ class Frame:
 
     @cached_property
     def inner(self) -> Sample:
-        """The sample that the search sees."""
+        """The sample that is searched."""
         outer = self.outer
         if not self.known:
             return outer
@@ -91,7 +91,7 @@ class Frame:
         )
 
     def whole(self, steps: list[Step | Lookup]) -> Equation:
-        """The equation in the user's variables, from steps fitted to the inner sample."""
+        """Return the equation in the user's variables, from steps fitted to the inner sample."""
         if not self.known:
             return self.outer.equation(steps)
         steps = [*steps[:-1], replace(steps[-1], description=FITTED_FACTOR)]
@@ -107,14 +107,14 @@ class Frame:
 
 
 def origin_notes(formula: str | Equation, verb: str) -> tuple[str, ...]:
-    """A note that credits the named equation on which a fit builds; none for a typed formula."""
+    """Return a note that credits the named equation on which a fit builds; none for a typed formula."""
     if isinstance(formula, str) or not formula.name:
         return ()
     return (f"It {verb} {formula.name} (status: {formula.origin.status or 'not stated'}), with safety factors at 1.",)
 
 
 def parent_record(formula: str | Equation) -> dict[str, str]:
-    """Give the entry that names the equation on which a fit builds; none for a typed formula."""
+    """Return the entry that names the equation on which a fit builds; none for a typed formula."""
     return {} if isinstance(formula, str) or not formula.name else {"parent": formula.name}
 
 
@@ -137,7 +137,7 @@ def form_frame(sample: Sample, form: str | Equation) -> Frame:
 
 
 def _refuse_faults(typed: Equation) -> None:
-    """Refuse a typed form that is shown to fail. A clause is not the user's to change, so its faults are only reported."""
+    """Refuse a typed form that is shown to fail. The user cannot change a clause, so its faults are only reported."""
     report = check(typed, _BOXES_FOR_A_FORM)
     for claim, verdict in (("finite", report.defined), ("positive", report.positive)):
         if verdict.status == "violated":

@@ -1,4 +1,4 @@
-"""Inputs with empty cells. A test is lost to one only if the equation needs that input."""
+"""Inputs with empty cells. A test with an empty cell is left out only if the equation needs that input."""
 
 from collections.abc import Mapping
 
@@ -10,10 +10,10 @@ from symfrp.fitting.estimator import EquationRegressor
 
 
 def idle_inputs(fitted: EquationRegressor, incomplete: list[str]) -> list[str]:
-    """Those of these headers that neither the fitted equation nor a constraint on it uses."""
+    """Return the headers in `incomplete` that neither the fitted equation nor a constraint on it uses."""
     trends, required = (getattr(fitted, name, None) for name in ("monotonic_cst", "required_inputs"))
     if trends is not None and not isinstance(trends, Mapping):
-        return []  # it counts on every column being there
+        return []  # a list of trends needs every column to be present
     named, equation = {*(trends or ()), *(() if required is None else required)}, fitted.equation_
     idle = [
         each for each in equation.variables if each not in equation.inputs and not named & {each.header, each.symbol}
@@ -25,7 +25,7 @@ def idle_inputs(fitted: EquationRegressor, incomplete: list[str]) -> list[str]:
 def fit_around_gaps(
     model: EquationRegressor, inputs: pd.DataFrame, target: pd.Series, keywords: Mapping[str, np.ndarray]
 ) -> None:
-    """Fit to the complete rows; and if that leaves inputs idle, again without them, to the rows that this wins back."""
+    """Fit to the complete rows. If that leaves incomplete inputs unused, refit without them to regain more rows."""
 
     def fit(columns: pd.DataFrame) -> np.ndarray:
         rows = columns.notna().all(axis=1).to_numpy()
@@ -39,7 +39,10 @@ def fit_around_gaps(
 
 
 def typically_filled(inputs: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
-    """For a fold whose equation needs an input that a held-out test lacks: the training rows' mean, or commonest level."""
+    """Fill empty cells with the training rows' mean, or their most common level.
+
+    This is for a fold whose equation needs an input that a held-out test lacks.
+    """
     seen = {header: column[train] for header, column in inputs.items() if column.hasnans}
     return inputs.fillna(
         {header: each.mode()[0] if is_category(each) else each.mean() for header, each in seen.items()}

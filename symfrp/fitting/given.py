@@ -28,7 +28,7 @@ class Given(NamedTuple):
     unknowns: list[str]
     """The symbols of the constants that were typed as names. Each is a step that is set to 1."""
     marks: tuple[Mark, ...]
-    """The numbers that its file marks as exact."""
+    """The numbers that the formula's file marks as exact."""
 
 
 def given_steps(sample: Sample, formula: str | Equation, name: str, can_fit: bool = False) -> Given:
@@ -74,7 +74,8 @@ def require_inputs(formula: Equation, sample: Sample) -> None:
 def with_tested_scope(equation: Equation, sample: Sample) -> Equation:
     """Keep the conditions of the scope that every test meets, and that the range of the tests does not imply.
 
-    They rule out corners of the range at which the formula has no meaning, such as a wall thicker than its tube's radius.
+    These conditions exclude corners of the range at which the formula has no meaning,
+    such as a wall thicker than its tube's radius.
     """
     if not equation.scope:
         return equation

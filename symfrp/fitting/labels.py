@@ -1,7 +1,7 @@
 """Categories that restate a numeric input, as "small" and "large" restate a diameter.
 
-A model that takes both fits the input's effect to its tiny variation within each level, and cancels that with the factors.
-It then fails on any new level or size. So a fit takes only one of the two, unless the tests need both.
+A model that uses both fits the input's effect to its tiny variation within each level, and cancels that with the
+factors. It then fails on any new level or size. So a fit uses only one of the two, unless the tests need both.
 """
 
 from collections.abc import Collection
@@ -21,9 +21,9 @@ _MOST_WITHIN = 0.02
 """A category restates an input if under this share of the input's variance lies within its levels."""
 _CHANCE = 1e-3
 _GAIN_FOR_BOTH = 1.5
-"""Both are taken only if either one alone leaves this many times the squared misses."""
+"""Both are used only if either one alone leaves this many times the squared residuals."""
 _NARROW, _STEEP = 1.5, 2.5
-"""An input whose ends are under this factor apart, and that would need an exponent beyond this, is not the cause."""
+"""An input is not the cause if its ends are less than `_NARROW` times apart and it needs an exponent beyond `_STEEP`."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class _Misses(NamedTuple):
 
 
 def without_restatements(sample: Sample, kept: Collection[str] = ()) -> tuple[Sample, list[str]]:
-    """Withhold one side of each restatement, and give a note on each. No input whose symbol is `kept` is withheld."""
+    """Leave out one side of each restatement, with a note on each. No input whose symbol is in `kept` is left out."""
     notes, reduced = [], sample
     for category in sample.categories:
         restated = [each for each in reduced.numeric if _share_within(sample, each, category) < _MOST_WITHIN]
@@ -58,8 +58,8 @@ def without_restatements(sample: Sample, kept: Collection[str] = ()) -> tuple[Sa
         if unused := [each for each in unused if each.symbol not in kept]:
             others = restated if category in unused else [category]
             notes.append(
-                f"The fit left out {quoted(each.header for each in unused)}, which in these tests tells no more than "
-                f"{quoted(each.header for each in others)}."
+                f"The fit left out {quoted(each.header for each in unused)}, which in these tests gives no more "
+                f"information than {quoted(each.header for each in others)}."
             )
             earlier = reduced.unused if isinstance(reduced, ReducedSample) else frozenset()
             parts = {each.name: getattr(sample, each.name) for each in fields(Sample)}
@@ -74,7 +74,10 @@ def _share_within(sample: Sample, variable: Variable, category: Variable) -> flo
 
 
 def _needless(sample: Sample, category: Variable, restated: list[Variable]) -> list[Variable]:
-    """Choose by F tests on a power law. The numbers are preferred, since they also serve for a level that is new."""
+    """Choose the inputs to leave out, by F tests on a power law.
+
+    The numeric inputs are preferred, since they also apply to a new level.
+    """
     target = np.log(sample.y) if sample.is_positive else sample.y
     effects = estimate_effects(sample, target)
     white = effects.whiten(target - target.mean())
@@ -101,7 +104,7 @@ def _needless(sample: Sample, category: Variable, restated: list[Variable]) -> l
 
 
 def _is_better(larger: _Misses, smaller: _Misses) -> bool:
-    """Tell whether the model with more weights fits better than chance explains."""
+    """Return whether the model with more weights fits significantly better."""
     added = round(smaller.freedom - larger.freedom)
     if added < 1 or larger.freedom < 1 or larger.squares >= smaller.squares:
         return False

@@ -19,7 +19,7 @@ def product_steps(
     rates: Sequence[tuple[Expr, float]],
     factors: Levels,
 ) -> list[Step | Lookup]:
-    """constant * factors * base^power ... * exp(rate * term + ...)"""
+    """Return the steps for constant * factors * base^power ... * exp(rate * term + ...)."""
     lookups = level_tables(sample, factors, "k", pooled=1.0)
     growth = [(call("exp", sum_of([multiple_of(term, rate) for term, rate in rates])), 1.0)] if rates else []
     tables = [(Name(lookup.symbol), 1.0) for lookup in lookups]
@@ -28,7 +28,7 @@ def product_steps(
 
 
 def _upright(power: tuple[Expr, float]) -> tuple[Expr, float]:
-    """(water / cement)^-0.7 as (cement / water)^0.7."""
+    """Rewrite (water / cement)^-0.7 as (cement / water)^0.7."""
     match power:
         case Call("div", (top, bottom)), exponent if exponent < 0:
             return bottom if top == Number(1) else call("div", bottom, top), -exponent
@@ -38,7 +38,7 @@ def _upright(power: tuple[Expr, float]) -> tuple[Expr, float]:
 def sum_steps(
     sample: Sample, constant: float, terms: Sequence[tuple[Expr, float]], offsets: Levels
 ) -> list[Step | Lookup]:
-    """constant + weight * term ... + offsets"""
+    """Return the steps for constant + weight * term ... + offsets."""
     lookups = level_tables(sample, offsets, "c", pooled=0.0)
     parts = [Monomial(constant), *(multiple_of(term, weight) for term, weight in terms)]
     formula = sum_of([*parts, *(multiple_of(Name(lookup.symbol), 1.0) for lookup in lookups)])
@@ -46,7 +46,7 @@ def sum_steps(
 
 
 def level_tables(sample: Sample, levels: Levels, letter: str, pooled: float) -> list[Lookup]:
-    """A table for each category, named by the letter and the category."""
+    """Return a table for each category, named by the letter and the category."""
     lookups: list[Lookup] = []
     for category, values in levels:
         symbol = sample.new_symbol(f"{letter}_{category.symbol}", [each.symbol for each in lookups])

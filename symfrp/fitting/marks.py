@@ -32,7 +32,7 @@ def read_marks(equation: Equation, symbols: Mapping[str, str]) -> tuple[Mark, ..
 
 
 def as_provenance(marks: Iterable[Mark]) -> dict[str, list[str]]:
-    """Give the entry that passes the marks on to a new equation."""
+    """Return the entry that passes the marks on to a new equation."""
     written = [step if size is None else f"{step}:{number_text(size)}" for step, size in marks]
     return {KEY: written} if written else {}
 
@@ -42,7 +42,7 @@ def marked(steps: Steps, constants: Sequence[Constant], marks: Iterable[Mark]) -
     found: set[Constant] = set()
     for mark in marks:
         of_step = [each for each in constants if steps[each.step].symbol == mark.step]
-        # A change of units can merge the marked number into another, so then the whole step stays.
+        # A change of units can merge the marked number into another, in which case the whole step is marked.
         found.update([each for each in of_step if abs(each.value) == mark.size] or of_step)
     return [each for each in constants if each in found]
 

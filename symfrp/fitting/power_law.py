@@ -7,24 +7,27 @@ from symfrp.fitting.sample import Sample
 
 
 def is_logged(variable: Variable) -> bool:
-    """An input that reaches zero has no logarithm, so it enters as exp(w * x) instead of x^w."""
+    """Return whether an input enters by its logarithm. An input that reaches zero enters as exp(w * x) instead of x^w."""
     return variable.range[0] > 0
 
 
 def numeric_column(sample: Sample, variable: Variable) -> np.ndarray:
-    """Give an input's values on the scale on which a power law is linear in them."""
+    """Return an input's values on the scale on which a power law is linear in them."""
     values = sample.values[variable.symbol]
     return np.log(values) if is_logged(variable) else values
 
 
 def power_law_columns(sample: Sample) -> np.ndarray:
-    """One column for each numeric input, then one for each level of each category."""
+    """Return one column for each numeric input, then one for each level of each category."""
     numeric = [numeric_column(sample, each) for each in sample.numeric]
     return np.column_stack([np.empty((len(sample), 0)), *numeric, *map(sample.indicators, sample.categories)])
 
 
 def solve_power_law(sample: Sample) -> tuple[float, np.ndarray]:
-    """The logarithm of the constant, and a weight for each column. Each category's weights add up to zero."""
+    """Fit a power law, and return the logarithm of its constant and a weight for each column.
+
+    Each category's weights add up to zero.
+    """
     columns, target = power_law_columns(sample), np.log(sample.y)
     means, mean_target = sample.weights @ columns / len(sample), np.average(target, weights=sample.weights)
     scales = np.ones(columns.shape[1])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from symfrp.algebra.expression import Call, Expr
 
 Path = tuple[int, ...]
-"""The operands that lead from a formula to one of its parts."""
+"""The operand positions that lead from a formula to one of its parts."""
 
 
 class Factor(NamedTuple):
@@ -56,7 +56,7 @@ def products_in(node: Expr, path: Path = (), is_term: bool = True, is_weighted: 
 
 
 def part_at(node: Expr, path: Path) -> Expr:
-    """Give the part of a formula at the end of the path."""
+    """Return the part of a formula at the end of the path."""
     for place in path:
         assert isinstance(node, Call)
         node = node.args[place]

@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 from symfrp.fitting.sample import same_rows
 
 _CONVERTED = 0.005
-"""Values this close agree outright, as one does after a change of units."""
+"""Values this close always agree, as a value does after a change of units."""
 _ROUNDED = 0.05
 """Values this close agree if the coarser is a rounding of the finer."""
 _IDENTICAL = 1e-12
@@ -15,7 +15,7 @@ _NEIGHBOURS = 16
 
 
 def find_repeats(inputs: pd.DataFrame, target: np.ndarray, studies: np.ndarray, exact: bool) -> list[tuple[int, int]]:
-    """Pairs of row positions, from different studies, that agree in every input and in the result."""
+    """Return pairs of row positions, from different studies, that agree in every input and in the result."""
     tests = inputs.assign(result=target)
     numbers = tests.select_dtypes("number").to_numpy()
     kinds = same_rows(tests.select_dtypes(exclude="number").assign(any_kind=0))
@@ -41,7 +41,7 @@ def _agree(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _last_place(values: np.ndarray) -> np.ndarray:
-    """1 for 44, 0.1 for 44.6, and so on."""
+    """Return the unit of each value's last decimal place: 1 for 44, 0.1 for 44.6, and so on."""
     places = np.zeros(values.shape)
     for decimals in range(6, -1, -1):
         places[np.round(values, decimals) == values] = 10.0**-decimals

@@ -47,7 +47,7 @@ def round_values(low: float, high: float, plainest: bool = False) -> list[float]
 
 
 def nearest_plain_value(value: float) -> float:
-    """Give the plainest round number near a positive value, such as 300 for 283."""
+    """Return the simplest round number near a positive value, such as 300 for 283."""
     return min(round_values(value / 2, value * 2, plainest=True), key=lambda each: abs(math.log(each / value)))
 
 

@@ -40,11 +40,11 @@ class Sample:
     """Each variable's column, by symbol: floats, or level names."""
     y: np.ndarray
     weights: np.ndarray
-    """Positive, with a mean of one."""
+    """The weight of each row: positive, with a mean of one."""
     studies: np.ndarray | None
     """A whole number for each row's study."""
     reserved: frozenset[str] = frozenset()
-    """Symbols that a larger equation, of which this sample's will be a part, already uses."""
+    """The symbols already used by a larger equation, of which this sample's equation will be a part."""
 
     def __len__(self) -> int:
         return len(self.y)
@@ -72,15 +72,15 @@ class Sample:
 
     @property
     def blocks(self) -> np.ndarray:
-        """A whole number for each row, shared by rows that no split may part: a study, or failing that, replicates."""
+        """A whole number for each row, shared by rows that must not be split: a study, or else replicates."""
         return self.replicates if self.studies is None or self.studies.max() == 0 else self.studies
 
     def indicators(self, category: Variable) -> np.ndarray:
-        """One column of zeros and ones for each level."""
+        """Return one column of zeros and ones for each level."""
         return (self.values[category.symbol][:, None] == np.array(category.levels, dtype=object)).astype(float)
 
     def take(self, rows: np.ndarray) -> "Sample":
-        """Some of the rows, under the same variables and ranges."""
+        """Return some of the rows, with the same variables and ranges."""
         return replace(
             self,
             values={symbol: column[rows] for symbol, column in self.values.items()},
@@ -90,11 +90,11 @@ class Sample:
         )
 
     def new_symbol(self, name: str, also_taken: Iterable[str] = ()) -> str:
-        """A symbol like `name` that clashes with no other in the equation."""
+        """Return a symbol like `name` that clashes with no other in the equation."""
         return safe_symbol(name, {self.result.symbol, *self.values, *self.reserved, *also_taken})
 
     def lookup(self, category: Variable, symbol: str, values: Iterable[float], pooled: float) -> Lookup:
-        """A table of the category's fitted values, marking the levels that only one study tested."""
+        """Return a table of the category's fitted values, marking the levels that only one study tested."""
         column = self.values[category.symbol]
         lone = [] if self.studies is None else [
             level for level in category.levels if len(np.unique(self.studies[column == level])) == 1
@@ -111,7 +111,7 @@ class Sample:
     def equation(
         self, steps: Iterable[Step | Lookup], parameters: tuple[Parameter, ...] = (), **provenance: Any
     ) -> Equation:
-        """The mean equation with these steps, valid over the range of the tests."""
+        """Return the mean equation with these steps, valid over the range of the tests."""
         origin = {"software": f"symfrp {__version__}", "tests": len(self), "data_sha256": self.fingerprint}
         return Equation(
             result=self.result,
@@ -123,7 +123,7 @@ class Sample:
         )
 
     def stamped(self, equation: Equation, derived: Equation) -> Equation:
-        """The equation with these tests on record, and the steps of the one that the procedure `derived`."""
+        """Return the equation with a record of these tests, and of the steps that the procedure `derived`."""
         columns = {each.header: self.values[each.symbol] for each in equation.inputs if not each.levels}
         tests = pd.DataFrame({**columns, self.result.header: self.y})
         seen = SeenTests.record(self.result, self.variables, equation.inputs, tests)
@@ -139,12 +139,12 @@ class Sample:
 
     @cached_property
     def _regions(self) -> dict[tuple[Variable, ...], TestedRegion | None]:
-        """Those worked out so far. Many members of a front use the same inputs."""
+        """The regions computed so far. Many members of a front use the same inputs."""
         return {}
 
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of the headers, values, weights and studies. The order of the rows counts."""
+        """A hash of the headers, values, weights and studies. The order of the rows matters."""
         digest = hashlib.sha256(repr([(each.header, each.levels) for each in self.variables]).encode())
         columns = [self.indicators(each) if each.levels else self.values[each.symbol] for each in self.variables]
         for column in (*columns, self.y, self.weights, *([] if self.studies is None else [self.studies])):
@@ -153,12 +153,12 @@ class Sample:
 
 
 def same_rows(table: pd.DataFrame) -> np.ndarray:
-    """A whole number for each row, shared by identical rows."""
+    """Return a whole number for each row, shared by identical rows."""
     return table.groupby(list(table.columns), sort=False, observed=True, dropna=False).ngroup().to_numpy()
 
 
 def make_sample(table: pd.DataFrame, target: pd.Series, groups: Any, weights: np.ndarray) -> Sample:
-    """Rows of zero weight are left out altogether, so they do not stretch the valid range."""
+    """Build the sample from a table. Rows of zero weight are left out, so they do not widen the valid range."""
     require_columns(table, table.columns)
     kept = weights > 0
     result = Quantity(**_described(target, str(target.name), (), is_result=True))
@@ -189,14 +189,14 @@ def make_sample(table: pd.DataFrame, target: pd.Series, groups: Any, weights: np
 def _described(
     table: pd.DataFrame | pd.Series, header: str, taken: Container[str], is_result: bool = False
 ) -> dict[str, Any]:
-    """Give a column's symbol, header, unit and kind."""
+    """Return a column's symbol, header, unit and kind."""
     kind = column_kind(table, header, is_result)
     symbol = safe_symbol(split_header(header)[0], taken)
     return {"symbol": symbol, "header": header, "unit": kind.unit_for(unit_of(table, header)), "kind": kind.name}
 
 
 def study_names(groups: Any, count: int) -> np.ndarray:
-    """Each row's study as text. Every row must have one."""
+    """Return each row's study as text. Every row must have one."""
     labels = np.asarray(groups, dtype=object)
     if labels.shape != (count,):
         raise InputError(f"groups must name one study for each of the {count} rows; got shape {labels.shape}.")
@@ -205,7 +205,7 @@ def study_names(groups: Any, count: int) -> np.ndarray:
 
 
 def require_complete(column: pd.Series, cells: np.ndarray) -> np.ndarray:
-    """The `cells` that were read from `column`, unless one is empty."""
+    """Return the `cells` that were read from `column`; raise an error if one is empty."""
     if (empty := pd.isna(cells)).any():
         rows = np.array(row_labels(column), dtype=object)[empty]
         raise InputError(f'Column "{column.name}" is empty (NaN) in row {listed(rows)}. Drop or fill those rows.')

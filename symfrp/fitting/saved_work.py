@@ -14,14 +14,14 @@ Work = TypeVar("Work")
 
 
 def save_work(file: Path, arrays: Mapping[str, Any]) -> None:
-    """Write the arrays whole or not at all, making the folder if need be."""
+    """Write the arrays atomically, creating the folder if necessary."""
     np.savez(content := io.BytesIO(), **arrays)
     file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(file, content.getvalue())
 
 
 def load_work(file: Path, rebuild: Callable[[Mapping[str, np.ndarray]], Work]) -> Work | None:
-    """None if there is no file, or a damaged one."""
+    """Load saved work with `rebuild`; return None if the file is missing or damaged."""
     try:
         with file.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
             return rebuild(stored)

@@ -1,4 +1,4 @@
-"""How sure an equation's constants are, and which studies they lean on, given its form.
+"""The uncertainty of an equation's constants, and the studies that they depend on, given the equation's form.
 
 The constants are refitted to resampled studies to first order, so a thousand resamples cost less than one fit.
 """
@@ -23,26 +23,27 @@ _RESAMPLES = 2000
 _CONFIDENCE = 0.95
 _FEWEST_STUDIES = 3
 _MOST_PARTS = 500
-"""More studies than this are resampled several at a time."""
+"""If there are more studies than this, they are resampled several at a time."""
 _NUDGE = 0.01
-"""Large enough to carry a cap past a few tests."""
+"""The finite-difference step, which is large enough to move a cap past a few tests."""
 _STIFFNESS = 1e-9
-"""Keeps a constant where it is in a resample that says nothing of it."""
+"""A small ridge term, which keeps a constant unchanged in a resample that has no information on it."""
 _WIDEST = np.log(1000)
-"""An interval of more than this factor either way says only that the tests do not fix the constant."""
+"""An interval of more than this factor either way shows only that the tests do not determine the constant."""
 _ROOTS = {"sqrt": 1 / 2, "cbrt": 1 / 3}
 
 
 class Uncertainty(NamedTuple):
-    """What resampling the studies shows."""
+    """The results of resampling the studies."""
 
     intervals: pd.DataFrame
-    """One row a constant: its step, what it is, its value, and the ends of its 95% interval, or NaN for none.
+    """One row per constant: its step, what it is, its value, and the ends of its 95% interval, or NaN for none.
 
-    The index is the constant's position among those asked about. One whose effect cannot be told apart has no row.
+    The index is the constant's position among those requested. A constant whose effect cannot be separated from that
+    of the others has no row.
     """
     shifts: np.ndarray | None
-    """By the sample's block: how far the predictions move, as a root mean square, when it is left out."""
+    """For each block of the sample: the root mean square change in the predictions when the block is left out."""
 
 
 class Root(NamedTuple):
@@ -55,13 +56,13 @@ class Root(NamedTuple):
 
 
 class Direction(NamedTuple):
-    """One way in which the equation can move."""
+    """One direction in which the equation can change: a constant or an exponent, with its gradient."""
 
     step: int
     name: str
     value: float
     is_relative: bool
-    """Whether a unit step multiplies it by e, so that it keeps its sign."""
+    """Whether a unit step multiplies the value by e, so that it keeps its sign."""
     gradient: np.ndarray
 
 
@@ -73,7 +74,10 @@ def resample_studies(
     roots: Sequence[Root] = (),
     seed: int = 0,
 ) -> Uncertainty:
-    """The equation is in the sample's symbols. The exponents of the `roots` are set free too."""
+    """Estimate the constants' intervals, and each study's influence, by resampling the studies.
+
+    The equation is in the sample's symbols. The exponents of the `roots` are also allowed to vary.
+    """
     with np.errstate(all="ignore"):
         fitted = _predicted(equation, sample, equation.steps)
         directions = [_moving(equation, sample, each) for each in constants]
@@ -102,7 +106,7 @@ def resample_studies(
 
 
 def constant_gradients(equation: Equation, tests: pd.DataFrame, constants: Sequence[Constant]) -> list[Direction]:
-    """Give how ln(prediction) moves with each constant, for each row of a table that has the equation's inputs."""
+    """Return the gradient of ln(prediction) for each constant, at each row of a table that has the equation's inputs."""
     known, ones = equation.evaluate(tests, pool_unseen=True), np.ones(len(tests))
     values = {each.symbol: known[each.symbol] for each in equation.inputs}
     sample = Sample(tuple(equation.inputs), equation.result, values, ones, ones, None)
@@ -112,7 +116,7 @@ def constant_gradients(equation: Equation, tests: pd.DataFrame, constants: Seque
 
 
 class _Studies:
-    """The normal equations, kept apart by study, so that any weighting of the studies is one small solve."""
+    """The normal equations, stored separately for each study, so that any weighting of the studies is one small solve."""
 
     def __init__(self, gradients: np.ndarray, misses: np.ndarray, parts: np.ndarray) -> None:
         members = sparse.csr_array((np.ones(len(parts)), (parts, np.arange(len(parts)))))
@@ -129,7 +133,10 @@ class _Studies:
         return self._solved(1 - np.eye(self.count))
 
     def interval(self, rng: np.random.Generator) -> np.ndarray:
-        """Percentiles of the resamples, widened from the normal to Student's t for the studies that bear on each."""
+        """Return the percentiles of the resamples.
+
+        They are widened from the normal to Student's t, for the number of studies that inform each constant.
+        """
         draws = rng.multinomial(self.count, np.full(self.count, 1 / self.count), _RESAMPLES)
         tail = (1 + _CONFIDENCE) / 2
         reach = np.quantile(self._solved(draws) - self.whole, [1 - tail, tail], axis=0)
@@ -157,7 +164,10 @@ def _moving(equation: Equation, sample: Sample, constant: Constant) -> Direction
 
 
 def _keeps_its_sign(equation: Equation, constant: Constant) -> bool:
-    """A factor, a reference value or a cap does. A rate inside exp, or the weight of a term, may be zero or reversed."""
+    """Return whether the constant must keep its sign.
+
+    A factor, a reference value or a cap must. A rate inside exp, or the weight of a term, may be zero or reversed.
+    """
     step = equation.steps[constant.step]
     if isinstance(step, Lookup):
         return all(value > 0 for _, value in step.table) and step.pooled != 0
@@ -186,7 +196,7 @@ def _paths_to(wanted: Expr, node: Expr, path: Path) -> Iterator[Path]:
 
 
 def roots_in(steps: Sequence[Step | Lookup], skipped: Collection[str] = ()) -> list[Root]:
-    """List the roots and fractional powers, but for those of the `skipped` steps."""
+    """List the roots and fractional powers, except those of the `skipped` steps."""
     return [
         Root(index, *found)
         for index, step in enumerate(steps)
@@ -196,7 +206,7 @@ def roots_in(steps: Sequence[Step | Lookup], skipped: Collection[str] = ()) -> l
 
 
 def _moving_root(equation: Equation, sample: Sample, root: Root) -> Direction:
-    """It turns about the typical value of its base, so that the other constants keep their meaning."""
+    """Vary a root's exponent about the typical value of its base, so that the other constants keep their meaning."""
     values = equation.run_steps(sample.values, len(sample))
     about = call("div", root.base, float(np.exp(np.log(evaluate(root.base, values)).mean())))
     above, below = (

@@ -1,4 +1,4 @@
-"""Telling a constant to fit, such as C1, from a column whose name is misspelt."""
+"""Distinguishing a constant to fit, such as C1, from a column whose name is misspelt."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -17,7 +17,7 @@ _ALIKE = 0.6
 
 
 def likely_column(name: str, symbols: Collection[str]) -> str | None:
-    """Give the symbol that the name is probably a misspelling of, if there is one."""
+    """Return the symbol that the name is probably a misspelling of, if there is one."""
     folded = name.casefold()
 
     def is_likely(symbol: str) -> bool:
@@ -36,7 +36,10 @@ def likely_column(name: str, symbols: Collection[str]) -> str | None:
 
 
 def unknown_name_error(name: str, symbols: Collection[str], numeric: Sequence[str], can_fit: bool) -> InputError:
-    """Say what the name may stand for. `symbols` holds those of all the columns, and `numeric` those that a formula may use."""
+    """Build the error for an unknown name, with a suggestion of what may be meant.
+
+    `symbols` holds the symbols of all the columns, and `numeric` those that a formula may use.
+    """
     column = likely_column(name, symbols)
     sentences = [f'The formula uses "{name}", which is not a numeric input.']
     if column not in (None, name):

@@ -1,4 +1,4 @@
-"""Tell a fit to some of the rows which inputs are zero or negative in the others.
+"""A record, for a fit to some of the rows, of the inputs that are zero or negative in the other rows.
 
 Without this, a fold whose training tests all have fibres takes the logarithm of the fibre content, and then predicts zero
 for a held-out test that has none. Only the inputs of the other rows are used, and never their results.
@@ -23,7 +23,7 @@ def training_inputs(inputs: pd.DataFrame, train: np.ndarray) -> pd.DataFrame:
 
 
 def least_to_allow_for(table: pd.DataFrame, header: str, low: float, high: float) -> float:
-    """Give the least value of an input that a fit must be able to predict, from its range in the training rows.
+    """Return the least value of an input that a fit must be able to predict, from its range in the training rows.
 
     That is `low`, unless the input varies, and the whole table reaches zero or below it where these rows do not.
     """

@@ -1,4 +1,4 @@
-"""What a column's values say about its kind."""
+"""The evidence that a column's values give about its kind."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,18 +10,18 @@ from symfrp.columns import as_number, is_category
 from symfrp.glossary.kind import Kind
 
 _MOST_LEVELS, _TESTS_A_LEVEL = 10, 4
-"""A column with so few different values, each so often, is not a name or a number for each test."""
+"""A column with at most this many levels, and at least this many tests per level, is not a name or number of a test."""
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A column's values, or None for a header alone. Neither their order nor their unit changes what they say."""
+    """A column's values, or None for a header alone. Neither their order nor their unit changes the conclusions."""
 
     column: pd.Series | None
     unit: str
 
     def fit(self, kind: Kind) -> bool:
-        """Whether a column of this kind can hold these values."""
+        """Return whether a column of this kind can hold these values."""
         if self.column is None or self.column.isna().all():
             return True
         if kind.is_distinct and (self._has_few_levels or not (self._is_text or self._are_whole)):
@@ -37,7 +37,7 @@ class Cells:
         return not kind.impossible(middle, self.unit)[0] or bool(kind.units_that_fit(middle, self.unit))
 
     def are_usual(self, kind: Kind) -> bool:
-        """Whether the values are in the kind's usual range."""
+        """Return whether the values are in the kind's usual range."""
         return self.column is None or self._is_text or kind.is_usual(self._middle, self.unit)
 
     @cached_property
@@ -62,6 +62,6 @@ class Cells:
 
     @cached_property
     def _middle(self) -> float:
-        """The median, zeros apart."""
+        """The median of the values that are not zero."""
         present = self._numbers[self._numbers != 0]
         return float(np.median(present)) if present.size else np.nan

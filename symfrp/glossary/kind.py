@@ -25,7 +25,7 @@ class Kind:
     holds: Literal["numbers", "categories", "labels"] = "numbers"
     is_distinct: bool = False
     unit: str = ""
-    """Any unit of its dimension; empty if it can have any dimension. `possible` and `usual` are in this unit."""
+    """Any unit of the kind's dimension; empty if it can have any dimension. `possible` and `usual` are in this unit."""
     is_difference: bool = False
     possible: tuple[float, float] = ANY_VALUE
     usual: tuple[float, float] = ANY_VALUE
@@ -39,20 +39,20 @@ class Kind:
 
     @property
     def is_known(self) -> bool:
-        """Whether it is anything but the unknown kind."""
+        """Whether this is any kind other than the unknown kind."""
         return self != UNKNOWN
 
     @property
     def is_specific(self) -> bool:
-        """Whether it names one quantity, so that it has a meaning to print and a clause can ask for it."""
+        """Whether the kind names one quantity, so that it has a meaning to print and a clause can require it."""
         return self.is_known and not self.is_general
 
     def is_a(self, name: str) -> bool:
-        """Whether it is the named kind, or a narrower one."""
+        """Return whether this is the named kind, or a narrower one."""
         return name == self.name or name in self.ancestors
 
     def fits_unit(self, unit: str) -> bool:
-        """Whether a column of this kind can have the unit. A missing or unknown unit fits every kind."""
+        """Return whether a column of this kind can have the unit. A missing or unknown unit fits every kind."""
         if not unit or not is_known(unit):
             return True
         if self.holds != "numbers":
@@ -60,7 +60,7 @@ class Kind:
         return not self.unit or self._change_from(unit) is not None
 
     def unit_for(self, unit: str) -> str:
-        """Give the unit as this kind has it: °C is Δ°C for a rise, which converts with no offset."""
+        """Return the unit as it applies to this kind: °C is Δ°C for a rise, which converts with no offset."""
         return as_difference(unit) if self.is_difference else unit
 
     def impossible(self, values: np.ndarray, unit: str) -> np.ndarray:
@@ -68,7 +68,7 @@ class Kind:
         return self._outside(self.possible, values, unit) & (values != 0)
 
     def is_usual(self, value: float, unit: str) -> bool:
-        """Whether the value is possible, and inside the usual range."""
+        """Return whether the value is possible, and inside the usual range."""
         return not any(self._outside(ends, np.array([value]), unit)[0] for ends in (self.usual, self.possible))
 
     def units_that_fit(self, values: np.ndarray, unit: str) -> list[str]:
@@ -81,7 +81,7 @@ class Kind:
         return low, high
 
     def _outside(self, ends: tuple[float, float], values: np.ndarray, unit: str) -> np.ndarray:
-        """With no unit to convert from, no value is known to be outside."""
+        """Mark the values outside `ends`. With no unit to convert from, no value is known to be outside."""
         change = self._change_from(unit) if unit and self.unit else None
         if change is None and self.unit:
             return np.zeros(len(values), dtype=bool)
@@ -100,7 +100,7 @@ UNKNOWN = Kind(name="unknown")
 
 
 def temperature_or_rise(header: str) -> str:
-    """Word the question whether a column of degrees holds temperatures or rises, with no full stop."""
+    """Return the message that asks whether a column of degrees holds temperatures or rises, with no full stop."""
     temperature, rise = (setting("kinds", {header: name}) for name in ("temperature", "temperature rise"))
     return (
         f'"{header}" must change its scale, and a temperature converts differently from a rise '

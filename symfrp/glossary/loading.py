@@ -47,7 +47,7 @@ class _Names(BaseModel):
 
 
 class Spelling(NamedTuple):
-    """One way to write a kind in a header. A `*` in `text` stands for any other letters."""
+    """One way to write a kind in a header. A `*` in `text` matches any other letters."""
 
     text: str
     kind: Kind
@@ -66,7 +66,7 @@ class Glossary:
 
 
 def glossary() -> Glossary:
-    """Give the shipped glossary, extended by the file that SYMFRP_GLOSSARY names."""
+    """Return the shipped glossary, extended by the file that SYMFRP_GLOSSARY names."""
     return _load(os.environ.get(_OWN_FILE, ""))
 
 
@@ -112,7 +112,11 @@ def _load(own_file: str) -> Glossary:
 
 
 def _merged(own: Any, shipped: Any, key: str = "") -> Any:
-    """Lists of names are joined, and any other value of the user's replaces ours. The user's kinds come first."""
+    """Merge the user's glossary into the shipped glossary.
+
+    Lists of names are joined, and any other value of the user's replaces the shipped value. The user's kinds come
+    first.
+    """
     if isinstance(own, dict) and isinstance(shipped, dict):
         new = {name: value for name, value in own.items() if name not in shipped}
         return new | {name: _merged(own[name], each, name) if name in own else each for name, each in shipped.items()}
@@ -144,7 +148,7 @@ def _with_inherited(name: str, entries: dict[str, Any]) -> dict[str, Any]:
     ancestors: list[str] = []
     while parent := entries[ancestors[-1] if ancestors else name].get("is_a"):
         if parent not in entries or parent in (name, *ancestors):
-            raise InputError(f'"{name}" cannot be a "{parent}": that is no other kind of the glossary.')
+            raise InputError(f'"{name}" cannot be a "{parent}": the glossary has no such kind, or is_a makes a loop.')
         ancestors.append(parent)
     inherited = {
         key: value for each in reversed(ancestors) for key, value in entries[each].items() if key not in _NOT_INHERITED
@@ -157,7 +161,7 @@ def _check(kind: Kind, entries: dict[str, Any]) -> None:
     if kind.unit and not is_known(kind.unit):
         raise InputError(f'The unit "{kind.unit}" of "{kind.name}" is not known.')
     if strange := [other for other in kind.also_takes if other not in entries]:
-        raise InputError(f'"{kind.name}" also takes "{strange[0]}", which is no kind of the glossary.')
+        raise InputError(f'"{kind.name}" also takes "{strange[0]}", which is not a kind in the glossary.')
 
 
 def _all_names(spelled: _Names) -> list[str]:
@@ -166,6 +170,6 @@ def _all_names(spelled: _Names) -> list[str]:
 
 
 def _name_pattern(name: str) -> str:
-    """A star that touches its word, as in the German "*festigkeit", stays joined to it."""
+    """Return a name as plain words. A star that touches its word, as in the German "*festigkeit", stays joined to it."""
     words = plain_words(name)
     return words.replace("* ", "*", 1) if name.startswith("*") and not name.startswith("* ") else words

@@ -1,7 +1,7 @@
 """Recognising a column's kind from its header, its unit and its values.
 
 A whole name or a symbol gives a specific kind. The last words of a longer name give only a general one, so
-"flange width" is never taken for the width of a web. Where the signs conflict, the kind is unknown.
+"flange width" is never mistaken for the width of a web. Where the evidence conflicts, the kind is unknown.
 """
 
 import re
@@ -30,7 +30,7 @@ from symfrp.units import is_known
 
 
 def recognise(header: str, unit: str = "", cells: pd.Series | None = None, is_result: bool = False) -> Kind:
-    """Give the kind of a column, or UNKNOWN. `unit` replaces the header's own.
+    """Return the kind of a column, or UNKNOWN. `unit` replaces the header's own.
 
     Examples
     --------
@@ -47,14 +47,14 @@ def recognise(header: str, unit: str = "", cells: pd.Series | None = None, is_re
 
 
 def has_short_symbol(header: str) -> bool:
-    """Whether the header is a symbol such as k or x2, or a ratio. Such a header names a quantity, whatever its kind."""
+    """Return whether the header is a symbol such as k or x2, or a ratio. Such a header names a quantity of some kind."""
     name = split_header(header)[0]
     return "/" in name or re.fullmatch(r"[a-z]{1,2} ?\d*", plain_words(name)) is not None
 
 
 @lru_cache(maxsize=4096)
 def _candidates(known: Glossary, header: str, unit: str, is_result: bool) -> list[list[Kind]]:
-    """List the kinds that a header and its unit allow, in groups. The surest group comes first."""
+    """List the kinds that a header and its unit allow, in groups. The most certain group comes first."""
     return [kinds for kinds in _Header(known, header, unit, is_result).readings() if kinds]
 
 
@@ -85,12 +85,16 @@ class _Header:
         yield self._by_unit(self._by_symbol_pattern(name))
 
     def by_symbol(self, name: str) -> Iterator[list[Kind]]:
-        """Case counts first. After that it counts only in the shortest symbols: d is not D, and mu is not Mu."""
+        """Yield the kinds that match the name as a symbol, in groups.
+
+        Matches with the same case come first. After that, case matters only in the shortest symbols: d is not D, and mu
+        is not Mu.
+        """
         known = self.known
         tables = [known.result_symbols, known.symbols] if self.is_result else [known.symbols]
         for key in self._symbol_keys(name):
             for table in tables:
-                # With no unit, a single letter says too little to choose the safe side of a result.
+                # With no unit, a single letter is not enough to choose the safe side of a result.
                 if not (self.is_result and len(key) == 1 and not self.unit and table is known.symbols):
                     yield [kind for text, kind in table if text == key]
             for table in tables if len(key) > (1 if self.unit else 2) else ():
@@ -104,7 +108,10 @@ class _Header:
         return keys
 
     def _by_symbol_pattern(self, name: str) -> list[Kind]:
-        """In a symbol, a star stands for a subscript of up to three letters, and a question mark for one letter."""
+        """List the kinds whose symbol patterns match the name.
+
+        In a pattern, a star matches a subscript of up to three letters, and a question mark matches one letter.
+        """
         patterns = [each for each in self.known.symbols if "*" in each.text or "?" in each.text]
         keys = {*self._symbol_keys(name), symbol_key(re.split(r"[_,]", name)[0])}
         return [
@@ -114,7 +121,7 @@ class _Header:
         ]
 
     def _words_and_symbol(self, name: str) -> tuple[str, str]:
-        """Separate the words from a symbol that stands after or before them, as in "Web width, bw"."""
+        """Separate the words from a symbol that comes after or before them, as in "Web width, bw"."""
         pieces = pieces_of(name)
         if len(pieces) < 2:
             return name, ""
@@ -125,13 +132,13 @@ class _Header:
         return name, ""
 
     def _opens_with_other_side(self, name: str, kind: Kind) -> bool:
-        """Whether a name begins with the symbol of a result whose side is not the kind's, as in "Pu with mass loss"."""
+        """Return whether a name begins with a result's symbol of the opposite safe side, as in "Pu with mass loss"."""
         first = next(iter(pieces_of(name)), "")
         sides = {each.safe_side for group in self.by_symbol(first) for each in self._fitting(group)}
         return self.is_result and kind.safe_side is not None and bool(sides - {None, kind.safe_side})
 
     def _is_a_word(self, piece: str) -> bool:
-        """Whether a short piece is a word of the glossary's names, such as "no" or "id"."""
+        """Return whether a short piece is a word of the glossary's names, such as "no" or "id"."""
         word = plain_words(piece)
         return len(word) > 1 and any(has_phrase(text, word) for text, _ in self.known.names)
 
@@ -152,11 +159,11 @@ class _Header:
         words = plain_words(text)
         if not words or "/" in words:
             return []
-        # The "to" in "spacing to diameter ratio" is no preposition.
+        # The "to" in "spacing to diameter ratio" is not a preposition.
         head = words if words.endswith(" ratio") else head_of(words, self.known.words.prepositions)
         head = without_phrases(head, self.known.words.ignored) or head
         matches = [each for each in self.known.names if _fits_pattern(each.text, words, head)]
-        # What a name ends in says more than what it begins with.
+        # The end of a name is stronger evidence than its beginning.
         matches.sort(key=lambda each: (not each.text.startswith("*"), -len(each.text)))
         kinds = self._fitting([kind for _, kind in matches])
         if not (self.is_result and kinds and kinds[0].safe_side):
@@ -165,12 +172,12 @@ class _Header:
         return [each.kind for each in sided if not self._is_contradicted(each, words)]
 
     def _is_interrupted(self, name: str, words: str) -> bool:
-        """Whether a comma or a bracket comes before the main word, as in "Capacity, 10% mass loss"."""
+        """Return whether a comma or a bracket comes before the main word, as in "Capacity, 10% mass loss"."""
         head = head_of(plain_words(words), self.known.words.prepositions)
         return not has_phrase(plain_words(first_clause(name)), head)
 
     def _is_contradicted(self, match: Spelling, words: str) -> bool:
-        """Whether other words of a result's name speak against the safe side of the pattern that it fits."""
+        """Return whether other words of a result's name contradict the safe side of the pattern that it fits."""
         known, side = self.known, match.kind.safe_side
         against = known.words.against_higher if side == "higher" else known.words.against_lower
         if any(has_phrase(words, each) for each in against):
@@ -196,15 +203,16 @@ class _Header:
         return [kind for sign, kind in self.known.signs if has_phrase(words, sign)]
 
     def _with_symbol(self, kinds: list[Kind], words: str, symbol: str) -> list[Kind]:
-        """Let a symbol say which kind is meant, as in "Compressive strength fc".
+        """Use a symbol to decide which kind is meant, as in "Compressive strength fc".
 
-        If it names another quantity, as in "Reinforcement ratio rho_v" or "Width bf", only a general kind is left.
+        If the symbol names another quantity, as in "Reinforcement ratio rho_v" or "Width bf", only a general kind
+        is left.
         """
         by_symbol = [kind for group in self.by_symbol(symbol) for kind in self._fitting(group)] if symbol else []
         if narrower := [kind for kind in by_symbol if any(wider.name in kind.ancestors for wider in kinds)]:
             return [*narrower, *kinds]
-        is_doubted = bool(by_symbol) or self._is_one_word(words)
-        if len(symbol_key(symbol)) < 2 or not is_doubted or self.is_result:
+        may_conflict = bool(by_symbol) or self._is_one_word(words)
+        if len(symbol_key(symbol)) < 2 or not may_conflict or self.is_result:
             return kinds
         return [kind if _agrees(kind, by_symbol) else self._general(kind) for kind in kinds]
 
@@ -213,11 +221,14 @@ class _Header:
         return next((each for each in broader if each.is_general), UNKNOWN)
 
     def _fitting(self, kinds: list[Kind]) -> list[Kind]:
-        """A result is a number, whatever its name."""
+        """Keep the kinds that fit the unit. A result is always a number, whatever its name."""
         return [kind for kind in kinds if kind.fits_unit(self.unit) and (kind.holds == "numbers" or not self.is_result)]
 
     def _by_unit(self, kinds: list[Kind]) -> list[Kind]:
-        """With no unit, a symbol is a pure number if it can be. If it can have two dimensions, it is not recognised."""
+        """Narrow a symbol's kinds by the unit.
+
+        With no unit, a symbol is a pure number if it can be. If it can have two dimensions, it is not recognised.
+        """
         kinds = self._fitting(kinds)
         if self.unit:
             return kinds
@@ -227,7 +238,7 @@ class _Header:
 
 
 def _agrees(kind: Kind, by_symbol: list[Kind]) -> bool:
-    """Whether a kind from a header's words stands beside its symbol's kinds. One that no clause takes always does."""
+    """Return whether a kind from a header's words agrees with its symbol's kinds. A kind that no clause uses always does."""
     is_harmless = kind.is_general or kind.input != "yes" or kind.holds != "numbers"
     return is_harmless or any(kind.is_a(other.name) or kind.name in other.also_takes for other in by_symbol)
 
@@ -239,7 +250,7 @@ def _fits_pattern(pattern: str, words: str, head: str) -> bool:
 
 
 def is_specified_value(header: str, kind: Kind) -> bool:
-    """Tell whether a column holds the values that were specified, in place of measured ones.
+    """Return whether a column holds the values that were specified, in place of measured ones.
 
     Examples
     --------

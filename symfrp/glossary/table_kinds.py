@@ -1,4 +1,4 @@
-"""The kinds of a table's columns. They travel in the table's `attrs`, so that each is settled only once."""
+"""The kinds of a table's columns. They are stored in the table's `attrs`, so that each is decided only once."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,28 +21,28 @@ class ColumnKinds:
     """The names of kinds, by header."""
 
     stated: Mapping[str, str] = field(default_factory=dict)
-    """By the user."""
+    """The kinds that the user stated."""
     recognised: Mapping[str, str] = field(default_factory=dict)
-    """From the whole table, so that a fold does not read its part of the values differently."""
+    """The kinds recognised from the whole table, so that a fold does not read its part of the values differently."""
 
     def __deepcopy__(self, _: Any) -> Self:
-        return self  # pandas copies a table's attrs at every step, and this never changes
+        return self  # pandas copies a table's attrs at every step, and this object never changes
 
 
 def kinds_of(table: pd.DataFrame | pd.Series) -> ColumnKinds:
-    """Give the kinds that are on record for the table."""
+    """Return the kinds that are on record for the table."""
     return table.attrs.get(_KINDS, ColumnKinds())
 
 
 def with_kinds(table: Table, kinds: ColumnKinds) -> Table:
-    """Give the table with these kinds on record."""
+    """Return a copy of the table with these kinds on record."""
     table = table.copy(deep=False)
     table.attrs[_KINDS] = kinds
     return table
 
 
 def column_kind(table: pd.DataFrame | pd.Series, header: str, is_result: bool = False) -> Kind:
-    """Give a column's kind: the one on record, or else the one that is recognised now."""
+    """Return a column's kind: the one on record, or else the one that is recognised now."""
     kinds = kinds_of(table)
     if name := kinds.stated.get(header) or kinds.recognised.get(header):
         return kind_named(name)

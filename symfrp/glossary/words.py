@@ -15,19 +15,19 @@ _LONGEST_SYMBOL = 2
 
 
 def plain_words(text: str) -> str:
-    """Give the words in lower case, without accents, between single spaces. Each Chinese character is a word."""
+    """Return the words in lower case, without accents, between single spaces. Each Chinese character is a word."""
     text = _LOWER_THEN_UPPER.sub(" ", spelled_out(text))  # ConcreteStrength
     text = text.replace("@", " at ")
     return " ".join(_WORD.findall(text.casefold()))
 
 
 def first_clause(text: str) -> str:
-    """Give the text before its first comma, bracket or the like."""
+    """Return the text before its first comma, bracket or the like."""
     return re.split(r"[,;:(\[，（]|\s[-–—]\s", text)[0]
 
 
 def has_phrase(words: str, phrase: str) -> bool:
-    """Whether the words hold the phrase, as whole words."""
+    """Return whether the words contain the phrase, as whole words."""
     return f" {phrase} " in f" {words} "
 
 
@@ -40,7 +40,7 @@ def without_phrases(words: str, phrases: Iterable[str]) -> str:
 
 
 def head_of(words: str, prepositions: Iterable[str]) -> str:
-    """Give the words before the first preposition: "load" for "load at cracking"."""
+    """Return the words before the first preposition: "load" for "load at cracking"."""
     first, *others = words.split(" ")
     count = next((place for place, word in enumerate(others) if word in prepositions), len(others))
     return " ".join([first, *others[:count]])
@@ -52,7 +52,7 @@ def as_compound(words: str) -> str:
 
 
 def symbol_key(text: str) -> str:
-    """Give what two spellings of a symbol share, with its case: f'c, f_c and fc are one symbol."""
+    """Return a key that is equal for two spellings of a symbol, keeping its case: f'c, f_c and fc are one symbol."""
     return re.sub(r"[\s_,.'’′`]", "", spelled_out(text))
 
 
@@ -63,7 +63,7 @@ def pieces_of(name: str) -> list[str]:
 
 
 def looks_like_a_symbol(piece: str) -> bool:
-    """Whether a piece of a name is written as symbols are: very short, Greek, or with a subscript or a prime."""
+    """Return whether a piece of a name is written as symbols are: very short, Greek, or with a subscript or a prime."""
     if re.search(f"[{_CHINESE}]", piece):
         return False
     parts = re.split(r"[_/'’′`]|(?<=[α-ωΑ-Ω])", piece)

@@ -12,13 +12,13 @@ from symfrp.units.temperatures import is_difference
 
 
 class Conversion(NamedTuple):
-    """new = factor * old + offset"""
+    """A change of unit: new = factor * old + offset."""
 
     factor: float
     offset: float = 0.0
 
     def apply(self, value: Any) -> Any:
-        """A number, or an array of them, in the new unit."""
+        """Return a number, or an array of them, in the new unit."""
         return self.factor * value + self.offset
 
 
@@ -32,22 +32,22 @@ class Measure(NamedTuple):
     """The power of each of DIMENSIONS, and last that of angle."""
     size: float
     zero: float
-    """Where its zero lies: 273.15 for °C."""
+    """The zero of the unit's scale: 273.15 for °C."""
 
     @property
     def is_pure_number(self) -> bool:
-        """Whether it has no dimension, as % and cycles have none."""
+        """Whether the unit has no dimension, as with % and cycles."""
         return not any(self.dimension)
 
 
 def measure(text: str) -> Measure | None:
-    """None for a unit that is not known."""
+    """Return the measure of a unit; None if the unit is not known."""
     unit = read_unit(text)
     return None if unit is None else measure_of(unit)
 
 
 def is_same_unit(first: str, second: str) -> bool:
-    """Whether two texts name one unit, as MPa and N/mm2 do. A header's °C agrees with Δ°C."""
+    """Return whether two texts name one unit, as MPa and N/mm2 do. A header's °C agrees with Δ°C."""
     try:
         return conversion(first, second) == SAME
     except InputError:
@@ -55,7 +55,7 @@ def is_same_unit(first: str, second: str) -> bool:
 
 
 def spans_decades(text: str) -> bool:
-    """Whether it is a time or a count of cycles, whose tested values are often ten times apart."""
+    """Return whether the unit is a time or a count of cycles, whose tested values are often ten times apart."""
     names = [name for name, _ in read_unit(text) or ()]
     return text.casefold().startswith("cycle") or (len(names) == 1 and names[0] in TIMES)
 
@@ -63,14 +63,15 @@ def spans_decades(text: str) -> bool:
 def conversion(old: str, new: str) -> Conversion:
     """Return the change from one unit to another. It has no offset if either is a difference of temperature.
 
-    Raises InputError, with half a sentence, for an unknown unit or for units of different quantities.
+    Raises InputError for an unknown unit or for units of different quantities. The message is part of a sentence,
+    which the caller completes.
     """
     if old == new:
         return SAME
     source, goal = _known(old), _known(new)
     if source == goal:
         return SAME
-    # A density in lb/ft3 may be wanted in kg/m3 or in kN/m3.
+    # A density in lb/ft3 may be converted to kg/m3 or to kN/m3.
     for readings in ((source, goal), (other_reading(source), goal), (source, other_reading(goal))):
         before, after = map(measure_of, readings)
         if before.dimension == after.dimension:

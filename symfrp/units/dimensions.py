@@ -7,14 +7,17 @@ import numpy as np
 from symfrp.units.conversion import measure
 
 _AXES = np.log([2, 3, 5, 7, 11, 13])
-"""One for each base dimension. No simple multiples of the logarithms of primes add up to zero."""
+"""One number for each base dimension. No simple multiples of the logarithms of primes add up to zero."""
 _UNKNOWN_UNITS = 9973
 SAME_DIMENSION = 1e-9
-"""Two numbers this close stand for one dimension."""
+"""The tolerance within which two numbers represent the same dimension."""
 
 
 def dimension_of(unit: str) -> float:
-    """Zero for a pure number, or for no unit at all. A unit that is not known is like no other."""
+    """Return the number that represents a unit's dimension.
+
+    It is zero for a pure number, or for no unit at all. An unknown unit gets a dimension of its own.
+    """
     found = measure(unit)
     if found is None:
         return math.log(17 + math.pi * (int.from_bytes(unit.encode()) % _UNKNOWN_UNITS))
@@ -22,7 +25,7 @@ def dimension_of(unit: str) -> float:
 
 
 def is_same_dimension(first: float, second: float) -> bool:
-    """Whether two such numbers differ only by rounding."""
+    """Return whether two dimension numbers differ only by rounding."""
     return abs(first - second) < SAME_DIMENSION
 
 

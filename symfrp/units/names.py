@@ -1,4 +1,4 @@
-"""Every word that can stand in a unit, with its name in `sizes`.
+"""Every word that can appear in a unit, with its name in `sizes`.
 
 A general library of units would misread some: to Pint `cycles` is an angle, `Nm` a yarn count, and `C` a charge.
 """
@@ -124,7 +124,7 @@ _ABBREVIATIONS: dict[str, Powers] = {
 }
 
 WEIGHTS = {"kilogram": "force_kilogram", "tonne": "force_metric_ton", "pound": "force_pound"}
-"""The masses that may stand for forces, as in kg/cm2 or lb."""
+"""The masses that may be written for forces, as in kg/cm2 or lb."""
 TIMES = frozenset({"millisecond", "second", "minute", "hour", "day", "week", "month", "year"})
 ANGLES = frozenset({"degree", "radian", "milliradian"})
 
@@ -133,7 +133,7 @@ _FOLDED = {word: name for name, words in _ANY_CASE.items() for word in words.spl
 
 
 def _moments() -> dict[str, Powers]:
-    """A force and a lever arm written as one word: kNm, Nmm, kipft, ftlb."""
+    """Return the units that are a force and a lever arm written as one word: kNm, Nmm, kipft, ftlb."""
     names = {**_FOLDED, "n": "newton", "mn": "meganewton", "k": "kip", "t": "tonne", "m": "meter"}
     metric = [(force, arm) for force in ("n", "kn", "mn", "dan", "kgf", "tf") for arm in ("mm", "cm", "m")]
     customary = [(force, arm) for force in ("lb", "lbs", "lbf", "k", "kip", "kips") for arm in ("in", "ft")]
@@ -145,7 +145,7 @@ _COMPOUNDS = {**_ABBREVIATIONS, **_moments()}
 
 
 def meaning(word: str) -> Powers | None:
-    """What one word stands for; None for a word that is no unit."""
+    """Return the named units that one word means, with their powers; None if the word is not a unit."""
     folded = word.casefold()
     if name := _EXACT.get(word) or _FOLDED.get(folded):
         return {name: 1}

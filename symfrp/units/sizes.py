@@ -1,4 +1,4 @@
-"""What each named unit is, exactly, in SI base units. The tests check every one against Pint, which is slow to load."""
+"""The exact size of each named unit in SI base units. The tests check each size against Pint, which is slow to load."""
 
 import math
 from fractions import Fraction
@@ -23,7 +23,7 @@ def _kind(sizes: dict[str, str | int | Fraction], **powers: int) -> dict[str, Si
 _GRAVITY = Fraction("9.80665")
 """Standard gravity (3rd CGPM, 1901)."""
 _INCH, _POUND = Fraction("0.0254"), Fraction("0.45359237")
-"""By the international yard and pound agreement of 1959."""
+"""The inch and the pound, by the international yard and pound agreement of 1959."""
 _POUND_FORCE = _POUND * _GRAVITY
 _PSI = _POUND_FORCE / _INCH**2
 _DAY = 86_400
@@ -87,7 +87,7 @@ SIZES = {
     **_kind({"radian": 1, "milliradian": "1e-3", "degree": Fraction(math.pi) / 180}),
     **_kind({"percent": "1e-2", "permille": "1e-3", "ppm": "1e-6"}),
 }
-"""By the name that Pint has for it. A temperature's size is that of one step along its scale."""
+"""The size of each unit, by its name in Pint. A temperature's size is that of one step along its scale."""
 
 ZEROS = {"degC": Fraction("273.15"), "degF": Fraction("459.67") * _FAHRENHEIT}
 """Where each scale that has no true zero starts, in kelvin."""

@@ -24,7 +24,7 @@ def _difference(match: re.Match[str]) -> str:
 _REWRITES = (
     (r"[−–—]", "-"),
     (r"^\^0\s*(?=[CF]$)", "°"),  # a superscript zero, typed for the degree sign
-    (r"\bK(?=[\s./*·-]+(?i:ft|in))|(?<=\b(?i:ft|in)[\s.*·-])K\b", "kip"),  # K-FT holds no kelvin
+    (r"\bK(?=[\s./*·-]+(?i:ft|in))|(?<=\b(?i:ft|in)[\s.*·-])K\b", "kip"),  # the K in K-FT is not kelvin
     (r"(?i)\bk[\s.]N\b", "kN"),
     (r"\bn(?=[\s./*·-]+(?i:mm))", "N"),
     (r"\*\*", "^"),
@@ -47,7 +47,7 @@ _FACTOR = re.compile(
 
 @lru_cache(maxsize=4096)
 def read_unit(text: str) -> Unit | None:
-    """The unit that the text names; None if any word in it is not a unit."""
+    """Return the unit that the text names; None if any word in it is not a unit."""
     if len(text.strip()) > _LONGEST:
         return None
     text = _plain(text)
@@ -64,7 +64,7 @@ def read_unit(text: str) -> Unit | None:
 
 
 def is_multiple(text: str) -> bool:
-    """Tell whether the text is a known unit with a power of ten before it, as `10³ N` is."""
+    """Return whether the text is a known unit with a power of ten before it, as `10³ N` is."""
     return is_known(text) and _MULTIPLE.fullmatch(_plain(text)) is not None
 
 
@@ -94,17 +94,17 @@ def _read_quotient(text: str) -> Unit | None:
 
 
 def is_known(text: str) -> bool:
-    """Whether the text names a unit."""
+    """Return whether the text names a unit."""
     return read_unit(text) is not None
 
 
 def states_a_ratio(text: str) -> bool:
-    """Whether the text says that a number is a plain ratio, as `fraction` and `mm/mm` do, and `-` does not."""
+    """Return whether the text states a plain ratio, as `fraction` and `mm/mm` do, and `-` does not."""
     return read_unit(text) == () and text.strip() not in (*_PURE_NUMBER, "–", "−") and text.casefold() not in COUNTS
 
 
 def other_reading(unit: Unit) -> Unit:
-    """The unit with each mass read as its weight, and each weight as its mass."""
+    """Return the unit with each mass read as its weight, and each weight as its mass."""
     swapped = {**WEIGHTS, **{weight: mass for mass, weight in WEIGHTS.items()}}
     return _in_order({swapped.get(name, name): power for name, power in unit})
 
@@ -132,7 +132,10 @@ def _in_order(powers: dict[str, float] | Counter[str]) -> Unit:
 
 
 def _means_a_force(unit: Unit) -> bool:
-    """lb and t are forces, except in a density. kg is a mass, except in a stress."""
+    """Return whether a mass in the unit means a force.
+
+    lb and t are forces, except in a density. kg is a mass, except in a stress.
+    """
     powers = dict(unit)
     if "kilogram" in powers:
         return -2 in (powers.get("centimeter"), powers.get("millimeter"))

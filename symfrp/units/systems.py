@@ -1,4 +1,4 @@
-"""SI and US customary units, side by side."""
+"""Corresponding SI and US customary units."""
 
 import math
 import re
@@ -34,7 +34,7 @@ _COUNTERPARTS = (
     ("kg/m^3", "pound/yd^3"),
 )
 _ENERGY_PER_AREA = ("N/mm", "lbf/in")
-"""For J/m^2. A load per length, which has the same dimension, is converted name by name."""
+"""The counterparts of J/m^2. A load per length, which has the same dimension, is converted name by name."""
 _SCALES = {"°C": ("°C", "°F"), "°F": ("°C", "°F"), "K": ("K", "°F"), "°R": ("K", "°R")}
 _SHARED = {
     **{name: name for name in TIMES | ANGLES},
@@ -56,13 +56,13 @@ _USUAL = (
 
 
 def usual_units(like: str) -> list[str]:
-    """The units in which databases usually give a quantity that is measured in this one."""
+    """Return the units in which databases usually give a quantity that is measured in `like`."""
     own = measure(like) if like else None
     return [unit for unit in _USUAL if own and (other := measure(unit)) and other.dimension == own.dimension]
 
 
 def counterpart(unit: str, system: str) -> str:
-    """Return the usual unit of like size in the system. Times and angles are kept, so mm/year gives in/year."""
+    """Return the usual unit of similar size in the system. Times and angles are kept, so mm/year gives in/year."""
     names, side = read_unit(unit), SYSTEMS.index(system)
     if names is None:
         raise InputError(f'The unit "{unit}" is not known, so the equation cannot be converted.')
@@ -89,7 +89,10 @@ def counterpart(unit: str, system: str) -> str:
 
 
 def _factors(unit: Unit, side: int) -> list[tuple[str, float]]:
-    """Convert a unit whole if it is a usual quantity, such as a stress, and else name by name. Empty if neither can."""
+    """Convert a unit as a whole if it is a usual quantity, such as a stress, and otherwise name by name.
+
+    Return an empty list if neither is possible.
+    """
     has_energy = any(name in _ENERGIES for name, _ in unit)
     pairs = [*_COUNTERPARTS, *([_ENERGY_PER_AREA] if has_energy else [])]
     if whole := _nearest(unit, side, pairs):

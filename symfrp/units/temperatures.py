@@ -11,12 +11,12 @@ _SCALE_OF = {**SCALES, **{DIFFERENCES[name]: text for name, text in SCALES.items
 
 
 def is_temperature(unit: str) -> bool:
-    """Tell whether the unit is a scale of temperature, such as °C. A difference is not, and nor is °C/min."""
+    """Return whether the unit is a scale of temperature, such as °C. A difference is not, and nor is °C/min."""
     return _lone_name(unit) in SCALES
 
 
 def is_difference(unit: str) -> bool:
-    """Tell whether the unit is that of a difference of temperature, such as Δ°C."""
+    """Return whether the unit is that of a difference of temperature, such as Δ°C."""
     return _lone_name(unit) in DIFFERENCES.values()
 
 
@@ -37,7 +37,7 @@ def scale_of(unit: str) -> str:
 
 
 def may_be_kips(unit: str) -> bool:
-    """Tell whether the unit is a bare K, which is kelvin to most engineers and kips to some."""
+    """Return whether the unit is a bare K, which is kelvin to most engineers and kips to some."""
     return unit.strip() == "K"
 
 
