@@ -1,4 +1,4 @@
-"""Judging anything that has `predict`."""
+"""Assessing any model that has `predict`."""
 
 from symfrp.assess.validation import Entrant, OutOfFold, cross_predict, cross_validate
 

@@ -15,12 +15,12 @@ USUAL_BETA = 3.8
 _TABLE_D2_PROBABILITY = 0.001
 FEWEST_TESTS = 4
 _MANY_TESTS = 100
-"""From here on, equations D.20 and D.22 take the scatter as known."""
+"""From this number of tests on, equations D.20 and D.22 take the scatter as known."""
 
 
 @dataclass(frozen=True)
 class AnnexD:
-    """Every test taken as independent, and the formula as if it had not been fitted to them."""
+    """The result of plain Annex D. It takes every test as independent, and the formula as not fitted to the tests."""
 
     slope: float
     """b, of equation D.7."""
@@ -32,25 +32,28 @@ class AnnexD:
 
 
 def fractile_factor(probability: float, count: float, is_scatter_known: bool = False) -> float:
-    """How many deviations below the mean of `count` tests a further one falls with this probability."""
+    """Return how many standard deviations below the mean of `count` tests a further test falls, with this probability."""
     quantile = stats.norm.isf(probability) if is_scatter_known else stats.t.isf(probability, count - 1)
     return float(quantile * math.sqrt(1 + 1 / count))
 
 
 def design_probability(beta: float) -> float:
-    """For the finite-sample factor. Table D2 is built on 0.001, not on the 0.00118 that 0.8 * 3.8 implies."""
+    """Return the design probability for the finite-sample factor.
+
+    Table D2 is built on 0.001, not on the 0.00118 that 0.8 * 3.8 implies.
+    """
     return float(_TABLE_D2_PROBABILITY * stats.norm.sf(SENSITIVITY * beta) / stats.norm.sf(SENSITIVITY * USUAL_BETA))
 
 
 def known_factors(beta: float) -> tuple[float, float]:
-    """The fractile factors for a scatter that is known beforehand: 1.64 and 3.04."""
+    """Return the fractile factors for a scatter that is known beforehand: 1.64 and 3.04."""
     return float(stats.norm.isf(FRACTILE)), SENSITIVITY * beta
 
 
 def annex_d_factor(
     bias: float, deviation: float, input_cov: float, k_inputs: float, k_error: float, is_mean: bool
 ) -> float:
-    """Equations D.17 and D.21. A median bias takes no -Q^2/2 for the model error, only for the inputs.
+    """Apply equations D.17 and D.21. A median bias takes no -Q^2/2 for the model error, only for the inputs.
 
     Negative fractile factors give an upper value.
     """
@@ -63,7 +66,7 @@ def annex_d_factor(
 
 
 def plain_annex_d(tests: np.ndarray, predicted: np.ndarray, beta: float, input_cov: float, sign: int) -> AnnexD:
-    """`sign` is 1 where a lower value is safe, and -1 where a higher one is."""
+    """Apply Annex D as it is written. `sign` is 1 where a lower value is safe, and -1 where a higher one is."""
     slope = float(tests @ predicted / (predicted @ predicted))
     deviation = float(np.log(tests / predicted).std(ddof=1))
     known = kn, kdn = known_factors(beta)

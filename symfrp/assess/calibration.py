@@ -35,10 +35,10 @@ STATUS = "The procedure is unverified against EN 1990 itself; its Tables D1 and 
 SIGNS = {"lower": 1, "higher": -1}
 
 _CONFIDENCE = 0.95
-"""More tests beyond a value than chance would give this often contradict it."""
+"""The tests contradict a value if the count beyond it exceeds this quantile of the count that chance would give."""
 _INTERVAL = 0.95
 _JUST_BEYOND = 1 + 1e-9
-"""Keeps the test that sets a value from falling on its wrong side by rounding."""
+"""A factor that stops rounding from putting the test that sets a value on the wrong side of it."""
 
 
 class Factors(NamedTuple):
@@ -46,7 +46,7 @@ class Factors(NamedTuple):
 
     characteristic: float
     partial: float
-    """Turns the characteristic value into the design value."""
+    """The factor that turns the characteristic value into the design value."""
     design: float
     interval: tuple[float, float]
 
@@ -56,7 +56,7 @@ class WeakPart:
     """A part of the range that contradicted the 5% value, and so moved the margin."""
 
     where: str
-    """Such as `"d (mm)" is at least 800`."""
+    """A description, such as `"d (mm)" is at least 800`."""
     tests: int
     studies: int
     beyond: int
@@ -65,11 +65,11 @@ class WeakPart:
 
 @dataclass(frozen=True)
 class Calibration:
-    """Every factor multiplies the prediction."""
+    """The result of a calibration. Every factor multiplies the prediction."""
 
     tests: int
     effective_sample_size: float
-    """The number of independent tests that they are worth."""
+    """The equivalent number of independent tests."""
     count: float
     """The n of the fractile factors: the effective sample size, but no more than the effective number of studies."""
     safe_side: SafeSide
@@ -83,11 +83,11 @@ class Calibration:
     characteristic: float
     design: float
     interval: tuple[float, float]
-    """Holds 95% of the tests of a new study."""
+    """The interval that holds 95% of the tests of a new study."""
     annex_d: AnnexD
     """The plain procedure, for comparison."""
     weak_parts: tuple[WeakPart, ...] = ()
-    """In the order in which they moved the margin."""
+    """The weak parts, in the order in which they moved the margin."""
     side_source: SideSource | None = None
     """Where the safe side came from, if the caller said."""
 
@@ -98,7 +98,10 @@ class Calibration:
 
     @property
     def partial_factor(self) -> float:
-        """At least 1. It divides a resistance, and multiplies a result for which higher is safe."""
+        """The partial factor, which is at least 1.
+
+        It divides a resistance, and multiplies a result for which higher is safe.
+        """
         return (self.characteristic / self.design) ** SIGNS[self.safe_side]
 
     @property
@@ -108,7 +111,7 @@ class Calibration:
 
     @property
     def factors(self) -> Factors:
-        """Rounded once, here."""
+        """The rounded factors. They are rounded only here."""
         sign = SIGNS[self.safe_side]
         characteristic = rounded_safely(self.characteristic, upward=sign < 0)
         partial = rounded_safely(max((characteristic / self.design) ** sign, 1.0), upward=True)
@@ -126,7 +129,10 @@ class _Tails(NamedTuple):
     """Whether too many tests lay beyond the 5% value, so that it had to be moved."""
 
     def values(self, sign: int) -> tuple[float, ...]:
-        """Give the logarithms of both values, where less is safer. Rounded, since one test may set two of them alike."""
+        """Return the logarithms of both values, signed so that less is safer.
+
+        They are rounded, since one test may set two of them to the same value.
+        """
         return tuple(round(sign * self.scatter.mean - k * self.scatter.deviation, 6) for k in (self.kn, self.kdn))
 
 
@@ -144,7 +150,7 @@ def calibrate(
     input_cov: float = 0.0,
     bias: Bias = "geometric",
 ) -> Calibration:
-    """The margin for the formula that gave `predicted`. docs/calibration.md explains the rules.
+    """Return the safety margin for the formula that gave `predicted`. docs/calibration.md explains the rules.
 
     Parameters
     ----------
@@ -154,7 +160,7 @@ def calibrate(
         The study that each test comes from.
     held_out : array-like, optional
         Needed if the formula was fitted to these tests: each test's prediction from a fit that never saw it. The
-        scatter is never taken below theirs.
+        scatter is never taken below that of these predictions.
     least_deviation : float
         A held-out scatter that is known only as a number.
     inputs : DataFrame, optional
@@ -231,11 +237,11 @@ def check_settings(beta: float, bias: str, safe_side: str | None, input_cov: flo
     if bias not in get_args(Bias) or not BETAS[0] <= beta <= BETAS[1] or not 0 <= input_cov < 1:
         raise InputError('Calibration needs a bias of "geometric" or "slope", beta from 2.5 to 6, and scatter under 1.')
     if safe_side not in (None, *SIGNS):
-        raise InputError(f'The safe side is "lower" or "higher"; got "{safe_side}".')
+        raise InputError(f'The safe side must be "lower" or "higher"; got "{safe_side}".')
 
 
 def rounded_safely(factor: float, upward: bool = False) -> float:
-    """Three figures, on the safe side."""
+    """Round a factor to three significant figures, on the safe side."""
     places = 2 - math.floor(math.log10(factor))
     scaled = round(factor * 10**places, 9)  # 1.1 * 100 must not round up to 111
     return round((math.ceil if upward else math.floor)(scaled) / 10**places, places)
@@ -244,7 +250,7 @@ def rounded_safely(factor: float, upward: bool = False) -> float:
 def _scatter(
     tests: np.ndarray, predicted: np.ndarray, studies: Any, held_out: Any, least_deviation: float, weighted: bool
 ) -> tuple[Scatter, list[np.ndarray]]:
-    """The formula's own bias, with the wider of its own and the held-out scatter; and each set of misses about its mean."""
+    """Return the formula's own bias with the wider of its own and the held-out scatter, and each set of centred residuals."""
     logs = np.log(tests / predicted)
     scatter = measure_scatter(logs, studies, weighted)
     misses = [logs - scatter.mean]
@@ -285,18 +291,19 @@ def _fit_tails(scatter: Scatter, misses: list[np.ndarray], sign: int, beta: floa
 def _set_by_weak_parts(
     tails: _Tails, misses: np.ndarray, inputs: pd.DataFrame, studies: Any, beta: float
 ) -> tuple[_Tails, tuple[WeakPart, ...]]:
-    """Move both values until no part of the range contradicts the 5% value. A negative miss is on the unsafe side."""
+    """Move both values until no part of the range contradicts the 5% value. A negative residual is on the unsafe side."""
     numbers = np.arange(len(misses)) if studies is None else pd.factorize(np.asarray(studies))[0]
     deviation, weak_parts = tails.scatter.deviation, []
     while part := weakest_part(inputs, misses, is_beyond := misses < -tails.kn * deviation, numbers):
         rows = part.holds(inputs)
-        # A part may hold one study, so its tests count alike, and its few studies widen its kn instead.
+        # A part may hold one study, so its tests count equally, and its few studies widen its kn instead.
         own = replace(measure_scatter(misses[rows], None), studies=effective_studies(numbers[rows]))
         own_kn = _fit_tails(own, [misses[rows] - own.mean], 1, beta).kn
         kn = (own_kn * own.deviation - own.mean) * _JUST_BEYOND / deviation
         if kn <= tails.kn:
             break
-        # A part has too few tests to show a design value. That keeps its distance, or grows with the part's scatter.
+        # A part has too few tests to estimate a design value. So the design value keeps its distance from the 5% value,
+        # or that distance grows with the part's scatter.
         kdn = kn + (tails.kdn - tails.kn) * max(own.tail_scale / tails.scatter.tail_scale, 1.0)
         tails = tails._replace(kn=kn, kdn=kdn)
         weak_parts.append(WeakPart(str(part), int(rows.sum()), len(set(numbers[rows])), int(is_beyond[rows].sum())))
@@ -304,9 +311,9 @@ def _set_by_weak_parts(
 
 
 def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[float, float]:
-    """kn and kdn, in deviations."""
+    """Return kn and kdn, in standard deviations."""
     tail_share = scatter.tail_scale / scatter.deviation if scatter.deviation else 1.0
-    # A few wild tests swell the deviation, yet toward the 5% value each counts only as one test.
+    # A few outliers inflate the standard deviation, but toward the 5% value each counts only as one test.
     heavy_over_normal = stats.t.isf(FRACTILE, TAIL_FREEDOM) / stats.norm.isf(FRACTILE)
     kn = fractile_factor(FRACTILE, count) * min(tail_share * heavy_over_normal, 1.0)
     probability = design_probability(beta)
@@ -315,7 +322,7 @@ def _fractile_factors(scatter: Scatter, count: float, beta: float) -> tuple[floa
 
 
 def _least_distance(misses: np.ndarray, probability: float) -> float:
-    """How far below the mean a value must lie if these tests are not to contradict it."""
+    """Return how far below the mean a value must lie if these tests are not to contradict it."""
     allowed = int(stats.binom.ppf(_CONFIDENCE, len(misses), probability))
     return float(-np.sort(misses)[allowed]) * _JUST_BEYOND
 

@@ -1,4 +1,4 @@
-"""Whether the tests bear out what a calibration assumes."""
+"""Checking whether the tests support the assumptions of a calibration."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +19,7 @@ SIGNIFICANT = 0.05
 
 
 def tail_counts(ratios: np.ndarray, calibration: Calibration) -> pd.DataFrame:
-    """How many of the ratios lie on the unsafe side of each value, as it is printed, and how many it stands for."""
+    """Count the ratios on the unsafe side of each value, as it is printed, beside the number that is expected."""
     sign, factors = SIGNS[calibration.safe_side], calibration.factors
     values = {
         "characteristic": (factors.characteristic, FRACTILE),
@@ -33,7 +33,7 @@ def tail_counts(ratios: np.ndarray, calibration: Calibration) -> pd.DataFrame:
 
 
 def drifts(inputs: pd.DataFrame, ratios: np.ndarray, studies: Any) -> pd.DataFrame:
-    """How much the ratio changes across each input's range or levels, with a p-value that allows for studies."""
+    """Return how much the ratio changes across each input's range or levels, with a p-value that allows for studies."""
     from statsmodels.regression.linear_model import OLS
 
     blocks, rows = np.arange(len(ratios)) if studies is None else pd.factorize(studies)[0], []
@@ -56,7 +56,7 @@ def drifts(inputs: pd.DataFrame, ratios: np.ndarray, studies: Any) -> pd.DataFra
 
 
 def input_scatter(equation: Equation, inputs: pd.DataFrame, covs: Mapping[str, float]) -> float:
-    """Annex D's Vrt (D.16), at the mean inputs and the commonest levels."""
+    """Return Annex D's Vrt (D.16), at the mean inputs and the commonest levels."""
     typical, squares = typical_test(inputs.dropna(how="all", axis=1)), 0.0
     for header, cov in read_scatter(equation.variables, covs).items():
         if header not in typical:
@@ -67,7 +67,7 @@ def input_scatter(equation: Equation, inputs: pd.DataFrame, covs: Mapping[str, f
 
 
 def read_scatter(variables: tuple[Variable, ...], covs: Mapping[str, float]) -> dict[str, float]:
-    """Each coefficient of variation by its input's header, once both are checked."""
+    """Check each coefficient of variation and its input's name, and return the coefficients by header."""
     for name, cov in covs.items():
         if not 0 <= cov < 1:
             raise InputError(f'The scatter of "{name}" is a coefficient of variation, such as 0.1; got {cov:g}.')

@@ -39,20 +39,20 @@ class _Codes:
 
 
 def typical_test(inputs: pd.DataFrame) -> dict[str, Any]:
-    """Each number at its mean, and each category at its commonest level."""
+    """Return a test with each number at its mean, and each category at its commonest level."""
     return {
         header: column.mode()[0] if is_category(column) else float(column.mean()) for header, column in inputs.items()
     }
 
 
 def sweep(inputs: pd.DataFrame, header: str, **held: Any) -> pd.DataFrame:
-    """One input across its range, with the others at their means or commonest levels."""
+    """Return rows that vary one input across its range, with the others at their means or commonest levels."""
     along = np.linspace(inputs[header].min(), inputs[header].max(), _POINTS)
     return pd.DataFrame({**typical_test(inputs), **held, header: along})
 
 
 def parametric_curves(predict: Predict, inputs: pd.DataFrame) -> pd.DataFrame:
-    """A curve in each numeric input for each combination of categories, up to the MOST_COMBINATIONS commonest."""
+    """Return a curve in each numeric input for each combination of categories, up to the MOST_COMBINATIONS commonest."""
     categories = [header for header, column in inputs.items() if is_category(column) and column.nunique() > 1]
     tested = inputs[categories].astype(object).value_counts().index if categories else [()]
     numeric = [header for header, column in inputs.items() if not is_category(column) and column.nunique() > 1]
@@ -79,7 +79,10 @@ def parametric_curves(predict: Predict, inputs: pd.DataFrame) -> pd.DataFrame:
 def sobol_indices(
     predict: Predict, inputs: pd.DataFrame, samples: int = 2048, seed: int = 0
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """First and total indices, and second-order ones, for inputs that are independent and uniform over their ranges."""
+    """Return the first-order and total Sobol indices, and the second-order ones.
+
+    The inputs are taken as independent and uniform over their ranges.
+    """
     from SALib.analyze import sobol as analysis
     from SALib.sample import sobol as sampling
 
@@ -107,13 +110,13 @@ class Shap:
     rows: pd.DataFrame
     base: float
     values: np.ndarray
-    """(row, input); with `base`, a row's values add up to its prediction."""
+    """The values, as (row, input). With `base`, a row's values add up to its prediction."""
     interactions: np.ndarray | None
-    """(row, input, input), for up to MOST_EXACT_INPUTS inputs."""
+    """The interactions, as (row, input, input), for up to MOST_EXACT_INPUTS inputs."""
 
 
 def shap_values(predict: Predict, inputs: pd.DataFrame, first: int = 0, seed: int = 0) -> Shap:
-    """For the row at position `first` and a sample of the others, against a sample of the tests."""
+    """Return SHAP values for the row at position `first` and a sample of the others, against a sample of the tests."""
     codes, rng = _Codes(inputs), np.random.default_rng(seed)
     others = np.delete(np.arange(len(inputs)), first)
     rows, background = (
@@ -137,7 +140,7 @@ def _sampled_shap(
 ) -> np.ndarray:
     import shap
 
-    # It is shown row numbers, not values: it misallots the shares when an input looks the same in every row.
+    # The explainer gets row numbers, not values: its shares are wrong when an input looks the same in every row.
     cells = np.vstack([rows, background])
     explained, reference = np.split(np.indices(cells.shape, dtype=float)[0], [len(rows)])
     masker = shap.maskers.Independent(reference, max_samples=_BACKGROUND)
@@ -150,7 +153,7 @@ def _sampled_shap(
 
 
 def permutation_importance(predict: Predict, inputs: pd.DataFrame, target: Any, seed: int = 0) -> pd.Series:
-    """How much the error on these tests rises when an input is shuffled."""
+    """Return how much the error on these tests rises when an input is shuffled."""
     error, rng = log_error if (np.asarray(target) > 0).all() else rmse, np.random.default_rng(seed)
 
     def shuffled(header: str) -> float:
@@ -161,7 +164,10 @@ def permutation_importance(predict: Predict, inputs: pd.DataFrame, target: Any, 
 
 
 def forest_importance(inputs: pd.DataFrame, target: Any, seed: int = 0) -> pd.Series:
-    """A random forest's share of the fall in impurity. It describes the tests, not the model being explained."""
+    """Return each input's share of the fall in impurity in a random forest.
+
+    This describes the tests, not the model being explained.
+    """
     from sklearn.ensemble import RandomForestRegressor
 
     forest = RandomForestRegressor(200, max_samples=min(len(inputs), 5000), random_state=seed)
@@ -169,6 +175,9 @@ def forest_importance(inputs: pd.DataFrame, target: Any, seed: int = 0) -> pd.Se
 
 
 def cosine_amplitude(x: Any, y: Any) -> float:
-    """It is not centred, so it is near 1 for any two positive quantities, related or not."""
+    """Return the cosine amplitude of two quantities.
+
+    It is not centred, so it is near 1 for any two positive quantities, related or not.
+    """
     x, y = np.asarray(x, dtype=float), np.asarray(y, dtype=float)
     return float(abs(x @ y) / (np.sqrt((x @ x) * (y @ y)) or np.nan))

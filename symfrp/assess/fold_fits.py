@@ -22,7 +22,10 @@ from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, share_out, start_worker
 
 
 def fit_and_predict(job: FoldJob) -> Fit:
-    """A copy of the model fitted to the training rows: its predictions for every row, and its equation if it has one."""
+    """Fit a copy of the model to the training rows.
+
+    Return its predictions for every row, and its equation if it has one.
+    """
     fitted, train = clone(job.model), job.train
     inputs = job.imputer.fill(job.inputs, train) if job.imputer else job.inputs
     training = training_inputs(inputs, train)
@@ -51,7 +54,7 @@ def fit_each(
     fit: Callable[[FoldJob], Fit | str] = fit_and_predict,
     any_models: bool = False,
 ) -> list[Any]:
-    """What `fit` gives for each job: a Fit, or why there is none.
+    """Return what `fit` gives for each job: a Fit, or the reason why there is none.
 
     With `any_models`, a process runs one fit at a time, since other libraries hold the interpreter's lock or a global state.
     """
@@ -67,7 +70,8 @@ def fit_each(
     elif is_local() and any(len(job.target) > MOST_ROWS_TO_SHARE for job in jobs):
         jobs, n_jobs = [job._replace(model=with_workers(job.model, n_jobs)) for job in jobs], 1
     tasks = [partial(fit, jobs[number]) for number in left]
-    # Held here too, or each thread's fit would put back the limit that it found while another had lowered it.
+    # The limit is set here too. Otherwise each thread's fit would restore the limit that it found while another thread
+    # had lowered it.
     with one_thread():
         for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models):
             results[left[place]] = result
@@ -78,12 +82,15 @@ def fit_each(
 
 
 def _warm_up() -> None:
-    """To be sent this, a worker must import all that a fit needs."""
+    """Do nothing. To receive this function, a worker must import all that a fit needs."""
 
 
 @contextmanager
 def whole_or_nothing() -> Iterator[None]:
-    """A search that Ctrl-C cut short is not the procedure being scored. Only the main thread hears Ctrl-C."""
+    """Raise KeyboardInterrupt if Ctrl-C stops a search early.
+
+    A shortened search is not the procedure being scored. Only the main thread receives Ctrl-C.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return

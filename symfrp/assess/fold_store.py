@@ -26,10 +26,10 @@ class Fit(NamedTuple):
     """What is kept of one fit."""
 
     predicted: np.ndarray
-    """For every row."""
+    """The prediction for every row."""
     equation: Equation | None = None
     front: Mapping[int, np.ndarray] = {}
-    """By size, smallest first: what each member of its front predicts for the rows that it did not see."""
+    """By size, smallest first: what each member of the front predicts for the held-out rows."""
     tuning: Tuning = Tuning()
 
 
@@ -47,18 +47,21 @@ class FoldJob(NamedTuple):
 
 @dataclass(frozen=True)
 class FoldStore:
-    """A fold is filed under a hash of everything that it depends on, so a changed run never finds an old result."""
+    """A folder of finished folds.
+
+    A fold is stored under a hash of everything that it depends on, so a changed run never finds an old result.
+    """
 
     folder: Path
     is_seen_by_workers: bool = True
     """Whether a long search can save itself here part-way. A cluster's workers may be on other machines."""
 
     def files_for(self, jobs: Sequence[FoldJob]) -> list[Path]:
-        """Each job's file, named by a hash of the job, so that a changed job never finds an old fit."""
+        """Return each job's file, named by a hash of the job, so that a changed job never finds an old fit."""
         digests: dict[int, str] = {}
 
         def digest(part: Any, content: Callable[[Any], Any]) -> str:
-            """The jobs share most of their parts."""
+            """Return the hash of a part. It is cached, since the jobs share most of their parts."""
             if id(part) not in digests:
                 digests[id(part)] = "" if part is None else joblib.hash(content(part), "sha1")
             return digests[id(part)]
@@ -76,7 +79,7 @@ class FoldStore:
         return [file_for(job) for job in jobs]
 
     def load(self, file: Path) -> Fit | None:
-        """The stored predictions and equation; None if the fit must be done again."""
+        """Return the stored predictions and equation; None if the fit must be done again."""
 
         def rebuild(stored: Mapping[str, np.ndarray]) -> Fit:
             text = stored["equation"].tobytes()
@@ -96,7 +99,7 @@ class FoldStore:
 
 
 def _content(table: pd.DataFrame | pd.Series) -> tuple[str, ...]:
-    """A column's settled unit and kind change a fit, as its cells do."""
+    """Return the content to hash for a table. A column's unit and kind change a fit, as its cells do."""
     return table.to_csv(), str(table.dtypes), repr(table.attrs.get(UNITS)), repr(kinds_of(table))
 
 

@@ -15,7 +15,7 @@ class Formula(RegressorMixin, BaseEstimator):
         self.equation = equation
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Learn nothing."""
+        """Return the model unchanged, since there is nothing to fit."""
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Measures of fit, by their standard definitions. `ratio` always means test over prediction."""
+"""Measures of fit, by their standard definitions. `ratio` always means test / prediction."""
 
 from itertools import pairwise
 from typing import Any
@@ -24,7 +24,7 @@ _GT_SLOPES = (0.85, 1.15)
 
 
 def metrics(tests: Any, predicted: Any, n_inputs: int = 0) -> dict[str, float]:
-    """Every measure by name; NaN where one is not defined.
+    """Return every measure by name; NaN where one is not defined.
 
     Measures of the ratio need positive tests, and leave out the invalid predictions, which are counted.
 
@@ -69,12 +69,12 @@ def _r2(y: np.ndarray, p: np.ndarray) -> Any:
 
 
 def performance_index(y: np.ndarray, p: np.ndarray) -> float:
-    """Gandomi's index: the RMSE over the mean test, over 1 + R."""
+    """Return Gandomi's performance index: the RMSE divided by the mean test, and then by 1 + R."""
     return rmse(y, p) / np.abs(y.mean()) / (1 + _correlation(y, p))
 
 
 def objective_function(training_index: float, validation_index: float, n_training: float, n_validation: float) -> float:
-    """Gandomi's OF, from the performance index on each set."""
+    """Return gandomi's OF, from the performance index on each set."""
     weighted = (n_training - n_validation) * training_index + 2 * n_validation * validation_index
     return weighted / (n_training + n_validation)
 
@@ -96,7 +96,7 @@ def _errors(y: np.ndarray, p: np.ndarray, n_inputs: int) -> dict[str, Any]:
 
 
 def _golbraikh_tropsha(y: np.ndarray, p: np.ndarray) -> dict[str, Any]:
-    """Their criteria, which rest on the two regressions through the origin."""
+    """Return Golbraikh and Tropsha's criteria, which are based on the two regressions through the origin."""
     k = y @ p / (p @ p)
     k_prime = y @ p / (y @ y)
     r2 = _correlation(y, p) ** 2
@@ -131,13 +131,13 @@ def _ratios(ratios: np.ndarray) -> dict[str, Any]:
 
 
 def demerit_points(ratios: Any, scale: str) -> float:
-    """The total penalty of these ratios on one of `DEMERIT_SCALES`. A class includes its lower end."""
+    """Return the total penalty of these ratios on one of `DEMERIT_SCALES`. A class includes its lower end."""
     ends, points = DEMERIT_SCALES[scale]
     return float(np.take(points, np.searchsorted(ends, ratios, side="right")).sum())
 
 
 def ratio_histogram(tests: np.ndarray, predicted: np.ndarray) -> dict[str, int]:
-    """How many ratios fall in each class, which includes its lower end."""
+    """Count the ratios in each class. A class includes its lower end."""
     valid, edges = ~is_invalid(predicted), HISTOGRAM_EDGES
     counts = np.bincount(
         np.searchsorted(edges, tests[valid] / predicted[valid], side="right"), minlength=len(edges) + 1

@@ -1,4 +1,4 @@
-"""Whether new tests contradict an equation, given that the tests of one laboratory err together."""
+"""Whether new tests contradict an equation, given that the tests of one laboratory have correlated errors."""
 
 import math
 from typing import Any, Literal, NamedTuple
@@ -12,7 +12,7 @@ from symfrp.equation.origin import StudyScatter
 Verdict = Literal["holds", "contradicted", "too few to tell"]
 
 CHANCE = 0.05
-"""How often a sound equation is called contradicted by the level of a laboratory's tests."""
+"""The chance that the level of a laboratory's tests wrongly contradicts a correct equation."""
 FEWEST_TESTS = 3
 _FEWEST_STUDIES = 3
 _FEWEST_FOR_A_DRIFT = 6
@@ -21,19 +21,22 @@ _LEAST_DEVIATION = 1e-9
 
 
 class Level(NamedTuple):
-    """How some new tests lie against the earlier studies. It is in logarithms, and less is unsafe."""
+    """How some new tests compare with the earlier studies. Values are logarithms, and less is unsafe."""
 
     laboratories: pd.DataFrame
-    """For each: its tests, its mean less that of the earlier studies, and the chance of so unsafe a mean."""
+    """For each laboratory: its tests, its mean minus that of the earlier studies, and the chance of so unsafe a mean."""
     chance: float
-    """That a sound equation gives tests so far on the unsafe side, allowing for the number of laboratories."""
+    """The chance that a correct equation gives tests so far on the unsafe side, allowing for the number of laboratories."""
     chance_of_so_safe: float
     least_mean: float
-    """What these laboratories' own mean is at least, with 95% confidence. It is relative to the earlier mean."""
+    """The 95% lower confidence bound on these laboratories' own mean, relative to the earlier mean."""
 
 
 def scatter_of(logs: np.ndarray, studies: Any) -> dict[str, Any] | None:
-    """Part the scatter of ln(test / prediction) into that within studies and that between them. None if it cannot be."""
+    """Split the scatter of ln(test / prediction) into that within studies and that between them.
+
+    Return None if that is not possible.
+    """
     is_valid = np.isfinite(logs)
     if studies is None or not is_valid.any():
         return None
@@ -43,7 +46,7 @@ def scatter_of(logs: np.ndarray, studies: Any) -> dict[str, Any] | None:
     if not _FEWEST_STUDIES <= len(sizes) < len(logs):
         return None
     within = math.sqrt(float(((logs - by_study.transform("mean")) ** 2).sum()) / (len(logs) - len(sizes)))
-    # Each study counts alike here, since a new laboratory is as likely to be like a small one as like a large one.
+    # Each study counts equally here, since a new laboratory is as likely to be like a small one as like a large one.
     between = math.sqrt(max(means.var(ddof=1) - within**2 * np.mean(1 / sizes), 0.0))
     within = max(within, _LEAST_DEVIATION)
     mean = float(np.average(means, weights=1 / (between**2 + within**2 / sizes)))
@@ -55,7 +58,10 @@ def scatter_of(logs: np.ndarray, studies: Any) -> dict[str, Any] | None:
 
 
 def level_of(misses: np.ndarray, laboratories: np.ndarray, earlier: StudyScatter) -> Level:
-    """Judge the level of new tests. `misses` are their logarithms less the earlier mean, signed so that less is unsafe."""
+    """Assess the level of new tests.
+
+    `misses` are their logarithms minus the earlier mean, signed so that less is unsafe.
+    """
     table = pd.Series(misses).groupby(laboratories, sort=False).agg(["size", "mean"])
     of_tests, freedom = earlier.within**2 / table["size"], earlier.studies - 1
     variances, of_earlier_mean = earlier.between**2 + of_tests, earlier.between**2 / earlier.studies
@@ -64,14 +70,15 @@ def level_of(misses: np.ndarray, laboratories: np.ndarray, earlier: StudyScatter
     weights = (1 / variances) / (1 / variances).sum()
     mean = float(weights @ table["mean"])
     together = float(stats.t.cdf(mean / math.sqrt(1 / (1 / variances).sum() + of_earlier_mean), freedom))
-    # With several laboratories there are two tests, of them all and of the worst, and each gets half of the chance.
+    # With several laboratories there are two significance tests, one of all of them and one of the worst. Each gets
+    # half of the significance level.
     chance = together if len(table) == 1 else min(2 * min(together, len(table) * table["chance"].min()), 1.0)
     least_mean = mean - stats.norm.isf(CHANCE) * math.sqrt(weights**2 @ of_tests)
     return Level(table.rename(columns={"size": "tests"}), chance, 1 - together, float(least_mean))
 
 
 def own_fractile(logs: np.ndarray) -> float:
-    """Give the value that one more such test would exceed 95% of the time, from these tests' own scatter."""
+    """Return the value that one more such test would exceed 95% of the time, from these tests' own scatter."""
     count = len(logs)
     return float(logs.mean() - stats.t.isf(CHANCE, count - 1) * logs.std(ddof=1) * math.sqrt(1 + 1 / count))
 
@@ -79,7 +86,7 @@ def own_fractile(logs: np.ndarray) -> float:
 def drifts_within(
     inputs: pd.DataFrame, logs: np.ndarray, laboratories: np.ndarray, least_deviation: float
 ) -> pd.DataFrame:
-    """Give how much the ratio changes over each input's new range, inside the laboratories, and whether that is clear."""
+    """Return how much the ratio changes over each input's new range, within laboratories, and whether that is significant."""
     rows, left = [], logs - pd.Series(logs).groupby(laboratories).transform("mean").to_numpy()
     freedom = len(logs) - len(set(laboratories)) - 1
     for header, column in inputs.select_dtypes("number").items() if len(logs) >= _FEWEST_FOR_A_DRIFT else ():

@@ -1,7 +1,7 @@
 """Choosing the tests that would most reduce the uncertainty of the predictions for some members.
 
 The true law is taken as the equation, plus an unknown multiple of each of some shapes. Each test that is added makes those
-multiples surer. No result is needed for that, so the choice can be made before testing.
+multiples more certain. No result is needed for that, so the choice can be made before testing.
 """
 
 from typing import NamedTuple
@@ -13,14 +13,17 @@ from symfrp.equation.origin import StudyScatter
 
 
 class Shapes(NamedTuple):
-    """How ln(true / predicted) may vary, as (row, shape). Each shape is scaled so that its multiple has a deviation of 1."""
+    """How ln(true / predicted) may vary, as (row, shape).
+
+    Each shape is scaled so that its multiple has a standard deviation of 1.
+    """
 
     tested: np.ndarray
     members: np.ndarray
     candidates: np.ndarray
 
     def first(self, count: int) -> "Shapes":
-        """Keep only so many shapes."""
+        """Keep only the first `count` shapes."""
         return Shapes(*(each[:, :count] for each in self))
 
 
@@ -30,7 +33,10 @@ class Knowledge:
     def __init__(
         self, shapes: Shapes, studies: np.ndarray, weights: np.ndarray, laboratories: np.ndarray, scatter: StudyScatter
     ) -> None:
-        """`weights` says how far each member counts. `laboratories` numbers the one that would test each candidate."""
+        """Set up the covariance from the earlier tests.
+
+        `weights` gives each member's weight. `laboratories` numbers the laboratory that would test each candidate.
+        """
         self._shapes, self._laboratories, self._scatter = shapes.candidates, laboratories, scatter
         self._n_levels = int(laboratories.max()) + 2  # the last is for one more laboratory
         white, members = (
@@ -42,27 +48,30 @@ class Knowledge:
 
     @property
     def uncertainty(self) -> float:
-        """The deviation of ln(true / predicted), as a root mean square over the members."""
+        """The standard deviation of ln(true / predicted), as a root mean square over the members."""
         return float(np.sqrt(np.sum(self._covariance * self._members)))
 
     def variance_at(self, candidate: int) -> float:
-        """Give the variance of ln(true / predicted) for one candidate."""
+        """Return the variance of ln(true / predicted) for one candidate."""
         row = np.append(self._shapes[candidate], np.zeros(self._n_levels))
         return float(row @ self._covariance @ row)
 
     def variance_of_the_level(self, candidate: int) -> float:
-        """Give the variance of the level of the laboratory that would test a candidate."""
+        """Return the variance of the level of the laboratory that would test a candidate."""
         place = self._laboratories[candidate] - self._n_levels
         return float(self._covariance[place, place] * self._scatter.between**2)
 
     def add(self, candidate: int, is_elsewhere: bool = False) -> None:
-        """Take it that this candidate has been tested: in its own laboratory, or in one more."""
+        """Update the covariance as if this candidate had been tested: in its own laboratory, or in an additional one."""
         row = self._rows([candidate], [-1] if is_elsewhere else self._laboratories[[candidate]])[0]
         pull = self._covariance @ row
         self._covariance = self._covariance - np.outer(pull, pull) / (self._scatter.within**2 + row @ pull)
 
     def choose(self, count: int, taken: list[int]) -> list[int]:
-        """Add the candidate that gains most, so many times. One that is `taken` comes again only when no other is left."""
+        """Add the candidate that gains most, `count` times.
+
+        A candidate in `taken` is chosen again only when no other is left.
+        """
         rows, chosen = self._rows(slice(None), self._laboratories), list[int]()
         for _ in range(count):
             pulls = rows @ self._covariance

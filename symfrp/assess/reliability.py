@@ -15,7 +15,7 @@ from symfrp.assess.scatter import TAIL_FREEDOM
 from symfrp.errors import InputError
 
 _FURTHEST = 200.0
-"""In logarithms. A factor so small is as good as none."""
+"""The largest absolute logarithm of a factor that is searched. A factor so small is effectively zero."""
 _NORMAL_GRID = np.linspace(-8, 8, 161)
 """The standard normal values over which each load is integrated."""
 _COARSER, _REACH = 4, 8.0
@@ -24,7 +24,7 @@ _LOG_STEP, _LEAST_LOAD, _NEGLIGIBLE = 0.002, 0.05, 1e-16
 
 @dataclass(frozen=True)
 class Loads:
-    """A normal dead load and a Gumbel live load. A bias is the mean load over the nominal one."""
+    """A normal dead load and a Gumbel live load. A bias is the mean load divided by the nominal one."""
 
     dead_bias: float = 1.05
     dead_cov: float = 0.10
@@ -47,22 +47,25 @@ class LoadCase(NamedTuple):
     other: float
     other_cov: float
     effect_cov: float = 0.0
-    """Of a lognormal factor on the other load, whose mean is 1."""
+    """The coefficient of variation of a lognormal factor on the other load. The factor's mean is 1."""
 
     @property
     def mean(self) -> float:
-        """Of the total load."""
+        """The mean of the total load."""
         return self.dead + self.other
 
     @property
     def deviation(self) -> float:
-        """Of the total load."""
+        """The standard deviation of the total load."""
         other_cov = math.hypot(self.other_cov, self.effect_cov, self.other_cov * self.effect_cov)
         return math.hypot(self.dead * self.dead_cov, self.other * other_cov)
 
 
 class ModelError(NamedTuple):
-    """Test over prediction. Its logarithm follows Student's t, which is normal at infinite freedom."""
+    """The distribution of test / prediction.
+
+    Its logarithm follows Student's t, which is normal at infinite degrees of freedom.
+    """
 
     median: float
     scale: float
@@ -70,9 +73,10 @@ class ModelError(NamedTuple):
 
 
 def probability_of_failure(factor: float, error: ModelError, loads: LoadCase, deviation: float = 0.0) -> float:
-    """For a member whose predicted resistance, times `factor`, equals its factored load.
+    """Return the probability of failure of a member whose predicted resistance, times `factor`, equals its factored load.
 
-    `deviation` is that of the logarithm of another, lognormal, factor on the resistance, whose median is 1.
+    `deviation` is the standard deviation of the logarithm of another factor on the resistance. That factor is
+    lognormal, and its median is 1.
     """
     logs, weights = _log_load(loads, deviation)
     shortfall = (logs + math.log(factor / error.median)) / max(error.scale, 1e-9)
@@ -81,7 +85,7 @@ def probability_of_failure(factor: float, error: ModelError, loads: LoadCase, de
 
 
 def failure_probability(phi: float, median: float, scale: float, freedom: float, loads: Loads) -> float:
-    """As `probability_of_failure`, for dead and live load in one proportion."""
+    """Return `probability_of_failure` for dead and live load in one proportion."""
     factored = loads.dead_factor + loads.live_factor * loads.live_over_dead
     live = loads.live_over_dead * loads.live_bias
     case = LoadCase(loads.dead_bias / factored, loads.dead_cov, live / factored, loads.live_cov)
@@ -89,7 +93,7 @@ def failure_probability(phi: float, median: float, scale: float, freedom: float,
 
 
 def model_errors(calibration: Calibration) -> tuple[ModelError, ModelError]:
-    """Give two accounts of a new study's error: one that allows for the few tests, and one for heavy tails."""
+    """Return two distributions of a new study's error: one that allows for the few tests, and one for heavy tails."""
     median, worth = calibration.geometric_bias, calibration.effective_sample_size
     few_tests = ModelError(median, calibration.log_deviation * math.sqrt(1 + 1 / worth), worth - 1)
     # Scaled to pass through the design value, which the tests themselves may have pushed further out.
@@ -101,7 +105,7 @@ def model_errors(calibration: Calibration) -> tuple[ModelError, ModelError]:
 
 
 def resistance_factor(calibration: Calibration, loads: Loads) -> float:
-    """It multiplies the equation as calibrated, so it also corrects that equation's bias.
+    """Return the resistance factor. It multiplies the equation as calibrated, so it also corrects that equation's bias.
 
     Like the design value, it is the safer of two: allowing for the few tests, and allowing for heavy tails.
     """
@@ -133,7 +137,7 @@ def factor_for(beta: float, index: Callable[[float], float]) -> float:
 
 @lru_cache(256)
 def _log_load(loads: LoadCase, deviation: float) -> tuple[np.ndarray, np.ndarray]:
-    """Give evenly spaced logarithms of the load over a lognormal factor, and the probability of each."""
+    """Return evenly spaced logarithms of the load over a lognormal factor, and the probability of each."""
     z = _NORMAL_GRID
     weights = stats.norm.pdf(z) / stats.norm.pdf(z).sum()
     standard_gumbel = (-np.log(-stats.norm.logcdf(z)) - np.euler_gamma) * math.sqrt(6) / math.pi

@@ -1,4 +1,4 @@
-"""How the ratios of test to prediction scatter, where the tests of one study err together."""
+"""The scatter of the ratios of test to prediction, where the tests of one study have correlated errors."""
 
 import math
 from dataclasses import dataclass
@@ -12,26 +12,30 @@ TAIL_FREEDOM = 10
 
 _ITERATIONS = 50
 _COUNT_DECIMALS = 9
-"""An effective count is rounded, so that four tests never come to 3.999... and too few."""
+"""The decimal places of an effective count. Rounding stops four tests from counting as 3.999..., which is too few."""
 NO_SCATTER = 1e-12
 
 
 @dataclass(frozen=True)
 class Scatter:
-    """Of the logarithms of the ratios."""
+    """The scatter of the logarithms of the ratios."""
 
     mean: float
     deviation: float
     tail_scale: float
-    """The scale of the best-fitting Student's t, which a few wild tests move much less than they move the deviation."""
+    """The scale of the best-fitting Student's t. A few outliers change it much less than the standard deviation."""
     effective_sample_size: float
-    """The number of independent tests that they are worth."""
+    """The equivalent number of independent tests."""
     studies: float
     """The effective number of studies: one over the sum of their squared shares of the tests."""
 
 
 def measure_scatter(logs: np.ndarray, studies: Any, weighted: bool = True) -> Scatter:
-    """With each test `weighted` by its independent share, or else all counted alike. With no `studies`, each test is its own."""
+    """Measure the scatter of log ratios.
+
+    If `weighted`, each test is weighted by its independent share; otherwise all count equally. With no `studies`, each
+    test is its own study.
+    """
     shares = independent_shares(logs, studies)
     weights = shares if weighted else np.ones(len(logs))
     effective_sample_size = round(float(shares.sum()), _COUNT_DECIMALS)
@@ -43,13 +47,16 @@ def measure_scatter(logs: np.ndarray, studies: Any, weighted: bool = True) -> Sc
 
 
 def effective_studies(studies: Any) -> float:
-    """Give one over the sum of the studies' squared shares of the tests."""
+    """Return one over the sum of the studies' squared shares of the tests."""
     sizes = np.bincount(pd.factorize(np.asarray(studies))[0])
     return round(float(sizes.sum() ** 2 / (sizes @ sizes)), _COUNT_DECIMALS)
 
 
 def independent_shares(logs: np.ndarray, studies: Any) -> np.ndarray:
-    """How much of an independent test each one is worth. Tests of one study err together, and share its worth."""
+    """Return the share of an independent test that each test counts as.
+
+    Tests of one study have correlated errors, so each counts as less than one.
+    """
     if studies is None or not len(logs):
         return np.ones(len(logs))
     own_size = pd.Series(logs).groupby(np.asarray(studies)).transform("size").to_numpy()
@@ -72,7 +79,10 @@ def study_correlation(logs: np.ndarray, studies: Any) -> float:
 
 
 def _tail_scale(logs: np.ndarray, weights: np.ndarray, centre: float, scale: float) -> float:
-    """By expectation and maximisation: a test far from the centre counts for less in the next round."""
+    """Estimate the scale of Student's t by expectation-maximisation.
+
+    A test far from the centre counts for less in the next round.
+    """
     for _ in range(_ITERATIONS):
         if scale < NO_SCATTER:
             break

@@ -12,7 +12,9 @@ _POINTS_AT_ONCE = 100_000
 def shapley_interactions(
     model: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, background: np.ndarray
 ) -> np.ndarray:
-    """(row, input, input). Each pair's interaction is halved between its two cells, and a line adds up to its input's value.
+    """Return the interactions, as (row, input, input).
+
+    Each pair's interaction is halved between its two cells, and a line adds up to its input's value.
 
     A pair's interaction is its Shapley-Taylor index (Sundararajan, Dhamdhere and Agarwal, 2020), as in shap's ExactExplainer.
     """
@@ -40,7 +42,10 @@ def shapley_interactions(
 def _worths(
     model: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, background: np.ndarray, holds: np.ndarray
 ) -> np.ndarray:
-    """(row, coalition): the mean prediction with the coalition's inputs from the row, and the rest from the background."""
+    """Return the value of each coalition, as (row, coalition).
+
+    It is the mean prediction with the coalition's inputs from the row, and the rest from the background.
+    """
     at_once = max(_POINTS_AT_ONCE // (len(holds) * len(background)), 1)
     worths = []
     for start in range(0, len(rows), at_once):
@@ -50,5 +55,5 @@ def _worths(
 
 
 def _chances(sizes: np.ndarray, players: int) -> np.ndarray:
-    """That just such a coalition comes before one more player, when all come in a random order."""
+    """Return the chance that exactly such a coalition comes before one more player, when all come in a random order."""
     return np.array([1 / (players * comb(players - 1, size)) for size in sizes.tolist()])

@@ -1,4 +1,4 @@
-"""The ways of parting tests into those that train and those that score."""
+"""The ways of splitting tests into those for training and those for scoring."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from symfrp.errors import InputError, setting
 FOLD_SPLITS = ("study", "kfold")
 HOLD_OUTS = {"70/30": (0.7, 0.3), "80/20": (0.8, 0.2), "60/20/20": (0.6, 0.2, 0.2)}
 FEWEST_HELD_OUT = 3
-"""Studies in each part of a hold-out. A score on fewer is mostly the luck of which laboratory was drawn."""
+"""The fewest studies in each part of a hold-out. A score on fewer depends mostly on which laboratories were drawn."""
 _DRAWS = 100
 _LARGEST_SHARE = 0.25
 _PARTS = {2: ("training", "test"), 3: ("training", "validation", "test")}
@@ -17,17 +17,17 @@ _PARTS = {2: ("training", "test"), 3: ("training", "validation", "test")}
 
 @dataclass(frozen=True)
 class Split:
-    """One way of parting the tests: into folds, or into the parts of a single hold-out."""
+    """One way of splitting the tests: into folds, or into the parts of a single hold-out."""
 
     labels: np.ndarray
     """Each row's fold, or its part of a hold-out split."""
     is_hold_out: bool = False
     mixes_studies: bool = False
-    """A random split, as papers make it: its fits are not told the studies either."""
+    """Whether this is a random split, as in most papers. Its fits are not given the studies either."""
 
     @property
     def trainings(self) -> list[np.ndarray]:
-        """The rows that each fit sees; it predicts all the others."""
+        """The training rows of each fit. The fit predicts all the other rows."""
         return (
             [self.labels == "training"]
             if self.is_hold_out
@@ -36,7 +36,7 @@ class Split:
 
     @property
     def scored(self) -> np.ndarray:
-        """Which rows count toward the score: the test part of a hold-out, or else all of them."""
+        """A mask of the rows that count toward the score: the test part of a hold-out, or else all rows."""
         return self.labels == "test" if self.is_hold_out else np.ones(len(self.labels), dtype=bool)
 
 
@@ -51,14 +51,18 @@ def hold_out(blocks: np.ndarray, name: str, seed: int, what: str) -> Split:
         )
     part_of = _fill_parts(np.argsort(-sizes * rng.uniform(0.25, 1, len(sizes)), kind="stable"), sizes, shares, 0)
     if np.bincount(part_of, minlength=len(shares)).min() < FEWEST_HELD_OUT:
-        # One large study filled a part. Of many draws that deal three to each part first, take the nearest to the shares.
+        # One large study filled a part. Make many draws that first give three blocks to each part, and take the draw
+        # that is nearest to the shares.
         draws = (_fill_parts(rng.permutation(len(sizes)), sizes, shares, needed) for _ in range(_DRAWS))
         part_of = min(draws, key=lambda each: np.abs(np.bincount(each, sizes) / sizes.sum() - shares).sum())
     return Split(np.array(_PARTS[len(shares)])[part_of[blocks]], is_hold_out=True)
 
 
 def _fill_parts(order: np.ndarray, sizes: np.ndarray, shares: np.ndarray, dealt: int) -> np.ndarray:
-    """Each block's part. The first `dealt` go to the parts in turn, and each other to the one furthest below its share."""
+    """Assign each block to a part.
+
+    The first `dealt` blocks go to the parts in turn, and each later one to the part that is furthest below its share.
+    """
     loads, part_of = np.zeros(len(shares)), np.zeros(len(sizes), dtype=int)
     for place, block in enumerate(order):
         part_of[block] = place % len(shares) if place < dealt else np.argmin(loads / shares)
@@ -67,9 +71,9 @@ def _fill_parts(order: np.ndarray, sizes: np.ndarray, shares: np.ndarray, dealt:
 
 
 def largest_specimens(sizes: np.ndarray, blocks: np.ndarray) -> Split | None:
-    """A hold-out of the whole blocks whose mean size is greatest, up to a quarter of the rows.
+    """Return a hold-out of the whole blocks whose mean size is greatest, up to a quarter of the rows.
 
-    If the greatest block alone has more than that, it is the hold-out. None when no block is greater than another.
+    If the greatest block alone has more than that, it is the hold-out. Return None when no block is greater than another.
     """
     means = (np.bincount(blocks, sizes) / np.maximum(np.bincount(blocks), 1))[blocks]
     is_large = means > np.quantile(means, 1 - _LARGEST_SHARE)

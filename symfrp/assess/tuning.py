@@ -1,4 +1,4 @@
-"""What a fit chose for itself, in a form that can be stored and shown."""
+"""The settings that a fit chose, in a form that can be stored and shown."""
 
 from collections.abc import Mapping
 from numbers import Integral, Real
@@ -32,7 +32,7 @@ def tuning_of(fitted: Any) -> Tuning:
 
 
 def final_step(model: Any) -> Any:
-    """Give the estimator at the end of a Pipeline, or the model itself."""
+    """Return the estimator at the end of a Pipeline, or the model itself."""
     return model[-1] if isinstance(model, Pipeline) else model
 
 

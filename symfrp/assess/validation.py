@@ -1,4 +1,7 @@
-"""Predictions for each fold from a model that never saw it. Everything that a fit chooses is chosen again in each."""
+"""Cross-validation: predictions for each fold from a model that never saw it.
+
+Everything that a fit chooses is chosen again in each fold.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -30,11 +33,11 @@ class OutOfFold:
     """Each row's prediction, from the fit that left it out."""
 
     predicted: np.ndarray
-    """NaN for a row that every fit saw."""
+    """The predictions; NaN for a row that every fit was trained on."""
     pooled: np.ndarray
     """The rows with a category level that their fold's equation had not seen, and so took the pooled factor."""
     equations: dict[Any, Equation]
-    """By fold, for a model that has one."""
+    """The equations by fold, for a model that has an equation."""
     by_fit: tuple[np.ndarray, ...] = ()
     """Each fit's predictions for every row, those that it was trained on too."""
     fronts: tuple[tuple[np.ndarray, Mapping[int, np.ndarray]], ...] = ()
@@ -48,7 +51,7 @@ class OutOfFold:
         return cls(predicted, np.zeros(len(predicted), dtype=bool), {})
 
     def at_size(self, size: int) -> "OutOfFold":
-        """Had each fit taken the largest member of its front that has at most so many nodes."""
+        """Return the predictions as if each fit had taken the largest member of its front with at most `size` nodes."""
         predicted = np.full(len(self.predicted), np.nan)
         for unseen, front in self.fronts:
             predicted[unseen] = list(front.values())[place_within(list(front), size)]
@@ -59,9 +62,9 @@ class Validation(NamedTuple):
     """What `cross_validate` found."""
 
     held_out: dict[str, dict[str, OutOfFold]]
-    """By split, and by entrant."""
+    """The held-out predictions, by split and then by entrant."""
     failed: dict[str, str]
-    """The reason for each entrant that is missing there."""
+    """The reason for each entrant that failed, and so is not in `held_out`."""
 
 
 def cross_validate(
@@ -80,7 +83,7 @@ def cross_validate(
 ) -> Validation:
     """Fit each entrant to each training set of each split, and predict the other rows. A `store` keeps finished fits.
 
-    A failure raises. With `any_models` or `skip_failures`, an entrant that fails is only left out.
+    A failure raises an exception. With `any_models` or `skip_failures`, an entrant that fails is only left out.
     """
     tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
     jobs = [
@@ -112,7 +115,7 @@ def cross_predict(
     studies: np.ndarray | None = None,
     **how: Any,
 ) -> OutOfFold:
-    """`cross_validate` for one model on one set of folds."""
+    """Run `cross_validate` for one model on one set of folds."""
     found = cross_validate({"model": Entrant(model, inputs)}, target, {"folds": Split(folds)}, studies, **how)
     return found.held_out["folds"]["model"]
 

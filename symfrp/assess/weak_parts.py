@@ -13,10 +13,10 @@ from symfrp.assess.scatter import study_correlation
 from symfrp.columns import is_category, levels_in
 
 FALSE_ALARMS = 0.05
-"""The most that chance alone may name any part. It is shared among all the parts that are looked at."""
+"""The greatest probability that chance alone flags any part. It is shared among all the parts that are checked."""
 
 _SHARES = (1 / 2, 1 / 4, 1 / 8, 1 / 16, 1 / 32)
-"""Of the tests, from either end of an input."""
+"""The shares of the tests that are checked, from either end of an input."""
 _FEWEST_TESTS = 5
 _MOST_CORRELATION = 0.99
 _STUDY_ERRORS = np.linspace(-7, 7, 281)
@@ -32,7 +32,7 @@ class Part:
     value: float | str
 
     def holds(self, inputs: pd.DataFrame) -> np.ndarray:
-        """Say which rows belong to the part."""
+        """Mark the rows that belong to the part."""
         column = inputs[self.header]
         if self.relation == "level":
             return levels_in(column) == self.value
@@ -46,7 +46,7 @@ class Part:
 
 
 def weakest_part(inputs: pd.DataFrame, logs: np.ndarray, is_beyond: np.ndarray, studies: np.ndarray) -> Part | None:
-    """Find the part that contradicts the 5% value most surely; None if chance can explain every part.
+    """Find the part that contradicts the 5% value most clearly; None if chance can explain every part.
 
     `logs` are the log ratios, `is_beyond` marks the tests beyond the value, and `studies` numbers each test's study.
     """
@@ -55,7 +55,7 @@ def weakest_part(inputs: pd.DataFrame, logs: np.ndarray, is_beyond: np.ndarray, 
     for part in parts:
         rows = part.holds(inputs)
         beyond = int(is_beyond[rows].sum())
-        # Tests that err together only make a high count likelier, so most parts need no more than this.
+        # Correlated errors only make a high count more likely, so this quick check is enough for most parts.
         if stats.binom.sf(beyond - 1, rows.sum(), FRACTILE) < level:
             about_own_mean = logs - np.where(rows, logs[rows].mean(), logs[~rows].mean())
             chances[part] = _chance_of(beyond, studies[rows], study_correlation(about_own_mean, studies))
@@ -76,7 +76,7 @@ def _parts_of(header: str, column: pd.Series) -> Iterator[Part]:
 
 
 def _cuts(ordered: np.ndarray, sizes: list[int]) -> list[float]:
-    """Give the last value of each part that starts at the first. No part takes in the far end."""
+    """Return the last value of each part that starts at the first. No part includes the far end."""
     if not sizes:
         return []
     short_of_far_end = int((ordered != ordered[-1]).sum())
@@ -85,7 +85,7 @@ def _cuts(ordered: np.ndarray, sizes: list[int]) -> list[float]:
 
 
 def _chance_of(beyond: int, studies: np.ndarray, correlation: float) -> float:
-    """Give the chance of so many tests beyond a true 5% value, where each study's tests share a normal error."""
+    """Return the chance of so many tests beyond a true 5% value, where each study's tests share a normal error."""
     correlation = min(correlation, _MOST_CORRELATION)
     weights = stats.norm.pdf(_STUDY_ERRORS) / stats.norm.pdf(_STUDY_ERRORS).sum()
     shares = special.ndtr((special.ndtri(FRACTILE) + np.sqrt(correlation) * _STUDY_ERRORS) / np.sqrt(1 - correlation))
@@ -99,7 +99,7 @@ def _chance_of(beyond: int, studies: np.ndarray, correlation: float) -> float:
             if repeat % 2:
                 fewer = np.convolve(fewer, in_one_study)[:beyond]
             in_one_study, repeat = np.convolve(in_one_study, in_one_study)[:beyond], repeat // 2
-    # Rounded, so that the noise of arithmetic never chooses between two parts.
+    # Rounded, so that floating-point noise never chooses between two parts.
     return round(max(1 - float(fewer.sum()), 0.0), 12)
 
 

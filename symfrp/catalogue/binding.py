@@ -29,7 +29,7 @@ class Binding:
     """An equation that takes a table as it is."""
 
     equation: Equation
-    """Conversions are its first steps."""
+    """The bound equation, whose first steps are the unit conversions."""
     sources: tuple[str, ...]
     """Where each input came from and what was assumed, in words."""
     worked_out: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ def bind(
     target : str, optional
         The column of results; the equation's result is converted to its unit.
     mapping : dict, optional
-        A header for a symbol, where the match is not found.
+        A header for a symbol, where no match is found automatically.
     units : dict, optional
         By header, the units that headers lack.
 
@@ -80,7 +80,7 @@ def bind(
 
 
 def mappable_symbols(equation: Equation) -> set[str]:
-    """The symbols that a mapping may give a column for."""
+    """Return the symbols that a mapping may give a column for."""
     parts = {each.symbol for each in (*equation.variables, *equation.parameters)}
     defining = {column.symbol for each in equation.variables if each.definition for column in each.definition.columns}
     in_recipes = {symbol for recipe in RECIPES.values() for symbol in recipe.needs}
@@ -110,7 +110,7 @@ class _Binder:
         if self.lacks:
             raise UnfitTableError(equation.name, self.lacks)
         *own_steps, own_result = map(self._with_own_levels, equation.steps)
-        if last_steps:  # the equation's result is now a step on the way, and must say what it is in
+        if last_steps:  # the equation's result is now an intermediate step, and must state its unit
             about = equation.result.description
             own_result = replace(own_result, unit=equation.result.unit, description=own_result.description or about)
         bound = equation.restated(
@@ -126,7 +126,10 @@ class _Binder:
         return Binding(bound, tuple(self.sources), tuple(self.worked_out), unchecked)
 
     def _check_member(self) -> None:
-        """Tests of another kind of member are refused. Without results there is no score to mislead, so it is said."""
+        """Refuse tests of another kind of member.
+
+        Without results there is no score that could mislead, so this is only noted.
+        """
         if not self.matcher.is_clause:
             return
         member = MEMBERS.get(self.equation.origin.family, FamilyRequirements())
@@ -135,14 +138,14 @@ class _Binder:
         self.sources += cautions(member, self.matcher)
 
     def _conversion_steps(self, last: int) -> dict[str, list[int]]:
-        """Noted by position, so that a refit leaves their numbers alone."""
+        """Return the positions of the conversion steps, so that a refit does not change their numbers."""
         first, end = len(self.first_steps), len(self.first_steps) + len(self.equation.steps)
         earlier = [first + position for position in self.equation.origin.conversion_steps]
         positions = [*range(first), *earlier, *range(end, end + last)]
         return {"conversion_steps": positions} if positions else {}
 
     def _bind_variable(self, variable: Variable) -> bool:
-        """Whether the table supplies it."""
+        """Bind a variable, and return whether the table supplies it."""
         is_needed = any(variable.symbol in step.uses for step in self.equation.steps)
         try:
             if variable.levels:
@@ -153,12 +156,12 @@ class _Binder:
             if is_needed:
                 self.lacks.append(error)
             elif variable in self.equation.inputs:
-                self.sources.append(f"its scope is not checked, for want of {variable.header}")
+                self.sources.append(f"its scope is not checked, since there is no column for {variable.header}")
             return False
         return True
 
     def _bind_parameter(self, parameter: Parameter) -> bool:
-        """Whether a column sets it."""
+        """Bind a parameter, and return whether a column sets it."""
         name = parameter.symbol.rstrip("_")
         chosen = self.matcher.mapping.get(parameter.symbol) or self.matcher.mapping.get(name)
         finder = replace(self.matcher, is_clause=self.matcher.is_clause and name in MEASURED_PARAMETERS)
@@ -183,7 +186,10 @@ class _Binder:
         return True
 
     def _note_assumption(self, parameter: Parameter) -> None:
-        """A safety factor is no assumption about the member, and each job says how it is set."""
+        """Note the value that is assumed for a parameter.
+
+        A safety factor is not an assumption about the member, and each job says how it is set.
+        """
         origin, factors = self.equation.origin, safety_factors(self.equation)
         if self.matcher.is_clause and (origin.status or origin.fit) and parameter.symbol not in factors:
             unit = "" if parameter.unit == "fraction" else parameter.unit
@@ -219,7 +225,7 @@ class _Binder:
             )
 
     def _column(self, column: Column) -> Variable:
-        """The table's column as a variable under a new symbol, unless it already is one."""
+        """Return the table's column as a variable under a new symbol, unless it already is a variable."""
         if column.header not in self.variables:
             name = f"{split_header(column.header)[0]} {column.unit.replace('%', 'percent')}"
             self.taken.add(symbol := safe_symbol(name, self.taken))
@@ -264,13 +270,16 @@ class _Binder:
 
 
 def range_as_scope(symbol: str, low: float, high: float) -> list[Expr]:
-    """The range of a quantity that is a step, and so has no range of its own. From zero upward says nothing."""
+    """Return a range as scope conditions, for a quantity that is a step and so has no range of its own.
+
+    A lower bound of zero gives no condition.
+    """
     above = [call("ge", Name(symbol), low)] if low not in (0, UNBOUNDED[0]) else []
     return [*above, *([call("le", Name(symbol), high)] if high != UNBOUNDED[1] else [])]
 
 
 def _narrowed(column: Variable, variable: Variable, change: Conversion) -> Variable:
-    """The column's variable, within the limits of the variable that it is converted to."""
+    """Return the column's variable, narrowed to the limits of the variable that it is converted to."""
 
     def within(own: tuple[float, float], converted: tuple[float, float]) -> tuple[float, float]:
         low, high = (without_noise((end - change.offset) / change.factor) for end in converted)

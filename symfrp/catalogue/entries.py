@@ -14,7 +14,7 @@ STATUS_NOTE = (
 
 
 def catalogue() -> dict[str, Equation]:
-    """Every entry of the catalogue, by name.
+    """Return every entry of the catalogue, by name.
 
     Examples
     --------
@@ -25,7 +25,7 @@ def catalogue() -> dict[str, Equation]:
 
 
 def limits() -> dict[str, Equation]:
-    """Give the entries of the catalogue that are limits of mechanics, by name.
+    """Return the entries of the catalogue that are limits of mechanics, by name.
 
     Examples
     --------
@@ -43,5 +43,5 @@ def _loaded(file: Path, _changed: int) -> Equation:
 
 
 def find_equation(name: PathLike) -> Equation:
-    """An equation file, or an entry of the catalogue by name, as `Equation.load` opens it."""
+    """Open an equation file, or an entry of the catalogue by name, as `Equation.load` does."""
     return Equation.load(name)

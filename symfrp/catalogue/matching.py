@@ -29,14 +29,17 @@ class Match:
 
     value: ColumnFormula
     source: str
-    """The same in words."""
+    """A description of the value's source."""
     change: Conversion | None = None
-    """From the column's unit, where the value is a single column."""
+    """The conversion from the column's unit, where the value is a single column."""
 
 
 @dataclass(frozen=True)
 class Matcher:
-    """Each method raises InputError with half a sentence, so that several can be joined into one message."""
+    """The matching of variables to a table's columns.
+
+    Each method raises InputError with half a sentence, so that several can be joined into one message.
+    """
 
     table: pd.DataFrame
     variables: Sequence[Variable]
@@ -44,16 +47,19 @@ class Matcher:
     mapping: Mapping[str, str] = field(default_factory=dict)
     """The user's choice of column, by symbol."""
     units: Mapping[str, str] = field(default_factory=dict)
-    """By header, in place of the table's own."""
+    """Units by header, which replace the table's own."""
     is_clause: bool = True
-    """A fitted equation's symbols come from a user's headers, and need not mean what they mean in a code."""
+    """Whether the equation is a clause.
+
+    A fitted equation's symbols come from a user's headers, and need not mean what they mean in a code.
+    """
 
     def header_for(self, symbol: str, header: str = "", kind: Kind = UNKNOWN) -> str | None:
         """Find the one column with this header or symbol. Failing that, a clause takes a column of the same kind."""
         if symbol in self.mapping:
             return self.mapping[symbol]
         kinds = [kind.name, *kind.also_takes] if self.is_clause and kind.is_specific else []
-        # A kind that the user stated overrules the column's name.
+        # A kind that the user stated overrides the column's name.
         stated = kinds_of(self.table).stated
         barred = {each for each, name in stated.items() if kinds and name not in kinds}
         # A fitted equation's own column counts even if it is hidden, since the user named it for the fit.
@@ -74,13 +80,13 @@ class Matcher:
         return None
 
     def has_parts_of(self, symbol: str) -> bool:
-        """Whether there is a column for everything that the symbol can be worked out from."""
+        """Return whether there is a column for everything that the symbol can be worked out from."""
         recipe = RECIPES.get(symbol) if self.is_clause else None
         parts = recipe.needs.items() if recipe else ()
         return bool(parts) and all(self.header_for(part, kind=recognise(part, unit)) for part, unit in parts)
 
     def kind(self, header: str) -> Kind:
-        """Give the kind of one of the table's columns."""
+        """Return the kind of one of the table's columns."""
         return column_kind(self.table, header, is_result=header == self.target)
 
     @cached_property
@@ -90,18 +96,24 @@ class Matcher:
 
     @cached_property
     def _free_headers(self) -> dict[str, set[str]]:
-        """The columns that can be inputs unasked, each with the keys of its names."""
+        """The columns that can be inputs without being named, each with the keys of its names."""
         history = history_of(self.table)
         barred = (self.target, *history.excluded, *history.hidden_columns)
         return {header: self._keys_of(header) for header in self.table.columns if header not in barred}
 
     def _keys_of(self, header: str) -> set[str]:
-        """A column that shared its header with another still goes by that too."""
+        """Return the keys of a column's names.
+
+        A column that shared its header with another still matches that header.
+        """
         shared = self.table.attrs.get(TWINS, {}).get(header, header)
         return {name_key(split_header(each)[0]) for each in (header, shared)}
 
     def unit_change(self, header: str, wanted: Quantity | Column) -> tuple[str, Conversion]:
-        """A column's unit, and the conversion from it. A column under the quantity's own header is in its unit."""
+        """Return a column's unit, and the conversion from it.
+
+        A column under the quantity's own header is in its unit.
+        """
         own = self.units.get(header) or unit_of(self.table, header)
         own = as_difference(own) if is_difference(wanted.unit) else own
         is_overruled = own != split_header(header)[1]
@@ -128,7 +140,10 @@ class Matcher:
         return own, self._without_offset_for_a_rise(header, own, wanted) if change.offset else change
 
     def _without_offset_for_a_rise(self, header: str, unit: str, wanted: Quantity | Column) -> Conversion:
-        """40 °C is 104 °F, but a rise of 40 °C is one of 72 °F. Either side's kind can say which is meant."""
+        """Return the conversion for a temperature or a rise, whichever the kinds show.
+
+        For example, 40 °C is 104 °F, but a rise of 40 °C is a rise of 72 °F. The kind of either side can decide.
+        """
         is_result = header == self.target
         wanted_kind = kind_of(wanted, is_result) if isinstance(wanted, Quantity) else _kind_of_column(wanted)
         kinds = [kind for kind in (self.kind(header), wanted_kind) if kind.is_specific]
@@ -137,7 +152,7 @@ class Matcher:
         return conversion(kinds[0].unit_for(unit), wanted.unit)
 
     def number(self, variable: Variable) -> Match:
-        """From the variable's own column, or failing that from the columns that define it."""
+        """Match a numeric variable to its own column, or else to the columns that define it."""
         header = self.header_for(variable.symbol, variable.header, kind_of(variable))
         if header is None:
             return self._from_other_columns(variable)
@@ -148,14 +163,14 @@ class Matcher:
         return Match(value, f'{variable.symbol} from "{header}"{converted}', change)
 
     def category(self, variable: Variable) -> str:
-        """The header of a category's column."""
+        """Return the header of a category's column."""
         header = self.header_for(variable.symbol, variable.header, kind_of(variable))
         if header is None:
             raise _no_column(variable)
         return header
 
     def levels(self, variable: Variable, header: str) -> dict[str, str | None]:
-        """Each level in the column, with the variable's own name for it; None where it has none."""
+        """Return each level in the column, with the variable's own name for it, or None if it has no such name."""
         folded = {level.casefold(): level for level in variable.levels}
 
         def own_name(level: str) -> str | None:
@@ -193,7 +208,7 @@ class Matcher:
 
 
 def _kind_of_column(column: Column) -> Kind:
-    """Give the kind of a column that a recipe or a definition reads."""
+    """Return the kind of a column that a recipe or a definition reads."""
     return recognise(column.header or column.symbol, column.unit)
 
 

@@ -1,6 +1,6 @@
 """Whether a table's tests are of the kind of member, and the result, that a clause is written for.
 
-Having every input is not enough: a beam with FRP bars has all that a clause for steel bars asks for. So the kinds of
+Having every input is not enough: a beam with FRP bars has all that a clause for steel bars needs. So the kinds of
 the table's other columns are read as signs of what was tested. The glossary says what each kind shows.
 """
 
@@ -37,14 +37,14 @@ _FRP_SHARE, _SHEAR = "FRP shear resistance", "shear resistance"
 
 
 class FamilyRequirements(NamedTuple):
-    """What the clauses of one family ask of a table of tests."""
+    """What the clauses of one family require of a table of tests."""
 
     without: tuple[str, ...] = ()
-    """What no column may show."""
+    """The features that no column may show."""
     needs_steel: bool = False
     """Whether a column must show steel bars."""
     result: str = ""
-    """The kind that the results must have. A part of a resistance has the unit of the whole, so the unit cannot tell."""
+    """The kind that the results must have. A part of a resistance has the unit of the whole, so the unit does not show it."""
     wrong_results: tuple[str, ...] = ()
     caveat: str = ""
     with_kinds: tuple[str, ...] = ()
@@ -107,11 +107,11 @@ MEMBERS = {
         (MASONRY, FRP, FIBRES), wrong_results=_AXIAL, without_kinds=("prestress",)
     ),
 }
-"""By the family that an entry states."""
+"""The requirements, by the family that an entry states."""
 
 
 def mismatches(member: FamilyRequirements, safe_side: SafeSide | None, matcher: Matcher) -> list[InputError]:
-    """List each reason why the clause must not be set against the table's results."""
+    """List each reason why the clause must not be compared with the table's results."""
     found = [
         InputError(f"{sign}, but the clause is not for that (if the column means something else, add {_other(header)})")
         for header, sign in _contrary_signs(member, matcher)
@@ -153,13 +153,16 @@ def _other(header: str) -> str:
 
 
 def _contrary_signs(member: FamilyRequirements, matcher: Matcher) -> list[tuple[str, str]]:
-    """List each column that shows something that the clause is not for, with those words."""
+    """List each column that shows a feature that the clause does not cover, with a description."""
     shown = {header: sign for sign in member.without if (header := _column_showing(sign, matcher))}
     return [(header, f'"{header}" points to {sign}') for header, sign in shown.items()]
 
 
 def _column_showing(sign: str, matcher: Matcher) -> str | None:
-    """A column of zeros, as for the stirrups of beams that have none, shows nothing."""
+    """Find a column that shows a feature.
+
+    A column of zeros, as for the stirrups of beams that have none, shows nothing.
+    """
     mapped = [(header, recognise(symbol)) for symbol, header in matcher.mapping.items()]
     showing = (header for header, kind in (*mapped, *matcher.free_kinds.items()) if sign in kind.shows)
     return _first_with_values(showing, matcher)

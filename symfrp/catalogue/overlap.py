@@ -1,4 +1,4 @@
-"""Which tests of a table an equation has already seen."""
+"""Finding the tests of a table that an equation was already fitted or calibrated on."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -24,15 +24,15 @@ _SAME_END = 1e-5
 
 @dataclass(frozen=True)
 class Overlap:
-    """One entry for each row of a table."""
+    """The overlap between a table and an equation's own tests. Each array has one entry for each row of the table."""
 
     seen: np.ndarray
     held_out_ratios: np.ndarray
-    """Test over the prediction of the fold that never saw it; NaN where that is not on record."""
+    """Test / prediction from the fold that left the test out; NaN where that is not recorded."""
     folds: np.ndarray
     """That fold's number; -1 where it is not on record."""
     is_sure: bool = True
-    """False when rows that are not marked as seen may have been seen all the same."""
+    """False when rows that are not marked as seen may still have been seen."""
 
     @property
     def is_large(self) -> bool:
@@ -41,7 +41,7 @@ class Overlap:
 
 
 def find_overlap(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> Overlap:
-    """The tests that its constants or its margin were fitted to, in whatever order, columns and units they now have."""
+    """Find the tests that the equation's constants or margin were fitted to, in any order, columns and units."""
     origin, mapping = equation.origin, recorded_mapping(equation, table, mapping)
     seen, ratios, is_sure = np.zeros(len(table), dtype=bool), np.full(len(table), np.nan), True
     folds = np.full(len(table), -1)
@@ -91,20 +91,23 @@ def recorded_mapping(equation: Equation, table: pd.DataFrame, mapping: Mapping[s
 
 
 def present_headers(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> dict[str, str]:
-    """Give the table's header for each input that the fit was offered, by the header that it had then."""
+    """Return the table's header for each input that was available to the fit, by the header that it had then."""
     variables = fitted_columns(equation)[1]
     matcher = Matcher(table, variables, target, recorded_mapping(equation, table, mapping))
     return {v.header: matcher.header_for(v.symbol, v.header, kind_of(v)) or v.header for v in variables}
 
 
 def fitted_columns(equation: Equation) -> tuple[Quantity, Sequence[Variable]]:
-    """The result and the inputs as the fit had them, before any edit or change of units."""
+    """Return the result and the inputs as the fit had them, before any edit or change of units."""
     record = equation.origin.seen
     return (equation.result, equation.variables) if record is None else recorded_columns(record, equation)
 
 
 def recorded_columns(record: SeenTests, equation: Equation) -> tuple[Quantity, list[Variable]]:
-    """The record's result and inputs. A category's levels are not on record, so it gets its header as one."""
+    """Return the record's result and inputs.
+
+    A category's levels are not recorded, so its header is used as its only level.
+    """
     definitions = {split_header(each.header)[0]: each.definition for each in equation.variables}
     kinds = {split_header(each.header)[0]: each.kind for each in (equation.result, *equation.variables)}
     symbols: dict[str, str] = {}
@@ -131,7 +134,7 @@ def recorded_columns(record: SeenTests, equation: Equation) -> tuple[Quantity, l
 def restate(
     table: pd.DataFrame, target: str, mapping: Mapping[str, str], result: Quantity, variables: Sequence[Variable]
 ) -> pd.DataFrame:
-    """The table's tests under the headers, and in the units, of these variables and this result."""
+    """Return the table's tests under the headers, and in the units, of these variables and this result."""
     matcher = Matcher(table, variables, target, mapping)
     columns = {
         each.header: pd.Categorical(levels_in(table[matcher.category(each)]))
@@ -147,7 +150,10 @@ def restate(
 
 
 def _spans_its_ranges(equation: Equation, table: pd.DataFrame, target: str, mapping: Mapping[str, str]) -> np.ndarray:
-    """Format 1 recorded no single test. But its ranges are its tests' extremes, which other tests seldom all repeat."""
+    """Mark the complete rows as seen, if the table contains the ends of all the equation's ranges.
+
+    Format 1 recorded no single tests. But its ranges are its tests' extremes, which other tests seldom all repeat.
+    """
     numeric = [each for each in equation.variables if not each.levels and each.range[0] < each.range[1]]
     try:
         tests = restate(table, target, mapping, equation.result, numeric)

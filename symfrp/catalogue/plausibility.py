@@ -15,7 +15,10 @@ _NAMED_ROWS = 3
 
 
 def impossible_values(variable: Variable, match: Match, table: pd.DataFrame) -> str | None:
-    """Half a sentence on the rows in which the variable has a value that it cannot have; None if there are none."""
+    """Describe, in half a sentence, the rows in which the variable has an impossible value.
+
+    Return None if there are none.
+    """
     values = match.value.values(table)
     wrong = np.flatnonzero(variable.is_impossible(values))
     if not wrong.size:
@@ -35,7 +38,7 @@ def impossible_values(variable: Variable, match: Match, table: pd.DataFrame) -> 
 
 
 def _likely_unit(variable: Variable, value: float, stated: str) -> str | None:
-    """The usual unit in which the value would come nearest to an ordinary one."""
+    """Return the usual unit in which the value would come nearest to an ordinary one."""
     low, high = variable.possible
     ordinary = variable.example or math.sqrt(abs(low * high)) or high / 10
     readings = {
@@ -46,7 +49,7 @@ def _likely_unit(variable: Variable, value: float, stated: str) -> str | None:
 
 
 def slip_of_units(result: Quantity, tests: np.ndarray, predicted: np.ndarray, most_bias: float) -> str | None:
-    """A sentence, if the tests lie further than a factor of `most_bias` from the predictions."""
+    """Return a sentence on a likely unit error, if the tests differ from the predictions by over a factor of `most_bias`."""
     with np.errstate(all="ignore"):
         logs = np.log(tests / predicted)
     if not np.isfinite(logs).any():
@@ -58,6 +61,6 @@ def slip_of_units(result: Quantity, tests: np.ndarray, predicted: np.ndarray, mo
     likely = min(misses, key=misses.__getitem__, default=None)
     hint = f' Is "{result.header}" in {likely}?' if likely and misses[likely] < math.log(most_bias) else ""
     return (
-        f"The tests are {bias:.4g} times the predictions, which points to a slip of units.{hint} "
+        f"The tests are {bias:.4g} times the predictions, which suggests a unit error.{hint} "
         f"Correct the header, or give the true unit with {setting('units')}."
     )

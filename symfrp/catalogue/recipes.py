@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 MEASURED_PARAMETERS = frozenset({"dfv_d", "dg", "Dlower", "efu", "Es", "rb_db"})
-"""The parameters that a table can give by their kind or by a recipe. Any other is set by its own name alone."""
+"""The parameters that a table can give by their kind or by a recipe. Any other parameter is set only by its name."""
 
 LEVEL_ALIASES = {
     **dict.fromkeys(("cfrp", "c", "carbon frp", "carbon fibre", "carbon fiber"), "carbon"),

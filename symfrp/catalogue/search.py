@@ -19,12 +19,12 @@ _CITED = ("standard", "edition")
 class _Entry(NamedTuple):
     family: str
     subject: frozenset[str]
-    """The words that say what it is."""
+    """The words that say what the entry is."""
     with_notes: frozenset[str]
 
 
 def search_catalogue(words: str) -> list[str]:
-    """Find the entries that match every word, and give their names, sorted by family. No words match all.
+    """Return the names of the entries that match every word, sorted by family. An empty search matches all entries.
 
     A word may be the start of a longer one. Notes often mention other standards, so they count only if nothing else
     matches.
@@ -76,6 +76,6 @@ def _words(text: str) -> list[str]:
 
 
 def _spellings(text: str) -> list[str]:
-    """List the words, and each two of them with no space between, as in "ACI440" and "pullout"."""
+    """List the words, and each adjacent pair joined with no space, as in "ACI440" and "pullout"."""
     pieces = _pieces(text)
     return [*pieces, *map("".join, pairwise(pieces))]

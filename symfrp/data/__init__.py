@@ -1,4 +1,4 @@
-"""Reading a table of tests, and picking from it what a model needs."""
+"""Reading a table of tests, and selecting the rows and columns that a model needs."""
 
 from symfrp.data.reading import read_table
 from symfrp.data.selection import select

@@ -1,4 +1,4 @@
-"""What a user accepts of a column that the audit doubts: all of it, some of its values, or only its use as an input."""
+"""What a user accepts of a column that the audit flags: all of it, some of its values, or only its use as an input."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""What a sheet's owner sees that its stored values do not show: number formats, fonts, hidden cells and bare formulas."""
+"""What a user sees in a sheet besides its stored values: number formats, fonts, hidden cells and unsaved formulas."""
 
 import io
 import re
@@ -20,7 +20,7 @@ _LITERALS = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*\]')
 _IN_THOUSANDS = re.compile(r"[0#?](,+)(?![0#?,])")
 _STYLES = "xl/styles.xml"
 _MARKS = re.compile(rb' hidden="(?:1|true)"|(?:f>|f [^<>]*/>)\s*(?:<(?:\w+:)?v(?:\s*/>|></|>0</)|</(?:\w+:)?c>)')
-"""A sheet with nothing hidden, and no formula without a result, has none of these."""
+"""Signs of hidden cells and of formulas without a result. A sheet with neither has no match."""
 _LETTERING = re.compile(rb'(?:strike|vertAlign)(?! val="(?:0|false|baseline)")[ />]')
 _XLSX_POSITIONS: dict[str, Position] = {"superscript": "super", "subscript": "sub"}
 _XLS_POSITIONS: dict[int, Position] = {1: "super", 2: "sub"}
@@ -28,16 +28,16 @@ _XLS_POSITIONS: dict[int, Position] = {1: "super", 2: "sub"}
 
 @dataclass
 class Appearance:
-    """Of one sheet."""
+    """The appearance of one sheet."""
 
     scales: dict[Place, float] = field(default_factory=dict)
-    """Where a format shows a multiple of the stored number: 100 for per cent, 0.001 for thousands."""
+    """By cell, the shown number divided by the stored one: 100 for per cent, 0.001 for thousands."""
     unsaved_formulas: dict[Place, str] = field(default_factory=dict)
-    """Formulas that no spreadsheet program has worked out."""
+    """Formulas that no spreadsheet program has calculated."""
     struck: set[Place] = field(default_factory=set)
     """Cells that are struck through by their own font."""
     runs: dict[Place, list[Run]] = field(default_factory=dict)
-    """Cells whose text is in several fonts, which overrule the cell's own."""
+    """Cells whose text is in several fonts, which override the cell's own font."""
     hidden_rows: set[int] = field(default_factory=set)
     hidden_columns: set[int] = field(default_factory=set)
     merges: list[tuple[Place, Place]] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Appearance:
 
 
 def appearance_of(file: Path, sheet: str) -> Appearance | None:
-    """None for .xlsb, of which no library shows these things."""
+    """Return the appearance of a sheet, or None for .xlsb, for which no library reads it."""
     if not zipfile.is_zipfile(file):
         return _of_xls(file, sheet)
     with zipfile.ZipFile(file) as archive:
@@ -57,7 +57,7 @@ def appearance_of(file: Path, sheet: str) -> Appearance | None:
 
 @cache
 def shown_scale(number_format: str) -> float:
-    """The number that a cell shows over the number that it stores."""
+    """Return the number that a cell shows, divided by the number that it stores."""
     code = _LITERALS.sub("", number_format).split(";")[0]
     thousands = _IN_THOUSANDS.search(code)
     return PER_CENT if "%" in code else 1000.0 ** -len(thousands[1]) if thousands else 1.0
@@ -67,7 +67,7 @@ def _of_xlsx(archive: zipfile.ZipFile, name: str) -> Appearance:
     import openpyxl
     from openpyxl.cell.rich_text import CellRichText
 
-    styles = _telling_styles(archive)
+    styles = _significant_styles(archive)
     sheets = [each for each in archive.namelist() if "worksheets/" in each and each.endswith(".xml")]
     strings = [each for each in archive.namelist() if "sharedstrings" in each.lower()]
     has_runs = any(_LETTERING.search(archive.read(each)) for each in (*strings, *sheets))
@@ -76,7 +76,7 @@ def _of_xlsx(archive: zipfile.ZipFile, name: str) -> Appearance:
     thinned = _without_plain_cells(archive, sheets, styles, has_runs)
     book = openpyxl.load_workbook(thinned, keep_links=False, rich_text=has_runs)
     sheet, found, formulas = book[name], Appearance(), {}
-    # Only a read-only sheet lists its cells without making the empty ones, and only the other knows what is hidden.
+    # Only a read-only sheet lists its cells without creating the empty ones. Only a full sheet reports what is hidden.
     listed = openpyxl.load_workbook(thinned, read_only=True, keep_links=False)[name]
     listed.reset_dimensions()
     cells = (sheet.cell(each.row, each.column) for row in listed for each in row if each.value is not None)
@@ -105,7 +105,7 @@ def _xlsx_run(text: str, font: Any) -> Run:
     return Run(text, Lettering(bool(font.strike), _XLSX_POSITIONS.get(font.vertAlign, "base")))
 
 
-def _telling_styles(archive: zipfile.ZipFile) -> list[int]:
+def _significant_styles(archive: zipfile.ZipFile) -> list[int]:
     """List the cell styles that are struck through, or that show a multiple of what is stored."""
     from openpyxl.styles.numbers import BUILTIN_FORMATS
     from openpyxl.styles.stylesheet import Stylesheet
@@ -124,7 +124,10 @@ def _telling_styles(archive: zipfile.ZipFile) -> list[int]:
 
 
 def _without_plain_cells(archive: zipfile.ZipFile, sheets: list[str], styles: list[int], has_runs: bool) -> io.BytesIO:
-    """A copy for openpyxl, which would otherwise take six times as long over it as the values took."""
+    """Return a copy of the workbook without its plain cells.
+
+    Without this, openpyxl would take six times as long as reading the values did.
+    """
     kept = "|".join([*(f's="{number}"' for number in styles), *(['t="s"'] if has_runs else [])]) or "none"
     plain = re.compile(rf'<c r="\w+"(?![^>]* (?:{kept}))[^>]*?(?:/>|><v>[^<]*</v></c>)'.encode())
     with zipfile.ZipFile(copy := io.BytesIO(), "w") as thinned:
@@ -203,7 +206,7 @@ def _of_ods(file: Path, name: str) -> Appearance:
 
 
 class _OdsStyles:
-    """The fonts of an OpenDocument file, in which each style changes some of what it inherits."""
+    """The fonts of an OpenDocument file, in which each style overrides part of what it inherits."""
 
     def __init__(self, document: Any) -> None:
         from odf.style import Style
@@ -246,7 +249,7 @@ def _ods_position(text: str) -> Position:
 
 
 def _numbered(elements: list[Any], repeats: str) -> list[tuple[range, Any]]:
-    """One element of an OpenDocument sheet may stand for many rows or columns."""
+    """Pair each element with the rows or columns that it covers. One OpenDocument element may cover many."""
     spans, start = [], 0
     for element in elements:
         end = start + int(_attribute(element, repeats, "1"))

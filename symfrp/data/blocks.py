@@ -33,7 +33,10 @@ class Blocks(NamedTuple):
 
 
 def join_blocks(names: pd.Series, body: pd.DataFrame, file: Path) -> Blocks:
-    """A later header may give the columns in another order, or in other units."""
+    """Join the blocks under the first header.
+
+    A later header may give the columns in another order, or in other units.
+    """
     starts = _later_headers(names, body)
     found = Blocks(body.copy() if starts else body, [], [], [])
     for start, end in pairwise([*starts, *(body.index[-1:] + 1)]):
@@ -46,7 +49,9 @@ def join_blocks(names: pd.Series, body: pd.DataFrame, file: Path) -> Blocks:
         if tests.empty or header.names.dropna().equals(names.dropna()):
             continue
         found.body.loc[tests] = None
-        for place, home, change in _homes(names, header.names, body.loc[tests], f"Row {start + 1} of {file}"):
+        for place, home, change in _matching_columns(
+            names, header.names, body.loc[tests], f"Row {start + 1} of {file}"
+        ):
             found.body.loc[tests, home] = body.loc[tests, place]
             found.restatements.extend([Restatement(tests, home, change)] if change != SAME else [])
         found.notes.append(f"The rows under row {start + 1} are read by that header, in the units of the first.")
@@ -54,7 +59,10 @@ def join_blocks(names: pd.Series, body: pd.DataFrame, file: Path) -> Blocks:
 
 
 def lone_texts(body: pd.DataFrame) -> pd.Series:
-    """For each row that holds one text and nothing else, that text: a label or a note. A merged one fills many cells."""
+    """Return the text of each row that holds one text and nothing else: a label or a note.
+
+    A merged text fills many cells.
+    """
     cells, texts = body.to_numpy(), pd.Series(None, index=body.index, dtype=object)
     if body.shape[1] > 2:
         filled = ~pd.isna(cells)
@@ -65,7 +73,7 @@ def lone_texts(body: pd.DataFrame) -> pd.Series:
 
 
 def _later_headers(names: pd.Series, body: pd.DataFrame) -> list[int]:
-    """The rows in which most cells are the header's names, wherever they stand."""
+    """Return the rows in which most cells are the header's names, in any order."""
     own, least = {_key(cell) for cell in names.dropna()}, max(names.count() / 2, 1)
     is_text = np.frompyfunc(lambda cell: isinstance(cell, str) and not cell[0].isdigit(), 1, 1)
     wordy = body[is_text(body.to_numpy()).sum(axis=1) > least]
@@ -77,8 +85,10 @@ def _key(cell: object) -> str:
     return name_key(split_header(header_text(cell))[0])
 
 
-def _homes(first: pd.Series, later: pd.Series, rows: pd.DataFrame, where: str) -> list[tuple[int, int, Conversion]]:
-    """For each of a block's columns, the first header's column of the same name, and the conversion to its unit."""
+def _matching_columns(
+    first: pd.Series, later: pd.Series, rows: pd.DataFrame, where: str
+) -> list[tuple[int, int, Conversion]]:
+    """Return, for each column of a block, the first header's column of that name and the conversion to its unit."""
     homes, counts = [], Counter(map(_key, first.dropna()))
     for place in rows.columns[rows.notna().any()]:
         if pd.isna(later[place]) or later[place] == first[place]:
@@ -87,7 +97,7 @@ def _homes(first: pd.Series, later: pd.Series, rows: pd.DataFrame, where: str) -
         header = header_text(later[place])
         if counts[_key(header)] != 1:
             raise InputError(
-                f'{where} is a second header, and its "{header}" is not one of the first: {quoted(first.dropna(), 30)}. '
+                f'{where} is a second header, and its "{header}" is not in the first header: {quoted(first.dropna(), 30)}. '
                 "Give the blocks the same columns, or put each on its own sheet."
             )
         home = next(each for each, cell in first.dropna().items() if _key(cell) == _key(header))
@@ -99,5 +109,8 @@ def _homes(first: pd.Series, later: pd.Series, rows: pd.DataFrame, where: str) -
         except InputError as error:
             raise InputError(f'{where} is a second header, with "{header}" for "{first[home]}", but {error}.') from None
     if len({home for _, home, _ in homes}) < len(homes):
-        raise InputError(f"{where} is a second header, and two of its columns would be the same one of the first.")
+        raise InputError(
+            f"{where} is a second header, and two of its columns match the same column of the first header. "
+            "Give each column its own name."
+        )
     return homes

@@ -15,7 +15,7 @@ from symfrp.errors import setting
 
 NOT_AVAILABLE = "#N/A"
 TWO_READINGS = f"its mark could be for decimals or for thousands; say which with {setting('decimal')}"
-"""The cause in a cell that nothing else in the file can settle."""
+"""The cause given for a cell whose decimal mark the rest of the file does not decide."""
 
 _ALWAYS_MISSING = frozenset({"#n/a", "nan", "null"})
 _MISSING = _ALWAYS_MISSING | {"-", "--", "–", "—", "na", "n/a", "n.a."}
@@ -38,14 +38,17 @@ class Marks(NamedTuple):
     """How a file writes its numbers."""
 
     decimal: str | None
-    """None if nothing shows it."""
+    """The decimal mark, or None if no cell shows it."""
     is_given: bool
-    """Whether the user said so."""
+    """Whether the user gave the decimal mark."""
     delimiter: str
 
 
 def find_marks(columns: list[list[Any]], given: str | None, delimiter: str) -> Marks:
-    """From numbers that can be read only one way, such as 3,2; not from 1,234, which can be read both."""
+    """Find the decimal mark from numbers that can be read only one way, such as 3,2.
+
+    A number such as 1,234 can be read both ways, and is not used.
+    """
     sure = Counter[str]()
     for cells in columns if given is None else ():
         texts = [text.removesuffix("%").strip() for text in dict.fromkeys(cells) if type(text) is str][:_SAMPLED_TEXTS]
@@ -79,7 +82,10 @@ def without_unit(cells: list[Any], unit: str) -> list[Any]:
 
 
 def typed_column(cells: list[Any], marks: Marks, index: pd.Index, names_studies: bool = False) -> pd.Series:
-    """Floats if every cell is a number. Per cent cells stay `PerCent`, and so need the type `object`."""
+    """Convert cells to a column, of floats if every cell is a number.
+
+    Per cent cells stay `PerCent`, and so need the type `object`.
+    """
     if (plain := _plain_numbers(cells, marks)) is not None:
         return pd.Series(plain, index=index)
     read = {text: _read_text(text, marks) for text in set(cells) if type(text) is str}
@@ -87,13 +93,13 @@ def typed_column(cells: list[Any], marks: Marks, index: pd.Index, names_studies:
     words = sum(isinstance(value, bool) or is_word(value) for value in set(values))
     if words and _is_mostly_words(values):
         return pd.Series(_as_text(cells, values, names_studies), index=index, dtype=object).infer_objects()
-    values = _doubting_thousands(cells, values, marks)
+    values = _flag_ambiguous_thousands(cells, values, marks)
     is_plain = all(value is None or type(value) is float for value in values)
     return pd.Series(values, index=index, dtype=float if is_plain else object)
 
 
 def _plain_numbers(cells: list[Any], marks: Marks) -> np.ndarray | None:
-    """The usual column, read in one step."""
+    """Read a column of plain numbers in one step. Return None for any other column."""
     kinds = set(map(type, cells)) - {type(None)}
     is_point_sure = marks.decimal == "." or (marks.decimal is None and marks.delimiter != ";")
     try:
@@ -111,7 +117,7 @@ def _read_value(cell: Any) -> Any:
 
 
 def _read_text(text: str, marks: Marks) -> Any:
-    """A number, None for a missing one, or else the text."""
+    """Read text as a number, or as None if it marks a missing value. Other text is returned as text."""
     if text.casefold() in _MISSING:
         return None
     if _ERROR.fullmatch(text):
@@ -141,8 +147,8 @@ def _read_text(text: str, marks: Marks) -> Any:
     return text if number is None else number
 
 
-def _doubting_thousands(cells: list[Any], values: list[Any], marks: Marks) -> list[Any]:
-    """1,125 between 1.1 and 0.85 is likelier a stray decimal comma than a thousand and more."""
+def _flag_ambiguous_thousands(cells: list[Any], values: list[Any], marks: Marks) -> list[Any]:
+    """Flag cells whose thousands mark is more likely a decimal mark, such as 1,125 between 1.1 and 0.85."""
     if marks.decimal is None or marks.is_given:
         return values
     two_ways = _TWO_WAYS[_OTHER[marks.decimal]]
@@ -157,7 +163,10 @@ def _doubting_thousands(cells: list[Any], values: list[Any], marks: Marks) -> li
 
     stray = {row for row in grouped if distance(values[row] / 1000) < distance(values[row])}
     remedy = setting("decimal", marks.decimal)
-    cause = f"its mark would be for thousands, yet the column is far smaller; if it is, add {remedy}"
+    cause = (
+        "its mark would be a thousands mark, but the other values are far smaller; "
+        f"if it is a thousands mark, add {remedy}"
+    )
     return [FaultyCell(cells[row], cause) if row in stray else value for row, value in enumerate(values)]
 
 
@@ -168,7 +177,10 @@ def _is_mostly_words(values: list[Any]) -> bool:
 
 
 def _as_text(cells: list[Any], values: list[Any], names_studies: bool) -> list[Any]:
-    """Among words, NA or a dash is a word too: it may well mean no coating. Each level gets its commonest spelling."""
+    """Return the cells as text, with each level in its commonest spelling.
+
+    Among words, NA or a dash is a word too: it may mean no coating.
+    """
     marked = sum(value is None and cell is not None for cell, value in zip(cells, values, strict=True))
     missing = _MISSING if names_studies or marked > len(cells) / 2 else _ALWAYS_MISSING
     texts = [
@@ -186,12 +198,12 @@ def _as_text(cells: list[Any], values: list[Any], names_studies: bool) -> list[A
 
 
 def level_key(text: str) -> str:
-    """What two spellings of one level share: all but case, spacing, full-width letters and a closing full stop."""
+    """Return a key for a level that ignores case, spacing, full-width letters and a closing full stop."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".") or text
 
 
 def in_per_cent(column: pd.Series, is_headed_per_cent: bool) -> pd.Series:
-    """A column that has `PerCent` cells, as they are shown under a header in %, and otherwise as fractions."""
+    """Convert a column that has `PerCent` cells: to the shown numbers under a header in %, and otherwise to fractions."""
     is_shown = column.map(lambda cell: isinstance(cell, PerCent)).to_numpy(dtype=bool)
     numbers = column.map(as_number, na_action="ignore").astype(float)
     if not is_headed_per_cent:

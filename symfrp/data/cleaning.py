@@ -1,4 +1,4 @@
-"""Cleaning a table without touching its file. The steps may be given in any order."""
+"""Cleaning a table without changing its file. The steps may be given in any order."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,10 @@ from symfrp.errors import InputError, counted, listed, quoted, setting
 
 @dataclass(frozen=True)
 class Cleaning:
-    """Each is the option of the same name. A column may go by its old name or its new one."""
+    """The cleaning steps.
+
+    Each field is the option of the same name. A column may be given by its old or its new name.
+    """
 
     rename: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
@@ -44,7 +47,7 @@ class Cleaned(NamedTuple):
 
     table: pd.DataFrame
     aliases: dict[str, str]
-    """Its headers, by the other names that they have had."""
+    """The table's headers, by the other names that they have had."""
 
     def header(self, name: str) -> str:
         """Find the column that a user means by a name, whatever its case and spacing, with or without its unit."""
@@ -74,7 +77,7 @@ def apply_cleaning(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
     state = _with_kinds(_renamed(table, cleaning.rename), cleaning)
     studies = [state.header(cleaning.group)] if cleaning.group else study_columns(state.table)
     if len(studies) == 1 and studies[0] in state.table.columns:
-        state.table[studies[0]] = fill_down(state.table[studies[0]])  # before any row that holds a name goes
+        state.table[studies[0]] = fill_down(state.table[studies[0]])  # before any row that holds a name is removed
         state.aliases.setdefault("study", studies[0])
 
     new_headers = [defined_header(definition) for definition in cleaning.define]
@@ -110,7 +113,7 @@ def apply_cleaning(table: pd.DataFrame, cleaning: Cleaning) -> Cleaned:
 def without_ranges(table: pd.DataFrame, cleaning: Cleaning) -> pd.DataFrame | None:
     """Clean a table without its conditions on numbers, such as "a/d >= 2.5".
 
-    Give None if there are none, or if a defined column cannot be worked out without them.
+    Return None if there are no such conditions, or if a defined column cannot be calculated without them.
     """
     conditions = [single for text in cleaning.where for single in single_conditions(text)]
     on_levels = list(filter(is_on_levels, conditions))
@@ -123,9 +126,12 @@ def without_ranges(table: pd.DataFrame, cleaning: Cleaning) -> pd.DataFrame | No
 
 
 def settle_hidden_rows(table: pd.DataFrame, choice: str | None) -> pd.DataFrame:
-    """Keep or drop the rows that are hidden or struck through. With no choice, they stay on record as a question."""
+    """Keep or drop the rows that are hidden or struck through.
+
+    With no choice, they stay recorded as an open question.
+    """
     if choice not in (None, "keep", "drop"):
-        raise InputError(f'{setting("hidden")} is "keep" or "drop"; got "{choice}".')
+        raise InputError(f'{setting("hidden")} must be "keep" or "drop"; got "{choice}".')
     history = history_of(table)
     if choice is None or not (history.hidden_rows or history.struck_rows):
         return table
@@ -137,7 +143,7 @@ def settle_hidden_rows(table: pd.DataFrame, choice: str | None) -> pd.DataFrame:
 
 
 def unsettled(table: pd.DataFrame) -> str | None:
-    """Word the question that the table's hidden and struck rows still raise."""
+    """Return the question about the table's hidden and struck rows, or None if none is open."""
     history = history_of(table)
     doubts = [
         f"{verb} {counted(len(rows), 'row')} (row {listed(row_ranges(rows))})"
@@ -153,13 +159,16 @@ def unsettled(table: pd.DataFrame) -> str | None:
 
 
 def require_settled(table: pd.DataFrame) -> None:
-    """For a job that chooses no tests, and so has no audit to ask this."""
+    """Refuse a table with undecided hidden or struck rows.
+
+    This is for a job that selects no tests, and so has no audit.
+    """
     if question := unsettled(table):
         raise InputError(question)
 
 
 def renamed_header(header: str, name: str) -> str:
-    """Give a header a new name. A name with no unit keeps the header's."""
+    """Return a header under a new name. If the name has no unit, the header's unit is kept."""
     unit = split_header(header)[1]
     return f"{name} ({unit})" if unit and not split_header(name)[1] else name
 
@@ -178,13 +187,16 @@ def _with_units(state: Cleaned, units: Mapping[str, str]) -> Cleaned:
 
 
 def _with_kinds(state: Cleaned, cleaning: Cleaning) -> Cleaned:
-    """This is done again whenever a step has changed headers or units, or has added columns."""
+    """Record the stated kinds. This is repeated whenever a step changes headers or units, or adds columns."""
     kinds = {state.header(name): kind for name, kind in cleaning.kinds.items()}
     return state._replace(table=with_stated_kinds(state.table, kinds))
 
 
 def _without_named_rows(state: Cleaned, cleaning: Cleaning, conditions: list[str]) -> Cleaned:
-    """Each is looked for in the whole table, so that none fails because another has already taken its rows."""
+    """Leave out the rows that are excluded by number, by a choice on hidden rows, or by a condition on levels.
+
+    Rows are looked up in the whole table, so that no option fails because another has already removed its rows.
+    """
     table = state.table
     excluded = table.index[rows_numbered(table, ",".join(cleaning.exclude_rows), "exclude_rows")]
     met = [rows_that_meet(table, text, state.aliases) for text in conditions]
@@ -197,7 +209,10 @@ def _without_named_rows(state: Cleaned, cleaning: Cleaning, conditions: list[str
 
 
 def _shaped(state: Cleaned, cleaning: Cleaning, conditions: list[str]) -> Cleaned:
-    """A step that cannot be done yet waits: another may define its column, or take out the row that stops it."""
+    """Apply the defined columns and the conditions.
+
+    A step that fails is retried later, since another step may define its column, or remove the row that stops it.
+    """
     table = state.table.copy()
     waiting = [*((text, True) for text in cleaning.define), *((text, False) for text in conditions)]
     while waiting:
@@ -238,7 +253,7 @@ def _keeping(table: pd.DataFrame, rows: np.ndarray, reason: str) -> pd.DataFrame
 
 
 def _retyped(table: pd.DataFrame) -> pd.DataFrame:
-    """A column whose only stray text was in rows that have gone is numbers after all."""
+    """Convert to floats each column whose only text was in rows that have been removed."""
     for header, column in table.items():
         if column.dtype == object and all(type(cell) is float for cell in column.dropna()):
             table[header] = column.astype(float)

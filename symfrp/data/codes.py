@@ -1,4 +1,4 @@
-"""Telling a column of codes, such as a surface of 1, 2 or 3, from a quantity that happens to take few values."""
+"""Distinguishing a column of codes, such as a surface of 1, 2 or 3, from a quantity that takes few values."""
 
 from typing import Literal
 
@@ -14,7 +14,7 @@ _MOST_CODES = 12
 
 
 def read_whole_numbers(column: pd.Series) -> Reading:
-    """Say what a column of numbers is, by its kind and its values. A unit, in its header or given, makes it a quantity."""
+    """Classify a column of numbers by its kind and its values. A unit, in its header or given, makes it a quantity."""
     header, values = str(column.name), np.unique(column.dropna())
     kind = column_kind(column, header)
     by_kind: Reading = "category" if kind.holds == "categories" else "quantity"
@@ -30,7 +30,7 @@ def read_whole_numbers(column: pd.Series) -> Reading:
 
 
 def _are_numbered(values: np.ndarray) -> bool:
-    """1, 2, 3, or 0, 10, 20, or 101, 102, 103, perhaps with gaps."""
+    """Return whether the values look like codes: 1, 2, 3, or 0, 10, 20, or 101, 102, 103, perhaps with gaps."""
     step = next(step for step in (100, 10, 1) if not (values % step).any())
     counts = values / step
     starts_a_series = counts[0] % 10 <= 1

@@ -1,4 +1,4 @@
-"""Settling a column's name and its unit."""
+"""Setting a column's name and its unit."""
 
 import re
 from collections.abc import Mapping
@@ -16,12 +16,12 @@ _OFFSETS = "offsets"
 """The key in `DataFrame.attrs` for what was added to some rows of a column, to put them on its scale of temperature."""
 _IN_ROWS = re.compile(r"\s*(?P<unit>.+?)\s+in rows?\s+(?P<rows>.+)")
 _DECIMALS = 9
-"""Of a degree. Later figures are the noise of adding an offset and taking it off."""
+"""Decimal places of a degree. Later digits are rounding noise from adding and subtracting an offset."""
 _ROWS = re.compile(r"(\d{1,9})(?:\s*[-–:]\s*(\d{1,9}))?")
 
 
 def rename_columns(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
-    """The table under new headers, with everything that is on record about those columns."""
+    """Return the table under new headers, with everything that is on record about those columns."""
     require_columns(table, names)
     table = table.rename(columns=names)
     require_columns(table, names.values())
@@ -40,7 +40,7 @@ def rename_columns(table: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFram
 
 
 def assign_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The table with these units on record, and the new name of each header that had stated another unit.
+    """Return the table with these units on record, and the new name of each header that had stated another unit.
 
     A unit such as `psi in rows 12-16` is for those rows alone, which are converted to the column's.
     """
@@ -57,7 +57,7 @@ def assign_units(table: pd.DataFrame, units: Mapping[str, str]) -> tuple[pd.Data
                 _convert(table, header, unit, unit_of(table, header), rows)
                 note(table, f'In row {numbers}, "{header}" is converted from {unit}.')
                 continue
-            if header in history_of(table).percent_columns:  # its cells' own unit is not in doubt
+            if header in history_of(table).percent_columns:  # the unit of its cells is certain
                 _convert(table, header, unit_of(table, header), unit, np.ones(len(table), dtype=bool))
             name, stated = split_header(header)
             if stated and is_known(stated) and not is_same_unit(stated, unit):
@@ -104,7 +104,7 @@ def columns_with_offsets(table: pd.DataFrame) -> list[str]:
 
 
 def rows_numbered(table: pd.DataFrame, text: str, setting_name: str) -> np.ndarray:
-    """Which rows a list such as `2,10-14` names, numbered as in the file. An error blames `setting_name`."""
+    """Mark the rows that a list such as `2,10-14` names, numbered as in the file. An error names `setting_name`."""
     labels, named = np.array(row_labels(table)), np.zeros(len(table), dtype=bool)
     for part in filter(None, map(str.strip, text.split(","))):
         span = _ROWS.fullmatch(part)

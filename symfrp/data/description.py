@@ -6,7 +6,10 @@ from scipy import stats
 
 
 def statistics(numbers: pd.DataFrame) -> pd.DataFrame:
-    """One row a column. Skewness and excess kurtosis are the sample estimates that spreadsheets give."""
+    """Return descriptive statistics, with one row for each column.
+
+    Skewness and excess kurtosis are the sample estimates that spreadsheets give.
+    """
     count = numbers.count()
     table = {
         **{

@@ -10,7 +10,7 @@ from symfrp.algebra.expression import Expr
 from symfrp.units import measure
 
 BY_HAND = 0.01
-"""A number this near the wanted factor is the user's own conversion: 0.225 for kN to kip."""
+"""The tolerance within which a number is taken as the user's own conversion factor: 0.225 for kN to kip."""
 _MOST_NUMBERS = 8
 
 
@@ -20,7 +20,7 @@ class Temperature(NamedTuple):
     formula: Expr
     scale: str
     is_certain: bool = True
-    """False for one such as T - 20, which may be a temperature or a difference, and so cannot be converted."""
+    """False for a piece such as T - 20, which may be a temperature or a difference, and so cannot be converted."""
 
 
 class Line(NamedTuple):
@@ -38,13 +38,13 @@ class Part:
     units: Mapping[str, float] | None = field(default_factory=dict)
     """The columns' units, each with its power; None once that can no longer be followed."""
     numbers: tuple[float, ...] = ()
-    """The numbers that multiply it."""
+    """The numbers that multiply the part."""
     has_bare_column: bool = False
-    """Whether a column with no unit is in it. That column might be in per cent."""
+    """Whether the part uses a column with no unit. That column might be in per cent."""
     temperatures: tuple[Temperature, ...] = ()
-    """Those among its factors. A difference of temperature is not one."""
+    """The temperatures among the part's factors. Differences of temperature are not included."""
     line: Line | None = None
-    """For a number, or a sum of multiples of temperatures. It shows a conversion that the user wrote out."""
+    """The line of a number, or of a sum of multiples of temperatures. It reveals a conversion that the user wrote."""
 
 
 def size_of(units: Mapping[str, float]) -> tuple[tuple[float, ...], float]:

@@ -18,9 +18,9 @@ from symfrp.units.temperatures import SCALES
 
 _DEGREES = size_of({"K": 1})[0]
 _FAHRENHEIT_STEPS = 1.8
-"""In one kelvin."""
+"""The Fahrenheit degrees in one kelvin."""
 _NEAR_ZERO = 1.0
-"""In kelvin. A zero this near to a scale's is that scale's: users write 273 for 273.15."""
+"""The tolerance on the zero of a scale, in kelvin. Users write 273 for 273.15."""
 _NO_CHANGE = Line(0.0, 0.0)
 
 
@@ -31,7 +31,7 @@ def temperature_part(formula: Expr, unit: str) -> Part:
 
 
 def is_difference_part(part: Part) -> bool:
-    """Tell whether the part is a number of degrees that does not depend on the zero of any scale."""
+    """Return whether the part is a number of degrees that does not depend on the zero of any scale."""
     return _is_in_degrees(part) and not part.temperatures
 
 
@@ -43,7 +43,7 @@ def on_one_scale(parts: Sequence[Part], is_product: bool) -> list[Part]:
         return list(parts)
     doubtful = [each for each in temperatures if not each.is_certain]
     if is_product and doubtful:
-        raise _doubt(doubtful[0], next(scale for scale in scales if scale != doubtful[0].scale))
+        raise _ambiguity_error(doubtful[0], next(scale for scale in scales if scale != doubtful[0].scale))
     if is_product or not all(_is_in_degrees(part) for part in parts if part.temperatures):
         scale = "K" if {"K", "°R"} & set(scales) else "°C"  # not the first: a / b and b / a must agree
     else:
@@ -54,7 +54,7 @@ def on_one_scale(parts: Sequence[Part], is_product: bool) -> list[Part]:
 
 
 def on_wanted_scale(part: Part, wanted: str) -> Part:
-    """Convert a whole formula's temperatures to the scale of the unit that is wanted for it, such as °F or 1/K."""
+    """Convert a whole formula's temperatures to the scale of the unit that is requested for it, such as °F or 1/K."""
     scale = scale_of(wanted)
     others = [each for each in part.temperatures if each.scale != scale]
     if not others or not part.units or size_of(part.units)[0] != size_of({wanted: 1})[0]:
@@ -62,7 +62,7 @@ def on_wanted_scale(part: Part, wanted: str) -> Part:
     if _is_converted_by_hand([part], [scale, others[0].scale]):
         return part
     if is_temperature(wanted) and not _is_temperature(part):
-        raise _doubt(Temperature(part.formula, others[0].scale), scale)
+        raise _ambiguity_error(Temperature(part.formula, others[0].scale), scale)
     is_power_of_temperature = not _is_in_degrees(part) and all(map(is_temperature, part.units))
     return _on_scale(part, scale) if is_temperature(wanted) or is_power_of_temperature else part
 
@@ -85,7 +85,7 @@ def product_of_temperatures(product: Part, operator: str, parts: Sequence[Part])
 
 
 def join_of_temperatures(joined: Part, operator: str, parts: Sequence[Part]) -> Part:
-    """Work out whether a sum, a difference, a least or a greatest is a temperature or a difference of temperature."""
+    """Decide whether a sum, a difference, a minimum or a maximum is a temperature or a difference of temperature."""
     if not _is_in_degrees(joined):
         own = [each for part in parts for each in part.temperatures]
         return replace(joined, line=None, temperatures=tuple(Temperature(joined.formula, e.scale, False) for e in own))
@@ -151,7 +151,7 @@ def _recognised(part: Part) -> Part:
 
 
 def _is_converted_by_hand(parts: Sequence[Part], scales: Sequence[str]) -> bool:
-    """Tell whether the formula has the factor between the scales' degrees, and so treats its columns as differences."""
+    """Return whether the formula has the factor between the scales' degrees, and so treats its columns as differences."""
     if len({size_of({scale: 1})[1] for scale in scales}) == 1:
         return False
     factors = (_FAHRENHEIT_STEPS, 1 / _FAHRENHEIT_STEPS)
@@ -163,7 +163,7 @@ def _on_scale(part: Part, scale: str) -> Part:
     if not others:
         return part
     if doubtful := [each for each in others if not each.is_certain]:
-        raise _doubt(doubtful[0], scale)
+        raise _ambiguity_error(doubtful[0], scale)
     converted = {each.formula: rescaled(each.formula, *conversion(each.scale, scale)) for each in others}
     if _is_temperature(part):
         return temperature_part(converted[part.formula], scale)
@@ -178,7 +178,7 @@ def _on_scale(part: Part, scale: str) -> Part:
 
 
 def _with_factors(formula: Expr, converted: dict[Expr, Expr]) -> Expr:
-    """Replace factors of a product. The T in T * (Tg - T) is replaced once: the difference keeps its own."""
+    """Replace factors of a product. In T * (Tg - T) only the first T is replaced: the difference is unchanged."""
     if formula in converted:
         return converted[formula]
     if isinstance(formula, Call) and formula.operator in ("mul", "div", "pow", "neg", "abs", "sqrt", "cbrt"):
@@ -186,7 +186,7 @@ def _with_factors(formula: Expr, converted: dict[Expr, Expr]) -> Expr:
     return formula
 
 
-def _doubt(temperature: Temperature, scale: str) -> InputError:
+def _ambiguity_error(temperature: Temperature, scale: str) -> InputError:
     text, own = as_text(temperature.formula), temperature.scale
     return InputError(
         f'"{text}" is in {own} and is needed in {scale}, but it may be a temperature or a difference of temperature, '

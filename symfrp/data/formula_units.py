@@ -1,7 +1,7 @@
-"""Following units through a formula over columns, so that metres are never divided by millimetres unawares.
+"""Tracking units through a formula over columns, so that metres are never divided by millimetres unnoticed.
 
-Users may also convert by hand, as in `v (MPa) = 1000 * V / (b * d)`. So a factor that is wanted is first looked for
-among the formula's own numbers. Where it is neither plainly there nor plainly absent, the formula is refused.
+Users may also convert by hand, as in `v (MPa) = 1000 * V / (b * d)`. So a factor that is needed is first looked for
+among the formula's own numbers. Where it is neither clearly present nor clearly absent, the formula is refused.
 """
 
 import math
@@ -29,14 +29,14 @@ _ROOTS = {"sqrt": 1 / 2, "cbrt": 1 / 3}
 _JOINS = ("add", "sub", "min", "max", "lt", "le", "gt", "ge")
 """The operators whose operands must share a unit."""
 _ORDINARY = 10.0
-"""A multiplier within this factor of 1, such as 2.5, is no conversion between units a hundred times apart."""
+"""A multiplier within this factor of 1, such as 2.5, is not a conversion between units a hundred times apart."""
 
 
 def in_unit(formula: Expr, units: Mapping[str, str], wanted: str) -> tuple[Expr, str]:
-    """The formula with its conversions written in, and the unit of its value.
+    """Return the formula with its conversions written in, and the unit of its value.
 
-    `units` is by symbol. With no unit `wanted`, the value keeps its own, if that is sure.
-    A difference of temperature that is wanted in °F is given in Δ°F.
+    `units` is by symbol. With no unit `wanted`, the value keeps its own, if that is certain.
+    A difference of temperature that is requested in °F is given in Δ°F.
     """
     part = _follow(formula, units)
     if not wanted or not is_known(wanted):
@@ -93,20 +93,26 @@ def _product(expr: Call, parts: list[Part], powers: list[float]) -> Part:
 def _joined(operator: str, parts: list[Part], *condition: Expr) -> Part:
     """Join the operands in the unit of the first that has one. A bare number is taken to be in that unit."""
     parts = on_one_scale([_cancelled(part) for part in parts], is_product=False)
-    # A temperature leads, since a difference can be put in its degrees and it cannot be put in a difference's.
+    # A temperature sets the unit, since a difference can be converted to its degrees, but not the reverse.
     lead = max(parts, key=lambda part: (bool(part.temperatures), bool(part.units)))
     operands = [_matched(part, lead).formula if part.units else part.formula for part in parts]
     return join_of_temperatures(replace(lead, formula=call(operator, *condition, *operands)), operator, parts)
 
 
 def _cancelled(part: Part) -> Part:
-    """A ratio of like quantities as a pure number: m over mm takes a factor of 1000. Per cent stays per cent."""
+    """Convert a ratio of like quantities to a pure number: m over mm takes a factor of 1000.
+
+    Per cent stays per cent.
+    """
     pure = {unit: power for unit, power in (part.units or {}).items() if not any(size_of({unit: 1})[0])}
     return _matched(part, Part(part.formula, pure))
 
 
 def _matched(part: Part, goal: Part) -> Part:
-    """The part in the goal's unit, if they measure the same thing. An empirical formula, which need not, is left."""
+    """Convert the part to the goal's unit, if the dimensions agree.
+
+    They may differ in an empirical formula, which is then left unchanged.
+    """
     if part.units is None or goal.units is None or part.units == goal.units or not names_in(part.formula):
         return part
     (dimension, size), (goal_dimension, goal_size) = size_of(part.units), size_of(goal.units)
@@ -135,7 +141,7 @@ def _is_plainly_absent(numbers: tuple[float, ...], factor: float) -> bool:
 
 
 def _unit_text(part: Part) -> str:
-    """Empty where the formula's numbers or a bare column may have changed the unit."""
+    """Return the part's unit, or "" if the formula's numbers or a column with no unit may have changed it."""
     if not part.units or part.numbers or part.has_bare_column:
         return ""
     if list(part.units.values()) == [1]:

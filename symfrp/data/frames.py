@@ -1,4 +1,4 @@
-"""A user's DataFrame, in the few types that a table read from a file has."""
+"""Converting a user's DataFrame to the few types that a table read from a file has."""
 
 from decimal import Decimal
 from fractions import Fraction
@@ -11,7 +11,7 @@ from symfrp.columns import FaultyCell, require_columns, text_headers
 
 
 def plain_table(given: pd.DataFrame) -> pd.DataFrame:
-    """Copy the table with text headers, one label a row, and columns of NumPy numbers or of Python objects."""
+    """Copy the table with text headers, a unique label for each row, and columns of NumPy numbers or of Python objects."""
     table = given.set_axis(text_headers(given), axis=1)
     # Rows are found by their labels. A named level of any other index is a column, and most often the study.
     if isinstance(table.index, pd.MultiIndex) or not table.index.is_unique:

@@ -1,4 +1,4 @@
-"""A grid of cells, and a CSV file as one. Nothing here knows what a table is."""
+"""A grid of cells, and reading a CSV file as a grid. This module does not look for a table."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ from symfrp.errors import InputError
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS = 200_000_000, 1_000_000, 500
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "gb18030", "cp932", "cp949"]
-"""One single-byte code page only: a table has too few words to tell two apart."""
+"""The encodings to try. There is only one single-byte code page, since a table has too few words to distinguish two."""
 _SAMPLE = 12_000
 
 
@@ -24,10 +24,10 @@ class PerCent(float):
 
 
 class Grid(NamedTuple):
-    """Rows and columns are numbered from zero, as in the file."""
+    """The cells of a sheet or a CSV file. Rows and columns are in the order of the file, and are numbered from zero."""
 
     cells: pd.DataFrame
-    """None for an empty cell."""
+    """The cells, with None for an empty one."""
     lengths: pd.Series | None = None
     """For CSV, how many cells each row was written with."""
     delimiter: str = ""
@@ -41,7 +41,7 @@ class Grid(NamedTuple):
 
 
 def csv_grid(file: Path) -> Grid:
-    """Whatever its encoding and its separator."""
+    """Read a CSV file as a grid, detecting its encoding and its separator."""
     rows, delimiter = _csv_rows(file)
     width = max(map(len, rows), default=0)
     cells = np.array([row + [""] * (width - len(row)) for row in rows], dtype=object).reshape(len(rows), width)
@@ -59,7 +59,7 @@ def require_size(file: Path, rows: int, columns: int) -> None:
 
 
 def cleaned(cells: np.ndarray, from_csv: bool = False) -> pd.DataFrame:
-    """The cells without stray spaces."""
+    """Return the cells without stray spaces."""
 
     def clean(cell: object) -> object:
         if type(cell) is not str:

@@ -16,17 +16,17 @@ _ROWS_BELOW = 30
 
 
 class Header(NamedTuple):
-    """Each part has one cell a column."""
+    """A table's header. `names` and `groups` have one cell for each column."""
 
     names: pd.Series
     groups: pd.Series
-    """What stands above a name, in a header of several rows."""
+    """The text above each name, in a header of several rows."""
     n_rows: int
     notes: list[str]
 
 
 def find_header(cells: pd.DataFrame, file: Path) -> int:
-    """The first row of words that is about as wide as the table."""
+    """Return the first row of words that is about as wide as the table."""
     first = cells.iloc[:_SEARCHED_ROWS]
     width = first.iloc[len(first) // 2 :].notna().sum(axis=1).median()
     for number, row in first.iloc[:-1].iterrows():
@@ -41,11 +41,11 @@ def find_header(cells: pd.DataFrame, file: Path) -> int:
 
 
 def read_header(rows: pd.DataFrame) -> Header:
-    """The first row, with any rows under it that give units or continue it."""
+    """Read the header: the first row, with any rows under it that give units or continue it."""
     names, groups, notes, n_rows = rows.iloc[0], pd.Series(None, index=rows.columns, dtype=object), [], 1
     while n_rows + 1 < len(rows) and _is_more_header(rows.iloc[n_rows : n_rows + _ROWS_BELOW]):
         under = rows.iloc[n_rows]
-        # A label over several columns stands in the first of them.
+        # A label over several columns is stored in the first of them.
         above = names.where(names.notna() | under.isna(), names.ffill())
         if _is_units(names, under):
             names = above.combine(under, _with_unit)
@@ -60,12 +60,12 @@ def read_header(rows: pd.DataFrame) -> Header:
 
 
 def header_text(cell: Any) -> str:
-    """A header cell on one line."""
+    """Return a header cell as one line of text."""
     return " ".join((f"{cell:g}" if isinstance(cell, float) else str(cell)).split())
 
 
 def distinct_names(header: Header, places: pd.Index) -> tuple[list[str], dict[str, str]]:
-    """A name for each of these columns, and for each that had to be numbered, the header that it shared."""
+    """Return a distinct name for each of these columns, and the shared header of each column that had to be renamed."""
     names = [UNHEADED.format(p + 1) if pd.isna(header.names[p]) else header_text(header.names[p]) for p in places]
     counts = Counter(names)
     grouped = [
@@ -84,7 +84,7 @@ def distinct_names(header: Header, places: pd.Index) -> tuple[list[str], dict[st
 
 
 def _is_more_header(rows: pd.DataFrame) -> bool:
-    """Whether the first row has words where the rows under it have numbers, and no number of its own."""
+    """Return whether the first row has words where the rows under it have numbers, and no number of its own."""
     row, below = rows.iloc[0], rows.iloc[1:]
     numbers_below = below.map(lambda cell: cell is not None and not is_word(cell)).sum()
     is_numeric = numbers_below > below.notna().sum() / 2
@@ -101,7 +101,7 @@ def _is_bracketed(text: str) -> bool:
 
 
 def is_unit_alone(text: str) -> bool:
-    """Tell whether text is a unit even where nothing says that it should be one."""
+    """Return whether text is a unit, even where no unit is expected."""
     # On their own, d, h and t are likelier names than a day, an hour and a tonne, and so are ratios of them.
     is_name = all(len(part) == 1 and part.isalpha() and part not in "NmK" for part in text.split("/"))
     return is_known(text) and not is_name

@@ -1,4 +1,4 @@
-"""What has happened to a table since its file was opened. It travels in the table's `attrs`."""
+"""What has happened to a table since its file was opened. The history is stored in the table's `attrs`."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -33,7 +33,7 @@ class Condition:
 
     text: str
     comparison: ColumnFormula | None = None
-    """For a condition on numbers."""
+    """The comparison, for a condition on numbers."""
     category: str | None = None
     """The header, for a condition on a category's level."""
 
@@ -48,42 +48,42 @@ class OwnLimit(NamedTuple):
 
 @dataclass(frozen=True)
 class History:
-    """Rows are numbered as in the file."""
+    """The record of how a table was read and cleaned. Rows are numbered as in the file."""
 
     not_tests: tuple[SetAside, ...] = ()
-    """Rows of the sheet that are something else, such as totals."""
+    """Rows of the sheet that are not tests, such as totals."""
     set_aside: tuple[SetAside, ...] = ()
     conditions: tuple[Condition, ...] = ()
     excluded: tuple[str, ...] = ()
-    """Columns that the user took out."""
+    """Columns that the user excluded."""
     accepted_inputs: frozenset[str] = frozenset()
-    """Columns that the user accepts as inputs, though they may give the result away."""
+    """Columns that the user accepts as inputs, though they may leak the result."""
     accepted_values: Mapping[str, frozenset[Any]] = field(default_factory=dict)
-    """By header, the rows whose odd values the user says are right."""
+    """By header, the rows whose unusual values the user says are right."""
     replicates: frozenset[Any] = frozenset()
     """Rows that count as tests of their own, though they repeat another."""
     screen: bool = False
-    """Whether the user asks to set aside the tests that screening doubts."""
+    """Whether the user asks to set aside the tests that screening flags."""
     limits: tuple[OwnLimit, ...] = ()
     weight: str | None = None
     """The header of the column of weights."""
     hidden_rows: tuple[int, ...] = ()
-    """Until the user says whether they count."""
+    """Rows that are hidden, until the user says whether they count."""
     struck_rows: tuple[int, ...] = ()
     """Rows with a cell that is struck through, until the user says whether they count."""
     hidden_columns: tuple[str, ...] = ()
     """Columns that are hidden or struck through."""
     percent_columns: tuple[str, ...] = ()
-    """Their cells were shown in per cent, so their unit is known whatever their headers say."""
+    """Columns whose cells were shown in per cent, so that their unit is known whatever their headers say."""
     not_available: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    """By header, the rows that held #N/A. They are read as empty, though nobody left them so."""
+    """By header, the rows that held #N/A. They are read as empty, though the user did not leave them empty."""
 
     def __deepcopy__(self, _: Any) -> Self:
         return self  # pandas copies a table's attrs at every step, and this never changes
 
 
 def history_of(table: pd.DataFrame) -> History:
-    """An empty one for a table that symfrp did not read."""
+    """Return a table's history. It is empty for a table that symfrp did not read."""
     return table.attrs.get(_HISTORY, History())
 
 
@@ -93,12 +93,12 @@ def record(table: pd.DataFrame, **changes: Any) -> None:
 
 
 def note(table: pd.DataFrame, sentence: str) -> None:
-    """Add to what the user is told about how the table was read."""
+    """Add a sentence to the notes on how the table was read."""
     table.attrs[NOTES] = [*table.attrs.get(NOTES, []), sentence]
 
 
 def row_ranges(rows: Iterable[Any]) -> list[str]:
-    """Rows as `exclude_rows` takes them: 2, 10-14."""
+    """Return rows as ranges in the form that `exclude_rows` takes: 2, 10-14."""
     rows = list(rows)
     if not all(isinstance(row, Integral) for row in rows):
         return [str(row) for row in rows]
@@ -107,6 +107,6 @@ def row_ranges(rows: Iterable[Any]) -> list[str]:
 
 
 def rows_for_option(rows: Iterable[Any]) -> str:
-    """Rows as one value for an option that a message suggests, or the placeholder ROWS if that would be too long."""
+    """Return rows as one value for an option that a message suggests, or the placeholder ROWS if that would be too long."""
     ranges = row_ranges(rows)
     return ",".join(ranges) if len(ranges) <= _MOST_RANGES else "ROWS"

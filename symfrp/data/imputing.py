@@ -12,10 +12,10 @@ class Imputer:
 
     columns: tuple[str, ...]
     within: np.ndarray | None = None
-    """Each row's level, to take means within a category. A level with nothing to go on gets the overall mean."""
+    """Each row's level, to take means within a category. A level with no known values gets the overall mean."""
 
     def fill(self, table: pd.DataFrame, train: np.ndarray | None = None) -> pd.DataFrame:
-        """A copy with every row filled, from the means of the rows that `train` marks, or of all."""
+        """Return a copy with every row filled, from the means of the rows that `train` marks, or of all rows."""
         known = table[[header for header in self.columns if header in table]].astype(float)
         seen = known if train is None else known.where(pd.Series(train, index=known.index), axis=0)
         if self.within is not None:
@@ -23,5 +23,5 @@ class Imputer:
         return table.assign(**known.fillna(seen.mean()))
 
     def keeping(self, kept: np.ndarray) -> "Imputer":
-        """For some of the rows."""
+        """Return the imputer for the rows that `kept` marks."""
         return Imputer(self.columns, None if self.within is None else self.within[kept])

@@ -1,4 +1,4 @@
-"""Settling each column's kind: as the user states it, or else as the glossary recognises it."""
+"""Deciding each column's kind: as the user states it, or else as the glossary recognises it."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ from symfrp.units import is_temperature
 
 
 def with_stated_kinds(table: pd.DataFrame, kinds: Mapping[str, str]) -> pd.DataFrame:
-    """Put the user's kinds on record, by header, and give each rise of temperature the unit of a difference."""
+    """Record the user's kinds, by header, and give each rise of temperature the unit of a difference."""
     table = with_kinds(table, ColumnKinds({header: require_kind(name).name for header, name in kinds.items()}))
     for header in table.columns:
         if is_temperature(unit_of(table, header)) and column_kind(table, header).is_difference:
@@ -34,7 +34,7 @@ def check_stated_kinds(table: pd.DataFrame) -> None:
                 f"Correct the kind, or give the true unit with {setting('units')}."
             )
         if kind.is_known and kind.holds == "numbers" and is_category(table[header]):
-            raise InputError(f"{opening}, which is a number, but the column holds text.")
+            raise InputError(f"{opening}, which is a number, but the column holds text. Correct the kind or the cells.")
 
 
 def check_converted_temperatures(table: pd.DataFrame) -> None:
@@ -45,13 +45,13 @@ def check_converted_temperatures(table: pd.DataFrame) -> None:
 
 
 def study_columns(table: pd.DataFrame) -> list[str]:
-    """List the columns that could name the study. One that the user says does so comes before any that look like it."""
+    """List the columns that could name the study. Columns that the user states take priority over recognised ones."""
     found = [header for header in table.columns if column_kind(table, header).is_a("study")]
     return [header for header in found if header in kinds_of(table).stated] or found
 
 
 def settled_kinds(table: pd.DataFrame, target: str | None) -> ColumnKinds:
-    """Give the kind of every column. The result's is read as a result: N is then a resistance, and not a load."""
+    """Return the kind of every column. The target is read as a result: N is then a resistance, and not a load."""
     stated = kinds_of(table).stated
     unsettled = with_kinds(table, ColumnKinds())
     headers = (header for header in table.columns if header not in stated)

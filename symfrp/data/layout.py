@@ -1,4 +1,4 @@
-"""Finding the table in a grid: its header, its tests, and what only lies around them."""
+"""Finding the table in a grid: its header, its tests, and the other cells around them."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from symfrp.errors import InputError, listed, quoted
 
 
 class Layout(NamedTuple):
-    """`body` has the grid's own row and column numbers."""
+    """The table that was found in a grid. `body` has the grid's own row and column numbers."""
 
     headers: list[str]
     header_rows: list[int]
@@ -28,7 +28,7 @@ class Layout(NamedTuple):
 
 
 def find_table(grid: Grid, file: Path, header_row: int | None) -> Layout:
-    """`header_row` counts from 1."""
+    """Find the header and the tests in a grid. `header_row` counts from 1."""
     cells, notes = grid.cells.dropna(how="all"), list[str]()
     if len(cells) < 2:
         raise InputError(f"{file} holds no table: it needs a row of headers and at least one row under it.")
@@ -59,22 +59,26 @@ def find_table(grid: Grid, file: Path, header_row: int | None) -> Layout:
     notes += [f"Not read as tests, {each.reason}: row {listed(row_ranges(each.rows))}." for each in not_tests]
     if lookalikes:
         notes.append(
-            f"Read as tests, being no statistics of the rows above: row {listed(row + 1 for row in lookalikes)}."
+            "Read as tests, since they are not statistics of the rows above: "
+            f"row {listed(row + 1 for row in lookalikes)}."
         )
 
-    if blocks.header_rows:  # then the first block's label may stand above the first header
+    if blocks.header_rows:  # then the first block's label may be above the first header
         texts = pd.concat([lone_texts(cells.loc[: top - 1].tail(1)).dropna(), texts])
     header, body = _with_labels(header, body, texts, notes)
     used = body.columns[header.names.notna() | body.notna().any()]
     headers, twins = distinct_names(header, used)
     if twins:
-        notes.append(f"Columns with one header are told apart as {quoted(twins)}.")
+        notes.append(f"Columns with the same header are renamed to {quoted(twins)}.")
     header_rows = cells.loc[top:].index[: header.n_rows].tolist()
     return Layout(headers, header_rows, body[used], twins, blocks.restatements, not_tests, [*notes, *blocks.notes])
 
 
 def _with_labels(header: Header, body: pd.DataFrame, texts: pd.Series, notes: list[str]) -> tuple[Header, pd.DataFrame]:
-    """Where every test lies under one of several labels, those say something of the tests: most often their study."""
+    """Make a column of the block labels, if every test lies under one of several labels.
+
+    They usually name the study.
+    """
     labels = texts.reindex(body.index, method="ffill")
     if labels.isna().any() or labels.nunique() < 2:
         return header, body
@@ -92,7 +96,7 @@ def _with_labels(header: Header, body: pd.DataFrame, texts: pd.Series, notes: li
 
 
 def _side_block(names: pd.Series, body: pd.DataFrame) -> int | None:
-    """The first column of a short block that a column with no header parts from the table."""
+    """Return the first column of a short block that a column with no header separates from the table."""
     for gap in names.index[names.isna()]:
         own, beside = body.loc[:, : gap - 1].notna().any(axis=1), body.loc[:, gap:].notna().any(axis=1)
         has_headers = names.loc[: gap - 1].count() > 1 and names.loc[gap:].any()
@@ -103,10 +107,10 @@ def _side_block(names: pd.Series, body: pd.DataFrame) -> int | None:
 
 
 def _require_even_rows(lengths: pd.Series, top: int, rows: pd.Index, file: Path) -> None:
-    """A stray or missing comma would shift every later cell into the wrong column."""
+    """Refuse rows of uneven length. A stray or missing comma would shift every later cell into the wrong column."""
     if (uneven := lengths[rows] != lengths[top]).any():
         row = uneven.idxmax()
         raise InputError(
             f"Row {row + 1} of {file} has {lengths[row]} cells, but the header (row {top + 1}) has {lengths[top]}. "
-            "Every row needs as many, and a cell that holds the separator needs quotes."
+            "Every row needs the same number of cells, and a cell that holds the separator needs quotes."
         )

@@ -1,4 +1,4 @@
-"""A CSV file or a workbook as a DataFrame under the user's own headers."""
+"""Reading a CSV file or a workbook as a DataFrame with the user's own headers."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -37,7 +37,7 @@ def read_table(
     header_row: int | None = None,
     hidden: Literal["keep", "drop"] | None = None,
 ) -> pd.DataFrame:
-    """Read one table of tests, as its owner sees it. A column of numbers becomes floats.
+    """Read one table of tests, as it appears to the user. A column of numbers becomes floats.
 
     Skipped rows leave a gap in the index, so that messages can give the row numbers of the file, and `attrs["notes"]`
     says what was set aside.
@@ -78,9 +78,12 @@ def read_table(
 def read_with_doubts(
     path: PathLike, sheet: str | int | None, decimal: str | None, header_row: int | None
 ) -> pd.DataFrame:
-    """As `read_table`, but what is in doubt is only marked, to be refused when it matters and along with all else."""
+    """Read a table as `read_table` does, but only mark what is ambiguous.
+
+    It is refused later if it matters, together with all other problems.
+    """
     if decimal not in (None, ".", ","):
-        raise InputError(f'The decimal mark is "." or ","; got "{decimal}".')
+        raise InputError(f'The decimal mark must be "." or ","; got "{decimal}".')
     file = Path(path)
     grid = _read_grid(file, sheet)
     layout = find_table(grid, file, header_row)
@@ -99,7 +102,7 @@ def read_with_doubts(
     )
     table.attrs = {FIRST_ROW: first + 1, NOTES: list(layout.notes), **({TWINS: layout.twins} if layout.twins else {})}
     if marks.decimal == ",":
-        note(table, "Decimal commas are read as such.")
+        note(table, "Commas in numbers are read as decimal marks.")
     for header, cells in columns.items():
         if cells != written[header]:
             rows = [row + 1 for row, old, new in zip(body.index, written[header], cells, strict=True) if old != new]
@@ -108,7 +111,7 @@ def read_with_doubts(
             )
         if table[header].dtype != float:
             _note_spellings(table, header, cells)
-            _settle_per_cent(table, header)
+            _convert_per_cent(table, header)
         if names_study(header):
             table[header] = fill_down(table[header])
     _restate_blocks(table, layout, first)
@@ -143,7 +146,7 @@ def _note_spellings(table: pd.DataFrame, header: str, cells: list[Any]) -> None:
         )
 
 
-def _settle_per_cent(table: pd.DataFrame, header: str) -> None:
+def _convert_per_cent(table: pd.DataFrame, header: str) -> None:
     unit = split_header(header)[1]
     if not any(isinstance(cell, PerCent) for cell in table[header]):
         return
@@ -178,7 +181,7 @@ def _record_history(table: pd.DataFrame, grid: Grid, layout: Layout, columns: di
 
 
 def _record_strikes(table: pd.DataFrame, grid: Grid, layout: Layout) -> None:
-    """Treat a struck column as a hidden one, and any other struck cell as a doubt about its row."""
+    """Treat a struck column as a hidden one, and flag the row of any other struck cell."""
     body, headers = layout.body, dict(zip(layout.body.columns, layout.headers, strict=True))
     read = {*layout.header_rows, *body.index} if grid.corrected else set()
     if corrected := {row + 1 for row, place in grid.corrected if row in read and place in headers}:
@@ -187,7 +190,7 @@ def _record_strikes(table: pd.DataFrame, grid: Grid, layout: Layout) -> None:
         return
     filled = {place: set(body[place].dropna().index) for place in headers}
     struck = {place: {row for row in rows if (row, place) in grid.struck} for place, rows in filled.items()}
-    # Where a column has few cells, that they are all struck says more about their rows.
+    # If a column has few cells and all are struck, the strikes more likely refer to their rows.
     columns = [
         place
         for place in headers

@@ -1,4 +1,4 @@
-"""What a column is for, judged from its kind and its cells."""
+"""The role of each column, decided from its kind and its cells."""
 
 import re
 from collections.abc import Sequence
@@ -35,9 +35,9 @@ class Roles:
     fold: str | None
     impute: str | None
     kinds: ColumnKinds
-    """Of every column of the table."""
+    """The kind of every column of the table."""
     left_out: dict[str, str]
-    """With the reason."""
+    """The columns that are not inputs, with the reason."""
     questions: list[str]
     """Choices that the user has yet to make."""
     is_for_fit: bool
@@ -46,7 +46,7 @@ class Roles:
 
 
 def names_study(header: str) -> bool:
-    """Whether a header such as Reference or Author says that its column names the study."""
+    """Return whether a header such as Reference or Author says that its column names the study."""
     return recognise(header).is_a("study")
 
 
@@ -60,13 +60,13 @@ def assign_roles(
     impute: str | None = None,
     is_for_fit: bool = True,
 ) -> Roles:
-    """With no `inputs`, a fit gets every column that qualifies."""
+    """Assign a role to each column. With no `inputs`, a fit gets every column that qualifies."""
     excluded, weight = history_of(table).excluded, history_of(table).weight
     named = [
         header for header in (target, group, *inputs, *categorical, None if impute == "mean" else impute) if header
     ]
     if both := [header for header in named if header in excluded]:
-        raise InputError(f'"{both[0]}" is excluded, so it can have no role.')
+        raise InputError(f'"{both[0]}" is excluded, so it cannot also be used. Either use it or exclude it.')
     if weight in named:
         raise InputError(f'"{weight}" gives the weights, so it can have no other role.')
     require_columns(table, named)
@@ -118,8 +118,8 @@ def _reasons(
     sources = {header: [*each.headers, *each.written_out(formulas).headers] for header, each in formulas.items()}
     if target in sources and set(sources[target]) <= set(others):
         raise InputError(
-            f'"{target}" is defined from {quoted(dict.fromkeys(sources[target]))}, one of which gives it away. '
-            f"Take that one out with {setting('exclude')}, or name the inputs with {setting('inputs')}."
+            f'"{target}" is defined from {quoted(dict.fromkeys(sources[target]))}, one of which reveals the result. '
+            f"Leave that column out with {setting('exclude')}, or name the inputs with {setting('inputs')}."
         )
 
     def reason(header: str) -> str | None:
@@ -141,13 +141,16 @@ def _reasons(
 
 
 def _crosses(column: pd.Series, studies: pd.Series) -> bool:
-    """Whether a column varies inside most studies, and most of its values recur in several. A citation does not."""
+    """Return whether a column varies inside most studies, and most of its values recur in several.
+
+    A citation does not.
+    """
     pairs = pd.DataFrame({"value": column, "study": studies}).dropna().drop_duplicates()
     return all(pairs[side].duplicated(keep=False).mean() > 0.5 for side in pairs)
 
 
 def is_property(column: pd.Series) -> bool:
-    """Whether a column can tell two specimens apart. A row's number, its citation or a remark on it cannot."""
+    """Return whether a column can tell two specimens apart. A row's number, its citation or a remark on it cannot."""
     header = str(column.name)
     kind = column_kind(column, header)
     if kind.is_a("test label"):
@@ -156,7 +159,7 @@ def is_property(column: pd.Series) -> bool:
 
 
 def reason_to_leave_out(column: pd.Series, most_empty: float = 0.2) -> str | None:
-    """Say why a column should not be an input unless the user asks for it."""
+    """Return why a column should not be an input unless the user asks for it, or None if it can be one."""
     kind, cells = column_kind(column, str(column.name)), column.dropna()
     if kind.input == "never":
         return _WHY_NO_INPUT.get(kind.name, f"it holds the {kind.meaning}, which a designer would not know")
@@ -174,26 +177,29 @@ def reason_to_leave_out(column: pd.Series, most_empty: float = 0.2) -> str | Non
 
 
 def _has_no_header(column: pd.Series) -> bool:
-    """The reader calls such a column after its position, until the user says what it is."""
+    """Return whether the column has no header.
+
+    The reader names such a column by its position, and it counts as having no header until the user states its kind.
+    """
     header = str(column.name)
     return re.fullmatch(r"column \d+", header) is not None and header not in kinds_of(column).stated
 
 
 def is_row_number(column: pd.Series) -> bool:
-    """Tell whether a column only counts the rows, under a header such as "No." or under one that says nothing."""
+    """Return whether a column only counts the rows, under a header such as "No." or one with no known meaning."""
     is_label = column_kind(column, str(column.name)).is_a("test label")
     return _counts_up(column.dropna()) if is_label else _numbers_rows(column)
 
 
 def _numbers_rows(column: pd.Series) -> bool:
-    """Whether a column with no unit and no known kind counts the rows."""
+    """Return whether a column with no unit and no known kind counts the rows."""
     header = str(column.name)
     is_described = unit_of(column, header) or column_kind(column, header).is_known or header in kinds_of(column).stated
     return not is_described and _counts_up(column.dropna())
 
 
 def restates(column: pd.Series, target: pd.Series) -> bool:
-    """Whether a column is the target again, in another unit."""
+    """Return whether a column is the target again, in another unit."""
     (name, unit), (target_name, target_unit) = (split_header(str(each.name)) for each in (column, target))
     if name.casefold() != target_name.casefold() or not all(map(pd.api.types.is_numeric_dtype, (column, target))):
         return False
@@ -201,7 +207,10 @@ def restates(column: pd.Series, target: pd.Series) -> bool:
 
 
 def _counts_up(cells: pd.Series) -> bool:
-    """Distinct whole numbers that nearly fill their span, as row numbers do even after sorting or a few deletions."""
+    """Return whether the cells are distinct whole numbers that nearly fill their range.
+
+    Row numbers do, even after sorting or a few deletions.
+    """
     if not pd.api.types.is_numeric_dtype(cells) or len(cells) < 10:
         return False
     values = cells.to_numpy(dtype=float)

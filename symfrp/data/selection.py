@@ -1,4 +1,4 @@
-"""Choosing the tests from a table, auditing them on the way, and saying what was left out."""
+"""Selecting the tests from a table, auditing them, and recording what was left out."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ from symfrp.glossary import with_kinds
 
 FEWEST_ROWS = 12
 _MOST_LOST = 0.2
-"""The share of the rows that empty cells may cost."""
+"""The greatest share of the rows that may be dropped for empty cells."""
 
 
 def select(
@@ -52,7 +52,7 @@ def select(
     is_for_fit: bool = True,
     keeps_empty_results: bool = False,
 ) -> TestData:
-    """Choose the roles of a table's columns and its complete rows, and refuse at once all that the audit refuses.
+    """Choose the roles of a table's columns and its complete rows. Raise one error for all that the audit refuses.
 
     `impute` keeps rows with empty numeric inputs: "mean", or the header of a category to take means within. `also`
     are inputs that may have gaps. Without `is_for_fit` the inputs are an equation's, so any number of rows will do.
@@ -64,7 +64,7 @@ def select(
 
 
 def audited(table: pd.DataFrame, roles: Roles, also: Sequence[str] = (), keeps_empty_results: bool = False) -> TestData:
-    """The tests with every finding, refused ones included. With no target, that column is empty."""
+    """Return the tests with every finding, refused ones included. With no target, the target column is empty."""
     return _Selector(table, roles, also, keeps_empty_results).run()
 
 
@@ -74,7 +74,7 @@ def unaudited(table: pd.DataFrame, roles: Roles) -> TestData:
 
 
 def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> TestData:
-    """The tests chosen again without these inputs, and so with the rows in which only they were empty."""
+    """Select the tests again without these inputs. Rows that were empty only in these inputs are then included."""
     assert tests.offered is not None
     table, roles = tests.offered
     inputs = [header for header in tests.inputs.columns if header not in headers]
@@ -95,7 +95,7 @@ def without_inputs(tests: TestData, headers: Sequence[str], reason: str) -> Test
 
 
 def with_all_inputs(tests: TestData, earlier: TestData) -> pd.DataFrame:
-    """The rows of `tests`, with every input that the `earlier` choice had, gaps and all."""
+    """Return the rows of `tests` with every input that the `earlier` selection had, including their empty cells."""
     spare = {h: _loosely(tests.table[h], is_category(c)) for h, c in earlier.inputs.items() if h not in tests.inputs}
     return tests.unfilled.assign(**spare)[earlier.inputs.columns]
 
@@ -176,7 +176,10 @@ class _Selector:
         self.findings.append(Finding("refused", text, header, tuple(rows)))
 
     def _read_cells(self) -> pd.DataFrame:
-        """A cell that cannot be read is refused, and meanwhile taken as empty so that the audit can go on."""
+        """Read the columns that are used.
+
+        A cell that cannot be read is refused, and is taken as empty so that the audit can continue.
+        """
         roles, columns = self.roles, {}
         for header in self.chosen:
             is_levels = header in roles.categorical or is_category(self.table[header]) or self._holds_codes(header)
@@ -244,7 +247,7 @@ class _Selector:
             self.findings.append(leak_finding(leak, target, is_refused))
 
     def _leave_out_labels(self, cells: pd.DataFrame) -> list[str]:
-        """Leave out each category that only restates a numeric input, unless the user named it. Give their headers."""
+        """Leave out each category that only restates a numeric input, unless the user named it. Return their headers."""
         target, gone = self.roles.target, []
         if target is None or not self.roles.is_for_fit:
             return []
@@ -264,7 +267,10 @@ class _Selector:
         self.left_out[header] = reason
 
     def _empty_cells(self, cells: pd.DataFrame, filled: list[str]) -> pd.DataFrame:
-        """Of the columns that every test needs. An input that nobody asked for goes, sooner than many rows."""
+        """Mark the empty cells in the columns that every test needs.
+
+        An input that the user did not name is left out if it would remove too many rows.
+        """
         roles = self.roles
         others = [
             header for header in (roles.target if self.needs_results else None, roles.study, roles.fold) if header
@@ -278,7 +284,7 @@ class _Selector:
             self._leave_out(gaps.idxmax(), f"it is empty in {gaps.max()} rows, and too many would be lost with it")
 
     def _copies(self, cells: pd.DataFrame, complete: np.ndarray) -> tuple[list[Copy], list[Copy]]:
-        """Give the copies that are left out, and those that the user keeps as replicates."""
+        """Return the copies that are left out, and those that the user keeps as replicates."""
         roles, labels, cells = self.roles, self.labels[complete], cells[complete]
         headers = by_name({*self.chosen, *self.also})
         # With no target, the column with the most distinct numbers is the likeliest result.
@@ -337,7 +343,10 @@ class _Selector:
             self.findings += [each for each in remarks if not (each.rows and refused.issuperset(each.rows))]
 
     def _check_kinds(self, cells: pd.DataFrame, rows: list[Any]) -> None:
-        """A column that is already refused is not refused again."""
+        """Check the values and the inputs against their kinds.
+
+        A column that is already refused is not refused again.
+        """
         roles, numbers = self.roles, cells.select_dtypes("number")
         found = impossible_findings(numbers, rows, self.history.accepted_values)
         if roles.target and not roles.inputs_were_named:
@@ -347,7 +356,10 @@ class _Selector:
 
 
 def _loosely(column: pd.Series, is_levels: bool) -> Any:
-    """What is not a finite number counts as empty."""
+    """Read a column without raising errors.
+
+    In a column of numbers, a cell that is not a finite number counts as empty.
+    """
     if is_levels:
         return pd.Categorical(levels_in(column, strict=False))
     values = np.array([as_number(cell) for cell in column], dtype=float)
@@ -355,7 +367,7 @@ def _loosely(column: pd.Series, is_levels: bool) -> Any:
 
 
 def _definitions(rows: pd.DataFrame, inputs: list[str]) -> dict[str, ColumnFormula]:
-    """Of the defined inputs: each in the other inputs and the file's own columns, with the ranges of those."""
+    """Return the formula of each defined input, in the other inputs and the file's own columns, with their ranges."""
     defined = rows.attrs.get(DEFINED, {})
     between = {header: formula for header, formula in defined.items() if header not in inputs}
     formulas = {header: defined[header].written_out(between) for header in inputs if header in defined}

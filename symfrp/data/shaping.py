@@ -26,7 +26,7 @@ _AND_ANOTHER = re.compile(r"""\s+and\s+(?=(?:(?!\s+and\s+)[^"'])*?(?:[<>=]|\bin\
 
 
 def defined_header(definition: str) -> str:
-    """The header on the left of `HEADER = FORMULA`."""
+    """Return the header on the left of `HEADER = FORMULA`."""
     return definition.partition("=")[0].strip()
 
 
@@ -43,18 +43,27 @@ def add_column(table: pd.DataFrame, definition: str, unit: str, aliases: Mapping
 
 
 def single_conditions(text: str) -> list[str]:
-    """A condition on a level stands alone, so those that `and` joins to others are parted. A name may hold "and" too."""
+    """Split the text at `and`, if any of its conditions is on a level.
+
+    Such a condition must stand alone. A name may contain "and" too.
+    """
     parts = [part.strip() for part in _AND_ANOTHER.split(text)]
     return parts if any(map(is_on_levels, parts)) else [text]
 
 
 def is_on_levels(text: str) -> bool:
-    """Whether a condition is `COLUMN == VALUE`, `COLUMN != VALUE`, or `COLUMN in (VALUE, VALUE)` with or without `not`."""
+    """Return whether a condition is on levels.
+
+    The forms are `COLUMN == VALUE`, `COLUMN != VALUE`, and `COLUMN in (VALUE, VALUE)` with or without `not`.
+    """
     return bool(_MEMBERSHIP.fullmatch(text.strip()) or _EQUALITY.fullmatch(text.strip()))
 
 
 def rows_that_meet(table: pd.DataFrame, text: str, aliases: Mapping[str, str]) -> tuple[np.ndarray, Condition]:
-    """A row with an empty cell meets no condition on it."""
+    """Return a mask of the rows that meet a condition, and the condition.
+
+    A row with an empty cell meets no condition on that cell.
+    """
     match = _MEMBERSHIP.fullmatch(text.strip()) or _EQUALITY.fullmatch(text.strip())
     if match is None:
         comparison = _over_columns(table, text, parse_condition, aliases)
@@ -70,7 +79,10 @@ def rows_that_meet(table: pd.DataFrame, text: str, aliases: Mapping[str, str]) -
 
 
 def _levels_called(levels: pd.Series, value: str, header: str) -> list[str]:
-    """Whatever their case. Failing that, * stands for any text, so that a long citation need not be typed out."""
+    """Return the levels that match a value, ignoring case.
+
+    If none does, * matches any text, so that a long citation need not be typed in full.
+    """
     value, known = value.strip().strip("\"'"), list(levels.dropna().unique())
     wanted = (value if as_number(value) is None else levels_in(pd.Series([as_number(value)]))[0]).casefold()
     pattern = re.sub(r"[\[?]", r"[\g<0>]", wanted)
@@ -93,7 +105,7 @@ def _headers_by_symbol(table: pd.DataFrame, aliases: Mapping[str, str]) -> dict[
 def _over_columns(
     table: pd.DataFrame, text: str, parse: Callable[[str], Expr], aliases: Mapping[str, str], unit: str = ""
 ) -> ColumnFormula:
-    """The formula in the table's columns, with any conversion of units written in and noted."""
+    """Return the formula in the table's columns, with any conversion of units written in and noted."""
     headers = _headers_by_symbol(table, aliases)
     _require_one_column_a_name(table, text)
     text = with_symbols(text, ratio_names(headers))
@@ -119,7 +131,7 @@ def _over_columns(
 
 
 def _require_one_column_a_name(table: pd.DataFrame, text: str) -> None:
-    """Refuse a bare name that two columns have, such as t for a thickness and a time. The first would win."""
+    """Refuse a bare name that two columns have, such as t for a thickness and a time. Otherwise the first would be used."""
     for name in re.findall(r"\b[A-Za-z]\w*\b(?!\s*[(\[])", text):
         if len(alike := [header for header in table.columns if split_header(header)[0] == name]) > 1:
             raise InputError(
@@ -128,7 +140,7 @@ def _require_one_column_a_name(table: pd.DataFrame, text: str) -> None:
 
 
 def _require_known_temperatures(table: pd.DataFrame, columns: tuple[Column, ...], wanted: str) -> None:
-    """Where a formula mixes scales, ask about each column of degrees that may be a temperature or a rise."""
+    """Ask about each column of degrees that may be a temperature or a rise, if a formula mixes scales."""
     if len({scale_of(unit) for unit in (wanted, *(column.unit for column in columns))} - {""}) < 2:
         return
     for column in columns:

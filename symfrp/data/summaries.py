@@ -1,4 +1,4 @@
-"""Rows of statistics at the foot of a table, told from specimens that happen to be called min or max."""
+"""Rows of statistics at the foot of a table, distinguished from specimens that are named min or max."""
 
 import re
 from collections.abc import Callable
@@ -25,11 +25,11 @@ _FULL = 0.9
 
 
 def summary_rows(body: pd.DataFrame) -> tuple[list[int], list[int]]:
-    """The rows at the foot that are statistics, and those that are labelled so but are not."""
+    """Return the rows at the foot that are statistics, and those that are only labelled as statistics."""
     labelled: list[int] = []
     for row in reversed(body.index[1:][-_MOST_ROWS:]):
         label, *_ = cells = body.loc[row].dropna()
-        # Min is a surname too, and then stands in several rows.
+        # Min is also a surname, which then appears in several rows.
         if _statistic(label) is None or (body[cells.index[0]] == label).sum() > 1:
             break
         labelled.insert(0, row)
@@ -46,7 +46,7 @@ def _statistic(label: object) -> Callable[[pd.DataFrame], pd.Series] | None:
 
 
 def _is_a_statistic(row: pd.Series, above: pd.DataFrame) -> bool:
-    """It leaves empty what every test has, or its numbers are what its label says."""
+    """Return whether the row lacks a value that every test has, or its numbers are the statistic that its label names."""
     if len(above) < _FEWEST_ABOVE:
         return False
     if (row.isna() & (above.notna().mean() > _FULL)).any():
@@ -61,7 +61,7 @@ def _is_a_statistic(row: pd.Series, above: pd.DataFrame) -> bool:
 
 
 def _totals_the_rest(body: pd.DataFrame) -> bool:
-    """Whether the last row, which has no label, holds the sum or the mean of every column that it has a number in."""
+    """Return whether the last row, which has no label, holds the sum or the mean of each column in which it has a number."""
     last = body.iloc[-1].dropna()
     if len(last) < 2 or any(as_number(cell) is None for cell in last) or not 5 < len(body) < 10_000:
         return False
@@ -73,5 +73,5 @@ def _totals_the_rest(body: pd.DataFrame) -> bool:
 
 
 def _numbers(cells: pd.DataFrame) -> pd.DataFrame:
-    """Roughly, since the decimal mark is not yet known."""
+    """Read the cells as numbers, roughly, since the decimal mark is not yet known."""
     return cells.map(lambda cell: as_number(cell.replace(",", ".") if isinstance(cell, str) else cell)).astype(float)

@@ -1,4 +1,4 @@
-"""TestData: the tests after reading, cleaning and choosing roles, with all that was set aside on the way."""
+"""The tests after reading, cleaning and choosing roles, with a record of everything that was left out."""
 
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -27,12 +27,12 @@ class Copy(NamedTuple):
 
 @dataclass(frozen=True)
 class TestData:
-    """Categories have the pandas `category` type, and everything else is floats.
+    """The selected tests. Categories have the pandas `category` type, and everything else is floats.
 
-    `inputs` and `target` carry each column's settled unit, kind and definition in their `attrs`.
+    `inputs` and `target` carry each column's final unit, kind and definition in their `attrs`.
     """
 
-    __test__ = False  # despite its name, it is nothing for pytest to collect
+    __test__ = False  # despite its name, pytest must not collect it
 
     inputs: pd.DataFrame
     unfilled: pd.DataFrame
@@ -40,11 +40,11 @@ class TestData:
     imputer: Imputer | None
     target: pd.Series
     studies: np.ndarray | None
-    """Studies that list the same series count as one, and share a name here, such as "Bentz + Massam"."""
+    """Each test's study. Studies that list the same series count as one, and share a name such as "Bentz + Massam"."""
     citations: np.ndarray | None
     """Each test's study, as the table names it."""
     weights: np.ndarray | None
-    """For the fits alone."""
+    """Each test's weight, which only the fits use."""
     folds: np.ndarray | None
     rows: list[Any]
     """Each test's row in the file."""
@@ -54,7 +54,7 @@ class TestData:
     group_was_found: bool
     """Whether the study column was recognised rather than given."""
     notes: list[str]
-    """On how the table was read."""
+    """Notes on how the table was read."""
     left_out: dict[str, str]
     """Columns that are not inputs, with the reason."""
     dropped: dict[Any, list[str]]
@@ -65,7 +65,7 @@ class TestData:
     replicates: tuple[Copy, ...] = ()
     """Copies that the user counts as tests of their own."""
     findings: tuple[Finding, ...] = ()
-    """Of the audit."""
+    """The findings of the audit and of screening."""
     offered: tuple[pd.DataFrame, Roles] | None = None
     """The whole table and the roles of its columns, for choosing again."""
     screening: Screening | None = None
@@ -74,7 +74,7 @@ class TestData:
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        """What every row was required to meet."""
+        """The conditions that every row was required to meet."""
         return history_of(self.table).conditions
 
     @property
@@ -89,7 +89,7 @@ class TestData:
 
     @property
     def inputs_with_gaps(self) -> list[str]:
-        """The inputs whose empty cells cost rows."""
+        """The inputs whose empty cells caused rows to be dropped."""
         empty = {header for headers in self.dropped.values() for header in headers}
         return [header for header in self.inputs.columns if header in empty]
 
@@ -100,7 +100,7 @@ class TestData:
 
     @property
     def moved_with_a_series(self) -> int:
-        """How many tests are not in the fold that the table gives them, since their study shares a series."""
+        """The number of tests that are not in the fold that the table gives them, since their study shares a series."""
         if self.folds is None or self.offered is None or self.studies is None or self.citations is None:
             return 0
         given = levels_in(self.table[self.offered[1].fold], strict=False)
@@ -113,12 +113,12 @@ class TestData:
         return {name: values for name, values in keywords.items() if values is not None}
 
     def with_gaps(self, columns: pd.DataFrame) -> pd.DataFrame:
-        """These columns of the tests with each imputed cell empty again, so that every fold fills it for itself."""
+        """Return these columns with each imputed cell empty again, so that every fold does its own imputation."""
         imputed = [header for header in (self.imputer.columns if self.imputer else ()) if header in columns]
         return columns.assign(**{header: self.unfilled[header] for header in imputed})
 
     def keeping(self, kept: np.ndarray, reason: str) -> "TestData":
-        """The tests that `kept` marks. The others are set aside, for this reason."""
+        """Return the tests that `kept` marks. The others are set aside, for this reason."""
         if kept.all():
             return self
         rows = np.array(self.rows, dtype=object)
@@ -138,24 +138,24 @@ class TestData:
         )
 
     def keeping_complete(self, headers: list[str], reason: str) -> "TestData":
-        """The tests that have a value of their own, not an imputed one, under each of these headers."""
+        """Return the tests that have a value of their own, not an imputed one, under each of these headers."""
         return self.keeping(self.unfilled[headers].notna().all(axis=1).to_numpy(), reason)
 
     def account(self) -> list[str]:
-        """A sentence for each lot of rows that is not among the tests."""
+        """Return a sentence for each group of rows that was left out."""
         gaps = listed((f"{row} ({quoted(columns)})" for row, columns in self.dropped.items()), 30)
         dropped = f"Dropped {counted(len(self.dropped), 'row')} for missing values: row {gaps}."
         return [*map(str, self.set_aside), *([dropped] if self.dropped else [])]
 
     def tally(self) -> str:
-        """The count of tests, and of the other rows by their reasons, as a phrase."""
+        """Return the count of tests, and of the other rows by their reasons, as a phrase."""
         studies = "" if self.studies is None else f" from {counted(len(set(self.studies)), 'study', 'studies')}"
         others = [f"{len(each.rows)} {each.reason}" for each in self.set_aside]
         others += [f"{len(self.dropped)} with missing values"] if self.dropped else []
         return f"{counted(len(self.rows), 'test')}{studies}" + (f" (left out: {'; '.join(others)})" if others else "")
 
     def rows_left_out(self) -> dict[Any, str]:
-        """The reason for each, in the order of the file."""
+        """Return the reason for each row that was left out, in the order of the file."""
         originals = {copy.row: copy.kept_row for copy in self.copies}
         lots = (*history_of(self.table).not_tests, *self.set_aside)
         rows = [
@@ -167,7 +167,7 @@ class TestData:
         return dict(sorted(rows, key=lambda each: each[0]))
 
     def exclusions(self) -> pd.DataFrame:
-        """Every row and column that is not used, with the reason."""
+        """Return every row and column that is not used, with the reason."""
         listing = [("row", row_ranges([row])[0], reason) for row, reason in self.rows_left_out().items()]
         listing += [("column", header, reason) for header, reason in self.left_out.items()]
         return pd.DataFrame(listing, columns=["what", "which", "why"])

@@ -1,4 +1,4 @@
-"""A cell whose text is set in several ways, read as its owner sees it: struck through, raised or lowered."""
+"""Reading a cell with mixed formatting as the user sees it: struck through, raised or lowered."""
 
 import re
 import unicodedata
@@ -29,7 +29,7 @@ class Run(NamedTuple):
 def shown_text(runs: Sequence[Run]) -> str:
     """Join the runs, so that 39 with a raised 1 is 39¹ and not 391.
 
-    Struck text is left out where other text stands beside it. After a letter a run stays plain, as in fc and mm2.
+    Struck text is left out if the cell has other text too. After a letter a run stays plain, as in fc and mm2.
     """
     standing = runs if is_struck(runs) else [run for run in runs if not run.lettering.is_struck]
     is_mixed = len({run.lettering.position for run in standing}) > 1
@@ -42,12 +42,12 @@ def shown_text(runs: Sequence[Run]) -> str:
 
 
 def is_struck(runs: Sequence[Run]) -> bool:
-    """Tell whether all of the text is struck through."""
+    """Return whether all of the text is struck through."""
     return {run.lettering.is_struck for run in runs if run.text.strip()} == {True}
 
 
 def is_corrected(runs: Sequence[Run]) -> bool:
-    """Tell whether some of the text is struck through, and some is not."""
+    """Return whether some of the text is struck through, and some is not."""
     return {run.lettering.is_struck for run in runs if run.text.strip()} == {True, False}
 
 

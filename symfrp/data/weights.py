@@ -1,4 +1,4 @@
-"""How far the user trusts each test. A weight changes the fits, and never a score or a safety margin."""
+"""The user's weight for each test. A weight changes the fits, and never a score or a safety margin."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from symfrp.errors import InputError, listed, setting
 
 
 def weights_in(table: pd.DataFrame) -> np.ndarray | None:
-    """Give each row's weight. None if no column gives weights."""
+    """Return each row's weight, or None if no column gives weights."""
     header = history_of(table).weight
     if header is None:
         return None
@@ -18,6 +18,6 @@ def weights_in(table: pd.DataFrame) -> np.ndarray | None:
         rows = row_labels(table[wrong])
         raise InputError(
             f'"{header}" gives the weights, so every test needs a number above zero, but row {listed(row_ranges(rows))} '
-            f"has none. Type 1 for full trust, or add {setting('exclude_rows', rows_for_option(rows))} to leave them out."
+            f"has none. Type 1 for full weight, or add {setting('exclude_rows', rows_for_option(rows))} to leave them out."
         )
     return weights

@@ -1,4 +1,4 @@
-"""A workbook's sheet as a grid of cells, as its owner sees them."""
+"""Reading a workbook's sheet as a grid of cells, as the user sees them."""
 
 import re
 import warnings
@@ -29,12 +29,12 @@ class SeveralSheetsError(InputError):
 
 
 def workbook_grid(file: Path, sheet: str | int | None) -> Grid:
-    """The named sheet, or the only visible one that holds a table."""
+    """Read the named sheet as a grid, or else the only visible sheet that holds a table."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         if zipfile.is_zipfile(file):
-            _require_modest_workbook(file)
+            _require_workbook_size(file)
         with CalamineWorkbook.from_path(file) as book:
             chosen = _choose_sheet(book, file, sheet)
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
@@ -74,7 +74,7 @@ def sheet_names(file: Path) -> list[str]:
 
 
 def _is_ods(file: Path) -> bool:
-    """Calamine refuses to be asked for the merged cells of such a workbook."""
+    """Return whether the file is OpenDocument. Calamine cannot report the merged cells of such a workbook."""
     return file.suffix.lower() == ".ods"
 
 
@@ -100,7 +100,7 @@ def _choose_sheet(book: Any, file: Path, sheet: str | int | None) -> Any:
 
 def _appearance(file: Path, sheet: str) -> Appearance | None:
     try:
-        with warnings.catch_warnings(action="ignore"):  # they are about features that a copy would lose
+        with warnings.catch_warnings(action="ignore"):  # the warnings are about features that a copy would lose
             return appearance_of(file, sheet)
     except Exception as error:  # three libraries, each with errors of many kinds
         raise InputError(f"The formats in {file} cannot be read ({error}). Save it again as .xlsx.") from None
@@ -126,8 +126,11 @@ def _as_shown(values: np.ndarray, looks: Appearance) -> np.ndarray:
     return cells
 
 
-def _require_modest_workbook(file: Path) -> None:
-    """From the archive's own headers, since the reader would set aside memory for every cell up to the furthest."""
+def _require_workbook_size(file: Path) -> None:
+    """Refuse a workbook that is too large, judged from the archive's headers.
+
+    The reader would allocate memory for every cell up to the furthest.
+    """
     with zipfile.ZipFile(file) as archive:
         if sum(each.file_size for each in archive.infolist()) > 10 * MOST_BYTES:
             raise InputError(f"{file} unpacks to over {MOST_BYTES // 10**5:,} MB, the limit for a workbook.")

@@ -13,11 +13,11 @@ _MEAN_STRENGTHS = {
     ("GFRP", 13): (917.3, 821.97, 633.8, 299.15, 912.5, 391.27, 519.58, 153.33),
     ("GFRP", 16): (808.95, 707.16, 600.18, 316.37, 789.18, 458.3, 424.37, 155.68),
 }
-"""MPa, by fibre and bar diameter (mm). None marks bars that were too degraded to test."""
+"""The mean strengths in MPa, by fibre and bar diameter (mm). None marks bars that were too degraded to test."""
 
 
 def load_alkali_ageing(with_untestable: bool = False) -> pd.DataFrame:
-    """Give the 30 measured means. `with_untestable` adds two last rows for the bars too degraded to test, as NaN."""
+    """Return the 30 measured means. `with_untestable` adds two last rows for the bars too degraded to test, as NaN."""
     rows = [
         (fibre, float(diameter), float(temperature), float(days), strength)
         for (fibre, diameter), strengths in _MEAN_STRENGTHS.items()

@@ -84,7 +84,9 @@ DATASETS = {
 
 
 def load_dataset(name: str) -> pd.DataFrame:
-    """The tidy table, with the target last. The folder SYMFRP_DATA, if set, supplies the original instead of a download.
+    """Return a named data set as a tidy table, with the target last.
+
+    If SYMFRP_DATA is set, the original is read from that folder and is not downloaded.
 
     Parameters
     ----------
@@ -102,12 +104,12 @@ def load_dataset(name: str) -> pd.DataFrame:
 
 
 def load_every_row(name: str) -> pd.DataFrame:
-    """Give the table that every job reads: the rows of `load_dataset`, and then any tests that gave no result."""
+    """Return the table that every job reads: the rows of `load_dataset`, and then any tests that gave no result."""
     return load_alkali_ageing(with_untestable=True) if _named(name).original is None else load_dataset(name)
 
 
 def original_file(name: str) -> Path:
-    """The workbook as its authors saved it."""
+    """Return the path of the workbook as its authors saved it."""
     if (original := _named(name).original) is None:
         raise InputError(f"{name} comes with symfrp, and has no original workbook.")
     return _fetch(original)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.columns import row_labels
 
@@ -23,7 +23,7 @@ _CONCRETE_REPEATS = {486: 485, 741: 572, 772: 48, 774: 564, 775: 594, 777: 747, 
 def _tidied(
     original: pd.DataFrame, studies: pd.Series, columns: Mapping[str, pd.Series], repeats: Mapping[int, int]
 ) -> pd.DataFrame:
-    """Complete rows to six figures, each test once. Studies that list the same test become one."""
+    """Return the complete rows, to six figures and with each test once. Studies that list the same test become one."""
     table = pd.DataFrame({"study": studies, **columns}).set_axis(row_labels(original)).dropna()
     table = table.map(lambda cell: float(f"{cell:.6g}") if isinstance(cell, float) else cell)
     codes, names = pd.factorize(table["study"])
@@ -44,7 +44,7 @@ def _first_author(reference: str) -> str:
 
 
 def beam_shear(original: pd.DataFrame) -> pd.DataFrame:
-    """The rectangular beams, with each study named by its first author."""
+    """Return the rectangular beams, with each study named by its first author."""
     beams = original[original["Shape"] == "R"]
     authors = (
         beams["Reference"].map(_first_author).replace({"Kotynia": "Kaszubska"})
@@ -55,7 +55,7 @@ def beam_shear(original: pd.DataFrame) -> pd.DataFrame:
 
 
 def bar_bond(original: pd.DataFrame) -> pd.DataFrame:
-    """The source gives no key to its codes for surface and fibre."""
+    """Return the pull-out tests. The source gives no key to its codes for surface and fibre."""
     numbers = pd.factorize(original["Reference"])[0] + 1
     studies = original["Reference"].map(_first_author) + [f" {number}" for number in numbers]
     headers = {
@@ -72,7 +72,7 @@ def bar_bond(original: pd.DataFrame) -> pd.DataFrame:
 
 
 def slab_punching(original: pd.DataFrame) -> pd.DataFrame:
-    """The slabs, with each column's shape and sides reduced to its perimeter u0, and the load in kN."""
+    """Return the slabs, with each column's shape and sides reduced to its perimeter u0, and the load in kN."""
     first, shape = original["c1"], original["Stütze"]
     perimeter = 2 * (first + original["c2"])
     perimeter = perimeter.mask(shape == "q", 4 * first)  # square
@@ -83,7 +83,7 @@ def slab_punching(original: pd.DataFrame) -> pd.DataFrame:
 
 
 def concrete_strength(original: pd.DataFrame) -> pd.DataFrame:
-    """A study is one mix, to the nearest kilogram."""
+    """Return the strength tests. Each mix, to the nearest kilogram, counts as one study."""
     parts = [f"{name} (kg/m^3)" for name in ("cement", "slag", "fly_ash", "water", "plasticiser", "coarse", "fine")]
     table = original.set_axis([*parts, "age (day)", "fc (MPa)"], axis=1)
     is_alike = scipy.spatial.distance.cdist(table[parts], table[parts], "chebyshev") <= 1

@@ -16,30 +16,30 @@ from symfrp.errors import InputError
 
 _RESAMPLES = 200
 _MOST_AT_ONCE = 50_000
-"""The simulated results that are fitted together."""
+"""The greatest number of simulated results that are fitted together."""
 _ENERGY_LIMIT, _LOG_TAU_REACH = 400.0, 30.0
 _LOG_SPEEDS = np.linspace(-15, 15, 601)
 """The logarithms of the factors on the law's rate that are tried for one temperature alone."""
 _CHI_SQUARED = 3.84
-"""At 95%, for one constant."""
+"""The 95% point of chi-squared, for one constant."""
 
 
 @dataclass(frozen=True)
 class AgeingTests:
-    """Aged specimens only, in °C, days and per cent."""
+    """The tests of aged specimens only, in °C, days and per cent."""
 
     temperature: np.ndarray
     time: np.ndarray
     retention: np.ndarray
-    """NaN for a specimen that was too degraded to test."""
+    """The retention; NaN for a specimen that was too degraded to test."""
     limit: float | None = None
     """Such a specimen is known to lie below this; by default, the lowest retention that was measured."""
     weights: np.ndarray | None = None
-    """How far each specimen counts in a fit. The scatter counts them all alike."""
+    """The weight of each specimen in a fit. The scatter is not weighted."""
 
     @property
     def censored(self) -> np.ndarray:
-        """Which specimens have no measured retention, only an upper bound."""
+        """A mask of the specimens that have no measured retention, only an upper bound."""
         return np.isnan(self.retention)
 
     @property
@@ -63,7 +63,7 @@ class AgeingFit:
     """Ea, ln tau, then the law's own constants."""
     deviation: float
     resampled: np.ndarray
-    """Solutions for simulated repeats of the programme; none if no band was asked for."""
+    """Solutions for simulated repeats of the test programme; none if no band was requested."""
 
     @property
     def constants(self) -> dict[str, float]:
@@ -72,47 +72,56 @@ class AgeingFit:
 
     @property
     def activation_energy(self) -> tuple[float, float, float]:
-        """In kJ/mol, with its 95% interval."""
+        """The activation energy in kJ/mol, with its 95% interval."""
         return (float(self.solution[0]), *_band(self.resampled[:, 0]))
 
     def retention(self, temperature: float, days: float) -> tuple[float, float, float]:
-        """In per cent, with a 95% band for the mean. The band does not allow for the law being the wrong one."""
+        """Return the retention in per cent, with a 95% band for the mean.
+
+        The band does not allow for the law being the wrong one.
+        """
         at = (self.tests.reference, temperature, days)
         others = np.array([_predict(self.law, each, *at) for each in self.resampled])
         return (float(_predict(self.law, self.solution, *at)), *_band(others))
 
     def mean(self, temperature: Any, days: Any) -> np.ndarray:
-        """The retention in per cent, for arrays of conditions."""
+        """Return the retention in per cent, for arrays of conditions."""
         return _predict(self.law, self.solution, self.tests.reference, temperature, days)
 
     def band(self, temperature: float, days: np.ndarray) -> np.ndarray:
-        """The lower and the upper edge of the 95% band for the mean; NaN if no band was asked for."""
+        """Return the lower and the upper edge of the 95% band for the mean; NaN if no band was asked for."""
         others = [_predict(self.law, each, self.tests.reference, temperature, days) for each in self.resampled]
         return np.quantile(others, [0.025, 0.975], axis=0) if others else np.full((2, len(days)), np.nan)
 
     def time_to(self, retention: float, temperature: float) -> tuple[float, float, float]:
-        """The days until the mean falls to this per cent, with a 95% interval. A time that never comes is infinite."""
+        """Return the days until the mean falls to this per cent, with a 95% interval.
+
+        A time that never comes is infinite.
+        """
         at = (self.tests.reference, temperature, retention)
         days = _time_to(self.law, self.solution, *at)
         if not len(self.resampled):
             return days, np.nan, np.nan
         others = [_time_to(self.law, each, *at) for each in self.resampled]
-        # Nothing can be interpolated toward infinity, so each end takes the sooner of its two neighbours.
+        # Interpolation toward infinity is not possible, so each end takes the earlier of its two neighbours.
         soonest, latest = np.quantile(others, [0.025, 0.975], method="lower")
         return days, float(soonest), float(latest)
 
     def rate(self, temperature: float) -> float:
-        """One over the time constant at this temperature, in 1/day."""
+        """Return the reciprocal of the time constant at this temperature, in 1/day."""
         return float(_speed(self.constants, self.tests.reference, temperature)) / self.constants["tau"]
 
     def shifted_times(self, temperature: float) -> np.ndarray:
-        """For each specimen, the days at this temperature that age a bar as much."""
+        """Return, for each specimen, the days at this temperature that age a bar as much as its exposure did."""
         return self.tests.time * _speed(self.constants, temperature, self.tests.temperature)
 
     def rates_alone(self) -> dict[float, float]:
-        """The rate that fits each temperature's own specimens, with the law's shape held: a check on Arrhenius' law.
+        """Return the rate that fits each temperature's own specimens, with the law's shape fixed.
 
-        It is NaN where they cannot bound it, as when they lost nothing or were all too degraded to test.
+        This is a check on Arrhenius' law.
+
+        A rate is NaN where the specimens cannot bound it, as when they lost no strength or were all too degraded to
+        test.
         """
         return {heat: self._rate_alone(heat) for heat in np.unique(self.tests.temperature).tolist()}
 
@@ -128,7 +137,7 @@ class AgeingFit:
         costs = np.concatenate([cost(some) for some in np.array_split(_LOG_SPEEDS, 20)])
         variance = self.deviation**2
         if (freedom := int((rows & ~self.tests.censored).sum()) - 1) >= 2:
-            # A bend swells the scatter of the whole fit, which would hide the very points that show it.
+            # A bend increases the scatter of the whole fit, which would hide the points that show the bend.
             variance = min(variance, costs.min() / freedom)
         if min(costs[0], costs[-1]) - costs.min() <= _CHI_SQUARED * variance:
             return np.nan
@@ -137,7 +146,7 @@ class AgeingFit:
         return self.rate(temperature) * float(np.exp(found.x))
 
     def equation(self, service_temperature: float, service_days: float) -> Equation:
-        """The law as an Equation in temperature and time, with ranges that reach the service conditions."""
+        """Return the law as an Equation in temperature and time, with ranges that reach the service conditions."""
         tests, own = self.tests, LAWS[self.law].constants
         about = {"Ea": ("activation energy", "kJ/mol"), "tau": (f"time constant at {tests.reference:g} °C", "day")}
         about |= {name: (each.description, each.unit) for name, each in own.items()}
@@ -197,14 +206,17 @@ def _constants(law: str, solution: np.ndarray) -> dict[str, float]:
 
 
 def _predict(law: str, solution: np.ndarray, reference: float, temperature: Any, days: Any) -> np.ndarray:
-    """Each constant in `solution` may be a column of values, which gives one row of results for each."""
+    """Return the retention.
+
+    Each constant in `solution` may be a column of values, which gives one row of results for each value.
+    """
     known = dict(zip(("Ea", "tau", *LAWS[law].constants), solution, strict=True))
     known |= {"tau": np.exp(known["tau"]), "T0": reference, "T": temperature, "t": days}
     return evaluate(LAWS[law].formula, {**known, "ts": evaluate(SHIFT, known)})
 
 
 def _speed(constants: dict[str, float], reference: float, temperature: Any) -> np.ndarray:
-    """How many times faster a bar ages at this temperature than at the reference."""
+    """Return how many times faster a bar ages at this temperature than at the reference."""
     return evaluate(SHIFT, {**constants, "T0": reference, "T": temperature, "t": 1.0})
 
 
@@ -215,7 +227,10 @@ def _time_to(law: str, solution: np.ndarray, reference: float, temperature: floa
 
 
 def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviation: float) -> np.ndarray:
-    """Their squares add up to the likelihood's terms, since a censored specimen's is written as a square too."""
+    """Return residuals whose squares add up to the likelihood's terms.
+
+    A censored specimen's term is written as a square too.
+    """
     predicted = np.nan_to_num(predicted)
     misses = retention - predicted
     is_censored = np.isnan(misses)
@@ -225,7 +240,7 @@ def _misses(retention: np.ndarray, predicted: np.ndarray, limit: float, deviatio
 
 
 def _solve(law: str, tests: AgeingTests, start: np.ndarray, deviation: float) -> Any:
-    """Maximum likelihood at a given scatter."""
+    """Fit the constants by maximum likelihood at a given scatter."""
     limit, reference = tests.censoring_limit, tests.reference
     roots = _roots_of_weights(tests)
 
@@ -238,7 +253,7 @@ def _solve(law: str, tests: AgeingTests, start: np.ndarray, deviation: float) ->
 
 
 def _bounds_and_scales(law: str) -> np.ndarray:
-    """Give three rows: each constant's least value, its greatest, and its usual size."""
+    """Return three rows: each constant's least value, its greatest, and its usual size."""
     own = [(each.low, each.high, each.start) for each in LAWS[law].constants.values()]
     return np.array([(-_ENERGY_LIMIT, _ENERGY_LIMIT, 10), (-_LOG_TAU_REACH, _LOG_TAU_REACH, 1), *own]).T
 
@@ -248,11 +263,15 @@ def _roots_of_weights(tests: AgeingTests) -> np.ndarray | float:
 
 
 def fit_ageing(tests: AgeingTests, law: str = "exponential", *, with_band: bool = True, seed: int = 0) -> AgeingFit:
-    """The band comes from refitting simulated repeats of the same programme, censored in the same way."""
+    """Fit one ageing law to the tests at all temperatures.
+
+    The band comes from refitting simulated repeats of the same programme, censored in the same way.
+    """
     measured, own = ~tests.censored, [each.start for each in LAWS[law].constants.values()]
     if len(np.unique(tests.temperature[measured])) < 2:
         raise InputError(
-            "Ageing cannot be extrapolated from one temperature: it takes two, and better three, to show how heat speeds it."
+            "Ageing cannot be extrapolated from one temperature: the effect of temperature needs tests at two "
+            "temperatures, and preferably three."
         )
     if (freedom := int(measured.sum()) - 2 - len(own)) < 2:
         raise InputError(
@@ -275,7 +294,7 @@ def fit_ageing(tests: AgeingTests, law: str = "exponential", *, with_band: bool 
 def _refitted_repeats(
     law: str, tests: AgeingTests, solution: np.ndarray, deviation: float, freedom: int, seed: int
 ) -> np.ndarray:
-    """Simulate the programme many times, and give the constants that fit each repeat."""
+    """Simulate the programme many times, and return the constants that fit each repeat."""
     rng, limit, reference = np.random.default_rng(seed), tests.censoring_limit, tests.reference
     mean, roots = _predict(law, solution, reference, tests.temperature, tests.time), _roots_of_weights(tests)
 

@@ -8,7 +8,7 @@ from symfrp.algebra.parser import parse_formula
 GAS_CONSTANT, ZERO_CELSIUS = 8.314462, 273.15
 
 SHIFT = parse_formula(f"t * exp(1000 * Ea / {GAS_CONSTANT} * (1 / (T0 + {ZERO_CELSIUS}) - 1 / (T + {ZERO_CELSIUS})))")
-"""Arrhenius, with Ea in kJ/mol."""
+"""The Arrhenius time shift, with Ea in kJ/mol."""
 
 
 class Constant(NamedTuple):
@@ -26,7 +26,7 @@ class Law(NamedTuple):
 
     formula: Expr
     constants: dict[str, Constant]
-    """Besides Ea, and the time constant tau, which every law has."""
+    """The constants other than Ea and the time constant tau, which every law has."""
     inverse: Expr
     """The shifted time at which the retention falls to Y. It is undefined if that never happens."""
 

@@ -5,11 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 Misses = Callable[[np.ndarray, np.ndarray], np.ndarray]
-"""Takes one row of constants for each of some fits, and those fits' numbers. Gives one row of misses for each."""
+"""A function of one row of constants for each of some fits, and of those fits' numbers.
+
+It returns one row of residuals for each fit.
+"""
 
 _ROUNDS, _TOLERANCE = 100, 1e-8
 _STEP = 1e-7
-"""For the slopes, as a share of each constant's scale."""
+"""The finite-difference step, as a share of each constant's scale."""
 _FIRST_DAMPING, _MOST_DAMPING = 1e-6, 1e8
 
 
@@ -21,7 +24,7 @@ def fit_many(misses: Misses, starts: np.ndarray, low: np.ndarray, high: np.ndarr
         own, now = solutions[going], least[going]
         slopes = np.stack([(misses(own + step, going) - now) / _STEP for step in np.diag(_STEP * scales)], axis=1)
         descent = -np.einsum("fcn,fn->fc", slopes, now)
-        # A constant that is pressed against its bound stays there.
+        # A constant that would move beyond its bound stays at the bound.
         is_free = ~(((own <= low) & (descent < 0)) | ((own >= high) & (descent > 0)))
         slopes *= is_free[..., None]
         products = slopes @ slopes.transpose(0, 2, 1)

@@ -29,17 +29,20 @@ CODE_FACTORS = (
     CodeFactor("CSA S6-19", 0.65, "resistance factor, environment included", "unverified"),
     CodeFactor("JSCE 1997", 0.77, "material factor", "unverified"),
 )
-"""For GFRP bars. Only those of the environmental kind are comparable with a retention."""
+"""The codes' factors for GFRP bars. Only those of the environmental kind are comparable with a retention."""
 
 
 def time_shift(energy: float, test_temperature: float, service_temperature: float) -> float:
-    """Service time over test time, for an activation energy in kJ/mol."""
+    """Return service time divided by test time, for an activation energy in kJ/mol."""
     coldness = 1 / (service_temperature + ZERO_CELSIUS) - 1 / (test_temperature + ZERO_CELSIUS)
     return math.exp(1000 * energy / GAS_CONSTANT * coldness)
 
 
 def fib_40(loss_a_decade: float, moisture: str, temperature: float, years: float, extra_decades: float = 0.0) -> float:
-    """Retention by fib Bulletin 40, for the tested diameter. Add two decades to count from the short-term strength."""
+    """Return the retention by fib Bulletin 40, for the tested diameter.
+
+    Add two decades to count from the short-term strength.
+    """
     if moisture not in MOISTURE:
         raise InputError(f"The moisture must be one of {quoted(MOISTURE)}; got {moisture!r}.")
     if temperature > 35:
@@ -52,5 +55,8 @@ def fib_40(loss_a_decade: float, moisture: str, temperature: float, years: float
 def huang_aboutaha(
     first_year_loss: float, loss_a_decade: float, years: float, rate: float, humidity: float = 1.0
 ) -> float:
-    """Losses are fractions at the test temperature; `rate` is the rate of ageing in service over that in the test."""
+    """Return the retention by the method of Huang and Aboutaha.
+
+    Losses are fractions at the test temperature. `rate` is the rate of ageing in service divided by that in the test.
+    """
     return min(max(1 - (first_year_loss + loss_a_decade * math.log10(years * rate)) * humidity, 0.0), 1.0)

@@ -1,4 +1,4 @@
-"""Screening a database as a code committee does: repeated series, limits of mechanics, odd studies and regimes."""
+"""Screening a database as a code committee does: repeated series, limits of mechanics, outlying studies and regimes."""
 
 from symfrp.screening.screen import screened
 

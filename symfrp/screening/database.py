@@ -19,7 +19,11 @@ from symfrp.glossary import Kind, column_kind
 
 @dataclass(frozen=True, eq=False)
 class Database:
-    """`table` has every row, so a limit also reaches a test with an empty cell. The rest is about complete tests."""
+    """The table and the tests that screening reads.
+
+    `table` has every row, so a limit also applies to a test with an empty cell. Everything else refers to the complete
+    tests.
+    """
 
     table: pd.DataFrame
     tests: TestData
@@ -107,7 +111,7 @@ class Database:
         return self.kind(self.target).safe_side != "higher"
 
     def kind(self, header: str) -> Kind:
-        """Give the kind of a column."""
+        """Return the kind of a column."""
         return self._kinds[header]
 
     @cached_property
@@ -120,12 +124,12 @@ class Database:
         return formula.written_out({header: each for header, each in definitions.items() if header != self.target})
 
     def is_from_the_result(self, header: str) -> bool:
-        """Tell whether a column is defined from the result."""
+        """Return whether a column is defined from the result."""
         formula = self.table.attrs.get(DEFINED, {}).get(header)
         return formula is not None and self.target in self.written_out(formula).headers
 
     def values(self, header: str) -> np.ndarray:
-        """Give a whole column of the table as numbers, with NaN for any other cell."""
+        """Return a whole column of the table as numbers, with NaN for any other cell."""
         column = self.table[header]
         values = (
             column.to_numpy(dtype=float) if column.dtype.kind in "iuf" else np.array([*map(as_number, column)], float)

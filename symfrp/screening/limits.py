@@ -1,4 +1,4 @@
-"""Setting the limits of mechanics against a table: the catalogue's, the user's own, and those of geometry."""
+"""Checking a table against the limits of mechanics: the catalogue's, the user's own, and those of geometry."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -20,10 +20,10 @@ from symfrp.screening.database import Database
 from symfrp.screening.other_members import OtherMembers, find_other_members
 
 _MOST_BROKEN = 1 / 3
-"""If more of the tests break a limit, then a column has been misread, or the limit is for other members."""
+"""If a larger share of the tests break a limit, then a column has been misread, or the limit is for other members."""
 _ROUNDING = 1e-9
 _OTHER_SCALE = 200
-"""A limit that is so many times off a usual test has been typed for other units."""
+"""A limit that differs from a typical test by this factor was typed for other units."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Limit:
     side: Side
     status: str
     headers: tuple[str, ...]
-    """The columns that it reads. The first is the one that it limits."""
+    """The columns that the limit reads. The first is the column that it limits."""
     excess_in: Callable[[pd.DataFrame], np.ndarray]
     """For each row of those columns, the factor by which it lies beyond the limit. A row inside gives 1 or less."""
     cells: pd.DataFrame
@@ -43,33 +43,33 @@ class Limit:
     is_for_shear: bool = False
     is_the_users: bool = False
     other_members: OtherMembers | None = None
-    """The tests that it does not suit, if a column shows any."""
+    """The tests to which the limit does not apply, if a column identifies any."""
 
     @cached_property
     def excess(self) -> np.ndarray:
-        """As `excess_in`, for the whole table. NaN for a row that lacks a value, or that it does not suit."""
+        """`excess_in` for the whole table. NaN for a row that lacks a value, or to which the limit does not apply."""
         excess = self.excess_in(self.cells)
         return excess if self.other_members is None else np.where(self.other_members.rows, np.nan, excess)
 
     @cached_property
     def is_broken(self) -> np.ndarray:
-        """Mark the rows of the table that lie beyond the limit."""
+        """A mask of the rows of the table that lie beyond the limit."""
         return is_beyond(self.excess)
 
     @property
     def is_used(self) -> bool:
-        """Whether few enough tests break it. The user's own limit is always used."""
+        """Whether few enough tests break the limit for it to be used. The user's own limit is always used."""
         checked = np.count_nonzero(~np.isnan(self.excess))
         return self.is_the_users or bool(checked and self.is_broken.sum() <= _MOST_BROKEN * checked)
 
     def record(self, database: Database, counts: np.ndarray) -> CheckedLimit:
-        """Sum it up, for the rows of the table that `counts` marks."""
+        """Summarise the limit for the rows of the table that `counts` marks."""
         checked, broken = ~np.isnan(self.excess) & counts, tuple(database.table_rows[self.is_broken & counts])
         return CheckedLimit(self.title, self.side, self.status, self.source, int(checked.sum()), broken, self.is_used)
 
 
 def is_beyond(excess: np.ndarray) -> np.ndarray:
-    """Mark the rows that break a limit. One that lies exactly on it does not."""
+    """Mark the rows that break a limit. A row that lies exactly on the limit does not."""
     return excess > 1 + _ROUNDING
 
 
@@ -81,7 +81,10 @@ def bound_limits(database: Database) -> list[Limit]:
 
 
 def count_beyond(tests: TestData, results: Mapping[str, np.ndarray]) -> pd.DataFrame:
-    """Give a row for each limit on the result. For each set of values, count those that were checked and lie beyond it."""
+    """Return a row for each limit on the result.
+
+    For each set of values, count those that were checked and those that lie beyond the limit.
+    """
     rows, target = list[dict[str, object]](), str(tests.target.name)
     for limit in bound_limits(Database(tests.table, tests)):
         if limit.side != "geometry" and limit.is_used:
@@ -101,7 +104,10 @@ def _cells(database: Database, headers: tuple[str, ...]) -> pd.DataFrame:
 
 
 def _excess(values: np.ndarray, limit: np.ndarray, is_upper: bool) -> np.ndarray:
-    """Where a ratio has no meaning, as for a limit of zero, a row beyond the limit gives infinity."""
+    """Return the factor by which each value lies beyond the limit.
+
+    Where a ratio has no meaning, as for a limit of zero, a row beyond the limit gives infinity.
+    """
     high, low = (values, limit) if is_upper else (limit, values)
     with np.errstate(all="ignore"):
         signed = np.where(high > low, np.inf, 0.0)
@@ -109,7 +115,10 @@ def _excess(values: np.ndarray, limit: np.ndarray, is_upper: bool) -> np.ndarray
 
 
 def _catalogue_limits(database: Database) -> Iterator[Limit]:
-    """Only a column's kind and name choose it for a limit, so `map` plays no part and all jobs agree."""
+    """Yield the catalogue's limits that the table can use.
+
+    Columns are matched only by kind and name, so `map` has no effect and all jobs agree.
+    """
     table, units = database.tests.table, _evident_units(database)
     for name, entry in limits().items():
         try:
@@ -140,7 +149,7 @@ def _beyond_an_equation(equation: Equation, is_upper: bool, cells: pd.DataFrame)
     limit = equation.predict(cells)
     if equation.scope:
         limit = np.where([not flag for flag in equation.range_flags(cells)], limit, np.nan)
-    # A limit of zero comes from a zero that stands for "not reported".
+    # A limit of zero comes from a zero that means "not reported".
     return _excess(cells[equation.result.header].to_numpy(), np.where(limit > 0, limit, np.nan), is_upper)
 
 
@@ -155,7 +164,10 @@ def _evident_units(database: Database) -> dict[str, str]:
 
 
 def _own_limit(database: Database, own: OwnLimit) -> Limit:
-    """A limit on the result is an upper or a lower one. One that does not read the result states what is possible."""
+    """Bind a limit that the user typed.
+
+    A limit on the result is an upper or a lower limit. Any other limit states which inputs are possible.
+    """
     target = database.target
     # A defined column, such as a stress, may hold the result.
     small, large = database.written_out(own.small), database.written_out(own.large)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.data.history import history_of
 from symfrp.screening.database import Database
@@ -13,9 +13,9 @@ from symfrp.screening.same_specimens import ALL_AGREE, TOLERANCE, Specimens, fin
 
 _NO_MATCH = 1e9
 _MOST_PAIRED = 4_000_000
-"""Of the tests of one study times those of the other. Two larger studies are not compared test by test."""
+"""The greatest product of two studies' numbers of tests. Larger studies are not compared test by test."""
 _SOME_CHANCE = 0.3
-"""Where so many results are expected to agree by chance, a test must also be about as alike as the others are."""
+"""If this many results are expected to agree by chance, a test must also match about as closely as the others do."""
 _CUBE_OVER_CYLINDER, _MOST = (1.12, 1.4), 0.6
 
 
@@ -25,14 +25,14 @@ class Relisting:
 
     studies: tuple[int, int]
     places: np.ndarray
-    """One row a test: its position among the complete tests, under each of the two studies."""
+    """One row for each test: its position among the complete tests, under each of the two studies."""
 
     def reversed(self) -> "Relisting":
-        """Give the same with the two studies exchanged."""
+        """Return the same relisting with the two studies exchanged."""
         return Relisting(self.studies[::-1], self.places[:, ::-1])
 
     def ratios(self, values: np.ndarray) -> np.ndarray:
-        """Give the second listing's value over the first's, for each test. Two zeros give 1."""
+        """Return the second listing's value over the first's, for each test. Two zeros give 1."""
         first, second = values[self.places].T
         with np.errstate(all="ignore"):
             return np.where(first == second, 1.0, second / first)
@@ -56,7 +56,7 @@ class Relisting:
 
 
 def find_relistings(database: Database, misses: np.ndarray | None) -> list[Relisting]:
-    """Find each pair of studies that list the same series. `misses` are those of a rough law."""
+    """Find each pair of studies that list the same series. `misses` are the residuals of a rough power-law fit."""
     positive = np.flatnonzero(database.results > 0)
     if len(set(database.studies[positive])) < 2:
         return []
@@ -72,7 +72,10 @@ def find_relistings(database: Database, misses: np.ndarray | None) -> list[Relis
     found: dict[tuple[int, int], Relisting] = {}
 
     def add(first: int, second: int, factor: float, free: int | None, by_chance: float = 0.0) -> None:
-        """With no `free`, the results must agree. Otherwise the inputs must, apart from that one."""
+        """Match the tests of two studies.
+
+        With no `free`, the results must agree. Otherwise all inputs but `free` must agree.
+        """
         one, other = members[first], members[second]
         if len(one) * len(other) > _MOST_PAIRED:
             return
@@ -105,7 +108,7 @@ def find_relistings(database: Database, misses: np.ndarray | None) -> list[Relis
 
 
 def _go_together(first: np.ndarray, second: np.ndarray) -> bool:
-    """Tell whether most of the inputs that vary are in a steady ratio between two listings.
+    """Return whether most of the inputs that vary are in a steady ratio between two listings.
 
     A few equal results among many can have another cause, such as reading graphs from one grid of pixels.
     """

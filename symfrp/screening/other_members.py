@@ -1,7 +1,7 @@
 """Tests that break a limit because they are another kind of member, such as prestressed beams or T-beams.
 
-An error belongs to one paper. Where several studies break a limit in just those tests that one column singles out,
-the limit has missed something that this column holds.
+An error belongs to one paper. If several studies break a limit in just those tests that one column identifies,
+then the limit ignores a property that this column holds.
 """
 
 from collections.abc import Iterator
@@ -17,31 +17,34 @@ from symfrp.data.roles import is_property
 from symfrp.screening.database import Database
 
 _LEAST_SHARE = 1 / 3
-"""Of the tests that the column singles out, the share that must break the limit."""
+"""Of the tests that the column identifies, the share that must break the limit."""
 _LEAST_CONTRAST = 3
-"""That share, over the share among the other tests."""
+"""The least ratio of that share to the share among the other tests."""
 _FEWEST_STUDIES, _FEWEST_TESTS = 3, 10
 _MOST_LEVELS = 12
 
 
 class OtherMembers(NamedTuple):
-    """Rows of the table that a limit does not suit."""
+    """Rows of the table to which a limit does not apply."""
 
     header: str
     which: str
-    """The words for the tests that the column singles out, as in 'is "T"'."""
+    """The description of the tests that the column identifies, as in 'is "T"'."""
     rows: np.ndarray
 
 
 def find_other_members(database: Database, excess: np.ndarray, read: tuple[str, ...]) -> OtherMembers | None:
-    """Look in the columns that the limit does not read. `excess` is over 1 for each row that breaks it."""
+    """Find a column that the limit does not read, and that identifies the tests that break it.
+
+    `excess` is over 1 for each row that breaks the limit.
+    """
     is_checked, is_broken, table = ~np.isnan(excess), excess > 1, database.table
     if is_broken.sum() < _FEWEST_TESTS:
         return None
     history, found = history_of(table), []
     roles = () if database.tests.offered is None else (database.tests.group, database.tests.offered[1].fold)
     for header in by_name(set(table.columns) - {*read, *roles, *history.excluded, history.weight}):
-        # A beam that failed in bending breaks a limit for shear tests, and rightly so.
+        # A beam that failed in bending correctly breaks a limit for shear tests.
         if (
             not is_property(table[header])
             or database.kind(header).input != "yes"
@@ -60,7 +63,10 @@ def find_other_members(database: Database, excess: np.ndarray, read: tuple[str, 
 
 
 def _classes(database: Database, header: str) -> Iterator[tuple[str, np.ndarray, bool]]:
-    """Give each class of rows with its words, and whether it has a sharp end. High values have none."""
+    """Yield each class of rows with its description, and whether it has a sharp boundary.
+
+    High and low values have none.
+    """
     values = database.values(header)
     if np.isnan(values).all() or database.kind(header).holds == "categories":
         levels = levels_in(database.table[header], strict=False)

@@ -17,15 +17,15 @@ from symfrp.errors import InputError, counted, setting
 
 _FOLDS = 5
 _LEAST_SHARE, _FEWEST_STUDIES, _TESTS_A_TERM = 0.15, 5, 5
-"""Of each part."""
+"""The least size of each part: its share of the tests, its studies, and its tests per term."""
 _LEAST_GAIN = 0.1
 """The share by which the parts' errors must be lower than one law's, as a geometric mean over the tests."""
 _LEAST_DEVIATIONS = 2.5
-"""Of the gain, in its own standard deviations."""
+"""The least gain, in its own standard deviations."""
 _ROUND = np.array([1, 1.5, 2, 2.5, 3, 4, 5, 6, 8])
 _FEWEST_CUTS = 3
 _SHRINKING = 1.0
-"""A part's law is drawn toward the law of all the tests, with the weight of this many tests."""
+"""A part's fit is shrunk toward the fit to all the tests, with the weight of this many tests."""
 _MOST_LEVELS = 8
 
 
@@ -33,10 +33,10 @@ class _Cut(NamedTuple):
     header: str
     conditions: tuple[str, str]
     rows: np.ndarray
-    """Marks the tests that meet the first condition."""
+    """A mask of the tests that meet the first condition."""
 
 
-class _Parted(NamedTuple):
+class _ScoredCut(NamedTuple):
     gain: float
     cut: _Cut
     errors: tuple[float, float]
@@ -45,7 +45,10 @@ class _Parted(NamedTuple):
 
 
 def regime_findings(tests: TestData) -> list[Finding]:
-    """Find the round value of an input, or the level of a category, that parts the tests best. At most one is given."""
+    """Find the round value of an input, or the level of a category, that splits the tests best.
+
+    At most one finding is returned.
+    """
     if not len(tests.rows) or not (tests.target > 0).all():
         return []
     inputs = in_standard_form(tests.inputs[by_name(tests.inputs.columns)], tests.table).dropna(axis=1)
@@ -56,9 +59,9 @@ def regime_findings(tests: TestData) -> list[Finding]:
     cuts = [cut for cut in _cuts(tests) if laws.can_fit(cut.rows[some]) and laws.can_fit(~cut.rows[some])]
     if not cuts or _error(whole := laws.misses(np.ones(len(some), dtype=bool))) < 1e-6:
         return []
-    parted = [_parted(laws, cut, cut.rows[some], whole) for cut in cuts]
-    clear = {each.cut.header for each in parted if each.is_clear}
-    best = max((each for each in parted if each.cut.header in clear), key=lambda each: each.gain, default=None)
+    scored = [_score_cut(laws, cut, cut.rows[some], whole) for cut in cuts]
+    clear = {each.cut.header for each in scored if each.is_clear}
+    best = max((each for each in scored if each.cut.header in clear), key=lambda each: each.gain, default=None)
     return [_finding(tests, best, _error(whole))] if best and _can_be_typed(tests, best.cut) else []
 
 
@@ -66,7 +69,7 @@ def _error(misses: np.ndarray) -> float:
     return max(math.sqrt(np.mean(misses**2)), 1e-12)
 
 
-def _parted(laws: "_Laws", cut: _Cut, rows: np.ndarray, whole: np.ndarray) -> _Parted:
+def _score_cut(laws: "_Laws", cut: _Cut, rows: np.ndarray, whole: np.ndarray) -> _ScoredCut:
     """Compare two laws, each with its own scatter, with one law. The measure is the likelihood of each unseen test."""
     gains, errors = math.log(_error(whole)) + (whole / _error(whole)) ** 2 / 2, []
     for part in (rows, ~rows):
@@ -75,17 +78,20 @@ def _parted(laws: "_Laws", cut: _Cut, rows: np.ndarray, whole: np.ndarray) -> _P
     gain = round(-math.expm1(-gains.mean()), 9)
     # The tests of one study gain or lose together, so each study counts as one observation.
     spread = np.linalg.norm(np.bincount(laws.blocks, gains - gains.mean()))
-    return _Parted(gain, cut, (errors[0], errors[1]), gain >= _LEAST_GAIN and gains.sum() > _LEAST_DEVIATIONS * spread)
+    return _ScoredCut(
+        gain, cut, (errors[0], errors[1]), gain >= _LEAST_GAIN and gains.sum() > _LEAST_DEVIATIONS * spread
+    )
 
 
-def _finding(tests: TestData, best: _Parted, whole: float) -> Finding:
+def _finding(tests: TestData, best: _ScoredCut, whole: float) -> Finding:
     parts = zip(best.errors, best.cut.conditions, (best.cut.rows, ~best.cut.rows), strict=True)
     (error, condition, rows), (other_error, _, others) = sorted(parts, key=lambda part: part[0])
     on = "unseen studies" if tests.group else "held-out tests"
     text = (
         f"The tests seem to mix two kinds of behaviour. One power law has a log error of {whole:.2f} on {on}. "
         f"Fitted to each part alone, it has {error:.2f} on the {counted(int(rows.sum()), 'test')} with {condition}, and "
-        f"{other_error:.2f} on the other {others.sum()}. The parting was chosen on these tests, so the gain may be smaller. "
+        f"{other_error:.2f} on the other {others.sum()}. "
+        "The split was chosen using these same tests, so the real improvement may be smaller. "
         f"To keep the first part, add {setting('where', condition)}."
     )
     other_rows = tuple(np.array(tests.rows, dtype=object)[others])
@@ -93,7 +99,7 @@ def _finding(tests: TestData, best: _Parted, whole: float) -> Finding:
 
 
 def _can_be_typed(tests: TestData, cut: _Cut) -> bool:
-    """Tell whether `where` would read the condition as it is meant. An odd header or level can prevent that."""
+    """Return whether `where` would read the condition as it is meant. An unusual header or level can prevent that."""
     try:
         return np.array_equal(rows_that_meet(tests.table, cut.conditions[0], {})[0], cut.rows)
     except InputError:
@@ -129,7 +135,7 @@ def _round_values(values: np.ndarray) -> list[float]:
 
 
 class _Laws:
-    """Power laws that are fitted to a part of the tests, and scored on its studies that they have not seen."""
+    """Power laws that are fitted to a part of the tests, and scored on held-out studies of that part."""
 
     def __init__(self, inputs: pd.DataFrame, results: np.ndarray, studies: np.ndarray | None) -> None:
         categories = inputs.select_dtypes("category")
@@ -138,7 +144,7 @@ class _Laws:
         columns = columns[:, np.ptp(columns, axis=0) > 0]
         self.design = np.column_stack([np.ones(len(results)), (columns - columns.mean(axis=0)) / columns.std(axis=0)])
         self.logs = np.log(results)
-        # With no studies, replicates stay together. They are sorted by their content, so the order of rows is no matter.
+        # With no studies, replicates stay together. They are sorted by content, so the order of rows does not matter.
         blocks = (
             np.unique(self.design.round(9), axis=0, return_inverse=True)[1]
             if studies is None
@@ -149,12 +155,12 @@ class _Laws:
         self.common = [self._fit(self.folds != fold, np.zeros(len(self.pull)), 1e-6) for fold in range(_FOLDS)]
 
     def can_fit(self, rows: np.ndarray) -> bool:
-        """Tell whether these tests are enough for a law of their own."""
+        """Return whether these tests are enough for a law of their own."""
         is_large = rows.sum() >= max(_LEAST_SHARE * len(rows), _TESTS_A_TERM * len(self.pull))
         return is_large and len(np.unique(self.blocks[rows])) >= _FEWEST_STUDIES
 
     def misses(self, rows: np.ndarray) -> np.ndarray:
-        """Give ln(test / prediction) for these tests, each from a law that is fitted to their other folds."""
+        """Return ln(test / prediction) for these tests, each from a law that is fitted to their other folds."""
         misses = self.logs.copy()
         for fold, common in enumerate(self.common):
             held = rows & (self.folds == fold)

@@ -1,6 +1,6 @@
 """Pairs of studies that list the same run of results, or the same run doubled, whatever their inputs.
 
-Rounded results agree by chance, above all for standard specimens. So a pair counts only if more of its results agree
+Rounded results agree by chance, especially for standard specimens. So a pair counts only if more of its results agree
 than their rounding and their closeness can explain.
 """
 
@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 FEWEST_TESTS = 3
 _FACTORS = (1.0, 2.0)
 _FIGURES = 5
-"""Results that agree to so many figures are equal, also after a change of units."""
+"""Results that agree to this many significant figures are equal, also after a change of units."""
 _REACH = 4
 """To find candidates quickly, each result is paired with this many of the next higher ones in its study."""
 _MOST_LISTINGS = 6
-"""Two results that more studies have in common are only round numbers."""
+"""A pair of results that more studies have in common is taken to be only round numbers."""
 _CANDIDATES_A_STUDY = 3
 _MOST_STEPS, _TOLERANCE = 2000, 1e-5
 _COARSER = np.array([1, 5, 10, 50, 100])
@@ -40,7 +40,7 @@ class SameResults(NamedTuple):
 
 
 def rounded(results: np.ndarray) -> np.ndarray:
-    """Give a whole number that equal results share. They must be positive."""
+    """Return a whole number that equal results share. The results must be positive."""
     power = np.floor(np.log10(results) + 1e-9)
     return (power * 10**_FIGURES + np.round(results / 10**power * 10 ** (_FIGURES - 1))).astype(np.int64)
 
@@ -77,7 +77,7 @@ def _candidates(distinct: pd.DataFrame, factor: float, most: int) -> list[tuple[
 
 
 def _chance_of_agreeing(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """Give the chance that so many of two sorted runs of results are equal, and the number that is expected."""
+    """Return the chance that so many of two sorted runs of results are equal, and the number that is expected."""
     shared = first[np.isin(rounded(first), rounded(second))]
     if len(shared) < FEWEST_TESTS:
         return 1.0, 0.0

@@ -1,14 +1,14 @@
-"""Pairs of studies that list the same specimens, with results that differ by a steady amount such as self-weight.
+"""Pairs of studies that list the same specimens, with results that differ by a constant amount such as self-weight.
 
 Laboratories also test the same standard specimens, but their results then scatter independently. So a pair counts
-only if the differences between its results are much steadier than those between replicates.
+only if the differences between its results are much more uniform than those between replicates.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.screening.same_results import FEWEST_TESTS, rounding_step
 
@@ -17,18 +17,18 @@ TOLERANCE = 0.025
 ALL_AGREE = -1
 _NEIGHBOURS = 8
 _FEWEST_INPUTS = 3
-"""With fewer, specimens that differ in one input have too little in common."""
+"""With fewer inputs, specimens that differ in one input have too little in common."""
 _MOST_LISTINGS = 3
 """A specimen that more studies list is a standard one."""
 _FALSE_SHARES = {"standard": 0.001, "rare": 0.005, "measured alike": 0.03}
 """The share of the pairs found that may be false. Two laboratories hardly ever measure the same strengths."""
 _SAME_STRENGTH, _FEWEST_STRENGTHS, _RARE_STRENGTH = 0.003, 2, 0.25
-"""Strengths are measured alike if so many different ones agree so closely, each of which few other studies have."""
+"""Strengths are measured alike if this many different ones agree this closely, and few other studies have each of them."""
 _FREEDOM = 8
 """Scatter differs between laboratories, so it counts as known from this many degrees of freedom."""
 _FEWEST_REPLICATES = 8
 _OF_A_LAW = 0.5
-"""Without replicates, their scatter is taken as this share of a rough law's scatter within a study."""
+"""Without replicates, their scatter is taken as this share of the rough fit's scatter within a study."""
 
 
 class SameSpecimens(NamedTuple):
@@ -39,17 +39,17 @@ class SameSpecimens(NamedTuple):
     free: int
     """The position of the one input that may differ, or ALL_AGREE."""
     factor: float
-    """The usual result of the second over that of the first."""
+    """The typical ratio of the second study's results to the first's."""
 
 
 class Specimens(NamedTuple):
-    """Tests with positive results, one a row."""
+    """Tests with positive results, one in each row."""
 
     points: np.ndarray
     results: np.ndarray
     studies: np.ndarray
     misses: np.ndarray | None
-    """The logarithms of test over a rough law."""
+    """ln(test / prediction) for a rough power-law fit."""
     strengths: list[int]
     """The axes that are measured strengths."""
     sizes: list[int]
@@ -57,7 +57,7 @@ class Specimens(NamedTuple):
 
 
 def find_same_specimens(tests: Specimens) -> list[SameSpecimens]:
-    """Find the pairs of studies whose results differ more steadily than chance explains."""
+    """Find the pairs of studies whose results differ more uniformly than chance explains."""
     n_axes = tests.points.shape[1]
     if not n_axes or (deviation := _replicate_scatter(tests)) is None:
         return []
@@ -67,7 +67,7 @@ def find_same_specimens(tests: Specimens) -> list[SameSpecimens]:
     if not compared:
         return []
     pairs = pd.concat(compared, ignore_index=True)
-    # Each different way of matching the specimens, and each kind of difference, is one more try.
+    # Each different way of matching the specimens, and each kind of difference, is one more comparison.
     tries = pairs.groupby(["first", "second"])["count"].transform("nunique") * (3 + len(tests.sizes) / 2)
 
     def chances(added: np.ndarray | float) -> pd.Series:
@@ -93,7 +93,7 @@ def find_same_specimens(tests: Specimens) -> list[SameSpecimens]:
 
 
 def _rounding_variances(tests: Specimens, pairs: pd.DataFrame, is_close: pd.Series) -> np.ndarray:
-    """Give the variance that rounding can hide. Differences of whole numbers are often exactly equal by chance."""
+    """Return the variance that rounding can hide. Differences of whole numbers are often exactly equal by chance."""
     members, variances = pd.Series(tests.studies).groupby(tests.studies).indices, np.zeros(tests.studies.max() + 1)
     for study in np.unique(pairs.loc[is_close, ["first", "second"]]):
         own = np.unique(tests.results[members[study]])
@@ -108,19 +108,19 @@ def _beyond_chance(pairs: pd.DataFrame, false_share: float) -> pd.DataFrame:
 
 
 def _rare_values(values: np.ndarray, studies: np.ndarray) -> np.ndarray:
-    """Give the values along one axis, with NaN for each that many studies have, as they do a nominal strength."""
+    """Return the values along one axis, with NaN for each value that many studies share, such as a nominal strength."""
     others = pd.Series(studies).groupby(values).transform("nunique").to_numpy() - _MOST_LISTINGS
     return np.where(others <= _RARE_STRENGTH * (studies.max() + 1 - _MOST_LISTINGS), values, np.nan)
 
 
 def _specimens(points: np.ndarray, studies: np.ndarray) -> np.ndarray:
-    """Give a whole number that the replicates of one study share."""
+    """Return a whole number that the replicates of one study share."""
     keys = np.ascontiguousarray(np.column_stack([studies, points + 0.0]))  # adding zero turns -0.0 into 0.0
     return np.unique(keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel(), return_inverse=True)[1]
 
 
 def _replicate_scatter(tests: Specimens) -> float | None:
-    """Estimate the deviation between replicates. A few wild tests do not raise it."""
+    """Estimate the standard deviation between replicates. A few outliers do not raise it."""
 
     def within(values: np.ndarray, groups: np.ndarray) -> pd.Series:
         spread = pd.Series(values).groupby(groups).agg(["var", "size"]).query("size > 1 and var > 1e-18")
@@ -135,7 +135,7 @@ def _replicate_scatter(tests: Specimens) -> float | None:
 
 
 def _compared(tests: Specimens, free: int, rare: dict[int, np.ndarray]) -> pd.DataFrame | None:
-    """Compare the results of each two studies that have several specimens in common, apart from one free input."""
+    """Compare the results of each pair of studies that have several specimens in common, apart from one free input."""
     points = tests.points if free == ALL_AGREE else np.delete(tests.points, free, axis=1)
     specimens = _specimens(points, tests.studies)
     _, places, replicates = np.unique(specimens, return_index=True, return_counts=True)
@@ -157,7 +157,7 @@ def _compared(tests: Specimens, free: int, rare: dict[int, np.ndarray]) -> pd.Da
     def centred(values: np.ndarray, by: np.ndarray) -> np.ndarray:
         return values - (total(by * values) / total(by))[pair]
 
-    # The difference is a steady factor, or a steady amount, or an amount that grows with a size as self-weight does.
+    # The difference is a constant factor, a constant amount, or an amount that grows with a size as self-weight does.
     ratios, by_level = np.log(means[other] / means[one]), weights / (means[one] * means[other])
     amounts = centred(means[other] - means[one], by_level)
     of_amounts, by_size = total(by_level * amounts**2), np.full(len(names), np.nan)
@@ -204,7 +204,7 @@ def _between_replicates(
 
 
 def _matches(points: np.ndarray, studies: np.ndarray) -> pd.DataFrame | None:
-    """Match each specimen with at most one of every other study. The results play no part in this."""
+    """Match each specimen with at most one specimen of every other study. The results are not used."""
     tree = scipy.spatial.KDTree(points)
     distances, near = tree.query(points, _NEIGHBOURS, p=np.inf, distance_upper_bound=TOLERANCE)
     one, place = np.nonzero(near < len(points))

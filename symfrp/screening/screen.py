@@ -1,4 +1,4 @@
-"""Screening a table, and giving a job its tests with the outcome."""
+"""Screening a table, and adding the outcome to a job's tests."""
 
 from collections import Counter
 from dataclasses import replace
@@ -30,7 +30,7 @@ _WITH_THEIR_STUDY = "of a study in which a third are beyond a limit"
 def screened(tests: TestData, whole: pd.DataFrame | None = None, may_refuse: bool = True) -> TestData:
     """Add what screening finds to audited tests. Studies that list the same series become one study.
 
-    If the table's history asks for the screen, the doubtful tests are set aside. Without `may_refuse`, a screen that
+    If the table's history asks for the screen, the flagged tests are set aside. Without `may_refuse`, a screen that
     leaves too few tests is only a finding. `whole` is the table before any range was applied, as by "a/d >= 2.5".
     A study is judged on all its tests there, since an error in a paper does not stop at the end of a range.
     """
@@ -64,7 +64,10 @@ def _too_few(tests: TestData, whole: TestData) -> list[Finding]:
 
 
 def _with_joined_studies(tests: TestData, series: tuple[Series, ...]) -> TestData:
-    """Give the studies of each series one name, and one fold. They are not joined if only one study would be left."""
+    """Join the studies of each series under one name, and in one fold.
+
+    They are not joined if only one study would be left.
+    """
     if tests.studies is None or not series:
         return tests
     names = {name: " + ".join(sorted(each.studies)) for each in series for name in each.studies}
@@ -80,8 +83,11 @@ def _with_joined_studies(tests: TestData, series: tuple[Series, ...]) -> TestDat
     return replace(tests, studies=studies, folds=folds)
 
 
-def _vouched_rows(database: Database) -> np.ndarray:
-    """Mark the rows whose results the user has accepted by number. Accepting the whole column vouches for no test."""
+def _confirmed_rows(database: Database) -> np.ndarray:
+    """Mark the rows whose results the user has accepted by number.
+
+    Accepting the whole column confirms no single test.
+    """
     accepted = history_of(database.table).accepted_values.get(database.target, frozenset())
     marked = pd.Index(database.table_rows).isin(accepted)
     return marked & ~marked.all()
@@ -93,7 +99,7 @@ def _on_other_members(limit: Limit) -> list[Finding]:
     text = (
         f'Tests from several studies break the limit "{limit.title}" where "{others.header}" {others.which}. The limit '
         f"does not read that column, so it is not used{'' if others.rows.all() else ' for those tests'}. "
-        f"If the column plays no part, add {setting('exclude', others.header)}."
+        f"If the column has no effect, add {setting('exclude', others.header)}."
     )
     return [Finding("listed", text, others.header)]
 
@@ -105,15 +111,15 @@ class _Screener:
         self.is_in_range = pd.Index(database.table_rows).isin(rows_in_range)
         self.is_applied = history_of(database.table).screen
         self.counts = ~pd.Index(database.table_rows).isin([copy.row for copy in database.tests.copies])
-        """Marks the rows of the table that are no copies."""
-        self.is_vouched = _vouched_rows(database)
-        self.is_open = self.counts & ~self.is_vouched
+        """A mask of the rows of the table that are not copies."""
+        self.is_confirmed = _confirmed_rows(database)
+        self.is_open = self.counts & ~self.is_confirmed
         self.beyond = self._any([each.is_broken for each in self.limits if self._removes(each)]) & self.is_open
         studies = pd.Series(database.table_studies[self.counts])
         self.members = {
             name: np.flatnonzero(self.counts)[own] for name, own in studies.groupby(studies).indices.items()
         }
-        """By study, its positions in the table."""
+        """By study, the positions of its rows in the table."""
 
     def run(self) -> tuple[Screening, list[Finding]]:
         database, trusted = self.database, ~self.beyond[self.database.places]
@@ -138,7 +144,7 @@ class _Screener:
         return screening, [self._with_advice(each)._replace(is_of_screening=True) for each in findings]
 
     def _is_in_range(self, series: Series) -> bool:
-        """Tell whether a series has a test in range, or joins two studies that have other tests in range."""
+        """Return whether a series has a test in range, or joins two studies that have other tests in range."""
         n_studies = sum(self.is_in_range[self.members[name]].any() for name in series.studies)
         return n_studies > 1 or any(not self.rows_in_range.isdisjoint(each.values()) for each in series.tests)
 
@@ -153,7 +159,10 @@ class _Screener:
         return np.any([np.zeros(len(self.database.table), dtype=bool), *masks], axis=0)
 
     def _removes(self, limit: Limit) -> bool:
-        """A test is never removed for being on the unsafe side of a limit, since such tests decide the margin."""
+        """Return whether the screen removes the tests beyond a limit.
+
+        A test is never removed for being on the unsafe side of a limit, since such tests decide the margin.
+        """
         unsafe = "lower" if self.database.is_lower_safe else "upper"
         return limit.is_used and limit.side != unsafe
 
@@ -188,7 +197,10 @@ class _Screener:
         ]
 
     def _doubtful(self, series: tuple[Series, ...], studies: list[str]) -> tuple[SetAside, ...]:
-        """Each row has the first of its reasons. A copy of a row goes with it, in case a job counts the copy."""
+        """Return the rows to set aside, each under the first of its reasons.
+
+        A copy of a row is set aside too, in case a job counts the copy.
+        """
         database = self.database
         lots = {
             _AGAIN: [row for each in series for row in repeated_rows(each)],
@@ -200,7 +212,9 @@ class _Screener:
         found = (
             SetAside(
                 tuple(
-                    row for row in database.table_rows[self.is_in_range & ~self.is_vouched] if reasons.get(row) == each
+                    row
+                    for row in database.table_rows[self.is_in_range & ~self.is_confirmed]
+                    if reasons.get(row) == each
                 ),
                 each,
             )

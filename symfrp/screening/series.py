@@ -1,10 +1,10 @@
-"""Series that are listed again: which studies list each, which listing to believe, and the words for that."""
+"""Series that are listed again: which studies list each series, which listing is most credible, and the findings."""
 
 from collections import Counter, defaultdict
 from typing import Any
 
 import numpy as np
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.data.audit.findings import Finding
 from symfrp.data.screened import Series
@@ -24,13 +24,16 @@ _REASONS = (
     "the listings agree, and it is the larger study or the first by name",
 )
 _CLEARLY_MORE = 2
-"""One test beyond a limit can be chance."""
+"""The least difference in a count that decides between two listings. One test beyond a limit can be chance."""
 
 
 def gather_series(
     database: Database, relistings: list[Relisting], breaks_a_limit: np.ndarray, misses: np.ndarray | None
 ) -> list[tuple[Series, list[Finding]]]:
-    """Join the pairs of studies into series. Give each with a finding for every listing but the most credible."""
+    """Join the pairs of studies into series.
+
+    Return each series with a finding for every listing but the most credible.
+    """
     if not relistings:
         return []
     levels = np.log(np.abs(database.results) + 1e-300) if misses is None else misses
@@ -38,7 +41,7 @@ def gather_series(
     for pair in relistings:
         for study in pair.studies:
             differences[study].append(len(pair.differing(database)))
-    # With only one other listing, a difference counts against both alike.
+    # With only one other listing, a difference counts against both equally.
     discord = {study: float(np.mean(own)) for study, own in differences.items() if len(own) > 1}
     judged = [_better_first(database, each, breaks_a_limit, levels, discord) for each in relistings]
     series_of = _groups(np.array([each.studies for each in relistings]), len(database.names))
@@ -54,7 +57,7 @@ def repeated_rows(series: Series) -> list[Any]:
 
 
 def _groups(pairs: np.ndarray, count: int) -> np.ndarray:
-    """Give each of `count` things a whole number, which those that a chain of pairs joins have in common."""
+    """Return a group number for each of `count` items. Items that a chain of pairs joins have the same number."""
     links = scipy.sparse.coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(count, count))
     return scipy.sparse.csgraph.connected_components(links, directed=False)[1]
 
@@ -62,7 +65,7 @@ def _groups(pairs: np.ndarray, count: int) -> np.ndarray:
 def _better_first(
     database: Database, pair: Relisting, breaks_a_limit: np.ndarray, levels: np.ndarray, discord: dict[int, float]
 ) -> tuple[Relisting, str]:
-    """Put the more credible listing first. A listing is never preferred for lying nearer to a law.
+    """Put the more credible listing first. A listing is never preferred for lying nearer to a fit.
 
     `discord` is the mean count of inputs in which a study differs from the other listings.
     """

@@ -1,39 +1,39 @@
-"""How far each study lies from a rough law of the other studies."""
+"""How far each study lies from a rough power-law fit to the other studies."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, RoughLaw
 from symfrp.screening.database import Database
 
 _FEWEST_STUDIES = 4
 _OUTLYING, _OUTLYING_IF_DOUBLED = 3.0, 2.3
-"""In robust deviations of the studies' levels. With very many studies, both are raised."""
+"""The thresholds, in robust standard deviations of the studies' levels. With very many studies, both are raised."""
 _LEAST_OUTLYING = 0.1
 MAY_BE_DOUBLED = math.log(1.55), math.log(2.8)
 _WITH_A_TRUE_BEND = 2 / 3
-"""The share of the deviation between studies that may remain."""
+"""The share of the standard deviation between studies that may remain once a real bend is fitted."""
 _ROUNDS = 8
 _WIDTH = 2.4
-"""In robust deviations. A miss of this size has half the usual weight."""
+"""The width of the weights, in robust standard deviations. A residual of this size has half the usual weight."""
 _LEAST_SCATTER = 0.01
-_STEADYING = 0.01
-"""Keeps a slope finite where only one study decides it."""
+_RIDGE = 0.01
+"""A ridge term that keeps a slope finite where only one study decides it."""
 
 
 class StudyLevels(NamedTuple):
-    """Levels are logarithms, and the middle study's is zero."""
+    """The level of each study. Levels are logarithms, and the median study's is zero."""
 
     levels: np.ndarray
-    """By the study's number. NaN if no law can be fitted."""
+    """The levels, by the study's number. NaN if no fit is possible."""
     deviation: float
-    """Of a usual study's level."""
+    """The standard deviation of a typical study's level."""
     extra_variances: np.ndarray | float = 0.0
-    """Each level's, beyond the usual. It is large for a study of few tests, or of specimens unlike the others."""
+    """Each level's variance beyond the typical one. It is large for a study of few tests, or of unusual specimens."""
 
     def outlying(self) -> list[int]:
         """List the studies that lie far from the rest, the furthest first."""
@@ -47,7 +47,7 @@ class StudyLevels(NamedTuple):
 
 
 def study_levels(database: Database, law: RoughLaw | None) -> StudyLevels:
-    """Find each study's level against a law with the rough law's terms, fitted without that study's mean.
+    """Find each study's level relative to a fit with the rough fit's terms, made without that study's mean.
 
     The slopes come from the differences inside studies too, which a wrong factor on a whole study does not change.
     """
@@ -56,7 +56,7 @@ def study_levels(database: Database, law: RoughLaw | None) -> StudyLevels:
     straight = _levels(database, law.terms[:, : law.n_unbent])
     if law.n_unbent == law.terms.shape[1]:
         return straight
-    # A bend may have been fitted to the very study that is wrong. A true one brings the other studies nearer too.
+    # A bend may have been fitted to the study that is wrong. A real bend improves the fit to the other studies too.
     bent = _levels(database, law.terms)
     return bent if bent.deviation < _WITH_A_TRUE_BEND * straight.deviation else straight
 
@@ -65,8 +65,8 @@ def _levels(database: Database, terms: np.ndarray) -> StudyLevels:
     logs, terms = np.log(database.results), terms[:, np.ptp(terms, axis=0) > 0]
     both = np.column_stack([np.ones(len(terms)), (terms - terms.mean(axis=0)) / terms.std(axis=0), logs - logs.mean()])
     means = pd.DataFrame(both).groupby(database.studies).mean().to_numpy()
-    has_company = np.bincount(database.studies)[database.studies] > 1
-    inside, within = _inside_studies((both - means[database.studies])[has_company])
+    is_not_alone = np.bincount(database.studies)[database.studies] > 1
+    inside, within = _inside_studies((both - means[database.studies])[is_not_alone])
     levels = np.zeros(len(means))
     for _ in range(_ROUNDS):
         between = max(_robust_deviation(levels), within / 3)
@@ -82,7 +82,7 @@ def _levels(database: Database, terms: np.ndarray) -> StudyLevels:
 
 
 def _inside_studies(differences: np.ndarray) -> tuple[np.ndarray, float]:
-    """Give the weighted sums of products of the tests' differences from their study's mean, and their scatter."""
+    """Return the weighted sums of products of the tests' differences from their study's mean, and their scatter."""
     weights, scatter = np.ones(len(differences)), _LEAST_SCATTER
     for _ in range(_ROUNDS // 2 if len(differences) else 0):
         sums = differences.T @ (weights[:, None] * differences)
@@ -94,7 +94,7 @@ def _inside_studies(differences: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _inverse(sums: np.ndarray) -> np.ndarray:
     """Invert the sums of products of the terms. The last row and column are those of the result."""
-    return np.linalg.inv(sums[:-1, :-1] + _STEADYING * np.eye(len(sums) - 1))
+    return np.linalg.inv(sums[:-1, :-1] + _RIDGE * np.eye(len(sums) - 1))
 
 
 def _robust_deviation(misses: np.ndarray) -> float:

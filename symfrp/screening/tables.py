@@ -1,4 +1,4 @@
-"""The record of a screening, as tables: the funnel, the studies, the limits and each repeated series."""
+"""The record of a screening, as tables: the tests left at each step, the studies, the limits and each repeated series."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,9 +30,9 @@ def funnel(tests: TestData) -> pd.DataFrame:
 def studies_table(
     tests: TestData, ratios: pd.Series | None = None, headers: Sequence[str] | None = None
 ) -> pd.DataFrame:
-    """Give each study's count, its ranges in these columns, its mean ratio and its findings.
+    """Return each study's count, its ranges in these columns, its mean ratio and its findings.
 
-    `ratios` is by row, and by default is to screening's rough law. By default every numeric column has a range.
+    `ratios` is by row, and by default is relative to screening's rough fit. By default every numeric column has a range.
     A study that the screen set aside is listed too. The table is empty if no column names the studies.
     """
     whole = tests.unscreened or tests
@@ -63,14 +63,14 @@ def studies_table(
 
 
 def limits_table(tests: TestData) -> pd.DataFrame:
-    """List each limit of mechanics that was set against the tests, with the count that lie beyond it."""
+    """List each limit of mechanics that was checked, with the number of tests that lie beyond it."""
     limits = () if tests.screening is None else tests.screening.limits
     rows = [(each.title, each.side, each.status, each.checked, len(each.broken), each.is_used) for each in limits]
     return pd.DataFrame(rows, columns=["Limit", "Side", "Status", "Checked", "Beyond it", "Used"])
 
 
 def side_by_side(tests: TestData, series: Series) -> pd.DataFrame:
-    """Give one line for each test of a series. A cell has each study's value, in the order of the series' studies."""
+    """Return one line for each test of a series. A cell has each study's value, in the order of the series' studies."""
     assert tests.screening is not None
     table = tests.screening.table
     cells = table[list(series.headers)].set_axis(row_labels(table))

@@ -1,4 +1,4 @@
-"""How safe it is to design with a multiple of some predictions: by the committee's formula, and step by step by ours."""
+"""The reliability of designing with a multiple of some predictions: by the committee's formula, and by symfrp's steps."""
 
 import math
 from collections.abc import Callable
@@ -34,11 +34,14 @@ _SAME = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    """A factor here always multiplies the predictions."""
+    """The reliability methods for one basis. A factor here always multiplies the predictions."""
 
     basis: Basis
     methods: dict[str, IndexAt]
-    """By a name for a reader. The first is the committee's. Each other adds one cause, and the last is symfrp's own."""
+    """The methods, by display name.
+
+    The first is the committee's. Each later one adds a cause, and the last is symfrp's own.
+    """
 
     @property
     def plain(self) -> str:
@@ -52,12 +55,15 @@ class Assessment:
 
     @property
     def lost_to_few_studies(self) -> float:
-        """The share of the design value that the allowance for few studies takes."""
+        """The share of the design value that is lost to the allowance for few studies."""
         place = _CAUSES.index(_FEW_STUDIES)
         return 1 - self.factor(_FEW_STUDIES) / self.factor(_CAUSES[place - 1])
 
     def _nearest(self, method: str) -> str:
-        """Give the method if it is among these. A cause that changes nothing here is not, and the one before stands for it."""
+        """Return the method, or else the nearest earlier one.
+
+        A cause that changes nothing here has no method of its own.
+        """
         earlier = _CAUSES[: _CAUSES.index(method) + 1] if method in _CAUSES else ()
         return next((each for each in reversed(earlier) if each in self.methods), self.plain)
 
@@ -67,12 +73,12 @@ class Assessment:
         return [(name, share) for name, load in self.basis.loads.items() for share in shares_from(*load.shares)]
 
     def index(self, factor: float, method: str = "", cases: list[tuple[str, float]] | None = None) -> float:
-        """Give the least index over the cases. By default they are all that count, and the method is the last."""
+        """Return the least index over the cases. By default, all the cases and the last method are used."""
         index_at = self.methods[self._nearest(method) if method else self.final]
         return min(index_at(factor, self.basis.case(*each)) for each in cases or self.cases)
 
     def factor(self, method: str = "", cases: list[tuple[str, float]] | None = None) -> float:
-        """Give the greatest factor that reaches the target in all the cases. NaN if no factor does."""
+        """Return the greatest factor that reaches the target in all the cases. NaN if no factor does."""
         return factor_for(self.basis.target.beta, partial(self.index, method=method, cases=cases))
 
 
@@ -93,7 +99,7 @@ def assess(
 ) -> Assessment:
     """Set up every method. `found` is the calibration of these ratios of test to prediction, for the basis's target.
 
-    `is_held_out` says whether it also had the scatter of held-out predictions.
+    `is_held_out` says whether the calibration also used the scatter of held-out predictions.
     """
     logs, own = np.log(ratios), measure_scatter(np.log(ratios), studies)
     few_tests, heavy_tails = model_errors(found)
@@ -120,7 +126,7 @@ def assess(
 
 
 def _integrated_index(errors: list[ModelError], materials: Materials, factor: float, loads: LoadCase) -> float:
-    """Give the lowest index that any of these accounts of the model's error gives."""
+    """Return the lowest index that any of these distributions of the model error gives."""
     deviation = math.sqrt(math.log1p(materials.cov**2))
     probability = max(probability_of_failure(factor / materials.median, each, loads, deviation) for each in errors)
     return float(stats.norm.isf(np.clip(probability, 1e-300, 1 - 1e-15)))

@@ -27,7 +27,7 @@ LOAD_NAMES = (*(f"{load}_{each}" for load in ("dead", "live", *OTHER_LOADS) for 
 """What the setting `load` can change."""
 
 Status = Literal["unverified", "one source", "confirmed", "given"]
-"""Weakest first. "given" is for a figure that the user vouches for."""
+"""How well a figure is verified, weakest first. "given" is for a figure that the user supplies."""
 Positive = Annotated[float, Field(gt=0, lt=100)]
 Cov = Annotated[float, Field(ge=0, lt=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -63,7 +63,10 @@ class Factor(Sourced):
         return 1 / multiplier if self.divides else multiplier
 
     def rounded_safely(self, multiplier: float) -> float:
-        """Give the factor at the next step on the safe side. One that is under four steps keeps two figures."""
+        """Return the factor at the next step on the safe side.
+
+        A factor under four steps keeps two significant figures.
+        """
         value = self.stated(multiplier)
         step = self.step if value >= 4 * self.step else 10.0 ** (math.floor(math.log10(value)) - 1)
         return float(f"{(math.ceil if self.divides else math.floor)(round(value / step, 9)) * step:.6g}")
@@ -86,21 +89,21 @@ class Target(Sourced):
 
 
 class DeadLoad(Sourced):
-    """It is normal."""
+    """The dead load, which has a normal distribution."""
 
     symbol: str = "D"
     bias: Positive
     cov: Cov
     factor: Positive
     factor_alone: Positive
-    """In the combination that has no other load."""
+    """The load factor in the combination that has no other load."""
 
 
 class VariableLoad(Sourced):
-    """Its greatest value in the reference period, which is Gumbel."""
+    """A variable load, whose greatest value in the reference period has a Gumbel distribution."""
 
     symbol: str = ""
-    """Default: the first letter of its name."""
+    """The load's symbol. The default is the first letter of its name."""
     bias: Positive
     cov: Cov
     effect_cov: Cov = 0.0
@@ -114,12 +117,12 @@ class RandomVariable(Sourced):
 
     name: str
     kinds: tuple[str, ...] = ()
-    """Of the inputs that it applies to. With none, it multiplies the whole resistance."""
+    """The kinds of the inputs that the variable applies to. With none, it multiplies the whole resistance."""
     bias: Positive | str
     """A number, or a formula in `cov` and in the specified `value`."""
     unit: str = ""
     between: tuple[float, float] | None = None
-    """The formula takes a value beyond these at the nearer end."""
+    """The range of the formula. A value outside it is replaced by the nearer end."""
     cov: Cov
 
     @model_validator(mode="after")
@@ -132,7 +135,7 @@ class RandomVariable(Sourced):
         return self
 
     def bias_at(self, values: np.ndarray, unit: str) -> np.ndarray:
-        """Give the bias at each of these specified values, which are in `unit`."""
+        """Return the bias at each of these specified values, which are in `unit`."""
         if not isinstance(self.bias, str):
             return np.full(len(values), self.bias)
         own = conversion(unit, self.unit).apply(values) if self.unit else values
@@ -149,7 +152,7 @@ class Basis(_Table):
     format: Literal[1]
     name: str
     standards: tuple[str, ...] = ()
-    """The first word of each standard that belongs to the family. With none, every clause is taken to."""
+    """The first word of each standard that belongs to the family. With none, every clause belongs."""
     factor: Factor
     formula: Formula
     target: Target
@@ -159,23 +162,23 @@ class Basis(_Table):
 
     @property
     def parts(self) -> dict[str, Sourced]:
-        """Every part that has a source, by a name for a reader."""
+        """Every part that has a source, by display name."""
         loads = {f"{name} load": each for name, each in {"dead": self.dead, **self.loads}.items()}
         first = {"format": self.factor, "committee's formula": self.formula, "target": self.target}
         return {**first, **loads, **{each.name: each for each in self.variables}}
 
     @property
     def status(self) -> str:
-        """That of its least verified part."""
+        """The status of the least verified part."""
         return min((each.status for each in self.parts.values()), key=get_args(Status).index)
 
     def covers(self, clause: Equation) -> bool:
-        """Tell whether a clause belongs to this family, or names no standard."""
+        """Return whether a clause belongs to this family, or names no standard."""
         words = str(clause.provenance.get("standard", "")).split()
         return not words or not self.standards or words[0] in self.standards
 
     def case(self, load: str, share: float) -> LoadCase:
-        """Give the dead load and one other, scaled so that their factored sum is 1."""
+        """Return the dead load and one other, scaled so that their factored sum is 1."""
         dead, other = self.dead, self.loads[load]
         factored = max(dead.factor_alone * (1 - share), dead.factor * (1 - share) + other.factor * share)
         means = dead.bias * (1 - share) / factored, other.bias * share / factored
@@ -183,19 +186,22 @@ class Basis(_Table):
 
 
 def family_file(name: str) -> Path:
-    """Give the file of one of the `FAMILIES`."""
+    """Return the file of one of the `FAMILIES`."""
     return Path(__file__).with_name("families") / f"{name}.toml"
 
 
 def basis_text(family: str, basis: Basis) -> str:
-    """Give the file of a basis that was made from a family's. If nothing was changed, it keeps its comments."""
+    """Return the file text of a basis that was made from a family's basis.
+
+    If nothing was changed, the comments are kept.
+    """
     if basis == read_basis(family):
         return family_file(family).read_text(encoding="utf-8")
     return tomli_w.dumps(basis.model_dump(exclude_none=True))
 
 
 def read_basis(name: str, beta: float | None = None, load: Mapping[str, float] | None = None) -> Basis:
-    """Open a family's basis or a user's file, and put in any other target and load statistics.
+    """Open a family's basis or a user's file, and apply any other target and load statistics.
 
     Examples
     --------

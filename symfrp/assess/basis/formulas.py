@@ -17,7 +17,7 @@ IN_WORDS = {
 
 
 class Resistance(NamedTuple):
-    """The true resistance over the predicted one, in two independent parts."""
+    """The true resistance divided by the predicted one, in two independent parts."""
 
     model_bias: float
     """The arithmetic mean of test / prediction."""
@@ -28,7 +28,7 @@ class Resistance(NamedTuple):
 
 
 def plain_index(formula: Formula, resistance: Resistance, factor: float, loads: LoadCase) -> float:
-    """Give the index of a member whose predicted resistance, times `factor`, equals its factored load.
+    """Return the index of a member whose predicted resistance, times `factor`, equals its factored load.
 
     Examples
     --------
@@ -50,5 +50,5 @@ def plain_index(formula: Formula, resistance: Resistance, factor: float, loads: 
 
 
 def correction_for(tests: int) -> float:
-    """Give AISI's Cp, which widens the variance of a few tests."""
+    """Return AISI's Cp, which widens the variance of a few tests."""
     return (1 + 1 / tests) * (tests - 1) / (tests - 3) if tests > 3 else _CORRECTION_FOR_THREE_TESTS

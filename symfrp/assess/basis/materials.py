@@ -1,4 +1,4 @@
-"""What a resistance gains and how it scatters, when it is worked out from specified values and built with real ones."""
+"""The bias and scatter of a resistance that is calculated from specified values and built with real ones."""
 
 import math
 from collections.abc import Mapping
@@ -20,10 +20,10 @@ _NUDGE = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Materials:
-    """The resistance with real materials and sizes, over the same with specified ones. It is taken as lognormal."""
+    """The resistance with real materials and sizes, divided by that with specified ones. It is taken as lognormal."""
 
     bias: float
-    """As committees take it: the product of each bias to the power of its exponent."""
+    """The bias as committees take it: the product of each bias to the power of its exponent."""
     cov: float
     median: float
     table: pd.DataFrame
@@ -41,13 +41,16 @@ class _Part(NamedTuple):
     cov: float
     exponents: np.ndarray
     gains: np.ndarray
-    """The logarithm of what the bias does to the resistance."""
+    """The logarithm of the factor by which the bias changes the resistance."""
 
 
 def count_materials(
     equation: Equation, inputs: pd.DataFrame, basis: Basis, biases: Mapping[str, float], covs: Mapping[str, float]
 ) -> Materials:
-    """Take each test as a member that is designed with its values. `biases` and `covs`, by header, overrule the basis."""
+    """Return the effect of real materials and sizes, taking each test as a member that is designed with its values.
+
+    `biases` and `covs`, by header, override the basis.
+    """
     numbers = [each for each in equation.inputs if not each.levels and each.symbol in _used_by_steps(equation)]
     own = [_of_an_input(equation, inputs, each, basis, biases, covs) for each in numbers]
     ones = np.ones(len(inputs))
@@ -82,9 +85,9 @@ def _of_an_input(
     given_biases: Mapping[str, float],
     given_covs: Mapping[str, float],
 ) -> _Part | None:
-    """None for an input that neither the basis nor the user has statistics for."""
+    """Return the statistics of one input, or None if neither the basis nor the user gives any."""
     header, values, kind = variable.header, inputs[variable.header].to_numpy(dtype=float), _kind(variable, inputs)
-    # If the tests list specified values, their own bias and scatter already hold those of the material.
+    # If the tests list specified values, their own bias and scatter already include those of the material.
     found = (
         []
         if is_specified_value(header, kind)
@@ -112,6 +115,6 @@ def _of_an_input(
 
 
 def _kind(variable: Variable, inputs: pd.DataFrame) -> Kind:
-    """The equation's kind stands, unless the column's own is a narrower one."""
+    """Return the equation's kind for the input, unless the column's own kind is a narrower one."""
     own, of_column = confirmed_kind(variable), column_kind(inputs, variable.header)
     return of_column if own.is_known and of_column.is_a(own.name) else own

@@ -1,1 +1,1 @@
-"""What is wrong with a table of tests: mended where that is certain, refused where it is not, and otherwise listed."""
+"""The audit of a table of tests. A problem is corrected where that is certain, and is otherwise refused or listed."""

@@ -1,15 +1,18 @@
 """The chance that two replicates have the same result after rounding.
 
-It is judged from the steps between results, and not from their decimal places, which change with the unit.
+The chance is estimated from the steps between results, and not from their decimal places, which change with the unit.
 """
 
 import numpy as np
 import pandas as pd
 
 _USUAL_DIFFERENCE = 0.05
-"""Between two replicates, as a share of the result. It is assumed where the table has no replicates that differ."""
+"""The usual difference between two replicates, as a share of the result.
+
+It is assumed where the table has no replicates that differ.
+"""
 _GAPS_USED, _MOST_STEPS, _TOLERANCE = 8, 50, 0.09
-"""A study's least gaps between results must be whole numbers of one step, to within this share of the step."""
+"""A study's smallest gaps between results must be multiples of one step, to within this share of the step."""
 _FEW_NEIGHBOURS = 5
 
 
@@ -17,12 +20,12 @@ def chance_of_agreeing(rows: pd.DataFrame) -> pd.Series:
     """Estimate the chance for each row, from the columns `study`, `specimen` and `result`."""
     distinct = rows.drop_duplicates(["study", "specimen", "result"]).sort_values("result")
     replicates = distinct.groupby(["study", "specimen"])["result"]
-    # The mean difference between two normal values is 1.13 deviations.
+    # The mean difference between two normal values is 1.13 standard deviations.
     shares = (1.13 * replicates.std() / replicates.mean().abs()).dropna()
     usual = shares.median() if len(shares) else _USUAL_DIFFERENCE
     differences = np.fmin(rows["study"].map(shares.groupby("study").median()), usual) * rows["result"].abs()
     by_rounding = 0.4 * _steps(distinct, rows["study"]) / differences
-    # One study may round in several ways. A coarsely rounded result then recurs among unlike specimens.
+    # One study may round in several ways. A coarsely rounded result then recurs among different specimens.
     results = np.sort(rows.drop_duplicates(["specimen", "result"])["result"])
     equal, near = (
         results.searchsorted(rows["result"] + width, "right") - results.searchsorted(rows["result"] - width) - 1
@@ -34,7 +37,10 @@ def chance_of_agreeing(rows: pd.DataFrame) -> pd.Series:
 
 
 def _steps(distinct: pd.DataFrame, studies: pd.Series) -> pd.Series:
-    """Find the step to which each of these studies rounds. One with few results is given no more than the usual step."""
+    """Find the step to which each of these studies rounds.
+
+    A study with few results gets no more than the usual step.
+    """
     values = distinct.drop_duplicates(["study", "result"])
     gaps = values.assign(gap=values.groupby("study")["result"].diff()).dropna().sort_values("gap")
     gaps["place"] = gaps.groupby("study").cumcount()

@@ -8,29 +8,32 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.data.audit.agreement import chance_of_agreeing
 
 _FEW_PROPERTIES = 3
-"""Two laboratories can test specimens that agree in so few properties, and get the same result."""
+"""With so few properties, two laboratories can test matching specimens and get the same result."""
 _PROOF, _SIGN = 0.01, 0.2
-"""Chances of so many twins. The first shows that a table has copies, and the second then shows which studies do."""
+"""Limits on the chance of so many twins.
+
+The first shows that a table has copies, and the second then shows which studies do.
+"""
 
 
 class Twins(NamedTuple):
     """What the search for copies found."""
 
     originals: np.ndarray
-    """For each row, the position of the kept one that it copies, or -1."""
+    """For each row, the position of the kept row that it copies, or -1."""
     kept: np.ndarray
-    """Marks the twins that stay, as separate tests."""
+    """A mask of the twins that are kept as separate tests."""
 
 
 def find_copies(
     inputs: pd.DataFrame, others: pd.DataFrame, target: pd.Series, studies: np.ndarray | None, folds: np.ndarray | None
 ) -> Twins:
-    """Tell copies from replicates. `others` are the properties that are not inputs."""
+    """Distinguish copies from replicates. `others` are the properties that are not inputs."""
     specimens = _kinds(inputs)
     results = target.to_numpy(dtype=float)
     tests = _kinds(pd.DataFrame({"specimen": specimens, "others": _kinds(others), "result": results}))
@@ -54,7 +57,7 @@ def find_copies(
 
 
 def _kinds(table: pd.DataFrame) -> np.ndarray:
-    """Give each row a whole number, which identical rows share."""
+    """Return a whole number for each row. Identical rows have the same number."""
     columns = table.set_axis(range(table.shape[1]), axis=1).assign(any_row=0)
     return columns.groupby(list(columns), sort=False, observed=True, dropna=False).ngroup().to_numpy()
 
@@ -65,7 +68,7 @@ def _sizes(rows: pd.DataFrame, *keys: str) -> pd.Series:
 
 
 def _chance_of_so_many(found: pd.Series | float, expected: pd.Series | float) -> np.ndarray:
-    """Give the Poisson chance of at least the number found."""
+    """Return the Poisson chance of at least the number found."""
     return np.where(np.asarray(found) > 0, scipy.special.gammainc(np.maximum(found, 1e-9), expected), 1.0)
 
 
@@ -112,7 +115,7 @@ def _counts_of_twins(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _chance_of_twins(counts: pd.DataFrame) -> pd.Series:
-    """Give the chance that replicates alone would agree as these do, by the strongest of three signs.
+    """Return the chance that replicates alone would agree as these rows do, by the strongest of three signs.
 
     The signs are many twins, specimens whose every result is listed twice, and no result that is listed only once.
     """
@@ -126,7 +129,7 @@ def _chance_of_twins(counts: pd.DataFrame) -> pd.Series:
 
 
 def _home_studies(rows: pd.DataFrame, has_many_properties: bool) -> pd.Series:
-    """Give each row the study under which its test counts: its own, unless it was copied from another."""
+    """Return, for each row, the study under which its test counts: its own, unless it was copied from another."""
     entries = rows.drop_duplicates(["study", "test"])
     is_shared = _sizes(entries, "test") > 1
     if not is_shared.any():
@@ -143,7 +146,7 @@ def _home_studies(rows: pd.DataFrame, has_many_properties: bool) -> pd.Series:
     shared = entries[is_shared & is_copying.groupby(entries["test"]).transform("all")]
 
     # A review shares tests with many studies, so a test stays with the study that has the fewest partners.
-    # After that it stays with the larger study, and then with the first by name.
+    # In a tie it stays with the larger study, and then with the first by name.
     sharers = shared.groupby("test")["study"]
     partners = shared.assign(first=sharers.transform("min"), last=sharers.transform("max"))
     n_partners = partners.drop_duplicates(["study", "first", "last"])["study"].value_counts()

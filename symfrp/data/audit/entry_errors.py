@@ -1,4 +1,4 @@
-"""Values that are in another unit, or have lost their decimal mark."""
+"""Entry errors: values that are in another unit, or have lost their decimal mark."""
 
 import math
 from typing import NamedTuple
@@ -12,37 +12,46 @@ from symfrp.units import conversion, is_same_unit, spans_decades, usual_units
 
 # Tested values are often exactly 2, 5 or 8 times apart. These limits avoid such numbers, so rounding cannot decide.
 _WIDE_GAP, _SOME_GAP = 8.08, 1.98
-"""Factors between a few values and all the others. A wide gap is always reported; a lesser one if the results disagree."""
+"""Factors between a few values and all the others.
+
+A wide gap is always reported, and a smaller one only if the results disagree.
+"""
 _FAR_APART = 4.95
-"""The least factor between the middles of the few and of the others."""
+"""The least factor between the median of the few values and that of the others."""
 _TOO_HIGH, _TOO_LOW = 29.7, 1 / 50.5
-"""Beyond these factors an input is a slip unless the results bear it out. Real inputs are more often tiny than huge."""
+"""Factors beyond which an input is an entry error, unless the results confirm it.
+
+Real inputs are more often very small than very large.
+"""
 _MOST_FEW = 0.45
 _STUDY_MISS, _ROW_MISS, _ODD_ROW = 5.0, 30.0, 5.0
-"""Factors by which the rough law misses. Real studies are up to three times off, and real tests with defects far more."""
+"""Factors between a result and the rough fit.
+
+Real studies differ by up to three times, and real tests with defects by far more.
+"""
 _DEVIATIONS = 4.0
 _CLEARLY = math.log(2)
-"""A miss, or a difference between two misses, that is too large to ignore."""
+"""A residual, or a difference between two residuals, that is too large to ignore."""
 
 
 class Slip(NamedTuple):
-    """Rows in which a column is about `factor` times what it should be."""
+    """An entry error: rows in which a column is about `factor` times what it should be."""
 
     header: str
     rows: np.ndarray
     factor: float
     by_law: bool = False
-    """Whether that is against the rough law, rather than against the column's other values."""
+    """Whether `factor` is relative to the rough power-law fit, rather than to the column's other values."""
 
 
 class Slips(NamedTuple):
-    """What the search for slips found."""
+    """What the search for entry errors found."""
 
     likely: list[Slip]
     gaps: list[Slip]
     """Inputs that lie beyond a wide gap, which the results do not contradict."""
     law: RoughLaw | None
-    """Fitted without the values that a gap shows to be slips."""
+    """The rough power-law fit, without the values that a gap shows to be entry errors."""
 
 
 class _Cluster(NamedTuple):
@@ -52,7 +61,7 @@ class _Cluster(NamedTuple):
 
 
 def find_slips(inputs: pd.DataFrame, target: pd.Series | None, studies: np.ndarray | None) -> Slips:
-    """Find the slips in the inputs, which may have empty cells, and in the results."""
+    """Find the entry errors in the inputs, which may have empty cells, and in the results."""
 
     def law_without(slips: list[Slip], may_bend: bool = True) -> RoughLaw | None:
         trusted = ~_rows_of(slips, len(inputs))
@@ -60,17 +69,17 @@ def find_slips(inputs: pd.DataFrame, target: pd.Series | None, studies: np.ndarr
 
     clusters = [each for _, column in inputs.select_dtypes("number").items() for each in _clusters(column)]
     results = [] if target is None else _clusters(target)
-    # This law must reach far beyond the values that it was fitted to, where a bend says nothing.
+    # This fit must extrapolate far beyond the values that it was fitted to, where a bend is meaningless.
     suspects = [each.slip for each in (*clusters, *results)]
     plain = law_without(suspects, may_bend=False) if suspects else None
     slips, gaps = [], []
     for cluster in clusters:
-        if _is_a_slip_of_input(cluster, plain):
+        if _is_input_error(cluster, plain):
             slips.append(cluster.slip)
         elif cluster.is_wide:
             gaps.append(cluster.slip)
-    for slip in (each.slip for each in results if _is_a_slip_of_result(each, plain)):
-        # Only a law that has seen these results can tell whether a category or a bend accounts for them.
+    for slip in (each.slip for each in results if _is_result_error(each, plain)):
+        # Only a fit that includes these results can show whether a category or a bend explains them.
         others = [each for each in suspects if each is not slip and each.header == slip.header]
         can_be = plain and can_be_real(_miss(plain, slip), slip.rows, studies)
         wider = law_without([*slips, *others]) if can_be else None
@@ -85,7 +94,7 @@ def find_slips(inputs: pd.DataFrame, target: pd.Series | None, studies: np.ndarr
 
 
 def odd_rows(law: RoughLaw) -> np.ndarray:
-    """Mark the tests that are far from the rough law, though not so far that they must be slips."""
+    """Mark the tests that are far from the rough fit, though not so far that they must be entry errors."""
     return np.abs(law.misses_of_the_rest) > max(math.log(_ODD_ROW), _DEVIATIONS * law.deviation)
 
 
@@ -97,10 +106,10 @@ def likely_unit(factor: float, unit: str, within: float = 3.0) -> str | None:
 
 
 def unit_of_low_results(slip: Slip, unit: str, found: Slips) -> str | None:
-    """Find a unit that would raise these results, but only if more than their weakness speaks for it.
+    """Find a unit that would raise these results, but only if there is more evidence than their being low.
 
-    The converted results must agree with the rough law. Also an input must have slipped in the same tests, or the
-    results must be too low for any real test.
+    The converted results must agree with the rough fit. Also, an input must have an entry error in the same tests,
+    or the results must be too low for any real test.
     """
     if found.law is None:
         return None
@@ -120,14 +129,14 @@ def _miss(law: RoughLaw, slip: Slip) -> float:
 
 
 def _clusters(column: pd.Series) -> list[_Cluster]:
-    """Find the few highest values, and the few lowest, where a gap parts them from the others."""
+    """Find the few highest values, and the few lowest, where a gap separates them from the others."""
     values, unit = column.to_numpy(dtype=float), unit_of(column, str(column.name))
     sizes = np.log(np.unique(values[values > 0]))
     steps = np.diff(sizes)
     if len(steps) < 2 or steps.max() < math.log(_SOME_GAP):
         return []
     found: list[_Cluster] = []
-    # A quantity that can be absent can also be next to nothing. But a ratio may mix fractions with percentages.
+    # A quantity that can be zero can also be very small. But a ratio may mix fractions with percentages.
     can_be_tiny = (values <= 0).any() and "%" not in usual_units(unit)
     for place in np.argsort(-steps.round(3), kind="stable")[:2]:
         above = values > math.exp(sizes[place] + steps[place] / 2)
@@ -138,7 +147,7 @@ def _clusters(column: pd.Series) -> list[_Cluster]:
             continue
         if few.sum() > _MOST_FEW * (values > 0).sum() or (factor < 1 and can_be_tiny):
             continue
-        # Times and cycles are tested in decades, and so may anything be whose other steps are as wide.
+        # Times and cycles are tested in powers of ten. So may be any quantity whose other steps are as wide.
         usual_step = np.quantile(np.delete(steps, place), 0.75)
         is_wide = steps[place] > max(math.log(_WIDE_GAP) * (2 if spans_decades(unit) else 1), 2.01 * usual_step)
         is_extreme = is_wide and not _TOO_LOW < factor < _TOO_HIGH
@@ -148,23 +157,23 @@ def _clusters(column: pd.Series) -> list[_Cluster]:
 
 
 def _gain(law: RoughLaw, slip: Slip, power: float) -> float:
-    """Give how much nearer to the law the tests would come if the values were corrected."""
+    """Return how much nearer to the rough fit the tests would be if the values were corrected."""
     miss = _miss(law, slip)
     return abs(miss) - abs(miss + power * math.log(slip.factor))
 
 
-def _is_a_slip_of_input(cluster: _Cluster, law: RoughLaw | None) -> bool:
+def _is_input_error(cluster: _Cluster, law: RoughLaw | None) -> bool:
     slip = cluster.slip
     if law is None:
         return cluster.is_wide if slip.factor > 1 else cluster.is_extreme
     miss, gain = _miss(law, slip), _gain(law, slip, law.exponents.get(slip.header, 0.0))
     if cluster.is_extreme:
-        is_borne_out = gain < -max(_CLEARLY, _DEVIATIONS * law.deviation) and not _is_far(miss, law, _STUDY_MISS)
-        return not is_borne_out
+        is_confirmed = gain < -max(_CLEARLY, _DEVIATIONS * law.deviation) and not _is_far(miss, law, _STUDY_MISS)
+        return not is_confirmed
     return gain > _CLEARLY and _is_far(miss, law, 2 if cluster.is_wide else _STUDY_MISS)
 
 
-def _is_a_slip_of_result(cluster: _Cluster, law: RoughLaw | None) -> bool:
+def _is_result_error(cluster: _Cluster, law: RoughLaw | None) -> bool:
     slip = cluster.slip
     if law is None:
         return cluster.is_wide
@@ -177,7 +186,7 @@ def _is_far(miss: float, law: RoughLaw, factor: float) -> bool:
 
 
 def _missed(law: RoughLaw, studies: np.ndarray | None, named: np.ndarray) -> list[np.ndarray]:
-    """Find whole studies, and then single tests, that the law misses by far, and that no column accounts for."""
+    """Find whole studies, and then single tests, that are far from the rough fit and that no column explains."""
     misses, found = pd.Series(law.misses).mask(named), []
     if studies is not None:
         by_study = misses.groupby(studies).agg(["median", "count"])

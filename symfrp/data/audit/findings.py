@@ -1,4 +1,4 @@
-"""What the audit found, and the one refusal that names every problem."""
+"""The audit's findings, and the single error that lists every problem."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -10,11 +10,11 @@ from symfrp.errors import InputError
 
 Outcome = Literal["done", "refused", "listed"]
 AcceptedValues = Mapping[str, Collection[Any]]
-"""By header, the rows whose odd values the user says are right."""
+"""By header, the rows whose unusual values the user says are right."""
 
 
 class Finding(NamedTuple):
-    """A refused one ends with the option that settles it."""
+    """One finding of the audit or of screening. The text of a refused finding ends with the option that resolves it."""
 
     outcome: Outcome
     text: str
@@ -33,7 +33,7 @@ class Finding(NamedTuple):
     is_of_screening: bool = False
     """Whether screening found it, and not the audit."""
     other_headers: tuple[str, ...] = ()
-    """More columns that are in doubt in those rows."""
+    """Other columns that are in doubt in those rows."""
     is_a_doubt: bool = True
     """Whether the values in its rows should be checked against their source."""
 
@@ -41,7 +41,7 @@ class Finding(NamedTuple):
     def on_study(
         cls, study: str, about: str, header: str, rows: tuple[Any, ...], is_screened: bool = False
     ) -> "Finding":
-        """Make a listed finding on one study. With an empty name, it is on all the tests."""
+        """Make a listed finding about one study. With an empty name, the finding is about all the tests."""
         return cls("listed", f'"{study}": {about}' if study else about, header, rows, study, about, is_screened)
 
 

@@ -1,4 +1,4 @@
-"""What a column's kind calls into question: values that it cannot have, and results among the inputs."""
+"""Checks based on a column's kind: impossible values, and test results among the inputs."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -37,7 +37,7 @@ def impossible_findings(numbers: pd.DataFrame, rows: Sequence[Any], accepted: Ac
 
 
 def result_findings(inputs: pd.DataFrame) -> list[Finding]:
-    """Ask about each input that may have been measured in the test. Using it or dropping it could both be wrong."""
+    """Ask about each input that may have been measured in the test. Either using or dropping it could be wrong."""
     findings = []
     for header, column in inputs.items():
         kind = column_kind(inputs, header)
@@ -51,7 +51,10 @@ def result_findings(inputs: pd.DataFrame) -> list[Finding]:
 
 
 def _advice_on_unit(numbers: pd.DataFrame, header: str, kind: Kind) -> str:
-    """Name a unit only if it is the only one that fits, or the only one that the table's other columns use."""
+    """Return advice on the column's unit.
+
+    A unit is named only if it is the only one that fits, or the only one that the table's other columns use.
+    """
     fitting = kind.units_that_fit(numbers[header].to_numpy(), unit_of(numbers, header))
     used = [unit for unit in fitting if any(unit_of(numbers, other) == unit for other in numbers)] or fitting
     return f"{setting('units', {header: used[0] if len(used) == 1 else 'UNIT'})} to give its true unit"

@@ -1,4 +1,4 @@
-"""Categories that only put a name to a numeric input, as "small" and "large" do to a diameter."""
+"""Categories that only name ranges of a numeric input, as "small" and "large" do for a diameter."""
 
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ from symfrp.data.audit.rough_law import columns_of, share_explained
 from symfrp.data.audit.standard_form import sample_of
 
 _MOST_OF, _NEARLY_ALL = 0.7, 0.95
-"""Shares of a number's variance that lie between the levels."""
+"""Shares of a numeric input's variance that lie between the levels."""
 _LEAST_SPAN = 1.48
-"""A number whose ends are less than this factor apart cannot carry the effect of a category."""
+"""An input whose extremes are less than this factor apart cannot represent the effect of a category."""
 _OWN_EFFECT = 0.25
-"""The share of a power law's squared misses that a category must explain to be more than a label."""
+"""The share of a power law's squared residuals that a category must explain to be more than a label."""
 
 
 class Label(NamedTuple):
@@ -22,11 +22,11 @@ class Label(NamedTuple):
     header: str
     number: str
     is_needless: bool
-    """Whether each all but fixes the other, and the category explains no more of the results."""
+    """Whether the category and the input almost determine each other, and the category explains no more of the results."""
 
 
 def find_labels(inputs: pd.DataFrame, target: pd.Series) -> list[Label]:
-    """Find the categories that restate a numeric input. No category has an empty cell, and nor has the target."""
+    """Find the categories that restate a numeric input. The categories and the target must have no empty cells."""
     categories = [header for header, column in inputs.select_dtypes("category").items() if column.nunique() > 1]
     if not categories:
         return []
@@ -44,7 +44,7 @@ def find_labels(inputs: pd.DataFrame, target: pd.Series) -> list[Label]:
 
 
 def _share_between(values: pd.Series, levels: pd.Series) -> float:
-    """Give the share of the variance that lies between the levels; 0 if their ranges overlap."""
+    """Return the share of the variance that lies between the levels; 0 if their ranges overlap."""
     groups = values.groupby(levels, observed=True)
     ranges = groups.agg(["min", "max"]).sort_values("min").to_numpy()
     if (ranges[1:, 0] <= ranges[:-1, 1]).any():

@@ -1,4 +1,4 @@
-"""Columns that give the result away: the result again in another form, or something worked out from it."""
+"""Columns that leak the result: the result in another form, or a value calculated from it."""
 
 from typing import Literal, NamedTuple
 
@@ -16,13 +16,13 @@ _PERFECT, _SUSPICIOUS = 0.999, 0.98
 """Rank correlations with the result."""
 _FEWEST_VALUES = 10
 _MANY_VALUES = 30
-"""Among so many values of a real cause, scatter reverses the order of some results."""
+"""With this many values of a real cause, scatter reverses the order of some results."""
 _EXACT = 0.006
 """Real tests scatter by more than this. Rounding alone leaves less."""
 
 
 class Leak(NamedTuple):
-    """A column that may give the result away."""
+    """A column that may leak the result."""
 
     header: str
     certainty: Certainty
@@ -66,20 +66,21 @@ def single_leaks(numbers: pd.DataFrame, target: pd.Series, has_studies: bool) ->
 def product_leak(numbers: pd.DataFrame, target: pd.Series, has_studies: bool) -> Leak | None:
     """Find a column that with a few others multiplies out to the result, as a stress V / (b * d) does with b and d.
 
-    An exact law does that too. But it does not come from several studies, and further inputs do not explain its causes.
+    An exact law does that too. But its data do not come from several studies, and other inputs do not explain its
+    variables.
     """
     numbers, target = _sampled(numbers, target)
     law = fit_rough_law(numbers, target, may_bend=False)
     if law is None or law.deviation > _EXACT:
         return None
     columns, logs = columns_of(numbers), np.log(target.to_numpy())
-    # A column is a factor only if it moves the result by clearly more than the law misses it.
+    # A column is a factor only if its effect on the result is clearly larger than the residuals of the fit.
     factors = [h for h, power in law.exponents.items() if abs(power) * columns[h].std() > 3 * law.deviation]
     if len(factors) < 2:
         return None
     others = columns.drop(columns=factors).to_numpy(dtype=float)
     shares = {h: share_explained(others, columns[factors].drop(columns=h).to_numpy(), logs) for h in factors}
-    # Of equally likely ones, a column that was worked out has the most distinct values.
+    # Among equally likely columns, a calculated one has the most distinct values.
     header = max(factors, key=lambda each: (round(shares[each], 1), numbers[each].nunique()))
     certainty: Certainty = "certain" if shares[header] > 0 else "likely" if has_studies else "possible"
     return Leak(header, certainty, tuple(each for each in factors if each != header))
@@ -91,12 +92,12 @@ def _sampled(numbers: pd.DataFrame, target: pd.Series) -> tuple[pd.DataFrame, pd
 
 
 def _keeps_order(values: np.ndarray, results: np.ndarray) -> bool:
-    """Say whether the values only rise, or only fall, with the results. Rounding makes ties, but reverses nothing."""
+    """Return whether the values only rise, or only fall, with the results. Rounding makes ties, but reverses nothing."""
     return any((np.diff(signed[np.lexsort([signed, results])]) >= 0).all() for signed in (values, -values))
 
 
 def _scatter(values: np.ndarray, results: np.ndarray) -> float:
-    """Give the relative scatter of the results about the usual transformation that comes nearest to the values."""
+    """Return the relative scatter of the results about the usual transformation that comes nearest to the values."""
     if results.min() <= 0:
         return _deviation(values, results, np.abs(results).mean())
     logs = np.log(results)
@@ -107,7 +108,7 @@ def _scatter(values: np.ndarray, results: np.ndarray) -> float:
 
 
 def _deviation(values: np.ndarray, wanted: np.ndarray, scale: np.ndarray | float) -> float:
-    """Give the robust deviation of `wanted` from a straight line in the values, as a share of `scale`."""
+    """Return the robust deviation of `wanted` from a straight line in the values, as a share of `scale`."""
     design = np.column_stack([np.ones(len(values)), (values - values.mean()) / values.std()]) / np.reshape(
         scale, (-1, 1)
     )
@@ -116,7 +117,7 @@ def _deviation(values: np.ndarray, wanted: np.ndarray, scale: np.ndarray | float
 
 
 def _repeats_name(header: str, target: str) -> bool:
-    """Say whether the header ends with the target's name, as `ln(V)` and `V (kip)` do with `V (kN)`."""
+    """Return whether the header ends with the target's name, as `ln(V)` and `V (kip)` do with `V (kN)`."""
     name = split_header(target)[0]
     return header.removesuffix(")").endswith(name) or split_header(header)[0].removesuffix(")").endswith(name)
 

@@ -1,6 +1,6 @@
-"""A robust law, by which the audit judges what a test's result should roughly have been.
+"""A rough power-law fit, from which the audit estimates what each test's result should have been.
 
-It is a power law, with a factor for each level of a category, and with bends in up to two inputs.
+The fit is robust. It has a factor for each level of a category, and bends in up to two inputs.
 """
 
 import math
@@ -9,24 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import scipy  # which loads a part only when it is used
+import scipy  # SciPy loads a submodule only when it is used
 
 from symfrp.data.audit.standard_form import sample_of
 
 MOST_REAL = 50.0
-"""The greatest factor on a result that a category or a bend is believed to cause."""
+"""The greatest plausible factor on a result from a category or a bend."""
 MAD_TO_DEVIATION = 1.4826
 """A normal distribution's standard deviation over its median absolute deviation."""
 _LARGE = math.log(3)
-"""So large an effect could also be a slip of units."""
+"""An effect of this size could also be a unit error."""
 _ROUNDS = 12
 _CAUCHY_WIDTH = 2.4
-"""In robust deviations. This keeps 95% of the efficiency of least squares on normal scatter."""
+"""The width of the Cauchy weights, in robust standard deviations.
+
+This keeps 95% of the efficiency of least squares on normal scatter.
+"""
 _LEAST_DEVIATION = 1e-6
 _NO_CHANCE = 1e-4
 _MOST_BENDS = 2
 _LEAST_SHARE, _FEWEST_HELPED = 0.3, 3
-"""A bend must explain this share of the squared misses, and must bring so many tests nearer."""
+"""A bend must explain this share of the squared residuals, and must fit this many tests better."""
 _LEAST_REACH = 0.22
 """One or two studies show a bend only if they reach beyond the others by this share of the input's range."""
 _KNOTS = (0.1, 0.25, 0.5, 0.75, 0.9)
@@ -34,17 +37,17 @@ _KNOTS = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 @dataclass(frozen=True)
 class RoughLaw:
-    """What the audit needs of a fitted law."""
+    """The parts of a rough power-law fit that the audit needs."""
 
     misses: np.ndarray
     """ln(test / prediction) of every row."""
     deviation: float
     exponents: dict[str, float]
-    """Before any bend. By header, for the inputs that are always positive."""
+    """The exponents before any bend is added, by header, for the inputs that are always positive."""
     misses_of_the_rest: np.ndarray
-    """The misses without any factor or bend that only one study shows."""
+    """The residuals without any factor or bend that only one study shows."""
     terms: np.ndarray
-    """One column for each input, level and bend that the law uses."""
+    """One column for each input, level and bend that the fit uses."""
     n_unbent: int
     """How many of those columns come before the bends."""
 
@@ -56,13 +59,13 @@ class _Fit(NamedTuple):
 
 
 def columns_of(numbers: pd.DataFrame) -> pd.DataFrame:
-    """Take the logarithm of each input that varies. One that reaches zero is taken as it is."""
+    """Take the logarithm of each input that varies. An input that reaches zero is left as it is."""
     varying = {header: column for header, column in numbers.items() if column.min() < column.max()}
     return pd.DataFrame({header: np.log(c) if c.min() > 0 else c for header, c in varying.items()}, numbers.index)
 
 
 def share_explained(extra: np.ndarray, given: np.ndarray, values: np.ndarray) -> float:
-    """Give the share of what `given` leaves of the values that `extra` accounts for; 0 if chance could do as much."""
+    """Return the share of the variance left by `given` that `extra` explains; 0 if chance could explain as much."""
 
     def solve(columns: np.ndarray) -> tuple[float, int]:
         design = _standardised(columns, np.arange(len(values)))
@@ -78,15 +81,15 @@ def share_explained(extra: np.ndarray, given: np.ndarray, values: np.ndarray) ->
 
 
 def can_be_real(miss: float, rows: np.ndarray, studies: np.ndarray | None) -> bool:
-    """Say whether an input may be believed to change these results by `miss`, which is a logarithm.
+    """Return whether an input could plausibly change these results by `miss`, which is a logarithm.
 
-    A slip of units belongs to one study. So one study alone may show a large loss, but never a large gain.
+    A unit error belongs to one study. So one study alone may show a large loss, but never a large gain.
     """
     return bool(abs(miss) < math.log(MOST_REAL) and (miss < _LARGE or not _is_one_study(rows, studies)))
 
 
 def _is_one_study(rows: np.ndarray, studies: np.ndarray | None) -> bool:
-    """Where no study is named, each test counts as one."""
+    """Return whether the rows come from one study. If no studies are named, each test counts as a study."""
     return (rows.sum() if studies is None else len(set(studies[rows]))) == 1
 
 
@@ -97,7 +100,10 @@ def fit_rough_law(
     trusted: np.ndarray | None = None,
     may_bend: bool = True,
 ) -> RoughLaw | None:
-    """Fit the law to the `trusted` rows. Give None if the results are not all positive, or the rows are too few."""
+    """Fit the rough power law to the `trusted` rows.
+
+    Return None if the results are not all positive, or the rows are too few.
+    """
     numbers = inputs.select_dtypes("number").dropna(axis=1)
     columns = columns_of(numbers)
     rows = np.arange(len(target)) if trusted is None else np.flatnonzero(trusted)
@@ -124,17 +130,17 @@ def fit_rough_law(
 
 
 class _Fitter:
-    """Starts from a power law, and adds the terms that can be believed."""
+    """A fit that starts from a power law, and adds the terms that are plausible."""
 
     def __init__(self, columns: pd.DataFrame, logs: np.ndarray, rows: np.ndarray, studies: np.ndarray | None) -> None:
         self.unbent = {header: column.to_numpy() for header, column in columns.items()}
         self.terms, self.logs, self.rows, self.studies = columns.to_numpy(dtype=float), logs, rows, studies
         self.fit = _robust_fit(self.terms, logs, rows)
         self.of_one_study = np.zeros(len(logs))
-        """The part of each prediction that rests on one study alone."""
+        """The part of each prediction that depends on one study alone."""
 
     def add_levels(self, column: pd.Series) -> None:
-        """Give each level a factor against the commonest one, unless that factor cannot be believed."""
+        """Add a factor for each level, relative to the commonest level, unless that factor is implausible."""
         codes = column.cat.codes.to_numpy()
         present, counts = np.unique(codes[self.rows], return_counts=True)
         members = [codes == code for code in np.delete(present, counts.argmax())]
@@ -149,7 +155,7 @@ class _Fitter:
                 return
 
     def add_bend(self) -> bool:
-        """Bend the law in the input that explains the most of its misses, and say whether any did."""
+        """Add a bend in the input that explains most of the residuals, and return whether one was added."""
         fitted = self.terms[self.rows]
         shares = {
             header: share_explained(_hinges(values[self.rows], values[self.rows]), fitted, self.logs[self.rows])
@@ -167,7 +173,7 @@ class _Fitter:
         change, gains = self.fit.misses - fit.misses, np.zeros(len(values))
         gains[self.rows] = (np.abs(self.fit.misses) - np.abs(fit.misses))[self.rows]
         is_helped = gains > gains.max() / 2
-        # Tests that move the other way only lose the tilt that these gave to the straight law.
+        # Tests that move the other way gain only because these tests no longer tilt the straight fit.
         shown_by = is_helped & (change * change[gains.argmax()] > 0)
         if is_helped.sum() < _FEWEST_HELPED or not self._can_bend(values, shown_by, change[shown_by].mean()):
             return False
@@ -177,7 +183,10 @@ class _Fitter:
         return True
 
     def _can_bend(self, values: np.ndarray, rows: np.ndarray, change: float) -> bool:
-        """Say whether a bend may change these results so much. A notch that fits one or two studies is no bend."""
+        """Return whether a bend may change these results so much.
+
+        A local dip or peak that fits one or two studies is not a bend.
+        """
         if not can_be_real(change, rows, self.studies):
             return False
         if abs(change) < _LARGE / 2 or self.studies is None or len(own := set(self.studies[rows])) > 2:
@@ -202,7 +211,7 @@ def _hinges(values: np.ndarray, fitted: np.ndarray) -> np.ndarray:
 
 
 def _spreads(columns: np.ndarray) -> np.ndarray:
-    """Give each column's deviation. It is infinite for a constant column, which then has no effect."""
+    """Return each column's standard deviation. It is infinite for a constant column, which then has no effect."""
     return np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), np.inf)
 
 

@@ -13,12 +13,12 @@ _LEAST_OF_A_LEVEL = 5
 
 
 def by_name(headers: Iterable[str]) -> list[str]:
-    """Sort headers by their names without units, so that a tie is broken alike in any order and any units."""
+    """Sort headers by their names without units, so that ties are broken the same way in any order and any units."""
     return sorted(headers, key=lambda header: (split_header(header)[0], header))
 
 
 def in_standard_form(cells: pd.DataFrame, source: pd.DataFrame) -> pd.DataFrame:
-    """Sort the columns by name, and give temperatures in kelvin. `source` is the table that knows the units.
+    """Sort the columns by name, and convert temperatures to kelvin. `source` is the table that records the units.
 
     The audit compares values by their ratios, and only a temperature's ratios change with its unit.
     """

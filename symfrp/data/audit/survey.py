@@ -1,4 +1,4 @@
-"""The audit's findings in words, each with the option that settles it."""
+"""The audit's findings in words, each with the option that resolves it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -27,7 +27,7 @@ def slip_findings(
     rows: Sequence[Any],
     accepted: AcceptedValues,
 ) -> list[Finding]:
-    """Refuse each slip, since it cannot be mended without knowing its unit, and list each gap that may be real."""
+    """Refuse each entry error, since it cannot be corrected without its unit, and list each gap that may be real."""
 
     def in_doubt(slips: list[Slip]) -> list[Slip]:
         rest = [each._replace(rows=each.rows & ~are_accepted(accepted, each.header, rows)) for each in slips]
@@ -42,7 +42,9 @@ def slip_findings(
             [f"{setting('units', {slip.header: f'{likely} in rows {numbered}'})} to convert them"] if likely else []
         )
         options.append(f"{setting('exclude_rows', numbered)} to leave them out")
-        problem = "is very low, and no input accounts for it" if is_low_result and not likely else "may change unit"
+        problem = (
+            "is very low, and no input accounts for it" if is_low_result and not likely else "may be in mixed units"
+        )
         text = (
             f'"{slip.header}" {problem}: {_how_far(slip, studies, rows)}. '
             f"Add {', '.join(options)}, or {setting('accept', slip.header)} if they are right."
@@ -55,7 +57,7 @@ def slip_findings(
 
 
 def leak_finding(leak: Leak, target: str, is_refused: bool) -> Finding:
-    """Describe a column that may give the result away, and that stays among the inputs."""
+    """Describe a column that may leak the result, and that stays among the inputs."""
     problem = (
         f'"{leak.header}" and {quoted(leak.partners)} multiply out to "{target}" exactly, as no real tests do'
         if leak.partners
@@ -101,14 +103,20 @@ def twins_finding(rows: Sequence[Any]) -> Finding:
 def remarks_on(
     inputs: pd.DataFrame, has_target: bool, law: RoughLaw | None, studies: np.ndarray | None, rows: Sequence[Any]
 ) -> list[Finding]:
-    """List what an engineer should know, though it need not be wrong."""
+    """List what an engineer should know about the tests, though it may not be an error."""
     remarks = []
     n_inputs = inputs.shape[1] - (not has_target)  # one of the columns will be the target
     if len(inputs) < _TESTS_AN_INPUT * n_inputs:
-        few = f"{len(inputs)} tests are few for {n_inputs} inputs; about {_TESTS_AN_INPUT} an input is the least to trust."
+        few = (
+            f"{len(inputs)} tests are few for {n_inputs} inputs; "
+            f"a reliable fit needs at least about {_TESTS_AN_INPUT} tests per input."
+        )
         remarks.append(Finding("listed", few))
     if law is not None and (odd := _among(rows, odd_rows(law))):
-        text = f"Over five times off a rough law of the rest: row {listed(row_ranges(odd))}."
+        text = (
+            "The result differs by a factor of more than 5 from a rough power-law fit to the tests: "
+            f"row {listed(row_ranges(odd))}."
+        )
         remarks.append(Finding("listed", text, rows=odd))
     return remarks if studies is None else remarks + _on_studies(inputs, studies)
 
@@ -116,11 +124,14 @@ def remarks_on(
 def _on_studies(inputs: pd.DataFrame, studies: np.ndarray) -> list[Finding]:
     remarks, (codes, names) = [], pd.factorize(studies, sort=True)
     if len(names) < _FEW_STUDIES:
-        remarks.append(Finding("listed", f"Only {len(names)} studies: a score on unseen ones will be loose."))
+        remarks.append(Finding("listed", f"Only {len(names)} studies: a score on unseen studies will be imprecise."))
     most_within = inputs.groupby(codes, observed=True).nunique().max()
     between = [header for header in inputs if most_within[header] == 1 and inputs[header].nunique() > 1]
     if between and len(names) < len(studies):
-        text = f"Varying only between studies, and so hard to tell from their errors: {quoted(between)}."
+        text = (
+            "These inputs vary only between studies, so their effects are hard to separate from study errors: "
+            f"{quoted(between)}."
+        )
         remarks.append(Finding("listed", text))
     return remarks
 
@@ -130,7 +141,7 @@ def _among(rows: Sequence[Any], marked: np.ndarray) -> tuple[Any, ...]:
 
 
 def _how_far(slip: Slip, studies: np.ndarray | None, rows: Sequence[Any]) -> str:
-    against = "what a rough law of the other tests gives" if slip.by_law else "the rest"
+    against = "what a rough power-law fit to the other tests gives" if slip.by_law else "the rest"
     own = [] if studies is None else list(set(studies[slip.rows]))
     where = f"row {listed(row_ranges(_among(rows, slip.rows)))}" + (f' ("{own[0][:40]}")' if len(own) == 1 else "")
     return f"{where} is about {slip.factor:.3g} times {against}"
