@@ -303,3 +303,5 @@ def test_tests_are_planned_and_then_verified(visit, project):
     expect(report(page).get_by_text("Contradicted.")).to_be_visible(**JOB)
     fill(project, "calibrate", beta=3.0)
     assert "Under Margin" in str(status(project, "verify").changes)
+    (project.folder / plan(project, "verify").settings["file"]).unlink()
+    assert plan(project, "verify").obstacle is not None

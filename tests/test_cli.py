@@ -76,7 +76,7 @@ def test_one_seed_gives_the_same_files_whatever_the_workers(derive, tmp_path):
 @pytest.mark.slow
 def test_it_says_where_the_studies_came_from(derive):
     assert 'the column "study" names the study' in derive().out
-    assert "may flatter" in derive(BEAMS.drop(columns="study"), "--force").out
+    assert "may be optimistic" in derive(BEAMS.drop(columns="study"), "--force").out
 
 
 def test_dropped_rows_and_repeats_are_reported_by_their_row_in_the_file(derive, tmp_path):

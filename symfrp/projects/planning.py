@@ -81,12 +81,11 @@ def plan_for(view: View, job: Job) -> Plan:
         return _plan_on_new_tests(view, job, typed, own)
     file, front = (None, None) if chosen is None else (chosen.file, view.front_of(chosen))
     binding = binding_for(view, job.spec, file, front)
-    named_files = {name: view.folder / name for name in _file_names(job, own.settings)}
     request = Request(
         tests=found.fingerprint(job.spec.model_fields),
         equation="" if file is None else file_hash(inside(view.folder, file)),
         typed=typed,
-        files={name: file_hash(path) for name, path in named_files.items() if path.is_file()},
+        files=_file_hashes(view, job, own.settings),
         columns={header: column for column, header in found.naming.headers.items()},
         mapping=binding.stated,
     )
@@ -100,7 +99,7 @@ def plan_for(view: View, job: Job) -> Plan:
 def _plan_on_new_tests(view: View, job: Job, typed: Typed, own: Read) -> Plan:
     """Plan a job on new tests. The earlier tests, and the margin, are those of the project's calibration."""
     margin = plan_for(view, JOBS[LENDER])
-    files = {name: file_hash(view.folder / name) for name in _file_names(job, own.settings)}
+    files = _file_hashes(view, job, own.settings)
     request = margin.request.replace(typed=typed, files={**files, **margin.request.files}, margin=margin.own.settings)
     settings = own.settings | {"out": str(folder_for(view.folder, job)), "force": True}
     settings["equation"] = margin.settings.get("equation")
@@ -116,11 +115,13 @@ def _checked(job: Job, typed_as_json: str, found: Review, has_equation: bool) ->
     return Read(settings, problems | read.problems, read.idle)
 
 
-def _file_names(job: Job, settings: Settings) -> list[str]:
+def _file_hashes(view: View, job: Job, settings: Settings) -> dict[str, str]:
+    """Return the hash of each file that the settings name, if the file exists."""
     values = [value for name, value in settings.items() if job.spec.options()[name].may_be_file]
     names = [each for value in values for each in (value if isinstance(value, list) else [value])]
     tables = [settings[name] for name in job.tables if name in settings]
-    return [name for name in names if name.endswith(".toml") or name in tables]
+    files = {name: view.folder / name for name in names if name.endswith(".toml") or name in tables}
+    return {name: file_hash(file) for name, file in files.items() if file.is_file()}
 
 
 def _obstacle(view: View, job: Job, own: Read) -> Obstacle | None:

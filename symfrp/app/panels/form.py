@@ -125,9 +125,9 @@ class Form:
             problem = state.problem(field.name)
             control.show(shown_text(field, state.typed.get(field.name), state.found.naming), problem)
             placeholder, about = about_field(field, state.found)
-            # A problem disappears as soon as it is corrected, but none appears in the middle of a word.
             if field.name not in state.typed and field.name in state.read.settings:  # it comes with the equation
                 placeholder = str(state.read.settings[field.name])
+            # A problem disappears as soon as it is corrected, but none appears in the middle of a word.
             control.set(placeholder=placeholder, hint=about, delay=_MILLISECONDS_TO_SAVE if problem else 0)
 
         return show

@@ -9,7 +9,7 @@ from nicegui import background_tasks, ui
 
 from symfrp.app.controls import Menu, Part
 from symfrp.app.documents import add_document_styles, as_html, document
-from symfrp.app.frame import attempt, box, button, notice, notices, upload
+from symfrp.app.frame import attempt, box, button, complain, notice, notices, upload
 from symfrp.app.panels.chosen import OTHER_TESTS
 from symfrp.app.panels.editor import EditorPanel
 from symfrp.app.panels.equation_list import EquationList, summaries
@@ -66,7 +66,7 @@ class ChooseScreen(Screen[Shown]):
                     lambda kept: self._look_at(Candidate.of(kept)), partial(self.save, self.project.change)
                 )
                 with ui.expansion("Add a clause or an equation file").props("dense"):
-                    self.clause = Menu("A clause that fits the tests", partial(self._add, keep_clause))
+                    self.clause = Menu("A clause that fits the tests", self._add_clause)
                     upload("Drop an equation file here, or click", (".toml",), partial(self._add, keep_file))
                 with box("stack") as self.left:
                     self.fit = FitPanel(self._look_at, self._set_scope)
@@ -159,6 +159,10 @@ class ChooseScreen(Screen[Shown]):
     def _set_scope(self, scope: int) -> None:
         self.scope = scope
         self.changed()
+
+    async def _add_clause(self, name: str) -> None:
+        if error := await self._add(keep_clause, name):
+            complain(error)
 
     async def _add(self, keep: Any, *what: Any) -> InputError | None:
         outcome = await attempt(keep, self.project, *what)

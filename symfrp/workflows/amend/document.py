@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from symfrp.equation.wording import title
 from symfrp.errors import counted, joined_by_and
 from symfrp.report import clause_figures
 from symfrp.report.document import Block, Changes, Document, Pictures, Section, Table, Text, paragraphs
@@ -63,7 +64,7 @@ def amendment_document(result: Amendment) -> Document:
         Section("The answer", answer),
         Section("The amendments, best first", ranking_blocks(result)),
         Section("Drift, before and after", drift, is_detail=True),
-        equation_section(equation, said_elsewhere=notes_on_the_score(equation)),
+        replace(equation_section(equation, said_elsewhere=notes_on_the_score(equation)), heading=title(equation)),
         Section("", [Text(_KEPT)]),
         *([replace(proofs_in_short(result.proofs, result.trends), is_detail=True)] if result.proofs else []),
         Section(reading.heading, reading.blocks, is_detail=True, is_folded=True),

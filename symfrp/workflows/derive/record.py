@@ -17,7 +17,8 @@ from symfrp.workflows.records.conditions import with_conditions
 from symfrp.workflows.scoring.scores import Score, metric_name, unseen
 
 _DERIVED_FROM = "Derived from"
-_NO_STUDY = "No study was named, so this score may flatter."
+_NO_STUDY = "No study was named, so this score may"
+"""The start of a note. Its last words differ in the files of earlier releases."""
 
 
 def with_record(
@@ -52,7 +53,7 @@ def _notes(tests: TestData, record: HeldOutScore, scores: dict[str, Score]) -> l
     if tests.imputer:
         notes.append(f"Empty cells of {quoted(tests.imputer.columns)} were filled with means.")
     if not tests.group:
-        notes.append(_NO_STUDY)
+        notes.append(f"{_NO_STUDY} be optimistic.")
     return notes
 
 
