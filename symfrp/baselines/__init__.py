@@ -1,4 +1,4 @@
-"""Black-box models, tuned so that they are strong opponents."""
+"""Black-box models, tuned so that they are strong baselines for comparison."""
 
 from symfrp.baselines.learners import LEARNERS, missing_extra
 from symfrp.baselines.tuned import Baseline

@@ -15,7 +15,7 @@ _TORCH_STATE = threading.Lock()
 
 @contextmanager
 def _one_thread() -> Iterator[None]:
-    """More would add up in another order, and so make the result depend on the process that it ran in."""
+    """Run PyTorch on one thread. More threads would sum in another order, so the result would depend on the process."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -36,7 +36,7 @@ class _TorchRegressor(RegressorMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         inputs, target = torch.tensor(X, dtype=torch.float32), torch.tensor(y, dtype=torch.float32)
         weights = torch.tensor(np.ones(len(y)) if sample_weight is None else sample_weight, dtype=torch.float32)
-        # Layers and dropout draw from PyTorch's global generator, so it is borrowed and put back.
+        # Layers and dropout draw from PyTorch's global generator, so its state is saved and restored.
         with _TORCH_STATE, torch.random.fork_rng(devices=[]), _one_thread():
             torch.manual_seed(self.random_state)
             module = self._build(inputs.shape[1])
@@ -91,7 +91,7 @@ class DeepPerceptron(_TorchRegressor):
 
 
 class FeatureLSTM(_TorchRegressor):
-    """The sequence is one test's own inputs, one a step, each with a mark of which input it is.
+    """An LSTM whose sequence is the inputs of one test, one per step, each with a code that identifies the input.
 
     Tests have no order in time, so no state passes from one row to another.
     """

@@ -18,21 +18,21 @@ class Learner(NamedTuple):
     """One kind of baseline, and the values that tuning tries for each of its settings."""
 
     make: Callable[[int], Any]
-    """From a seed."""
+    """A function that makes the learner from a seed."""
     grid: dict[str, list[Any]]
     is_smooth: bool = False
-    """Whether the inputs' logarithms matter to it; a tree sees only their order."""
+    """Whether taking logarithms of the inputs affects the learner. A tree uses only their order."""
     needs: tuple[str, str] | None = None
     """A module, and the extra that installs it."""
     rough: Mapping[str, Any] = {}
-    """Settings that make it quicker to train, for while it is being tuned."""
+    """Settings that make the learner quicker to train, used during tuning."""
     most_rows: int | None = None
-    """It is trained on a sample of a longer table, because its time grows with the square of the rows."""
+    """The most rows to train on. A longer table is sampled, because the time grows with the square of the rows."""
 
 
 def _svr(seed: int) -> SVR:
     machine = SVR(epsilon=0.1)
-    machine.random_state = seed  # not an argument of SVR, yet left at None it draws on the global generator
+    machine.random_state = seed  # not an argument of SVR, but at None it draws from the global generator
     return machine
 
 
@@ -88,13 +88,13 @@ LEARNERS = {
 
 
 def missing_extra(name: str) -> str | None:
-    """What to install before this baseline can run, if anything."""
+    """Return advice on what to install before this baseline can run, or None if nothing is missing."""
     needs = LEARNERS[name].needs
     return needs and advice_if_missing(name, *needs)
 
 
 def learner_settings(name: str) -> set[str]:
-    """The names that a grid for this baseline may use."""
+    """Return the names that a grid for this baseline may use."""
     if advice := missing_extra(name):
         raise InputError(advice)
     learner = LEARNERS[name].make(0)

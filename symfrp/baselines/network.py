@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 
 
 class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
-    """Minimises the squared error plus `decay` times the squared weights. It expects standardised data."""
+    """A network that minimises the squared error plus `decay` times the squared weights. It expects standardised data."""
 
     def __init__(self, hidden: int = 8, decay: float = 0.1, max_iter: int = 80, random_state: int = 0) -> None:
         self.hidden = hidden
@@ -45,7 +45,7 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        """The network's output for each row."""
+        """Return the network's output for each row."""
         return self._forward(self.weights_, _with_ones(X))[0]
 
     def _forward(self, weights: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

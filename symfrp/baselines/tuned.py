@@ -25,9 +25,10 @@ Settings = dict[str, Any]
 
 
 class Baseline(RegressorMixin, BaseEstimator):
-    """The named learner, on ln y when every test is positive, tuned on studies held out inside the training data.
+    """The named learner, fitted to ln y when every test is positive, and tuned on held-out studies of the training
+    data.
 
-    `grid` replaces the learner's own lists of settings to try. `best_params_` holds the ones chosen.
+    `grid` replaces the learner's own lists of settings to try. `best_params_` holds the chosen settings.
     """
 
     def __init__(
@@ -55,7 +56,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         blocks = same_rows(table) if groups is None else pd.factorize(study_names(groups, len(y)))[0]
         folds = assign_folds(blocks, _SEARCH_FOLDS, self.random_state)
 
-        # A rough learner cannot stand in where the grid itself names one of its settings.
+        # The quick settings are not used if the grid itself names one of them.
         rough = {} if learner.rough.keys() & grid.keys() else learner.rough
         some = self._sample(len(y), _MOST_ROWS_FOR_TUNING)
         self.best_params_ = self._best_of(
@@ -74,7 +75,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         return {"log_inputs": [True, False] if learner.is_smooth else [False], **learner.grid, **(self.grid or {})}
 
     def predict(self, X: Any) -> np.ndarray:
-        """One value a row, on the tests' own scale."""
+        """Predict one value per row, on the scale of the tests."""
         predicted = self.model_(self.encoder_.transform(pd.DataFrame(X)))
         return np.exp(predicted) if self.is_logged_ else predicted
 
@@ -90,7 +91,7 @@ class Baseline(RegressorMixin, BaseEstimator):
         folds: np.ndarray,
         weights: np.ndarray | None,
     ) -> Settings:
-        """By successive halving: after each fold, only the better half go on to the next."""
+        """Choose the best settings by successive halving: after each fold, only the better half continue."""
         errors = np.zeros(len(candidates))
         running = np.arange(len(candidates))
         for fold in np.unique(folds) if np.ptp(folds) and len(candidates) > 1 else ():

@@ -42,7 +42,8 @@ def search_front(
 ) -> tuple[Choice, Outcome]:
     """Make one run for each entry of `links`, sharing the budget. The result does not depend on the number of workers.
 
-    The mechanism link is never mixed with another. A link that is not guarded has no descent: it is evolution alone.
+    The mechanism link is never mixed with another link. A link that is not guarded uses only evolution, with no
+    descent.
     """
     size_limit = (max_size or _NO_SIZE_LIMIT) + (CLAUSE_SIZE_ALLOWANCE if links[0].is_clause else SIZE_ALLOWANCE)
     searched, whole = pose(constraints, links, loss, study_effects, size_limit)
@@ -59,7 +60,7 @@ def search_front(
 
     best: list[Candidate] = []
     for_the_front: list[Candidate] = []
-    with np.errstate(all="ignore"):  # a wild trial scores NaN, and loses
+    with np.errstate(all="ignore"):  # an invalid trial scores NaN, and loses
         for link in whole:
             blocks = Blocks(searched[link])
             both = blocks, blocks if whole is searched else Blocks(whole[link])
@@ -70,7 +71,7 @@ def search_front(
                 best += candidates_from(
                     chromosomes(_improved(descents[link], found[link], evolved)), *both, is_seed_free=False
                 )
-        # Under a constraint, the better model might yet fail its proof.
+        # Under a constraint, the better model might still fail its proof.
         may_sift = not (constraints.trends or constraints.required)
         return choose(
             [*best, *for_the_front], worth_finishing(for_the_front) if may_sift else for_the_front, max_size or math.inf
@@ -78,7 +79,7 @@ def search_front(
 
 
 def _improved(descent: Descent, found: Population, evolved: Population) -> Population:
-    """Descend from the best that evolution found, if that may beat what the descent found by itself."""
+    """Descend from the best chromosome of evolution, if that may beat what the descent found by itself."""
     lengths = evolved.scores[:, LENGTH]
     if not lengths.min(initial=math.inf) < found.scores[0, LENGTH] - PRIOR.by_chance / 2:
         return evolved.take([])

@@ -41,16 +41,16 @@ _SUM_EVERY = 4
 _SMALLEST_GENE = 3
 """The printed nodes of an input with its weight."""
 _NOMINAL_SIZE = 100
-"""What the number of genes is reckoned from when there is no `max_size`."""
+"""The size from which the number of genes is computed when there is no `max_size`."""
 _MOST_PLAIN_GENES = 30
 _SPARE_GENES = 2
 
 
 class GEPRegressor(EquationRegressor):
-    """Derives a short equation by multigene gene expression programming.
+    """A regressor that derives a short equation by multigene gene expression programming.
 
-    By default it reads like a clause, as mechanisms times modifiers. It is proved finite over the range of the tests,
-    and positive if they all are, and its trends are proved steady.
+    By default the equation reads like a clause, as mechanisms times modifiers. It is proved finite over the range of
+    the tests, and positive if all the tests are positive. Its trends are proved monotonic (see `free_inputs`).
 
     Parameters
     ----------
@@ -60,27 +60,28 @@ class GEPRegressor(EquationRegressor):
         Take the largest member of the front that has at most this many nodes, or else the smallest, in place of the
         automatic choice. The search is the same.
     max_evaluations : int, optional
-        How many candidates to score, over all runs of evolution. With neither this nor `max_time`, each run goes on until it
-        stops finding better equations, and all together score 160,000 at most.
+        How many candidates to score, over all runs of evolution. With neither this nor `max_time`, each run continues
+        until it stops finding better equations, and all runs together score 160,000 at most.
     max_time : float, optional
-        The most seconds to search for.
+        The longest time to search for, in seconds.
     monotonic_cst : dict or sequence of int, optional
         1 where the result may never fall with an input, and -1 where it may never rise. A dict by header, or one
         entry for each input, with 0 for a free one.
     free_inputs : sequence of str, optional
-        Inputs with which the result may both rise and fall. With any other, it goes one way unless a reversal recurs
-        on studies that are left out; and a resistance never falls as a material gets stronger or stiffer.
+        Inputs with which the result may both rise and fall. With any other input, the result is monotonic unless a
+        reversal recurs on studies that are left out, and a resistance never falls as a material gets stronger or
+        stiffer.
     required_inputs : sequence of str, optional
         Inputs that must appear.
     optional_inputs : sequence of str, optional
-        Inputs that a member may lack altogether, so that the equation must hold when they are zero. Those that are
-        zero in some test, or are named as stirrups, web steel and axial loads usually are, need not be listed.
+        Inputs that a member may lack altogether, so that the equation must hold when they are zero. You need not list
+        an input that is zero in some test, or that has a usual name for stirrups, web steel or an axial load.
     exponents : dict, optional
         By header, a power to which the result must be proportional: a number, or text such as "1/3".
     bounds : tuple of float, optional
         The least and the greatest result, either of which may be None.
     form : str or Equation, optional
-        A formula for which only a multiplying factor is sought. `max_size` is then the factor's.
+        A formula for which only a multiplying factor is sought. `max_size` then limits only the factor.
     dimensionless : bool, default=False
         Search only over dimensionless groups, formed from the units in the headers.
     link : {"auto", "mechanisms", "product", "sum"}, default="auto"
@@ -91,8 +92,8 @@ class GEPRegressor(EquationRegressor):
     loss : {"auto", "log", "rmse"}, default="auto"
         "log" is the error in ln y. "auto" takes it when every test is positive.
     n_genes : int, optional
-        Genes in a chromosome, besides any mechanisms; any may be silent. By default two more than there are inputs, as far as
-        `max_size` leaves room.
+        The number of genes in a chromosome, besides any mechanisms. Any gene may be silent. The default is two more
+        than the number of inputs, as far as `max_size` allows.
     head_length : int, default=3
         The most functions in one gene.
     population_size : int, default=100
@@ -108,17 +109,17 @@ class GEPRegressor(EquationRegressor):
     n_runs : int, default=4
         Independent searches, whose fronts are merged.
     study_effects : bool, default=True
-        Whether to allow for the tests of one study, and replicates, erring together.
+        Whether to allow for correlated errors among the tests of one study, and among replicates.
     handle_unknown : {"error", "pooled"}, default="error"
         At `predict`, a new category level is an error, or takes the pooled factor.
     random_state : int, RandomState or None, default=0
         One seed gives one equation, whatever `n_jobs` is.
     n_jobs : int or None, default=1
-        Runs to work on at once, as in joblib.
+        The number of runs to work on at once, as in joblib.
     warm_start : bool, default=False
-        Whether `fit` takes up this estimator's last long search, if only the limits have changed.
+        Whether `fit` resumes this estimator's last long search, if only the limits have changed.
     checkpoint : path, optional
-        A folder in which a long search saves itself as it goes, and from which it resumes.
+        A folder in which a long search saves its progress, and from which it resumes.
 
     Attributes
     ----------
@@ -132,7 +133,7 @@ class GEPRegressor(EquationRegressor):
         their `mean_size`. The loss is the search's own: the error after study effects, raised by its penalties, and
         by a factor of 1e10 for a broken constraint. The sizes are estimates, made before rounding.
     n_evaluations_ : int
-        How many candidates evolution scored. As `max_evaluations`, it repeats a timed or stopped fit.
+        How many candidates evolution scored. Give it as `max_evaluations` to reproduce a timed or stopped fit.
     stop_reason_ : {"settled", "max_evaluations", "max_time", "interrupt"}
         "settled" means that a run had stopped finding better equations, and "interrupt" that
         Ctrl-C ended a long search, with its best so far.
@@ -235,7 +236,7 @@ class GEPRegressor(EquationRegressor):
         return self
 
     def check_settings(self) -> None:
-        """Raise an InputError for any parameter that is wrong whatever the tests are."""
+        """Raise an InputError for any parameter that is invalid regardless of the tests."""
         self._require_choice("link", "auto", "mechanisms", "product", "sum")
         self._require_choice("loss", "auto", "log", "rmse")
         self._require_whole("max_size", 1, optional=True)
@@ -249,7 +250,7 @@ class GEPRegressor(EquationRegressor):
         self._require_whole("n_runs", 1)
         self._require_whole("n_jobs", -1000, optional=True)
         if self.n_jobs == 0:
-            raise InputError("n_jobs must be a number of workers, or -1 for one a core; got 0.")
+            raise InputError("n_jobs must be a number of workers, or -1 for one per core; got 0.")
         self._require_flag("dimensionless", "study_effects", "warm_start")
         self._require_kind("monotonic_cst", Collection, "a dict of 1 or -1 by header")
         self._require_kind("free_inputs", Collection, "a list of headers")
@@ -280,7 +281,7 @@ class GEPRegressor(EquationRegressor):
             raise InputError(f"operator_rates must give rates of zero or more to any of {quoted(OPERATOR_RATES)}.")
 
     def _inputs_to_keep(self, sample: Sample) -> Collection[str]:
-        """A mechanism may need any numeric input for its dimension, and a form any category."""
+        """Return every numeric input, which a mechanism may need for its dimension, and any required or form category."""
         named = {*(() if self.required_inputs is None else map(str, self.required_inputs))}
         in_form = self.form.inputs if isinstance(self.form, Equation) else ()
         named |= {each.header for each in in_form}
@@ -301,7 +302,9 @@ class GEPRegressor(EquationRegressor):
         seed = self._draw_seed()
         links = self._links(sample if self.exponents else constraints.frame.inner, loss)
         if constraints.optional and "mechanisms" not in links:
-            raise InputError("Optional inputs need the mechanism link, and so units in the headers and positive tests.")
+            raise InputError(
+                "Optional inputs need the mechanism link, which needs units in the headers and positive test results."
+            )
         choice, outcome = search_front(
             constraints,
             self._search_settings(constraints.frame.inner),
@@ -331,7 +334,7 @@ class GEPRegressor(EquationRegressor):
         return self._keep_front(sample, choice, settings)
 
     def _keep_front(self, sample: Sample, choice: Choice, settings: Mapping[str, Any]) -> Equation:
-        """Set `front_`, and give the chosen equation."""
+        """Set `front_`, and return the chosen equation."""
         front, chosen = choice.front, choice.chosen
         if self.size is not None:
             chosen = front[place_within([member.equation.size for member in front], self.size)]
@@ -379,17 +382,21 @@ class GEPRegressor(EquationRegressor):
         if not any(asked):
             return Frame(sample)
         if self.exponents and sum(asked) > 1:
-            raise InputError("Pinned exponents go with neither a form nor dimensionless groups. Put them in the form.")
+            raise InputError(
+                "Pinned exponents cannot be used with a form or with dimensionless groups. Put them in the form."
+            )
         if sum(asked) > 1:
             raise InputError("Give either a form or dimensionless groups, not both.")
         if loss != "log":
-            raise InputError("A form, a pinned exponent or dimensionless groups needs positive tests and the log loss.")
+            raise InputError(
+                "A form, a pinned exponent or dimensionless groups can be used only with positive tests and the log loss."
+            )
         if self.exponents:
             return pinned_frame(sample, self.exponents, "mechanisms" in self._links(sample, loss))
         return dimensionless_frame(sample) if self.form is None else form_frame(sample, self.form)
 
     def _links(self, sample: Sample, loss: Loss) -> list[LinkName]:
-        """The link of each run."""
+        """Return the link of each run."""
         n_runs = min(self.n_runs, self.max_evaluations or DEFAULT_EVALUATIONS)
         has_units = any(map(has_dimension, sample.numeric))
         if self.link == "mechanisms" or (self.link == "auto" and loss == "log" and has_units):

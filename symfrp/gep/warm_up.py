@@ -1,4 +1,4 @@
-"""A tiny fit whose result is thrown away. It loads the kernels and the libraries that a real one will need."""
+"""A tiny fit whose result is discarded. It loads the kernels and the libraries that a real fit will need."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,7 @@ from symfrp.gep.regressor import GEPRegressor
 
 
 def fit_tiny_table() -> None:
-    """On a first run, it also does part of the compiling."""
+    """Fit a tiny table to load the kernels. On a first run, this also does part of the compiling."""
     sizes = np.random.default_rng(0).uniform(100, 500, (20, 2))
     inputs = pd.DataFrame(sizes, columns=["b (mm)", "d (mm)"])
     areas = pd.Series(sizes.prod(axis=1), name="A (mm2)")

@@ -9,9 +9,9 @@ from symfrp.fitting.figures import FEWEST_FIGURES
 from symfrp.regression.least_squares import LeastSquares, Values
 
 _ERRORS = 2.0
-"""The standard errors from a value to the end of its 95% interval, roughly."""
+"""The approximate number of standard errors from a value to the end of its 95% interval."""
 _WIDEST = math.log(1000) / _ERRORS
-"""With a larger relative error, the interval is over a factor of 1000 either way, and none would be printed."""
+"""With a larger relative error, the interval spans over a factor of 1000 either way, and would not be printed."""
 _SIGN = "to keep its sign"
 _UNDETERMINED = "because the tests do not determine it"
 
@@ -29,9 +29,9 @@ def first_doubt(
 ) -> Doubt | None:
     """Find the least certain of the `best` values that should not be used.
 
-    A clause's constant keeps its sign. If the tests do not determine it, it stays as written, unless they rule that
-    value out: then it moves only as far as they need. In any other formula the numbers may be mere guesses, so one may
-    change its sign if the tests show that sign. A level of a table is always free.
+    A clause's constant keeps its sign. If the tests do not determine the constant, it stays as written, unless the
+    tests rule that value out: then it moves only as far as the tests require. In any other formula the numbers may be
+    guesses, so a number may change its sign if the tests show the new sign. A level of a table is always free.
     """
     values = {**fixed, **best}
     moved = [each for each in best if best[each] != each.value and each not in unknowns and each.role != "level"]
@@ -63,7 +63,7 @@ def _doublings(given: float, best: float) -> list[float]:
 
 
 def _cost(fit: LeastSquares, constant: Constant, value: float, best: Values, fixed: Values) -> float:
-    """Give the rise in the loss, in variances, when the constant has this value and the others are fitted again."""
+    """Return the rise in the loss, in variances, when the constant has this value and the others are refitted."""
     values, held = {**fixed, **best}, {**fixed, constant: value}
     others = fit.rounded_best([each for each in best if each != constant], held, near=best)
     rise, variance = fit.loss({**held, **others}) - fit.loss(values), fit.variance(values, len(best))

@@ -15,7 +15,7 @@ from symfrp.fitting.sample import Sample
 Values = Mapping[Constant, float]
 
 _FAR = 1e3
-"""What a prediction with no value misses by, in ranges of the tests."""
+"""The residual that is given to an undefined prediction, as a multiple of the range of the tests."""
 _SIZES = [sign * 10.0 ** (half / 2) for half in sorted(range(-18, 19), key=abs) for sign in (1, -1)]
 _EXPONENTS = [sign * size for size in (0.5, 1.0, 0.25, 2.0) for sign in (1, -1)]
 _SWEEPS = 3
@@ -24,22 +24,22 @@ _NEARLY_NIL = 1e-100
 
 
 class LeastSquares:
-    """The misses of one formula on one set of tests, as its constants change."""
+    """The residuals of one formula on one set of tests, as a function of its constants."""
 
     def __init__(self, given: Equation, sample: Sample, effects: StudyEffects) -> None:
         self.given, self.sample, self.effects = given, sample, effects
         self.target = np.log(sample.y) if sample.is_positive else sample.y
 
     def equation(self, values: Values) -> Equation:
-        """Give the formula with these constants changed."""
+        """Return the formula with these constants changed."""
         return replace(self.given, steps=with_values(self.given.steps, values))
 
     def loss(self, values: Values) -> float:
-        """Give the sum of the squared misses, after study effects."""
+        """Return the sum of the squared residuals, after study effects."""
         return float(np.sum(self._misses(values) ** 2))
 
     def separable(self, constants: Sequence[Constant]) -> list[Constant]:
-        """Keep the constants whose effect the tests can tell from that of the earlier ones."""
+        """Keep the constants whose effect the tests can distinguish from that of the earlier constants."""
         if not constants:
             return []
         start = {each: each.value for each in constants}
@@ -47,9 +47,9 @@ class LeastSquares:
         return [constants[place] for place in distinct(gradients.reshape(-1, len(constants)))]
 
     def standard_errors(self, free: Sequence[Constant], values: Values) -> dict[Constant, float]:
-        """Give each free constant's standard error at these values, as a share of its larger size, given or fitted.
+        """Return each free constant's standard error at these values, as a share of its larger size, given or fitted.
 
-        It is infinite for one that has no effect there, such as a cap that no test reaches.
+        The error is infinite for a constant that has no effect there, such as a cap that no test reaches.
         """
         columns = []
         for each in free:
@@ -65,13 +65,13 @@ class LeastSquares:
         return errors
 
     def variance(self, values: Values, fitted: int) -> float:
-        """Give the variance of a miss, after fitting this many constants."""
+        """Return the variance of a residual, after fitting this many constants."""
         return self.loss(values) / max(len(self.sample) - fitted, 1)
 
     def rounded_best(
         self, free: Sequence[Constant], fixed: Values, near: Values | None = None
     ) -> dict[Constant, float]:
-        """Fit the free constants, and round them as far as leaves the predictions where they are.
+        """Fit the free constants, and round them as far as possible without changing the predictions.
 
         The fit starts from their given values, and also from `near`, since caps can give it more than one optimum.
         """
@@ -90,9 +90,9 @@ class LeastSquares:
         """Find values for constants that have none, by trying each over many sizes and then fitting them together."""
         first = {each: 0.5 if each.role == "exponent" else 1.0 for each in unknowns}
         starts = [self._swept(first, _SIZES, is_centred=False)]
-        # People write a formula so that its constants are positive, and two wrong signs can hide each other.
+        # People write a formula so that its constants are positive, and two wrong signs can cancel each other.
         for sizes in ([each for each in _SIZES if each > 0], _SIZES):
-            # Ignoring the level at first stops one constant from making up for another whose size is far out.
+            # Ignoring the mean at first stops one constant from compensating for another whose size is far from right.
             by_shape = self._swept(first, sizes, is_centred=True)
             starts += [by_shape, self._swept(by_shape, sizes, is_centred=False)]
         return min((self._best(start, {}) for start in starts), key=self.loss)
@@ -123,7 +123,7 @@ class LeastSquares:
         return self._scaled(start, optimize.least_squares(misses, np.ones(len(start)), x_scale="jac").x)
 
     def _scaled(self, start: Values, factors: np.ndarray) -> dict[Constant, float]:
-        """Each constant moves in proportion to its size. A term that starts at zero moves on the scale of the tests."""
+        """Move each constant in proportion to its size. A constant that starts at zero moves on the scale of the tests."""
         usual = float(np.abs(self.sample.y).mean())
         pairs = zip(start.items(), factors, strict=True)
         return {each: float(value + (value or usual) * (factor - 1)) for (each, value), factor in pairs}

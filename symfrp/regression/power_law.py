@@ -1,4 +1,4 @@
-"""The plain power law: the yardstick for every derived equation."""
+"""The plain power law: the reference model for every derived equation."""
 
 import math
 from typing import Any
@@ -19,11 +19,11 @@ _STEEP = 30.0
 
 
 class PowerLawRegressor(EquationRegressor):
-    """y = C * x1^w1 * x2^w2 ... by ordinary least squares on ln y, with no study effects.
+    """A regressor that fits y = C * x1^w1 * x2^w2 ... by ordinary least squares on ln y, with no study effects.
 
     An input that reaches zero enters as exp(w * x), and a category as a table of factors. The constants have three
-    significant figures, or more where rounding would move the predictions. Of a category and a numeric input that
-    restate each other, only one is used.
+    significant figures, or more where rounding would move the predictions. If a category and a numeric input carry the
+    same information, only one of them is used.
 
     Parameters
     ----------
@@ -47,7 +47,7 @@ class PowerLawRegressor(EquationRegressor):
         columns, target, root = power_law_columns(sample), np.log(sample.y), np.sqrt(sample.weights)
         log_constant, weights = solve_power_law(sample)
         best = root * (target - log_constant - columns @ weights)
-        # An exact law would otherwise print an idle input to the power 1e-17.
+        # An exact law would otherwise print an input that has no effect to the power 1e-17.
         weights = np.where(np.abs(weights * columns).max(axis=0) < FROM_SOLVING, 0, weights)
 
         def misses_at(figures: int) -> np.ndarray:

@@ -34,19 +34,21 @@ from symfrp.regression.shape import Refit, continuity, refit_keeping, sign_and_t
 
 
 class RefitRegressor(EquationRegressor):
-    """Refits the numbers in `formula`, which is text in the inputs' symbols, or an Equation under their headers.
+    """A regressor that refits the numbers in `formula`: text in the inputs' symbols, or an Equation with their headers.
 
     Zeros, ones, whole or fractional exponents, thresholds, unit conversions and numbers from geometry stay as written.
-    So do those that the equation's file marks as exact. A clause's numbers keep their signs, and stay as written if the
-    tests do not determine them. So does a number whose effect the tests cannot tell from that of the others, counting
-    from the result backwards. No number moves so far that the formula gains a jump, or loses its sign or a trend.
+    So do the numbers that the equation's file marks as exact. A clause's numbers keep their signs, and stay as written
+    if the tests do not determine them. A number also stays as written if the tests cannot distinguish its effect from
+    that of the others, counting from the result backwards. No number moves so far that the formula gains a jump, or
+    loses its sign or a trend.
 
     Parameters
     ----------
     formula : str or Equation
-        The form to keep. Its numbers are where the fit starts. A name that is no input, such as C1, is a constant to fit.
+        The form to keep. The fit starts from its numbers. A name that is not an input, such as C1, is a constant to
+        fit.
     hold : sequence of str, optional
-        Constants that stay as written: a step's symbol for all of its own, a number, both as in "k_d:0.2", or "all".
+        Constants that stay as written: a step's symbol for all its constants, a number, both as in "k_d:0.2", or "all".
     handle_unknown : {"error", "pooled"}
         Whether a level that the fit never saw is refused, or takes the pooled value.
 
@@ -125,7 +127,7 @@ class RefitRegressor(EquationRegressor):
         return not isinstance(self.formula, str) and self.formula.origin.fit is None
 
     def _numbers(self, equation: Equation, given: Given) -> list[Constant]:
-        """List the numbers as written. A clause's tables are its own, while those of other formulas were fitted."""
+        """List the numbers as written. A clause's tables are omitted; the tables of other formulas were fitted."""
         return constants_in(equation.steps, not self._is_clause(), [*given.converting, *given.unknowns])
 
     def _refuse_holding(self, unknowns: Sequence[str]) -> None:
@@ -163,7 +165,10 @@ def _in_words(given: Given, constant: Constant) -> str:
 def _require_predictions(start: Equation, sample: Sample) -> None:
     predicted = start.run_steps(sample.values, len(sample))[sample.result.symbol]
     if (is_invalid(predicted) if sample.is_positive else np.isnan(predicted)).any():
-        raise InputError("As written, the formula is undefined or not positive for some tests. Give nearer constants.")
+        raise InputError(
+            "As written, the formula is undefined or not positive for some tests. "
+            "Give starting constants that are nearer to the right values."
+        )
 
 
 def _with_lone_levels(equation: Equation, sample: Sample, free: Sequence[Constant]) -> Equation:
@@ -177,7 +182,7 @@ def _with_lone_levels(equation: Equation, sample: Sample, free: Sequence[Constan
 
 
 def _table(equation: Equation, fit: LeastSquares, refit: Refit, unknowns: Sequence[Constant]) -> pd.DataFrame:
-    """Give a row for each constant that was fitted or moved. One that stopped short of its best has no interval."""
+    """Return a row for each constant that was fitted or moved. One that did not reach its best value has no interval."""
     rows = {
         each: [equation.steps[each.step].symbol, np.nan if each in unknowns else each.value, value, np.nan, np.nan]
         for each, value in refit.values.items()

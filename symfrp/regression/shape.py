@@ -22,9 +22,9 @@ from symfrp.regression.least_squares import LeastSquares, Values
 _BOXES_FOR_A_FAULT = 5
 """Faults are found by sampling, so a claim that was never proved needs few boxes."""
 _BOXES_ACROSS_A_SWITCH = 100
-"""Slopes are hard to bound where a conditional switches, so a long proof seldom ends there."""
+"""Slopes are hard to bound where a conditional switches, so even a long proof seldom succeeds there."""
 _ROUNDED_JUMP = 0.01
-"""A clause whose branches meet to within this share is continuous but for the rounding of its constants."""
+"""A clause whose branches meet to within this share is continuous, apart from the rounding of its constants."""
 _NO_JUMP = 1e-9
 _HALVINGS = 4
 
@@ -35,7 +35,7 @@ class Property(NamedTuple):
     words: str
     holds: Callable[[Equation], bool]
     has_slack: bool = True
-    """Whether a constant may move part of the way without losing it."""
+    """Whether a constant may move part of the way without losing the property."""
 
 
 class Refit(NamedTuple):
@@ -43,11 +43,11 @@ class Refit(NamedTuple):
 
     values: dict[Constant, float]
     limited: dict[Constant, str]
-    """Those that stop short of their best value, each with the words that say why."""
+    """The constants that do not reach their best value, each with the reason in words."""
 
 
 def continuity(given: Equation) -> list[Property]:
-    """Give a property for each conditional whose branches meet."""
+    """Return a property for each conditional whose branches meet."""
     jumps = [largest_jump(given, condition) for condition in conditions_of(given)]
     return [
         Property("continuous", partial(_jumps_at_most, 2 * jump + _NO_JUMP, place), has_slack=False)
@@ -61,7 +61,7 @@ def _jumps_at_most(limit: float, place: int, equation: Equation) -> bool:
 
 
 def sign_and_trends(given: Equation, sample: Sample, effort: int = MAX_BOXES) -> Iterator[Property]:
-    """Give a property for each claim that is not shown false. One that is proved with this effort must stay proved."""
+    """Yield a property for each claim that is not shown false. A claim proved with this `effort` must stay proved."""
 
     @cache
     def report(equation: Equation, boxes: int) -> CheckReport:
@@ -88,7 +88,7 @@ def sign_and_trends(given: Equation, sample: Sample, effort: int = MAX_BOXES) ->
 
 
 def _has_a_switch(equation: Equation, sample: Sample) -> bool:
-    """Whether the formula has a condition which some tests meet and others do not."""
+    """Return whether the formula has a condition which some tests meet and others do not."""
     values = equation.run_steps(sample.values, len(sample))
     nodes = (node for step in equation.steps if isinstance(step, Step) for node in walk(step.formula))
     conditions = (node.args[0] for node in nodes if isinstance(node, Call) and node.operator == "if")
@@ -115,7 +115,10 @@ def refit_keeping(
     properties: Sequence[Property],
     doubt: Callable[[Values, Values], Doubt | None],
 ) -> Refit:
-    """Fit the constants. While one is in doubt or a property is lost, fix the one to blame, and fit the others again."""
+    """Fit the constants, and keep the properties.
+
+    While a constant is in doubt or a property is lost, fix the constant that is the cause, and refit the others.
+    """
     fixed: dict[Constant, float] = {}
     limited: dict[Constant, str] = {}
     near: Values | None = None
@@ -132,18 +135,20 @@ def refit_keeping(
         if lost is None:
             return Refit({each: values[each] for each in free}, limited)
         near, culprit = None, _culprit(fit, values, moved, lost)
-        # A constant that is blamed twice goes back to its given value, so the loop ends at the given formula at worst.
+        # A constant that is the cause twice goes back to its given value, so at worst the loop ends at the given
+        # formula.
         may_move = lost.has_slack and culprit not in fixed
         fixed[culprit] = _furthest(fit, values, culprit, lost) if may_move else culprit.value
         limited[culprit] = f"to keep the formula {lost.words}"
 
 
 def _is_only_scaled(fit: LeastSquares, values: Values) -> bool:
-    """Whether the new values only multiply the result by a positive number, which keeps every property."""
+    """Return whether the new values only multiply the result by a positive number, which keeps every property."""
     changed = [constant for constant, value in values.items() if value != constant.value]
     if len(changed) != 1 or not isinstance(step := fit.given.steps[changed[0].step], Step):
         return False
-    # A number that governs every test may still be one branch of a formula, so the later steps must have none.
+    # A number that governs every test may still be in one branch of a formula, so the later steps must have no
+    # branches.
     later = (each for each in fit.given.steps[fit.given.steps.index(step) :] if isinstance(each, Step))
     if any(isinstance(node, Call) and node.operator in ("if", "min", "max") for e in later for node in walk(e.formula)):
         return False
@@ -154,7 +159,7 @@ def _is_only_scaled(fit: LeastSquares, values: Values) -> bool:
 
 
 def _culprit(fit: LeastSquares, values: Values, moved: Sequence[Constant], lost: Property) -> Constant:
-    """Find the least costly constant whose return restores the property, or else one that loses it by itself."""
+    """Find the constant whose reset restores the property at the least cost, or else one that alone loses it."""
     by_cost = sorted(moved, key=lambda each: fit.loss({**values, each: each.value}))
     restoring = (each for each in by_cost if lost.holds(fit.equation({**values, each: each.value})))
     losing = (each for each in by_cost if not lost.holds(fit.equation({each: values[each]})))
@@ -162,7 +167,7 @@ def _culprit(fit: LeastSquares, values: Values, moved: Sequence[Constant], lost:
 
 
 def _furthest(fit: LeastSquares, values: Values, constant: Constant, lost: Property) -> float:
-    """Find how far the constant can go from its given value toward its best, with the property kept."""
+    """Find how far the constant can go from its given value towards its best, with the property kept."""
     kept, beyond = constant.value, values[constant]
     for _ in range(_HALVINGS):
         middle = float(f"{(kept + beyond) / 2:.{FEWEST_FIGURES}g}")

@@ -27,8 +27,8 @@ class StepwiseRegressor(EquationRegressor):
     """Ordinary least squares on the inputs (`degree=1`), or on their squares and products too (`degree=2`).
 
     A term enters when its p-value is under `enter`, and leaves when it is over `remove`. A square or a product keeps
-    its linear terms, a term that repeats the others is skipped, and a category enters whole. The p-values take the rows
-    as independent, which tests from one study are not.
+    its linear terms. A term that repeats the others is skipped, and a category enters with all its levels. The p-values
+    assume that the rows are independent, but tests from one study are not independent.
 
     Parameters
     ----------
@@ -126,13 +126,13 @@ class _Design:
         self._solved: dict[tuple[Term, ...], tuple[float, int]] = {}
 
     def matrix(self, terms: list[Term]) -> tuple[np.ndarray, np.ndarray]:
-        """The columns at unit length, as 200000 squared beside 0.01 would defeat the solve; and their lengths."""
+        """Return the columns scaled to unit length, and their lengths. Unscaled, 200000^2 and 0.01 would spoil the solve."""
         matrix = np.column_stack([np.ones(len(self.sample)), *(self.columns[term] for term in terms)])
         norms = np.linalg.norm(matrix, axis=0) + 1e-300
         return matrix / norms, norms
 
     def squares(self, terms: list[Term]) -> tuple[float, int]:
-        """The residual sum of squares and degrees of freedom; no freedom if a term is aliased."""
+        """Return the residual sum of squares and the degrees of freedom, which are 0 if a term is aliased."""
         if (key := tuple(terms)) not in self._solved:
             ones, columns, y = self._condensed
             matrix = np.column_stack([ones, *(columns[term] for term in terms)])
@@ -143,7 +143,7 @@ class _Design:
 
     @cached_property
     def _condensed(self) -> tuple[np.ndarray, dict[Term, np.ndarray], np.ndarray]:
-        """The weighted intercept, terms and result, rotated into no more rows than columns. Least squares is the same."""
+        """The weighted intercept, terms and result, rotated into no more rows than columns. The solution is the same."""
         parts = [np.ones((len(self.sample), 1)), *self.columns.values()]
         norms = np.append(np.concatenate([np.linalg.norm(each, axis=0) for each in parts]) + 1e-300, 1.0)
         parts.append(self.sample.y[:, None])
@@ -156,7 +156,7 @@ class _Design:
         return ones, dict(zip(self.columns, columns, strict=True)), y[:, 0]
 
     def partial_f(self, term: Term, terms: list[Term]) -> tuple[float, float]:
-        """F and p for one of the terms, given the others."""
+        """Return F and p for one of the terms, given the others."""
         (full, freedom), (reduced, _) = self.squares(terms), self.squares([each for each in terms if each != term])
         if freedom <= 0:
             return 0.0, 1.0

@@ -17,7 +17,7 @@ SIZE_ALLOWANCE = 4
 CLAUSE_SIZE_ALLOWANCE = 2
 """A clause's exact exponents are 1 already."""
 _MOST_CONSTANTS_A_TEST = 2 / 3
-"""More constants could pass through any tests."""
+"""The most constants per test. With more constants, an equation could pass through any tests."""
 _EXACT = 1e-6
 _LEAST_GAIN = 0.01
 
@@ -29,28 +29,28 @@ class Candidate(NamedTuple):
     """The problem on all the tests, to which it will be fitted."""
     parts: tuple[tuple[Term, ...], tuple[Variable, ...], Mechanisms]
     size: int
-    """As the search estimated it."""
+    """The size as the search estimated it."""
     loss: float
     length: float
-    """Twice the negative log likelihood of the tests, plus all that the prior charges."""
+    """Twice the negative log likelihood of the tests, plus the total prior cost."""
     is_seed_free: bool
     """Whether the descent found it, as it does with every seed."""
 
     def model(self) -> Multigene:
-        """Fit it to all the tests. Models are made one at a time, since each holds columns as long as the table."""
+        """Fit the candidate to all the tests. Models are made one at a time, since each holds full-length columns."""
         return Multigene(Design(self.whole, *self.parts))
 
 
 def candidates_from(
     chosen: Iterable[Chromosome], searched: Blocks, whole: Blocks, is_seed_free: bool
 ) -> Iterator[Candidate]:
-    """Give the distinct, sound models of these chromosomes. `searched` is the problem on which they were scored."""
+    """Yield the distinct, valid models of these chromosomes. `searched` is the problem on which they were scored."""
     problem, seen = searched.problem, set()
     for chromosome in (each for each in chosen if math.isfinite(each.loss)):
         try:
             terms, categories = terms_of(problem, chromosome)
             mechanisms = mechanisms_of(problem, chromosome)
-        except ArithmeticError:  # a scale factor overflowed on its way into the user's units
+        except ArithmeticError:  # a scale factor overflowed in the conversion to the user's units
             continue
         if (
             mechanisms is None
@@ -67,7 +67,7 @@ def candidates_from(
 
 
 def _description_length(model: Multigene, cost: float) -> float:
-    """As the kernels give it, but with the exact loss of any link, and with higher costs where the tests are few."""
+    """Return the description length as the kernels do, but with the exact loss, and higher costs for few tests."""
     design, problem = model.design, model.design.problem
     terms = [*design.terms, *(each.modifier for each in design.mechanisms.members if each.modifier)]
     n_inner = sum(number.value != 1 for each in terms if not each.is_plain(problem) for number in each.numbers)
@@ -80,7 +80,7 @@ def _description_length(model: Multigene, cost: float) -> float:
 
 
 def worth_finishing(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Leave out each that fits hardly better than a smaller one. One of another link must be clearly smaller."""
+    """Drop each candidate that fits hardly better than a smaller one. A rival of another link must be clearly smaller."""
     kept: list[Candidate] = []
     for each in sorted(candidates, key=lambda each: (each.size, each.loss)):
         rivals = (other for other in kept if other.whole is each.whole or other.size + SIZE_ALLOWANCE <= each.size)

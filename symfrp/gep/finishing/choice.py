@@ -19,7 +19,7 @@ class Choice(NamedTuple):
     front: list[FrontEquation]
     chosen: FrontEquation
     notes: list[str]
-    """What the user should know about the chosen one."""
+    """Notes for the user about the chosen equation."""
 
 
 def choose(candidates: Sequence[Candidate], for_the_front: Sequence[Candidate], max_size: float) -> Choice:
@@ -36,7 +36,7 @@ def choose(candidates: Sequence[Candidate], for_the_front: Sequence[Candidate], 
 
 
 class _Ranking:
-    """The candidates that pass their proofs, the best first. Each is finished when it is first needed."""
+    """The candidates that pass their proofs, the best first. A candidate is finished when it is first needed."""
 
     def __init__(self, candidates: Sequence[Candidate], max_size: float) -> None:
         self.candidates = sorted(candidates, key=lambda each: (each.length, each.size))
@@ -53,7 +53,7 @@ class _Ranking:
 
 
 def _recurs(member: FrontEquation, variable: Variable, ranking: _Ranking) -> bool:
-    """Whether it clearly beats the best equation without this reversal, and does so in all left-out folds but one."""
+    """Return whether `member` clearly beats the best equation without this reversal, and in all folds but one."""
     steady = next((each for each in ranking if variable not in each.reversals), None)
     if steady is None:
         return True
@@ -72,9 +72,9 @@ def _reversal_note(chosen: FrontEquation) -> str:
 
 
 def _rival(chosen: FrontEquation, ranking: _Ranking) -> FrontEquation | None:
-    """Give the equation that another seed might print in place of the chosen one, if there is one."""
+    """Return the equation that another seed might print in place of the chosen one, if there is one."""
     is_seed_free = chosen.source.is_seed_free
-    # With a little more luck, evolution would have overcome its handicap.
+    # With slightly different random draws, evolution might have overcome its `seed_handicap` cost.
     reach = chosen.source.length + chosen.source.whole.problem.seed_handicap / 2 if is_seed_free else float("inf")
     others = (each for each in ranking.candidates if each.is_seed_free != is_seed_free and each.length < reach)
     members = (each for each in map(ranking.finish, others) if isinstance(each, FrontEquation))

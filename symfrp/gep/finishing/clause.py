@@ -26,7 +26,7 @@ Inside = dict[str, tuple[Expr, float]]
 def clause_steps(
     problem: Problem, constant: float, mechanisms: Mechanisms, modifiers: Sequence[tuple[Term, float]], levels: Levels
 ) -> list[Step | Lookup]:
-    """constant * factors for the levels * shared modifiers * joined mechanisms"""
+    """Return the steps of constant * level factors * shared modifiers * joined mechanisms."""
     clause, result = _Clause(problem), problem.sample.result
     clause.steps += level_tables(problem.sample, levels, "k", pooled=1.0)
     factors: list[Expr] = [Name(step.symbol) for step in clause.steps]
@@ -63,7 +63,7 @@ class _Clause:
         self.problem = problem
         self.steps: list[Step | Lookup] = []
         self._written: dict[str, Expr] = {}
-        """What stands for each terminal that has been used."""
+        """The expression that is written for each terminal used so far."""
 
     def add(self, name: str, formula: Expr, unit: str, description: str) -> Name:
         symbol = self.problem.sample.new_symbol(name, [step.symbol for step in self.steps])
@@ -88,7 +88,7 @@ class _Clause:
         return _times(term.factor, neatened(self._written_out(formula)))
 
     def _inverse(self, base: Expr) -> Expr | None:
-        """So that (d / 300)^-0.2 reads (300 / d)^0.2. None if that would divide by something that can be zero."""
+        """Return the inverse, so that (d / 300)^-0.2 reads (300 / d)^0.2. Return None if the divisor could be zero."""
         match base:
             case Call("div", (top, bottom)) if self.problem.tidier.range_of(top)[0] > 0:
                 return call("div", bottom, top)
@@ -97,7 +97,7 @@ class _Clause:
         return None
 
     def _written_out(self, formula: Expr) -> Expr:
-        """Two inputs are written in place, as in L / (18 * D). Any longer quantity gets a step of its own."""
+        """Write out the terminals: two inputs in place, as in L / (18 * D), and any longer quantity as its own step."""
         for symbol in names_in(formula):
             terminal = self.problem.vocabulary.terminals[symbol]
             if symbol not in self._written:
@@ -109,7 +109,7 @@ class _Clause:
         return substitute(formula, self._written)
 
     def add_mechanism(self, mechanism: Mechanism, inside: Inside, share: str) -> Name:
-        """It is named after its source of strength, as codes write V_c and V_s."""
+        """Add a mechanism's step, named after its source of strength, as codes write V_c and V_s."""
         inputs = sorted((each for each, _ in mechanism.product.powers), key=lambda each: each.place)
         source = max(inputs, key=lambda each: (each.is_optional, each.has(STRESS) or each.has(FORCE)))
         result = self.problem.sample.result
@@ -118,7 +118,10 @@ class _Clause:
         )
 
     def mechanism_formula(self, mechanism: Mechanism, inside: Inside) -> Expr:
-        """The change of units is kept apart from the coefficient, which is then a pure number of ordinary size."""
+        """Return a mechanism's formula.
+
+        The unit conversion is kept apart from the coefficient, which is then a pure number of ordinary size.
+        """
         conversion, coefficient = self.problem.vocabulary.conversion(mechanism.product), mechanism.coefficient
         top, bottom = list[Expr](), list[Expr]()
         if mechanism.modifier is not None:
@@ -128,7 +131,7 @@ class _Clause:
                 top.append(self.add_modifier(mechanism.modifier, mechanism.weight))
         for each, power in sorted(mechanism.product.powers, key=lambda power: power[0].place):
             factor, exponent = inside.get(each.symbol, (Name(each.symbol), power))
-            if not each.dimension and each.size != 1:  # a per cent
+            if not each.dimension and each.size != 1:  # a percentage
                 factor = call("div", factor, without_noise(1 / each.size))
                 conversion /= each.size**exponent
             (top if exponent > 0 else bottom).append(product_of(Monomial(1.0, ((factor, abs(exponent)),))))
@@ -142,7 +145,7 @@ class _Clause:
 
 
 def written_inside(problem: Problem, term: Term, weight: float, mechanisms: Mechanisms) -> Inside:
-    """Give what the mechanisms hold in place of this modifier; nothing if it needs a step of its own.
+    """Return what the mechanisms hold in place of this modifier. It is empty if the modifier needs its own step.
 
     sqrt(fc) * fc^0.1 is fc^0.6, and sqrt(fc) / sqrt(max(1, fc / 60)) is sqrt(min(fc, 60)).
     """

@@ -1,4 +1,4 @@
-"""The columns of a model's terms. The models of one front share most of theirs, so each is worked out once."""
+"""The columns of a model's terms. The models of one front share most columns, so each is computed once."""
 
 import math
 from functools import cached_property
@@ -18,7 +18,7 @@ _MOST_CELLS = 1_000_000
 
 
 class Block(NamedTuple):
-    """The columns of one term or category, one a row."""
+    """The columns of one term or category, one per row."""
 
     plain: np.ndarray
     white: np.ndarray
@@ -36,7 +36,7 @@ class Blocks:
         self.intercept = self._block(np.ones((1, len(y))), PRIOR.level_scale)
 
     def of(self, part: Term | Variable | Mechanisms) -> Block:
-        """The block of a term, a category or the joined mechanisms."""
+        """Return the block of a term, a category or the joined mechanisms."""
         if (block := self._known.get(part)) is None:
             if len(self._known) * len(self._derivatives) > _MOST_CELLS:
                 self._known.clear()
@@ -60,7 +60,7 @@ class Blocks:
 
 
 class Design:
-    """The intercept's column, then one a term, then one a level."""
+    """The design matrix: the intercept's column, then one column per term, then one per level."""
 
     def __init__(
         self,
@@ -87,15 +87,15 @@ class Design:
         """What the mechanisms and the terms' own factors add to the weighted columns."""
         target = self.problem.white_target - joined.white - factors * blocks.intercept.white
         self.white = np.concatenate([target, *(part.white for part in parts)]).T
-        """The target and the columns, as `whitened_at` the tests themselves."""
+        """The target and the columns, as `whitened_at` returns them for the measured results."""
 
     def without(self, part: Term | Variable) -> "Design":
-        """Give the design without one term or category."""
+        """Return the design without one term or category."""
         terms = tuple(each for each in self.terms if each != part)
         return Design(self.blocks, terms, tuple(each for each in self.categories if each != part), self.mechanisms)
 
     def whitened_at(self, predicted: np.ndarray) -> np.ndarray:
-        """The target and the columns, with the loss made linear about these predictions."""
+        """Return the whitened target and columns, with the loss linearised about these predictions."""
         problem = self.problem
         derivatives = problem.loss_derivatives(predicted)
         target = problem.residuals(predicted) + derivatives * problem.linked(predicted)

@@ -9,7 +9,7 @@ from symfrp.gep.search.problem import Problem
 
 
 def doubt_notes(chosen: Candidate, rival: Candidate) -> list[str]:
-    """Name the terms that only one of the two has. Give no note if they differ only in their constants."""
+    """Name the terms that only one of the two candidates has. Return no note if they differ only in their constants."""
     ours, theirs = _terms(chosen), _terms(rival)
     differing = [words for key, words in (ours | theirs).items() if (key in ours) != (key in theirs)]
     if not differing:
@@ -18,7 +18,7 @@ def doubt_notes(chosen: Candidate, rival: Candidate) -> list[str]:
 
 
 def _terms(candidate: Candidate) -> dict[object, str]:
-    """The words for each term, by a key that ignores its constants."""
+    """Return the words for each term, by a key that ignores its constants."""
     problem, (terms, categories, mechanisms) = candidate.whole.problem, candidate.parts
     found: dict[object, str] = {each: f"the table for {each.header}" for each in categories}
     for each in mechanisms.members:
@@ -31,7 +31,7 @@ def _terms(candidate: Candidate) -> dict[object, str]:
 
 
 def _form(term: Term) -> tuple[str, ...]:
-    """Its quantities and functions. A reference value may be absent, or stand above or below the line."""
+    """Return the term's quantities and functions. A reference value may be absent, a numerator or a divisor."""
     nodes = [
         each.name if isinstance(each, Name) else each.operator
         for each in walk(term.formula)

@@ -18,7 +18,7 @@ from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.search.constraints import Obstacle
 
 TOLERANCE, _CLOSE_TOLERANCE = 0.005, 0.00005
-"""The share by which rounding may raise the error: as a rule, and where the usual rounding fails a proof."""
+"""The share by which rounding may raise the error: normally, and where the normal rounding fails a proof."""
 _LEAST_GAIN = 1e-4
 """A larger equation joins the front only if it lowers the error by this share."""
 _TOO_LARGE = Obstacle("short enough")
@@ -31,15 +31,15 @@ class FrontEquation:
     equation: Equation
     link: str
     error: float
-    """Of the printed equation, on the tests that it was fitted to."""
+    """The error of the printed equation, on the tests that it was fitted to."""
     reversals: frozenset[Variable]
-    """The inputs whose trend should be steady, and is not proved to be."""
+    """The inputs whose trend should be monotonic, and is not proved to be."""
     source: Candidate
-    """With only the terms that are printed."""
+    """The candidate, with only the terms that are printed."""
 
 
 def finish(candidate: Candidate, max_size: float) -> FrontEquation | Obstacle:
-    """Prune, round and prove a candidate. Give the printed equation, or the requirement that it fails."""
+    """Prune, round and prove a candidate. Return the printed equation, or the requirement that it fails."""
     exact = pruned(candidate.model())
     source = candidate._replace(parts=(exact.design.terms, exact.design.categories, exact.design.mechanisms))
     usual = _printed(exact, TOLERANCE, source, max_size)
@@ -75,7 +75,10 @@ def _printed(exact: Multigene, tolerance: float, source: Candidate, max_size: fl
 
 
 def _exponents(model: Multigene, equation: Equation) -> list[float]:
-    """The fitted exponents. Those of a clause's mechanisms follow from the units, and may be larger, as in L^4."""
+    """Return the fitted exponents.
+
+    Those of a clause's mechanisms are omitted: they follow from the units, and may be larger, as in L^4.
+    """
     if model.design.problem.link.is_clause:
         return [model.printed(column) for column, term in enumerate(model.design.terms, 1) if term.role == "power"]
     formulas = [*(step.formula for step in equation.steps if isinstance(step, Step)), *equation.compact_steps.values()]
@@ -84,7 +87,10 @@ def _exponents(model: Multigene, equation: Equation) -> list[float]:
 
 
 def front_around(chosen: FrontEquation, members: Iterable[FrontEquation]) -> list[FrontEquation]:
-    """Give the front, smallest first, each with a lower error than any smaller one. None has a reversal of its own."""
+    """Return the front, smallest first. Each equation has a lower error than any smaller one.
+
+    No equation on the front has a reversal that the chosen equation does not have.
+    """
     fitting = (each for each in members if _improves_on(each, chosen) or _improves_on(chosen, each))
     front: list[FrontEquation] = []
     for member in sorted([chosen, *fitting], key=lambda each: (each.equation.size, each.source.length)):
@@ -103,7 +109,8 @@ def why_none(obstacles: list[Obstacle], max_size: float) -> str:
     if asked := Counter(each.words for each in obstacles if each.is_asked_for):
         words = asked.most_common(1)[0][0]
         return (
-            f"No equation met every constraint. Most of those found were not {words}. Drop that, {larger}, or {longer}."
+            f"No equation met every constraint. Most of those found were not {words}. "
+            f"Remove that constraint, {larger}, or {longer}."
         )
     if own := Counter(each.words for each in obstacles if each != _TOO_LARGE):
         words = own.most_common(1)[0][0]

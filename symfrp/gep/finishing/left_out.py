@@ -1,6 +1,6 @@
 """How a model does on each study when its constants are fitted to the others, to first order and without refitting.
 
-A shape that only describes one or two studies gains nothing here, however many tests they have.
+A shape that only describes one or two studies gains nothing here, however many tests those studies have.
 """
 
 from typing import NamedTuple
@@ -12,17 +12,17 @@ from symfrp.gep.finishing.terms import Term
 from symfrp.gep.search.problem import Problem
 
 _NUDGE = 0.02
-"""Large enough to carry a cap past a few tests."""
+"""The relative change in a constant. It is large enough to move a cap past a few tests."""
 _LEAST_RIDGE, _RELATIVE_RIDGE = 1e-12, 1e-10
 
 
 class LeftOut(NamedTuple):
-    """A model on each fold of the studies, when it is fitted to the other folds."""
+    """A model's results on each fold of the studies, when it is fitted to the other folds."""
 
     squares: np.ndarray
     """The sum of the squared residuals of each fold."""
     weights: np.ndarray
-    """(fold, column): the weights when that fold is left out."""
+    """The weights when each fold is left out, with the shape (fold, column)."""
 
 
 def left_out(model: Multigene) -> LeftOut:
@@ -32,7 +32,7 @@ def left_out(model: Multigene) -> LeftOut:
     white = design.white if problem.is_linear else design.whitened_at(model.predicted)
     gradients = np.column_stack([white[:, 1:], *([problem.effects.whiten(np.array(inner).T)] if inner else [])])
     residuals = white[:, 0] - white[:, 1:] @ model.weights
-    # An inner constant is taken to be known to within a factor of e beforehand.
+    # The prior of an inner constant has a spread of a factor of e.
     ridges = np.append(design.ridges, np.full(len(inner), model.loss**2)) + _LEAST_RIDGE
 
     folds = problem.folds
@@ -47,7 +47,7 @@ def left_out(model: Multigene) -> LeftOut:
 
 
 def _inner_gradients(model: Multigene) -> list[np.ndarray]:
-    """The gradient of ln(result) in each constant that is not a weight."""
+    """Return the gradient of ln(result) with respect to each constant that is not a weight."""
     problem, mechanisms = model.design.problem, model.design.mechanisms
     gradients = []
     for term, weight in zip(model.design.terms, model.weights[1:], strict=False):

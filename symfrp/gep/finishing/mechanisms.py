@@ -20,7 +20,7 @@ from symfrp.units.dimensions import STRESS, is_same_dimension
 
 @dataclass(frozen=True)
 class Mechanism:
-    """A coefficient, times a product of inputs put in the result's unit, times any modifier of its own."""
+    """A coefficient, times a product of inputs in the result's unit, times any modifier of its own."""
 
     product: Product
     coefficient: float
@@ -29,7 +29,7 @@ class Mechanism:
     """The modifier's exponent, or its rate inside exp."""
 
     def values(self, problem: Problem) -> np.ndarray:
-        """In each test."""
+        """Return the mechanism's value in each test."""
         powers = (problem.values[each.symbol] ** exponent for each, exponent in self.product.powers)
         factor = (
             1.0 if self.modifier is None else self.modifier.factor * np.exp(self.weight * self.modifier.column(problem))
@@ -39,58 +39,58 @@ class Mechanism:
 
 @dataclass(frozen=True)
 class Mechanisms:
-    """None to three, added or with the least governing."""
+    """Up to three mechanisms, which are added, or of which the least governs."""
 
     members: tuple[Mechanism, ...] = ()
     join: Literal["add", "min"] = "add"
 
     def parts(self, problem: Problem) -> np.ndarray:
-        """One row a mechanism."""
+        """Return the values of the mechanisms in each test, with one row per mechanism."""
         return np.array([each.values(problem) for each in self.members])
 
     def values(self, problem: Problem) -> np.ndarray:
-        """Their join in each test; 1 if there are none."""
+        """Return the joined value in each test, or 1 if there are no mechanisms."""
         if not self.members:
             return np.ones(len(problem.sample))
         return self.parts(problem).sum(axis=0) if self.join == "add" else self.parts(problem).min(axis=0)
 
     def shares(self, problem: Problem) -> np.ndarray:
-        """Each one's share of each test; where the least governs, 1 or 0."""
+        """Return each mechanism's share of each test. Where the least governs, the share is 1 or 0."""
         parts = self.parts(problem)
         return parts / parts.sum(axis=0) if self.join == "add" else (parts == parts.min(axis=0)) * 1.0
 
     def is_sound(self, problem: Problem) -> bool:
-        """Whether each counts in enough studies, and so does every cap and bend of their modifiers."""
+        """Return whether enough studies support each mechanism, and every cap and bend of their modifiers."""
         if not all(each.modifier.is_sound(problem) for each in self.members if each.modifier):
             return False
         return len(self.members) < 2 or is_fair_join(problem, self.join, list(self.parts(problem)))
 
     def shared_power(self, symbol: str) -> float | None:
-        """Give the power to which every mechanism holds this input, if there is one."""
+        """Return the power of this input that all the mechanisms have in common, if there is one."""
         powers = {
             next((power for one, power in each.product.powers if one.symbol == symbol), None) for each in self.members
         }
         return powers.pop() if len(powers) == 1 else None
 
     def merged_power(self, problem: Problem, term: Term) -> float | None:
-        """Give the mechanisms' power of a strength, if the term is another power of it. The two are printed as one."""
+        """Return the mechanisms' power of a strength, if the term is another power of it. The two are printed as one."""
         symbol = names_in(term.formula)[0]
         is_strength = is_same_dimension(problem.vocabulary.terminals[symbol].dimension, STRESS)
         return self.shared_power(symbol) if is_strength and term.role == "power" and term.is_plain(problem) else None
 
     def changing(self, place: int, **changes: object) -> "Mechanisms":
-        """With one member changed."""
+        """Return a copy with one mechanism changed."""
         members = list(self.members)
         members[place] = replace(members[place], **changes)  # type: ignore[arg-type]
         return replace(self, members=tuple(members))
 
     def scaled(self, factor: float) -> "Mechanisms":
-        """With every coefficient multiplied."""
+        """Return a copy with every coefficient multiplied by `factor`."""
         return replace(self, members=tuple(replace(m, coefficient=m.coefficient * factor) for m in self.members))
 
 
 def with_bare_strengths(problem: Problem, terms: tuple[Term, ...], mechanisms: Mechanisms) -> tuple[Term, ...]:
-    """Take the reference value from each term that will be merged into the mechanisms."""
+    """Remove the reference value from each term that will be merged into the mechanisms."""
     return tuple(
         Term(Name(names_in(each.formula)[0]), "power") if mechanisms.merged_power(problem, each) else each
         for each in terms
@@ -98,7 +98,10 @@ def with_bare_strengths(problem: Problem, terms: tuple[Term, ...], mechanisms: M
 
 
 def mechanisms_of(problem: Problem, chromosome: Chromosome) -> Mechanisms | None:
-    """Up to one overall factor, the greatest first. None if an own modifier is more than one factor."""
+    """Return the chromosome's mechanisms, the greatest first, up to one overall factor.
+
+    Return None if a mechanism's own modifier is more than one factor.
+    """
     symbols, rows = chromosome.symbols, dict[int, int]()
     for row in range(problem.arrays.layout.n_mechanisms):
         if symbols[row, PRODUCT] != ABSENT:
@@ -128,7 +131,7 @@ def _one_of_several(problem: Problem, chromosome: Chromosome, row: int) -> Mecha
     if len(terms) != 1 or not terms[0].is_defined(problem):
         return None
     terms = with_bare_strengths(problem, terms, Mechanisms((Mechanism(product, coefficient),)))
-    # The tidy term is the gene to some power, times some factor. Two tests would settle both.
+    # The tidy term is the gene to some power, times some factor. Two tests determine both.
     wanted = chromosome.constants[row, OWN_EXPONENT] * np.log(evaluate(gene, problem.values))
     column = terms[0].column(problem)
     low, high = np.argmin(column), np.argmax(column)

@@ -18,10 +18,10 @@ from symfrp.gep.kernels.least_squares import prior_cost
 from symfrp.gep.kernels.prior import PRIOR
 
 _GAUSS_NEWTON_STEPS = 8
-_SETTLED = 0.01
+_CONVERGED = 0.01
 """A step that moves no prediction by this share is the last."""
 _RELATIVE_JITTER, _LEAST_PIVOT = 1e-14, 1e-300
-"""They keep the normal equations solvable when columns repeat or vanish."""
+"""Small additions that keep the normal equations solvable when columns repeat or vanish."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,15 +32,15 @@ class Multigene:
     held: Mapping[int, float] = field(default_factory=dict)
     """Constants fixed at a printed value, by column."""
     start: np.ndarray | None = None
-    """Predictions near the answer, where the loss is not linear in the weights."""
+    """Starting predictions near the solution, for a loss that is not linear in the weights."""
 
     def holding(self, printed: Mapping[int, float]) -> "Multigene":
-        """The model with these columns also held at printed values, and the other weights refitted."""
+        """Return the model with these columns also held at printed values, and the other weights refitted."""
         return Multigene(self.design, {**self.held, **printed}, self.predicted)
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """One for each column: by one solve if the loss is linear in them, and otherwise by Gauss-Newton steps."""
+        """The weight of each column, from one solve if the loss is linear, and otherwise from Gauss-Newton steps."""
         design, problem = self.design, self.design.problem
         weights = np.zeros(len(design.prior_scales))
         free = [column for column in range(len(weights)) if column not in self.held]
@@ -55,7 +55,7 @@ class Multigene:
             if problem.is_linear:
                 break
             last, predicted = predicted, problem.unlinked(design.columns @ weights)
-            if is_invalid(predicted).any() or (last is not None and np.abs(predicted / last - 1).max() < _SETTLED):
+            if is_invalid(predicted).any() or (last is not None and np.abs(predicted / last - 1).max() < _CONVERGED):
                 break
         return weights
 
@@ -66,12 +66,12 @@ class Multigene:
 
     @cached_property
     def residuals(self) -> np.ndarray:
-        """On the scale of the loss, before study effects."""
+        """The residuals on the scale of the loss, before study effects."""
         return self.design.problem.residuals(self.predicted)
 
     @cached_property
     def loss(self) -> float:
-        """What the search minimises: the scatter after study effects, raised by the cost of implausible weights."""
+        """The search's loss: the scatter after study effects, raised by the cost of implausible weights."""
         problem, white, weights = self.design.problem, self.design.white, self.weights
         target, columns = white[:, 0], white[:, 1:]
         residuals = target - columns @ weights if problem.is_linear else problem.effects.whiten(self.residuals)
@@ -87,7 +87,7 @@ class Multigene:
         return math.sqrt(self.design.problem.sample.weights @ self.residuals**2 / len(self.residuals))
 
     def printed(self, column: int) -> float:
-        """The constant that the equation shows for a column's weight."""
+        """Return the constant that the equation shows for a column's weight."""
         if column in self.held:
             return self.held[column]
         problem, weight = self.design.problem, float(self.weights[column])
@@ -106,12 +106,12 @@ class Multigene:
         return float(np.log(printed)) if column >= self.design.first_level else printed
 
     def level_columns(self) -> list[range]:
-        """The columns of each category."""
+        """Return the columns of each category."""
         ends = np.cumsum([self.design.first_level, *(len(each.levels) for each in self.design.categories)])
         return [range(start, end) for start, end in pairwise(ends)]
 
     def equation(self) -> Equation:
-        """The whole equation, with any form and caps."""
+        """Return the whole equation, with any form and caps."""
         constraints = self.design.problem.constraints
         return constraints.capped(constraints.frame.whole(self.steps))
 
@@ -140,5 +140,5 @@ def _ridge_solve(columns: np.ndarray, target: np.ndarray, ridges: np.ndarray) ->
     factor, weights, failed = lapack.dposv(gram, target @ columns)
     if failed:
         return np.full(len(gram), np.nan)
-    # One refinement wins back the digits that the normal equations lose.
+    # One refinement recovers the digits that the normal equations lose.
     return weights + lapack.dpotrs(factor, (target - columns @ weights) @ columns - ridges * weights)[0]

@@ -1,4 +1,4 @@
-"""Dropping the terms of a clause that do not earn their line."""
+"""Dropping the terms of a clause that the tests do not justify."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from symfrp.gep.finishing.terms import Term
 from symfrp.gep.kernels.prior import PRIOR
 
 _LEAST_SPREAD = 0.0165
-"""The standard deviation of a modifier's logarithm. It then moves the tests by over 3%, even after rounding."""
+"""The least standard deviation of a modifier's logarithm. It then moves the tests by over 3%, even after rounding."""
 
 
 def pruned(model: Multigene) -> Multigene:
@@ -27,7 +27,7 @@ def pruned(model: Multigene) -> Multigene:
 
 
 def _in_question(model: Multigene) -> list[Term | Variable]:
-    """List the terms and categories that fail a rule, and hold no required input, those that move the tests least first."""
+    """List the terms and categories that fail a rule and hold no required input, the smallest effect first."""
     design, weights = model.design, model.weights
     problem, fold_weights = design.problem, left_out(model).weights
     required = set(problem.constraints.must_search)

@@ -12,7 +12,7 @@ from symfrp.gep.search.vocabulary import typical_size
 
 
 def near_one(problem: Problem, base: Expr) -> Expr:
-    """A multiple of a tidy base: d / 300, 1 + d / 450, min(1, Ef / 80), (cement + 0.8 * slag) / 400."""
+    """Rescale a tidy base to be near 1: d / 300, 1 + d / 450, min(1, Ef / 80), (cement + 0.8 * slag) / 400."""
     tidier = problem.tidier
     match base:
         case Call("min" | "max" as operator, (capped, Number(limit))) if limit > 0:
@@ -29,7 +29,7 @@ def near_one(problem: Problem, base: Expr) -> Expr:
 
 
 def in_tens(problem: Problem, term: Expr) -> Expr:
-    """A multiple of what stands inside exp, so that its rate is of ordinary size: slag / 100, (d / 1000)^2."""
+    """Rescale the argument of exp, so that its rate is of ordinary size: slag / 100, (d / 1000)^2."""
     match problem.tidier.factors(term).powers:
         case ((Name() as base, exponent),):
             return _raised(base, _power_of_ten(problem, base), exponent)
@@ -42,7 +42,7 @@ def in_tens(problem: Problem, term: Expr) -> Expr:
 
 
 def neatened(formula: Expr) -> Expr:
-    """Rounding can leave a power of 1 or a half, or a reference value of 1."""
+    """Simplify what rounding can leave: a power of 1 or of a half, or a reference value of 1."""
     if not isinstance(formula, Call):
         return formula
     match call(formula.operator, *map(neatened, formula.args)):
@@ -55,7 +55,7 @@ def neatened(formula: Expr) -> Expr:
 
 
 def _power_of_ten(problem: Problem, formula: Expr) -> float:
-    """A reference value for it; 1 if it is of ordinary size already."""
+    """Return a power of ten as the formula's reference value, or 1 if the formula is already of ordinary size."""
     tens = round(math.log10(_typical(problem, formula)))
     return 1.0 if abs(tens) <= 1 else 10.0**tens
 
@@ -65,7 +65,7 @@ def _typical(problem: Problem, formula: Expr) -> float:
 
 
 def _over_reference(term: Monomial) -> Expr:
-    """The coefficient becomes a reference value: x^2 / 1600 is (x / 40)^2."""
+    """Rewrite the coefficient as a reference value: x^2 / 1600 becomes (x / 40)^2."""
     if term.coefficient <= 0:
         return product_of(term)
     match term.powers:

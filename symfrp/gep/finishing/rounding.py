@@ -21,31 +21,32 @@ _SHIFT = 0.0025
 """Rounding the leading constant, or any number that depends on the units, may move the predictions by this share."""
 _FIGURES = range(1, 18)
 _SHORT_FIGURES = 3
-_HANDY_EXPONENTS = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 1, 3 / 2, 2, 3)
-_HANDY_REACH = 0.15
-"""A handy exponent is tried when the fitted one is within this share of it."""
+_SIMPLE_EXPONENTS = (1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 1, 3 / 2, 2, 3)
+_SIMPLE_REACH = 0.15
+"""A simple exponent is tried when the fitted exponent is within this share of it."""
 
-# The share of the tolerance that may be spent by the end of each stage.
-# If the early constants could spend it all, the last would need many figures.
+# The share of the tolerance that may be used by the end of each stage.
+# If the early constants could use it all, the last ones would need many figures.
 _AFTER_DROPPING = 0.1
 _AFTER_INNER_NUMBERS = 0.3
 _AFTER_TIDYING = 0.35
 _BEFORE_WEIGHTS, _FOR_WEIGHTS = 0.4, 0.4
 _AFTER_LEVELS = 0.9
 _NEGLIGIBLE = 0.02
-"""Any one step may cost this share of it, whatever has been spent."""
+"""Any one step may use this share of the tolerance, however much has been used already."""
 
 
 def to_figures(value: float, figures: int) -> float:
-    """The value to this many significant figures."""
+    """Round the value to this many significant figures."""
     return float(f"{value:.{figures}g}")
 
 
 def rounded(model: Multigene, tolerance: float, may_drop: bool = True) -> Multigene:
-    """Give the model with dead terms dropped and every constant held at a short value.
+    """Return the model with negligible terms dropped and every constant held at a short value.
 
     All the rounding together may raise the error by `tolerance`, as a share.
-    Pure numbers come first. Those that depend on the units come last and move little, so all units give one equation.
+    Pure numbers are rounded first. Numbers that depend on the units are rounded last and move little, so that all units
+    give the same equation.
     """
     rounding = _Rounding(model, tolerance)
     for term in model.design.terms if may_drop else ():
@@ -61,7 +62,7 @@ def rounded(model: Multigene, tolerance: float, may_drop: bool = True) -> Multig
 
 
 class _Rounding:
-    """A model on its way from exact constants to short ones."""
+    """A model whose constants are being rounded."""
 
     def __init__(self, exact: Multigene, tolerance: float) -> None:
         self._tolerance = tolerance
@@ -120,7 +121,7 @@ class _Rounding:
         if not model.design.mechanisms.members:
             self._hold_first(_short_constants(model), [0], 1.0)
             return
-        # Each mechanism takes the leading constant into its own coefficient.
+        # The leading constant is merged into each mechanism's coefficient.
         self.model = _with_mechanisms(model, model.design.mechanisms.scaled(model.printed(0))).holding({0: 1.0})
         self.take_first(_shorter_coefficients(self.model), 1.0, with_units=True)
         for place, mechanism in reversed(list(enumerate(self.model.design.mechanisms.members))):
@@ -158,13 +159,13 @@ def _with_mechanisms(model: Multigene, mechanisms: Mechanisms) -> Multigene:
 
 
 def _changed(model: Multigene, place: int, field: str, values: Iterable[object]) -> Iterator[Multigene]:
-    """The model with each value in turn for one field of one mechanism."""
+    """Yield the model with each value in turn for one field of one mechanism."""
     trials = (model.design.mechanisms.changing(place, **{field: value}) for value in values)
     return (_with_mechanisms(model, each) for each in trials if each.is_sound(model.design.problem))
 
 
 def _shorter_coefficients(model: Multigene) -> Iterator[Multigene]:
-    """All the mechanisms' coefficients to the same number of figures, since their errors can offset one another."""
+    """Yield the model with all mechanisms' coefficients rounded to the same figures, since their errors can cancel."""
     mechanisms = model.design.mechanisms
     for figures in _FIGURES:
         members = tuple(replace(each, coefficient=to_figures(each.coefficient, figures)) for each in mechanisms.members)
@@ -173,11 +174,11 @@ def _shorter_coefficients(model: Multigene) -> Iterator[Multigene]:
 
 
 def _short_values(value: float, is_exponent: bool) -> Iterator[float]:
-    """Candidates for a constant, the plainest first."""
+    """Yield rounded values for a constant, the simplest first."""
     if is_exponent and value:
-        handy = min(_HANDY_EXPONENTS, key=lambda each: abs(each - abs(value)))
-        if abs(handy - abs(value)) < _HANDY_REACH * handy:
-            yield handy if value > 0 else -handy
+        simple = min(_SIMPLE_EXPONENTS, key=lambda each: abs(each - abs(value)))
+        if abs(simple - abs(value)) < _SIMPLE_REACH * simple:
+            yield simple if value > 0 else -simple
     limit = LARGEST_EXPONENT if is_exponent and abs(value) <= LARGEST_EXPONENT else math.inf
     yield from (
         short for short, _ in groupby(to_figures(value, figures) for figures in _FIGURES) if abs(short) <= limit
@@ -185,7 +186,7 @@ def _short_values(value: float, is_exponent: bool) -> Iterator[float]:
 
 
 def _short_tables(model: Multigene, columns: range) -> Iterator[dict[int, float]]:
-    """A category's values, all to the same decimal place."""
+    """Yield a category's values, all rounded to the same decimal place."""
     values = {column: model.printed(column) for column in columns}
     if not all(map(math.isfinite, values.values())):
         return
@@ -204,14 +205,14 @@ def _short_constants(model: Multigene) -> Iterator[dict[int, float]]:
 
 
 def _shorter_numbers(model: Multigene, place: int, index: int) -> Iterator[Multigene]:
-    """The model with the `index`th number in one of its terms made short."""
+    """Yield the model with the `index`th number in one of its terms rounded."""
     terms = model.design.terms
     for shorter in _shorter_terms(model.design.problem, terms[place], index):
         yield _with_terms(model, (*terms[:place], shorter, *terms[place + 1 :]))
 
 
 def _shorter_own_numbers(model: Multigene, place: int, index: int) -> Iterator[Multigene]:
-    """The same for one mechanism's own modifier."""
+    """Yield the model with the `index`th number in one mechanism's own modifier rounded."""
     modifier = model.design.mechanisms.members[place].modifier
     assert modifier is not None
     return _changed(model, place, "modifier", _shorter_terms(model.design.problem, modifier, index))
@@ -228,14 +229,14 @@ def _shorter_terms(problem: Problem, term: Term, index: int) -> Iterator[Term]:
 
 
 def _other_side(value: float, short: float) -> float:
-    """The number on the far side of the value that has as few figures as `short`."""
+    """Return the number with as few figures as `short` that lies on the other side of the value."""
     figures = next(each for each in _FIGURES if to_figures(short, each) == short)
     step = 10.0 ** (math.floor(math.log10(abs(value))) + 1 - figures)
     return to_figures(short + math.copysign(step, value - short), figures)
 
 
 def _retidied(model: Multigene) -> Iterator[Multigene]:
-    """Rounding can leave a factor of 1 to drop, or make two terms alike."""
+    """Yield the model with its terms tidied again. Rounding can leave a factor of 1, or make two terms alike."""
     problem = model.design.problem
     if problem.link.is_clause:  # its terms hold their round reference values
         return

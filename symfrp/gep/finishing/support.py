@@ -1,4 +1,4 @@
-"""Whether the caps and bends of a printed formula rest on enough studies. Tidying and rounding can move them."""
+"""Checks that enough studies support the caps and bends of a printed formula. Tidying and rounding can move them."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from symfrp.gep.search.problem import Problem
 
 
 def is_supported(problem: Problem, formula: Expr) -> bool:
-    """Always true where the rules against blowing up do not apply."""
+    """Return whether enough studies support the formula's caps and bends. This is always true for an unguarded link."""
     if not problem.link.is_guarded or not isinstance(formula, Call):
         return True
     is_sum = formula.operator in ("add", "sub")
@@ -24,7 +24,7 @@ def is_supported(problem: Problem, formula: Expr) -> bool:
 
 
 def is_fair_join(problem: Problem, operator: str, columns: Sequence[np.ndarray]) -> bool:
-    """Whether each operand of "add", "min" or "max" holds its own against the rest."""
+    """Return whether each operand of "add", "min" or "max" contributes or governs in enough studies."""
     stacked = np.array([np.broadcast_to(each, len(problem.studies)) for each in columns], dtype=float)
     for place, column in enumerate(stacked):
         others = np.delete(stacked, place, axis=0)

@@ -30,7 +30,7 @@ from symfrp.gep.search.selection import Chromosome
 
 @dataclass(frozen=True)
 class Term:
-    """What one weight acts on: as the exponent of `formula`, or as its multiplier in a sum or inside exp."""
+    """A formula with one weight. The weight is its exponent, or its multiplier in a sum or inside exp."""
 
     formula: Expr
     role: Literal["power", "multiple"]
@@ -38,35 +38,35 @@ class Term:
     """A round number before a modifier, which brings it near 1 for a typical member."""
 
     def is_defined(self, problem: Problem) -> bool:
-        """Whether it has a value, and as the base of a power a positive one, all over the wide box."""
+        """Return whether the term is defined over the whole wide box, and positive there if it is the base of a power."""
         bounds = enclose(self.formula, problem.wide_box)
         return isinstance(bounds, tuple) and (self.role == "multiple" or bounds[0] > 0)
 
     def is_sound(self, problem: Problem) -> bool:
-        """Whether it is defined and, where the rules against blowing up apply, its caps and bends rest on enough."""
+        """Return whether the term is defined and, for a guarded link, enough studies support its caps and bends."""
         return self.is_defined(problem) and is_supported(problem, self.formula)
 
     @property
     def numbers(self) -> list[Number]:
-        """The constants inside it."""
+        """The constants inside the term."""
         return [node for node in walk(self.formula) if isinstance(node, Number)]
 
     def with_number(self, index: int, value: float) -> "Term":
-        """With another value for one of its `numbers`."""
+        """Return the term with another value for one of its `numbers`."""
         return Term(_replaced(self.formula, self.numbers[index], Number(value)), self.role)
 
     def column(self, problem: Problem) -> np.ndarray:
-        """What its weight multiplies, in each test."""
+        """Return the value that the term's weight multiplies, in each test."""
         values = evaluate(self.formula, problem.values)
         return np.log(values) if self.role == "power" else values
 
     def place(self, problem: Problem) -> tuple[int, int]:
-        """Give its place in print: terms in one input come first, in the order of the user's columns."""
+        """Return the term's position in print. Terms in one input come first, in the order of the user's columns."""
         inputs = problem.vocabulary.terminals[names_in(self.formula)[0]].inputs
         return min(len(inputs), 2), inputs[0].place
 
     def is_plain(self, problem: Problem) -> bool:
-        """Whether it is one quantity, over its reference value if it has one."""
+        """Return whether the term is a single quantity, divided by its reference value if it has one."""
         powers = problem.tidier.factors(self.formula).powers
         return len(powers) == 1 and isinstance(powers[0][0], Name) and abs(powers[0][1]) == 1
 
@@ -78,7 +78,7 @@ def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
 
 
 def express_gene(problem: Problem, symbols: np.ndarray, constants: np.ndarray) -> Expr:
-    """The gene as the kernels read it, with the scaling of the inputs written out."""
+    """Return the formula of the gene as the kernels read it, with the scaling of the inputs written out."""
     tree = empty_tree(len(symbols))
     read_gene(symbols, problem.link.multiplies, tree)
     terminals = list(problem.vocabulary.scales.items())
@@ -97,7 +97,7 @@ def express_gene(problem: Problem, symbols: np.ndarray, constants: np.ndarray) -
 
 
 def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...], tuple[Variable, ...]]:
-    """The distinct terms of the chromosome's shared genes, in the order of the inputs, and the categories that it uses."""
+    """Return the distinct terms of the shared genes, in the order of the inputs, and the categories that are used."""
     shared = slice(problem.arrays.layout.first_shared, None)
     roots = chromosome.symbols[shared, 0].tolist()
     categories = tuple(each for i, each in enumerate(problem.vocabulary.categories) if -1 - i in roots)
@@ -112,7 +112,7 @@ def terms_of(problem: Problem, chromosome: Chromosome) -> tuple[tuple[Term, ...]
 
 
 def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
-    """The distinct terms that these genes add to an equation, in the order of the inputs."""
+    """Return the distinct terms that these genes add to an equation, in the order of the inputs."""
     tidier = problem.tidier
     if not problem.link.multiplies:
         terms = [term for gene in genes for term in _multiples(tidier, gene)]
@@ -124,12 +124,12 @@ def tidy_terms(problem: Problem, genes: list[Expr]) -> tuple[Term, ...]:
 
 
 def _place(problem: Problem, formula: Expr) -> int:
-    """Where the formula's first quantity stands in the vocabulary."""
+    """Return the index of the formula's first quantity in the vocabulary."""
     return list(problem.wide_box).index(names_in(formula)[0])
 
 
 def _multiples(tidier: Tidier, expr: Expr) -> list[Term]:
-    """Each term of a sum gets its own weight: it has a coefficient in print either way."""
+    """Split a sum into terms that each get their own weight, since each is printed with a coefficient anyway."""
     terms = []
     for monomial in tidier.terms(expr):
         match monomial.powers:
@@ -143,7 +143,7 @@ def _multiples(tidier: Tidier, expr: Expr) -> list[Term]:
 
 
 def _factors(problem: Problem, tidier: Tidier, genes: list[Monomial]) -> list[Term]:
-    """A ratio such as water / cement keeps one exponent, unless that would print one of its parts twice."""
+    """Split genes into factors. A ratio such as water / cement keeps one exponent, unless a part would print twice."""
     bases = [base for gene in genes for base, _ in gene.powers]
     terms = []
     for gene in genes:

@@ -1,1 +1,1 @@
-"""The compiled code that varies and scores chromosomes. It works on arrays alone, and only proposes equations."""
+"""The compiled code that varies and scores chromosomes. It works only on arrays, and only proposes equations."""

@@ -14,13 +14,13 @@ _LOG_CONSTANT_REACH = 3.0
 _LARGEST_NEW_EXPONENT = 3.0
 _NEGATIVE_SHARE = 0.15
 _CONSTANT_SHARE = 0.35
-"""Of the terminals below the root."""
+"""The share of constants among the terminals below the root."""
 _RATIO_SHARE = 0.35
-"""Of the quantities, where there are derived ones such as ratios."""
+"""The share of derived quantities, such as ratios, among the quantities that are drawn."""
 
 
 class Alphabet(NamedTuple):
-    """What variation may draw from."""
+    """The symbols, shapes and rates that the genetic operators draw from."""
 
     functions: np.ndarray
     n_inputs: int
@@ -30,23 +30,23 @@ class Alphabet(NamedTuple):
     thresholds: np.ndarray
     """The genetic operators' cumulative shares."""
     dimensions: np.ndarray
-    """Of each numeric terminal: the inputs, then the derived ones."""
+    """The dimension of each numeric terminal: first the inputs, then the derived quantities."""
     terminal_bits: np.ndarray
     """For each numeric terminal, a bit for each input that it is made of."""
     product_bits: np.ndarray
-    """The same for each product that a mechanism may be."""
+    """For each candidate product of a mechanism, a bit for each of its inputs."""
     product_thresholds: np.ndarray
-    """The cumulative chances of the products that a mechanism may be."""
+    """The cumulative probabilities of the candidate products."""
     sections: np.ndarray
-    """As in `ProductArrays`."""
+    """The section of each product, as in `ProductArrays`."""
     shapes: np.ndarray
-    """The usual forms of a modifier, one a row, as genes whose quantities are yet to be drawn."""
+    """The usual forms of a modifier, one per row, as genes whose quantities are not yet drawn."""
     layout: Layout
 
 
 @inner
 def random_below(rng: np.random.Generator, limit: int) -> int:
-    """A whole number from 0 to `limit` - 1."""
+    """Draw a whole number from 0 to `limit` - 1."""
     return int(rng.random() * limit)
 
 
@@ -54,7 +54,7 @@ def random_below(rng: np.random.Generator, limit: int) -> int:
 def random_symbol(
     rng: np.random.Generator, alphabet: Alphabet, position: int, function_share: float
 ) -> tuple[int, float]:
-    """A symbol that is legal at this position, with its constant."""
+    """Draw a symbol that is allowed at this position, and its constant."""
     constant = math.exp(_LOG_CONSTANT_REACH * (rng.random() - rng.random()) * rng.random())
     sign = -1.0 if rng.random() < _NEGATIVE_SHARE else 1.0
     if position < alphabet.head and rng.random() < function_share:
@@ -74,7 +74,7 @@ def random_symbol(
 
 @inner
 def random_quantity(rng: np.random.Generator, alphabet: Alphabet, drawn_input: int) -> int:
-    """The symbol of the input that was drawn, or now and then that of a derived quantity."""
+    """Return the symbol of the input that was drawn, or sometimes that of a random derived quantity."""
     n_ratios = len(alphabet.dimensions) - alphabet.n_inputs
     if n_ratios > 0 and rng.random() < _RATIO_SHARE:
         return FIRST_INPUT + alphabet.n_inputs + random_below(rng, n_ratios)

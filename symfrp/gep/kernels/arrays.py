@@ -16,70 +16,73 @@ class TerminalArrays(NamedTuple):
     """One entry for each quantity that a gene may hold: the inputs, then any that are derived from them."""
 
     dimensions: np.ndarray
-    """One number each, which adds as the dimensions' exponents do. All zero when dimensions are not followed."""
+    """Each dimension as one number, which adds as the exponents do. All are zero when dimensions are ignored."""
     input_bits: np.ndarray
-    """A bit for each input that it is made of."""
+    """For each quantity, a bit for each input that it is made of."""
     extra_sizes: np.ndarray
-    """The printed nodes beyond the one of a plain input."""
+    """The number of printed nodes in each quantity, beyond the one node of a plain input."""
     costs: np.ndarray
-    """The evidence that it must bring, as twice a log likelihood."""
+    """The prior cost of each quantity, as twice a log likelihood."""
     own_bits: np.ndarray
     """No two modifiers may have one of these bits in common."""
     is_ratio: np.ndarray
     is_size: np.ndarray
-    """Whether it is an input that grows with the member, such as a length."""
+    """Whether each quantity is an input that grows with the member, such as a length."""
     is_stress: np.ndarray
-    """Whether it is an input with the dimension of a stress."""
+    """Whether each quantity is an input with the dimension of a stress."""
 
 
 class ProductArrays(NamedTuple):
     """One entry for each product of inputs that a mechanism may be."""
 
     exponents: np.ndarray
-    """(product, input)"""
+    """The exponents, with the shape (product, input)."""
     factors: np.ndarray
-    """Each product's rows of `powers`, filled up with -1."""
+    """Each product's rows of `powers`, padded with -1."""
     powers: np.ndarray
-    """Inputs raised to the exponents that occur, at the tests and the members that lack something."""
+    """The inputs raised to the exponents that occur, for the tests and for the members that lack a component."""
     input_bits: np.ndarray
     costs: np.ndarray
     sources: np.ndarray
-    """A number shared by the products that draw on the same strength."""
+    """A number shared by the products that use the same strength."""
     sections: np.ndarray
     """A number shared by the products that have the same lengths, to the same powers."""
     is_smeared: np.ndarray
-    """Whether it is a stress that is averaged over a section, such as an axial stress or rho * fy."""
+    """Whether each product has a stress that is averaged over a section, such as an axial stress or rho * fy."""
     can_vanish: np.ndarray
-    """Whether it is zero for a member that lacks something."""
+    """Whether each product is zero for a member that lacks a component."""
 
 
 class TrendArrays(NamedTuple):
-    """What the kernels need to bound the result's slopes.
+    """The arrays that the kernels need to bound the result's slopes.
 
-    A move is a small rise in one of the user's inputs. An input from which others are defined has two: with those fixed,
-    and with them following. A rate is the relative change in a quantity over that in the input.
+    A move is a small rise in one of the user's inputs. An input from which other inputs are defined has two moves: one
+    with those inputs fixed, and one with them recomputed. A rate is the relative change in a quantity divided by the
+    relative change in the input.
     """
 
     points: np.ndarray
-    """One row a terminal: `N_TYPICAL_POINTS` values from among the tests, and then the ends of its wide range."""
+    """One row per terminal: `N_TYPICAL_POINTS` values from the tests, and then the ends of its wide range."""
     terminal_rates: np.ndarray
-    """(terminal, move)"""
+    """The rates of the terminals, with the shape (terminal, move)."""
     product_rates: np.ndarray
-    """(product, move)"""
+    """The rates of the products, with the shape (product, move)."""
     form_slopes: np.ndarray
     """For each move, the least and the greatest rate of any known form that the equation multiplies."""
     moved_inputs: np.ndarray
-    """For each move, its input's place in the two arrays below."""
+    """For each move, the index of its input in `directions` and `reversal_costs`."""
     directions: np.ndarray
     """1 where the result may never fall, -1 where it may never rise, and else 0."""
     reversal_costs: np.ndarray
 
 
 class ProblemArrays(NamedTuple):
-    """The tests, scaled and sorted by study, and the rules that a chromosome must keep."""
+    """The tests, scaled and sorted by study, and the rules that a chromosome must obey."""
 
     inputs: np.ndarray
-    """One row a terminal: the tests; then, if an input is optional, a typical member and that member without each."""
+    """One row per terminal. The columns are the tests. If any input is optional, they are followed by a typical member,
+    and by that member without each optional input.
+    """
     wide_box: np.ndarray
     """Each input's range with its margin, over which a gene must be defined."""
     stated_box: np.ndarray
@@ -92,9 +95,9 @@ class ProblemArrays(NamedTuple):
     prior: Prior
     no_mechanism_cost: float
     studies: np.ndarray
-    """For each test, what a cap or a bend counts when it asks how much it rests on."""
+    """For each test, the group that is counted in the support of a cap or a bend: its study, or the test itself."""
     target: np.ndarray
-    """Whitened, as are `intercept` and `levels`."""
+    """The whitened target. `intercept` and `levels` are whitened too."""
     intercept: np.ndarray
     levels: np.ndarray
     """One row for each level of each category."""
@@ -104,9 +107,9 @@ class ProblemArrays(NamedTuple):
     n_rows: int
     effective_sample_size: float
     evidence: float
-    """How many tests an improvement is credited with."""
+    """The number of tests that count as evidence for an improvement."""
     least_squares_floor: float
-    """A sum of squares under this is rounding error: the fit is exact."""
+    """A sum of squares below this value is rounding error: the fit is exact."""
     max_size: int
     required: np.ndarray
     """Symbols that must be expressed."""

@@ -35,9 +35,9 @@ OPERATOR_RATES = {
     "modifier_renewal": 0.50,
     "mechanism_mutation": 0.40,
 }
-"""How often each operator is drawn, against the others. Only the mechanism link has the last two."""
+"""The relative rate at which each operator is drawn. Only the mechanism link has the last two."""
 
-# Compiled code cannot read a dict, so it knows an operator by its place there.
+# Compiled code cannot read a dict, so it identifies an operator by its position in OPERATOR_RATES.
 (
     _MUTATION,
     _CONSTANT_MUTATION,
@@ -59,7 +59,7 @@ _ANOTHER_OPERATOR = 0.3
 """The chance that a child which is already new is changed again."""
 _MOST_OPERATORS = 20
 _OWN_MODIFIER_SHARE = 0.15
-"""Of the changes to a gene, where there are mechanisms."""
+"""The share of gene changes that go to one mechanism's own modifier, where there are mechanisms."""
 
 
 @compiled
@@ -71,7 +71,7 @@ def breed(
     symbols: np.ndarray,
     constants: np.ndarray,
 ) -> None:
-    """Fill `symbols` and `constants` with offspring that each express something new. The parents come best first."""
+    """Fill `symbols` and `constants` with offspring that each express something new. The best parent comes first."""
     n_parents = len(parent_symbols)
     for child in range(len(symbols)):
         parent = min(random_below(rng, n_parents), random_below(rng, n_parents))  # a tournament of two
@@ -109,7 +109,7 @@ def vary(
     if operator == _MECHANISM_MUTATION:
         mechanism_mutation(rng, alphabet, symbols, constants, mate_symbols, mate_constants)
         return
-    # The other operators see only the shared genes, or only one mechanism's own.
+    # The other operators change only the shared genes, or only one mechanism's own modifier.
     first, end = alphabet.layout.first_shared, len(symbols)
     if first and rng.random() < _OWN_MODIFIER_SHARE:
         first = MOST_MECHANISMS + random_below(rng, MOST_MECHANISMS)
@@ -148,7 +148,7 @@ def vary(
 def _is_neutral(
     layout: Layout, symbols: np.ndarray, constants: np.ndarray, old_symbols: np.ndarray, old_constants: np.ndarray
 ) -> bool:
-    """Whether every change lies where no gene expresses it."""
+    """Return whether all the changes are in positions that are not expressed."""
     n_places, n_mechanisms = layout.n_mechanisms, 0
     for row in range(n_places):
         n_mechanisms += symbols[row, PRODUCT] != ABSENT

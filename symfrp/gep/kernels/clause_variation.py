@@ -11,12 +11,12 @@ from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, MOST_MECHANISMS
 from symfrp.gep.kernels.variation import recombination
 
 ANY_QUANTITY, LIKE_QUANTITY = FIRST_INPUT, FIRST_INPUT + 1
-"""In a shape: a quantity to be drawn, and one to be drawn with the dimension of the one before."""
+"""Placeholders in a shape: any quantity, and a quantity with the same dimension as the previous one."""
 
 _MOST_DRAWS = 12
 _DISPLACES = 0.5
 """The chance that a new mechanism takes the place of the modifiers on its inputs."""
-# The cumulative chances of what a mechanism's mutation does.
+# The cumulative probabilities of the kinds of mechanism mutation.
 _REDRAW, _DROP, _REJOIN, _TAKE_MATES, _ADOPT = 0.55, 0.65, 0.7, 0.78, 0.9
 
 
@@ -50,7 +50,11 @@ def mechanism_mutation(
     mate_symbols: np.ndarray,
     mate_constants: np.ndarray,
 ) -> None:
-    """Add, replace or drop a mechanism, change how they join, take the mate's, or trade modifiers with the link."""
+    """Mutate the mechanisms of a chromosome.
+
+    The mutation adds, replaces or drops a mechanism, changes how the mechanisms are joined, copies those of the mate,
+    swaps a mechanism's own modifier with a shared one, or changes a coefficient.
+    """
     row, draw = random_below(rng, MOST_MECHANISMS), rng.random()
     own = MOST_MECHANISMS + row
     if draw < _REDRAW:
@@ -70,13 +74,13 @@ def mechanism_mutation(
             symbols[own, i], symbols[shared, i] = symbols[shared, i], symbols[own, i]
             constants[own, i], constants[shared, i] = constants[shared, i], constants[own, i]
         constants[row, OWN_EXPONENT] = 0.0
-    else:  # any change has all the chromosome's constants tuned again
+    else:  # after any change, all the chromosome's constants are tuned again
         constants[row, COEFFICIENT] *= math.exp(0.1 * (rng.random() - 0.5))
 
 
 @inner
 def _redraw(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray, row: int) -> None:
-    """A new product, the plainer ones more often. One that joins others starts at about their size."""
+    """Draw a new product, with simpler ones more likely. If it joins other products, it starts at about their size."""
     if symbols[row, PRODUCT] == ABSENT or symbols[MOST_MECHANISMS + row, 0] != CONSTANT:
         size = 1.0
         for other in range(MOST_MECHANISMS):
@@ -100,7 +104,7 @@ def _redraw(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, c
 
 @inner
 def _displace_modifiers(alphabet: Alphabet, symbols: np.ndarray, row: int) -> None:
-    """Silence the modifiers on inputs that only this mechanism holds: k_N * V_c may have stood for V_c + V_N."""
+    """Silence the modifiers on inputs that only this mechanism uses: k_N * V_c may have approximated V_c + V_N."""
     own_inputs = alphabet.product_bits[symbols[row, PRODUCT]]
     for other in range(MOST_MECHANISMS):
         if other != row and symbols[other, PRODUCT] != ABSENT:
@@ -112,7 +116,7 @@ def _displace_modifiers(alphabet: Alphabet, symbols: np.ndarray, row: int) -> No
 
 @inner
 def _inputs_of(alphabet: Alphabet, gene: np.ndarray) -> int:
-    """A bit for each input that a gene expresses."""
+    """Return a bit for each input that a gene expresses."""
     bits = 0
     for position in range(expressed_length(gene)):
         if gene[position] >= FIRST_INPUT:

@@ -1,4 +1,4 @@
-"""The ways in which Numba compiles the search's kernels, and keeps them between runs."""
+"""Decorators that compile the search's kernels with Numba, and cache them between runs."""
 
 import hashlib
 from collections.abc import Callable
@@ -16,8 +16,9 @@ _SOURCE_DIGEST = hashlib.sha256(b"".join(file.read_bytes() for file in SOURCES))
 
 
 def compiled(function: Any) -> Any:
-    """Compile a kernel that Python calls, and keep it on disk."""
-    # Numba files a kernel under this name, and would not notice a change in another file's kernel that it calls.
+    """Compile a kernel that Python calls, and cache it on disk."""
+    # Numba caches a kernel under this name. Without the digest, it would miss a change to a called kernel in another
+    # file.
     function.__qualname__ += f"_{_SOURCE_DIGEST}"
     try:
         return njit(cache=True, nogil=True, error_model="numpy")(function)
@@ -26,13 +27,16 @@ def compiled(function: Any) -> Any:
 
 
 inner: Callable[[Any], Any] = register_jitable(error_model="numpy")
-"""For a function that is compiled into the kernels that call it. Called from Python, it runs as plain Python."""
+"""The decorator for a function that is compiled into its callers. Called from Python, it runs as plain Python."""
 inlined: Callable[[Any], Any] = njit(error_model="numpy", inline="always")
-"""The same, for one that has a single caller and calls large kernels. Numba would compile those again for each level of calls."""
+"""The decorator for a function that has a single caller and calls large kernels.
+
+Without inlining, Numba would compile those kernels again for each level of calls.
+"""
 fused: Callable[[Any], Any] = register_jitable(error_model="numpy", fastmath={"contract"})
-"""The same, for one that may multiply and add in one instruction."""
+"""Like `inner`, for a function that may multiply and add in one instruction."""
 reordered: Callable[[Any], Any] = register_jitable(error_model="numpy", fastmath={"contract", "reassoc"})
-"""The same, for one whose sums may be taken in any order, which lets them vectorise."""
+"""Like `inner`, for a function whose sums may be taken in any order, which lets them vectorise."""
 
 
 @structref.register
@@ -43,7 +47,8 @@ class _Reference(types.StructRef):
 def by_reference(record: Any) -> Any:
     """Make a class that a kernel can copy a named tuple into, field by field.
 
-    Numba copies every array of a named tuple at every call. For a large one, that doubles the time to compile and to run.
+    Numba copies every array of a named tuple at every call. For a large tuple, that doubles the time to compile and to
+    run.
     """
     proxy = type(f"{record.__name__}Reference", (structref.StructRefProxy,), {})
     structref.define_constructor(proxy, _Reference, list(record._fields))

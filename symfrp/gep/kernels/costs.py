@@ -1,4 +1,4 @@
-"""What the prior charges a chromosome for its mechanisms, the shapes of its genes and their weights."""
+"""The prior costs of a chromosome's mechanisms, of the shapes of its genes and of their weights."""
 
 import math
 
@@ -15,7 +15,7 @@ from symfrp.gep.kernels.workspace import Workspace
 
 @inner
 def cost_of_form(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width: int) -> float:
-    """Give the cost of the chromosome that was just fitted, apart from any rule that it breaks."""
+    """Return the cost of the chromosome that was just fitted, apart from any rule that it breaks."""
     prior, terminals, seen, in_mechanisms = problem.prior, problem.terminals, 0, 0
     cost = _mechanisms_cost(problem, work, genes) + _weights_cost(problem, work, genes, width)
     for row in range(problem.layout.n_mechanisms):
@@ -46,7 +46,7 @@ def cost_of_form(problem: ProblemArrays, work: Workspace, genes: np.ndarray, wid
 
 @inner
 def _ever_falls(work: Workspace, gene: int) -> bool:
-    """Whether the modifier falls anywhere, with any input."""
+    """Return whether the modifier decreases anywhere, with any input."""
     exponent, falls = work.exponents[gene], False
     for move in range(work.slopes.shape[1]):
         falls |= exponent * work.slopes[gene, move, LOWEST if exponent > 0 else HIGHEST] < 0
@@ -99,7 +99,7 @@ def _shape_cost(problem: ProblemArrays, symbols: np.ndarray, dimension: float) -
 
 @inner
 def _weights_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width: int) -> float:
-    """Each weight's Occam factor: the log of its variance before the tests over that after."""
+    """Return the cost of the weights, from their Occam factors: the log of the prior over the posterior variance."""
     cost, has_mechanisms = 0.0, count_mechanisms(problem, work) > 0
     for column in range(2, width):
         shrinkage = work.factor[column, column] ** 2 * work.ridges[column]

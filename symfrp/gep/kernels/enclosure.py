@@ -36,7 +36,10 @@ _LARGEST = 1e12
 def enclose_gene(
     symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int, box: np.ndarray, bounds: np.ndarray
 ) -> tuple[float, float]:
-    """Bounds on the gene over the box (one row an input), or NaN if it may be undefined or misshapen there."""
+    """Return bounds on the gene over the box, which has one row per input.
+
+    The bounds are NaN if the gene may be undefined there, or breaks a rule of the grammar.
+    """
     for i in range(length - 1, -1, -1):
         symbol, constant = symbols[i], constant_at(symbols, constants, tree, i)
         fixed = (constant, constant)

@@ -1,4 +1,4 @@
-"""A gene's column, once it is shown to be defined and to rest on enough tests."""
+"""The evaluation of a gene's column, with checks that it is defined and supported by enough tests."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ _SMALLEST_NORMAL = float(np.finfo(float).tiny)
 
 @inner
 def express(problem: ProblemArrays, work: Workspace, gene: np.ndarray, values: np.ndarray, length: int) -> bool:
-    """Leave the column of the gene last read, on the scale of the link, at its `first_node`. False if it is refused."""
+    """Write the column of the last gene read to its `first_node`, on the link's scale. Return False if rejected."""
     first = first_node(problem.link.multiplies, gene)
     is_logged = problem.link.multiplies and first == 0
     low, high = enclose_gene(gene, values, work.tree, length, problem.wide_box, work.bounds)

@@ -18,7 +18,7 @@ def backpropagate(
     nodes: np.ndarray,
     gradients: np.ndarray,
 ) -> None:
-    """Given the gradient of the gene's column in node `first`, fill in its gradient in every node below."""
+    """Fill in the gradient of the gene's column for every node below `first`, from the gradient for that node."""
     n = nodes.shape[1]
     for i in range(first, length):
         symbol = symbols[i]
@@ -53,7 +53,7 @@ def backpropagate(
 
 @inner
 def constant_gradient(symbol: int, gradient: np.ndarray, value: np.ndarray, out: np.ndarray) -> None:
-    """The gradient of the gene's column in the logarithm of the constant at one position."""
+    """Write to `out` the gradient of the gene's column with respect to the logarithm of one constant."""
     for row in range(len(out)):
         out[row] = gradient[row] * value[row]
     if symbol == POW:

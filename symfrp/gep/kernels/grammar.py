@@ -1,4 +1,7 @@
-"""The shapes that a design equation may take. Left free, a search finds steps disguised as (1e-17 + x)^0.005."""
+"""The shapes that a design equation may take.
+
+Without these rules, a search finds step functions in forms such as (1e-17 + x)^0.005.
+"""
 
 import math
 
@@ -28,13 +31,17 @@ LARGEST_EXPONENT, _SMALLEST_EXPONENT = 3.5, 0.25
 _LARGEST_CONSTANT = 100.0
 _LEAST_REMAINDER = 0.2
 _FREE_POWER = math.pi
-"""Stands for an exponent that is yet to be fitted, so that its dimension matches no other."""
+"""A placeholder for an exponent that is not yet fitted, so that its dimension matches no other."""
 _SAME_DIMENSION = 1e-9
 
 
 @inner
 def is_printable(symbols: np.ndarray, tree: Tree, length: int, multiplies: bool) -> bool:
-    """No function of constants alone, no function inside another (squares apart), and caps on plain quantities."""
+    """Return whether the gene has an allowed shape.
+
+    No function may act on constants alone or lie inside another function (except a square). A cap must act on a plain
+    quantity.
+    """
     if multiplies and POW <= symbols[0] < EXP:
         return False  # the gene's own exponent does that
     is_exponential = multiplies and symbols[0] == EXP
@@ -71,7 +78,10 @@ def _has_constant(symbols: np.ndarray, tree: Tree, i: int) -> bool:
 
 @inner
 def is_moderate(symbol: int, constant: float) -> bool:
-    """Inputs are scaled to about 1, so a constant far from 1 is a trick, and so is a steep inner exponent."""
+    """Return whether a constant or an inner exponent has a plausible size.
+
+    The inputs are scaled to about 1, so a constant far from 1 is an artefact of fitting. So is a steep inner exponent.
+    """
     if symbol == POW:
         return _SMALLEST_EXPONENT <= abs(constant) <= LARGEST_EXPONENT
     return 1 / _LARGEST_CONSTANT <= abs(constant) <= _LARGEST_CONSTANT
@@ -79,7 +89,7 @@ def is_moderate(symbol: int, constant: float) -> bool:
 
 @inner
 def nearly_cancels(total: Interval, x: Interval, y: Interval) -> bool:
-    """Whether a sum stops just short of zero, as (x - 0.157) does when x starts at 0.158."""
+    """Return whether a sum comes close to zero without reaching it, as (x - 0.157) does when x starts at 0.158."""
     remainder = max(total[0], -total[1])
     larger_operand = max(max(x[0], -x[1]), max(y[0], -y[1]))
     return 0.0 < remainder < _LEAST_REMAINDER * larger_operand
@@ -87,7 +97,7 @@ def nearly_cancels(total: Interval, x: Interval, y: Interval) -> bool:
 
 @inner
 def gene_dimension(symbols: np.ndarray, tree: Tree, length: int, terminals: np.ndarray, nodes: np.ndarray) -> float:
-    """The gene's dimension, or NaN if it joins unlike quantities. `nodes` is room for that of each position."""
+    """Return the gene's dimension, or NaN if it joins unlike quantities. `nodes` receives each position's dimension."""
     for i in range(length - 1, -1, -1):
         symbol, left = symbols[i], tree.first_child[i]
         if arity(symbol) == 0:

@@ -1,8 +1,8 @@
-"""Karva genes, compiled: a head of functions and terminals and a tail of terminals, read breadth first as a tree.
+"""Compiled Karva genes: a head of functions and terminals and a tail of terminals, read breadth first as a tree.
 
-A gene is a row of symbols with a row of constants beside it. A constant terminal is worth its constant and a power
-raises to its constant. An input is multiplied by its constant wherever that changes the shape of the gene, as in
-`b + 0.8 * d`: the inputs are scaled, so the printed equation would need a factor there in any case.
+A gene is a row of symbols with a matching row of constants. The constant is the value of a constant terminal, and the
+exponent of a power. An input is multiplied by its constant wherever that changes the shape of the gene, as in `b + 0.8
+* d`: the inputs are scaled, so the printed equation would need a factor there in any case.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,7 @@ ADD, SUB, MUL, DIV, MIN, MAX, POW, SQUARE, SQRT, CBRT, EXP, LN, CONSTANT, FIRST_
 FUNCTIONS = ("add", "sub", "mul", "div", "min", "max", "pow", "square", "sqrt", "cbrt", "exp", "ln")
 
 LONGEST_HEAD = 30
-"""So that a set of positions in a gene fits in 64 bits."""
+"""The longest head for which a set of positions in a gene fits in 64 bits."""
 
 _UNSCALABLE = 1000
 """The scale cost of exp and ln: no constant inside them can rescale them."""
@@ -28,35 +28,35 @@ HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Tree(NamedTuple):
-    """How the gene last read unfolds, by position."""
+    """The tree of the last gene that was read, by position."""
 
     first_child: np.ndarray
     is_fitted: np.ndarray
-    """Whether the constant there matters. Above the leaves: whether the node must be free to change its scale."""
+    """Whether the constant at a leaf matters. For any other node, whether it must be free to change its scale."""
     scale_cost: np.ndarray
     """The nodes that a free scale would add to the printed subtree."""
 
 
 def empty_tree(gene_length: int) -> Tree:
-    """Room for `read_gene` to unfold a gene of this length."""
+    """Return an empty tree that `read_gene` can fill for a gene of this length."""
     return Tree(np.zeros(gene_length, np.int64), np.zeros(gene_length, np.bool_), np.zeros(gene_length, np.int64))
 
 
 @compiled
 def arity(symbol: int) -> int:
-    """How many operands a symbol takes."""
+    """Return the number of operands that a symbol takes."""
     return 0 if symbol < 0 or symbol >= CONSTANT else 2 if symbol <= MAX else 1
 
 
 @inner
 def is_constant(symbol: int) -> bool:
-    """Whether a symbol acts as a number. A category does, anywhere below the root."""
+    """Return whether a symbol acts as a number. A category does so anywhere below the root."""
     return symbol < 0 or symbol == CONSTANT
 
 
 @inner
 def expressed_length(symbols: np.ndarray) -> int:
-    """How many of a gene's symbols its tree uses. The rest are carried along unread."""
+    """Return the number of a gene's symbols that its tree uses. The other symbols are inherited but not read."""
     length, position = 1, 0
     while position < length:
         length += arity(symbols[position])
@@ -66,9 +66,9 @@ def expressed_length(symbols: np.ndarray) -> int:
 
 @compiled
 def read_gene(symbols: np.ndarray, multiplies: bool, tree: Tree) -> tuple[int, int]:
-    """Fill `tree`; give the expressed length, and about how many nodes the gene adds to the printed equation."""
+    """Fill `tree`, and return the expressed length and the estimated number of nodes that the gene prints."""
     first_child, is_fitted, scale_cost = tree
-    # Unfold the tree, breadth first.
+    # Build the tree, breadth first.
     length, position = 1, 0
     while position < length:
         first_child[position] = length
@@ -97,10 +97,10 @@ def read_gene(symbols: np.ndarray, multiplies: bool, tree: Tree) -> tuple[int, i
             size += 1 + (scale_cost[i] if is_fitted[i] else 0)
         elif arity(symbol) == 2:
             right = left + 1
-            cheaper, dearer = (left, right) if scale_cost[left] < scale_cost[right] else (right, left)
+            cheaper, costlier = (left, right) if scale_cost[left] < scale_cost[right] else (right, left)
             is_multiplied = symbol in (MUL, DIV)
             is_fitted[cheaper] = is_fitted[i] or not is_multiplied
-            is_fitted[dearer] = is_fitted[i] and not is_multiplied
+            is_fitted[costlier] = is_fitted[i] and not is_multiplied
             size += 3 if symbol == DIV else 1  # a divisor counts as a power of -1
             for child in (left, right):
                 joins_product = is_multiplied and symbols[child] in (MUL, DIV)
@@ -118,19 +118,19 @@ def read_gene(symbols: np.ndarray, multiplies: bool, tree: Tree) -> tuple[int, i
 
 @inner
 def has_free_constant(symbol: int, is_fitted: bool) -> bool:
-    """Whether the constant beside a symbol changes the shape of the gene."""
+    """Return whether the constant of a symbol changes the shape of the gene."""
     return symbol == POW or (is_fitted and arity(symbol) == 0)
 
 
 @compiled
 def constant_at(symbols: np.ndarray, constants: np.ndarray, tree: Tree, i: int) -> float:
-    """The constant at a position, or 1 where it would only rescale something that is rescaled anyway."""
+    """Return the constant at a position, or 1 where it would only rescale something that is rescaled anyway."""
     return constants[i] if has_free_constant(symbols[i], tree.is_fitted[i]) else 1.0
 
 
 @inner
 def gene_key(symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int) -> np.uint64:
-    """A hash of what the gene expresses; never zero."""
+    """Return a hash of what the gene expresses. It is never zero."""
     key = HASH_MULTIPLIER
     for i in range(length):
         bits = np.float64(constant_at(symbols, constants, tree, i)).view(np.uint64)
@@ -140,12 +140,12 @@ def gene_key(symbols: np.ndarray, constants: np.ndarray, tree: Tree, length: int
 
 @inner
 def mixed(key: np.uint64, part: np.uint64) -> np.uint64:
-    """A hash with one more part in it."""
+    """Return the hash `key` combined with one more part."""
     key = (key ^ part) * HASH_MULTIPLIER
     return key ^ key >> np.uint64(_HASH_SHIFT)
 
 
 @inner
 def first_node(multiplies: bool, gene: np.ndarray) -> int:
-    """Where the gene's column is read: 1 if the product link's logarithm would only undo an exp at the root, else 0."""
+    """Return the node that holds the gene's column: 1 if the link's logarithm would undo an exp at the root, else 0."""
     return 1 if multiplies and gene[0] == EXP else 0

@@ -1,7 +1,7 @@
 """Compiled least squares for the gene weights, shrunk towards zero in proportion to the scatter.
 
-Each weight has a Student's t prior. It holds exponents to plausible sizes and stops two huge terms from cancelling,
-yet yields where the tests insist, and it vanishes when they are fitted exactly.
+Each weight has a Student's t prior. The prior keeps exponents at plausible sizes and stops two huge terms from
+cancelling. Strong evidence from the tests overrides it, and it vanishes when the tests are fitted exactly.
 """
 
 import math
@@ -11,7 +11,7 @@ import numpy as np
 from symfrp.gep.kernels.compiling import compiled, inner, reordered
 
 _SINGULAR = 1e-12
-"""A column adds nothing if the earlier ones leave less than this share of its squares."""
+"""A column adds nothing if the earlier columns leave less than this share of its sum of squares unexplained."""
 
 PRIOR_FREEDOM = 4.0
 """The degrees of freedom of the prior."""
@@ -19,7 +19,7 @@ PRIOR_FREEDOM = 4.0
 
 @reordered
 def dot(first: np.ndarray, second: np.ndarray) -> float:
-    """The inner product of two columns."""
+    """Return the inner product of two columns."""
     total = 0.0
     for row in range(len(first)):
         total += first[row] * second[row]
@@ -30,7 +30,7 @@ def dot(first: np.ndarray, second: np.ndarray) -> float:
 def solve(gram: np.ndarray, ridges: np.ndarray, width: int, factor: np.ndarray, weights: np.ndarray) -> float:
     """Regress column 0 on columns 1 to `width` - 1, from the lower triangle of their products.
 
-    Gives the sum of squared residuals. A column that adds nothing to the earlier ones gets no weight.
+    Return the sum of squared residuals. A column that adds nothing to the earlier ones gets no weight.
     """
     # The Cholesky factor.
     for i in range(1, width):
@@ -71,7 +71,7 @@ def solve_shrunk(
     factor: np.ndarray,
     weights: np.ndarray,
 ) -> float:
-    """Fill `weights` and `ridges`, and give the loss: the mean squared residual, raised by the prior's cost.
+    """Fill `weights` and `ridges`, and return the loss: the mean squared residual, raised by the prior's cost.
 
     `prior_scales` holds each column's prior scale. Column 1 is the intercept, which is not shrunk.
     """
@@ -86,7 +86,7 @@ def solve_shrunk(
 
 @compiled
 def prior_cost(weights: np.ndarray, prior_scales: np.ndarray, count: float) -> float:
-    """The factor by which implausible weights raise the loss."""
+    """Return the factor by which implausible weights raise the loss."""
     odds = 1.0
     for i in range(len(weights)):
         odds *= 1.0 + (weights[i] / prior_scales[i]) ** 2 / PRIOR_FREEDOM

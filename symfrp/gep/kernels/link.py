@@ -6,12 +6,12 @@ LinkName = Literal["mechanisms", "product", "sum"]
 
 
 class Link(NamedTuple):
-    """What the search needs to know about a link."""
+    """The properties of a link that the search uses."""
 
     multiplies: bool
     """Whether the genes are multiplied, each to its own power. If not, they are added."""
     is_clause: bool
-    """Whether the genes are modifiers, which follow dimensions and multiply any mechanisms."""
+    """Whether the genes are modifiers, which obey dimensions and multiply any mechanisms."""
     is_guarded: bool
     """Whether the rules for a design equation apply. They do not to a product or a sum that the user has asked for."""
     must_be_positive: bool
@@ -19,7 +19,7 @@ class Link(NamedTuple):
 
     @property
     def name(self) -> LinkName:
-        """The name under which the user chooses it."""
+        """The name by which the user chooses the link."""
         return "mechanisms" if self.is_clause else "product" if self.multiplies else "sum"
 
 

@@ -1,4 +1,4 @@
-"""The logarithm of a whole column. The C library's takes one value at a time; this loop vectorises."""
+"""The logarithm of a whole column. The C library's function takes one value at a time, but this loop vectorises."""
 
 import math
 
@@ -14,7 +14,7 @@ _LN_2 = math.log(2)
 
 @fused
 def take_logs(column: np.ndarray) -> None:
-    """In place, to within a few units in the last place, for positive normal numbers."""
+    """Replace each positive normal number by its logarithm, accurate to a few units in the last place."""
     for row in range(len(column)):
         bits = np.float64(column[row]).view(np.int64)
         twos = (bits - _ROOT_HALF_BITS) >> _MANTISSA_BITS

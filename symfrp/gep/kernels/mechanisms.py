@@ -1,4 +1,4 @@
-"""The mechanisms of a chromosome, joined. The shared modifiers are fitted to what they leave of the result."""
+"""The joined mechanisms of a chromosome. The shared modifiers are fitted to what the mechanisms leave unexplained."""
 
 import math
 
@@ -27,7 +27,7 @@ JOINED = WITH_MECHANISMS.first_shared
 
 @inner
 def count_mechanisms(problem: ProblemArrays, work: Workspace) -> int:
-    """How many the chromosome in hand expresses."""
+    """Return the number of mechanisms that the current chromosome expresses."""
     count = 0
     for row in range(problem.layout.n_mechanisms):
         count += work.keys[row] != 0
@@ -36,7 +36,7 @@ def count_mechanisms(problem: ProblemArrays, work: Workspace) -> int:
 
 @inner
 def mechanisms_key(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> np.uint64:
-    """A hash of all that the joined mechanisms depend on; never zero."""
+    """Return a hash of everything that the joined mechanisms depend on. It is never zero."""
     is_joined = count_mechanisms(problem, work) > 1
     key = mixed(HASH_MULTIPLIER, np.uint64(genes[0, JOIN] if is_joined else 0))
     for row in range(MOST_MECHANISMS):
@@ -54,7 +54,7 @@ def mechanisms_key(problem: ProblemArrays, work: Workspace, genes: np.ndarray, v
 
 @inner
 def run_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> bool:
-    """Fill `work.parts`. False if an own modifier is refused, or a mechanism counts in too few studies."""
+    """Fill `work.parts`. Return False if an own modifier is rejected, or a mechanism matters in too few studies."""
     is_joined = count_mechanisms(problem, work) > 1
     is_least = is_joined and genes[0, JOIN] == LEAST
     joined, rest = work.parts[JOINED], work.gradients[0]
@@ -113,7 +113,7 @@ def _join(work: Workspace, left_out: int, is_least: bool, out: np.ndarray) -> No
 
 @inner
 def joined_logarithm(work: Workspace, out: np.ndarray) -> None:
-    """The logarithm of the mechanisms that were just run."""
+    """Write to `out` the logarithm of the joined mechanisms that were just run."""
     joined = work.parts[JOINED]
     for i in range(len(out)):
         out[i] = joined[i]
@@ -122,7 +122,7 @@ def joined_logarithm(work: Workspace, out: np.ndarray) -> None:
 
 @inner
 def mechanism_share(work: Workspace, genes: np.ndarray, row: int, out: np.ndarray) -> None:
-    """One mechanism's share of each test, which is also the gradient of ln(result) in its own logarithm."""
+    """Write to `out` one mechanism's share of each test. This is also the gradient of ln(result) in ln(mechanism)."""
     part, joined = work.parts[row], work.parts[JOINED]
     if genes[0, JOIN] == LEAST:
         for i in range(len(out)):

@@ -12,7 +12,7 @@ _NO_DUPLICATE = -1
 
 @compiled
 def replace_worse(pool: Population, n_parents: int, count: int, reserves_a_size: int, offspring: Population) -> int:
-    """Swap the better offspring into the first `count` rows of the pool, and give its new count.
+    """Swap the better offspring into the first `count` rows of the pool, and return the pool's new count.
 
     The rows after the parents are reserves: the best few of each size that are not parents.
     """
@@ -27,7 +27,7 @@ def replace_worse(pool: Population, n_parents: int, count: int, reserves_a_size:
                 if abs(pool.scores[row, LOSS] - loss) < _SAME_LOSS * loss:
                     duplicate = row
         is_distinct = duplicate == _NO_DUPLICATE
-        # As in an insertion sort, whichever chromosome is pushed out goes on down in the child's stead.
+        # As in an insertion sort, the chromosome that is displaced continues down the pool in place of the child.
         for row in range(count):
             is_rival = pool.scores[row, SIZE] == size and (is_distinct or row == duplicate)
             if is_rival and offspring.scores[child, LOSS] < pool.scores[row, LOSS]:

@@ -1,4 +1,4 @@
-"""The rules that a fitted chromosome must keep, and what it costs to break them."""
+"""The rules that a fitted chromosome must obey, and the cost of breaking them."""
 
 import math
 
@@ -13,16 +13,16 @@ from symfrp.gep.kernels.slopes import HIGHEST, LOWEST, MEAN, add_slopes
 from symfrp.gep.kernels.workspace import Workspace
 
 CONSTRAINT_PENALTY = 1e20
-"""A factor on the loss. A chromosome that breaks a constraint lives only until one of its size does not."""
+"""A factor on the loss. A chromosome that breaks a constraint survives only until one of its size meets them all."""
 _FLAT = 1e-3
 """A slope that is smaller than this counts as zero. Rounding the exponent removes it."""
 _MOST_CHANGE_BY_ABSENCE = 10.0
-"""Taking one component from a typical member may change the result by this factor at most."""
+"""Removing one component from a typical member may change the result by this factor at most."""
 
 
 @inner
 def cost_of_rules(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int) -> float:
-    """Give the cost of the trends and rules that the chromosome just fitted breaks. Infinite if it is unsafe."""
+    """Return the cost of the trends and rules that the fitted chromosome breaks. It is infinite for an unsafe one."""
     add_slopes(problem, work, genes, values)
     trends, totals, cost = problem.trends, work.total_slopes, 0.0
     is_wrong_way = False
@@ -41,7 +41,7 @@ def cost_of_rules(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
 
 @inner
 def _is_unsafe(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width: int) -> bool:
-    """Whether a modifier has an extreme exponent, or the result is almost zero without some component."""
+    """Return whether a modifier has an extreme exponent, or removing one component changes the result too much."""
     for gene in range(problem.layout.first_own, len(genes)):
         if abs(work.exponents[gene]) > LARGEST_EXPONENT and genes[gene, 0] != EXP:
             return True
@@ -57,7 +57,7 @@ def _is_unsafe(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width
 
 @inner
 def _undoes_something(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> bool:
-    """Whether, on average over the tests, modifiers cancel much of a mechanism's power or of one another's."""
+    """Return whether modifiers cancel much of a mechanism's power, or of each other's, on average over the tests."""
     prior, rates, slopes, exponents = problem.prior, problem.trends.product_rates, work.slopes, work.exponents
     for move in range(slopes.shape[1]):
         power = 0.0
@@ -81,7 +81,7 @@ def _undoes_something(problem: ProblemArrays, work: Workspace, genes: np.ndarray
 
 @inner
 def _repeats_a_power(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> bool:
-    """Whether an input would be printed under two plain powers. A size effect, or two ratios, may share one."""
+    """Return whether an input would be printed under two plain powers. A size effect, or two ratios, may repeat one."""
     terminals, in_powers, in_ratios = problem.terminals, 0, 0
     for gene in range(problem.layout.first_own, len(genes)):
         terminal = genes[gene, 0] - FIRST_INPUT
@@ -101,7 +101,7 @@ def _repeats_a_power(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
 
 @inner
 def _can_join_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, gene: int) -> bool:
-    """Whether no mechanism holds the gene's quantity, or it is a strength whose power can be written into theirs."""
+    """Return whether no mechanism uses the gene's quantity, or it is a strength whose power can merge with theirs."""
     products, terminal, layout = problem.products, genes[gene, 0] - FIRST_INPUT, problem.layout
     least, greatest, is_held = math.inf, -math.inf, False
     for row in range(layout.n_mechanisms):
@@ -114,7 +114,7 @@ def _can_join_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndar
 
 @inner
 def cost_of_missing(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> float:
-    """Give the cost of the required inputs that the chromosome does not express."""
+    """Return the cost of the required inputs that the chromosome does not express."""
     held = 0
     for row in range(problem.layout.n_mechanisms):
         held |= problem.products.input_bits[genes[row, PRODUCT]] if work.keys[row] else 0

@@ -29,9 +29,9 @@ def score_population(
 ) -> None:
     """Write each chromosome's scores to `scores`, and its improved constants back.
 
-    A gene not seen before gets one step on its constants; with `polish_steps`, every gene gets up to that many.
-    A step is not tried if it promises no better a loss than `bars` holds for the chromosome's size.
-    The loss is infinite for a chromosome that is too large or may be undefined.
+    A new gene gets one tuning step on its constants. With `polish_steps`, every gene gets up to that many steps. A step
+    is skipped if its predicted loss is no better than the threshold in `bars` for the chromosome's size. The loss is
+    infinite for a chromosome that is too large or may be undefined.
     """
     problem, work = _Problem(*arrays), _Work(*workspace)
     for child in range(len(symbols)):

@@ -1,4 +1,4 @@
-"""A first reading of a chromosome, without the tests: what it expresses, whether it is well formed, and its size."""
+"""A first check of a chromosome, without the tests: what it expresses, whether it is well formed, and its size."""
 
 import math
 
@@ -20,7 +20,10 @@ POWER_SIZE = 3
 
 @inner
 def estimate_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> int:
-    """About the compact size, or more than any allowed if it is ill formed. Silences idle genes in `work.keys`."""
+    """Estimate the compact size, and mark the unused genes as silent in `work.keys`.
+
+    For an ill-formed chromosome, return a size above the limit.
+    """
     refused, n_places = problem.max_size + 1, problem.layout.n_mechanisms
     if not _read_mechanisms(problem, work, genes):
         return refused
@@ -68,7 +71,7 @@ def estimate_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, va
 
 @inner
 def _read_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray) -> bool:
-    """Key each distinct mechanism. False if together they are zero for a member that lacks something."""
+    """Give each distinct mechanism a key. Return False if their join is zero for a member that lacks a component."""
     count, n_vanishing = 0, 0
     for row in range(problem.layout.n_mechanisms):
         product = genes[row, PRODUCT]
@@ -84,7 +87,7 @@ def _read_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
 
 @inner
 def _products_size(problem: ProblemArrays, work: Workspace, genes: np.ndarray, plain_bits: int) -> int:
-    """The nodes of the mechanisms and the plain factors, with what the mechanisms share taken outside their join."""
+    """Count the nodes of the mechanisms and plain factors, with the common factors taken outside the join."""
     exponents, count = problem.products.exponents, count_mechanisms(problem, work)
     total = 2 * count - 1 if count > 1 else 0  # the join, and a product and a coefficient for all but one
     for place in range(exponents.shape[1]):

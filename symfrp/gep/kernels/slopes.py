@@ -1,7 +1,8 @@
-"""How the result moves with each input: bounds on the slope of every gene, and their sum.
+"""How the result changes with each input: bounds on the slope of every gene, and their sum.
 
 A slope here is the change on the scale of the link, for a relative change in the input. For a power it is the exponent.
-The bounds of the genes are added as if all could be reached at once, so a steady trend is seldom refused by its proof.
+The bounds of the genes are added as if all could be reached at once, so a trend that is monotonic here seldom fails its
+proof.
 """
 
 import math
@@ -17,8 +18,8 @@ from symfrp.gep.kernels.layout import OWN_EXPONENT, PRODUCT
 from symfrp.gep.kernels.workspace import Workspace
 
 LOWEST, HIGHEST, MEAN = range(3)
-"""The three figures of a slope in `Workspace.slopes`."""
-_ROOM_FOR_ROUNDING, _FOR_A_CAP = 1.03, 0.9
+"""The indices of the three values of a slope in `Workspace.slopes`."""
+_FOR_ROUNDING, _FOR_A_CAP = 1.03, 0.9
 """Factors on a gene's slope."""
 
 
@@ -71,7 +72,7 @@ def add_slopes(problem: ProblemArrays, work: Workspace, genes: np.ndarray, value
             if exponents[gene]:
                 # A cap may cancel its input's power, and be fitted a little beyond that: it is rounded to the same power.
                 is_cap = genes[gene, 0] in (MIN, MAX) and work.dimensions[gene] != 0
-                exponent = exponents[gene] * (_FOR_A_CAP if is_cap else _ROOM_FOR_ROUNDING)
+                exponent = exponents[gene] * (_FOR_A_CAP if is_cap else _FOR_ROUNDING)
                 ends = exponent * slopes[gene, move, LOWEST], exponent * slopes[gene, move, HIGHEST]
                 least, greatest = least + min(ends), greatest + max(ends)
         place = trends.moved_inputs[move]

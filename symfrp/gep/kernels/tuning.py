@@ -22,12 +22,12 @@ _DAMPING_FALL = 10
 _DAMPING_RISE = 20
 _LONGEST_STEP = 1.0
 """One step changes a constant by a factor of e at most."""
-_SETTLED = 1e-6
+_CONVERGED = 1e-6
 """A step that lowers the loss by less than this share is the last."""
-_ROUGHLY_SETTLED = 3e-3
-"""The same, while the search goes on."""
+_ROUGHLY_CONVERGED = 3e-3
+"""The looser tolerance that is used during the search."""
 _STEPS_WHILE_PROMISING = 4
-"""Where there is a bar to tell which chromosomes are worth more than one step."""
+"""The most steps where a loss threshold shows which chromosomes are worth more than one step."""
 
 
 @inlined
@@ -40,11 +40,11 @@ def tune_constants(
     polish_steps: int,
     bar: float,
 ) -> Fit:
-    """Improve the constants of a chromosome that was just fitted, in place, and give its new fit."""
+    """Improve the constants of a chromosome that was just fitted, in place, and return its new fit."""
     damping, width = _FIRST_DAMPING, fit.width
     has_new_mechanisms = count_mechanisms(problem, work) > 1 and work.is_tuned[0]
     n_steps = polish_steps or (_STEPS_WHILE_PROMISING if bar < math.inf or has_new_mechanisms else 1)
-    settled = _SETTLED if polish_steps else _ROUGHLY_SETTLED
+    tolerance = _CONVERGED if polish_steps else _ROUGHLY_CONVERGED
     for step in range(n_steps):
         end = _add_gradients(problem, work, genes, values, width, polish_steps > 0 or step > 0, has_new_mechanisms)
         if end == width:
@@ -75,7 +75,7 @@ def tune_constants(
         if gain > 0:
             fit = trial
             damping /= _DAMPING_FALL
-            if gain < settled:
+            if gain < tolerance:
                 break
         else:
             for i in range(width, end):
@@ -89,7 +89,7 @@ def tune_constants(
 
 @inner
 def _is_own_exponent(problem: ProblemArrays, work: Workspace, column: int) -> bool:
-    """Every other constant is tuned by its logarithm."""
+    """Return whether the column is for an own modifier's exponent. Every other constant is tuned by its logarithm."""
     return work.owners[column, 0] < problem.layout.n_mechanisms and work.owners[column, 1] == OWN_EXPONENT
 
 
@@ -103,9 +103,9 @@ def _add_gradients(
     tunes_all: bool,
     is_new: bool,
 ) -> int:
-    """Append a whitened column for each constant to be tuned, and give the new number of columns.
+    """Append a whitened column for each constant to be tuned, and return the new number of columns.
 
-    Without `tunes_all`, those are the constants of new genes, and of the mechanisms if that set `is_new`.
+    Without `tunes_all`, only the constants of new genes are tuned, and those of the mechanisms if `is_new`.
     """
     if (tunes_all or is_new) and count_mechanisms(problem, work) > 1:
         width = _add_mechanism_gradients(problem, work, genes, values, width)

@@ -1,6 +1,6 @@
-"""Ferreira's genetic operators, compiled. Each changes one chromosome in place and leaves its tails all terminals.
+"""Ferreira's genetic operators, compiled. Each changes one chromosome in place, and keeps only terminals in its tails.
 
-A chromosome is `symbols` and `constants`, one row a gene; an operator on one gene is given only that row.
+A chromosome is `symbols` and `constants`, with one row per gene. An operator on one gene is given only that row.
 A constant moves with its symbol.
 """
 
@@ -15,14 +15,14 @@ from symfrp.gep.kernels.karva import CONSTANT, arity, expressed_length
 _LIKELY_FUNCTION = 0.75
 """The chance that a new symbol is a function, at a new root or in place of a function."""
 _UNLIKELY_FUNCTION = 0.3
-"""The same chance anywhere else in the head."""
+"""The chance that a new symbol is a function, anywhere else in the head."""
 _SIGN_CHANGE = 0.1
 _LONGEST_TRANSPOSON = 3
 
 
 @inner
 def mutation(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray, constants: np.ndarray) -> None:
-    """Redraw one symbol of a gene: an expressed one, or the first that is not."""
+    """Redraw one symbol of a gene: an expressed symbol, or the first one that is not expressed."""
     position = random_below(rng, min(expressed_length(symbols) + 1, len(symbols)))
     function_share = _LIKELY_FUNCTION if arity(symbols[position]) else _UNLIKELY_FUNCTION
     symbols[position], constants[position] = random_symbol(rng, alphabet, position, function_share)
@@ -70,13 +70,13 @@ def gene_growth(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarra
 
 @inner
 def gene_silencing(symbols: np.ndarray) -> None:
-    """Switch a gene off by making its root a constant. A later change to the root can wake the rest."""
+    """Switch a gene off by making its root a constant. A later change to the root can reactivate the rest."""
     symbols[0] = CONSTANT
 
 
 @inner
 def inversion(rng: np.random.Generator, head: int, symbols: np.ndarray, constants: np.ndarray) -> None:
-    """Reverse a stretch of a gene's head."""
+    """Reverse a segment of a gene's head."""
     first, last = random_below(rng, head), random_below(rng, head)
     first, last = min(first, last), max(first, last)
     while first < last:
@@ -96,7 +96,7 @@ def transposition(rng: np.random.Generator, head: int, symbols: np.ndarray, cons
         return
     place = 0 if root else 1 + random_below(rng, head - 1)
     length = min(1 + random_below(rng, _LONGEST_TRANSPOSON), symbols.shape[1] - start, head - place)
-    # Read first, since making room may overwrite the run.
+    # Read the run first, since shifting the head may overwrite it.
     last = symbols.shape[1] - 1
     second, third = min(start + 1, last), min(start + 2, last)
     run_symbols = symbols[source, start], symbols[source, second], symbols[source, third]
@@ -126,7 +126,7 @@ def recombination(
     mate_symbols: np.ndarray,
     mate_constants: np.ndarray,
 ) -> None:
-    """Take the mate's positions from `start` to `end`, counted along the whole chromosome."""
+    """Copy the mate's positions from `start` to `end`, counted along the whole chromosome."""
     length = symbols.shape[1]
     for gene in range(len(symbols)):
         for i in range(max(start - gene * length, 0), min(end - gene * length, length)):

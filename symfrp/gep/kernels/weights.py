@@ -29,7 +29,7 @@ from symfrp.gep.kernels.workspace import (
 
 
 class Fit(NamedTuple):
-    """How well a chromosome does at its best weights."""
+    """How well a chromosome fits at its best weights."""
 
     misfit: float
     """The mean squared residual, raised by the prior on the weights."""
@@ -43,7 +43,7 @@ NO_FIT = Fit(math.inf, 0.0, 0)
 
 @inner
 def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> Fit:
-    """Solve for the weights of a chromosome whose size was just estimated. Marks its new genes in `work.is_tuned`."""
+    """Solve for the weights of a chromosome whose size was just estimated. Mark its new genes in `work.is_tuned`."""
     width = _gather_columns(problem, work, genes, values)
     if not width:
         return NO_FIT
@@ -70,7 +70,7 @@ def fit_weights(problem: ProblemArrays, work: Workspace, genes: np.ndarray, valu
 
 @inlined
 def _gather_columns(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> int:
-    """Point `work.rows` at the chromosome's columns, and give their number; 0 if a gene is refused."""
+    """Point `work.rows` at the chromosome's columns, and return their number. Return 0 if a gene is rejected."""
     has_mechanisms = count_mechanisms(problem, work) > 0
     work.rows[0], work.is_tuned[0] = 0, False
     if has_mechanisms and not _take_out_mechanisms(problem, work, genes, values):
@@ -108,7 +108,7 @@ def _gather_columns(problem: ProblemArrays, work: Workspace, genes: np.ndarray, 
 
 @inlined
 def _take_out_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray) -> bool:
-    """Make the target what the mechanisms leave of it. False if they are refused."""
+    """Subtract the logarithm of the mechanisms from the target. Return False if they are rejected."""
     key = mechanisms_key(problem, work, genes, values)
     slot, work.is_tuned[0] = find_slot(work, key, 0)
     if work.stored_keys[slot] != key:
@@ -129,7 +129,7 @@ def _take_out_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndar
 def _store_gene(
     problem: ProblemArrays, work: Workspace, gene: np.ndarray, values: np.ndarray, length: int, slot: int
 ) -> bool:
-    """Put the gene's whitened column in the cache. False if it is refused."""
+    """Put the gene's whitened column in the cache. Return False if the gene is rejected."""
     if not express(problem, work, gene, values, length):
         return False
     first = first_node(problem.link.multiplies, gene)

@@ -1,4 +1,4 @@
-"""`StudyEffects.whiten`, compiled. Studies are short, so one pass over a study's rows serves four of its directions."""
+"""The compiled form of `StudyEffects.whiten`. Studies are small, so one pass over a study handles four directions."""
 
 from itertools import groupby
 from typing import NamedTuple
@@ -18,11 +18,14 @@ class Whitener(NamedTuple):
     spans: np.ndarray
     """For each bundle of directions: its first row, its number of rows, and where it starts in `basis`."""
     basis: np.ndarray
-    """The directions, each times the root of its pull; zeros fill up a study's last bundle."""
+    """The directions, each multiplied by the square root of its shrinkage. Zeros pad a study's last bundle."""
 
 
 def make_whitener(effects: StudyEffects, derivatives: np.ndarray) -> Whitener:
-    """Rows must be sorted by study. `derivatives` move a column to the scale of the loss."""
+    """Lay out the study effects for `whiten`.
+
+    The rows must be sorted by study. `derivatives` convert a column to the scale of the loss.
+    """
     directions = effects.directions.sorted_indices()
     starts, lengths = directions.indptr[:-1], np.diff(directions.indptr)
     units = np.split(directions.data * np.repeat(np.sqrt(effects.pulls), lengths), starts[1:])

@@ -1,4 +1,4 @@
-"""One search's scratch memory, so that scoring allocates nothing, with its caches of columns and of their products."""
+"""The scratch memory of one search, with caches of columns and their products. With it, scoring allocates nothing."""
 
 from typing import NamedTuple
 
@@ -27,22 +27,22 @@ class Workspace(NamedTuple):
     nodes: np.ndarray
     gradients: np.ndarray
     store: np.ndarray
-    """Whitened columns, one a row: the target, the intercept, the levels, a cache of genes, and room for gradients."""
+    """Whitened columns, one per row: the target, the intercept, the levels, a cache of genes, and space for gradients."""
     stored_keys: np.ndarray
-    """What each row holds; 0 for nothing that will be seen again."""
+    """The hash of what each row holds, or 0 if the row will not be reused."""
     stored_properties: np.ndarray
     first_slot: int
     n_trial_slots: int
-    """The cache starts with these, for genes that have been met only once."""
+    """The number of slots at the start of the cache, for genes that have been seen only once."""
     n_slots: int
     seen_keys: np.ndarray
-    """The genes met lately. Unlike the caches, this steers the search, so it outlives a pause."""
+    """The genes seen recently. Unlike the caches, these affect the search, so they are kept when it pauses."""
     product_keys: np.ndarray
     products: np.ndarray
     rows: np.ndarray
     """The candidate's columns in the store: the target, the intercept, its genes and levels, then its gradients."""
     properties: np.ndarray
-    """For each of those, its prior scale and its bounds over the stated range."""
+    """For each of the candidate's columns, its prior scale and its bounds over the stated range."""
     gram: np.ndarray
     factor: np.ndarray
     ridges: np.ndarray
@@ -53,13 +53,13 @@ class Workspace(NamedTuple):
     keys: np.ndarray
     """Each gene's hash; 0 for a silent gene."""
     is_tuned: np.ndarray
-    """Whether each gene is new, and so is due a step on its constants."""
+    """Whether each gene is new, and so needs a tuning step on its constants."""
     owners: np.ndarray
-    """The gene and position of the constant behind each gradient column."""
+    """The gene and position of the constant for each gradient column."""
     saved_constants: np.ndarray
     node_dimensions: np.ndarray
     dimensions: np.ndarray
-    """Each gene's."""
+    """The dimension of each gene."""
     input_bits: np.ndarray
     """For each gene, a bit for each input that it holds."""
     parts: np.ndarray
@@ -69,19 +69,19 @@ class Workspace(NamedTuple):
     exponents: np.ndarray
     """Each gene's fitted weight; 0 for a silent gene or a category."""
     slopes: np.ndarray
-    """(gene, move, figure): each gene's least, greatest and mean slope."""
+    """Each gene's least, greatest and mean slope, with the shape (gene, move, 3)."""
     slope_keys: np.ndarray
     """The hash of the gene whose slopes each row holds."""
     total_slopes: np.ndarray
     """For each input, the least and the greatest slope of the whole equation."""
     point_nodes: np.ndarray
-    """As `nodes`, at the points where slopes are measured. So is `point_gradients`."""
+    """Like `nodes`, but at the points where slopes are measured. `point_gradients` is also at those points."""
     point_gradients: np.ndarray
     point_slopes: np.ndarray
 
 
 def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Workspace:
-    """A workspace with empty caches, large enough for any chromosome of this shape."""
+    """Make a workspace with empty caches, large enough for any chromosome of this shape."""
     length, n_points = len(problem.target), problem.trends.points.shape[1]
     most_levels = min(len(problem.levels), problem.max_size)
     most_constants = min(n_genes * gene_length, problem.max_size + problem.layout.first_shared)
@@ -136,14 +136,17 @@ def make_workspace(problem: ProblemArrays, n_genes: int, gene_length: int) -> Wo
 
 @inner
 def find_slot(work: Workspace, key: np.uint64, width: int) -> tuple[int, bool]:
-    """The gene's row in the store, sparing those of the candidate's first `width` columns; and whether it is new."""
+    """Return the gene's row in the store, and whether the gene is new.
+
+    The rows of the candidate's first `width` columns are not reused.
+    """
     number = int(np.int64(key >> np.uint64(1)))
     place = number % len(work.seen_keys)
     is_new = work.seen_keys[place] != key
     work.seen_keys[place] = key
     trial = _free_slot(work, work.first_slot, work.n_trial_slots, number, width)
     kept = _free_slot(work, work.first_slot + work.n_trial_slots, work.n_slots, number, width)
-    # Most new genes are never met again, and must not push those of the parents out.
+    # Most new genes are never seen again, and must not evict the parents' genes from the cache.
     is_on_trial = work.stored_keys[kept] != key and (is_new or work.stored_keys[trial] == key)
     return (trial if is_on_trial else kept), is_new
 

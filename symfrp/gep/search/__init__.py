@@ -1,1 +1,1 @@
-"""The evolutionary search: posing a problem, running DEAP's loop over the kernels, and pausing and resuming it."""
+"""The evolutionary search: setting up a problem, running DEAP's loop over the kernels, and pausing and resuming."""

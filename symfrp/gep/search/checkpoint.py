@@ -18,13 +18,13 @@ class Checkpoint(NamedTuple):
     """Every run of a search at the end of a generation, and the seconds that they have used."""
 
     key: str
-    """A hash of all that the search's path depends on, so that a changed search never takes up an old one."""
+    """A hash of everything that the search depends on, so that a changed search never resumes an old one."""
     runs: list[Run]
     seconds: float
 
     @property
     def evaluations(self) -> int:
-        """The evaluations of the run that is furthest on."""
+        """The number of evaluations in the most advanced run."""
         return max(run.evaluations for run in self.runs)
 
 
@@ -40,7 +40,7 @@ def save_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
 
 
 def load_checkpoint(folder: Path, key: str) -> Checkpoint | None:
-    """The search with this key, or None if its file is missing or damaged."""
+    """Load the search with this key. Return None if its file is missing or damaged."""
 
     def rebuild(stored: Mapping[str, np.ndarray]) -> Checkpoint:
         header = json.loads(str(stored["header"]))

@@ -1,4 +1,4 @@
-"""What is required of the whole equation. The search bounds the slopes, but only a proof admits an equation."""
+"""The requirements on the whole equation. The search bounds the slopes, but an equation is accepted only by a proof."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ _UNBOUNDED = (-math.inf, math.inf)
 
 
 class Obstacle(NamedTuple):
-    """What an equation fails to be."""
+    """A requirement that an equation does not meet."""
 
     words: str
     is_asked_for: bool = False
@@ -34,7 +34,7 @@ class Obstacle(NamedTuple):
 
 @dataclass(frozen=True)
 class Constraints:
-    """The trends, required inputs and bounds of the result, and the frame that the searched part sits in."""
+    """The trends, required inputs and bounds of the result, and the frame that contains the searched part."""
 
     frame: Frame
     trends: Mapping[Variable, int]
@@ -45,11 +45,11 @@ class Constraints:
     free: Sequence[Variable] = ()
     """Inputs with which the user lets the result both rise and fall."""
     is_steady: bool = False
-    """Whether the result should go only one way with every other input."""
+    """Whether the result should be monotonic in every other input."""
 
     @cached_property
     def directions(self) -> dict[Variable, int]:
-        """The inputs that have a trend to keep: 1 for never falling, -1 for never rising, and 0 for either one."""
+        """The required trend of each input that has one: 1 for never falling, -1 for never rising, 0 for either."""
         tests, directions = self.frame.outer, {}
         pinned = {each.input.symbol for each in self.frame.pins} if isinstance(self.frame, PinnedFrame) else set()
         for each in (one for one in tests.numeric if self.is_steady and one.symbol not in pinned):
@@ -66,7 +66,7 @@ class Constraints:
         return [each.symbol for each in self.required if each not in supplied]
 
     def capped(self, equation: Equation) -> Equation:
-        """Bounds are met as a code meets them, by a cap, unless the equation provably needs none."""
+        """Enforce the bounds with a cap, as a design code does, unless the equation is proved to need none."""
         if self.bounds == _UNBOUNDED:
             return equation
         region = Region(equation)
@@ -83,8 +83,8 @@ class Constraints:
         return replace(equation, steps=(*equation.steps[:-1], replace(last, formula=formula)))
 
     def obstacle(self, equation: Equation, searched: Equation) -> Obstacle | None:
-        """Give the first requirement that the equation is not proved to meet. `searched` is the part that was sought."""
-        # No factor can change whether a given form is finite and positive, so only the factor is held to that.
+        """Return the first requirement that the equation is not proved to meet. `searched` is its searched part."""
+        # No factor can change whether a given form is finite and positive, so only the factor is checked for that.
         report = check(searched if self.frame.known else equation, SEARCH_BOXES)
         if report.defined.status != "proved":
             return Obstacle("finite")
@@ -99,7 +99,7 @@ class Constraints:
         return None
 
     def reversals(self, equation: Equation, searched: Equation) -> list[Variable]:
-        """List the inputs that should have a steady trend, either way, and are not proved to."""
+        """List the inputs that should have a monotonic trend, in either direction, and are not proved to."""
         either_way = {each: (1, -1) for each, sign in self.directions.items() if not sign}
         return self._unsteady(equation, searched, either_way)
 
@@ -113,9 +113,10 @@ class Constraints:
         return unsteady_inputs(equation, in_doubt)
 
     def _keeps_the_forms_trend(self, factor: Equation, variable: Variable, signs: Sequence[int]) -> bool:
-        """A given form is already proved to have each default trend. A factor that goes the same way, or none, keeps it.
+        """Return whether the factor keeps the given form's trend with this input.
 
-        The proof for their product may be too long, even where the factor is a constant.
+        The form is already proved to have each default trend. A factor with the same trend, or with none, keeps it. The
+        proof for their product may be too long, even where the factor is a constant.
         """
         if not self.frame.known or self.frame.groups is not None or variable in self.trends:
             return False
@@ -133,7 +134,7 @@ def read_constraints(
     free: Sequence[str] | None = None,
     is_steady: bool = False,
 ) -> Constraints:
-    """The estimator's settings, checked against the tests."""
+    """Check the estimator's settings against the tests, and return them as constraints."""
     tests = frame.outer
     trends = read_trends(tests.variables, monotonic_cst)
     return Constraints(
@@ -194,6 +195,6 @@ def _read_bounds(y: np.ndarray, bounds: Any) -> tuple[float, float]:
     outside = int(((y < low) | (y > high)).sum())
     if outside > len(y) / 2:
         raise InputError(
-            f"The bounds are in the way: {outside} of the {len(y)} tests lie outside them. Check their unit."
+            f"The bounds do not fit the tests: {outside} of the {len(y)} tests lie outside them. Check their unit."
         )
     return low, high

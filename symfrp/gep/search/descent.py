@@ -1,4 +1,4 @@
-"""The descent: from a few starting equations, take the best single change again and again, until none helps.
+"""The descent: from a few starting equations, make the best single change repeatedly, until no change helps.
 
 It draws no random number, so every seed gets the same result from it.
 """
@@ -19,20 +19,20 @@ from symfrp.gep.search.selection import BAR_OVER_BEST, NO_BARS
 from symfrp.gep.search.settings import Settings
 
 Change = Callable[[Population], Population]
-"""It gives the neighbours of one chromosome."""
+"""A function that returns the neighbours of one chromosome."""
 
 _STARTS_KEPT = 5
-"""So many starts go on from plain changes to all changes."""
+"""The number of starts that continue from the plain changes to all kinds of change."""
 _POLISHED, _POLISH_STEPS = 8, 12
-"""The best few neighbours have all their constants fitted before one is taken."""
+"""The best few neighbours have all their constants fitted before one is chosen."""
 _LEAST_GAIN = 0.3
 _FINALISTS = 4
 _SHARE_OF_SIZE = 0.93
-"""A long equation may print a few nodes larger than its estimate, so the descent keeps short of the limit."""
+"""A long equation may print a few nodes larger than its estimate, so the descent stays below the limit."""
 
 
 class Descent:
-    """The descents of one problem. Each population that it gives is sorted, the best first."""
+    """The descents of one problem. Each population that it returns is sorted, the best first."""
 
     def __init__(self, problem: Problem, settings: Settings, max_size: int) -> None:
         self._work = make_workspace(problem.arrays, *settings.shape(problem))
@@ -42,24 +42,24 @@ class Descent:
         forbidding = (trends.reversal_costs > 0) * problem.evidence * np.log(prior.broken_rule)
         self._arrays = self._free._replace(trends=trends._replace(reversal_costs=forbidding))
         self._visited: set[float] = set()
-        """The description lengths of the equations from which a descent has already gone on."""
+        """The description lengths of the equations that a descent has already visited."""
         self._starts = self._polished(starting_points(problem, settings))
         self._neighbours = Neighbours(problem, settings)
 
     def from_the_starts(self) -> Population:
-        """Give the best equations with steady trends, and the best that can be reached from there with reversals."""
+        """Return the best equations with monotonic trends, and the best that can be reached from there with reversals."""
         rough = self._ends(self._starts, [self._neighbours.plain])
-        # The plain product always goes on, since a false mechanism can look better until the shapes are found.
+        # The plain product is always kept, since a false mechanism can look better until the shapes are found.
         is_plain = (rough.symbols[:, : self._arrays.layout.n_mechanisms, PRODUCT] == ABSENT).all(axis=1)
         kept = np.flatnonzero(is_plain | (np.arange(len(is_plain)) < _STARTS_KEPT))
         steady = self._ends(rough.take(kept), self._neighbours.all_kinds)
         best = steady.take([0])
-        # The best may fail a proof, or print larger than its estimate. One of its shorter neighbours then stands in.
+        # The best may fail a proof, or print larger than its estimate. One of its shorter neighbours then replaces it.
         steady = _best_first(joined([steady, self._polished(self._neighbours.dropped(best))]))
         return _best_first(joined([steady.take(slice(_FINALISTS)), self.from_chromosome(best)]))
 
     def from_chromosome(self, start: Population) -> Population:
-        """Give the last few equations on the way down from this one. From now on trends may reverse, at their cost."""
+        """Descend from this chromosome, and return the last few equations. From now on trends may reverse, at a cost."""
         self._arrays = self._free
         self._visited.clear()
         path = self._descend(self._polished(start), self._neighbours.all_kinds)
@@ -70,7 +70,7 @@ class Descent:
         return _best_first(joined(self._descend(starts.take([row]), kinds)[-1] for row in range(len(starts.scores))))
 
     def _descend(self, start: Population, kinds: Sequence[Change]) -> list[Population]:
-        """Give the path. The kinds of change are tried in order, and the first that helps is taken."""
+        """Descend, and return the path. The kinds of change are tried in order, and the first that helps is made."""
         path = [start]
         while (length := round(path[-1].scores[0, LENGTH], 2)) not in self._visited:
             self._visited.add(length)
@@ -79,9 +79,9 @@ class Descent:
         return path
 
     def _best_of(self, current: Population, neighbours: Population) -> Population | None:
-        """Give the neighbour of least description length, if that is less than the current one's."""
+        """Return the neighbour with the least description length, if that is less than the current length."""
         length = current.scores[0, LENGTH]
-        self._work.seen_keys[:] = 0  # so that only the changed genes are tuned, and all of those
+        self._work.seen_keys[:] = 0  # so that all the changed genes are tuned, and no others
         trials = joined([current, neighbours])
         self._score(trials, 0, BAR_OVER_BEST * np.exp([length / self._arrays.evidence]))
         best = _best_first(self._polished(_best_first(trials.take(slice(1, None))).take(slice(_POLISHED))))
@@ -96,5 +96,5 @@ class Descent:
 
 
 def _best_first(population: Population) -> Population:
-    """Sort by description length, and keep one of those that share a length."""
+    """Sort by description length, and keep only one chromosome of each length."""
     return population.take(np.unique(population.scores[:, LENGTH].round(3), return_index=True)[1])

@@ -20,24 +20,24 @@ _SMALLEST_BATCH = 50
 
 
 class Run(NamedTuple):
-    """All that the next generation depends on."""
+    """The state of a run: everything that the next generation depends on."""
 
     generator: dict[str, Any]
     """The state of the random generator."""
     population: Population
     seen_keys: np.ndarray
-    """The genes met lately. Only a new gene has its constants tuned."""
+    """The genes seen recently. Only a new gene has its constants tuned."""
     history: np.ndarray
     """A row for each generation, starting with the evaluations so far."""
 
     @property
     def evaluations(self) -> int:
-        """How many chromosomes have been scored."""
+        """The number of chromosomes that have been scored."""
         return int(self.history[-1, 0]) if len(self.history) else 0
 
 
 def new_run(problem: Problem, settings: Settings, seed: int) -> Run:
-    """A run that has scored nothing yet."""
+    """Make a run that has scored nothing yet."""
     generator = dict(np.random.default_rng(seed).bit_generator.state)
     return Run(generator, empty_population(0, settings.shape(problem)), np.zeros(0, np.uint64), empty_history())
 
@@ -50,9 +50,10 @@ def evolve(
     watcher: Watcher | None = None,
     may_settle: bool = False,
 ) -> tuple[Run, Run]:
-    """The run after its last whole generation, to go on from; and its front at exactly `evaluations`, polished.
+    """Advance a run to `evaluations`, and return two states of it.
 
-    With `may_settle`, it ends sooner if it has stopped finding better equations.
+    The first state is the run after its last whole generation, from which it can resume. The second is its polished
+    front at exactly `evaluations`. With `may_settle`, the run ends sooner if it has converged.
     """
     rng = np.random.default_rng(0)
     rng.bit_generator.state = run.generator
@@ -83,7 +84,7 @@ def evolve(
 
 
 def _batch_sizes(start: int, end: int) -> list[int]:
-    """How many offspring to make at a time; those of one batch can be parents of the next."""
+    """Return the number of offspring in each batch. The offspring of one batch can be parents in the next."""
     if start == 0:
         return [end]
     size = max((end - start) // _BATCHES_A_GENERATION, _SMALLEST_BATCH)

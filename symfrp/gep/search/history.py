@@ -25,18 +25,18 @@ _STATISTICS.register("mean_size", lambda scores: fmean(each[SIZE] for each in sc
 
 
 def empty_history() -> np.ndarray:
-    """The history of a run that has not begun."""
+    """Return the history of a run that has not begun."""
     return np.zeros((0, len(FIELDS)))
 
 
 def with_record(history: np.ndarray, survivors: Sequence[Chromosome], evaluations: int, rejected: int) -> np.ndarray:
-    """The history with one more generation."""
+    """Return the history with one more generation."""
     record = {"evaluations": evaluations, "rejected": rejected, **_STATISTICS.compile(survivors)}
     return np.vstack([history, [record[name] for name in FIELDS]])
 
 
 def as_logbook(history: np.ndarray) -> tools.Logbook:
-    """One record a generation, counted from 0."""
+    """Convert a history to a Logbook, with one record per generation, counted from 0."""
     logbook = tools.Logbook()
     logbook.header = ["generation", *FIELDS]
     for generation, row in enumerate(history.tolist()):

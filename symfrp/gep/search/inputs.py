@@ -1,6 +1,6 @@
-"""What an input's unit, kind and range say about the part that it can play in a clause.
+"""The role that an input can have in a clause, judged from its unit, kind and range.
 
-The kind only makes one product likelier than another, and says which components a member may lack.
+The kind only makes one product more likely than another, and shows which components a member may lack.
 """
 
 from collections.abc import Iterable
@@ -20,35 +20,35 @@ _GROWTH = ((LENGTH, 1), (AREA, 2), (3 * LENGTH, 3), (4 * LENGTH, 4), (FORCE, 2),
 
 @dataclass(frozen=True)
 class Input:
-    """A numeric input, as the mechanism link sees it."""
+    """A numeric input, with the properties that the mechanism link uses."""
 
     symbol: str
     dimension: float
     unit: str
     size: float
-    """Of its unit, in SI units."""
+    """The size of its unit, in SI units."""
     zero: float
-    """Of its unit's scale, in SI units: 273.15 for °C."""
+    """The zero of its unit's scale, in SI units: 273.15 for °C."""
     can_multiply: bool
     """Whether it may be a factor of a mechanism or a ratio: it is never negative, and its scale has a true zero."""
     is_optional: bool
     """Whether a member may lack it altogether, as with stirrups or an axial load."""
     is_named_component: bool
-    """Whether its kind, or the user, says so."""
+    """Whether its kind, or the user, states that a member may lack it."""
     is_temperature: bool
-    """Whether it is a temperature, and not a rise in one."""
+    """Whether it is a temperature, and not a rise in temperature."""
     is_exposure_time: bool
     """Whether it is a time, other than the specimen's age."""
     may_be_bonded_length: bool
     place: int
-    """Among the user's numeric inputs. It sets the order of printing, and nothing else."""
+    """Its position among the user's numeric inputs. This sets only the order of printing."""
     part: str = ""
-    """What it can be in a mechanism, as the glossary gives it: "bar amount", "bar strength" and so on."""
+    """Its role in a mechanism, from the glossary: "bar amount", "bar strength" and so on."""
     component: str = ""
     """The reinforcement that it describes, such as "stirrups". An amount and a stress of one component go together."""
 
     def has(self, dimension: float) -> bool:
-        """Whether it is of this dimension."""
+        """Return whether the input has this dimension."""
         return is_same_dimension(self.dimension, dimension)
 
     @property
@@ -110,12 +110,12 @@ def read_input(variable: Variable, is_declared_optional: bool = False, place: in
 
 
 def is_resistance(result: Quantity) -> bool:
-    """Whether the result is a resistance or a strength."""
+    """Return whether the result is a resistance or a strength."""
     return any(map(confirmed_kind(result, is_result=True).is_a, ("resistance", "strength")))
 
 
 def has_dimension(quantity: Quantity) -> bool:
-    """Whether its unit is known, and is not that of a pure number."""
+    """Return whether the quantity's unit is known, and is not that of a pure number."""
     unit = measure(quantity.unit)
     return unit is not None and not unit.is_pure_number
 

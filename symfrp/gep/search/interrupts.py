@@ -1,4 +1,4 @@
-"""Holding back Ctrl-C until a search can stop cleanly."""
+"""Deferring Ctrl-C until a search can stop cleanly."""
 
 import signal
 import threading
@@ -8,7 +8,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def deferred_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl-C sets the event; a second one raises as usual. A program's own handler is left alone."""
+    """Yield an event that the first Ctrl-C sets. A second Ctrl-C raises as usual.
+
+    If the program has its own signal handler, that handler is not replaced.
+    """
     event, usual = threading.Event(), signal.default_int_handler
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is not usual:
         yield event

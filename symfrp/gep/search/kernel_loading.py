@@ -1,4 +1,4 @@
-"""A process's first call of each large kernel. On a first run, the processes of one job compile different ones."""
+"""Loading the large kernels in a process. On a first run, the processes of one job compile different kernels."""
 
 import threading
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -19,24 +19,27 @@ from symfrp.gep.search.settings import Settings, make_alphabet
 
 _LOADING = threading.Lock()
 _KERNELS = (score_population, breed, randomise, replace_worse)
-"""The slowest to compile first."""
+"""The large kernels, with the slowest to compile first."""
 
 
 def load_kernels(problem: Problem, settings: Settings, work: Workspace) -> None:
-    """Each is called on nothing. One that another process is compiling is left to last, and then read from the cache."""
+    """Compile or load each kernel, by calling it on an empty population.
+
+    A kernel that another process is compiling is left until last, and is then read from the cache.
+    """
     with _LOADING:
         if all(kernel.signatures for kernel in _KERNELS):
             return
         rng, alphabet = np.random.default_rng(0), make_alphabet(problem, settings)
-        nobody, no_genes = (
+        empty, no_genes = (
             empty_population(0, settings.shape(problem)),
             empty_population(0, settings.shape(problem)[1:]),
         )
         arguments = [
-            (problem.arrays, work, nobody.symbols, nobody.constants, 0, NO_BARS, nobody.scores),
-            (rng, alphabet, nobody.symbols, nobody.constants, nobody.symbols, nobody.constants),
+            (problem.arrays, work, empty.symbols, empty.constants, 0, NO_BARS, empty.scores),
+            (rng, alphabet, empty.symbols, empty.constants, empty.symbols, empty.constants),
             (rng, alphabet, no_genes.symbols, no_genes.constants),
-            (nobody, 0, 0, 0, nobody),
+            (empty, 0, 0, 0, empty),
         ]
         for waits in (False, True):
             for kernel, own in zip(_KERNELS, arguments, strict=True):

@@ -1,4 +1,4 @@
-"""The forms that modifiers usually take in codes of practice. Evolution draws them often, but is not held to them."""
+"""The usual forms of modifiers in design codes. Evolution draws them often, but is not limited to them."""
 
 from collections.abc import Sequence
 from itertools import combinations, product
@@ -10,12 +10,12 @@ from symfrp.gep.kernels.clause_variation import ANY_QUANTITY, LIKE_QUANTITY
 from symfrp.gep.kernels.karva import ADD, CONSTANT, EXP, FIRST_INPUT, FUNCTIONS, POW
 from symfrp.gep.search.problem import Problem
 
-# In Karva notation. x is any quantity, y is one like it, and c is a constant. The link gives each its exponent.
+# In Karva notation. x is any quantity, y has the dimension of x, and c is a constant. The link adds the exponent w.
 _SHAPES = (
     "x",  # (300 / d)^w
     "min x c",  # min(1, x / 80)^w
     "max x c",
-    "min max c x c",  # a floor and a cap
+    "min max c x c",  # a lower and an upper limit
     "add c x",  # (1 + d / 450)^w
     "add c div c x",  # (1 + 4 / age)^w
     "add c square x",  # (1 + (x / 40)^2)^w
@@ -31,22 +31,22 @@ _SHAPES = (
 )
 _CODES = {"x": ANY_QUANTITY, "y": LIKE_QUANTITY, "c": CONSTANT} | {name: code for code, name in enumerate(FUNCTIONS)}
 _PLAIN_AT_ZERO = ([EXP, ANY_QUANTITY, CONSTANT], [ADD, CONSTANT, ANY_QUANTITY])
-"""The plainest shapes of a quantity that can be zero: exp(w * x) and (1 + x / c)^w."""
+"""The simplest shapes of a quantity that can be zero: exp(w * x) and (1 + x / c)^w."""
 _EXPONENTS = (-0.5, 1.5)
-"""Where the tuning of an inner exponent starts."""
+"""The starting values for the tuning of an inner exponent."""
 _CAP_QUANTILES = (0.2, 0.5, 0.8)
-"""A cap is tried at these places among the tests, since tuning moves it only a little."""
+"""A cap is tried at these quantiles of the tests, since tuning moves it only a little."""
 
 
 class Genes(NamedTuple):
-    """A stack of genes, one a row."""
+    """A stack of genes, one per row."""
 
     symbols: np.ndarray
     constants: np.ndarray
 
 
 def modifier_shapes(functions: Sequence[str], head_length: int) -> np.ndarray:
-    """Those that fit the head and use only these functions, one a row, filled up with constants."""
+    """Return the shapes that fit the head and use only these functions, one per row, padded with constants."""
     length = 2 * head_length + 1
     rows = []
     for words in map(str.split, _SHAPES):
@@ -57,7 +57,7 @@ def modifier_shapes(functions: Sequence[str], head_length: int) -> np.ndarray:
 
 
 def usual_genes(problem: Problem, functions: Sequence[str], head_length: int) -> tuple[Genes, Genes]:
-    """Give the plainest gene of each quantity and category; and every other usual shape on every quantity."""
+    """Return the simplest gene of each quantity and category, and every other usual shape on every quantity."""
     arrays, length = problem.arrays, 2 * head_length + 1
     limits = np.quantile(arrays.inputs[:, : arrays.n_rows], _CAP_QUANTILES, axis=1).T
     dimensions = arrays.terminals.dimensions[: len(problem.vocabulary.inputs)]

@@ -1,4 +1,4 @@
-"""The equations that are one change away from a chromosome: a term added, dropped, exchanged or parted."""
+"""The equations that are one change away from a chromosome: a term added, dropped, exchanged or split."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -36,7 +36,7 @@ def in_standard_order(population: Population, layout: Layout) -> Population:
 
 
 class Neighbours:
-    """Makes the neighbours of a population of one chromosome, which must be in standard order."""
+    """A generator of the neighbours of one chromosome, which is given as a population in standard order."""
 
     def __init__(self, problem: Problem, settings: Settings) -> None:
         self._arrays, self._layout = problem.arrays, problem.arrays.layout
@@ -54,15 +54,15 @@ class Neighbours:
         """Every kind of change, in the order in which they are tried."""
 
     def plain(self, current: Population) -> Population:
-        """With one gene dropped, or with a plain power or a category added."""
+        """Return the neighbours with one gene dropped, or with a plain power or a category added."""
         return joined([self.dropped(current), self._added(current, self._plain)])
 
     def other_shapes(self, current: Population) -> Population:
-        """With a cap, a bend or another usual shape added, or put in place of a gene on the same quantity."""
+        """Return the neighbours with a cap, a bend or another usual shape. It replaces any gene on the same quantity."""
         return self._added(current, self._shaped)
 
     def exchanged(self, current: Population) -> Population:
-        """With a plain gene in place of any other, or with a gene moved between the link and one mechanism."""
+        """Return the neighbours with a gene replaced by a plain gene, or moved between the link and one mechanism."""
         rows = [row for row in self._active(current) if row >= self._layout.first_shared]
         found = [_with_genes(_copies(current, len(self._plain.symbols)), row, self._plain) for row in rows]
         for place in self._places(current) if len(self._places(current)) > 1 else []:
@@ -71,10 +71,10 @@ class Neighbours:
             changed = joined([changed, *(_swapped(current, own, row) for row in (*rows, *silent))])
             changed.constants[:, place, OWN_EXPONENT] = 0.0
             found.append(changed)
-        return joined([*self._parted(current, rows), *found, _copies(current, 0)])
+        return joined([*self._split(current, rows), *found, _copies(current, 0)])
 
-    def _parted(self, current: Population, rows: list[int]) -> Iterator[Population]:
-        """With a power of two inputs together parted into a power of each."""
+    def _split(self, current: Population, rows: list[int]) -> Iterator[Population]:
+        """Yield the neighbours in which a power of a two-input quantity is split into a power of each input."""
         for row, silent in product(rows, self._active(current, False)[-1:]):
             terminal = current.symbols[0, row, 0] - FIRST_INPUT
             if terminal >= 0 and len(places := self._made_of[terminal]) == 2:
@@ -83,7 +83,10 @@ class Neighbours:
                 yield changed
 
     def other_roots(self, current: Population) -> Population:
-        """With a strength under another root, with and without a cap on it. Neither change may help by itself."""
+        """Return the neighbours with a strength under another root, with and without a cap on that strength.
+
+        The two changes are tried together because they may help only in combination.
+        """
         products, found = self._arrays.products, [_copies(current, 0)]
         for place in self._places(current):
             own = current.symbols[0, place, PRODUCT]
@@ -99,7 +102,10 @@ class Neighbours:
         return joined(found)
 
     def other_mechanisms(self, current: Population) -> Population:
-        """With a mechanism added, dropped or exchanged. Each is also tried without the modifiers that it may replace."""
+        """Return the neighbours with a mechanism added, dropped or exchanged.
+
+        Each new mechanism is also tried without the modifiers that it may replace.
+        """
         places, products = self._places(current), self._arrays.products
         vacant = [place for place in range(self._layout.n_mechanisms) if place not in places][:1]
         candidates = np.arange(ABSENT, min(MOST_PRODUCTS, len(products.costs)))
@@ -128,19 +134,19 @@ class Neighbours:
         return np.flatnonzero(current.symbols[0, : self._layout.n_mechanisms, PRODUCT] != ABSENT).tolist()
 
     def _active(self, current: Population, wanted: bool = True) -> list[int]:
-        """The rows of the genes that are expressed, or of those that are not."""
+        """Return the rows of the expressed genes, or of the silent genes if `wanted` is False."""
         first = self._layout.first_own
         return (first + np.flatnonzero((current.symbols[0, first:, 0] != CONSTANT) == wanted)).tolist()
 
     def dropped(self, current: Population) -> Population:
-        """With one gene dropped."""
+        """Return the neighbours with one gene dropped."""
         rows = self._active(current)
         changed = _copies(current, len(rows))
         changed.symbols[np.arange(len(rows)), rows, 0] = CONSTANT
         return changed
 
     def _added(self, current: Population, genes: Genes) -> Population:
-        """Each gene replaces those on the same quantity. It is also tried in place of all that share an input with it."""
+        """Add each gene in place of those on the same quantity, and also in place of all that share an input with it."""
         beside, merged = (self._without_rivals(current, genes, bits) for bits in (self._quantities, self._inputs))
         differs = np.flatnonzero((beside.symbols[:, :, 0] != merged.symbols[:, :, 0]).any(axis=1))
         changed, rows = joined([beside, merged.take(differs)]), np.append(np.arange(len(genes.symbols)), differs)
@@ -158,7 +164,7 @@ class Neighbours:
         return changed
 
     def _without_overlaps(self, changed: Population, bits: np.ndarray) -> Population:
-        """Those that have a gene on one of these inputs, without it."""
+        """Return the chromosomes that have a gene on one of these inputs, with that gene removed."""
         first = self._layout.first_own
         overlaps = (bits[:, None] & self._inputs(changed.symbols[:, first:])) != 0
         kept = changed.take(np.flatnonzero(overlaps.any(axis=1)))
@@ -175,7 +181,7 @@ class Neighbours:
 
 
 def _bits(genes: np.ndarray, by_terminal: np.ndarray) -> np.ndarray:
-    """For each gene in standard order, the bits of its terminals together."""
+    """Return the combined bits of the terminals in each gene. The genes must be in standard order."""
     return np.bitwise_or.reduce(np.append(np.zeros(FIRST_INPUT, np.int64), by_terminal)[np.maximum(genes, 0)], axis=-1)
 
 

@@ -1,4 +1,4 @@
-"""The user's own genetic operators, from a DEAP Toolbox. They see chromosomes as plain lists, and run in Python."""
+"""The user's own genetic operators, from a DEAP Toolbox. They receive chromosomes as lists, and run in Python."""
 
 import random
 import threading
@@ -30,7 +30,7 @@ class Symbol(NamedTuple):
 
 
 def registered(toolbox: base.Toolbox | None) -> list[str]:
-    """List the operators that the toolbox gives. Raise an InputError if it gives none."""
+    """List the operators that the toolbox registers. Raise an InputError if it registers none."""
     found = [name for name in OPERATORS if hasattr(toolbox, name)]
     if toolbox is not None and not found:
         raise InputError(f"toolbox must register at least one of {quoted(OPERATORS)}.")
@@ -38,7 +38,7 @@ def registered(toolbox: base.Toolbox | None) -> list[str]:
 
 
 class OwnOperators:
-    """Applies a user's operators within one run."""
+    """The user's operators, as they are applied within one run."""
 
     def __init__(self, toolbox: base.Toolbox, problem: Problem, head_length: int, rng: np.random.Generator) -> None:
         self._toolbox, self._head, self._rng = toolbox, head_length, rng
@@ -81,7 +81,7 @@ class OwnOperators:
         return [Symbol(self._names[code], constant) for code, constant in zip(symbols, constants, strict=True)]
 
     def _as_arrays(self, child: Any, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-        """The kernels do not check their input, so every gene is checked here."""
+        """Convert a child to arrays, and check every gene, since the kernels do not check their input."""
         try:
             symbols = np.array([[self._codes[name] for name, _ in gene] for gene in child])
             constants = np.array([[constant for _, constant in gene] for gene in child], dtype=float)
@@ -100,7 +100,7 @@ class OwnOperators:
 
     @contextmanager
     def _seeded(self) -> Iterator[None]:
-        """DEAP's operators draw from Python's global generator. Seed it from the run, and put it back afterwards."""
+        """Seed Python's global generator from the run, and restore it afterwards. DEAP's operators draw from it."""
         with _GLOBAL_RANDOM:
             state = random.getstate()
             random.seed(int(self._rng.integers(2**63)))

@@ -1,4 +1,4 @@
-"""Inputs whose power the user fixes. The result is proportional to each power, and the search never sees those inputs."""
+"""Inputs whose power the user fixes. The result is proportional to each power, and the search omits those inputs."""
 
 import math
 from collections.abc import Mapping
@@ -22,27 +22,27 @@ from symfrp.gep.search.vocabulary import typical_size
 
 
 class Pin(NamedTuple):
-    """One input's power, parted as a clause writes it: d^0.8 is d in the mechanisms, times (300 / d)^0.2."""
+    """One input's power, split as a clause writes it: d^0.8 is d in the mechanisms, times (300 / d)^0.2."""
 
     input: Input
     inside: float
     """Its exponent in the mechanisms."""
     outside: float
-    """That of its modifier."""
+    """Its exponent in the modifier."""
     reference: float
 
     @property
     def dimension_power(self) -> int:
-        """How many times it gives its dimension to a mechanism. A strength under a root gives it once."""
+        """The power of its dimension in a mechanism. For a strength under a root, this is 1."""
         return math.ceil(self.inside)
 
     def values(self, column: np.ndarray) -> np.ndarray:
-        """Both parts together."""
+        """Return the product of the inside and the outside part."""
         return column**self.inside * (column / self.reference) ** self.outside
 
     @property
     def modifier(self) -> Expr:
-        """With a positive exponent."""
+        """The formula of the modifier, written with a positive exponent."""
         name = Name(self.input.symbol)
         over = call("div", name, self.reference) if self.reference != 1 else name
         return power_of(over if self.outside > 0 else call("div", self.reference, name), abs(self.outside))
@@ -50,17 +50,17 @@ class Pin(NamedTuple):
 
 @dataclass(frozen=True)
 class PinnedFrame(Frame):
-    """The search fits the tests over the pinned powers, and they are multiplied back in."""
+    """A frame in which the search fits the results divided by the pinned powers. The equation multiplies them back in."""
 
     pins: tuple[Pin, ...] = ()
 
     def transform(self, values: Mapping[str, np.ndarray], count: int) -> tuple[Mapping[str, np.ndarray], np.ndarray]:
-        """The values as they are, and the product of the pinned powers."""
+        """Return the values unchanged, and the product of the pinned powers."""
         return values, math.prod((each.values(values[each.input.symbol]) for each in self.pins), start=np.ones(count))
 
     @cached_property
     def inner(self) -> Sample:
-        """Without the pinned inputs."""
+        """The tests that the search fits, without the pinned inputs."""
         outer, pinned = self.outer, {each.input.symbol for each in self.pins}
         variables = tuple(each for each in outer.variables if each.symbol not in pinned)
         return replace(outer, variables=variables, y=outer.y / self.transform(outer.values, len(outer))[1])
@@ -71,7 +71,10 @@ class PinnedFrame(Frame):
         return {each.input: each.dimension_power for each in self.pins if each.inside}
 
     def whole(self, steps: list[Step | Lookup]) -> Equation:
-        """Every mechanism takes the inside parts; where none has a step of its own, the result does."""
+        """Return the whole equation, with the pinned powers multiplied in.
+
+        The inside parts go into every mechanism. If no mechanism has a step of its own, they go into the result.
+        """
         *earlier, last = steps
         assert isinstance(last, Step)
         is_mechanism = [isinstance(each, Step) and _is_base(each) for each in earlier]
@@ -96,7 +99,7 @@ class PinnedFrame(Frame):
 
 
 def _is_base(step: Step) -> bool:
-    """A clause's ratios are pure numbers, and the steps of the other links state no unit."""
+    """Return whether the step is a mechanism. A clause's ratios are pure numbers; other links' steps have no unit."""
     return step.unit not in ("", PURE)
 
 
@@ -105,7 +108,7 @@ def _is(formula: Expr, operator: str) -> bool:
 
 
 def _leading(factor: Expr, formula: Expr) -> Expr:
-    """The product with this factor first, and no brackets."""
+    """Return the product with this factor first, and with no brackets."""
     match formula:
         case Call("mul" | "div" as operator, (left, right)):
             return call(operator, _leading(factor, left), right)
@@ -113,7 +116,7 @@ def _leading(factor: Expr, formula: Expr) -> Expr:
 
 
 def pinned_frame(sample: Sample, exponents: Mapping[str, Any], is_clause: bool) -> PinnedFrame:
-    """`exponents` holds a number, or text such as "1/3", by header."""
+    """Make the frame for the pinned exponents. `exponents` holds a number, or text such as "1/3", by header."""
     pins: dict[str, Pin] = {}
     for name, given in exponents.items():
         variable = find_numeric(sample.variables, str(name))

@@ -1,4 +1,4 @@
-"""One regression, posed for the search: scaled inputs, whitened columns and the box that genes must be defined on."""
+"""One regression, set up for the search: scaled inputs, whitened columns and the box that genes must be defined on."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,7 +35,7 @@ class Problem:
     """The tests, their study effects, and the kind of equation that is sought."""
 
     sample: Sample
-    """Sorted by study."""
+    """The tests, sorted by study."""
     effects: StudyEffects
     link: Link
     loss: Loss
@@ -50,7 +50,7 @@ class Problem:
 
     @cached_property
     def studies(self) -> np.ndarray:
-        """What a cap or a bend must rest on three of: studies, or tests where there are too few studies."""
+        """The groups of which three must support a cap or a bend: studies, or tests where there are too few studies."""
         studies = self.sample.studies
         counts_studies = self.link.is_guarded and studies is not None and studies.max() + 1 >= FEWEST_STUDIES
         return np.asarray(studies if counts_studies else np.arange(len(self.sample)), dtype=np.int64)
@@ -73,34 +73,34 @@ class Problem:
 
     @cached_property
     def tidier(self) -> Tidier:
-        """Simplifies formulas by the rules that hold over the wide box."""
+        """The simplifier of formulas, which uses the rules that hold over the wide box."""
         return Tidier(self.wide_box)
 
     @property
     def evidence(self) -> float:
-        """How many tests an improvement is credited with, when it is weighed against the length that it costs."""
+        """The number of tests that count as evidence when an improvement is weighed against its cost."""
         return min(self.effects.count, PRIOR.most_evidence)
 
     @property
     def seed_handicap(self) -> float:
-        """The cost of being found by evolution alone. It is less without units, where the descent can try no ratios."""
+        """The cost of an equation that only evolution found. It is less without units, as the descent then has no ratios."""
         return PRIOR.by_chance * self.link.is_clause + PRIOR.by_chance_a_test * self.evidence
 
     def linked(self, y: np.ndarray) -> np.ndarray:
-        """Results on the scale where the genes add up."""
+        """Convert results to the scale on which the genes add up."""
         return np.log(y / self.y_scale) if self.link.multiplies else y / self.y_scale
 
     def unlinked(self, total: np.ndarray) -> np.ndarray:
-        """Results in the user's units, from the weighted sum of the genes."""
+        """Convert the weighted sum of the genes to results in the user's units."""
         return self.y_scale * (np.exp(total) if self.link.multiplies else total)
 
     def residuals(self, predicted: np.ndarray) -> np.ndarray:
-        """Residuals on the scale of the loss."""
+        """Return the residuals on the scale of the loss."""
         y = self.sample.y
         return np.log(y / predicted) if self.loss == "log" else (y - predicted) / self.y_scale
 
     def loss_derivatives(self, y: np.ndarray) -> np.ndarray:
-        """How fast the loss's scale moves with the link's, at these results."""
+        """Return the derivative of the loss's scale with respect to the link's scale, at these results."""
         if self.is_linear:
             return np.ones(len(y))
         return y / self.y_scale if self.link.multiplies else self.y_scale / y
@@ -112,13 +112,13 @@ class Problem:
 
     @cached_property
     def white_target(self) -> np.ndarray:
-        """What the whitened columns are fitted to."""
+        """The target that the whitened columns are fitted to."""
         y = self.sample.y
         return self.effects.whiten(self.loss_derivatives(y) * self.linked(y))
 
     @property
     def least_squares_floor(self) -> float:
-        """A sum of squares under this is rounding error."""
+        """The sum of squares below which a residual is only rounding error."""
         return _EXACT_SHARE * float(self.white_target @ self.white_target) + _EXACT_SQUARES
 
     @cached_property

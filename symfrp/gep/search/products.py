@@ -1,4 +1,4 @@
-"""The products of inputs that have a wanted dimension, each with how unlikely an engineer would find it.
+"""The products of inputs that have a required dimension, each with a cost for how implausible it is to an engineer.
 
 Costs are in units of twice a log likelihood, like those that decide the choice of an equation.
 """
@@ -27,7 +27,7 @@ _ROOTS = (1 / 2, 1 / 3)
 _LENGTH_POWERS = (1, 2, 3, 4, -1, -2)
 
 _REACH = 10.0
-"""A product that costs this much more than the plainest is left out, unless there are few."""
+"""A product that costs this much more than the simplest is left out, unless there are few products."""
 
 _USUAL_COEFFICIENT, _USUAL_STRAIN, _MEGAPASCAL = 0.7, 0.003, 1e6
 _ORDINARY = 2.0
@@ -42,11 +42,11 @@ class Product(NamedTuple):
     powers: Powers
     cost: float
     supplied_size: float = 1.0
-    """The size in SI units of any pinned factors, which the search never sees."""
+    """The size in SI units of any pinned factors, which the search omits."""
 
     @property
     def can_vanish(self) -> bool:
-        """Whether it is zero for a member that lacks something."""
+        """Whether it is zero for a member that lacks a component."""
         return any(each.is_optional for each, _ in self.powers)
 
     @property
@@ -59,11 +59,11 @@ class Product(NamedTuple):
 
     @property
     def is_exact(self) -> bool:
-        """Whether it has the wanted dimension without the licence for a stress."""
+        """Whether it has the required dimension without the exception for a stress under a root."""
         return all(exponent not in _ROOTS for _, exponent in self.powers)
 
     def conversion(self, unit: str) -> float:
-        """The factor that puts it in a known unit of its dimension."""
+        """Return the factor that converts the product to a known unit of its dimension."""
         wanted = measure(unit)
         assert wanted is not None
         size = math.prod(each.size ** (1 if power in _ROOTS else power) for each, power in self.powers)
@@ -77,9 +77,9 @@ def likely_products(
     typical_result: float,
     supplied: Mapping[Input, int],
 ) -> list[Product]:
-    """Those that, with the `supplied` factors, could be a mechanism of a result in this unit.
+    """Return the products that, with the `supplied` factors, could be a mechanism of a result in this unit.
 
-    Each costs twice the log of the odds against it.
+    The cost of each product is twice the log of the odds against it.
     """
     dimension = dimension_of(unit) - sum(each.dimension * power for each, power in supplied.items())
     size = math.prod(each.size**power for each, power in supplied.items())
@@ -92,7 +92,7 @@ def likely_products(
 
 
 def _cost_of_coefficient(product: Product, typical: Mapping[str, float], unit: str, typical_result: float) -> float:
-    """A product that is a thousand times the result, or a thousandth of it, is hardly its mechanism."""
+    """Return the cost of a product's size. If it is 1000 times or 1/1000 of the result, it is an unlikely mechanism."""
     log_share = math.log(product.conversion(unit) * _USUAL_COEFFICIENT) - math.log(typical_result)
     for each, power in product.powers:
         log_share += power * math.log(typical[each.symbol] * (_USUAL_STRAIN if each.is_modulus else 1))
@@ -103,7 +103,7 @@ def _cost_of_coefficient(product: Product, typical: Mapping[str, float], unit: s
 
 @lru_cache(maxsize=64)
 def products_of(inputs: tuple[Input, ...], dimension: float) -> list[Product]:
-    """The plainest first."""
+    """List the products of these inputs that have this dimension, the simplest first."""
     usable = [each for each in inputs if each.can_multiply]
     listed = islice(_with_variants(_exact_powers(usable, dimension), usable), _MOST_LISTED)
     in_order = (tuple(sorted(powers, key=lambda power: inputs.index(power[0]))) for powers in listed)
@@ -112,7 +112,10 @@ def products_of(inputs: tuple[Input, ...], dimension: float) -> list[Product]:
 
 
 def _exact_powers(inputs: Sequence[Input], dimension: float) -> Iterator[Powers]:
-    """First the patterns, such as stress * length^2, and then every way to fill each. Few divisors and factors first."""
+    """Yield the products that have exactly this dimension, those with few divisors and factors first.
+
+    The patterns, such as stress * length^2, are listed first. Each pattern is then filled in every possible way.
+    """
     kinds: dict[float, list[Input]] = {}
     for each in inputs:
         if each.dimension:
@@ -139,7 +142,7 @@ def _exact_powers(inputs: Sequence[Input], dimension: float) -> Iterator[Powers]
 
 
 def _with_variants(exact: Iterator[Powers], inputs: Sequence[Input]) -> Iterator[Powers]:
-    """Each product as it is, times or over one pure number, and with a lone strength under a root."""
+    """Yield each product as it is, times or divided by one pure number, and with a single strength under a root."""
     pure = [each for each in inputs if not each.dimension]
     extras = [(each, power) for each in pure for power in (1.0, -1.0) if power > 0 or not each.is_optional]
     for powers in exact:
@@ -170,7 +173,7 @@ def _cost(powers: Powers, inputs: Sequence[Input]) -> float:
 
 
 def belong_together(amount: Input, stress: Input, inputs: Sequence[Input]) -> bool:
-    """Whether they can describe one reinforcement: rho_v and fyv, but not rho_l and fyv, nor rho_v and fy."""
+    """Return whether both can describe one reinforcement: rho_v and fyv, but not rho_l and fyv, nor rho_v and fy."""
 
     def is_pair(first: Input, second: Input) -> bool:
         return first.is_bar_amount and second.is_bar_stress and first.component == second.component != ""

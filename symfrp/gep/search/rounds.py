@@ -1,4 +1,4 @@
-"""Independent runs, advanced in lockstep. Wherever they are stopped, one evaluation count repeats the result."""
+"""Independent runs, advanced in step. Wherever they are stopped, one evaluation count reproduces the result."""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ DEFAULT_EVALUATIONS = 160_000
 
 _SECONDS_A_ROUND = 1.0
 _SHORTEST_ROUND = 1e-6
-"""In seconds: a coarse clock may not have moved at all."""
+"""The least time that is counted for a round, in seconds. A coarse clock may not have advanced at all."""
 _GROWTH = 8
 """Early rounds are too short to time well, so none is more than this many times the search so far."""
 
@@ -32,7 +32,7 @@ StopReason = Literal["max_evaluations", "max_time", "interrupt", "settled"]
 
 @dataclass(frozen=True)
 class Budget:
-    """Both limits count from the start of the search, however often it has been resumed."""
+    """The limits of a search. Both count from its start, however often it has been resumed."""
 
     evaluations: float
     seconds: float
@@ -40,12 +40,12 @@ class Budget:
     """Whether a run may end before the limits. Only a short search may."""
     n_jobs: int | None
     folder: Path | None
-    """Where checkpoints are kept."""
+    """The folder in which checkpoints are kept."""
     warm_start: Checkpoint | None
 
     @property
     def is_short(self) -> bool:
-        """A short search takes about one round, and pausing it would only slow it."""
+        """Whether the search is short. A short search takes about one round, and pausing would only slow it."""
         return self.evaluations <= DEFAULT_EVALUATIONS and self.seconds == math.inf
 
 
@@ -53,16 +53,16 @@ class Outcome(NamedTuple):
     """How a search ended."""
 
     runs: list[Run]
-    """With their constants polished."""
+    """The runs, with their constants polished."""
     reason: StopReason
     checkpoint: Checkpoint | None
-    """What a warm start goes on from; None after a short search."""
+    """The state from which a warm start continues, or None after a short search."""
 
 
 def run_in_lockstep(
     problems: Sequence[Problem], settings: Sequence[Settings], seeds: Sequence[int], budget: Budget
 ) -> Outcome:
-    """One run for each problem, its settings and its seed, sharing the evaluations."""
+    """Do one run for each problem, with its settings and its seed. The runs share the evaluations."""
     fresh = [new_run(*each) for each in zip(problems, settings, seeds, strict=True)]
     shares = _shares(budget.evaluations, len(problems))
 
@@ -91,7 +91,7 @@ def run_in_lockstep(
             save_checkpoint(budget.folder, checkpoint)
 
     with deferred_interrupt() as interrupted:
-        # The first round may compile the kernels, so it is as short as can be, and is not charged.
+        # The first round may compile the kernels, so it is as short as possible, and its time is not counted.
         reached = state.evaluations or settings[0].generation_end(0)
         runs, polished = advance(state.runs, reached)
         state = state._replace(runs=runs)
@@ -99,7 +99,7 @@ def run_in_lockstep(
         while reached < max(shares) and not interrupted.is_set():
             goal = _next_goal(settings[0], reached, pace, budget.seconds - state.seconds)
             if not goal:
-                # Used up to the last, or a resumed search would squeeze in one more generation.
+                # Count all the time as used, or a resumed search would run one more generation.
                 state = state._replace(seconds=max(state.seconds, budget.seconds))
                 break
             start = monotonic()
@@ -115,14 +115,14 @@ def run_in_lockstep(
 
 
 def _shares(evaluations: float, n_runs: int) -> list[float]:
-    """The evaluations of each run: as equal as whole numbers can be, and at least one."""
+    """Divide the evaluations among the runs as equally as possible. Each run gets at least one."""
     if evaluations == math.inf:
         return [math.inf] * n_runs
     return [max((evaluations + run) // n_runs, 1) for run in range(n_runs)]
 
 
 def _next_goal(settings: Settings, reached: int, pace: float, seconds_left: float) -> int:
-    """The end of a generation about one round ahead, at `pace` evaluations a second; 0 if time is up."""
+    """Return the end of a generation about one round ahead, at `pace` evaluations a second; 0 if no time is left."""
     goal = settings.generation_end(reached)
     if seconds_left <= 0 or (pace and goal - reached > pace * seconds_left):
         return 0

@@ -13,7 +13,7 @@ from symfrp.gep.search.sums import Sum, promising_sums
 
 
 def starting_points(problem: Problem, settings: Settings) -> Population:
-    """Make a constant, and the mechanisms that promise best."""
+    """Make the starting points: a constant, and the most promising mechanisms."""
     layout = problem.arrays.layout
     sums = [Sum((), ()), *(promising_sums(problem) if layout.n_mechanisms else ())]
     population = empty_population(len(sums), settings.shape(problem))
@@ -31,7 +31,7 @@ def first_generation(
 ) -> Population:
     """Make a constant, the power law (or the plane) in all the inputs and in random subsets of them, and random genes.
 
-    Under the mechanism link, most also get random mechanisms. The last are what the descent found.
+    Under the mechanism link, most chromosomes also get random mechanisms. The last rows hold what the descent found.
     """
     population, layout = empty_population(count, settings.shape(problem)), alphabet.layout
     n_genes, gene_length = settings.n_genes, population.symbols.shape[2]
@@ -61,7 +61,7 @@ def _clear_mechanisms(population: Population, layout: Layout) -> None:
 
 
 def _draw_mechanisms(rng: np.random.Generator, alphabet: Alphabet, symbols: np.ndarray) -> None:
-    """Give each chromosome none to three products. Those with several start with fewer modifiers."""
+    """Give each chromosome up to three products. A chromosome with several starts with fewer modifiers."""
     most = alphabet.layout.n_mechanisms
     products, roots = symbols[:, :most, PRODUCT], symbols[:, alphabet.layout.first_shared :, 0]
     counts = rng.binomial(most, 0.5, (len(products), 1))
@@ -71,7 +71,7 @@ def _draw_mechanisms(rng: np.random.Generator, alphabet: Alphabet, symbols: np.n
 
 
 def _plain_genes(problem: Problem, settings: Settings) -> list[list[int]]:
-    """A gene for each input alone. In a product, an input that has no logarithm enters through exp."""
+    """Return a gene for each input alone. In a product, an input that has no logarithm enters through exp."""
     genes = []
     for place in range(len(problem.vocabulary.inputs)):
         if not problem.link.multiplies or problem.arrays.wide_box[place, 0] > 0:
@@ -83,7 +83,7 @@ def _plain_genes(problem: Problem, settings: Settings) -> list[list[int]]:
 
 def _write_plain_law(rng: np.random.Generator, genes: np.ndarray, plain_genes: list[list[int]], n_active: int) -> None:
     genes[:, 0] = CONSTANT
-    # Where there is room, an input has the same gene in every chromosome, so that recombination swaps like for like.
+    # If there are enough genes, an input has the same gene in every chromosome, so recombination swaps matching genes.
     has_room = len(plain_genes) <= len(genes)
     for place, choice in enumerate(rng.permutation(len(plain_genes))[:n_active]):
         gene = plain_genes[choice]

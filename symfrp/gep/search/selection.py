@@ -12,13 +12,13 @@ _MOST_SIZES = 200
 _PLACES_A_RESERVE = 30
 _FEWEST_RESERVES = 2
 BAR_OVER_BEST = 1.1
-"""A chromosome is tuned only if that promises a loss within this factor of the best."""
+"""A chromosome is tuned only if its predicted loss after tuning is within this factor of the best."""
 NO_BARS = np.array([np.inf])
-"""In place of `Pool.bars`, to have every chromosome tuned."""
+"""A replacement for `Pool.bars` with which every chromosome is tuned."""
 
 
 class LossAndSize(base.Fitness):
-    """The two objectives, both to be made small."""
+    """The two objectives, both of which are minimised."""
 
     weights = (-1.0, -1.0)
 
@@ -36,42 +36,42 @@ class Chromosome:
 
     @property
     def symbols(self) -> np.ndarray:
-        """One row a gene."""
+        """The symbols, with one row per gene."""
         return self.population.symbols[self.row]
 
     @property
     def constants(self) -> np.ndarray:
-        """One beside each symbol."""
+        """The constants, one for each symbol."""
         return self.population.constants[self.row]
 
     @property
     def size(self) -> int:
-        """About how many nodes the printed equation will have."""
+        """The estimated number of nodes in the printed equation."""
         return int(self.population.scores[self.row, SIZE])
 
     @property
     def loss(self) -> float:
-        """The search's own, with every penalty."""
+        """The loss that the search uses, including every penalty."""
         return float(self.population.scores[self.row, LOSS])
 
     @property
     def cost(self) -> float:
-        """What the prior charges it."""
+        """The prior cost."""
         return float(self.population.scores[self.row, COST])
 
     @property
     def length(self) -> float:
-        """Its description length."""
+        """The description length."""
         return float(self.population.scores[self.row, LENGTH])
 
 
 def chromosomes(population: Population) -> list[Chromosome]:
-    """A scored population as DEAP's individuals."""
+    """Return a scored population as DEAP's individuals."""
     return [Chromosome(population, row, scores) for row, scores in enumerate(population.scores.tolist())]
 
 
 def pareto_front(individuals: Sequence[Chromosome]) -> list[Chromosome]:
-    """Those that no other beats on both loss and size."""
+    """Return the individuals that no other individual beats on both loss and size."""
     return tools.sortLogNondominated(individuals, len(individuals), first_front_only=True)
 
 
@@ -86,20 +86,20 @@ class Pool:
         self.parents = self._members.take(slice(self._n_parents))
 
     def admit(self, offspring: Population) -> None:
-        """Let scored offspring replace worse members of their own size. Leaves `offspring` scrambled."""
+        """Replace members by better scored offspring of the same size. The contents of `offspring` are overwritten."""
         self._count = replace_worse(self._members, self._n_parents, self._count, self._reserves_a_size, offspring)
 
     def bars(self) -> np.ndarray:
-        """By size, a loss beyond which a chromosome is not worth tuning: well above the best that is no larger."""
+        """Return, by size, the loss above which a chromosome is not tuned: well above the best that is no larger."""
         losses, sizes = self._members.scores[: self._count, [LOSS, SIZE]].T
         best = np.full(_MOST_SIZES, np.inf)
         np.minimum.at(best, np.minimum(sizes, _MOST_SIZES - 1).astype(int), losses)
         return np.minimum.accumulate(best) * BAR_OVER_BEST
 
     def individuals(self) -> list[Chromosome]:
-        """The parents and the reserves, for DEAP to select from."""
+        """Return the parents and the reserves, for DEAP to select from."""
         return chromosomes(self._members.take(slice(self._count)))
 
     def take(self, individuals: Sequence[Chromosome]) -> Population:
-        """A copy of these members, in this order."""
+        """Return a copy of these members, in this order."""
         return self._members.take([each.row for each in individuals])

@@ -15,9 +15,9 @@ from symfrp.gep.search.modifier_forms import modifier_shapes
 from symfrp.gep.search.problem import Problem
 
 _FIRST_GENERATION, _SHORTEST_GENERATION, _LONGEST_GENERATION = 2, 6, 100
-"""In offspring for each place in the population."""
+"""The lengths of generations, in offspring for each place in the population."""
 _PRODUCT_TEMPERATURE = 4.0
-"""At 2, products would be drawn as often as they are believed in. The unlikely ones must get their trial too."""
+"""At 2, products would be drawn at their prior probabilities. It is higher so that unlikely ones are tried too."""
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,21 @@ class Settings:
     """Chromosomes that the first generation holds, the best first."""
 
     def shape(self, problem: Problem) -> tuple[int, int]:
-        """A chromosome's rows and positions. A tail one longer than the head can feed any head."""
+        """Return a chromosome's numbers of rows and positions. A tail one longer than the head completes any head."""
         return problem.arrays.layout.first_shared + self.n_genes, 2 * self.head_length + 1
 
     def generation_end(self, start: int) -> int:
-        """The evaluation count that ends a generation. They start short, while the ranking changes fast, and grow."""
+        """Return the evaluation count that ends a generation.
+
+        Generations are short at first, while the ranking changes fast, and then grow.
+        """
         shortest = (_SHORTEST_GENERATION if start else _FIRST_GENERATION) * self.population_size
         longest = _LONGEST_GENERATION * self.population_size
         return start + min(max(start // 2, shortest), longest)
 
 
 def make_alphabet(problem: Problem, settings: Settings) -> Alphabet:
-    """The symbols and operator rates of a run, as the kernels read them."""
+    """Make the symbols and operator rates of a run, in the form that the kernels read."""
     arrays = problem.arrays
     rates = {**OPERATOR_RATES, **settings.operator_rates}
     if not problem.link.is_clause:

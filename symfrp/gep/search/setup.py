@@ -1,4 +1,4 @@
-"""Posing the problem: the tests in a standard order, with their weights and study effects."""
+"""Setting up the problem: the tests in a standard order, with their weights and study effects."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -21,7 +21,7 @@ MOST_SEARCH_ROWS = 2_500
 
 
 def in_standard_order(sample: Sample) -> Sample:
-    """Sort the tests by study and by what they say, so that the order of the user's rows changes nothing."""
+    """Sort the tests by study and by their values, so that the order of the user's rows changes nothing."""
     columns = list(sample.values.values())
     rows = row_order(columns, sample.y, sample.weights)
     if sample.studies is None:
@@ -33,7 +33,10 @@ def in_standard_order(sample: Sample) -> Sample:
 def pose(
     constraints: Constraints, links: Iterable[Link], loss: Loss, study_effects: bool, max_size: int
 ) -> tuple[dict[Link, Problem], dict[Link, Problem]]:
-    """Give each link's problem on the tests that the search reads, and on all the tests. Those must be sorted by study."""
+    """Return each link's problem on the tests that the search reads, and on all the tests.
+
+    The tests must be sorted by study.
+    """
     sample, is_clause = constraints.frame.inner, any(each.is_clause for each in links)
     supplied = constraints.frame.supplied if isinstance(constraints.frame, PinnedFrame) else {}
     vocabulary = Vocabulary(sample, is_clause, [each.symbol for each in constraints.optional], supplied)
@@ -54,13 +57,13 @@ def pose(
 
 
 def _in_column_order(sample: Sample) -> Sample:
-    """Sort the inputs by what they say. Their order changes the last bits of a sum, and those can change a search."""
+    """Sort the inputs by their values. Their order changes the last bits of a sum, which can change a search."""
     places = column_order([sample.values[each.symbol] for each in sample.variables], sample.y)
     return replace(sample, variables=tuple(sample.variables[place] for place in places))
 
 
 def _in_kelvin(sample: Sample) -> Sample:
-    """Convert the temperatures, for the rough power law that sets the weights. It takes their logarithms."""
+    """Convert the temperatures to kelvin, since the rough power-law fit that sets the weights takes logarithms."""
     variables, values = list(sample.variables), dict(sample.values)
     for variable in sample.numeric:
         if (each := read_input(variable)).is_temperature:

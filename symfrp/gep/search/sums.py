@@ -1,4 +1,4 @@
-"""Sums of mechanisms that promise well, for the descent to start from.
+"""Promising sums of mechanisms, for the descent to start from.
 
 A sum has to be nearly right before it beats one mechanism with many modifiers, so a search by small changes misses it.
 """
@@ -13,15 +13,15 @@ from symfrp.units.dimensions import LENGTH
 
 MOST_PRODUCTS = 48
 _KEPT = 6
-"""Of each number of mechanisms."""
+"""The number of sums that are kept for each number of mechanisms."""
 _SIZES = (0.15, 0.5, 1.5)
-"""The coefficients that a new mechanism is tried at, with the first one's at 1."""
+"""The coefficients that are tried for a new mechanism. The first mechanism's coefficient is 1."""
 _SIZES_FOR_LEAST = (0.7, 1.0, 1.4)
 _FLOOR = 1e-9
 
 
 class Sum(NamedTuple):
-    """Products, by their places in the vocabulary, that are added or of which the least governs."""
+    """Products that are added, or of which the least governs. Each is given by its index in the vocabulary."""
 
     products: tuple[int, ...]
     coefficients: tuple[float, ...]
@@ -29,7 +29,7 @@ class Sum(NamedTuple):
 
 
 def promising_sums(problem: Problem) -> list[Sum]:
-    """The best few of one, two and three mechanisms, each grown from the best of one fewer.
+    """Return the best few sums of one, two and three mechanisms. Each extends one of the best with one fewer.
 
     Only the member's proportions may modify them, so that a material has to act through a mechanism.
     """
@@ -41,13 +41,13 @@ def promising_sums(problem: Problem) -> list[Sum]:
     for _ in range(MOST_MECHANISMS - 1):
         kept = judge.best([trial for each in kept for trial in _grown(each, judge, ADDED, _SIZES)], _KEPT)
         found = [*found, *kept]
-    # Neither of two mechanisms need fit well alone, if the least governs. So all the likeliest pairs are tried.
+    # If the least governs, both mechanisms may fit badly alone. So all the most likely pairs are tried.
     pairs = [trial for each in firsts[: 3 * _KEPT] for trial in _grown(each, judge, LEAST, _SIZES_FOR_LEAST)]
     return found + judge.best([each for each in pairs if each.products[0] < each.products[1] < 4 * _KEPT], _KEPT // 3)
 
 
 def _grown(start: Sum, judge: "_Judge", join: int, sizes: tuple[float, ...]) -> list[Sum]:
-    """With each further product. No two draw on one strength, and one that can vanish never governs."""
+    """Extend the sum with each further product. No two use the same strength, and one that can be zero never governs."""
     products = judge.problem.arrays.products
     taken = set(products.sources[list(start.products)])
     others = [place for place in range(len(judge.values)) if products.sources[place] not in taken]
@@ -56,7 +56,7 @@ def _grown(start: Sum, judge: "_Judge", join: int, sizes: tuple[float, ...]) -> 
 
 
 class _Judge:
-    """Scores sums by least squares, with a free power of every proportion and a factor for every level."""
+    """A least-squares scorer of sums, with a free power of every proportion and a factor for every level."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -69,21 +69,21 @@ class _Judge:
         self.inverse = np.linalg.pinv(self.free, rtol=_FLOOR)
 
     def best(self, trials: list[Sum], count: int) -> list[Sum]:
-        """Give the best few with different products."""
+        """Return the best few sums with different products."""
         distinct: dict[frozenset[int], Sum] = {}
         for place in np.argsort(self._lengths(trials), kind="stable") if trials else ():
             distinct.setdefault(frozenset(trials[place].products), trials[place])
         return list(distinct.values())[:count]
 
     def _lengths(self, sums: list[Sum]) -> np.ndarray:
-        """Twice the negative log likelihood of each, with its products' costs."""
+        """Return twice the negative log likelihood of each sum, plus the costs of its products."""
         residuals = self._residuals(sums)
         squares = ((residuals - self.free @ (self.inverse @ residuals)) ** 2).sum(axis=0)
         costs = [self.problem.arrays.products.costs[list(each.products)].sum() for each in sums]
         return self.problem.evidence * np.log(squares + _FLOOR) + costs
 
     def _residuals(self, sums: list[Sum]) -> np.ndarray:
-        """For sums of one length and one way of joining."""
+        """Return the residuals of sums that all have the same length and the same type of join."""
         products, coefficients = (
             np.array([each.products for each in sums]),
             np.array([each.coefficients for each in sums]),
@@ -94,7 +94,7 @@ class _Judge:
 
 
 def _proportions(problem: Problem) -> list[int]:
-    """The places, among the terminals, of ratios of two lengths and of pure numbers that are no amount of anything."""
+    """Return the indices of the terminals that are ratios of two lengths, or pure numbers other than amounts."""
     vocabulary = problem.vocabulary
     is_proportion = [
         not terminal.dimension

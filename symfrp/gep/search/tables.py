@@ -17,7 +17,7 @@ from symfrp.units.dimensions import LENGTH, STRESS, dimension_of, is_same_dimens
 def terminal_arrays(vocabulary: Vocabulary, evidence: float) -> TerminalArrays:
     """Lay out the quantities that a gene may hold."""
     terminals, bits = list(vocabulary.terminals.values()), _input_bits(vocabulary)
-    # A quantity has one modifier at most, and so has an optional input or a time, whatever it stands in.
+    # A quantity has one modifier at most. So does an optional input or a time, whichever quantity contains it.
     own_bits = [
         sum(
             {
@@ -46,7 +46,7 @@ def _input_bits(vocabulary: Vocabulary) -> dict[Input, int]:
 
 
 def _size(formula: Expr) -> int:
-    """Estimate the printed nodes. A constant factor merges with another, and a product with the one that it stands in."""
+    """Estimate the printed nodes. A constant factor merges with another, and a product with the enclosing product."""
     match formula:
         case Call("mul", operands):
             return sum(_size(each) for each in operands if not isinstance(each, Number))
@@ -58,7 +58,7 @@ def _size(formula: Expr) -> int:
 
 
 def product_arrays(vocabulary: Vocabulary, scaled_inputs: np.ndarray) -> ProductArrays:
-    """`scaled_inputs` has a row of values for each input."""
+    """Lay out the candidate products. `scaled_inputs` has a row of values for each input."""
     inputs, products, bits = vocabulary.inputs, vocabulary.products, _input_bits(vocabulary)
     places = {each.symbol: place for place, each in enumerate(inputs)}
     rows: dict[tuple[int, float], int] = {}
@@ -82,13 +82,13 @@ def product_arrays(vocabulary: Vocabulary, scaled_inputs: np.ndarray) -> Product
 
 
 def no_mechanism_cost(vocabulary: Vocabulary) -> float:
-    """What a clause is charged for doing without. A stress does not grow with the member, so it needs no mechanism."""
+    """Return the cost of a clause with no mechanism. A stress does not grow with the member, so it needs none."""
     is_stress = is_same_dimension(dimension_of(vocabulary.sample.result.unit), STRESS)
     return PRIOR.no_mechanism if vocabulary.products and not is_stress else 0.0
 
 
 def _cost_of_input(vocabulary: Vocabulary, each: Input, evidence: float) -> float:
-    """Give the cost of a modifier on the input itself, and not on a quantity that is derived from it."""
+    """Return the cost of a modifier on the input itself, and not on a quantity that is derived from it."""
     temperatures = [other for other in vocabulary.inputs if other.is_temperature and vocabulary.for_clause]
     if temperatures == [each] and any(other.is_exposure_time for other in vocabulary.inputs):
         return evidence * math.log(PRIOR.broken_rule) / PRIOR.search_share  # it should set the rate of ageing
@@ -98,6 +98,6 @@ def _cost_of_input(vocabulary: Vocabulary, each: Input, evidence: float) -> floa
 
 
 def _numbered(rows: np.ndarray) -> np.ndarray:
-    """A whole number for each row, shared by equal rows."""
+    """Return a whole number for each row. Equal rows get the same number."""
     numbers: dict[bytes, int] = {}
     return np.array([numbers.setdefault(row.tobytes(), len(numbers)) for row in rows], dtype=np.int64)

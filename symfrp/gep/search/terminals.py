@@ -16,7 +16,7 @@ from symfrp.units.dimensions import AREA, FORCE, LENGTH, STRESS
 _MOST_RATIOS = 40
 _MOST_FOR_AN_INPUT = 6
 _ACTIVATION_TEMPERATURES = (1000, 2000, 3000, 4000, 5000, 6000, 8000, 10000, 12000)
-"""In kelvin: an activation energy over the gas constant. These cover 8 to 100 kJ/mol."""
+"""Activation energies divided by the gas constant, in kelvin. These cover 8 to 100 kJ/mol."""
 _ROOM_TEMPERATURE = 293.15
 
 
@@ -59,7 +59,7 @@ def derived_terminals(inputs: Sequence[Input], typical: Mapping[str, float]) -> 
     usable = [each for each in inputs if each.can_multiply]
     over_sections = list(_over_sections(usable))
     ratios = [*_like_over_like(usable, typical), *over_sections, *_mechanical(usable, over_sections)][:_MOST_RATIOS]
-    # The more there are of one sort, the less likely is each.
+    # The more quantities there are of one sort, the less likely each of them is.
     sorts = [list(map(_ratio, ratios)), list(_pairs(usable)), list(_ageing_times(inputs))]
     return [each._replace(cost=each.cost + math.log(len(sort))) for sort in sorts for each in sort]
 
@@ -79,7 +79,10 @@ def _product(coefficient: float, powers: Powers) -> Expr:
 
 
 def _like_over_like(inputs: Sequence[Input], typical: Mapping[str, float]) -> Iterator[Powers]:
-    """With the optional one on top, or else the greater. Nothing optional is ever a divisor."""
+    """Yield the ratios of two inputs that have the same dimension.
+
+    The numerator is the optional input, or else the larger one. An optional input is never a divisor.
+    """
     for pair in combinations(inputs, 2):
         bottom, top = sorted(pair, key=lambda each: (each.is_optional, typical[each.symbol] * each.size))
         if top.dimension and top.has(bottom.dimension) and not bottom.is_optional:
@@ -87,7 +90,7 @@ def _like_over_like(inputs: Sequence[Input], typical: Mapping[str, float]) -> It
 
 
 def _over_sections(inputs: Sequence[Input]) -> Iterator[Powers]:
-    """An area or a load over a section, or over the section's strength."""
+    """Yield each area divided by a section, and each load divided by a section's strength."""
     for top in inputs:
         if top.has(AREA) or top.has(FORCE):
             others = tuple(each for each in inputs if each.has(LENGTH) or each.is_matrix_strength)
@@ -98,7 +101,7 @@ def _over_sections(inputs: Sequence[Input]) -> Iterator[Powers]:
 
 
 def _mechanical(inputs: Sequence[Input], over_sections: Sequence[Powers]) -> Iterator[Powers]:
-    """A reinforcement ratio, times the strength of the bars over that of the concrete."""
+    """Yield each reinforcement ratio, times the strength of the bars divided by that of the concrete."""
     ratios: list[Powers] = [((each, 1.0),) for each in inputs if not each.dimension]
     ratios += [powers for powers in over_sections if powers[0][0].has(AREA) and len(powers) > 2]
     for ratio in (powers for powers in ratios if powers[0][0].is_bar_amount):
@@ -108,9 +111,9 @@ def _mechanical(inputs: Sequence[Input], over_sections: Sequence[Powers]) -> Ite
 
 
 def _pairs(inputs: Sequence[Input]) -> Iterator[Terminal]:
-    """An amount of reinforcement times its modulus or its strength, as in Ef * tf and rho * Ef.
+    """Yield each amount of reinforcement times its modulus or its strength, as in Ef * tf and rho * Ef.
 
-    The effective bonded length of a sheet grows with the root of Ef * tf, so a length is also offered over that.
+    The effective bonded length of a sheet grows with sqrt(Ef * tf), so a length divided by that root is also yielded.
     """
     for amount, stress in product(inputs, inputs):
         is_amount = amount.is_layer_thickness or (amount.is_bar_amount and not amount.dimension)
@@ -124,7 +127,7 @@ def _pairs(inputs: Sequence[Input]) -> Iterator[Terminal]:
 
 
 def _ageing_times(inputs: Sequence[Input]) -> Iterator[Terminal]:
-    """A time of exposure, times the rate that the temperature sets by Arrhenius's law. It is zero if the time is."""
+    """Yield each exposure time multiplied by the Arrhenius rate at a temperature. This is zero if the time is zero."""
     for time, temperature in product(inputs, inputs):
         if time.is_exposure_time and temperature.is_temperature:
             warmth = call("sub", call("div", 1, _ROOM_TEMPERATURE), call("div", 1, _in_kelvin(temperature)))

@@ -19,12 +19,12 @@ _POLISH_STEPS = 40
 
 
 def make_toolbox(problem: Problem, settings: Settings, rng: np.random.Generator, work: Workspace) -> base.Toolbox:
-    """The operators of one run.
+    """Make the toolbox with the operators of one run.
 
-    - `populate(count)` gives the first generation, and `breed(parents, count)` any later offspring.
-    - `evaluate(offspring, bars)` scores them in place, and gives the number rejected.
-    - `pool(population)` opens a generation's Pool, and `select(individuals)` ranks its survivors by NSGA-II.
-    - `polish(population)` gives its front, with the constants fitted to convergence.
+    - `populate(count)` returns the first generation, and `breed(parents, count)` any later offspring.
+    - `evaluate(offspring, bars)` scores them in place, and returns the number rejected.
+    - `pool(population)` makes a generation's Pool, and `select(individuals)` ranks its survivors by NSGA-II.
+    - `polish(population)` returns its front, with the constants fitted to convergence.
 
     A user's own `select` replaces NSGA-II, and their `mate` and `mutate` make half of the offspring.
     """

@@ -21,7 +21,10 @@ _NUDGE = 1e-6
 def trend_arrays(
     constraints: Constraints, vocabulary: Vocabulary, terminals: np.ndarray, wide_box: np.ndarray
 ) -> TrendArrays:
-    """`terminals` has a row of scaled values in the tests for each terminal, and `wide_box` their scaled ranges."""
+    """Lay out the trends for the kernels.
+
+    `terminals` has a row of scaled test values for each terminal, and `wide_box` has their scaled ranges.
+    """
     tests, directions = constraints.frame.outer, constraints.directions
     inputs = [each for each in tests.numeric if constraints.is_steady or each in directions]
     members = tests.take(np.linspace(0, len(tests) - 1, _N_MEMBERS).astype(int))
@@ -42,7 +45,7 @@ def trend_arrays(
 
 
 def _moves(members: Sample, moved: Variable) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    """Give the members before and after the input rises: alone, and with any inputs that are defined from it."""
+    """Return the members before and after the input rises: alone, and with any inputs that are defined from it."""
     column = members.values[moved.symbol]
     before, after = dict(members.values), {**members.values, moved.symbol: column + _NUDGE * np.abs(column)}
     others = followers(members.variables, moved)
@@ -56,7 +59,10 @@ def _moves(members: Sample, moved: Variable) -> list[tuple[dict[str, Any], dict[
 
 
 def _rates(constraints: Constraints, vocabulary: Vocabulary, members: Sample, moves: list[Any]) -> np.ma.MaskedArray:
-    """(quantity, move, member), for each terminal and then the known form. Masked where a quantity is zero."""
+    """Return the rates of each terminal and then of the known form, with the shape (quantity, move, member).
+
+    A rate is masked where the quantity is zero.
+    """
     states = [state for move in moves for state in move] or [members.values] * 2
     stacked = {symbol: np.concatenate([each[symbol] for each in states]) for symbol in members.values}
     values, form = constraints.frame.transform(stacked, len(states) * len(members))
@@ -66,12 +72,12 @@ def _rates(constraints: Constraints, vocabulary: Vocabulary, members: Sample, mo
     before, after = quantities[:, : len(moves), 0], quantities[:, : len(moves), 1]
     with np.errstate(all="ignore"):
         rates = np.ma.masked_invalid((after - before) / np.abs(before) / _NUDGE)
-    # An input that is zero did not move. Neither did one whose follower is held at the end of its range.
+    # An input that is zero did not move. Neither did one whose dependent input is held at the end of its range.
     return np.ma.masked_where((after == before) & (after != before).any(axis=2, keepdims=True), rates)
 
 
 def _points(terminals: np.ndarray, wide_box: np.ndarray) -> np.ndarray:
-    """Values from among the tests, and then the ends of the ranges, mixed so that most pairs meet at all four corners."""
+    """Return values from the tests, and then the ends of the ranges, mixed so that most pairs reach all four corners."""
     places = np.arange(len(terminals))[:, None]
     shares = ((np.arange(N_TYPICAL_POINTS) + 5 * places) % N_TYPICAL_POINTS + 0.5) / N_TYPICAL_POINTS
     typical = np.take_along_axis(np.sort(terminals), (shares * terminals.shape[1]).astype(int), axis=1)

@@ -1,4 +1,4 @@
-"""What a search builds with: the quantities that genes may hold, and the products that mechanisms may be."""
+"""The parts that a search can use: the quantities that genes may hold, and the candidate products of mechanisms."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -23,13 +23,13 @@ _MARGIN, _CLAUSE_MARGIN = 0.4, 1.0
 
 
 def typical_size(values: np.ndarray) -> float:
-    """The geometric mean of the magnitudes, zeros apart."""
+    """Return the geometric mean of the magnitudes, ignoring zeros."""
     sizes = np.abs(values[values != 0])
     return float(np.exp(np.log(sizes).mean())) if sizes.size else 1.0
 
 
 def widened_range(ends: Interval, margin: float, zero: float = 0.0) -> Interval:
-    """Give the range with its margin. An input that is never below `zero` does not become so."""
+    """Return the range with its margin. If an input is never below `zero`, its widened range is not either."""
     low, high = ends[0] - zero, ends[1] - zero
     reach = margin * (high - low)
     if low < 0:
@@ -39,11 +39,15 @@ def widened_range(ends: Interval, margin: float, zero: float = 0.0) -> Interval:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Made from all the tests, and shared by any sample of them. Its order does not depend on that of the columns."""
+    """The quantities and products of a search.
+
+    It is made from all the tests, and is shared by any sample of them. Its order does not depend on the order of the
+    columns.
+    """
 
     sample: Sample
     for_clause: bool
-    """Whether it is for the mechanism link. The other links have only the inputs, and follow no dimensions."""
+    """Whether it is for the mechanism link. The other links have only the inputs, and ignore dimensions."""
     declared_optional: Collection[str] = ()
     """The symbols of inputs that the user says a member may lack."""
     supplied: Mapping[Input, int] = field(default_factory=dict)
@@ -75,7 +79,10 @@ class Vocabulary:
 
     @cached_property
     def terminals(self) -> dict[str, Terminal]:
-        """One for each input, and then the derived ones that vary. Any but a bare input has a symbol that no input has."""
+        """The terminals by symbol: one for each input, and then the derived ones that vary.
+
+        Any terminal other than a bare input has a symbol that no input has.
+        """
         if not self.for_clause:
             return {each.symbol: Terminal(Name(each.symbol), (each,)) for each in self.inputs}
         terminals: dict[str, Terminal] = {}
@@ -87,12 +94,12 @@ class Vocabulary:
         return terminals
 
     def terminal_values(self, values: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-        """Work out every terminal, in order, from the values of the inputs."""
+        """Compute every terminal, in order, from the values of the inputs."""
         return {symbol: evaluate(each.formula, values) for symbol, each in self.terminals.items()}
 
     @cached_property
     def scales(self) -> dict[str, float]:
-        """Each terminal is divided by its usual value, so that constants are near 1 whatever the units."""
+        """Each terminal's usual value. The terminal is divided by it, so that constants are near 1 in any units."""
         return {symbol: typical_size(values) for symbol, values in self.terminal_values(self.sample.values).items()}
 
     @cached_property
@@ -120,12 +127,12 @@ class Vocabulary:
 
     @cached_property
     def optional(self) -> list[Input]:
-        """The inputs that a clause must be able to do without."""
+        """The inputs that a clause must allow to be zero."""
         return [each for each in self.inputs if each.is_optional and self.for_clause]
 
     @cached_property
     def absences(self) -> dict[str, np.ndarray]:
-        """Inputs by symbol: a typical member, and then that member without each optional input in turn."""
+        """The inputs, by symbol, of a typical member and then of that member without each optional input in turn."""
         lacking = [None, *self.optional] if self.optional else []
         return {
             each.symbol: np.array([0.0 if each == lacked else self.typical[each.symbol] for lacked in lacking])
@@ -134,14 +141,14 @@ class Vocabulary:
 
     @cached_property
     def products(self) -> list[Product]:
-        """What a mechanism may be, the likeliest first."""
+        """The candidate products for a mechanism, the most likely first."""
         if not self.for_clause or not has_dimension(self.sample.result):
             return []
         unit = self.sample.result.unit
         return likely_products(self.inputs, self.typical, unit, typical_size(self.sample.y), self.supplied)
 
     def conversion(self, product: Product) -> float:
-        """The factor that puts a product in the result's unit."""
+        """Return the factor that converts a product to the result's unit."""
         return product.conversion(self.sample.result.unit)
 
 

@@ -18,17 +18,17 @@ Sort = Literal["constant", "cap", "factor"]
 
 
 class Costs(NamedTuple):
-    """What counts against a change, as twice the natural logarithm of the odds against it."""
+    """The prior costs of a change, as twice the natural logarithm of the odds against it."""
 
     change: float = 8.0
     a_test: float = 0.02
-    """More for each change and each test, so that a change must also remove enough of the error to be worth a ballot."""
+    """The further cost per change and per test, so that a change must remove enough error to be worth a ballot."""
     new_step: float = 1.0
-    """For a factor, which makes the clause longer."""
+    """The cost of a factor, which makes the clause longer."""
     one_sided: float = 4.0
-    """For a factor that acts only above or below some value."""
+    """The cost of a factor that acts only above or below some value."""
     new_quantity: float = 3.0
-    """For a factor on a ratio or on a step, where one on an input might do."""
+    """The cost of a factor on a ratio or on a step, where a factor on an input might be enough."""
     usual_exponent: float = 0.3
     usual_move: float = 0.5
     """A change of this size, in an exponent or in the logarithm of a constant, costs 1. The cost grows as its square."""
@@ -45,11 +45,11 @@ class NewValue:
     value: float
 
     def made_to(self, clause: Equation) -> Equation:
-        """Make the change."""
+        """Return the clause with this change made."""
         return replace(clause, steps=with_values(clause.steps, {self.constant: self.value}))
 
     def in_words(self, clause: Equation) -> str:
-        """Describe it, for the clause before any change."""
+        """Describe the change. `clause` is the clause before any change."""
         old, new = number_text(abs(self.constant.value)), number_text(abs(self.value))
         return f"change {old} to {new} in {clause.steps[self.constant.step].symbol}"
 
@@ -60,11 +60,11 @@ class DroppedCap:
 
     step: int
     path: Path
-    """It leads to the min or the max."""
+    """The path to the min or the max."""
     operand: int
 
     def made_to(self, clause: Equation) -> Equation:
-        """Make the change."""
+        """Return the clause with this change made."""
         steps = list(clause.steps)
         step = steps[self.step]
         assert isinstance(step, Step)
@@ -72,7 +72,7 @@ class DroppedCap:
         return replace(clause, steps=tuple(steps))
 
     def in_words(self, clause: Equation) -> str:
-        """Describe it, for the clause before any change."""
+        """Describe the change. `clause` is the clause before any change."""
         step = clause.steps[self.step]
         assert isinstance(step, Step)
         cap = part_at(step.formula, self.path)
@@ -93,11 +93,11 @@ class NewFactor:
     step: Step | Lookup
 
     def made_to(self, clause: Equation) -> Equation:
-        """Make the change."""
+        """Return the clause with this change made."""
         return with_factor(clause, self.step)
 
     def in_words(self, clause: Equation) -> str:
-        """Describe it."""
+        """Describe the change."""
         return f"add the factor {self.step.symbol} = {step_text(self.step, clause)}"
 
 
@@ -109,21 +109,21 @@ class Options(NamedTuple):
 
     sort: Sort
     place: object
-    """It is the same in every fit that has this place."""
+    """A key for the place, which is the same in every fit that has this place."""
     changes: Sequence[Change]
     effects: np.ndarray
     """A row for each change: what it does to the logarithm of the result, at every point."""
     costs: np.ndarray
-    """Of each change, beyond what every change costs."""
+    """The cost of each change, beyond what every change costs."""
 
     def keeping(self, is_kept: np.ndarray) -> "Options":
-        """Give those that the mask marks."""
+        """Return the options that the mask selects."""
         changes = [each for each, kept in zip(self.changes, is_kept, strict=True) if kept]
         return self._replace(changes=changes, effects=self.effects[is_kept], costs=self.costs[is_kept])
 
 
 def can_go_together(first: Change, second: Change) -> bool:
-    """Tell whether both can be made: neither lies in a min or a max that the other changes."""
+    """Return whether both changes can be made: neither lies in a min or a max that the other changes."""
     for cap, other in ((first, second), (second, first)):
         if isinstance(cap, DroppedCap) and not isinstance(other, NewFactor):
             where = other.constant if isinstance(other, NewValue) else other

@@ -13,7 +13,7 @@ from symfrp.fitting.scores import is_invalid
 
 
 def with_its_tests(clause: Equation, sample: Sample) -> tuple[Equation, Sample]:
-    """Give the clause with every column as a variable, and the tests under the same symbols."""
+    """Return the clause with every column as a variable, and the tests under the same symbols."""
     require_inputs(clause, sample)
     if not isinstance(clause.steps[-1], Step):
         raise InputError("The clause's result is read from a table, so there is no formula to amend.")

@@ -1,4 +1,4 @@
-"""The factors that can be added to a clause: a power of one quantity, perhaps on one side only, or one level's own."""
+"""The factors that can be added to a clause: a power of one quantity, possibly one-sided, or a factor for one level."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _LEVEL_FACTORS = (0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 1.1, 1.15, 1.2, 1.25, 1.3
 _BENDS = (0.15, 0.3, 0.5, 0.7, 0.85)
 """The shares of the tests that lie below the values at which a factor may begin."""
 FEWEST_STUDIES = 3
-"""On each side of a bend, and with and without a level."""
+"""The fewest studies on each side of a bend, and with and without a level."""
 _MOST_LENGTHS = 6
 """With more lengths than this, their ratios are too many to try."""
 
@@ -37,14 +37,14 @@ class Quantity(NamedTuple):
     """Something that a factor can be a power of."""
 
     name: str
-    """For the factor's subscript."""
+    """The name in the factor's subscript."""
     meaning: str
     formula: Expr
     cost: float = 0.0
 
 
 def power_factors(points: Points, sample: Sample) -> Iterator[Options]:
-    """Give the powers of each quantity. Of several that are the same but for their scale, the first is taken."""
+    """Yield the powers of each quantity. Of quantities that differ only in scale, only the first is used."""
     seen: list[np.ndarray] = []
     for quantity in _quantities(points, sample):
         values = evaluate(quantity.formula, points.values)
@@ -57,7 +57,7 @@ def power_factors(points: Points, sample: Sample) -> Iterator[Options]:
 
 
 def level_factors(points: Points, sample: Sample) -> Iterator[Options]:
-    """Give the factors for one level of each category."""
+    """Yield the factors for one level of each category."""
     for category in sample.categories:
         column, symbol = points.values[category.symbol], safe_symbol(f"k_{category.symbol}", points.values)
         levels = [each for each in category.levels if _has_studies_on_both_sides(column == each, sample)]
@@ -76,7 +76,7 @@ def _level_step(symbol: str, category: Variable, level: str, factor: float) -> L
 
 
 def _quantities(points: Points, sample: Sample) -> Iterator[Quantity]:
-    """The clause's own inputs, the other columns, the ratios of two lengths, and the steps that are pure numbers."""
+    """Yield the clause's inputs, the other columns, the ratios of two lengths, and the steps that are pure numbers."""
     clause, names = points.clause, readable_names(points.clause)
     earlier = clause.steps[: last_own_step(clause)]
     converted = [step for step in earlier if step.symbol in clause.converting_symbols]
@@ -86,7 +86,7 @@ def _quantities(points: Points, sample: Sample) -> Iterator[Quantity]:
     columns = [each for each in sample.numeric if each.symbol not in only_converted]
     in_the_clause = [each for each in columns if each in clause.inputs]
     inputs: list[Symbol] = [*in_the_clause, *converted, *(each for each in columns if each not in in_the_clause)]
-    # A power of degrees would depend on the scale's zero.
+    # A power of a temperature would depend on the scale's zero.
     inputs = [each for each in inputs if not is_temperature(each.unit)]
     for each in inputs:
         meaning = re.split("[,;]", meaning_of(each) if isinstance(each, Variable) else each.description)[0]
@@ -158,7 +158,7 @@ def _formula(quantity: Expr, reference: float, side: int, exponent: float, can_b
 
 
 def _reciprocal(quantity: Expr, reference: float) -> Expr:
-    """Give the reference over the quantity, with one line of division."""
+    """Return the reference divided by the quantity, as a single fraction."""
     if isinstance(quantity, Name | Number):
         return call("div", reference, quantity)
     top, bottom = quantity.args

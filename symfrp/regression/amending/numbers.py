@@ -21,7 +21,7 @@ _FURTHEST = 4.0
 
 
 def new_values(points: Points) -> Iterator[Options]:
-    """Give the round values of each number that may move."""
+    """Yield the round values of each number that may move."""
     clause = points.clause
     symbol = safe_symbol("number", points.values)
     for constant in movable_constants(clause):
@@ -37,7 +37,7 @@ def new_values(points: Points) -> Iterator[Options]:
 
 
 def dropped_caps(points: Points) -> Iterator[Options]:
-    """Give each operand of a min or a max that only limits another. The clause must keep all its inputs without it."""
+    """Yield each operand of a min or a max that only limits another. The clause must keep all its inputs without it."""
     clause = points.clause
     for place, step in enumerate(clause.steps):
         if not isinstance(step, Step) or step.symbol in clause.converting_symbols:
@@ -52,7 +52,7 @@ def dropped_caps(points: Points) -> Iterator[Options]:
 
 
 def _is_a_limit(cap: Call, operand: int, points: Points) -> bool:
-    """A number is a limit on a formula. Of two formulas, the limit is the one that governs in fewer of the tests."""
+    """Return whether the operand is a limit: a number beside a formula, or a formula that governs in under half the tests."""
     if not any(names_in(each) for place, each in enumerate(cap.args) if place != operand):
         return False
     if not names_in(cap.args[operand]):

@@ -1,4 +1,4 @@
-"""The points at which a change is worked out: the tests, and members across their range at which trends are checked."""
+"""The points at which a change is evaluated: the tests, and members across their range for checking trends."""
 
 import numpy as np
 from scipy.stats import qmc
@@ -14,15 +14,15 @@ _TESTS_CHECKED, _OTHERS_CHECKED = 40, 100
 _AT_AN_END = 0.25
 """The share of the other members that have an input at each end of its range."""
 _NUDGE = 1e-6
-"""As a share of an input's range."""
+"""The small rise in an input, as a share of its range."""
 _FLAT = 1e-11
-"""A smaller change in the logarithm of the result is rounding."""
+"""A smaller change in the logarithm of the result is rounding error."""
 
 Values = dict[str, np.ndarray]
 
 
 class Points:
-    """The tests come first. Then come the members, and the same members with each input raised a little."""
+    """The evaluation points: first the tests, then the members, then the members with each input raised a little."""
 
     def __init__(self, clause: Equation, sample: Sample) -> None:
         self.clause, self.n_tests = clause, len(sample)
@@ -32,7 +32,7 @@ class Points:
         self._inputs = {symbol: np.concatenate([each[symbol] for each in groups]) for symbol in members}
         self._count, self._n_inputs = len(next(iter(self._inputs.values()))), len(sample.numeric)
         self.values = clause.run_steps(self._inputs, self._count)
-        """Of every input, parameter and step of the clause."""
+        """The values of every input, parameter and step of the clause."""
         self._logs = _logarithm(self.values[clause.result.symbol])
 
         slopes = self._slopes(self._logs)
@@ -43,11 +43,11 @@ class Points:
         self._may_turn = rises & falls
 
     def effect_of(self, changed: Equation) -> np.ndarray:
-        """Give the change in the logarithm of the result, at every point."""
+        """Return the change in the logarithm of the result, at every point."""
         return _logarithm(changed.run_steps(self._inputs, self._count)[changed.result.symbol]) - self._logs
 
     def effects_with(self, changed: Equation, symbol: str, numbers: list[float]) -> np.ndarray:
-        """The same, in a row for each of the numbers that one of its parameters is set to."""
+        """Return the effects as `effect_of` does, with a row for each of the `numbers` that parameter `symbol` is set to."""
         values = self.values | {symbol: np.array(numbers)[:, None]}
         moved = {symbol}
         for step in changed.steps:
@@ -58,7 +58,7 @@ class Points:
         return _logarithm(results) - self._logs
 
     def keeps_the_trends(self, effects: np.ndarray) -> np.ndarray:
-        """Tell for each row of effects whether the result is still positive, and still moves only as the clause does.
+        """Return, for each row of effects, whether the result is still positive and has only the clause's trends.
 
         An input that is new to the clause may go either way, but not both. A stronger material may not weaken a member.
         """
@@ -68,14 +68,14 @@ class Points:
         return is_kept.all(axis=-1) & (np.isfinite(effects) | np.isnan(self._logs)).all(axis=-1)
 
     def _slopes(self, logs: np.ndarray) -> np.ndarray:
-        """Give the changes as (..., input, member)."""
+        """Return the changes in `logs` when each input rises, with the shape (..., input, member)."""
         n_members = (self._count - self.n_tests) // (1 + self._n_inputs)
         by_input = logs[..., self.n_tests :].reshape(*logs.shape[:-1], 1 + self._n_inputs, n_members)
         return by_input[..., 1:, :] - by_input[..., :1, :]
 
 
 def _members(clause: Equation, sample: Sample) -> Values:
-    """Take some of the tests, and other mixes of their values that lie in the clause's scope."""
+    """Return some of the tests, and other combinations of their values that lie in the clause's scope."""
     columns = [sample.values[each.symbol] for each in sample.variables]
     rows = row_order(columns, sample.y)[np.linspace(0, len(sample) - 1, _TESTS_CHECKED).astype(int)]
     spread = qmc.Halton(len(columns), scramble=False).random(_OTHERS_CHECKED)
@@ -94,5 +94,5 @@ def _members(clause: Equation, sample: Sample) -> Values:
 
 
 def _logarithm(values: np.ndarray) -> np.ndarray:
-    """NaN where a value is not positive."""
+    """Return the logarithm, or NaN where a value is not positive."""
     return np.log(np.where(values > 0, values, np.nan))

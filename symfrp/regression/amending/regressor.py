@@ -21,11 +21,15 @@ from symfrp.regression.shape import continuity, sign_and_trends
 
 _PASSED_ON = ("conversion_steps", "family", KEY, SERVICE_FACTORS)
 _BOXES_FOR_A_PROOF = 5
-"""What is this easily proved of the clause must be proved of its amendment. For the rest, no fault may be found."""
+"""A claim that this many boxes prove for the clause must be proved for its amendment.
+
+For the other claims, it is enough that no fault is found.
+"""
 
 
 class AmendRegressor(EquationRegressor):
-    """Finds the smallest change to a clause that the tests support: none, a rescaling, one change, or two.
+    """A regressor that finds the smallest change to a clause that the tests support: none, a rescaling, one change, or
+    two.
 
     A change is another value for a constant or a cap, a cap dropped, or a new factor. Every amendment has round constants,
     and keeps the clause's continuity and trends. Give it only tests that lie inside the clause's scope.
@@ -35,7 +39,7 @@ class AmendRegressor(EquationRegressor):
     form : Equation
         The clause, under the headers of the inputs, as `symfrp.catalogue.bind` gives it.
     take : str, optional
-        In place of the best amendment, the best or a later one of one sort: "cap 1" or "factor 2".
+        The amendment to take in place of the best, by its sort and its rank in that sort: "cap 1" or "factor 2".
     check_all : bool
         Whether every amendment is checked for a jump, or only the one that is taken, which is quicker.
     handle_unknown : {"error", "pooled"}
@@ -43,7 +47,7 @@ class AmendRegressor(EquationRegressor):
 
     Attributes
     ----------
-    ranked_ : a dict of the amendments, best first, by the names that `take` has for them.
+    ranked_ : a dict of the amendments, best first, by the names that `take` accepts.
 
     Examples
     --------
@@ -69,7 +73,7 @@ class AmendRegressor(EquationRegressor):
         self.handle_unknown = handle_unknown
 
     def check_settings(self) -> None:
-        """Refuse a `form` that is no Equation."""
+        """Refuse a `form` that is not an Equation."""
         if not isinstance(self.form, Equation):
             raise InputError(f"form must be an Equation; got {self.form!r}.")
         self._require_kind("take", str, 'a sort of amendment and its place, such as "factor 2"')
@@ -98,11 +102,11 @@ class AmendRegressor(EquationRegressor):
         return equation.with_provenance(settings=self._recorded_settings(), fitted_constants=[])
 
     def taken(self, name: str | None) -> Amended:
-        """Give the amendment of this name; for None, the best. Where the fit has no such one, the clause is rescaled."""
+        """Return the amendment with this name, or the best for None. If there is no such amendment, return the rescaling."""
         return self.ranked_.get(name or next(iter(self.ranked_))) or self.ranked_[f"{RESCALE} 1"]
 
     def _recorded(self, amended: Amended, clause: Equation, tests: Sample, take: str | None) -> Equation:
-        """Make it a mean equation. The clause's safety factors stay at 1, since they were not set for a mean."""
+        """Record the amendment as a mean equation. The safety factors stay at 1, since they were not set for a mean."""
         assert self.form is not None
         changed, count = amended.equation, len(amended.places)
         before = {constant_name(clause.steps, each) for each in movable_constants(clause)}
@@ -123,7 +127,7 @@ class AmendRegressor(EquationRegressor):
 def _without_lost_properties(ranked: list[Amended], clause: Equation, tests: Sample, check_all: bool) -> list[Amended]:
     """Leave out each amendment with a jump, and check again the sign and the trends of the best.
 
-    The search has already checked the sign and the trends of them all, at points across the range.
+    The search has already checked the sign and the trends of every amendment, at points across the range.
     """
     smooth = cache(partial(continuity, clause))
     claims = cache(lambda: list(sign_and_trends(clause, tests, _BOXES_FOR_A_PROOF)))

@@ -1,4 +1,4 @@
-"""Ranking the changes to a clause, alone and in pairs, by how well they explain the tests less what they cost."""
+"""Ranking the changes to a clause, alone and in pairs, by how well they explain the tests, minus their costs."""
 
 import math
 from collections.abc import Iterator
@@ -24,13 +24,13 @@ LEAVE, RESCALE, PAIR = "none", "rescale", "pair"
 _LISTED = {"constant": 2, "cap": 2, "factor": 3, PAIR: 2}
 """The most amendments of each sort."""
 _MOST_TESTS = 2_000
-"""The search takes an even spread of the tests of a larger table."""
+"""For a larger table, the search takes this many evenly spread tests."""
 _FIRSTS, _PAIRS_CHECKED, _VALUES_TRIED = 4, 12, 200
-"""The best few changes are paired with every other. The best few pairs are then worked out exactly."""
+"""The best few changes are paired with every other change. The best few pairs are then evaluated exactly."""
 _LEAST_EFFECT = 0.03
-"""A change must move some tests against the others by this share. A smaller bias is not rescaled either."""
+"""A change must move some tests relative to the others by this share. A smaller bias is not rescaled either."""
 _LEAST_GAIN = 0.01
-"""An amendment is listed only if it removes this share of the squared misses."""
+"""An amendment is listed only if it removes this share of the squared residuals."""
 _EXACT = 1e-12
 
 
@@ -39,12 +39,12 @@ class Amended:
     """The clause with some changes, and rescaled to the mean of the tests."""
 
     sort: str
-    """ "none", "rescale", "constant", "cap", "factor" or "pair"."""
+    """The sort of amendment: "none", "rescale", "constant", "cap", "factor" or "pair"."""
     places: frozenset[object]
-    """Where its changes are."""
+    """The places of its changes."""
     equation: Equation
     words: tuple[str, ...]
-    """Each change, with any rescaling last."""
+    """A description of each change, with any rescaling last."""
 
 
 class _Trial(NamedTuple):
@@ -93,9 +93,10 @@ class Search:
         return [*amended[:better], *self._unchanged(), *amended[better:]]
 
     def _helps_the_studies(self, trial: _Trial) -> bool:
-        """Tell whether a study's squared misses fall, on average, by more than one standard error.
+        """Return whether a study's squared residuals fall, on average, by more than one standard error.
 
-        The length rests most on trends inside studies. A change can mend those and still predict whole studies worse.
+        The description length depends mostly on trends within studies. A change can correct those trends and still
+        predict whole studies worse.
         """
         weights, before = self._ratios.weights, np.log(self._ratios.y)
         after = before - self._points.effect_of(changed(self._clause, trial.changes))[: len(before)]
@@ -105,11 +106,11 @@ class Search:
 
     def _usable(self, options: Options) -> Options:
         tested = options.effects[:, : self._points.n_tests]
-        is_felt = np.nan_to_num(np.ptp(tested, axis=1)) > _LEAST_EFFECT if len(tested) else np.zeros(0, dtype=bool)
-        return options.keeping(is_felt & np.isfinite(tested).all(axis=1))
+        has_effect = np.nan_to_num(np.ptp(tested, axis=1)) > _LEAST_EFFECT if len(tested) else np.zeros(0, dtype=bool)
+        return options.keeping(has_effect & np.isfinite(tested).all(axis=1))
 
     def _whitened(self, effects: np.ndarray) -> np.ndarray:
-        """Allow for the studies, and take out the mean, which rescaling sets."""
+        """Allow for the study effects, and remove the mean, which rescaling sets."""
         white = self._effects.whiten(effects[:, : self._points.n_tests].T).T
         return white - np.outer(white @ self._level, self._level) / (self._level @ self._level)
 
@@ -118,13 +119,13 @@ class Search:
         return count * np.log(np.maximum(squares, _EXACT)) + costs + n_changes * (COSTS.change + COSTS.a_test * count)
 
     def _gain(self, trial: _Trial) -> float:
-        """The share of the squared misses that it removes."""
+        """Return the share of the squared residuals that the trial removes."""
         costs = sum(options.costs[row] for options, row in trial.picks)
         excess = trial.length - self._length(self._misses @ self._misses, costs, len(trial.picks))
         return -math.expm1(excess / self._effects.count)
 
     def _singles(self) -> Iterator[_Trial]:
-        """The best change at each place."""
+        """Yield the best change at each place."""
         for options, white in zip(self._options, self._white, strict=True):
             lengths = self._length(((self._misses - white) ** 2).sum(axis=1), options.costs, n_changes=1)
             lengths[~self._points.keeps_the_trends(options.effects)] = np.inf
@@ -132,7 +133,7 @@ class Search:
                 yield _Trial(float(lengths.min()), ((options, int(lengths.argmin())),))
 
     def _pairs(self, singles: list[_Trial]) -> Iterator[_Trial]:
-        """The best two changes at each two places, if their effects are taken to add up."""
+        """Yield the best two changes at each pair of places, assuming that their effects add up."""
         places = {id(options): place for place, options in enumerate(self._options)}
         firsts = [places[id(each.picks[0][0])] for each in singles[:_FIRSTS]]
         for count, first in enumerate(firsts, start=1):
@@ -152,7 +153,7 @@ class Search:
         most = min(_VALUES_TRIED, lengths.size) - 1
         best = np.argpartition(lengths, most, axis=None)[: most + 1]
         rows, columns = np.unravel_index(best[np.argsort(lengths.flat[best], kind="stable")], lengths.shape)
-        for some in (slice(1), slice(None)):  # the very best usually does
+        for some in (slice(1), slice(None)):  # the best pair usually keeps the trends
             is_kept = self._points.keeps_the_trends(ones.effects[rows[some]] + others.effects[columns[some]])
             if is_kept.any():
                 return int(rows[is_kept.argmax()]), int(columns[is_kept.argmax()])
@@ -173,7 +174,7 @@ class Search:
         return self._rescaled(amended) if abs(self._bias(equation)) > _LEAST_EFFECT else amended
 
     def _unchanged(self) -> list[Amended]:
-        """The clause is rescaled only for a bias of over two standard errors."""
+        """Return the clause as it is and rescaled. The rescaled one is first only for a bias of over two standard errors."""
         left = Amended(LEAVE, frozenset(), self._clause, ())
         scaled = self._rescaled(replace(left, sort=RESCALE))
         error = math.sqrt(self._misses @ self._misses / self._effects.count / (self._level @ self._level))
@@ -181,7 +182,7 @@ class Search:
         return [scaled, left] if is_biased and scaled.words else [left, scaled]
 
     def _bias(self, equation: Equation) -> float:
-        """The mean logarithm of test over prediction, on all the tests."""
+        """Return the mean logarithm of test / prediction, over all the tests."""
         tests = self._whole
         predicted = equation.run_steps(tests.values, len(tests))[equation.result.symbol]
         is_valid = predicted > 0

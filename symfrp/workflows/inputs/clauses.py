@@ -1,4 +1,4 @@
-"""Which code clauses can be set against a table of tests, and on which of its rows."""
+"""Which code clauses can be compared with a table of tests, and on which of its rows."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,7 @@ from symfrp.workflows.inputs.models import recorded_model
 
 _MOST_NEAR_MISSES = 2
 _MOST_BIAS = 30.0
-"""A clause may be compared however cautious it is, but not across a slip such as N for kN or psi for MPa."""
+"""A clause may be compared however conservative it is, but not with a unit mistake such as N for kN or psi for MPa."""
 _SAME = 1e-5
 """Values that differ by less than this share are from one formula, perhaps in other units."""
 
@@ -38,11 +38,11 @@ class _OutOfScopeError(InputError):
 
 
 class Part(NamedTuple):
-    """The tests that a clause can use, where some lack an input or were fitted by it."""
+    """The tests that a clause can use, where some tests lack an input or were used to fit the clause."""
 
     rows: np.ndarray
     condition: str
-    """What they have in common, to follow "the tests that"."""
+    """What these tests have in common, as words that follow "the tests that"."""
 
 
 @dataclass(frozen=True)
@@ -50,34 +50,34 @@ class Clauses:
     """The formulas of one comparison, by label."""
 
     bound: dict[str, Binding] = field(default_factory=dict)
-    """With every safety factor at 1."""
+    """The formulas in the table's columns, with every safety factor at 1."""
     as_given: dict[str, Equation] = field(default_factory=dict)
-    """The same in their own symbols and units."""
+    """The same formulas in their own symbols and units."""
     lacking: dict[str, str] = field(default_factory=dict)
     """The catalogue's other entries, each with the reason that it is left out."""
     causes: dict[str, list[type[InputError]]] = field(default_factory=dict)
-    """For each of those, the type of each thing that is wrong."""
+    """For each entry in `lacking`, the type of each problem."""
     in_scope: dict[str, np.ndarray] = field(default_factory=dict)
-    """For each that is bound, the rows inside its scope and range."""
+    """For each formula in `bound`, the rows inside its scope and range."""
     parts: dict[str, Part] = field(default_factory=dict)
     procedures: dict[str, Entrant] = field(default_factory=dict)
-    """For an equation that was derived from these very tests: the estimator behind it, and its inputs."""
+    """For each equation that was derived from these same tests: the estimator that derived it, and its inputs."""
 
     def rows_of(self, name: str) -> np.ndarray:
-        """Give a mask of the tests that a clause is scored on: those in its scope that it can use."""
+        """Return a mask of the tests that a clause is scored on: those in its scope that it can use."""
         return self.in_scope[name] & self.parts[name].rows if name in self.parts else self.in_scope[name]
 
     def status_of(self, name: str) -> str:
-        """Give a clause's verification status, which goes wherever its results do."""
+        """Return a clause's verification status, which is shown wherever its results are."""
         return self.bound[name].equation.origin.status or "not stated"
 
     @property
     def have_sources(self) -> bool:
-        """Whether any is more than typed text, and so has safety factors and a status to explain."""
+        """Whether any formula is more than typed text, and so has safety factors and a status to explain."""
         return any(self.status_of(name) != TYPED for name in self.bound)
 
     def left_out(self) -> pd.DataFrame:
-        """List each entry that is not compared, with the reason. Those with the fewest things wrong are first."""
+        """List each entry that is not compared, with the reason. The entries with the fewest problems are first."""
         names = sorted(self.lacking, key=lambda name: (_NotNamedError in self.causes[name], len(self.causes[name])))
         return pd.DataFrame({"formula": names, "why it is left out": [self.lacking[name] for name in names]})
 
@@ -99,11 +99,11 @@ def find_clauses(
     new_tests: bool = False,
     subjects_symbols: Collection[str] = (),
 ) -> Clauses:
-    """The named equations, which must fit; or with None, whichever entries of the catalogue do.
+    """Match formulas to the tests: the named equations, which must fit, or with None the catalogue entries that fit.
 
-    `new_tests` vouches that no named equation was fitted to these tests, for one that has no record of its own.
-    A mapping of one of the `subjects_symbols` reaches only the formulas that have that symbol too. It would otherwise
-    keep them from finding that column under a symbol of their own.
+    `new_tests` confirms that no named equation was fitted to these tests. It is needed for an equation that has no
+    record of its own tests. A mapping of one of the `subjects_symbols` applies only to the formulas that have that
+    symbol too. Otherwise it would stop the other formulas from finding that column under their own symbols.
     """
     entries = {name: each for name, each in catalogue().items() if not each.origin.limit} if names is None else {}
     for number, given in enumerate(names or (), start=1):
@@ -137,7 +137,7 @@ def rival_clauses(
     new_tests: bool,
     subjects_symbols: Collection[str] = (),
 ) -> tuple[Clauses, list[str]]:
-    """Find the rivals of an equation, and name the clauses that are no rivals because they give its own values."""
+    """Find the clauses to compare an equation with, and name those that are left out because they give its values."""
     clauses = find_clauses(tests, names, mapping, new_tests, subjects_symbols)
     own, same = subject.predict(tests.inputs), []
     for name, binding in list(clauses.bound.items()):
@@ -150,20 +150,20 @@ def rival_clauses(
 
 
 def _labels(given: Any, number: int) -> list[str]:
-    """What to call a formula: the first of these that is still free."""
+    """List the possible labels of a formula. The first label that is still free is used."""
     if isinstance(given, Equation):
         return [*filter(None, [given.name]), f"equation {number}"]
     return [Path(given).stem, given] if not is_typed(given) and Path(given).is_file() else [given]
 
 
 def check_matching(table: pd.DataFrame, mapping: Mapping[str, str], names: Sequence[Any]) -> None:
-    """Each mapped symbol belongs to an entry of the catalogue, or to one of the named equations."""
+    """Check that each mapped symbol belongs to an entry of the catalogue, or to one of the named equations."""
     if mapping:
         check_mapping(table, mapping, [*catalogue().values(), *map(as_equation, names)])
 
 
 def require_unseen_form(model: Any, tests: TestData) -> None:
-    """A model that starts from an equation fitted to these tests would carry them into every fold."""
+    """Refuse a model that starts from an equation fitted to these tests, since they would leak into every fold."""
     if _starts_from(model, tests.filled_table, str(tests.target.name), {}):
         raise InputError(
             "The equation to correct or refit was itself fitted to these tests, so no study would be unseen in its "
@@ -186,7 +186,7 @@ def _require_unseen(overlap: Overlap, new_tests: bool) -> None:
     if overlap.is_large:
         raise InputError(
             f"It was fitted to {overlap.seen.sum()} of these {len(overlap.seen)} tests, so it has no score on them as "
-            f"unseen ones. To score the method that gave it, name that with {setting('models')}. To score an edit, "
+            f"unseen ones. To score the method that gave it, name the method with {setting('models')}. To score an edit, "
             f"give it to compare's {setting('equation')}, or to derive's {setting('refit')}."
         )
     if not overlap.is_sure and not new_tests:
@@ -208,7 +208,7 @@ def _enter(
         clauses.procedures[name] = procedure
         return
     _require_unseen(overlap, new_tests)
-    table = tests.table  # an imputed value is no input of a clause, and cannot show that a test is in its scope
+    table = tests.table  # an imputed value is not used in a clause, and cannot show that a test is in its scope
     needed = [
         v.header for v in binding.equation.inputs if any(v.symbol in step.uses for step in binding.equation.steps)
     ]
@@ -234,7 +234,7 @@ def _enter(
 
 
 def recorded_procedure(equation: Equation, tests: TestData, mapping: Mapping[str, str]) -> Entrant | None:
-    """Give what derived the equation, if that is on record and this is still the formula that it gave."""
+    """Return the procedure that derived the equation, if it is on record and the formula is unchanged since."""
     fit = equation.origin.fit
     if fit is None or fit.steps_sha256 is None or equation.is_edited or equation.origin.calibration:
         return None
@@ -246,7 +246,7 @@ def recorded_procedure(equation: Equation, tests: TestData, mapping: Mapping[str
     if columns.isna().any(axis=None) or not np.array_equal(columns[result.header], tests.target):
         return None
     model = recorded_model(equation)
-    # The equation that it started from is in the recorded columns, and may have used others that only the table has.
+    # The starting equation is in the recorded columns, and may have used other columns that only the table has.
     tables = [(columns, result.header, {}), (tests.filled_table, str(tests.target.name), mapping)]
     if any(_starts_from(model, *each) for each in tables):
         return None

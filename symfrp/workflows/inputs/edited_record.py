@@ -1,4 +1,4 @@
-"""Bringing the record of an edited equation up to date, so that its file states only what is true of the edit."""
+"""Updating the record of an edited equation, so that its file states only what is true of the edit."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -31,8 +31,8 @@ def without_stale_record(equation: Equation) -> Equation:
 def with_own_score(bound: Equation, table: pd.DataFrame, mapping: Mapping[str, str]) -> Equation:
     """Give an edited equation its own score and bias, if the table holds tests that it was derived from.
 
-    `bound` is in the table's columns. Each held-out prediction of the parent is multiplied by what the edit does to that
-    test. Any other equation is returned as it is.
+    `bound` is in the table's columns. Each held-out prediction of the parent is multiplied by the ratio of the edit to
+    the parent for that test. Any other equation is returned unchanged.
     """
     fit = bound.origin.fit
     if fit is None or fit.score is None or not bound.differs_from_record or bound.origin.calibration:
@@ -65,7 +65,7 @@ def with_own_score(bound: Equation, table: pd.DataFrame, mapping: Mapping[str, s
 def _carried_over(
     bound: Equation, table: pd.DataFrame, mapping: Mapping[str, str]
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    """Give the results of the tests on record, with the held-out predictions of the parent and of the edit."""
+    """Return the results of the tests on record, with the held-out predictions of the parent and of the edit."""
     seen, target, parent = bound.origin.seen, bound.result.header, parent_of(bound)
     if seen is None or not seen.held_out or parent is None or not find_overlap(bound, table, target, mapping).is_large:
         return None

@@ -19,7 +19,7 @@ from symfrp.workflows.inputs.given_equations import as_equation
 
 
 def with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
-    """The table with new columns at its end. A column of the user's that has the same name is kept, renamed."""
+    """Return the table with new columns at its end. An existing column with the same name is kept, and renamed."""
     taken, renamed = {*table.columns, *columns}, {}
     for header in table.columns.intersection(list(columns)):
         renamed[header] = header
@@ -32,7 +32,7 @@ def with_columns(table: pd.DataFrame, **columns: Any) -> pd.DataFrame:
 def for_table(
     equation: Equation, table: pd.DataFrame, mapping: Mapping[str, str], target: str | None = None
 ) -> Binding:
-    """Put the equation in the table's columns and units. An edit gets its own score, if these are its tests."""
+    """Put the equation in the table's columns and units. An edited equation is scored if these are its own tests."""
     if strange := mapping.keys() - mappable_symbols(equation):
         raise InputError(
             f"The equation has no input {quoted(strange)}; it has {quoted(v.symbol for v in equation.inputs)}."
@@ -42,7 +42,7 @@ def for_table(
 
 
 def check_mapping(table: pd.DataFrame, mapping: Mapping[str, str], equations: Iterable[Equation]) -> None:
-    """Each column exists, and each symbol belongs to one of the equations."""
+    """Check that each mapped column exists, and that each symbol belongs to one of the equations."""
     require_columns(table, mapping.values())
     symbols = {symbol for equation in equations for symbol in mappable_symbols(equation)} if mapping else set()
     if strange := sorted(mapping.keys() - symbols):
@@ -51,13 +51,16 @@ def check_mapping(table: pd.DataFrame, mapping: Mapping[str, str], equations: It
 
 
 def results_column(equation: Equation, table: pd.DataFrame) -> str:
-    """The column that is named as the equation's result is, in whatever unit; failing that, the result's own header."""
+    """Return the column with the name of the equation's result, in any unit, or else the result's own header."""
     result = equation.result
     return Matcher(table, equation.variables, is_clause=False).header_for(result.symbol, result.header) or result.header
 
 
 def sound_equation(given: Any, design: bool = False) -> Equation:
-    """With `design`, its safety factors take their design values. One that has lost its margin gives no numbers."""
+    """Load an equation, and refuse it if its safety margin is no longer valid.
+
+    With `design`, its safety factors take their design values.
+    """
     equation = as_equation(given, design)
     if fault := void_margin(equation):
         raise InputError(
@@ -67,21 +70,27 @@ def sound_equation(given: Any, design: bool = False) -> Equation:
 
 
 def table_in_use(table: pd.DataFrame) -> pd.DataFrame:
-    """For a job that takes every row: the table without its excluded columns, once its hidden rows are settled."""
+    """Return the table without its excluded columns, for a job that takes every row.
+
+    Raise an InputError if the user has not yet decided what to do with its hidden rows.
+    """
     require_settled(table)
     return table.drop(columns=list(history_of(table).excluded))
 
 
 def inputs_note(sources: Iterable[str]) -> str:
-    """Where each input of a bound equation came from, as one sentence."""
+    """Return one sentence that says where each input of a bound equation came from."""
     return f"Inputs: {'; '.join(sources)}."
 
 
 def reading_notes(table: pd.DataFrame) -> list[str]:
-    """How it was read, and each row that was set aside."""
+    """Return notes on how the table was read, and on each row that was set aside."""
     return [*table.attrs.get(NOTES, []), *map(str, history_of(table).set_aside)]
 
 
 def with_predictions(equation: Equation, table: pd.DataFrame) -> pd.DataFrame:
-    """`flag` is empty for a row inside the valid range, and otherwise says what is wrong."""
+    """Return the table with the columns `predicted` and `flag`.
+
+    `flag` is empty for a row inside the valid range, and otherwise says what is wrong.
+    """
     return with_columns(table, predicted=equation.predict(table), flag=equation.flags(table))

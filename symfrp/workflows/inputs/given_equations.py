@@ -22,14 +22,14 @@ _NAME = re.compile(r"[\w.-]+|.*\.toml")
 
 
 def is_typed(given: Any) -> bool:
-    """Whether this is a formula's text. A misspelt name is not, so that it gets a suggestion."""
+    """Return whether `given` is a formula's text. A misspelt name is not, so that it gets a suggestion."""
     if not isinstance(given, str) or _NAME.fullmatch(given):
         return False
     return not os.path.isfile(given) and given not in catalogue_files()  # noqa: PTH113, a formula is too long for Path
 
 
 def as_equation(given: Any, design: bool = False) -> Equation:
-    """An Equation as it is, or the one in a file or in the catalogue; with `design`, at its design factors."""
+    """Return the given Equation, or load it from a file or the catalogue. With `design`, apply its design factors."""
     if not isinstance(given, str | Equation):
         raise InputError(f"An equation is a file, a name in the catalogue or an Equation; got {type(given).__name__}.")
     equation = given if isinstance(given, Equation) else find_equation(given)
@@ -37,7 +37,7 @@ def as_equation(given: Any, design: bool = False) -> Equation:
 
 
 def typed_equation(text: str, tests: TestData) -> Equation:
-    """A formula in the symbols and units of the tests' inputs, which gives the target in its unit."""
+    """Read a formula that is in the symbols and units of the tests' inputs, and that gives the target in its unit."""
     sample = make_sample(tests.inputs, tests.target, tests.studies, np.ones(len(tests.target)))
     equation = pasted_equation(sample, text)
     result = replace(sample.result, symbol=equation.result.symbol)

@@ -65,7 +65,7 @@ _RECORDED = {
 
 
 def setting_behind(parameter: str) -> str:
-    """The job's setting that gives this parameter of an estimator, for a message."""
+    """Return the job's setting that gives this parameter of an estimator, for use in a message."""
     return _SETTINGS[parameter]
 
 
@@ -75,7 +75,7 @@ def idle_settings(model: Any) -> set[str]:
 
 
 def recorded_model(equation: Equation) -> Any:
-    """The estimator that derived an equation, from its origin."""
+    """Rebuild the estimator that derived an equation, from the equation's origin."""
     fit = equation.origin.fit
     assert fit is not None
     settings = fit.settings
@@ -94,7 +94,7 @@ def recorded_model(equation: Equation) -> Any:
 
 
 def _link_before_mechanisms(equation: Equation) -> dict[str, str]:
-    """A file whose automatic link was a product or a sum, where it would now be mechanisms, is scored by its own link."""
+    """Return the file's own link, if "auto" chose a product or a sum then and would choose mechanisms now."""
     fit, link = equation.origin.fit, equation.provenance.get("link")
     if fit is None or link not in ("product", "sum") or fit.settings.get("dimensionless"):
         return {}
@@ -103,7 +103,10 @@ def _link_before_mechanisms(equation: Equation) -> dict[str, str]:
 
 
 def make_model(wanted: Any, seed: int, among: dict[str, Any] = METHODS, **settings: Any) -> Any:
-    """The named model with this seed, or a copy of an estimator, which keeps its own. None keeps a default."""
+    """Make the named model with this seed, or copy an estimator, which keeps its own seed.
+
+    A setting of None keeps the default.
+    """
     if not isinstance(wanted, str):
         if not hasattr(wanted, "get_params") or isinstance(wanted, type):
             raise InputError(f"A model is a name or a scikit-learn estimator; got {wanted!r:.80}.")
@@ -126,7 +129,7 @@ def make_model(wanted: Any, seed: int, among: dict[str, Any] = METHODS, **settin
 
 
 def ready_for(tests: TestData, model: Any) -> Any:
-    """A model that cannot take categories gets them one-hot encoded inside each fold."""
+    """Return the model, with one-hot encoding inside each fold if it cannot take the categories of these tests."""
     has_categories = any(is_category(column) for _, column in tests.inputs.items())
     takes_categories = isinstance(model, EquationRegressor | Baseline) or hasattr(model, "steps")
     return make_pipeline(Encoder(), model) if has_categories and not takes_categories else model

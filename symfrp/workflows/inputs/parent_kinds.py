@@ -11,7 +11,7 @@ _KIND_WITH_SIDE = {"lower": "resistance", "higher": "demand"}
 
 
 def parent_kinds(spec: Any, cleaned: Cleaned) -> dict[str, str]:
-    """Give, by header, the kinds that were settled for the parent and that the table would not get by itself.
+    """Return, by header, the kinds that were decided for the parent and that the table would not get by itself.
 
     Without these, a refit would guess again, and could take the other safe side.
     """

@@ -40,21 +40,21 @@ class Source:
                 require_one_value_each(name, getattr(spec, name), self.header)
 
     def header(self, name: Any) -> Any:
-        """The column that a user means by this name; None for None."""
+        """Return the header of the column that the user means by this name, or None for None."""
         if name == "mean" and self._imputes_means:  # not a column such as "mean (MPa)"
             return name
         return name and self._cleaned.header(name)
 
     def headers(self, names: Sequence[str] | None) -> list[str]:
-        """As `header`, for each."""
+        """Return the header for each name, as `header` does."""
         return [self.header(name) for name in names or ()]
 
     def mapping(self, columns: Mapping[str, str]) -> dict[str, str]:
-        """As `header`, for the column of each symbol."""
+        """Return the header for the column of each symbol, as `header` does."""
         return {symbol: self.header(name) for symbol, name in columns.items()}
 
     def tests_to_fit(self, spec: Any) -> TestData:
-        """The audited and screened tests, with each column in the role that the Spec gives it."""
+        """Return the audited and screened tests, with each column in the role that the Spec gives it."""
         tests = select(
             self.table,
             self.header(spec.target),
@@ -72,7 +72,7 @@ class Source:
 
 
 def read_tests(spec: Reading) -> tuple[pd.DataFrame, str]:
-    """Read the Spec's table, with no cleaning. Also give the credit for a public set."""
+    """Read the Spec's table, with no cleaning. Also return the credit for a public data set."""
     file = spec.file
     if isinstance(file, pd.DataFrame):
         return _given_table(spec), ""

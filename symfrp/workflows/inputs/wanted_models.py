@@ -15,7 +15,7 @@ from symfrp.workflows.settings.shared import Fitting, Model, directions
 
 
 def named_equations(spec: Fitting) -> list[Any]:
-    """The equations that the job is given, but for typed formulas, whose symbols are the table's own."""
+    """List the equations that the job is given, except typed formulas, which use the table's own symbols."""
     if spec.equation_map and all(
         getattr(spec, name, None) is None for name in ("equation", "amend", "correct", "refit")
     ):
@@ -27,7 +27,7 @@ def named_equations(spec: Fitting) -> list[Any]:
 
 
 def search_settings(spec: Fitting, source: Source) -> dict[str, Any]:
-    """The limits and the physics that were asked for, as parameters of an estimator."""
+    """Return the requested limits and physical constraints, as parameters of an estimator."""
     if sum(each is not None for each in (spec.form, spec.correct, spec.refit)) > 1:
         raise InputError(f"Give only one of {setting('form')}, {setting('correct')} and {setting('refit')}.")
     if spec.hold and spec.refit is None:
@@ -48,19 +48,19 @@ def search_settings(spec: Fitting, source: Source) -> dict[str, Any]:
 
 
 def refit_model(spec: Fitting, source: Source, **settings: Any) -> Any:
-    """The estimator that refits the constants of the Spec's formula."""
+    """Make the estimator that refits the constants of the Spec's formula."""
     formula = spec.refit if is_typed(spec.refit) else _in_columns(spec.refit, spec, source)
     settings = {"formula": formula, "hold": spec.hold or None, **settings}
     return make_model("refit", spec.seed, {"refit": RefitRegressor}, **settings)
 
 
 def count_models(entries: Iterable[Model]) -> int:
-    """With each sweep opened out."""
+    """Count the models, including every combination in each sweep."""
     return sum(prod(map(len, entry.sweep.values())) for entry in entries)
 
 
 def sweep(entry: Model) -> list[dict[str, Any]]:
-    """Every combination of an entry's swept settings."""
+    """List every combination of an entry's swept settings."""
     return [dict(zip(entry.sweep, values, strict=True)) for values in product(*entry.sweep.values())]
 
 

@@ -1,4 +1,4 @@
-"""The conditions that chose the tests, carried into the equation that those tests gave."""
+"""The conditions that selected the tests, recorded in the equation that was derived from them."""
 
 from dataclasses import replace
 
@@ -12,13 +12,13 @@ from symfrp.equation import Equation, Variable
 
 
 def with_conditions(equation: Equation, tests: TestData) -> Equation:
-    """A condition on the equation's variables joins its scope. Any other goes into its notes and its record."""
+    """Add each condition on the equation's variables to its scope, and any other to its notes and its record."""
     unstated = []
-    # Leaving out a study cleans the tests. It says nothing of where the equation holds.
+    # Leaving out a study only cleans the tests. It does not limit where the equation holds.
     for condition in (each for each in tests.conditions if each.category is None or each.category != tests.group):
         if (comparison := _in_symbols(condition, equation, tests)) is not None:
             equation = _with_comparison(equation, comparison)
-        elif condition.category not in [each.header for each in equation.variables]:  # else its levels say it
+        elif condition.category not in [each.header for each in equation.variables]:  # else its levels state it
             equation = _with_levels(equation, condition, tests)
             unstated.append(condition.text)
     if not unstated:
@@ -42,7 +42,7 @@ def _in_symbols(condition: Condition, equation: Equation, tests: TestData) -> Ex
 
 def _with_comparison(equation: Equation, comparison: Expr) -> Equation:
     names = names_in(comparison)
-    # The range of an idle input already says this, and in the scope it would become a column that must be given.
+    # The range of an unused input already states this. In the scope, the input would become a required column.
     is_on_idle_input = len(names) == 1 and names[0] not in [each.symbol for each in equation.inputs]
     return (
         equation
@@ -52,7 +52,7 @@ def _with_comparison(equation: Equation, comparison: Expr) -> Equation:
 
 
 def _with_levels(equation: Equation, condition: Condition, tests: TestData) -> Equation:
-    """A category that chose the tests becomes a variable that no step uses, so that another level is flagged."""
+    """Add a category that selected the tests as a variable that no step uses, so that another level is flagged."""
     header = condition.category
     if header in (None, tests.target.name):
         return equation

@@ -1,4 +1,4 @@
-"""The user's own words for what an equation's symbols stand for."""
+"""The user's own descriptions of an equation's symbols."""
 
 from collections.abc import Mapping
 from dataclasses import replace

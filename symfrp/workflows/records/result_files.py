@@ -1,4 +1,4 @@
-"""What the jobs' files share."""
+"""Helpers that the jobs share for writing their result files."""
 
 import json
 from collections.abc import Mapping
@@ -16,18 +16,18 @@ from symfrp.files import write_atomically
 from symfrp.fitting.folds import Folds
 
 _MOST_WORKBOOK_ROWS = 5_000
-"""Each row holds a score of live formulas, which are slow to write and to open."""
+"""The most rows in a workbook. Each row holds many live formulas, which are slow to write and to open."""
 
 
 def write_equation_workbook(
     equation: Equation, tests: TestData, file: Path, margins: Mapping[str, float] | None = None
 ) -> None:
-    """The workbook of a job's folder: the calculator, and the tests that stand behind it."""
+    """Write the workbook of a job's folder: the calculator, and the tests that support the equation."""
     to_excel(equation, file, data=tests_table(tests), margins=margins, most_rows=_MOST_WORKBOOK_ROWS)
 
 
 def write_json(content: dict[str, Any], file: Path) -> None:
-    """Indented, and with any setting in a note worded as its option."""
+    """Write indented JSON, with any setting in a note worded as its command-line option."""
     write_atomically(file, json.dumps(_worded(content), indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
@@ -40,18 +40,18 @@ def _worded(value: Any) -> Any:
 
 
 def records(table: pd.DataFrame) -> Any:
-    """The rows as JSON can hold them, with null for NaN."""
+    """Return the rows in a form that JSON can hold, with null for NaN."""
     return json.loads(table.to_json(orient="records", double_precision=15))
 
 
 def tests_table(tests: TestData) -> pd.DataFrame:
-    """The study, the inputs and the result of each test."""
+    """Return a table of the study, the inputs and the result of each test."""
     studies = {tests.group: tests.citations} if tests.group else {}
     return pd.DataFrame({**studies, **dict(tests.inputs.items()), tests.target.name: tests.target})
 
 
 def account_for_tests(tests: TestData) -> dict[str, Any]:
-    """What was read, and what was set aside."""
+    """Return a summary of what was read, and of what was set aside."""
     return {
         "target": tests.target.name,
         "inputs": list(tests.inputs.columns),
@@ -70,7 +70,7 @@ def account_for_tests(tests: TestData) -> dict[str, Any]:
 
 
 def describe_tests(tests: TestData, folds: Folds) -> dict[str, Any]:
-    """The same, with the folds."""
+    """Return the summary from `account_for_tests`, with the folds added."""
     return {
         **account_for_tests(tests),
         "folds": len(set(folds.numbers)),

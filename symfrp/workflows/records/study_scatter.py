@@ -1,4 +1,4 @@
-"""The record by which an equation can be checked against new tests, when its own tests are no longer at hand."""
+"""The record with which an equation can be checked against new tests, when its own tests are no longer available."""
 
 from dataclasses import replace
 
@@ -36,6 +36,6 @@ def with_scatter(
 
 
 def scatter_in(equation: Equation) -> StudyScatter | None:
-    """Give the record, unless the equation was edited after it was made."""
+    """Return the record of study scatter, unless the equation was edited after the record was made."""
     is_stale = equation.origin.calibration is None and equation.is_edited
     return None if is_stale else equation.origin.study_scatter

@@ -24,13 +24,14 @@ def within_the_tests(equation: Equation, inputs: pd.DataFrame) -> Equation:
 def in_own_symbols(bound: Equation, clause: Equation, inputs: pd.DataFrame) -> Equation:
     """Undo the conversions that put a clause into a table's columns. `bound` may have been changed or calibrated since.
 
-    The result takes the clause's own inputs in the clause's own units, over the range of the tests.
+    The returned equation takes the clause's own inputs in the clause's own units, over the range of the tests.
     """
     own_steps = {step.symbol for step in clause.steps}
     added = [step for step in bound.steps if step.symbol in bound.converting_symbols and step.symbol not in own_steps]
     last = next((step for step in added if clause.result.symbol in step.uses), None)
     is_extended = bound.result.symbol != (last or clause.result).symbol
-    if last is not None and is_extended and _factor_in(last) is None:  # a margin on degrees depends on their zero
+    # A margin on a temperature depends on the scale's zero.
+    if last is not None and is_extended and _factor_in(last) is None:
         return bound
     values, columns = bound.evaluate(inputs), {each.symbol: each for each in bound.variables}
     variables = [
@@ -63,7 +64,7 @@ def in_own_symbols(bound: Equation, clause: Equation, inputs: pd.DataFrame) -> E
 
 
 def _other_conditions(bound: Equation, clause: Equation, conversions: Sequence[Step | Lookup]) -> list[Expr]:
-    """List the conditions that chose the tests, in the clause's symbols. The ranges already state those on one input."""
+    """List the conditions that selected the tests, in the clause's symbols. The ranges state those on one input."""
     inverses = {
         step.uses[0]: call("div", Name(step.symbol), factor)
         for step in conversions
@@ -75,7 +76,7 @@ def _other_conditions(bound: Equation, clause: Equation, conversions: Sequence[S
 
 
 def _factor_in(conversion: Step | Lookup) -> float | None:
-    """Give the number that a step multiplies one quantity by, if it does no more than that."""
+    """Return the number that a step multiplies one quantity by, if the step does nothing else."""
     match conversion:
         case Step(formula=Call("mul", (Number(factor), Name()))):
             return factor
