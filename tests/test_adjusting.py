@@ -107,7 +107,7 @@ def test_a_pinned_strength_stands_in_the_mechanism(symfrp, save):
         (["--exponent", "fc=third"], "a number or a fraction"),
         (["--exponent", "fc=1/0"], "a number or a fraction"),
         (["--exponent", "fcc=1"], 'no numeric input "fcc"'),
-        (["--exponent", "fc=1", "--form", "b*d"], "neither a form"),
+        (["--exponent", "fc=1", "--form", "b*d"], "cannot be used with a form"),
         (["--exponent", "fc=1", "--method", "linear"], "--exponent does not apply"),
         (["--size", 9, "--method", "power-law"], "--size does not apply"),
         (["--hold", "0.5"], "Add --refit"),
@@ -173,7 +173,7 @@ def test_a_random_split_gives_the_papers_statistics_and_says_that_they_flatter(p
     found = package.derive(BEAMS, V, "power-law", split="60/20/20", report=False)
     statistics = found.split_statistics
     assert statistics.loc["tests"].to_dict() == {"training": 72, "validation": 24, "test": 24}
-    assert statistics.loc["log error"].between(0.05, 0.13).all() and "split, which flatters" in str(found)
+    assert statistics.loc["log error"].between(0.05, 0.13).all() and "split, which is optimistic" in str(found)
     assert found.scores == power_law.scores and power_law.split_statistics is None
 
 

@@ -119,7 +119,7 @@ def test_every_problem_is_named_in_one_run(symfrp, save):
     table = scaled([3], {"Ef (GPa)": 1000}).astype({"b (mm)": object})
     table.loc[7, "b (mm)"] = "wide"
     save(table.assign(Reference=BEAMS["study"], finish=[1, 2, 3] * 20))
-    phrases = ("--group", 'row 9 holds "wide"', '--categorical "finish"', '"Ef (GPa)" may change unit')
+    phrases = ("--group", 'row 9 holds "wide"', '--categorical "finish"', '"Ef (GPa)" may be in mixed units')
     assert symfrp("derive", "tests.csv", *POWER_LAW).refused("4 problems", *phrases)
     described = symfrp("describe", "tests.csv", "--target", "V (kN)")
     assert described.status == 0 and all(
@@ -132,7 +132,7 @@ def test_every_problem_is_named_in_one_run(symfrp, save):
 def test_the_rest_is_listed(symfrp, save):
     table = scaled(range(10, 15), {"V (kN)": 2}).assign(**{"span (m)": np.repeat(np.linspace(1, 3, 12), 5)})
     done = symfrp("derive", save(table), *POWER_LAW)
-    assert done.status == 0 and 'beyond a limit in "S3"' in done.out and 'their errors: "span (m)"' in done.out
+    assert done.status == 0 and 'beyond a limit in "S3"' in done.out and 'study errors: "span (m)"' in done.out
 
 
 @pytest.mark.slow

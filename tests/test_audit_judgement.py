@@ -114,7 +114,7 @@ def test_a_level_of_its_own_does_not_hide_a_study_in_another_unit(factor):
     table = pull_outs()
     is_off = table["study"] == "S11"
     table = weakened(table, is_off, factor).assign(surface=np.where(is_off, "wrapped", "ribbed"))
-    assert f'"{TAU}" may change unit: row 66-71' in refusal(table, TAU)
+    assert f'"{TAU}" may be in mixed units: row 66-71' in refusal(table, TAU)
 
 
 def test_a_bend_does_not_hide_a_weak_study_in_the_middle_of_a_range():

@@ -124,7 +124,7 @@ def test_a_clause_gets_one_factor_that_is_rounded_down_and_the_index_of_its_pres
     assert on_aci.design.predict(slender) == pytest.approx(phi * nominal)
     assert [each.symbol for each in on_aci.design.parameters] == ["phi"]
     assert found.present.index == pytest.approx(found.assessment.index(0.75), abs=1e-3)
-    assert found.present.room == pytest.approx(found.needed / 0.75, rel=1e-3)
+    assert found.present.allowed_multiplier == pytest.approx(found.needed / 0.75, rel=1e-3)
     assert "specified strengths" in " ".join(Equation.load(f"{on_aci.spec.out}/design.toml").notes)
 
 

@@ -23,7 +23,7 @@ from symfrp.report.fit_figures import plot_curves, plot_front, plot_ratios, plot
 from symfrp.report.style import as_svg
 from symfrp.report.tree_figures import has_readable_trees, plot_trees
 from symfrp.runtime.manifest import Manifest
-from symfrp.workflows.sections.diagnostics import appraisal_sections, diagnostic_figures
+from symfrp.workflows.sections.diagnostics import diagnostic_figures, diagnostic_sections
 
 BEAMS, V, ACI, CSA = code_beams(), "V (kN)", "aci-440-1r-15-shear", "csa-s806-12-shear"
 
@@ -175,7 +175,7 @@ def test_an_equation_of_hundreds_of_steps_has_no_trees_and_says_so(derived):
     found = replace(derived.diagnostics, equation=huge)
     assert not has_readable_trees(huge) and "trees" not in diagnostic_figures(found, derived.tests, None)
     tests = replace(derived.tests, inputs=derived.tests.inputs.assign(x=1.0))
-    sections = {each.heading: each.blocks for each in appraisal_sections(found, tests, derived.spec)}
+    sections = {each.heading: each.blocks for each in diagnostic_sections(found, tests, derived.spec)}
     assert "too large" in sections["Expression trees"][0].text
 
 

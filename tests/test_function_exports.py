@@ -19,7 +19,7 @@ from symfrp.catalogue import catalogue
 from symfrp.equation import Lookup, Parameter, Quantity, Step, Variable
 from symfrp.equation.far_points import FAR
 from symfrp.export import to_matlab, to_vba
-from symfrp.export.function import arguments_of
+from symfrp.export.function_parts import arguments_of
 
 CODE = [
     *HOSTILE,

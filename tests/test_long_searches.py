@@ -28,12 +28,12 @@ class Machine:
     def __init__(self):
         self.scored, self.presses = 0, []
 
-    def evolve(self, problem, settings, run, evaluations, watcher, may_settle, evolve=rounds.evolve):
+    def evolve(self, problem, settings, run, evaluations, watcher, may_converge, evolve=rounds.evolve):
         self.scored += evaluations - run.evaluations
         while self.presses and self.scored >= self.presses[0]:
             self.presses.pop(0)
             signal.raise_signal(signal.SIGINT)
-        return evolve(problem, settings, run, evaluations, watcher, may_settle)
+        return evolve(problem, settings, run, evaluations, watcher, may_converge)
 
 
 @pytest.fixture

@@ -63,9 +63,9 @@ def test_e13_a_conversion_acts_once_and_can_be_undone(tmp_path):
     with pytest.raises(InputError, match="converted already"):
         decide(project, decisions.set_unit, column(project, FC), "ksi in rows 16-17")
     project.undo()
-    assert review(project).table[FC].tolist() == in_psi("S3")[FC].tolist() and not review(project).is_settled
+    assert review(project).table[FC].tolist() == in_psi("S3")[FC].tolist() and not review(project).allows_fit
     project.redo()
-    assert review(project).is_settled
+    assert review(project).allows_fit
 
 
 def test_e14_a_broken_file_changes_nothing(tmp_path):
@@ -215,9 +215,9 @@ def test_e15_row_numbers_do_not_carry_over_to_another_sheet(tmp_path):
 def test_e16_only_the_values_that_were_seen_are_accepted(tmp_path):
     project = new_project(tmp_path, in_psi("S3"))
     project.clean(*remedies(project)["They are right"])
-    assert review(project).is_settled
+    assert review(project).allows_fit
     found = replace(project, in_psi("S3", "S7")[::-1])
-    assert set(found.table["study"][list(found.findings[0].rows)]) == {"S7"} and not found.is_settled
+    assert set(found.table["study"][list(found.findings[0].rows)]) == {"S7"} and not found.allows_fit
 
 
 def test_e17_a_column_keeps_its_identity(tmp_path):
@@ -348,9 +348,9 @@ def test_roles_names_and_units_become_a_study_file_that_gives_the_tests_on_scree
 def test_using_a_column_that_was_passed_over_does_not_silence_the_audit(tmp_path):
     table = BEAMS.assign(year=2000 + BEAMS.index % 7, **{"deflection (mm)": 5 + BEAMS.index % 11 * 1.3})
     project = new_project(tmp_path, table)
-    assert not decide(project, decisions.set_role, column(project, "year"), "category").is_settled
+    assert not decide(project, decisions.set_role, column(project, "year"), "category").allows_fit
     project.clean(*remedies(project)["Leave out the column"])
-    assert review(project).is_settled and "year" in review(project).tests.inputs
+    assert review(project).allows_fit and "year" in review(project).tests.inputs
 
 
 def test_a_file_that_cannot_be_read_leaves_no_project(tmp_path):

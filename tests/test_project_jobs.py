@@ -41,7 +41,7 @@ from symfrp.projects.equations import with_deleted
 from symfrp.projects.job_settings import Place
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.project import Project
-from symfrp.projects.workspace import Workspace, fit_name
+from symfrp.projects.workspace import Workspace, safe_file_name
 
 pytestmark = pytest.mark.usefixtures("without_pictures")
 
@@ -370,7 +370,9 @@ def test_a_project_can_be_renamed_copied_removed_and_put_back(project):
 @pytest.mark.parametrize("name", ["../../up", "C:\\x", "nul", "...", "a" * 500, "<b>\n?", "symfrp-bin"])
 def test_any_name_gives_a_folder_directly_inside_the_root(tmp_path, name):
     folder = Workspace(tmp_path).new_folder(name)
-    assert folder.parent == tmp_path and folder.name == fit_name(name) and folder.name not in ("nul", "symfrp-bin")
+    assert (
+        folder.parent == tmp_path and folder.name == safe_file_name(name) and folder.name not in ("nul", "symfrp-bin")
+    )
     assert Workspace(tmp_path).new_folder(name) != folder
 
 

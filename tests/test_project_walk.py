@@ -19,7 +19,7 @@ from support.projects import FC, V
 
 from symfrp import InputError
 from symfrp.equation.file import from_toml
-from symfrp.projects import choosing, planning, state, view
+from symfrp.projects import equation_scores, planning, state, view
 from symfrp.projects.cleaning import decisions, review, table
 from symfrp.projects.cleaning import steps as st
 from symfrp.projects.downloads import current_kinds, result_download
@@ -228,7 +228,7 @@ class Walk:
 
     def reload(self):
         """As after a restart, nothing is left in memory."""
-        for module in (choosing, planning, review, state, table, view):
+        for module in (equation_scores, planning, review, state, table, view):
             for each in vars(module).values():
                 getattr(each, "cache_clear", lambda: None)()
 
@@ -238,7 +238,7 @@ class Walk:
     def check(self):
         seen, expected = self.project.view(), ALL.loc[self.now.tests]
         tests = seen.review.tests
-        assert tests.table["specimen"].tolist() == expected["specimen"].tolist() and seen.review.is_settled
+        assert tests.table["specimen"].tolist() == expected["specimen"].tolist() and seen.review.allows_fit
         assert tests.inputs[FC].tolist() == pytest.approx(expected[FC].tolist(), rel=1e-5)
         assert tests.inputs[f"{self.now.depth} (mm)"].tolist() == expected["d (mm)"].tolist()
         assert {each.id: seen.content(each.file) for each in seen.state.equations} == self.equations

@@ -16,7 +16,7 @@ from symfrp.catalogue import bind
 from symfrp.equation import trends
 from symfrp.equation.jumps import conditions_of, largest_jump
 from symfrp.fitting.constants import constants_in
-from symfrp.fitting.marks import read_marks
+from symfrp.fitting.exact_marks import read_marks
 from symfrp.fitting.scores import log_error
 from symfrp.regression import RefitRegressor
 

@@ -69,7 +69,7 @@ def test_each_format_shows_struck_and_raised_text(symfrp, tmp_path, suffix):
     kept = read_table(file, hidden="drop").drop(columns="old").to_dict("list")
     assert kept == {"fc (MPa)": [30, 32, 34.5], "A (mm2)": [2000, 120, 140], "V (10³ N)": [39, 41, 43]}
     said = symfrp("describe", file, "--hidden", "keep").out
-    phrases = ('"old" is no input', "is not read: row 4", "footnote: row 2, 6", '"V (10³ N)" is read in kN')
+    phrases = ('"old" is not an input', "is not read: row 4", "footnote: row 2, 6", '"V (10³ N)" is read in kN')
     assert [phrase for phrase in phrases if phrase not in said] == []
 
 
@@ -95,7 +95,7 @@ def test_struck_rows_are_refused_until_they_are_dropped_or_kept(symfrp, save, tm
 def test_a_column_of_struck_cells_costs_no_rows(symfrp, tmp_path):
     rows = [[10 + row, ["STRUCK", 7.5 * row], 3 * row**2 + 1] for row in range(5)]
     file = write_book(tmp_path / "book.xlsx", [["b (mm)", "d (mm)", "V (kN)"], *rows])
-    assert len(read_table(file)) == 5 and '"d (mm)" is no input' in symfrp("describe", file).out
+    assert len(read_table(file)) == 5 and '"d (mm)" is not an input' in symfrp("describe", file).out
 
 
 def test_superscripts_in_a_csv_file(symfrp, save):

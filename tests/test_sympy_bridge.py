@@ -136,7 +136,7 @@ def test_a_sign_that_sympy_assumed_is_kept():
 @pytest.mark.parametrize(
     ("expression", "settings", "message"),
     [
-        ("2 * x", {}, "Text is not read"),
+        ("2 * x", {}, "Text is not accepted"),
         (sympy.Eq(z, x), {}, "right-hand side"),
         (sympy.gamma(x), {}, r'"gamma\(x\)". Use real numbers'),
         (sympy.Function("exp")(x), {}, "Use real numbers"),

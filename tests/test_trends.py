@@ -92,7 +92,7 @@ def test_a_required_input_appears_in_every_member():
         ({"monotonic_cst": [1]}, "one entry for each"),
         ({"required_inputs": ["w"]}, 'no input "w"'),
         ({"bounds": (1, 0)}, "contradict"),
-        ({"bounds": (0, 1)}, "bounds are in the way"),
+        ({"bounds": (0, 1)}, "bounds do not fit the tests"),
     ],
 )
 def test_impossible_constraints_are_named(settings, message):

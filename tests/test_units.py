@@ -109,7 +109,7 @@ def test_a_unit_that_was_given_travels_with_the_equation(symfrp, save):
 def test_a_wrong_header_is_corrected_everywhere(symfrp, save):
     save(BEAMS.assign(**{"V (kN)": 1000 * BEAMS["V (kN)"]}))
     clause = ("calibrate", "csa-s806-12-shear", "tests.csv", "--target", "V (kN)", "--out", "out")
-    assert symfrp(*clause).refused("slip of units", 'Is "V (kN)" in N?') and not Path("out").exists()
+    assert symfrp(*clause).refused("suggests a unit error", 'Is "V (kN)" in N?') and not Path("out").exists()
     assert symfrp(*clause, "--unit", "V (kN)=N").status == 0
     assert Equation.load("out/design.toml").result.header == "V_d (N)"
     assert symfrp("derive", "tests.csv", *POWER_LAW, "--unit", "V (kN)=N", "--out", "fit").status == 0

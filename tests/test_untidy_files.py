@@ -126,7 +126,7 @@ def test_where_and_define():
     assert table.index.equals(expected.index) and table["b/d"].equals(expected["b (mm)"] / expected["d (mm)"])
     stress = shape_table(CLEAN, ["v = V / b"]).assign(**{"V (N)": CLEAN["V (kN)"] * 1000})
     assert set(select(stress, "V (kN)").left_out) == {"v", "V (N)"}
-    with pytest.raises(InputError, match="gives it away"):
+    with pytest.raises(InputError, match="reveals the result"):
         select(stress, "v")
 
 
@@ -169,7 +169,7 @@ def test_describe_finds_what_would_spoil_a_study(symfrp, tmp_path):
     table = pd.concat([table, table[:1].assign(study="copyist")])
     table.to_csv(tmp_path / "a.csv", index=False)
     done = symfrp("describe", tmp_path / "a.csv", "--target", "V (kN)", "--out", tmp_path)
-    for phrase in ('"Ef (GPa)" may change unit: row 9-10', '"load (kN)" restates the target', '"copyist" and'):
+    for phrase in ('"Ef (GPa)" may be in mixed units: row 9-10', '"load (kN)" restates the target', '"copyist" and'):
         assert phrase in done.out
     assert read_table(tmp_path / "statistics.csv").set_index("column")["mean"]["b (mm)"] == pytest.approx(
         table["b (mm)"][:120].mean()

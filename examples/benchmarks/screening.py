@@ -167,7 +167,7 @@ def real(tables):
         tests = screen(table)
         print(f"\n{name}: the screen sets aside {len(tests.screening.doubtful_rows)} of {len(table)}")
         print(*(f"  {each.title}: {len(each.broken)} of {each.checked}" for each in tests.screening.limits), sep="\n")
-        print(*(f"  {each.text}" for each in tests.findings if each.study or not each.is_a_doubt), sep="\n")
+        print(*(f"  {each.text}" for each in tests.findings if each.study or not each.needs_review), sep="\n")
 
 
 def shear(folder, seed):

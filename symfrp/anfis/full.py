@@ -9,7 +9,7 @@ from symfrp.anfis import partitions
 from symfrp.anfis.memberships import SHAPES
 from symfrp.anfis.network import Network
 from symfrp.anfis.premises import Premises
-from symfrp.anfis.scaled import scale_tests
+from symfrp.anfis.scaled_tests import scale_tests
 from symfrp.anfis.scaling import Scale
 from symfrp.anfis.training import Candidate
 from symfrp.errors import InputError

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from symfrp.anfis.premises import Premises
-from symfrp.anfis.scaled import ScaledTests
+from symfrp.anfis.scaled_tests import ScaledTests
 
 LEAST_RIDGE = 1e-10
 """The smallest ridge. It keeps the system solvable with no regularisation, even with repeated columns or few rows."""

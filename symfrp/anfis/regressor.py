@@ -14,7 +14,7 @@ from symfrp.anfis.hybrid import Hybrid
 from symfrp.anfis.memberships import SHAPES
 from symfrp.anfis.optimiser import Optimiser
 from symfrp.anfis.rule_base import RuleBase, level_tables, make_rule_base
-from symfrp.anfis.scaled import scale_tests
+from symfrp.anfis.scaled_tests import scale_tests
 from symfrp.anfis.scaling import Scale, fit_scale
 from symfrp.anfis.steps import result_steps, rule_steps
 from symfrp.anfis.support_vectors import SupportVectors

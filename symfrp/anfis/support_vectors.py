@@ -12,7 +12,7 @@ from sklearn.svm import SVR, LinearSVR
 
 from symfrp.anfis.network import Network
 from symfrp.anfis.optimiser import Optimiser, State
-from symfrp.anfis.scaled import ScaledTests
+from symfrp.anfis.scaled_tests import ScaledTests
 from symfrp.fitting.folds import assign_folds
 
 _PENALTIES = (1.0, 10.0)

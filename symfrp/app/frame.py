@@ -83,7 +83,7 @@ def hint(text: str = "") -> ui.label:
 
 
 def problem_label() -> ui.label:
-    """Add a place for what is wrong with a row of fields. It takes no room while it is empty."""
+    """Add a place for what is wrong with a row of fields. It takes no space while it is empty."""
     return ui.label().classes("problem").props("role=alert")
 
 

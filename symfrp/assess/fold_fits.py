@@ -15,7 +15,7 @@ from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.assess.tuning import tuning_of
 from symfrp.errors import SearchStoppedWarning
 from symfrp.fitting.estimator import EquationRegressor, accepted_keywords, checkpointed, with_workers
-from symfrp.fitting.gaps import fit_around_gaps, typically_filled
+from symfrp.fitting.missing_values import fit_around_gaps, typically_filled
 from symfrp.fitting.zeros import training_inputs
 from symfrp.threads import one_thread
 from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, share_out, start_workers

@@ -27,7 +27,7 @@ class Shapes(NamedTuple):
         return Shapes(*(each[:, :count] for each in self))
 
 
-class Knowledge:
+class Posterior:
     """The covariance of the multiples, and of the levels of the new laboratories."""
 
     def __init__(

@@ -48,7 +48,7 @@ def _likely_unit(variable: Variable, value: float, stated: str) -> str | None:
     return min(fitting, key=lambda unit: abs(math.log(fitting[unit] / ordinary)), default=None)
 
 
-def slip_of_units(result: Quantity, tests: np.ndarray, predicted: np.ndarray, most_bias: float) -> str | None:
+def unit_mistake(result: Quantity, tests: np.ndarray, predicted: np.ndarray, most_bias: float) -> str | None:
     """Return a sentence on a likely unit error, if the tests differ from the predictions by over a factor of `most_bias`."""
     with np.errstate(all="ignore"):
         logs = np.log(tests / predicted)

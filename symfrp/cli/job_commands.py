@@ -80,7 +80,7 @@ def _run_and_show(spec: JobSpec, verbose: bool, study: Path | None = None) -> No
     job = job_for(spec)  # first, so that its workers start while the rest is imported
     from symfrp.cli.screen import Screen
     from symfrp.data.workbooks import SeveralSheetsError
-    from symfrp.workflows.describe.sheets import sheets_document
+    from symfrp.workflows.describe.sheet_listing import sheets_document
     from symfrp.workflows.job import run_job
 
     screen = Screen(verbose)

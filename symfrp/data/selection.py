@@ -10,13 +10,12 @@ import pandas as pd
 from symfrp.algebra.column_formula import ColumnFormula
 from symfrp.columns import DEFINED, NOTES, UNITS, as_number, fill_down, is_category, levels_in, numbers_in, row_labels
 from symfrp.data.audit.copies import find_copies
-from symfrp.data.audit.entry_errors import find_slips
+from symfrp.data.audit.entry_errors import find_entry_errors
 from symfrp.data.audit.findings import Finding, refuse_all
 from symfrp.data.audit.kind_checks import impossible_findings, result_findings
 from symfrp.data.audit.labels import find_labels
 from symfrp.data.audit.leaks import Leak, product_leak, single_leaks
-from symfrp.data.audit.standard_form import by_name, in_standard_form
-from symfrp.data.audit.survey import (
+from symfrp.data.audit.messages import (
     copies_finding,
     label_finding,
     leak_finding,
@@ -24,6 +23,7 @@ from symfrp.data.audit.survey import (
     slip_findings,
     twins_finding,
 )
+from symfrp.data.audit.standard_form import by_name, in_standard_form
 from symfrp.data.cleaning import unsettled
 from symfrp.data.codes import read_whole_numbers
 from symfrp.data.history import SetAside, history_of
@@ -333,7 +333,7 @@ class _Selector:
         if not tests.rows:
             return
         target = cells[self.roles.target] if self.needs_results else None
-        found = find_slips(cells[by_name(self.chosen)], target, tests.studies)
+        found = find_entry_errors(cells[by_name(self.chosen)], target, tests.studies)
         accepted = self.history.accepted_values
         self.findings += slip_findings(found, self.table, self.roles.target, tests.studies, tests.rows, accepted)
         if self.roles.is_for_fit:

@@ -13,7 +13,7 @@ from symfrp.units import conversion
 
 
 @dataclass
-class Followers:
+class DependentInputs:
     """The inputs that change with one input, each as a step that computes it."""
 
     moving: list[Variable] = field(default_factory=list)
@@ -35,9 +35,9 @@ class Followers:
         )
 
 
-def followers(variables: Sequence[Variable], moved: Variable, taken: Iterable[str] = ()) -> Followers:
+def followers(variables: Sequence[Variable], moved: Variable, taken: Iterable[str] = ()) -> DependentInputs:
     """Return the inputs that change with `moved`, directly or through another input. `taken` are symbols in use."""
-    found, symbols = Followers(), {*taken, *(each.symbol for each in variables)}
+    found, symbols = DependentInputs(), {*taken, *(each.symbol for each in variables)}
     by_name = {_name(each.header): each for each in variables if not each.levels}
 
     def value_of(column: Column) -> Expr:

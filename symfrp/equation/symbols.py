@@ -72,7 +72,7 @@ def measured_steps(equation: Equation) -> list[SymbolRow]:
     return [row for row in symbol_table(equation) if row.role == "step" and row.unit not in ("", "-")]
 
 
-class Stretch(NamedTuple):
+class SentencePart(NamedTuple):
     """A part of a sentence: some words, and then any mathematics in LaTeX."""
 
     words: str
@@ -91,13 +91,15 @@ def scope_text(equation: Equation) -> str:
     return " ".join(f"It applies where {condition_text(each, equation)}." for each in equation.scope)
 
 
-def scope_typeset(equation: Equation) -> list[Stretch]:
+def scope_typeset(equation: Equation) -> list[SentencePart]:
     """State the scope in one sentence, with the symbols that the formulas show. Empty if the equation has none."""
-    labels, stretches = latex_labels(equation), list[Stretch]()
+    labels, pieces = latex_labels(equation), list[SentencePart]()
     for condition in equation.scope:
-        stretches.append(Stretch(", and where " if stretches else "It applies where ", as_latex(condition, labels)))
-        stretches += [Stretch(words, labels.get(symbol, "")) for words, symbol in condition_units(condition, equation)]
-    return [*stretches, Stretch(".")] if stretches else []
+        pieces.append(SentencePart(", and where " if pieces else "It applies where ", as_latex(condition, labels)))
+        pieces += [
+            SentencePart(words, labels.get(symbol, "")) for words, symbol in condition_units(condition, equation)
+        ]
+    return [*pieces, SentencePart(".")] if pieces else []
 
 
 def condition_units(condition: Expr, equation: Equation) -> list[tuple[str, str]]:

@@ -170,7 +170,7 @@ def prove_trend(equation: Equation, variable: Variable, direction: int, max_boxe
     return Trend(direction, verdict, moving, held)
 
 
-def unsteady_inputs(equation: Equation, allowed: Mapping[Variable, Sequence[int]]) -> list[Variable]:
+def non_monotonic_inputs(equation: Equation, allowed: Mapping[Variable, Sequence[int]]) -> list[Variable]:
     """List the inputs for which none of the allowed directions is proved. The equation must be proved finite."""
     region, unsteady = Region(equation), []
     values = region.enclose_steps(region.whole)

@@ -4,7 +4,7 @@ import keyword
 import sys
 
 from symfrp.algebra.naming import safe_symbol
-from symfrp.export.function import shortened_name
+from symfrp.export.function_parts import shortened_name
 from symfrp.export.matlab import LONGEST_NAME, is_function_name
 
 _PYTHON_NAMES = frozenset({*sys.stdlib_module_names, *keyword.kwlist, "numpy", "pandas", "scipy", "symfrp"})

@@ -9,7 +9,7 @@ from symfrp.equation import Equation, Lookup, Step
 from symfrp.equation.labels import latex_labels
 from symfrp.equation.parts import Parameter
 from symfrp.equation.shown import as_shown
-from symfrp.equation.symbols import CLAUSE_HEADS, Stretch, SymbolRow, scope_typeset, symbol_table
+from symfrp.equation.symbols import CLAUSE_HEADS, SentencePart, SymbolRow, scope_typeset, symbol_table
 from symfrp.equation.wording import ONE_STUDY, kind_statement, remarks, title
 from symfrp.files import PathLike, write_atomically
 
@@ -68,11 +68,11 @@ def as_document(heading: str, body: str, preamble: str = "") -> str:
     return f"{PREAMBLE}{preamble}\\begin{{document}}\n\\section*{{{escape(heading)}}}\n\n{body}\\end{{document}}\n"
 
 
-def sentence(stretches: Sequence[Stretch]) -> str:
+def sentence(pieces: Sequence[SentencePart]) -> str:
     """Typeset words and mathematics in one paragraph."""
     return "".join(
         " " * words.startswith(" ") + escape(words) + " " * words.endswith(" ") + (f"${latex}$" if latex else "")
-        for words, latex in stretches
+        for words, latex in pieces
     )
 
 

@@ -12,7 +12,7 @@ from symfrp.algebra.printers import as_matlab, as_text, number_text
 from symfrp.equation import Equation, Lookup, Variable
 from symfrp.equation.wording import ONE_STUDY, step_text
 from symfrp.errors import InputError
-from symfrp.export.function import (
+from symfrp.export.function_parts import (
     DEFAULT_NAME,
     Arguments,
     arguments_of,

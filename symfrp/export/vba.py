@@ -10,7 +10,7 @@ from symfrp.algebra.printers import as_text, as_vba, in_pairs
 from symfrp.equation import Equation, Lookup, Variable
 from symfrp.equation.wording import ONE_STUDY, step_text
 from symfrp.errors import InputError
-from symfrp.export.function import (
+from symfrp.export.function_parts import (
     DEFAULT_NAME,
     arguments_of,
     comment,

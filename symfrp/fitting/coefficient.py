@@ -6,7 +6,7 @@ from dataclasses import replace
 from symfrp.algebra.expression import Call, Expr, Name, Number, call
 from symfrp.equation import Equation, Lookup, Step
 from symfrp.fitting.constants import Constant, constants_in, with_values, without_exact_numbers
-from symfrp.fitting.marks import KEY, Mark, as_provenance, marked, read_marks
+from symfrp.fitting.exact_marks import KEY, Mark, as_provenance, marked, read_marks
 from symfrp.fitting.products import factors_of
 from symfrp.fitting.round_numbers import round_coefficient
 

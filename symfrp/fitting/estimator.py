@@ -18,7 +18,7 @@ from symfrp.columns import require_aligned, require_columns
 from symfrp.equation import Equation
 from symfrp.equation.file import as_toml
 from symfrp.errors import InputError, quoted
-from symfrp.fitting.labels import without_restatements
+from symfrp.fitting.restatements import without_restatements
 from symfrp.fitting.sample import Sample, make_sample, require_complete
 from symfrp.threads import one_thread
 

@@ -15,8 +15,8 @@ from symfrp.algebra.intervals import Interval
 from symfrp.equation import Equation, Lookup, Parameter, Quantity, Step, Variable, check
 from symfrp.equation.boxes import Region
 from symfrp.errors import InputError, counted, setting
+from symfrp.fitting.exact_marks import Mark, as_provenance
 from symfrp.fitting.given import given_steps, with_tested_scope
-from symfrp.fitting.marks import Mark, as_provenance
 from symfrp.fitting.sample import Sample
 from symfrp.fitting.scores import is_invalid
 

@@ -12,7 +12,7 @@ from symfrp.equation import Equation, Lookup, Parameter, Step
 from symfrp.equation.boxes import Region
 from symfrp.equation.wording import without_share
 from symfrp.errors import InputError, quoted, setting
-from symfrp.fitting.marks import Mark, read_marks
+from symfrp.fitting.exact_marks import Mark, read_marks
 from symfrp.fitting.pasted import pasted_equation, pasted_with_unknowns
 from symfrp.fitting.sample import Sample
 

@@ -371,7 +371,7 @@ class GEPRegressor(EquationRegressor):
         return Budget(
             evaluations=self.max_evaluations or (math.inf if self.max_time else DEFAULT_EVALUATIONS),
             seconds=self.max_time or math.inf,
-            may_settle=self.max_evaluations is None and self.max_time is None,
+            may_converge=self.max_evaluations is None and self.max_time is None,
             n_jobs=self.n_jobs,
             folder=None if self.checkpoint is None else Path(self.checkpoint),
             warm_start=getattr(self, "_last_search", None) if self.warm_start else None,
@@ -407,10 +407,10 @@ class GEPRegressor(EquationRegressor):
 
     def _search_settings(self, sample: Sample) -> Settings:
         n_inputs = len(sample.numeric) + len(sample.categories)
-        room = (self.max_size or _NOMINAL_SIZE) // _SMALLEST_GENE
+        most_genes = (self.max_size or _NOMINAL_SIZE) // _SMALLEST_GENE
         return Settings(
             population_size=self.population_size,
-            n_genes=self.n_genes or min(n_inputs, room, _MOST_PLAIN_GENES) + _SPARE_GENES,
+            n_genes=self.n_genes or min(n_inputs, most_genes, _MOST_PLAIN_GENES) + _SPARE_GENES,
             head_length=self.head_length,
             functions=[name for name in FUNCTIONS if self.functions is None or name in self.functions],
             operator_rates=self.operator_rates or {},

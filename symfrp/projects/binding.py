@@ -76,7 +76,7 @@ def clause_columns(found: Review) -> dict[str, str]:
 @lru_cache(8)
 def fitting_clauses(found: Review) -> dict[str, str]:
     """List the catalogue's clauses that fit the tests, with their titles by name."""
-    if found.tests is None or not found.is_settled or not found.with_role("result"):
+    if found.tests is None or not found.allows_fit or not found.with_role("result"):
         return {}
     clauses = find_clauses(found.tests, None, clause_columns(found))
     return {name: each.equation.name or name for name, each in clauses.bound.items()}

@@ -13,7 +13,7 @@ from symfrp.equation.locating import catalogue_files
 from symfrp.errors import InputError
 from symfrp.export import write_csv
 from symfrp.export.file_names import export_stem
-from symfrp.projects.choosing import Scored, scoring_for
+from symfrp.projects.equation_scores import Scored, scoring_for
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.results import StoredResult, result_of
 from symfrp.projects.state import KeptEquation, inside

@@ -16,7 +16,7 @@ from symfrp.projects.cleaning.review import review
 from symfrp.projects.cleaning.table import Table
 from symfrp.projects.equations import numbered, with_choice, with_derived_equations, with_equation, with_new_file
 from symfrp.projects.fields import as_typed
-from symfrp.projects.jobs import JOBS, LENDER, TESTS_SETTINGS
+from symfrp.projects.jobs import JOBS, MARGIN_JOB, TESTS_SETTINGS
 from symfrp.projects.requests import given_equation, with_presets
 from symfrp.projects.results import result_of, study_settings
 from symfrp.projects.state import State, Unread, inside
@@ -118,7 +118,7 @@ def _study_files(folder: Path) -> dict[str, Any]:
     proposal = by_job["propose"]
     if "equation" not in proposal:  # it derived, so its settings are a derivation's too
         by_job["derive"] = by_job["derive"] or {name: value for name, value in proposal.items() if name != "seeds"}
-    by_job[LENDER] = by_job[LENDER] or proposal
+    by_job[MARGIN_JOB] = by_job[MARGIN_JOB] or proposal
     return by_job | {"describe": study_settings(folder / DescribeSpec.study_file, folder, DescribeSpec.command)}
 
 

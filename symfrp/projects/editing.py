@@ -13,7 +13,7 @@ from symfrp.equation.locating import catalogue_files
 from symfrp.errors import InputError
 from symfrp.fitting.pasted import pasted_equation
 from symfrp.fitting.sample import make_sample
-from symfrp.projects.choosing import scoring_for
+from symfrp.projects.equation_scores import scoring_for
 from symfrp.projects.equations import numbered, with_choice, with_equation, with_new_file
 from symfrp.projects.project import Project
 from symfrp.projects.state import KeptEquation, State

@@ -14,7 +14,7 @@ from symfrp.projects.requests import request_of
 from symfrp.projects.results import Request, StoredResult, result_of
 from symfrp.projects.state import Front, KeptEquation, State, TakenResult
 from symfrp.projects.view import View
-from symfrp.projects.workspace import fit_name
+from symfrp.projects.workspace import safe_file_name
 from symfrp.runtime import unused_path
 from symfrp.workflows.amend.files import rank_in_name
 from symfrp.workflows.derive.front import size_in_name
@@ -149,7 +149,7 @@ def _with_origin(view: View, front: Front, request: Request) -> Front:
 
 
 def _file_stem(name: str) -> str:
-    return fit_name(name).lower().replace(" ", "-").replace(".", "-")
+    return safe_file_name(name).lower().replace(" ", "-").replace(".", "-")
 
 
 def _saved(project: Path, file: Path, content: bytes) -> str:

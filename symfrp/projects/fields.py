@@ -120,7 +120,7 @@ def shown_text(field: Field, typed: Any, naming: Naming) -> str:
 
 def as_typed(job: Job, settings: Settings, naming: Naming) -> Typed:
     """Put a job's settings, as a study file gives them, into their fields."""
-    names = [name for name in (*job.settings, *job.borrowed) if settings.get(name) is not None]
+    names = [name for name in (*job.settings, *job.margin_settings) if settings.get(name) is not None]
     typed = {name: _as_typed(field_of(job, name), settings[name], naming) for name in names}
     return {name: value for name, value in typed.items() if value}
 

@@ -57,7 +57,7 @@ def columns_for(found: Review, name: str) -> list[str]:
 def read_typed(job: Job, typed: Typed, found: Review, has_equation: bool = False) -> Read:
     """Read every field. A field that cannot be read gives a problem and no setting."""
     idle, settings, problems = _idle(job, typed, has_equation), Settings(), dict[Place, str]()
-    for name in (name for name in (*job.settings, *job.borrowed) if name in typed and name not in idle):
+    for name in (name for name in (*job.settings, *job.margin_settings) if name in typed and name not in idle):
         field = field_of(job, name)
         if field.form in ("by column", "by name"):
             value, own = _entries(field, typed[name], found)

@@ -28,7 +28,7 @@ class Job(NamedTuple):
     """What the equation that it gives is called, if it gives one."""
     not_offered: tuple[str, ...] = ()
     """Settings of its command that have no meaning here."""
-    borrowed: tuple[str, ...] = ()
+    margin_settings: tuple[str, ...] = ()
     """The settings that it reads from the Margin job, so that a project has one design equation."""
     needs_audit: bool = True
     """Whether the audit's questions about a fit must be answered first."""
@@ -48,7 +48,7 @@ class Job(NamedTuple):
     @property
     def settings(self) -> list[str]:
         """The names of the job's own settings."""
-        others = {*TESTS_SETTINGS, *self.not_offered, *self.borrowed, "report", "equation_map", self.equation}
+        others = {*TESTS_SETTINGS, *self.not_offered, *self.margin_settings, "report", "equation_map", self.equation}
         stored = [name for name, about in self.spec.options().items() if about.table is not None]
         return [name for name in stored if name not in others or name in self.tables]
 
@@ -83,5 +83,5 @@ JOBS = {
         Job("durability", "durability", "durability", "durability.html", not_offered=("at",), needs_audit=False),
     )
 }
-LENDER = "calibrate"
+MARGIN_JOB = "calibrate"
 """The job whose margin settings the other jobs read."""

@@ -12,7 +12,7 @@ from symfrp.projects.binding import binding_for
 from symfrp.projects.cleaning.applying import Settings
 from symfrp.projects.cleaning.review import Review
 from symfrp.projects.job_settings import Place, Read, read_typed
-from symfrp.projects.jobs import JOBS, LENDER, Job
+from symfrp.projects.jobs import JOBS, MARGIN_JOB, Job
 from symfrp.projects.results import REQUEST_FILE, Request, folder_for
 from symfrp.projects.setting_checks import find_problems
 from symfrp.projects.state import Typed, inside
@@ -61,8 +61,10 @@ class Plan:
 
 def typed_for(view: View, job: Job) -> Typed:
     """Return what is typed in the fields that a job reads."""
-    lent = view.state.settings.get(LENDER, {})
-    return view.state.settings.get(job.name, {}) | {name: lent[name] for name in job.borrowed if name in lent}
+    of_margin = view.state.settings.get(MARGIN_JOB, {})
+    return view.state.settings.get(job.name, {}) | {
+        name: of_margin[name] for name in job.margin_settings if name in of_margin
+    }
 
 
 def own_settings(view: View, job: Job, typed: Typed) -> Read:
@@ -98,7 +100,7 @@ def plan_for(view: View, job: Job) -> Plan:
 
 def _plan_on_new_tests(view: View, job: Job, typed: Typed, own: Read) -> Plan:
     """Plan a job on new tests. The earlier tests, and the margin, are those of the project's calibration."""
-    margin = plan_for(view, JOBS[LENDER])
+    margin = plan_for(view, JOBS[MARGIN_JOB])
     files = _file_hashes(view, job, own.settings)
     request = margin.request.replace(typed=typed, files={**files, **margin.request.files}, margin=margin.own.settings)
     settings = own.settings | {"out": str(folder_for(view.folder, job)), "force": True}
@@ -128,7 +130,7 @@ def _obstacle(view: View, job: Job, own: Read) -> Obstacle | None:
     found = view.review
     obstacles: dict[Obstacle, bool] = {
         "no result column": "target" not in found.settings,
-        "open questions": job.needs_audit and not found.is_settled,
+        "open questions": job.needs_audit and not found.allows_fit,
         "faulty fields": bool(own.problems),
         "no equation": job.needs_equation and view.chosen is None,
     }

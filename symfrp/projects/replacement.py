@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from symfrp.errors import InputError
-from symfrp.projects.cleaning.following import followed, headers_in, match_rows
 from symfrp.projects.cleaning.history import Cleaning
 from symfrp.projects.cleaning.named_tests import Sheet
 from symfrp.projects.cleaning.review import Review, review
 from symfrp.projects.cleaning.step_words import step_in_words
 from symfrp.projects.cleaning.table import Table, read_sheet
+from symfrp.projects.cleaning.table_matching import followed, headers_in, match_rows
 from symfrp.projects.earlier_formats import unread_cleaning
 from symfrp.projects.project import Project
 from symfrp.projects.uploads import keep_table

@@ -133,7 +133,7 @@ def _whole_path(name: str, folder: Path) -> str:
 
 
 def _can_fit(found: Review) -> bool:
-    return found.is_settled and bool(found.with_role("result"))
+    return found.allows_fit and bool(found.with_role("result"))
 
 
 def _sample(tests: TestData | None) -> Sample:

@@ -20,7 +20,7 @@ class Changes:
     tests: bool = False
     equation: bool = False
     settings: tuple[str, ...] = ()
-    borrowed: tuple[str, ...] = ()
+    margin_settings: tuple[str, ...] = ()
     """The changed settings of the margin."""
     files: tuple[str, ...] = ()
     failure: str = ""
@@ -34,7 +34,7 @@ class Changes:
             "The tests have changed.": self.tests,
             "It is not about the chosen equation.": self.equation,
             f"You changed {listed(map(setting, self.settings))}.": self.settings,
-            f"Under Margin, you changed {listed(map(setting, self.borrowed))}.": self.borrowed,
+            f"Under Margin, you changed {listed(map(setting, self.margin_settings))}.": self.margin_settings,
             f"A file has changed or gone: {listed(self.files)}.": self.files,
             self.failure: self.failure,
         }
@@ -88,8 +88,8 @@ def changes_since(view: View, request: Request, plan: Plan) -> Changes:
         tests=(request.tests, request.mapping) != (plan.request.tests, plan.request.mapping)
         or plan.obstacle == "open questions",
         equation=not (is_about(view, request, chosen) if chosen else request.equation == ""),
-        settings=tuple(name for name in changed if name not in job.borrowed),
-        borrowed=(*(name for name in changed if name in job.borrowed), *of_margin),
+        settings=tuple(name for name in changed if name not in job.margin_settings),
+        margin_settings=(*(name for name in changed if name in job.margin_settings), *of_margin),
         files=tuple(name for name, digest in request.files.items() if plan.request.files.get(name) != digest),
     )
 

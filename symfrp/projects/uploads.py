@@ -8,7 +8,7 @@ from symfrp.data.grids import MOST_BYTES
 from symfrp.data.workbooks import SUFFIXES
 from symfrp.errors import InputError, listed
 from symfrp.files import write_atomically
-from symfrp.projects.workspace import fit_name
+from symfrp.projects.workspace import safe_file_name
 from symfrp.runtime import unused_path
 
 TABLE_SUFFIXES = (*SUFFIXES, ".csv", ".tsv", ".txt")
@@ -22,7 +22,7 @@ def hold_table(file_name: str, content: bytes) -> Path:
         raise InputError(f"{file_name} is not a table. Give a file that ends in {listed(TABLE_SUFFIXES)}.")
     if len(content) > MOST_BYTES:
         raise InputError(f"{file_name} is larger than {MOST_BYTES // 10**6} MB, the limit for a table.")
-    file = Path(tempfile.mkdtemp(dir=_holding_folder().name), f"{fit_name(given.stem)}{given.suffix.lower()}")
+    file = Path(tempfile.mkdtemp(dir=_holding_folder().name), f"{safe_file_name(given.stem)}{given.suffix.lower()}")
     file.write_bytes(content)
     return file
 

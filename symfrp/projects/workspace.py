@@ -86,7 +86,7 @@ class Workspace(NamedTuple):
         )
 
     def _free_folder(self, wanted: str, *others: "Workspace") -> Path:
-        name = fit_name(wanted)
+        name = safe_file_name(wanted)
         taken = {folder.name.casefold() for workspace in (self, *others) for folder in workspace._folders()}
         names = (name if number == 1 else f"{name}-{number}" for number in count(1))
         return self.root / next(each for each in names if each.casefold() not in taken)
@@ -99,7 +99,7 @@ def title_of(folder: Path) -> str:
     return folder.name
 
 
-def fit_name(wanted: str) -> str:
+def safe_file_name(wanted: str) -> str:
     """Turn users' text into a name that every system can give to a file."""
     name = _UNFIT.sub("-", wanted)[:_LONGEST_NAME].strip(" .-") or "tests"
     return f"my-{name}" if _RESERVED.fullmatch(name) else name

@@ -22,15 +22,15 @@ from symfrp.fitting.constants import (
 )
 from symfrp.fitting.effects import estimate_effects
 from symfrp.fitting.estimator import EquationRegressor
+from symfrp.fitting.exact_marks import as_provenance, marked
 from symfrp.fitting.frames import origin_notes
 from symfrp.fitting.given import Given, given_steps, with_tested_scope
-from symfrp.fitting.marks import as_provenance, marked
 from symfrp.fitting.sample import Sample
 from symfrp.fitting.scores import is_invalid
 from symfrp.fitting.uncertainty import resample_studies
-from symfrp.regression.doubts import first_doubt
 from symfrp.regression.least_squares import LeastSquares
-from symfrp.regression.shape import Refit, continuity, refit_keeping, sign_and_trends
+from symfrp.regression.properties import Refit, continuity, refit_keeping, sign_and_trends
+from symfrp.regression.undetermined import first_doubt
 
 
 class RefitRegressor(EquationRegressor):

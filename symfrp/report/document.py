@@ -8,7 +8,7 @@ import pandas as pd
 
 from symfrp.equation import Equation
 from symfrp.equation.shown import as_shown
-from symfrp.equation.symbols import Stretch, scope_text, scope_typeset
+from symfrp.equation.symbols import SentencePart, scope_text, scope_typeset
 from symfrp.export.tables import cell_text, rounded_text
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Text(Block):
 
     text: str
     tone: Tone = "plain"
-    typeset: Sequence[Stretch] = ()
+    typeset: Sequence[SentencePart] = ()
     """What a medium that typesets mathematics shows in place of the text."""
 
 
@@ -208,7 +208,9 @@ def scope_paragraph(equation: Equation, more: Sequence[str] = ()) -> list[Block]
     if not equation.scope:
         return paragraphs([" ".join(more)] if more else [])
     after = "".join(f" {each}" for each in more)
-    return [Text(scope_text(equation) + after, typeset=[*scope_typeset(as_shown(equation).equation), Stretch(after)])]
+    return [
+        Text(scope_text(equation) + after, typeset=[*scope_typeset(as_shown(equation).equation), SentencePart(after)])
+    ]
 
 
 def figure_files(names: Iterable[str]) -> list[str]:

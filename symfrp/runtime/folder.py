@@ -103,7 +103,7 @@ class ResultFolder:
         plan.manifest.jobs[self.job] = entry.model_copy(update={"files": {**entry.files, **still_read}})
         _write(plan.manifest, draft)
         swapping.swap(self.path, plan.retired)
-        if kept := swapping.settle(self.path, changed):
+        if kept := swapping.finish_swap(self.path, changed):
             self.notes.append(f"Moved to {kept}, since they may hold changes of yours: {listed(changed, 8)}.")
         self.written = list(dict.fromkeys(name.split("/")[0] for name in names))
 

@@ -29,7 +29,7 @@ def is_under_way(folder: Path) -> bool:
     return (folder / OLD).exists() or (folder / _PLACED).exists()
 
 
-def settle(folder: Path, keep: Iterable[str] = ()) -> Path | None:
+def finish_swap(folder: Path, keep: Iterable[str] = ()) -> Path | None:
     """Clean up after a successful swap. Move the retired files in `keep` to a new folder, and return that folder."""
     kept = unused_path(folder / "kept") if keep else None
     for name in keep:
@@ -50,7 +50,7 @@ def undo(folder: Path) -> Path | None:
     """
     is_placing = (folder / _PLACED).exists()
     if is_placing and (folder / MANIFEST).exists():  # the swap succeeded, and only the clean-up is missing
-        settle(folder, files_in(folder / OLD))
+        finish_swap(folder, files_in(folder / OLD))
         return None
     placed = (folder / _PLACED).read_text(encoding="utf-8").splitlines() if is_placing else []
     for name in set(placed) & set(files_in(folder) if placed else ()):

@@ -10,7 +10,7 @@ import pandas as pd
 from symfrp.columns import levels_in, split_header
 from symfrp.data import TestData
 from symfrp.data.audit.findings import Finding
-from symfrp.data.audit.rough_law import columns_of
+from symfrp.data.audit.rough_fit import columns_of
 from symfrp.data.audit.standard_form import by_name, in_standard_form, sample_of
 from symfrp.data.shaping import rows_that_meet
 from symfrp.errors import InputError, counted, setting
@@ -95,7 +95,7 @@ def _finding(tests: TestData, best: _ScoredCut, whole: float) -> Finding:
         f"To keep the first part, add {setting('where', condition)}."
     )
     other_rows = tuple(np.array(tests.rows, dtype=object)[others])
-    return Finding("listed", text, best.cut.header, other_rows, is_of_screening=True, is_a_doubt=False)
+    return Finding("listed", text, best.cut.header, other_rows, is_of_screening=True, needs_review=False)
 
 
 def _can_be_typed(tests: TestData, cut: _Cut) -> bool:

@@ -10,7 +10,7 @@ import pandas as pd
 from symfrp.columns import row_labels
 from symfrp.data import TestData
 from symfrp.data.audit.findings import Finding, refuse_all
-from symfrp.data.audit.rough_law import fit_rough_law
+from symfrp.data.audit.rough_fit import fit_rough_law
 from symfrp.data.history import SetAside, history_of
 from symfrp.data.screened import Screening, Series
 from symfrp.data.selection import FEWEST_ROWS
@@ -18,7 +18,7 @@ from symfrp.errors import counted, setting
 from symfrp.screening.database import Database
 from symfrp.screening.limits import Limit, bound_limits
 from symfrp.screening.listings import find_relistings
-from symfrp.screening.odd_studies import StudyJudge, is_in_doubt
+from symfrp.screening.outlying_studies import StudyFindings, is_in_doubt
 from symfrp.screening.regimes import regime_findings
 from symfrp.screening.series import gather_series, repeated_rows
 
@@ -127,7 +127,7 @@ class _Screener:
         misses = None if law is None else law.misses_of_the_rest
         gathered = gather_series(database, find_relistings(database, misses), ~trusted, misses)
         series, on_series = tuple(each for each, _ in gathered), [each for _, own in gathered for each in own]
-        judge = StudyJudge(database, law, self.limits, {each.study for each in on_series})
+        judge = StudyFindings(database, law, self.limits, {each.study for each in on_series})
         doubted = self._studies_in_doubt()
         on_limits = [finding for limit in self.limits for finding in self._on_a_limit(limit, judge, doubted)]
         findings = [*on_series, *on_limits, *judge.outlying(set(doubted))]
@@ -173,10 +173,10 @@ class _Screener:
         )
         return [name for name, own in self.members.items() if is_in_doubt((broken & self.is_open)[own], checked[own])]
 
-    def _on_a_limit(self, limit: Limit, judge: StudyJudge, doubted: list[str]) -> list[Finding]:
+    def _on_a_limit(self, limit: Limit, judge: StudyFindings, doubted: list[str]) -> list[Finding]:
         return [*_on_other_members(limit), *self._on_broken_tests(limit, judge, doubted)]
 
-    def _on_broken_tests(self, limit: Limit, judge: StudyJudge, doubted: list[str]) -> list[Finding]:
+    def _on_broken_tests(self, limit: Limit, judge: StudyFindings, doubted: list[str]) -> list[Finding]:
         broken, database = limit.is_broken & self.is_open, self.database
         if not broken.any():
             return []

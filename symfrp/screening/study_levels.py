@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy  # SciPy loads a submodule only when it is used
 
-from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, RoughLaw
+from symfrp.data.audit.rough_fit import MAD_TO_DEVIATION, RoughFit
 from symfrp.screening.database import Database
 
 _FEWEST_STUDIES = 4
@@ -46,7 +46,7 @@ class StudyLevels(NamedTuple):
         return [study for study in np.argsort(-sizes, kind="stable").tolist() if is_doubled[study] or is_far[study]]
 
 
-def study_levels(database: Database, law: RoughLaw | None) -> StudyLevels:
+def study_levels(database: Database, law: RoughFit | None) -> StudyLevels:
     """Find each study's level relative to a fit with the rough fit's terms, made without that study's mean.
 
     The slopes come from the differences inside studies too, which a wrong factor on a whole study does not change.

@@ -10,7 +10,7 @@ import pandas as pd
 
 from support.machine import program
 from symfrp.export import to_matlab, to_vba
-from symfrp.export.function import arguments_of
+from symfrp.export.function_parts import arguments_of
 
 LIBRARY = 'xmlns:library="http://openoffice.org/2000/library"'
 # Without this, the first start would replace the library with its own.

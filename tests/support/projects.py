@@ -3,13 +3,13 @@
 from support.builders import code_beams
 from symfrp import Equation
 from symfrp.equation.file import from_toml
-from symfrp.projects.choosing import scoring_for
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.cleaning.remedies import remedies_for
 from symfrp.projects.cleaning.table import Table
 from symfrp.projects.creating import project_from_table
 from symfrp.projects.downloads import equation_download
 from symfrp.projects.editing import Candidate, choose, keep_edit, members_of
+from symfrp.projects.equation_scores import scoring_for
 from symfrp.projects.fields import as_typed
 from symfrp.projects.jobs import JOBS
 from symfrp.projects.planning import plan_for

@@ -15,7 +15,7 @@ from symfrp.anfis.readable.steps import Written, written
 from symfrp.anfis.readable.switches import Axis
 from symfrp.anfis.support_vectors import SupportVectors
 from symfrp.equation import Equation, Variable
-from symfrp.equation.trends import WORDS, prove_trend, unsteady_inputs
+from symfrp.equation.trends import WORDS, non_monotonic_inputs, prove_trend
 from symfrp.errors import InputError
 from symfrp.fitting.ordering import row_order
 from symfrp.fitting.sample import Sample
@@ -76,7 +76,7 @@ def fit_rules(
 
 def _unproved(equation: Equation, trends: Mapping[Variable, int]) -> list[Variable]:
     """List the inputs whose trend is not proved: first by a short proof, and then by a long one."""
-    in_doubt = unsteady_inputs(equation, {each: (sign,) for each, sign in trends.items()}) if trends else []
+    in_doubt = non_monotonic_inputs(equation, {each: (sign,) for each, sign in trends.items()}) if trends else []
     return [each for each in in_doubt if prove_trend(equation, each, trends[each]).verdict.status != "proved"]
 
 

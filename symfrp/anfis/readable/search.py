@@ -9,7 +9,7 @@ from symfrp.anfis.optimiser import Optimiser
 from symfrp.anfis.population import PopulationOptimiser
 from symfrp.anfis.readable.problem import Choice, Problem
 from symfrp.anfis.readable.switches import Switch
-from symfrp.anfis.scaled import ScaledTests
+from symfrp.anfis.scaled_tests import ScaledTests
 from symfrp.anfis.support_vectors import SupportVectors
 
 _COARSE_STEP = 4

@@ -45,7 +45,7 @@ class ColumnsPanel:
         for key, row in self._rows.show(self._columns).items():
             column = self._columns[key]
             name, unit, kind = (failed.get((each, key)) for each in (st.Rename, st.SetUnit, st.SetKind))
-            typed = [each for each in (name, unit) if each and not problems[each.id].is_a_doubt]
+            typed = [each for each in (name, unit) if each and not problems[each.id].needs_review]
             row.name.show(next((each.name for each in typed if isinstance(each, st.Rename)), column.name))
             row.unit.show(next((each.unit for each in typed if isinstance(each, st.SetUnit)), column.unit))
             row.kind.show(column.kind, dict.fromkeys([*_kinds_for(column.unit), column.kind]).keys())

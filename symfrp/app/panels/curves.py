@@ -8,7 +8,7 @@ from nicegui import ui
 from symfrp.app import charts
 from symfrp.app.frame import box, hint
 from symfrp.equation import Variable
-from symfrp.projects.choosing import Scored
+from symfrp.projects.equation_scores import Scored
 from symfrp.report.working import shown_value
 
 _STOPS = 200

@@ -9,7 +9,7 @@ from nicegui import ui
 from symfrp.app.controls import Part, Rows, TextField
 from symfrp.app.frame import heading, hint, small_button
 from symfrp.errors import InputError
-from symfrp.projects.choosing import recorded_error
+from symfrp.projects.equation_scores import recorded_error
 from symfrp.projects.equations import with_deleted, with_name
 from symfrp.projects.state import KeptEquation, State
 from symfrp.projects.view import View

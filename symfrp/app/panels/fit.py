@@ -11,8 +11,8 @@ from symfrp.app.controls import Menu, Part
 from symfrp.app.frame import box, hint, notices
 from symfrp.app.panels.curves import Curves
 from symfrp.errors import InputError
-from symfrp.projects.choosing import Scored, recorded_error, scoring_for
 from symfrp.projects.editing import Candidate, members_of
+from symfrp.projects.equation_scores import Scored, recorded_error, scoring_for
 from symfrp.projects.view import View
 from symfrp.workflows.scoring.scores import metric_name
 

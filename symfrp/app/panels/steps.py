@@ -62,7 +62,7 @@ class StepsPanel:
             label = f"Remove the step: {words}"
             row.remove.props.update({"aria-label": label} if row.remove.props.get("aria-label") != label else {})
             problem = problems.get(key)
-            row.confirm.set_visibility(problem is not None and problem.is_a_doubt)
+            row.confirm.set_visibility(problem is not None and problem.needs_review)
             opening = "" if problem is None else "Partly applied. " if problem.is_applied else "Not applied. "
             row.problem.set_text("" if problem is None else opening + in_words(problem.text))
 

@@ -19,8 +19,8 @@ from symfrp.app.screens.screen import Screen
 from symfrp.equation.wording import current_rules
 from symfrp.errors import InputError
 from symfrp.projects.binding import fitting_clauses
-from symfrp.projects.choosing import Scored, sections_about
 from symfrp.projects.editing import Candidate, choose, keep_clause, keep_edit, keep_file, set_draft
+from symfrp.projects.equation_scores import Scored, sections_about
 from symfrp.projects.state import KeptEquation
 from symfrp.projects.view import View, equation_in
 from symfrp.report.anfis_figures import SETS_CAPTION, plot_sets

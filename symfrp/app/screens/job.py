@@ -60,7 +60,7 @@ class JobScreen(Screen[Shown]):
             with box("side"):
                 with box("stack", "scrolls"):
                     self.chosen = ChosenPanel(lambda kept: self.save(choose, self.project, Candidate.of(kept)))
-                    self.borrowed = Part()
+                    self.margin_settings = Part()
                     with box("stack") as self.fields:
                         set_fields = partial(self.save, self.project.set_fields, self.job)
                         self.form = Form(self.job, self.page.groups, set_fields)
@@ -93,11 +93,13 @@ class JobScreen(Screen[Shown]):
         if (form := shown.form) is not None:
             self.form.show(form)
             self.tally.set_text(tests_in_words(form.found) if self.job.needs_audit else "")
-            lent = {
-                label_of(name): form.read.settings[name] for name in self.job.borrowed if name in form.read.settings
+            of_margin = {
+                label_of(name): form.read.settings[name]
+                for name in self.job.margin_settings
+                if name in form.read.settings
             }
-            faulty = [label_of(each.name) for each in form.read.problems if each.name in self.job.borrowed]
-            self.borrowed.show(self._show_borrowed, lent, faulty)
+            faulty = [label_of(each.name) for each in form.read.problems if each.name in self.job.margin_settings]
+            self.margin_settings.show(self._show_margin_settings, of_margin, faulty)
         self.warnings.show(self._show_warnings, shown.warnings)
         self.outcome.show(notices, shown.outcome)
         self.result.show(shown.view, shown.result, shown.chosen)
@@ -131,9 +133,11 @@ class JobScreen(Screen[Shown]):
             with notice(text, "warning"):
                 self.link(link, tab)
 
-    def _show_borrowed(self, lent: dict[str, object], faulty: list[str]) -> None:
-        if self.job.borrowed:
-            stated = listed(name if isinstance(value, dict) else f"{name}: {value}" for name, value in lent.items())
+    def _show_margin_settings(self, of_margin: dict[str, object], faulty: list[str]) -> None:
+        if self.job.margin_settings:
+            stated = listed(
+                name if isinstance(value, dict) else f"{name}: {value}" for name, value in of_margin.items()
+            )
             hint(f"The margin is found as under Margin ({stated or 'all at their defaults'}).")
             notices((f"Under Margin, correct {listed(faulty)}." if faulty else "", "error"))
 

@@ -22,11 +22,11 @@ IndexAt = Callable[[float, LoadCase], float]
 _FEW_STUDIES = "The studies are few"
 _CAUSES = (
     "Integral: lognormal resistance, Gumbel load",
-    "Tests of one study err together",
+    "Tests of one study have correlated errors",
     "The scatter is that on unseen studies",
     _FEW_STUDIES,
     "The tails are heavy",
-    "Some tests lie lower still",
+    "Some tests are lower than the fitted tail",
 )
 _STEP_OF_SHARES = 0.1
 _SAME = 1e-6

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import unit_of
-from symfrp.data.audit.rough_law import MOST_REAL, RoughLaw, can_be_real, fit_rough_law
+from symfrp.data.audit.rough_fit import MOST_REAL, RoughFit, can_be_real, fit_rough_law
 from symfrp.units import conversion, is_same_unit, spans_decades, usual_units
 
 # Tested values are often exactly 2, 5 or 8 times apart. These limits avoid such numbers, so rounding cannot decide.
@@ -34,7 +34,7 @@ _CLEARLY = math.log(2)
 """A residual, or a difference between two residuals, that is too large to ignore."""
 
 
-class Slip(NamedTuple):
+class EntryError(NamedTuple):
     """An entry error: rows in which a column is about `factor` times what it should be."""
 
     header: str
@@ -44,56 +44,56 @@ class Slip(NamedTuple):
     """Whether `factor` is relative to the rough power-law fit, rather than to the column's other values."""
 
 
-class Slips(NamedTuple):
+class EntryErrors(NamedTuple):
     """What the search for entry errors found."""
 
-    likely: list[Slip]
-    gaps: list[Slip]
+    likely: list[EntryError]
+    gaps: list[EntryError]
     """Inputs that lie beyond a wide gap, which the results do not contradict."""
-    law: RoughLaw | None
+    law: RoughFit | None
     """The rough power-law fit, without the values that a gap shows to be entry errors."""
 
 
 class _Cluster(NamedTuple):
-    slip: Slip
+    mistake: EntryError
     is_wide: bool
     is_extreme: bool
 
 
-def find_slips(inputs: pd.DataFrame, target: pd.Series | None, studies: np.ndarray | None) -> Slips:
+def find_entry_errors(inputs: pd.DataFrame, target: pd.Series | None, studies: np.ndarray | None) -> EntryErrors:
     """Find the entry errors in the inputs, which may have empty cells, and in the results."""
 
-    def law_without(slips: list[Slip], may_bend: bool = True) -> RoughLaw | None:
-        trusted = ~_rows_of(slips, len(inputs))
+    def law_without(mistakes: list[EntryError], may_bend: bool = True) -> RoughFit | None:
+        trusted = ~_rows_of(mistakes, len(inputs))
         return None if target is None else fit_rough_law(inputs, target, studies, trusted, may_bend)
 
     clusters = [each for _, column in inputs.select_dtypes("number").items() for each in _clusters(column)]
     results = [] if target is None else _clusters(target)
     # This fit must extrapolate far beyond the values that it was fitted to, where a bend is meaningless.
-    suspects = [each.slip for each in (*clusters, *results)]
+    suspects = [each.mistake for each in (*clusters, *results)]
     plain = law_without(suspects, may_bend=False) if suspects else None
-    slips, gaps = [], []
+    mistakes, gaps = [], []
     for cluster in clusters:
         if _is_input_error(cluster, plain):
-            slips.append(cluster.slip)
+            mistakes.append(cluster.mistake)
         elif cluster.is_wide:
-            gaps.append(cluster.slip)
-    for slip in (each.slip for each in results if _is_result_error(each, plain)):
+            gaps.append(cluster.mistake)
+    for mistake in (each.mistake for each in results if _is_result_error(each, plain)):
         # Only a fit that includes these results can show whether a category or a bend explains them.
-        others = [each for each in suspects if each is not slip and each.header == slip.header]
-        can_be = plain and can_be_real(_miss(plain, slip), slip.rows, studies)
-        wider = law_without([*slips, *others]) if can_be else None
-        if not (plain and wider and abs(_miss(wider, slip)) < _CLEARLY and wider.deviation < 2 * plain.deviation):
-            slips.append(slip)
-    law = law_without(slips)
+        others = [each for each in suspects if each is not mistake and each.header == mistake.header]
+        can_be = plain and can_be_real(_miss(plain, mistake), mistake.rows, studies)
+        wider = law_without([*mistakes, *others]) if can_be else None
+        if not (plain and wider and abs(_miss(wider, mistake)) < _CLEARLY and wider.deviation < 2 * plain.deviation):
+            mistakes.append(mistake)
+    law = law_without(mistakes)
     if law is None or target is None:
-        return Slips(slips, gaps, None)
-    for rows in _missed(law, studies, _rows_of(slips, len(inputs))):
-        slips.append(Slip(str(target.name), rows, math.exp(np.median(law.misses[rows])), by_law=True))
-    return Slips(slips, gaps, law)
+        return EntryErrors(mistakes, gaps, None)
+    for rows in _missed(law, studies, _rows_of(mistakes, len(inputs))):
+        mistakes.append(EntryError(str(target.name), rows, math.exp(np.median(law.misses[rows])), by_law=True))
+    return EntryErrors(mistakes, gaps, law)
 
 
-def odd_rows(law: RoughLaw) -> np.ndarray:
+def odd_rows(law: RoughFit) -> np.ndarray:
     """Mark the tests that are far from the rough fit, though not so far that they must be entry errors."""
     return np.abs(law.misses_of_the_rest) > max(math.log(_ODD_ROW), _DEVIATIONS * law.deviation)
 
@@ -105,7 +105,7 @@ def likely_unit(factor: float, unit: str, within: float = 3.0) -> str | None:
     return nearest if nearest and misses[nearest] < math.log(within) and not is_same_unit(nearest, unit) else None
 
 
-def unit_of_low_results(slip: Slip, unit: str, found: Slips) -> str | None:
+def unit_of_low_results(mistake: EntryError, unit: str, found: EntryErrors) -> str | None:
     """Find a unit that would raise these results, but only if there is more evidence than their being low.
 
     The converted results must agree with the rough fit. Also, an input must have an entry error in the same tests,
@@ -113,19 +113,19 @@ def unit_of_low_results(slip: Slip, unit: str, found: Slips) -> str | None:
     """
     if found.law is None:
         return None
-    inputs = [each for each in found.likely if each.header != slip.header and each.rows[slip.rows].all()]
+    inputs = [each for each in found.likely if each.header != mistake.header and each.rows[mistake.rows].all()]
     corrections = sum(found.law.exponents.get(each.header, 0.0) * math.log(each.factor) for each in inputs)
-    factor = math.exp(_miss(found.law, slip) + corrections)
+    factor = math.exp(_miss(found.law, mistake) + corrections)
     has_support = bool(inputs) or factor < 1 / MOST_REAL
     return likely_unit(factor, unit, within=1.5) if has_support and factor < 1 else None
 
 
-def _rows_of(slips: list[Slip], n_rows: int) -> np.ndarray:
-    return np.any([np.zeros(n_rows, dtype=bool), *(slip.rows for slip in slips)], axis=0)
+def _rows_of(mistakes: list[EntryError], n_rows: int) -> np.ndarray:
+    return np.any([np.zeros(n_rows, dtype=bool), *(mistake.rows for mistake in mistakes)], axis=0)
 
 
-def _miss(law: RoughLaw, slip: Slip) -> float:
-    return float(np.median(law.misses[slip.rows]))
+def _miss(law: RoughFit, mistake: EntryError) -> float:
+    return float(np.median(law.misses[mistake.rows]))
 
 
 def _clusters(column: pd.Series) -> list[_Cluster]:
@@ -151,41 +151,41 @@ def _clusters(column: pd.Series) -> list[_Cluster]:
         usual_step = np.quantile(np.delete(steps, place), 0.75)
         is_wide = steps[place] > max(math.log(_WIDE_GAP) * (2 if spans_decades(unit) else 1), 2.01 * usual_step)
         is_extreme = is_wide and not _TOO_LOW < factor < _TOO_HIGH
-        if not any((each.slip.rows & few).any() for each in found):
-            found.append(_Cluster(Slip(str(column.name), few, factor), is_wide, is_extreme))
+        if not any((each.mistake.rows & few).any() for each in found):
+            found.append(_Cluster(EntryError(str(column.name), few, factor), is_wide, is_extreme))
     return found
 
 
-def _gain(law: RoughLaw, slip: Slip, power: float) -> float:
+def _gain(law: RoughFit, mistake: EntryError, power: float) -> float:
     """Return how much nearer to the rough fit the tests would be if the values were corrected."""
-    miss = _miss(law, slip)
-    return abs(miss) - abs(miss + power * math.log(slip.factor))
+    miss = _miss(law, mistake)
+    return abs(miss) - abs(miss + power * math.log(mistake.factor))
 
 
-def _is_input_error(cluster: _Cluster, law: RoughLaw | None) -> bool:
-    slip = cluster.slip
+def _is_input_error(cluster: _Cluster, law: RoughFit | None) -> bool:
+    mistake = cluster.mistake
     if law is None:
-        return cluster.is_wide if slip.factor > 1 else cluster.is_extreme
-    miss, gain = _miss(law, slip), _gain(law, slip, law.exponents.get(slip.header, 0.0))
+        return cluster.is_wide if mistake.factor > 1 else cluster.is_extreme
+    miss, gain = _miss(law, mistake), _gain(law, mistake, law.exponents.get(mistake.header, 0.0))
     if cluster.is_extreme:
         is_confirmed = gain < -max(_CLEARLY, _DEVIATIONS * law.deviation) and not _is_far(miss, law, _STUDY_MISS)
         return not is_confirmed
     return gain > _CLEARLY and _is_far(miss, law, 2 if cluster.is_wide else _STUDY_MISS)
 
 
-def _is_result_error(cluster: _Cluster, law: RoughLaw | None) -> bool:
-    slip = cluster.slip
+def _is_result_error(cluster: _Cluster, law: RoughFit | None) -> bool:
+    mistake = cluster.mistake
     if law is None:
         return cluster.is_wide
-    is_far, gain = _is_far(_miss(law, slip), law, _STUDY_MISS), _gain(law, slip, -1.0)
-    return (gain > -_CLEARLY or is_far) if cluster.is_wide else (gain > _CLEARLY and is_far and slip.factor > 1)
+    is_far, gain = _is_far(_miss(law, mistake), law, _STUDY_MISS), _gain(law, mistake, -1.0)
+    return (gain > -_CLEARLY or is_far) if cluster.is_wide else (gain > _CLEARLY and is_far and mistake.factor > 1)
 
 
-def _is_far(miss: float, law: RoughLaw, factor: float) -> bool:
+def _is_far(miss: float, law: RoughFit, factor: float) -> bool:
     return abs(miss) > max(math.log(factor), _DEVIATIONS * law.deviation)
 
 
-def _missed(law: RoughLaw, studies: np.ndarray | None, named: np.ndarray) -> list[np.ndarray]:
+def _missed(law: RoughFit, studies: np.ndarray | None, named: np.ndarray) -> list[np.ndarray]:
     """Find whole studies, and then single tests, that are far from the rough fit and that no column explains."""
     misses, found = pd.Series(law.misses).mask(named), []
     if studies is not None:

@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     """Whether screening found it, and not the audit."""
     other_headers: tuple[str, ...] = ()
     """Other columns that are in doubt in those rows."""
-    is_a_doubt: bool = True
+    needs_review: bool = True
     """Whether the values in its rows should be checked against their source."""
 
     @classmethod

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from symfrp.data.audit.rough_law import columns_of, share_explained
+from symfrp.data.audit.rough_fit import columns_of, share_explained
 from symfrp.data.audit.standard_form import sample_of
 
 _MOST_OF, _NEARLY_ALL = 0.7, 0.95

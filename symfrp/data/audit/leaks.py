@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import split_header, unit_of
-from symfrp.data.audit.rough_law import MAD_TO_DEVIATION, columns_of, fit_rough_law, share_explained
+from symfrp.data.audit.rough_fit import MAD_TO_DEVIATION, columns_of, fit_rough_law, share_explained
 from symfrp.data.audit.standard_form import sample_of
 from symfrp.units import measure
 

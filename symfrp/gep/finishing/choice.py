@@ -6,9 +6,9 @@ from typing import NamedTuple
 from symfrp.equation import Variable
 from symfrp.errors import InputError, quoted
 from symfrp.gep.finishing.candidates import Candidate
-from symfrp.gep.finishing.doubts import doubt_notes
+from symfrp.gep.finishing.cross_validation import left_out
 from symfrp.gep.finishing.front import FrontEquation, finish, front_around, why_none
-from symfrp.gep.finishing.left_out import left_out
+from symfrp.gep.finishing.uncertain_terms import doubt_notes
 from symfrp.gep.kernels.prior import PRIOR
 from symfrp.gep.search.constraints import Obstacle
 
@@ -29,7 +29,7 @@ def choose(candidates: Sequence[Candidate], for_the_front: Sequence[Candidate], 
     if chosen is None:
         raise InputError(why_none([each for each in ranking.finished.values() if isinstance(each, Obstacle)], max_size))
     others = [each for each in map(ranking.finish, for_the_front) if isinstance(each, FrontEquation)]
-    notes = [_reversal_note(chosen)] if chosen.reversals else []
+    notes = [_reversal_note(chosen, ranking)] if chosen.reversals else []
     if (rival := _rival(chosen, ranking)) is not None:
         notes += doubt_notes(chosen.source, rival.source)
     return Choice(front_around(chosen, others), chosen, notes)
@@ -63,12 +63,15 @@ def _recurs(member: FrontEquation, variable: Variable, ranking: _Ranking) -> boo
     return int((ours < theirs).sum()) >= max(len(ours) - 1, 1)
 
 
-def _reversal_note(chosen: FrontEquation) -> str:
-    headers = [each.header for each in chosen.equation.variables if each in chosen.reversals]
-    return (
-        f"The trend with {quoted(headers)} is not held to one direction. The best equation with a steady trend "
-        "predicted the tests worse when their studies were left out."
+def _reversal_note(chosen: FrontEquation, ranking: _Ranking) -> str:
+    turning = [each for each in chosen.equation.variables if each in chosen.reversals]
+    was_compared = all(any(variable not in each.reversals for each in ranking) for variable in turning)
+    why = (
+        "The best equation with a steady trend predicted the tests worse when their studies were left out."
+        if was_compared
+        else "The search found no equation with a steady trend to compare it with."
     )
+    return f"The trend with {quoted([each.header for each in turning])} is not held to one direction. {why}"
 
 
 def _rival(chosen: FrontEquation, ranking: _Ranking) -> FrontEquation | None:

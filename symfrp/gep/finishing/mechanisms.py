@@ -8,7 +8,7 @@ import numpy as np
 
 from symfrp.algebra.expression import Name, names_in
 from symfrp.algebra.operators import evaluate
-from symfrp.gep.finishing.support import is_fair_join
+from symfrp.gep.finishing.support import is_supported_join
 from symfrp.gep.finishing.terms import Term, express_gene, tidy_terms
 from symfrp.gep.kernels.karva import CONSTANT
 from symfrp.gep.kernels.layout import ABSENT, COEFFICIENT, JOIN, LEAST, MOST_MECHANISMS, OWN_EXPONENT, PRODUCT
@@ -63,7 +63,7 @@ class Mechanisms:
         """Return whether enough studies support each mechanism, and every cap and bend of their modifiers."""
         if not all(each.modifier.is_sound(problem) for each in self.members if each.modifier):
             return False
-        return len(self.members) < 2 or is_fair_join(problem, self.join, list(self.parts(problem)))
+        return len(self.members) < 2 or is_supported_join(problem, self.join, list(self.parts(problem)))
 
     def shared_power(self, symbol: str) -> float | None:
         """Return the power of this input that all the mechanisms have in common, if there is one."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from symfrp.algebra.expression import names_in
 from symfrp.equation import Variable
-from symfrp.gep.finishing.left_out import left_out
+from symfrp.gep.finishing.cross_validation import left_out
 from symfrp.gep.finishing.multigene import Multigene
 from symfrp.gep.finishing.terms import Term
 from symfrp.gep.kernels.prior import PRIOR

@@ -18,7 +18,7 @@ from symfrp.gep.kernels.layout import (
     WITH_MECHANISMS,
 )
 from symfrp.gep.kernels.logarithm import take_logs
-from symfrp.gep.kernels.support import CAP_MARGIN, is_fair_bend, is_fair_cap
+from symfrp.gep.kernels.support import CAP_MARGIN, is_supported_bend, is_supported_cap
 from symfrp.gep.kernels.workspace import Workspace
 
 JOINED = WITH_MECHANISMS.first_shared
@@ -66,7 +66,11 @@ def run_mechanisms(problem: ProblemArrays, work: Workspace, genes: np.ndarray, v
         if work.keys[row]:
             _join(work, row, is_least, rest)
             part, studies = work.parts[row], problem.studies
-            if not (is_fair_cap(part, rest, studies, CAP_MARGIN) if is_least else is_fair_bend(part, rest, studies)):
+            if not (
+                is_supported_cap(part, rest, studies, CAP_MARGIN)
+                if is_least
+                else is_supported_bend(part, rest, studies)
+            ):
                 return False
     _join(work, -1, is_least, joined)
     return True

@@ -15,13 +15,13 @@ _CAP_SHARE = 0.05
 
 
 @compiled
-def is_fair_cap(x: np.ndarray, y: np.ndarray, studies: np.ndarray, margin: float) -> bool:
+def is_supported_cap(x: np.ndarray, y: np.ndarray, studies: np.ndarray, margin: float) -> bool:
     """Return whether each side of a min or max governs enough tests and studies. The tests must be sorted by study."""
     return _governs(x, y, studies, margin) and _governs(y, x, studies, margin)
 
 
 @compiled
-def is_fair_bend(x: np.ndarray, y: np.ndarray, studies: np.ndarray) -> bool:
+def is_supported_bend(x: np.ndarray, y: np.ndarray, studies: np.ndarray) -> bool:
     """Return whether each of two added terms contributes in enough studies. The tests must be sorted by study."""
     return _contributes(x, y, studies) and _contributes(y, x, studies)
 
@@ -57,8 +57,10 @@ def is_supported(
     """Return whether the caps of the gene just run, and its bends if `is_guarded`, all have enough support."""
     for i in range(length):
         symbol, left = symbols[i], tree.first_child[i]
-        if MIN <= symbol <= MAX and not is_fair_cap(nodes[left], nodes[left + 1], studies, CAP_MARGIN * is_guarded):
+        if MIN <= symbol <= MAX and not is_supported_cap(
+            nodes[left], nodes[left + 1], studies, CAP_MARGIN * is_guarded
+        ):
             return False
-        if is_guarded and 0 <= symbol <= SUB and not is_fair_bend(nodes[left], nodes[left + 1], studies):
+        if is_guarded and 0 <= symbol <= SUB and not is_supported_bend(nodes[left], nodes[left + 1], studies):
             return False
     return True

@@ -14,7 +14,7 @@ from symfrp.equation import Equation, Step, Variable, check
 from symfrp.equation.boxes import Region
 from symfrp.equation.defined import followers
 from symfrp.equation.kinds import is_material_property
-from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, read_trends, unsteady_inputs
+from symfrp.equation.trends import SEARCH_BOXES, WORDS, find_numeric, non_monotonic_inputs, read_trends
 from symfrp.errors import InputError, quoted, suggestion
 from symfrp.fitting.frames import Frame
 from symfrp.fitting.sample import Sample
@@ -55,7 +55,9 @@ class Constraints:
         for each in (one for one in tests.numeric if self.is_steady and one.symbol not in pinned):
             signs = (1,) if is_material_property(each) and is_resistance(tests.result) else (1, -1)
             # A given form keeps its own trends, whatever they are.
-            if each not in self.free and not (self.frame.known and unsteady_inputs(self.frame.form, {each: signs})):
+            if each not in self.free and not (
+                self.frame.known and non_monotonic_inputs(self.frame.form, {each: signs})
+            ):
                 directions[each] = sum(signs)
         return directions | dict(self.trends)
 
@@ -110,7 +112,7 @@ class Constraints:
         in_doubt = {
             each: signs for each, signs in allowed.items() if not self._keeps_the_forms_trend(searched, each, signs)
         }
-        return unsteady_inputs(equation, in_doubt)
+        return non_monotonic_inputs(equation, in_doubt)
 
     def _keeps_the_forms_trend(self, factor: Equation, variable: Variable, signs: Sequence[int]) -> bool:
         """Return whether the factor keeps the given form's trend with this input.
@@ -122,7 +124,9 @@ class Constraints:
             return False
         if followers(self.frame.outer.variables, variable).moving:
             return False
-        return variable not in factor.inputs or (len(signs) == 1 and not unsteady_inputs(factor, {variable: signs}))
+        return variable not in factor.inputs or (
+            len(signs) == 1 and not non_monotonic_inputs(factor, {variable: signs})
+        )
 
 
 def read_constraints(

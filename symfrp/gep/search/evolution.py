@@ -48,12 +48,12 @@ def evolve(
     run: Run,
     evaluations: int,
     watcher: Watcher | None = None,
-    may_settle: bool = False,
+    may_converge: bool = False,
 ) -> tuple[Run, Run]:
     """Advance a run to `evaluations`, and return two states of it.
 
     The first state is the run after its last whole generation, from which it can resume. The second is its polished
-    front at exactly `evaluations`. With `may_settle`, the run ends sooner if it has converged.
+    front at exactly `evaluations`. With `may_converge`, the run ends sooner if it has converged.
     """
     rng = np.random.default_rng(0)
     rng.bit_generator.state = run.generator
@@ -63,7 +63,7 @@ def evolve(
     toolbox = make_toolbox(problem, settings, rng, work)
 
     resumable, lengths = run, list[float]()
-    while (start := run.evaluations) < evaluations and not (may_settle and has_converged(problem, lengths, start)):
+    while (start := run.evaluations) < evaluations and not (may_converge and has_converged(problem, lengths, start)):
         generation_end = settings.generation_end(start)
         end = min(generation_end, evaluations)
         pool = toolbox.pool(run.population)

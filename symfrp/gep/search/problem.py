@@ -19,7 +19,7 @@ from symfrp.gep.kernels.prior import PRIOR, PRIOR_WITHOUT_UNITS
 from symfrp.gep.kernels.support import FEWEST_STUDIES
 from symfrp.gep.kernels.whitening import make_whitener
 from symfrp.gep.search.constraints import Constraints
-from symfrp.gep.search.tables import no_mechanism_cost, product_arrays, terminal_arrays
+from symfrp.gep.search.kernel_arrays import no_mechanism_cost, product_arrays, terminal_arrays
 from symfrp.gep.search.trends import trend_arrays
 from symfrp.gep.search.vocabulary import Vocabulary, typical_size
 

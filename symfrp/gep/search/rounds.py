@@ -36,7 +36,7 @@ class Budget:
 
     evaluations: float
     seconds: float
-    may_settle: bool
+    may_converge: bool
     """Whether a run may end before the limits. Only a short search may."""
     n_jobs: int | None
     folder: Path | None
@@ -68,7 +68,7 @@ def run_in_lockstep(
 
     def advance(runs: Sequence[Run], goal: float) -> tuple[list[Run], list[Run]]:
         steps = zip(problems, settings, runs, shares, strict=True)
-        tasks = [task(evolve, *run, int(min(goal, share)), WATCHER.get(), budget.may_settle) for *run, share in steps]
+        tasks = [task(evolve, *run, int(min(goal, share)), WATCHER.get(), budget.may_converge) for *run, share in steps]
         resumable, polished = zip(*joblib.Parallel(budget.n_jobs, prefer="threads")(tasks), strict=True)
         return list(resumable), list(polished)
 

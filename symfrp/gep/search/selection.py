@@ -81,8 +81,8 @@ class Pool:
     def __init__(self, parents: Population, places: int, max_size: int) -> None:
         self._n_parents = self._count = len(parents.scores)
         self._reserves_a_size = max(places // _PLACES_A_RESERVE, _FEWEST_RESERVES)
-        room = empty_population(self._reserves_a_size * min(max_size, _MOST_SIZES), parents.symbols.shape[1:])
-        self._members = joined([parents, room])
+        reserves = empty_population(self._reserves_a_size * min(max_size, _MOST_SIZES), parents.symbols.shape[1:])
+        self._members = joined([parents, reserves])
         self.parents = self._members.take(slice(self._n_parents))
 
     def admit(self, offspring: Population) -> None:

@@ -36,7 +36,7 @@ class Problem(NamedTuple):
     text: str
     is_applied: bool = False
     """Whether the step still acts on those of its tests that were found."""
-    is_a_doubt: bool = False
+    needs_review: bool = False
     """Whether the step only needs the user to confirm that it still holds."""
 
 
@@ -163,7 +163,7 @@ class _Applier:
             return Problem(f"This table has no column {quoted(missing)}.")
         if rescaled := st.rescaled_columns(step, self.sheet):
             headers = quoted(self.sheet.headers[each] for each in rescaled)
-            return Problem(f"The file now has other values, or another unit, in {headers}.", is_a_doubt=True)
+            return Problem(f"The file now has other values, or another unit, in {headers}.", needs_review=True)
         if isinstance(step, st.MapSymbol) and step.symbol not in clause_symbols():
             return Problem("No clause of the catalogue has this symbol.", is_applied=True)
         if isinstance(step, st.LeaveOutStudy) and not self._found.get(step.id, Found([], [])).rows:
@@ -231,7 +231,7 @@ class _Draft:
                 self.single["screen"] = True
             case st.MapSymbol():
                 self.pairs["map"][step.symbol] = header
-            case st.SettleHidden():
+            case st.HiddenRows():
                 self.single["hidden"] = step.choice
             case st.FillEmpty():
                 self.single["impute"] = "mean" if step.within is None else self.naming.header(step.within)

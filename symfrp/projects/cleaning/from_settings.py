@@ -99,7 +99,7 @@ class StepReader:
             case "screen":
                 return [st.Screen()]
             case "hidden":
-                return [st.SettleHidden(choice=value)]
+                return [st.HiddenRows(choice=value)]
             case "impute":
                 return [st.FillEmpty(within=None if value == "mean" else find(value))]
         raise KeyError(name)

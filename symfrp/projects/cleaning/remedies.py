@@ -74,7 +74,7 @@ def _remedy(found: Review, finding: Finding, name: str, value: Any) -> Remedy | 
         case "where":
             return adding(f"Keep {value}", *reader_for(found).steps(name, value))
         case "hidden":
-            return adding("Use them" if value == "keep" else "Leave them out", st.SettleHidden(choice=value))
+            return adding("Use them" if value == "keep" else "Leave them out", st.HiddenRows(choice=value))
         case "impute":
             return adding("Fill empty inputs with means", st.FillEmpty())
     return None

@@ -91,7 +91,7 @@ class Review:
         return sorted(self._audit.findings, key=lambda each: each.outcome != "refused")
 
     @property
-    def is_settled(self) -> bool:
+    def allows_fit(self) -> bool:
         """Whether the audit lets a fit start."""
         return all(each.outcome != "refused" for each in self._audit.findings)
 

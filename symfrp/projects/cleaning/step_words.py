@@ -53,7 +53,7 @@ def step_in_words(step: Step, naming: Naming, rows: Sequence[int] | None = None)
             return "Screen the tests"
         case st.MapSymbol():
             return f"A clause takes its {step.symbol} from {name}"
-        case st.SettleHidden():
+        case st.HiddenRows():
             return f"{'Use' if step.choice == 'keep' else 'Leave out'} the rows that are hidden or struck through"
         case st.FillEmpty():
             within = "" if step.within is None else f" within each {_name(step.within, naming)}"

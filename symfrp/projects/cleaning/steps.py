@@ -174,7 +174,7 @@ class MapSymbol(OnColumn):
         return type(self), self.symbol
 
 
-class SettleHidden(_Single):
+class HiddenRows(_Single):
     """A step that keeps or drops the rows that the workbook hides or strikes through."""
 
     type: Literal["hidden"] = "hidden"
@@ -205,7 +205,7 @@ Step = Annotated[
     | SetLimit
     | Screen
     | MapSymbol
-    | SettleHidden
+    | HiddenRows
     | FillEmpty,
     Field(discriminator="type"),
 ]

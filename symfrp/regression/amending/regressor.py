@@ -11,13 +11,13 @@ from symfrp.errors import InputError
 from symfrp.fitting.coefficient import movable_constants
 from symfrp.fitting.constants import constant_name
 from symfrp.fitting.estimator import EquationRegressor
+from symfrp.fitting.exact_marks import KEY, as_provenance
 from symfrp.fitting.frames import origin_notes, parent_record
 from symfrp.fitting.given import given_steps, with_tested_scope
-from symfrp.fitting.marks import KEY, as_provenance
 from symfrp.fitting.sample import Sample
 from symfrp.regression.amending.clause import with_its_tests
 from symfrp.regression.amending.search import RESCALE, Amended, Search
-from symfrp.regression.shape import continuity, sign_and_trends
+from symfrp.regression.properties import continuity, sign_and_trends
 
 _PASSED_ON = ("conversion_steps", "family", KEY, SERVICE_FACTORS)
 _BOXES_FOR_A_PROOF = 5

@@ -59,7 +59,7 @@ class Present:
     """The index by the committee's formula."""
     lognormal_index: float
     """The index by the integral, with none of symfrp's allowances."""
-    room: float
+    allowed_multiplier: float
     """The factor by which the design values may be multiplied and still reach the target."""
 
 

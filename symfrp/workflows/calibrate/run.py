@@ -14,7 +14,7 @@ from symfrp.assess.diagnosis import drifts, input_scatter, tail_counts
 from symfrp.assess.reliability import Loads, resistance_factor
 from symfrp.catalogue import Binding
 from symfrp.catalogue.overlap import Overlap, find_overlap
-from symfrp.catalogue.plausibility import slip_of_units
+from symfrp.catalogue.plausibility import unit_mistake
 from symfrp.columns import UNITS
 from symfrp.data import TestData, select
 from symfrp.equation import Equation
@@ -75,7 +75,7 @@ def run(spec: CalibrateSpec, context: RunContext) -> Calibrated:
     tests = _tests_that_apply(formula, offered, overlap)
     measured, predicted = tests.target.to_numpy(), formula.predict(tests.inputs)
     is_unit_stated = target in table.attrs.get(UNITS, {})
-    if not is_unit_stated and (mistake := slip_of_units(formula.result, measured, predicted, MOST_BIAS)):
+    if not is_unit_stated and (mistake := unit_mistake(formula.result, measured, predicted, MOST_BIAS)):
         raise InputError(f"{mistake} If the unit is right, say so with {setting('units')} too.")
     evidence = held_out_evidence(equation, offered, overlap, mapping, spec.new_tests, context)
     held_out = evidence.predictions(measured, predicted, np.isin(offered.rows, tests.rows))

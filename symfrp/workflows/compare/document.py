@@ -25,8 +25,8 @@ from symfrp.workflows.comparison.trials import RANDOM
 from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name
 from symfrp.workflows.sections.diagnostics import (
     DASHED_LINES,
-    appraisal_sections,
     diagnostic_figures,
+    diagnostic_sections,
     formulas_left_out,
 )
 from symfrp.workflows.sections.tests import tests_section
@@ -58,7 +58,7 @@ def comparison_document(result: Comparison) -> Document:
         *_best_equation(result),
         *methods_sections(result),
         tests_section(tests, result.folds),
-        *(appraisal_sections(found, tests, result.spec) if found else []),
+        *(diagnostic_sections(found, tests, result.spec) if found else []),
     ]
     figures = _figures(result) | {name: each.draw for name, each in drawings.items()}
     figures |= diagnostic_figures(found, tests, result.front) if found else {}

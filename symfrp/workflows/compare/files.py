@@ -6,8 +6,8 @@ from typing import Any
 
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
+from symfrp.report.latex_and_workbook import write_latex, write_workbook
 from symfrp.report.page import write_page
-from symfrp.report.paper import write_latex, write_workbook
 from symfrp.report.word import write_word
 from symfrp.version import __version__
 from symfrp.workflows.calibrate.files import calibration_record

@@ -22,7 +22,7 @@ from symfrp.workflows.derive.front import UNSEEN
 from symfrp.workflows.derive.record import notes_on_the_score
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
 from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name, unseen
-from symfrp.workflows.sections.diagnostics import appraisal_sections, diagnostic_figures, formulas_left_out
+from symfrp.workflows.sections.diagnostics import diagnostic_figures, diagnostic_sections, formulas_left_out
 from symfrp.workflows.sections.margin_table import weak_part_statements
 from symfrp.workflows.sections.tests import tests_section
 
@@ -50,7 +50,7 @@ def derivation_document(result: Derivation) -> Document:
         *_front(result),
         *_defence(result),
         Section("Convergence", [Pictures({"convergence": "The loss on the training tests, as the fit went on."})]),
-        *appraisal_sections(result.diagnostics, tests, result.spec),
+        *diagnostic_sections(result.diagnostics, tests, result.spec),
     ]
     figures = diagnostic_figures(result.diagnostics, tests, result.front) | _training_figures(result)
     return Document(f"Equation for {tests.target.name}", sections, figures, _regression_tables(result.model))

@@ -15,8 +15,8 @@ from symfrp.files import write_atomically
 from symfrp.gep import GEPRegressor
 from symfrp.regression import StepwiseRegressor
 from symfrp.report.document import figure_files
+from symfrp.report.latex_and_workbook import write_workbook
 from symfrp.report.page import write_page
-from symfrp.report.paper import write_workbook
 from symfrp.report.style import PRINT_DPI
 from symfrp.version import __version__
 from symfrp.workflows.comparison.tables import standings_record

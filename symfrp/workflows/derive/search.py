@@ -16,7 +16,7 @@ from symfrp.equation.file import as_toml
 from symfrp.errors import quoted, setting
 from symfrp.files import write_atomically
 from symfrp.fitting.estimator import checkpointed, with_workers
-from symfrp.fitting.gaps import idle_inputs
+from symfrp.fitting.missing_values import idle_inputs
 from symfrp.gep import GEPRegressor
 from symfrp.gep.search.watching import watched_by
 from symfrp.report.document import Section, Text

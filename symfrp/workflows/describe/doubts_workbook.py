@@ -36,7 +36,7 @@ def find_doubts(as_read: pd.DataFrame, tests: TestData, header_now: Callable[[st
     by_cell = defaultdict(list)
     # What the audit has already resolved, such as a copy, is in the column "Left out".
     for each in (
-        each for each in tests.findings if each.is_a_doubt and (each.is_of_screening or each.outcome != "done")
+        each for each in tests.findings if each.needs_review and (each.is_of_screening or each.outcome != "done")
     ):
         text = f'"{each.study}": {each.about}' if each.study else printable(each.text)
         for header in dict.fromkeys(original.get(header, "") for header in (each.header, *each.other_headers)):

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from symfrp.algebra.naming import safe_symbol
 from symfrp.report.document import figure_files
+from symfrp.report.latex_and_workbook import write_workbook
 from symfrp.report.page import write_page
-from symfrp.report.paper import write_workbook
 from symfrp.workflows.durability.document import FIGURES, finite_times
 from symfrp.workflows.durability.result import Durability
 from symfrp.workflows.durability.spec import DurabilitySpec

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from symfrp.report.document import figure_files
+from symfrp.report.latex_and_workbook import write_workbook
 from symfrp.report.page import write_page
-from symfrp.report.paper import write_workbook
 from symfrp.workflows.explain.document import CAPTIONS
 from symfrp.workflows.explain.result import Explanation
 

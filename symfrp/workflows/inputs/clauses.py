@@ -11,7 +11,7 @@ import pandas as pd
 from symfrp.assess import Entrant
 from symfrp.catalogue import Binding, UnfitTableError, bind, catalogue, mappable_symbols
 from symfrp.catalogue.overlap import Overlap, find_overlap, fitted_columns, recorded_mapping, restate
-from symfrp.catalogue.plausibility import slip_of_units
+from symfrp.catalogue.plausibility import unit_mistake
 from symfrp.catalogue.reasons import NoColumnError, NoUnitError
 from symfrp.data import TestData
 from symfrp.equation import Equation
@@ -173,7 +173,7 @@ def require_unseen_form(model: Any, tests: TestData) -> None:
 
 def require_same_units(formula: Equation, measured: np.ndarray, predicted: np.ndarray) -> None:
     """Refuse predictions that are so far from the tests that a unit must be wrong."""
-    if slip := slip_of_units(formula.result, measured, predicted, _MOST_BIAS):
+    if slip := unit_mistake(formula.result, measured, predicted, _MOST_BIAS):
         raise InputError(slip)
 
 

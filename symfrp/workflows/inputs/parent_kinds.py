@@ -22,8 +22,8 @@ def parent_kinds(spec: Any, cleaned: Cleaned) -> dict[str, str]:
     if target not in table:
         return {}
     is_fitted = parent.origin.fit is not None
-    settled = {split_header(each.header)[0]: each.kind for each in parent.variables if is_fitted}
-    kinds = {header: settled.get(split_header(header)[0], "") for header in table.columns}
+    of_parent = {split_header(each.header)[0]: each.kind for each in parent.variables if is_fitted}
+    kinds = {header: of_parent.get(split_header(header)[0], "") for header in table.columns}
     kinds[target] = parent.result.kind if is_fitted else ""
 
     side = (kind_named(kinds[target]) if kinds[target] else column_kind(table, target, is_result=True)).safe_side

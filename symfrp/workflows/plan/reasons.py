@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from symfrp.assess.next_tests import Knowledge
+from symfrp.assess.next_tests import Posterior
 from symfrp.columns import is_category, split_header
 from symfrp.errors import joined_by_and
-from symfrp.workflows.plan.shapes import Doubts
+from symfrp.workflows.plan.shapes import ErrorShapes
 
 _RARE = 0.1
 """The largest share of the tests that may lie beyond a specimen's input for that input to be named as rare."""
@@ -19,7 +19,11 @@ _CONTROL = "It is a control, which shows this laboratory's own level where the e
 
 
 def reasons_for(
-    chosen: Sequence[int], candidates: pd.DataFrame, tested: pd.DataFrame, doubts: Doubts, levels: Sequence[Knowledge]
+    chosen: Sequence[int],
+    candidates: pd.DataFrame,
+    tested: pd.DataFrame,
+    doubts: ErrorShapes,
+    levels: Sequence[Posterior],
 ) -> list[str]:
     """Name the largest source of uncertainty for each specimen, at the time that it is chosen.
 

@@ -10,7 +10,7 @@ from scipy import stats
 
 from symfrp.algebra.operators import evaluate
 from symfrp.assess.new_tests import scatter_of
-from symfrp.assess.next_tests import Knowledge
+from symfrp.assess.next_tests import Posterior
 from symfrp.catalogue.overlap import find_overlap
 from symfrp.columns import DEFINED, levels_in, numbers_in, split_header, unit_of
 from symfrp.data import TestData
@@ -31,7 +31,7 @@ from symfrp.workflows.plan.files import file_names, write_plan
 from symfrp.workflows.plan.members import members_to_design, read_members
 from symfrp.workflows.plan.reasons import reasons_for
 from symfrp.workflows.plan.result import Gain, TestPlan
-from symfrp.workflows.plan.shapes import doubts_about
+from symfrp.workflows.plan.shapes import error_shapes
 from symfrp.workflows.plan.spec import PlanSpec
 from symfrp.workflows.plan.specimens import built, read_limits, within
 from symfrp.workflows.records.study_scatter import scatter_in
@@ -75,12 +75,12 @@ def run(spec: PlanSpec, _: RunContext) -> TestPlan:
         for name, each in clauses.items()
         if all(one.header in shared and not one.levels for one in each.equation.inputs)
     }
-    doubts = doubts_about(equation, rivals, (tested[shared], members[shared], candidates[shared]), scatter)
+    doubts = error_shapes(equation, rivals, (tested[shared], members[shared], candidates[shared]), scatter)
 
-    def knowledge(count: int | None = None) -> Knowledge:
-        return Knowledge(doubts.shapes.first(count or doubts.ends[-1]), studies, weights, laboratories, scatter)
+    def posterior(count: int | None = None) -> Posterior:
+        return Posterior(doubts.shapes.first(count or doubts.ends[-1]), studies, weights, laboratories, scatter)
 
-    known, shared_out = knowledge(), knowledge()
+    known, shared_out = posterior(), posterior()
     today, chosen = known.uncertainty, known.choose(spec.tests, [])
     planned = known.uncertainty
     known.choose(spec.tests, chosen)
@@ -89,7 +89,7 @@ def run(spec: PlanSpec, _: RunContext) -> TestPlan:
 
     specimens = candidates.iloc[chosen]
     predicted = equation.predict(specimens, pool_unseen=True)
-    reasons = reasons_for(chosen, candidates[shared], tested, doubts, [knowledge(each) for each in doubts.ends])
+    reasons = reasons_for(chosen, candidates[shared], tested, doubts, [posterior(each) for each in doubts.ends])
     about = {
         "predicted": predicted,
         "from": predicted * scatter.interval[0],

@@ -23,7 +23,7 @@ _GAP_SHARE = 0.5
 _WAVES = 48
 
 
-class Doubts(NamedTuple):
+class ErrorShapes(NamedTuple):
     """The shapes of the possible errors of the equation, in three groups."""
 
     shapes: Shapes
@@ -33,12 +33,12 @@ class Doubts(NamedTuple):
     """The ratio of each rival's value, with its bias removed, to the equation's value, for each candidate."""
 
 
-def doubts_about(
+def error_shapes(
     equation: Equation,
     rivals: Mapping[str, Equation],
     parts: tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame],
     scatter: StudyScatter,
-) -> Doubts:
+) -> ErrorShapes:
     """Build the shapes of the equation's possible errors.
 
     `parts` are the inputs of the tests, of the members and of the candidates.
@@ -66,7 +66,7 @@ def doubts_about(
     cuts = np.cumsum([len(each) for each in parts[:2]])
     first, second, third = np.cumsum([each.shape[1] for each in (constants, disagreements, gaps)]).tolist()
     shapes = Shapes(*np.split(np.hstack([constants, disagreements, gaps]), cuts))
-    return Doubts(shapes, (first, second, third), np.exp(logs[cuts[1] :]).reset_index(drop=True))
+    return ErrorShapes(shapes, (first, second, third), np.exp(logs[cuts[1] :]).reset_index(drop=True))
 
 
 def _standardised(values: np.ndarray, n_known: int) -> np.ndarray:

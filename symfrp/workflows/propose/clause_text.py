@@ -6,7 +6,7 @@ from symfrp.equation.kinds import meaning_of
 from symfrp.equation.labels import latex_labels
 from symfrp.equation.margin_side import SOURCES
 from symfrp.equation.shown import as_shown
-from symfrp.equation.symbols import Stretch, condition_text, condition_units
+from symfrp.equation.symbols import SentencePart, condition_text, condition_units
 from symfrp.equation.wording import DISCLAIMER, kind_statement, range_text
 from symfrp.errors import quoted
 from symfrp.report.document import Block, Formula, Section, Text
@@ -46,15 +46,15 @@ def clause_section(result: Proposal) -> Section:
 def _scope(clause: Equation, opening: str) -> Text:
     """State the limits that are not in the list of symbols."""
     shown = as_shown(clause).equation
-    labels, stretches = latex_labels(shown), [Stretch(f"{opening} only within the limits that are listed")]
+    labels, pieces = latex_labels(shown), [SentencePart(f"{opening} only within the limits that are listed")]
     for condition in shown.scope:
-        stretches.append(Stretch(", and where ", as_latex(condition, labels)))
-        stretches += [Stretch(words, labels.get(symbol, "")) for words, symbol in condition_units(condition, shown)]
+        pieces.append(SentencePart(", and where ", as_latex(condition, labels)))
+        pieces += [SentencePart(words, labels.get(symbol, "")) for words, symbol in condition_units(condition, shown)]
     only_where = clause.origin.fit.only_where if clause.origin.fit else []
     others = [*(range_text(each) for each in clause.variables if each not in clause.inputs), *only_where]
     ending = f". It is also limited to: {'; '.join(others)}." if others else "."
     plain = "".join(f", and where {condition_text(each, clause)}" for each in clause.scope)
-    return Text(f"{stretches[0].words}{plain}{ending}", typeset=[*stretches, Stretch(ending)])
+    return Text(f"{pieces[0].words}{plain}{ending}", typeset=[*pieces, SentencePart(ending)])
 
 
 def _about_the_result(clause: Equation, opening: str, ending: str) -> Text:
@@ -62,7 +62,7 @@ def _about_the_result(clause: Equation, opening: str, ending: str) -> Text:
     what = meaning[0] if meaning[2] in ("lower", "upper") or not meaning[2] else "".join(meaning).removesuffix(",")
     words = f"{opening}the {what or 'result'}, "
     label = latex_labels(clause)[clause.result.symbol]
-    return Text(f"{words}{clause.result.symbol}{ending}", typeset=[Stretch(words, label), Stretch(ending)])
+    return Text(f"{words}{clause.result.symbol}{ending}", typeset=[SentencePart(words, label), SentencePart(ending)])
 
 
 def _use(result: Proposal) -> list[Block]:

@@ -7,8 +7,8 @@ from typing import Any
 from symfrp.assess.basis import FAMILIES
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
+from symfrp.report.latex_and_workbook import write_latex
 from symfrp.report.page import write_pages
-from symfrp.report.paper import write_latex
 from symfrp.report.word import write_word
 from symfrp.version import __version__
 from symfrp.workflows.amend.files import amendment_record

@@ -96,11 +96,13 @@ def _safety_today(result: Proposal) -> str:
         f"{index_text(present.plain_index)} by the committee's formula, and {index_text(present.lognormal_index)} by an "
         "integral over a lognormal resistance."
     )
-    if not present.room > 0:
+    if not present.allowed_multiplier > 0:
         return reached
     if misses_its_target(today):
-        return f"{reached} With no other change, its design values would have to fall by {1 - present.room:.0%}."
-    return f"{reached} Its design values could rise by {present.room - 1:.0%}, and still reach the target."
+        return f"{reached} With no other change, its design values would have to fall by {1 - present.allowed_multiplier:.0%}."
+    return (
+        f"{reached} Its design values could rise by {present.allowed_multiplier - 1:.0%}, and still reach the target."
+    )
 
 
 def _tests_beyond(result: Proposal, today: Today) -> str:

@@ -58,7 +58,7 @@ def diagnostic_figures(found: Diagnostics, tests: TestData, front: pd.DataFrame 
     return dict(figures)
 
 
-def appraisal_sections(found: Diagnostics, tests: TestData, spec: JobSpec) -> list[Section]:
+def diagnostic_sections(found: Diagnostics, tests: TestData, spec: JobSpec) -> list[Section]:
     """Return the detail sections: the calculator, the figures, the margin and the settings."""
     fit = {
         "parity": f"Held-out predictions ({found.model}). {DASHED_LINES}",

@@ -10,7 +10,7 @@ from symfrp.assess.calibration import SIGNS
 from symfrp.assess.new_tests import CHANCE, FEWEST_TESTS, Level, Verdict, drifts_within, level_of, own_fractile
 from symfrp.catalogue.matching import Matcher
 from symfrp.catalogue.overlap import find_overlap
-from symfrp.catalogue.plausibility import slip_of_units
+from symfrp.catalogue.plausibility import unit_mistake
 from symfrp.columns import UNITS, row_labels, split_header
 from symfrp.data import TestData
 from symfrp.data.history import history_of, row_ranges
@@ -69,7 +69,7 @@ def run(spec: VerifySpec, context: RunContext) -> Verification:
     statuses = _statuses(equation, binding.equation, tests, earlier, mapping)
     checked = _checked(binding.equation, bound_design, tests, statuses, scatter, side)
     measured, predicted = checked[["test", "predicted"]].to_numpy().T
-    mistake = slip_of_units(binding.equation.result, measured, predicted, calibrating.MOST_BIAS)
+    mistake = unit_mistake(binding.equation.result, measured, predicted, calibrating.MOST_BIAS)
     if mistake and target not in table.attrs.get(UNITS, {}):
         raise InputError(f"{mistake} If the unit is right, say so with {setting('units')} too.")
 

@@ -16,8 +16,8 @@ from symfrp.fitting.constants import Constant
 from symfrp.fitting.figures import FEWEST_FIGURES
 from symfrp.fitting.given import with_tested_scope
 from symfrp.fitting.sample import Sample
-from symfrp.regression.doubts import Doubt
 from symfrp.regression.least_squares import LeastSquares, Values
+from symfrp.regression.undetermined import Doubt
 
 _BOXES_FOR_A_FAULT = 5
 """Faults are found by sampling, so a claim that was never proved needs few boxes."""

@@ -36,7 +36,7 @@ _KNOTS = (0.1, 0.25, 0.5, 0.75, 0.9)
 
 
 @dataclass(frozen=True)
-class RoughLaw:
+class RoughFit:
     """The parts of a rough power-law fit that the audit needs."""
 
     misses: np.ndarray
@@ -99,7 +99,7 @@ def fit_rough_law(
     studies: np.ndarray | None = None,
     trusted: np.ndarray | None = None,
     may_bend: bool = True,
-) -> RoughLaw | None:
+) -> RoughFit | None:
     """Fit the rough power law to the `trusted` rows.
 
     Return None if the results are not all positive, or the rows are too few.
@@ -119,7 +119,7 @@ def fit_rough_law(
         if not fitter.add_bend():
             break
     exponents = {header: slope for header, slope in slopes.items() if numbers[header].min() > 0}
-    return RoughLaw(
+    return RoughFit(
         fitter.fit.misses,
         fitter.fit.deviation,
         exponents,

@@ -10,7 +10,7 @@ import pandas as pd
 
 from symfrp.columns import unit_of
 from symfrp.data.audit.findings import Finding
-from symfrp.data.audit.rough_law import RoughLaw
+from symfrp.data.audit.rough_fit import RoughFit
 from symfrp.errors import InputError
 from symfrp.screening.database import Database
 from symfrp.screening.limits import Limit, is_beyond
@@ -49,10 +49,10 @@ def is_in_doubt(is_broken: np.ndarray, is_checked: np.ndarray) -> bool:
     return bool(is_broken.sum() >= max(FEWEST_BROKEN, STUDY_SHARE * is_checked.sum() - 1e-9))
 
 
-class StudyJudge:
+class StudyFindings:
     """The writer of the findings on each study."""
 
-    def __init__(self, database: Database, law: RoughLaw | None, limits: list[Limit], relisted: set[str]) -> None:
+    def __init__(self, database: Database, law: RoughFit | None, limits: list[Limit], relisted: set[str]) -> None:
         self.database, self.law = database, law
         self.members = pd.Series(database.studies).groupby(database.studies).indices if database.names else {}
         self.levels = study_levels(database, law)

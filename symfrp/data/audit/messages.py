@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from symfrp.columns import unit_of
-from symfrp.data.audit.entry_errors import Slip, Slips, likely_unit, odd_rows, unit_of_low_results
+from symfrp.data.audit.entry_errors import EntryError, EntryErrors, likely_unit, odd_rows, unit_of_low_results
 from symfrp.data.audit.findings import AcceptedValues, Finding, are_accepted
 from symfrp.data.audit.labels import Label
 from symfrp.data.audit.leaks import Leak
-from symfrp.data.audit.rough_law import RoughLaw
+from symfrp.data.audit.rough_fit import RoughFit
 from symfrp.data.history import row_ranges, rows_for_option
 from symfrp.errors import counted, listed, quoted, setting
 
@@ -20,7 +20,7 @@ _TESTS_AN_INPUT, _FEW_STUDIES = 10, 10
 
 
 def slip_findings(
-    found: Slips,
+    found: EntryErrors,
     cells: pd.DataFrame,
     target: str | None,
     studies: np.ndarray | None,
@@ -29,27 +29,27 @@ def slip_findings(
 ) -> list[Finding]:
     """Refuse each entry error, since it cannot be corrected without its unit, and list each gap that may be real."""
 
-    def in_doubt(slips: list[Slip]) -> list[Slip]:
-        rest = [each._replace(rows=each.rows & ~are_accepted(accepted, each.header, rows)) for each in slips]
+    def in_doubt(mistakes: list[EntryError]) -> list[EntryError]:
+        rest = [each._replace(rows=each.rows & ~are_accepted(accepted, each.header, rows)) for each in mistakes]
         return [each for each in rest if each.rows.any()]
 
     findings = []
-    for slip in in_doubt(found.likely):
-        unit, is_low_result = unit_of(cells, slip.header), slip.header == target and slip.factor < 1
-        likely = unit_of_low_results(slip, unit, found) if is_low_result else likely_unit(slip.factor, unit)
-        numbered = rows_for_option(_among(rows, slip.rows))
+    for mistake in in_doubt(found.likely):
+        unit, is_low_result = unit_of(cells, mistake.header), mistake.header == target and mistake.factor < 1
+        likely = unit_of_low_results(mistake, unit, found) if is_low_result else likely_unit(mistake.factor, unit)
+        numbered = rows_for_option(_among(rows, mistake.rows))
         options = (
-            [f"{setting('units', {slip.header: f'{likely} in rows {numbered}'})} to convert them"] if likely else []
+            [f"{setting('units', {mistake.header: f'{likely} in rows {numbered}'})} to convert them"] if likely else []
         )
         options.append(f"{setting('exclude_rows', numbered)} to leave them out")
         problem = (
             "is very low, and no input accounts for it" if is_low_result and not likely else "may be in mixed units"
         )
         text = (
-            f'"{slip.header}" {problem}: {_how_far(slip, studies, rows)}. '
-            f"Add {', '.join(options)}, or {setting('accept', slip.header)} if they are right."
+            f'"{mistake.header}" {problem}: {_how_far(mistake, studies, rows)}. '
+            f"Add {', '.join(options)}, or {setting('accept', mistake.header)} if they are right."
         )
-        findings.append(Finding("refused", text, slip.header, _among(rows, slip.rows)))
+        findings.append(Finding("refused", text, mistake.header, _among(rows, mistake.rows)))
     for gap in in_doubt(found.gaps):
         text = f'"{gap.header}" has a gap: {_how_far(gap, studies, rows)}. The results do not contradict that, so the values are kept.'
         findings.append(Finding("listed", text, gap.header, _among(rows, gap.rows)))
@@ -101,7 +101,7 @@ def twins_finding(rows: Sequence[Any]) -> Finding:
 
 
 def remarks_on(
-    inputs: pd.DataFrame, has_target: bool, law: RoughLaw | None, studies: np.ndarray | None, rows: Sequence[Any]
+    inputs: pd.DataFrame, has_target: bool, law: RoughFit | None, studies: np.ndarray | None, rows: Sequence[Any]
 ) -> list[Finding]:
     """List what an engineer should know about the tests, though it may not be an error."""
     remarks = []
@@ -140,8 +140,8 @@ def _among(rows: Sequence[Any], marked: np.ndarray) -> tuple[Any, ...]:
     return tuple(np.array(rows, dtype=object)[marked])
 
 
-def _how_far(slip: Slip, studies: np.ndarray | None, rows: Sequence[Any]) -> str:
-    against = "what a rough power-law fit to the other tests gives" if slip.by_law else "the rest"
-    own = [] if studies is None else list(set(studies[slip.rows]))
-    where = f"row {listed(row_ranges(_among(rows, slip.rows)))}" + (f' ("{own[0][:40]}")' if len(own) == 1 else "")
-    return f"{where} is about {slip.factor:.3g} times {against}"
+def _how_far(mistake: EntryError, studies: np.ndarray | None, rows: Sequence[Any]) -> str:
+    against = "what a rough power-law fit to the other tests gives" if mistake.by_law else "the rest"
+    own = [] if studies is None else list(set(studies[mistake.rows]))
+    where = f"row {listed(row_ranges(_among(rows, mistake.rows)))}" + (f' ("{own[0][:40]}")' if len(own) == 1 else "")
+    return f"{where} is about {mistake.factor:.3g} times {against}"

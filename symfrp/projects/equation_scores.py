@@ -118,7 +118,7 @@ def recorded_error(equation: Equation) -> float | None:
 def scoring_for(view: View, file: str, front: Front | None) -> Scoring:
     """Prepare the scoring of an equation's whole derivation. Raise InputError if it cannot be applied to the tests."""
     found = view.review
-    if "target" not in found.settings or not found.is_settled:
+    if "target" not in found.settings or not found.allows_fit:
         raise InputError("The tests are not ready: choose the result's column, and answer the audit's questions.")
     own = {} if front is None else read_typed(JOBS["derive"], front.typed, found).settings
     settings: Settings = {name: value for name, value in found.settings.items() if name in TESTS_SETTINGS}
