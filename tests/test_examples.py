@@ -84,7 +84,7 @@ def test_masonry(example, tmp_path):
 
 
 def test_the_manual_lists_the_tables_and_figures_that_the_examples_write():
-    page = (ROOT / "docs" / "papers.md").read_text(encoding="utf-8").replace("`", "")
+    page = (ROOT / "docs" / "examples.md").read_text(encoding="utf-8").replace("`", "")
     listed = [line for line in page.splitlines() if re.match(r"\| (Table|Figure|In the text)", line)]
     items = pd.read_csv(ROOT / "examples" / "papers.csv", keep_default_na=False)
     assert listed == [
@@ -118,7 +118,10 @@ def test_the_notebook_shows_a_report_and_a_plot(monkeypatch, tmp_path):
     assert Equation.load(tmp_path / "tour-results" / "design.toml").kind == "design"
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/tutorial-python.md", "docs/how-to-compare.md"])
+PAGES_THAT_CALIBRATE = ["README.md", "docs/tutorial.md", "docs/python.md", "docs/calibration.md"]
+
+
+@pytest.mark.parametrize("page", [*PAGES_THAT_CALIBRATE, "docs/deriving.md", "docs/comparing.md"])
 @pytest.mark.slow
 def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, without_pictures, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
@@ -134,7 +137,8 @@ def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, without_pi
                 done = symfrp(*shlex.split(line)[1:])
                 assert done.status == 0, (line, done.err)
     assert Equation.load(tmp_path / "shear" / "equation.toml").result.header == "V (kN)"
-    assert [Equation.load(file).kind for file in tmp_path.glob("*/design.toml")][:1] == ["design"]
+    designs = {Equation.load(file).kind for file in tmp_path.glob("*/design.toml")}
+    assert designs == ({"design"} if page in PAGES_THAT_CALIBRATE else set())
 
 
 @pytest.fixture(scope="module")
