@@ -304,4 +304,4 @@ def test_tests_are_planned_and_then_verified(visit, project):
     fill(project, "calibrate", beta=3.0)
     assert "Under Margin" in str(status(project, "verify").changes)
     (project.folder / plan(project, "verify").settings["file"]).unlink()
-    assert plan(project, "verify").obstacle is not None
+    assert "done.csv" in str(status(project, "verify").changes)

@@ -32,7 +32,7 @@ from symfrp.gep.kernels.population import empty_population
 from symfrp.gep.kernels.scoring import score_population
 from symfrp.gep.kernels.whitening import whiten
 from symfrp.gep.kernels.workspace import make_workspace
-from symfrp.gep.search import loading
+from symfrp.gep.search import kernel_loading
 from symfrp.gep.search.constraints import read_constraints
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
@@ -171,7 +171,7 @@ def test_a_kernel_that_another_process_is_compiling_is_left_to_last(problem, tmp
             if len(calls) == 3:
                 elsewhere.release()
 
-    monkeypatch.setattr(loading, "_KERNELS", [Kernel(name) for name in "abcd"])
+    monkeypatch.setattr(kernel_loading, "_KERNELS", [Kernel(name) for name in "abcd"])
     (elsewhere := FileLock(tmp_path / "a.lock")).acquire()
-    loading.load_kernels(problem, Settings(60, 1, 1, FUNCTIONS, {}), None)
+    kernel_loading.load_kernels(problem, Settings(60, 1, 1, FUNCTIONS, {}), None)
     assert calls == list("bcda")
