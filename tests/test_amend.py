@@ -16,7 +16,7 @@ from symfrp.algebra.expression import Number, walk
 from symfrp.catalogue import bind, catalogue
 from symfrp.catalogue.overlap import find_overlap
 from symfrp.equation import Step
-from symfrp.equation.parent import clause_acorrected_by
+from symfrp.equation.parent import clause_amended_by
 from symfrp.equation.safety_factors import safety_factors, without_factors
 from symfrp.fitting.coefficient import rescaled
 from symfrp.regression import AmendRegressor
@@ -69,7 +69,7 @@ def test_a_clause_that_fits_is_left_as_it_is():
 
 def test_the_result_is_a_mean_equation_in_the_clauses_own_symbols_that_names_its_parent(amended):
     clause, saved = Equation.load(ACI), Equation.load(f"{amended.spec.out}/equation.toml")
-    assert saved == amended.equation and clause_acorrected_by(saved) == clause and saved.origin.fit.parent == clause.name
+    assert saved == amended.equation and clause_amended_by(saved) == clause and saved.origin.fit.parent == clause.name
     assert [(each.symbol, each.unit) for each in saved.variables] == [(e.symbol, e.unit) for e in clause.variables]
     assert (saved.scope, saved.result, saved.kind, saved.is_edited) == (clause.scope, clause.result, "mean", False)
     assert amended.changes == ["add the factor k_d = (400 / d)^0.2", "change the coefficient 0.4 to 0.57"]

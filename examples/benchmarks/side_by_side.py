@@ -1,6 +1,6 @@
 """symfrp beside its rivals on fifteen databases: the same study folds, and one core for each fit.
 
-python examples/benchmarks/side_by_side.py [--seeds 3] [--fresh-folds | --other-fields] [--models ...]
+python examples/benchmarks/side_by_side.py [--seeds 3] [--fresh-folds | --other-fields] [--renamed] [--models ...]
     [--data FOLDER] [--out FOLDER]
 
 Each finished model and seed is kept in the folder, and the table covers all that it holds.
@@ -25,6 +25,7 @@ from threadpoolctl import threadpool_limits
 from symfrp import GEPRegressor
 from symfrp.assess.splits import Split
 from symfrp.assess.validation import OutOfFold
+from symfrp.columns import split_header
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.comparison.largest import largest_split
 from symfrp.workflows.scoring.scores import Score, folds_for, score
@@ -47,15 +48,15 @@ MODELS = {
 YARDSTICK = "operon-logged"
 
 
-def fit_fold(model, tests, train: np.ndarray) -> tuple[np.ndarray, float, float]:
+def fit_fold(model, inputs: pd.DataFrame, tests, train: np.ndarray) -> tuple[np.ndarray, float, float]:
     """Predictions, size and processor seconds. A rival's time is its search alone; symfrp's is the whole fit."""
     if isinstance(model, Rival):
-        model.fit(tests.inputs[train], tests.target[train])
-        return model.predict(tests.inputs[~train]), model.size_, model.search_seconds_
+        model.fit(inputs[train], tests.target[train])
+        return model.predict(inputs[~train]), model.size_, model.search_seconds_
     start = time.process_time()
-    equation = model.fit(tests.inputs[train], tests.target[train], groups=tests.studies[train]).equation_
+    equation = model.fit(inputs[train], tests.target[train], groups=tests.studies[train]).equation_
     seconds = time.process_time() - start
-    return equation.predict(tests.inputs[~train], pool_unseen=True), equation.size, seconds
+    return equation.predict(inputs[~train], pool_unseen=True), equation.size, seconds
 
 
 def measure(model: str, seed: int, options: argparse.Namespace) -> None:
@@ -69,9 +70,10 @@ def measure(model: str, seed: int, options: argparse.Namespace) -> None:
         if model.startswith("symfrp") and not rows:  # loads the compiled kernels
             GEPRegressor(max_evaluations=1000).fit(tests.inputs, tests.target)
         folds = folds_for(tests, None, seed)
-        unseen, costs = validate(MODELS[model](seed), tests, Split(folds.numbers))
+        inputs = renamed(tests.inputs) if options.renamed else tests.inputs
+        unseen, costs = validate(MODELS[model](seed), inputs, tests, Split(folds.numbers))
         split = largest_split(tests, folds)  # None where there are too few studies
-        largest = np.nan if split is None else validate(MODELS[model](seed), tests, split)[0].log_error
+        largest = np.nan if split is None else validate(MODELS[model](seed), inputs, tests, split)[0].log_error
         size, seconds = np.mean(costs, axis=0)
         rows.append({
             "model": model, "seed": seed, "set": name, "error": unseen.log_error, "invalid": unseen.invalid,
@@ -81,12 +83,19 @@ def measure(model: str, seed: int, options: argparse.Namespace) -> None:
     pd.DataFrame(rows).to_csv(options.out / f"{model}-seed-{seed}.csv", index=False)
 
 
-def validate(model, tests, split: Split) -> tuple[Score, list]:
+def renamed(inputs: pd.DataFrame) -> pd.DataFrame:
+    """Name the inputs x1, x2 and so on, with their units, so that no kind is known."""
+    units = [split_header(header)[1] for header in inputs]
+    headers = [f"x{number} ({unit})" if unit else f"x{number}" for number, unit in enumerate(units, start=1)]
+    return pd.DataFrame({new: inputs[old].array for new, old in zip(headers, inputs, strict=True)})
+
+
+def validate(model, inputs: pd.DataFrame, tests, split: Split) -> tuple[Score, list]:
     """The score, and each fit's size and seconds."""
     predicted, costs = np.full(len(tests.target), np.nan), []
     for train in split.trainings:
         with threadpool_limits(1):
-            predicted[~train], *cost = fit_fold(clone(model), tests, train)
+            predicted[~train], *cost = fit_fold(clone(model), inputs, tests, train)
         costs.append(cost)
     return score(tests, OutOfFold(predicted, np.zeros(len(predicted), dtype=bool), {}), split.scored), costs
 
@@ -138,6 +147,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--fresh-folds", action="store_true", help="draw new study folds for each seed")
     parser.add_argument("--other-fields", action="store_true", help="use the tables of other_sets.py")
+    parser.add_argument("--renamed", action="store_true", help="name the inputs x1, x2 and so on")
     options = parser.parse_args()
     options.out.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(mp_context=get_context("spawn"), max_tasks_per_child=1) as pool:
