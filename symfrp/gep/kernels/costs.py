@@ -7,7 +7,7 @@ import numpy as np
 from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import inner
 from symfrp.gep.kernels.karva import ADD, FIRST_INPUT, MAX, SUB, arity, expressed_length, first_node, is_constant
-from symfrp.gep.kernels.layout import MOST_MECHANISMS, PRODUCT
+from symfrp.gep.kernels.layout import JOIN, LEAST, MOST_MECHANISMS, PRODUCT
 from symfrp.gep.kernels.mechanisms import count_mechanisms
 from symfrp.gep.kernels.slopes import HIGHEST, LOWEST
 from symfrp.gep.kernels.workspace import Workspace
@@ -35,22 +35,23 @@ def cost_of_form(problem: ProblemArrays, work: Workspace, genes: np.ndarray, wid
                 cost += terminals.costs[terminal] + prior.repeat * (seen & bits != 0)
                 seen |= bits
             elif in_mechanisms:
-                cost += terminals.costs[terminal] * (1 - prior.weaker_when_larger * _ever_falls(work, gene))
+                is_usual = -prior.steepest_size_effect < _steepest_fall(work, gene) < 0
+                cost += terminals.costs[terminal] * (1 - prior.weaker_when_larger * is_usual)
             else:
                 cost += prior.repeat * (seen & bits != 0)
                 seen |= bits
             if terminals.is_stress[terminal] and bits & in_mechanisms and position > 0:
-                cost += prior.bent_strength * (root != MAX or not _ever_falls(work, gene))
+                cost += prior.bent_strength * (root != MAX or _steepest_fall(work, gene) == 0)
     return cost
 
 
 @inner
-def _ever_falls(work: Workspace, gene: int) -> bool:
-    """Return whether the modifier decreases anywhere, with any input."""
-    exponent, falls = work.exponents[gene], False
+def _steepest_fall(work: Workspace, gene: int) -> float:
+    """Return the least slope of the modifier with any input, or 0 if it never falls."""
+    exponent, steepest = work.exponents[gene], 0.0
     for move in range(work.slopes.shape[1]):
-        falls |= exponent * work.slopes[gene, move, LOWEST if exponent > 0 else HIGHEST] < 0
-    return falls
+        steepest = min(steepest, exponent * work.slopes[gene, move, LOWEST if exponent > 0 else HIGHEST])
+    return steepest
 
 
 @inner
@@ -58,7 +59,9 @@ def _mechanisms_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
     products, count = problem.products, count_mechanisms(problem, work)
     if count == 0:
         return problem.no_mechanism_cost
-    cost = problem.prior.further_mechanism * (count - 1)
+    cost = problem.prior.further_mechanism * (count - 1) + problem.prior.least_governs * (
+        count > 1 and genes[0, JOIN] == LEAST
+    )
     for row in range(problem.layout.n_mechanisms):
         if not work.keys[row]:
             continue
@@ -74,7 +77,7 @@ def _mechanisms_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray)
             if other != row and work.keys[other]:
                 is_lone &= products.sections[genes[other, PRODUCT]] != products.sections[product]
         cost += products.costs[product] + problem.prior.lone_section * (is_lone and products.is_smeared[product])
-        cost += problem.prior.same_section * (shares_section and not shares_source)
+        cost += problem.prior.same_source if shares_source else problem.prior.same_section * shares_section
     return cost
 
 
@@ -109,4 +112,4 @@ def _weights_cost(problem: ProblemArrays, work: Workspace, genes: np.ndarray, wi
                 is_inexact = has_mechanisms and genes[gene, 0] >= FIRST_INPUT and work.dimensions[gene] != 0
                 credit = problem.prior.offered_inexact_input if is_inexact else problem.prior.offered_input
         cost += max(occam_factor + credit, 0.0)
-    return cost * problem.evidence / problem.effective_sample_size
+    return cost * max(problem.evidence / problem.effective_sample_size, problem.prior.least_weight_share)

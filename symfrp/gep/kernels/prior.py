@@ -26,11 +26,12 @@ class Prior(NamedTuple):
     no_mechanism: float = 22.0
     """The cost of a force or a moment that is a plain product. Its lengths then have no `size_effect` cost."""
     further_mechanism: float = 1.0
+    least_governs: float = 3.0
+    """The cost of taking the least of the mechanisms instead of their sum."""
+    same_source: float = 4.0
+    """The cost of a mechanism that uses the same strength as another."""
     same_mechanism: float = 40.0
-    """The cost of a mechanism with the same strength and section as another.
-
-    It only adjusts the other mechanism's power, as in b * d * (fc + sqrt(fc)).
-    """
+    """The further cost if it also has the same section. It then only adjusts a power, as in b * d * (fc + sqrt(fc))."""
     same_section: float = -4.0
     """The cost of a mechanism that acts over the same section as another, as in b * d * (vc + vs)."""
     lone_section: float = 20.0
@@ -44,8 +45,12 @@ class Prior(NamedTuple):
     """
     weaker_when_larger: float = 0.7
     """The share of `size_effect` that is not charged when the effect has the usual direction, which is the safe one."""
+    steepest_size_effect: float = 0.5
+    """The greatest exponent that gets that reduction. It is the limit of fracture mechanics."""
     bare_component: float = 24.0
     """The cost of a load or a smeared steel stress. Clauses add these as terms, or divide them by the concrete's strength."""
+    unusual_ratio: float = 4.0
+    """The cost of a ratio of two strengths, or of a ratio with a square. Clauses seldom use these."""
     table: float = 4.0
     """The cost of a category."""
 
@@ -76,6 +81,8 @@ class Prior(NamedTuple):
     offered_input: float = -4.0
     """A credit for each input, since the user chose the inputs because they are likely to matter."""
     offered_inexact_input: float = -3.0
+    least_weight_share: float = 0.5
+    """The least share of a plain factor's cost that is charged. Such a factor is shorter to print than a cap or a bend."""
 
     # The whole equation
     printed_node: float = 0.0015

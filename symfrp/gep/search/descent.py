@@ -44,7 +44,7 @@ class Descent:
         self._visited: set[float] = set()
         """The description lengths of the equations that a descent has already visited."""
         self._starts = self._polished(starting_points(problem, settings))
-        self._neighbours = Neighbours(problem, settings)
+        self._neighbours = Neighbours(problem, settings, self._starts)
 
     def from_the_starts(self) -> Population:
         """Return the best equations with monotonic trends, and the best that can be reached from there with reversals."""

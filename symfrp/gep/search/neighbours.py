@@ -1,4 +1,4 @@
-"""The equations that are one change away from a chromosome: a term added, dropped, exchanged or split."""
+"""The equations that are one change away from a chromosome: a term added, dropped, exchanged, split or merged."""
 
 from collections.abc import Callable, Iterator
 from itertools import product
@@ -38,7 +38,8 @@ def in_standard_order(population: Population, layout: Layout) -> Population:
 class Neighbours:
     """A generator of the neighbours of one chromosome, which is given as a population in standard order."""
 
-    def __init__(self, problem: Problem, settings: Settings) -> None:
+    def __init__(self, problem: Problem, settings: Settings, starts: Population) -> None:
+        self._starts = starts
         self._arrays, self._layout = problem.arrays, problem.arrays.layout
         self._plain, self._shaped = usual_genes(problem, settings.functions, settings.head_length)
         inputs = problem.vocabulary.inputs
@@ -48,6 +49,7 @@ class Neighbours:
             self.plain,
             self.other_shapes,
             self.other_roots,
+            self.other_sums,
             self.other_mechanisms,
             self.exchanged,
         ]
@@ -71,7 +73,7 @@ class Neighbours:
             changed = joined([changed, *(_swapped(current, own, row) for row in (*rows, *silent))])
             changed.constants[:, place, OWN_EXPONENT] = 0.0
             found.append(changed)
-        return joined([*self._split(current, rows), *found, _copies(current, 0)])
+        return joined([*self._split(current, rows), *self._merged(current, rows), *found, _copies(current, 0)])
 
     def _split(self, current: Population, rows: list[int]) -> Iterator[Population]:
         """Yield the neighbours in which a power of a two-input quantity is split into a power of each input."""
@@ -80,6 +82,15 @@ class Neighbours:
             if terminal >= 0 and len(places := self._made_of[terminal]) == 2:
                 changed = _copies(current, 1)
                 changed.symbols[0, [row, silent], 0] = FIRST_INPUT + np.array(places)
+                yield changed
+
+    def _merged(self, current: Population, rows: list[int]) -> Iterator[Population]:
+        """Yield the neighbours in which the powers of two inputs are merged into one power of their ratio or product."""
+        row_of = {int(current.symbols[0, row, 0]) - FIRST_INPUT: row for row in rows}
+        for terminal, places in enumerate(self._made_of):
+            if len(places) == 2 and set(places) <= set(row_of):
+                changed = _copies(current, 1)
+                changed.symbols[0, [row_of[each] for each in places], 0] = FIRST_INPUT + terminal, CONSTANT
                 yield changed
 
     def other_roots(self, current: Population) -> Population:
@@ -100,6 +111,15 @@ class Neighbours:
             caps = Genes(*(each[is_cap] for each in self._shaped))
             found += [changed, *(self._added(changed.take([row]), caps) for row in range(len(others)))]
         return joined(found)
+
+    def other_sums(self, current: Population) -> Population:
+        """Return the neighbours in which all the mechanisms are exchanged for those of a starting point."""
+        changed, rows = _copies(current, len(self._starts.symbols)), slice(self._layout.first_shared)
+        changed.symbols[:, rows], changed.constants[:, rows] = (
+            self._starts.symbols[:, rows],
+            self._starts.constants[:, rows],
+        )
+        return changed
 
     def other_mechanisms(self, current: Population) -> Population:
         """Return the neighbours with a mechanism added, dropped or exchanged.

@@ -13,7 +13,7 @@ from symfrp.gep.search.sums import Sum, promising_sums
 
 
 def starting_points(problem: Problem, settings: Settings) -> Population:
-    """Make the starting points: a constant, and the most promising mechanisms."""
+    """Make the starting points: a constant, and the most promising mechanisms with the proportions that they need."""
     layout = problem.arrays.layout
     sums = [Sum((), ()), *(promising_sums(problem) if layout.n_mechanisms else ())]
     population = empty_population(len(sums), settings.shape(problem))
@@ -23,6 +23,8 @@ def starting_points(problem: Problem, settings: Settings) -> Population:
         count = len(each.products)
         symbols[:count, PRODUCT], constants[:count, COEFFICIENT] = each.products, each.coefficients
         symbols[:count, JOIN] = each.join
+        for gene, root in zip(symbols[layout.first_shared :], each.proportions, strict=False):
+            gene[0] = root
     return population
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symfrp.gep.kernels.karva import FIRST_INPUT
 from symfrp.gep.kernels.layout import ADDED, LEAST, MOST_MECHANISMS
 from symfrp.gep.search.problem import Problem
 from symfrp.units.dimensions import LENGTH
@@ -17,6 +18,7 @@ _KEPT = 6
 _SIZES = (0.15, 0.5, 1.5)
 """The coefficients that are tried for a new mechanism. The first mechanism's coefficient is 1."""
 _SIZES_FOR_LEAST = (0.7, 1.0, 1.4)
+_MOST_PROPORTIONS = 2
 _FLOOR = 1e-9
 
 
@@ -26,6 +28,8 @@ class Sum(NamedTuple):
     products: tuple[int, ...]
     coefficients: tuple[float, ...]
     join: int = ADDED
+    proportions: tuple[int, ...] = ()
+    """The symbols of the ratios of lengths whose powers it needs most."""
 
 
 def promising_sums(problem: Problem) -> list[Sum]:
@@ -43,7 +47,8 @@ def promising_sums(problem: Problem) -> list[Sum]:
         found = [*found, *kept]
     # If the least governs, both mechanisms may fit badly alone. So all the most likely pairs are tried.
     pairs = [trial for each in firsts[: 3 * _KEPT] for trial in _grown(each, judge, LEAST, _SIZES_FOR_LEAST)]
-    return found + judge.best([each for each in pairs if each.products[0] < each.products[1] < 4 * _KEPT], _KEPT // 3)
+    found += judge.best([each for each in pairs if each.products[0] < each.products[1] < 4 * _KEPT], _KEPT // 3)
+    return [each._replace(proportions=judge.needed_proportions(each)) for each in found]
 
 
 def _grown(start: Sum, judge: "_Judge", join: int, sizes: tuple[float, ...]) -> list[Sum]:
@@ -64,9 +69,9 @@ class _Judge:
         factors = arrays.products.factors[:MOST_PRODUCTS]
         powers = np.vstack([arrays.products.powers[:, :n_tests], np.ones(n_tests)])  # for the factor -1
         self.values = powers[factors].prod(axis=1)
-        proportions = problem.effects.whiten(np.log(arrays.inputs[_proportions(problem), :n_tests]).T)
-        self.free = np.column_stack([arrays.intercept[:n_tests], arrays.levels[:, :n_tests].T, proportions])
-        self.inverse = np.linalg.pinv(self.free, rtol=_FLOOR)
+        self.terminals = _proportions(problem)
+        self.logs = problem.effects.whiten(np.log(arrays.inputs[self.terminals, :n_tests]).T)
+        self.fixed = np.column_stack([arrays.intercept[:n_tests], arrays.levels[:, :n_tests].T])
 
     def best(self, trials: list[Sum], count: int) -> list[Sum]:
         """Return the best few sums with different products."""
@@ -77,10 +82,20 @@ class _Judge:
 
     def _lengths(self, sums: list[Sum]) -> np.ndarray:
         """Return twice the negative log likelihood of each sum, plus the costs of its products."""
-        residuals = self._residuals(sums)
-        squares = ((residuals - self.free @ (self.inverse @ residuals)) ** 2).sum(axis=0)
+        squares = (_left_by(np.column_stack([self.fixed, self.logs]), self._residuals(sums)) ** 2).sum(axis=0)
         costs = [self.problem.arrays.products.costs[list(each.products)].sum() for each in sums]
         return self.problem.evidence * np.log(squares + _FLOOR) + costs
+
+    def needed_proportions(self, wanted: Sum) -> tuple[int, ...]:
+        """Choose the proportions that most improve the fit of a sum, by forward selection."""
+        rest = _left_by(self.fixed, np.column_stack([self._residuals([wanted]), self.logs]))
+        chosen = []
+        for _ in range(min(_MOST_PROPORTIONS, len(self.terminals))):
+            gains = (rest[:, 0] @ rest[:, 1:]) ** 2 / ((rest[:, 1:] ** 2).sum(axis=0) + _FLOOR)
+            best = int(np.argmax(gains))
+            chosen.append(FIRST_INPUT + self.terminals[best])
+            rest = _left_by(rest[:, [1 + best]], rest)
+        return tuple(dict.fromkeys(chosen))
 
     def _residuals(self, sums: list[Sum]) -> np.ndarray:
         """Return the residuals of sums that all have the same length and the same type of join."""
@@ -102,3 +117,8 @@ def _proportions(problem: Problem) -> list[int]:
         for terminal in vocabulary.terminals.values()
     ]
     return np.flatnonzero(np.array(is_proportion, dtype=bool) & (problem.arrays.wide_box[:, 0] > 0)).tolist()
+
+
+def _left_by(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Return the residuals of each target after a least-squares fit on the columns."""
+    return targets - columns @ (np.linalg.pinv(columns, rtol=_FLOOR) @ targets)

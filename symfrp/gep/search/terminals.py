@@ -66,9 +66,13 @@ def derived_terminals(inputs: Sequence[Input], typical: Mapping[str, float]) -> 
 
 def _ratio(powers: Powers) -> Terminal:
     conversion = without_noise(math.prod(each.size**power for each, power in powers))
+    are_strengths = all(each.has(STRESS) and not each.is_optional for each, _ in powers)
+    # Clauses seldom use a ratio of two strengths, and take a section as b * h more often than as b^2.
+    is_unusual = are_strengths or any(abs(power) > 1 for _, power in powers)
     return Terminal(
         _product(conversion, powers),
         tuple(each for each, _ in powers),
+        cost=PRIOR.unusual_ratio * is_unusual,
         step="" if len(powers) == 2 and conversion == 1 else f"r_{powers[0][0].symbol}",
     )
 
