@@ -113,7 +113,7 @@ def test_the_ballots_latex_compiles(ballot, pdflatex, tmp_path):
         (SOUND, {"amend": ACI, "basis": "aci"}, "amend", "misses its target"),
         (SOUND, {"amend": ACI}, "keep", "not recommended"),
         (SOUND, {"method": "power-law", "codes": [ACI]}, "keep", "No small change"),
-        (FLAWED, {"method": "power-law", "codes": [ACI]}, "amend", "do not replace it"),
+        (FLAWED, {"method": "power-law", "codes": [ACI]}, "amend", "Do not replace it"),
         (
             FLAWED.assign(
                 **{V: FLAWED[V] * (FLAWED[["b (mm)", "a/d", "Ef (GPa)"]] / [220, 4, 75]).prod(axis=1) ** -0.3}

@@ -64,8 +64,8 @@ def headline(result: Proposal) -> str:
         *(["too many tests lie on its unsafe side"] if fails_many_tests(today) else []),
         *(["a small change makes it clearly more accurate"] if is_a_gain else []),
     ]
-    action = f"Amend {today.title}" + ("" if result.is_amendment else ", and do not replace it with the equation below")
-    return f"{action}: {', and '.join(reasons)}.{_reservation(result) * result.is_amendment}"
+    ending = _reservation(result) if result.is_amendment else " Do not replace it with the equation below."
+    return f"Amend {today.title}: {', and '.join(reasons)}.{ending}"
 
 
 def _reservation(result: Proposal) -> str:
@@ -127,7 +127,8 @@ def _as_it_was_taken(result: Proposal, today: Today) -> str:
     ]
     steps = [step for step in today.bound.steps if step.symbol in binding.worked_out]
     assumed = [*usual, *(f"{step.symbol} = {step_text(step, today.bound)}" for step in steps)]
-    opening = f"Today's clause was not checked against its standard (status: {result.clauses.status_of(today.name)})."
+    status = result.clauses.status_of(today.name)
+    opening = f"Today's clause was not checked against the standard itself. Its status by other sources is: {status}."
     return opening + f" The tests do not give all its inputs, so it has {joined_by_and(assumed)}." * bool(assumed)
 
 
