@@ -105,7 +105,8 @@ def by_python(feature: str, folder: Path) -> Cost:
         script = f"import symfrp.export; equation = symfrp.Equation.load('equation.toml'); {reading} {USES[feature][1]}"
     else:
         job, settings = JOBS[feature]
-        keywords = {"table" if name == "file" else name: value for name, value in settings.items()}
+        renamed = {"file": "table", "equation": "clause" if job == "amend" else "equation"}
+        keywords = {renamed.get(name, name): value for name, value in settings.items()}
         function = "service_life" if job == "durability" else job
         script = f"import symfrp; symfrp.{function}(**{keywords!r}, out='python-{feature}')"
     return cost_of(sys.executable, "-c", script, cwd=folder)
@@ -113,7 +114,8 @@ def by_python(feature: str, folder: Path) -> Cost:
 
 def by_app(feature: str, folder: Path) -> Cost | None:
     job, settings = JOBS.get(feature, ("", {}))
-    if job not in APP_JOBS or job == "propose":  # there it takes an equation, and derives none
+    # In the app, propose derives no equation, and amend and verify need a field that this project file cannot set.
+    if job not in APP_JOBS or job in ("propose", "amend", "verify"):
         return None
     (own := folder / f"app-{feature}").mkdir()
     paths = {name: f"../{value}" if name in ("file", "equation") else value for name, value in settings.items()}

@@ -41,9 +41,11 @@ def cost_of(*command: object, cwd: Path | None = None, given: str = "", **enviro
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_BETWEEN_READINGS)
             seconds = time.perf_counter() - start
-        if process.returncode:
-            errors.seek(0)
-            raise RuntimeError(errors.read().decode()[-2000:])
+        errors.seek(0)
+        message = errors.read().decode()
+        is_a_verdict = process.returncode in (1, 3) and not message  # as `verify` gives it
+        if process.returncode and not is_a_verdict:
+            raise RuntimeError(message[-2000:])
     return Cost(seconds, peak / 2**20)
 
 
