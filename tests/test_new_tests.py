@@ -11,6 +11,7 @@ from support.machine import ROOT
 
 import symfrp as package
 from symfrp import Equation, InputError
+from symfrp.algebra.parser import parse_condition
 from symfrp.assess.new_tests import level_of, scatter_of
 from symfrp.catalogue import bind
 from symfrp.equation.origin import SCATTER, StudyScatter
@@ -169,6 +170,11 @@ def test_a_clause_is_held_to_its_own_design_value():
         assert found.verdict == verdict and found.checked["design"].tolist() == pytest.approx(0.75 * nominal)
 
 
+def test_the_scope_holds_to_rounding_in_verify():
+    beams = code_beams(2).assign(**{"a/d": [2.49999, 2.499]})
+    assert package.verify(ACI, beams, V).checked["status"].tolist() == ["counts", "outside the scope"]
+
+
 def test_a_file_with_no_record_or_an_edit_is_told_what_to_run(derived):
     equation = derived.equation
     older = replace(equation, provenance={key: each for key, each in equation.provenance.items() if key != SCATTER})
@@ -200,6 +206,12 @@ def test_a_plan_takes_from_a_list_the_specimens_that_are_like_the_members(derive
     offered = pd.concat([OLD.head(20), simulated(3, 20, 1, depth=2000).nlargest(2, "d (mm)")], ignore_index=True)
     found = package.plan(derived, tests=3, choose_from=offered, members=offered.tail(2))
     assert {20, 21} <= set(found.specimens.index)
+
+
+def test_the_scope_holds_to_rounding_in_a_plan(derived):
+    equation = derived.equation.restated(scope=(parse_condition("d >= 200"),))
+    offered = OLD.head(2).assign(**{"d (mm)": [199.999, 199.9]})
+    assert list(package.plan(replace(derived, equation=equation), tests=1, choose_from=offered).specimens.index) == [0]
 
 
 @pytest.mark.parametrize(

@@ -84,5 +84,9 @@ def with_tested_scope(equation: Equation, sample: Sample) -> Equation:
         used.update(step.uses if step.symbol in used else ())
     values, region = equation.run_steps(sample.values, len(sample)), Region(equation)
     bounds = region.enclose_steps(region.whole)
-    met = [each for each in equation.scope if used >= set(names_in(each)) and np.all(evaluate(each, values) == 1)]
+    met = [
+        condition
+        for condition, checked in zip(equation.scope, equation.checked_scope, strict=True)
+        if used >= set(names_in(condition)) and np.all(evaluate(checked, values) == 1)
+    ]
     return replace(equation, scope=tuple(each for each in met if enclose(each, bounds) != (1.0, 1.0)))

@@ -163,7 +163,7 @@ def _testable(
         raise InputError(f"No specimen meets {setting('fix')} and {setting('bound')}. Widen them.")
     values = equation.evaluate(offered, pool_unseen=True)
     predicted, deviation = values[equation.result.symbol], math.hypot(scatter.within, scatter.between)
-    in_scope = np.all([predicted > 0, *(evaluate(each, values) == 1 for each in equation.scope)], axis=0)
+    in_scope = np.all([predicted > 0, *(evaluate(each, values) == 1 for each in equation.checked_scope)], axis=0)
     faults = {"outside the equation's scope": ~in_scope}
     for limit in mechanics:
         likely = predicted * math.exp(scatter.mean + (deviation if limit.side == "upper" else -deviation))

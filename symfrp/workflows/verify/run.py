@@ -143,7 +143,7 @@ def _statuses(
     values = bound.evaluate(tests.inputs, pool_unseen=True)
     predicted = values[bound.result.symbol]
     is_outside = np.zeros(len(predicted), dtype=bool)
-    for condition in bound.scope:
+    for condition in bound.checked_scope:
         is_outside |= evaluate(condition, values) == 0
     reasons = {
         SEEN: _seen_by(equation, tests, mapping),
