@@ -88,7 +88,7 @@ class Example:
 
     def figure(self, name: str, draw) -> None:
         """Draw it, and save it as SVG and PNG."""
-        save_figures({name: draw}, self.folder)
+        save_figures({name: draw}, self.folder, with_png=[name])
 
     def compare(self, models, folder="compare", table=None, **options):
         """Score the models on unseen studies (or with replicates together), and on the paper's random split."""

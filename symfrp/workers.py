@@ -12,7 +12,8 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Future
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -42,6 +43,23 @@ _ready: list[ProcessPoolExecutor] = []
 _change = threading.Condition()
 _here = threading.Lock()
 """The lock for a task that must run alone in this process."""
+
+
+@dataclass
+class _Batch:
+    """Where the tasks of one call of `share_out` may run."""
+
+    is_thread_safe: bool
+    is_for_workers_only: bool
+    is_cancelled: bool = False
+
+    def may_run_here(self) -> bool:
+        """Return whether this process may start a task now."""
+        return not self.is_for_workers_only and (self.is_thread_safe or not _here.locked())
+
+
+def nothing() -> None:
+    """Do nothing. This is the default for optional work."""
 
 
 def start_workers(count: int, warm_up: Callable[[], object]) -> None:
@@ -83,17 +101,37 @@ def stop_workers() -> None:
 
 
 def share_out(
-    tasks: Sequence[Callable[[], Outcome]], n_jobs: int, *, is_thread_safe: bool
+    tasks: Sequence[Callable[[], Outcome]],
+    n_jobs: int,
+    *,
+    is_thread_safe: bool,
+    meanwhile: Callable[[], object] = nothing,
 ) -> Iterator[tuple[int, Outcome]]:
     """Run the tasks, `n_jobs` at a time, and yield each task's number and outcome when it ends.
 
+    The calling thread first runs `meanwhile`. During that time, only the workers take tasks.
     Unless the tasks are thread safe, this process runs one at a time.
     Inside `joblib.parallel_config` they go to that backend instead, such as a cluster.
     """
-    run = _run_here if n_jobs == 1 else partial(_run_anywhere, is_thread_safe)
+    batch = _Batch(is_thread_safe, is_for_workers_only=is_local())
+    run = _run_here if n_jobs == 1 else partial(_run_anywhere, batch)
     numbered = [task(_numbered, run, number, each) for number, each in enumerate(tasks)]
+    parallel = joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered")
+    if not is_local():  # a cluster would take the work of `meanwhile` only after all the tasks
+        meanwhile()
+        meanwhile = nothing
     try:
-        yield from joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered")(numbered)
+        outcomes = parallel(numbered)
+        try:
+            meanwhile()
+        except BaseException as error:
+            batch.is_cancelled = True
+            outcomes.throw(error)  # joblib then starts no more tasks, and raises the error again
+        finally:
+            with _change:
+                batch.is_for_workers_only = False
+                _change.notify_all()
+        yield from outcomes
     except BaseException:
         stop_workers()  # otherwise they would continue with work that is no longer needed
         raise
@@ -127,12 +165,14 @@ def _run_here(work: Callable[[], Outcome]) -> Outcome:
     return work()
 
 
-def _run_anywhere(is_thread_safe: bool, work: Callable[[], Outcome]) -> Outcome:
+def _run_anywhere(batch: _Batch, work: Callable[[], Outcome]) -> Outcome:
     """Run the work on a worker if one is ready, and otherwise in this process."""
     with _change:
-        _change.wait_for(lambda: _ready or is_thread_safe or not _here.locked())
+        _change.wait_for(lambda: _ready or batch.may_run_here())
+        if batch.is_cancelled:
+            raise CancelledError
         worker = _ready.pop() if _ready else None
-        is_alone = worker is None and not is_thread_safe and _here.acquire()
+        is_alone = worker is None and not batch.is_thread_safe and _here.acquire()
     if worker is not None:
         future = worker.submit(_in_folder, Path.cwd(), work)
         future.exception()  # waits

@@ -23,18 +23,18 @@ collect_garbage_seldom()
 def blank_picture():
     from symfrp.report import style
 
-    return style._as_svg_and_png(lambda: style.panels(1, width=1, height=1)[0], {})
+    return style._as_pictures(lambda: style.panels(1, width=1, height=1)[0], {}, with_png=True)
 
 
 @pytest.fixture
 def without_pictures(monkeypatch, blank_picture):
     """Each figure is still made, but is not turned into a picture, which takes most of a report's time."""
 
-    def made_only(draw, _):
+    def made_only(draw, _, with_png):
         draw()
-        return blank_picture
+        return blank_picture if with_png else {"svg": blank_picture["svg"]}
 
-    monkeypatch.setattr("symfrp.report.style._as_svg_and_png", made_only)
+    monkeypatch.setattr("symfrp.report.style._as_pictures", made_only)
 
 
 @pytest.fixture(scope="session")

@@ -23,7 +23,7 @@ OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
 @pytest.fixture
 def example(monkeypatch, tmp_path, blank_picture):
     """Runs a script. Its figures are saved blank, since other tests draw each kind."""
-    monkeypatch.setattr("symfrp.report.style._as_svg_and_png", lambda *_: blank_picture)
+    monkeypatch.setattr("symfrp.report.style._as_pictures", lambda *_: blank_picture)
 
     def run(name, *options):
         monkeypatch.syspath_prepend(ROOT / "examples")

@@ -41,7 +41,7 @@ def result():
 @pytest.fixture(scope="module")
 def folder(result, blank_picture, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("symfrp.report.style._as_svg_and_png", lambda *_: blank_picture)
+        patch.setattr("symfrp.report.style._as_pictures", lambda *_: blank_picture)
         return result.save(tmp_path_factory.mktemp("modelling") / "out")
 
 

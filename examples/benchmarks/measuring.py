@@ -29,6 +29,13 @@ def as_installed() -> None:
     compileall.compile_dir(Path(symfrp.__file__).parent, quiet=1)
 
 
+def seconds_of(*command: object, **environment: str) -> float:
+    """Time a program without reading its memory, which would take processor time from it."""
+    start = time.perf_counter()
+    subprocess.run(list(map(str, command)), env=os.environ | environment, capture_output=True, check=True)
+    return time.perf_counter() - start
+
+
 def cost_of(*command: object, cwd: Path | None = None, given: str = "", **environment: str) -> Cost:
     with tempfile.TemporaryFile() as errors, tempfile.TemporaryFile("w+") as text:
         text.write(given)

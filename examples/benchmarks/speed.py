@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
-from measuring import COMMAND, as_installed, cost_of
+from measuring import COMMAND, as_installed, seconds_of
 from rivals import Operon
 from shared_sets import DEFAULT_FOLDER, FILES, load
 
@@ -24,7 +24,7 @@ def time_commands(file: Path, scratch: Path) -> dict[str, float]:
     """The first starts with no compiled kernels."""
 
     def seconds(*words: object, cores: str = "0,1") -> float:
-        return cost_of("taskset", "-c", cores, *COMMAND, *words, NUMBA_CACHE_DIR=str(scratch / "cache")).seconds
+        return seconds_of("taskset", "-c", cores, *COMMAND, *words, NUMBA_CACHE_DIR=str(scratch / "cache"))
 
     def job(name: str, *options: str, **how: str) -> float:
         tests = (file, "--target", "V (kN)", "--group", "study")

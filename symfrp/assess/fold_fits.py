@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from typing import Any
@@ -13,12 +13,12 @@ from sklearn.base import clone
 
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.assess.tuning import tuning_of
-from symfrp.errors import SearchStoppedWarning
+from symfrp.errors import InputError, SearchStoppedWarning
 from symfrp.fitting.estimator import EquationRegressor, accepted_keywords, checkpointed, with_workers
 from symfrp.fitting.missing_values import fit_around_gaps, typically_filled
 from symfrp.fitting.zeros import training_inputs
 from symfrp.threads import one_thread
-from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, share_out, start_workers
+from symfrp.workers import MOST_ROWS_TO_SHARE, is_local, nothing, share_out, start_workers
 
 
 def fit_and_predict(job: FoldJob) -> Fit:
@@ -51,34 +51,48 @@ def fit_each(
     store: FoldStore | None,
     on_fit: Callable[[], None],
     n_jobs: int,
-    fit: Callable[[FoldJob], Fit | str] = fit_and_predict,
+    *,
+    may_fail: Container[int] = (),
     any_models: bool = False,
+    meanwhile: Callable[[], object] = nothing,
 ) -> list[Any]:
-    """Return what `fit` gives for each job: a Fit, or the reason why there is none.
+    """Return a Fit for each job. If a job whose number is in `may_fail` fails, return the reason in its place.
 
     With `any_models`, a process runs one fit at a time, since other libraries hold the interpreter's lock or a global state.
+    This thread runs `meanwhile` while the workers begin, and before it first calls `on_fit`.
     """
     files = store.files_for(jobs) if store else []
     results: list[Any] = [store.load(file) for file in files] if store else [None] * len(jobs)
     if store and store.is_seen_by_workers:
         jobs = [job._replace(model=checkpointed(job.model, store.folder)) for job in jobs]
     left = [number for number, result in enumerate(results) if result is None]
-    for _ in range(len(jobs) - len(left)):
-        on_fit()
     if any_models:
         start_workers(min(effective_n_jobs(n_jobs), len(left)) - 1, _warm_up)
     elif is_local() and any(len(job.target) > MOST_ROWS_TO_SHARE for job in jobs):
         jobs, n_jobs = [job._replace(model=with_workers(job.model, n_jobs)) for job in jobs], 1
-    tasks = [partial(fit, jobs[number]) for number in left]
+    tasks = [partial(_attempt if number in may_fail else fit_and_predict, jobs[number]) for number in left]
+
+    def first() -> None:
+        meanwhile()
+        for _ in range(len(jobs) - len(left)):
+            on_fit()
+
     # The limit is set here too. Otherwise each thread's fit would restore the limit that it found while another thread
     # had lowered it.
     with one_thread():
-        for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models):
+        for place, result in share_out(tasks, n_jobs, is_thread_safe=not any_models, meanwhile=first):
             results[left[place]] = result
             if store and not isinstance(result, str):
                 store.save(files[left[place]], result)
             on_fit()
     return results
+
+
+def _attempt(job: FoldJob) -> Fit | str:
+    try:
+        return fit_and_predict(job)
+    except Exception as error:  # whatever one model does, the others' results are kept
+        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _warm_up() -> None:

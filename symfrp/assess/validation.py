@@ -3,22 +3,23 @@
 Everything that a fit chooses is chosen again in each fold.
 """
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from symfrp.assess.fold_fits import fit_and_predict, fit_each
+from symfrp.assess.fold_fits import fit_each
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
 from symfrp.assess.splits import Split
 from symfrp.assess.tuning import Tuning
 from symfrp.columns import levels_in
 from symfrp.data.imputing import Imputer
 from symfrp.equation import Equation, Lookup
-from symfrp.errors import InputError
 from symfrp.fitting.estimator import place_within
+from symfrp.workers import nothing
 
 
 class Entrant(NamedTuple):
@@ -26,6 +27,8 @@ class Entrant(NamedTuple):
 
     model: Any
     inputs: pd.DataFrame
+    only_under: str | None = None
+    """The name of the only split under which the model is fitted; None for every split."""
 
 
 @dataclass(frozen=True)
@@ -77,31 +80,50 @@ def cross_validate(
     weights: np.ndarray | None = None,
     store: FoldStore | None = None,
     n_jobs: int = 1,
-    on_fold: Callable[[], None] = lambda: None,
+    on_start: Callable[[int], None] = lambda _: None,
+    on_fold: Callable[[], None] = nothing,
     any_models: bool = False,
-    skip_failures: bool = False,
+    optional: Container[str] = (),
+    meanwhile: Callable[[], object] = nothing,
 ) -> Validation:
     """Fit each entrant to each training set of each split, and predict the other rows. A `store` keeps finished fits.
 
-    A failure raises an exception. With `any_models` or `skip_failures`, an entrant that fails is only left out.
+    A failure raises an exception. With `any_models`, an entrant that fails is only left out.
+    An entrant that fails under a split named in `optional` is left out of that split only.
+    This thread runs `meanwhile` while the workers begin. `on_start` then gets the number of calls of `on_fold`.
     """
-    tasks = [(split, name, rows) for name in entrants for split, each in splits.items() for rows in each.trainings]
+    tasks = [
+        (split, name, rows)
+        for name, entrant in entrants.items()
+        for split, each in splits.items()
+        if entrant.only_under in (None, split)
+        for rows in each.trainings
+    ]
     jobs = [
-        FoldJob(*entrants[name], target, None if splits[split].mixes_studies else studies, rows, imputer, weights)
+        FoldJob(*entrants[name][:2], target, None if splits[split].mixes_studies else studies, rows, imputer, weights)
         for split, name, rows in tasks
     ]
-    fit = _attempt if any_models or skip_failures else fit_and_predict
-    outcomes = fit_each(jobs, store, on_fold, n_jobs, fit, any_models)
-    fits: dict[tuple[str, str], list[Fit]] = {}
+
+    def first() -> None:
+        meanwhile()
+        if jobs:
+            on_start(len(jobs))
+
+    may_fail = {number for number, (split, *_) in enumerate(tasks) if any_models or split in optional}
+    outcomes = fit_each(jobs, store, on_fold, n_jobs, may_fail=may_fail, any_models=any_models, meanwhile=first)
+    fits: dict[tuple[str, str], list[Fit]] = defaultdict(list)
     failed: dict[str, str] = {}
     for (split, name, _), outcome in zip(tasks, outcomes, strict=True):
-        if isinstance(outcome, str):
+        if not isinstance(outcome, str):
+            fits[split, name].append(outcome)
+        elif split not in optional:
             failed.setdefault(name, outcome)
-        else:
-            fits.setdefault((split, name), []).append(outcome)
-    fitted = [name for name in entrants if name not in failed]
     held_out = {
-        split: {name: _out_of_fold(fits[split, name], each, entrants[name].inputs) for name in fitted}
+        split: {
+            name: _out_of_fold(fits[split, name], each, entrant.inputs)
+            for name, entrant in entrants.items()
+            if name not in failed and len(fits[split, name]) == len(each.trainings)
+        }
         for split, each in splits.items()
     }
     return Validation(held_out, failed)
@@ -118,13 +140,6 @@ def cross_predict(
     """Run `cross_validate` for one model on one set of folds."""
     found = cross_validate({"model": Entrant(model, inputs)}, target, {"folds": Split(folds)}, studies, **how)
     return found.held_out["folds"]["model"]
-
-
-def _attempt(job: FoldJob) -> Fit | str:
-    try:
-        return fit_and_predict(job)
-    except Exception as error:  # whatever one model does, the others' results are kept
-        return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
 
 
 def _out_of_fold(fits: list[Fit], split: Split, inputs: pd.DataFrame) -> OutOfFold:

@@ -185,6 +185,11 @@ class Document:
         sections = [replace(each, blocks=list(self._with_content(each.blocks))) for each in self.sections]
         return [each for each in sections if each.blocks]
 
+    def shown_figures(self) -> list[str]:
+        """Return the names of the figures in the printed sections."""
+        blocks = [block for section in self.printed_sections() for block in section.blocks]
+        return [name for block in blocks if isinstance(block, Pictures) for name in block.captions]
+
     def _with_content(self, blocks: Iterable[Block]) -> Iterator[Block]:
         for block in blocks:
             if isinstance(block, Pictures):
@@ -214,5 +219,5 @@ def scope_paragraph(equation: Equation, more: Sequence[str] = ()) -> list[Block]
 
 
 def figure_files(names: Iterable[str]) -> list[str]:
-    """Return the files that a page's figures are saved as."""
+    """Return the files that a page's figures may be saved as."""
     return [f"figures/{name}.{suffix}" for name in names for suffix in ("svg", "png")]

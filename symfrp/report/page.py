@@ -1,7 +1,7 @@
 """A Document as one self-contained HTML page. Users' text is escaped by the template, and figures are inert images."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,30 +11,31 @@ from markupsafe import escape
 from symfrp.algebra.printers import number_text
 from symfrp.errors import SettingWording, as_option, reworded
 from symfrp.files import write_atomically
-from symfrp.report.document import Document, Pictures, Section
+from symfrp.report.document import Document, Section
 from symfrp.report.page_equation import calculator_parts, changes_parts, formula_parts, sentence_parts, working_parts
 from symfrp.report.style import as_svg, save_figures
 from symfrp.version import __version__
+from symfrp.workers import nothing
 
 _FRAME_HEIGHT = "48rem"
 
 
-def write_page(document: Document, file: Path, n_jobs: int = 1) -> None:
-    """Write the page, and the folder `figures` beside it."""
-    write_pages({file: document}, n_jobs)
-
-
-def write_pages(documents: Mapping[Path, Document], n_jobs: int = 1) -> None:
-    """Write several pages in one folder, and draw their figures together."""
-    figures = {name: each.figures[name] for each in documents.values() for name in _shown_figures(each)}
-    images = save_figures(figures, next(iter(documents)).parent, n_jobs)
+def write_pages(
+    documents: Mapping[Path, Document],
+    with_png: Container[str] = (),
+    n_jobs: int = 1,
+    meanwhile: Callable[[], object] = nothing,
+) -> None:
+    """Write pages in one folder, and the folder `figures` beside them. The other arguments are those of `save_figures`."""
+    figures = {name: each.figures[name] for each in documents.values() for name in each.shown_figures()}
+    images = save_figures(figures, next(iter(documents)).parent, with_png, n_jobs, meanwhile)
     for file, document in documents.items():
         write_atomically(file, render_page(document, images))
 
 
 def framed_page(document: Document) -> str:
     """Return the page in an iframe for a notebook, so that its styles and calculator do not affect the notebook."""
-    page = render_page(document, {name: as_svg(document.figures[name]()) for name in _shown_figures(document)})
+    page = render_page(document, {name: as_svg(document.figures[name]()) for name in document.shown_figures()})
     style = f"width: 100%; height: {_FRAME_HEIGHT}; border: 0"
     title = escape(document.title)
     return f'<iframe title="{title}" sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
@@ -84,8 +85,3 @@ def _templates(wording: SettingWording) -> Environment:
         "calculator_parts": calculator_parts,
     }
     return environment
-
-
-def _shown_figures(document: Document) -> list[str]:
-    blocks = [block for section in document.printed_sections() for block in section.blocks]
-    return [name for block in blocks if isinstance(block, Pictures) for name in block.captions]

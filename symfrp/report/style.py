@@ -4,7 +4,7 @@ import io
 import math
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, NullLocator
 
 from symfrp.report.fonts import add_fallback_fonts
-from symfrp.workers import share_out
+from symfrp.workers import nothing, share_out
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 """Okabe and Ito's palette, which stays distinct under every common colour blindness."""
@@ -144,29 +144,45 @@ def as_svg(figure: Figure) -> bytes:
     return stream.getvalue()
 
 
-def save_figures(drawings: Mapping[str, Callable[[], Figure]], folder: Path, n_jobs: int = 1) -> dict[str, bytes]:
-    """Draw each figure, write it as SVG and as 300 dpi PNG in `folder`/figures, and return the SVGs."""
+def save_figures(
+    drawings: Mapping[str, Callable[[], Figure]],
+    folder: Path,
+    with_png: Container[str] = (),
+    n_jobs: int = 1,
+    meanwhile: Callable[[], object] = nothing,
+) -> dict[str, bytes]:
+    """Draw each figure, write it as SVG in `folder`/figures, and return the SVGs.
+
+    The figures named in `with_png` are also written as 300 dpi PNG. This thread runs `meanwhile` while the workers begin.
+    """
     (folder / "figures").mkdir(exist_ok=True)
     style = {key: rcParams[key] for key in rcParams if key != "backend"}  # a worker lacks the user's changes
     names, images = list(drawings), dict.fromkeys(drawings, b"")
-    tasks = [partial(_as_svg_and_png, draw, style) for draw in drawings.values()]
-    for number, (svg, png) in share_out(tasks, n_jobs, is_thread_safe=False):
-        (folder / "figures" / f"{names[number]}.svg").write_bytes(svg)
-        (folder / "figures" / f"{names[number]}.png").write_bytes(png)
-        images[names[number]] = svg
+    tasks = [partial(_as_pictures, draw, style, name in with_png) for name, draw in drawings.items()]
+    for number, pictures in share_out(tasks, n_jobs, is_thread_safe=False, meanwhile=meanwhile):
+        for suffix, content in pictures.items():
+            (folder / "figures" / f"{names[number]}.{suffix}").write_bytes(content)
+        images[names[number]] = pictures["svg"]
     return images
 
 
-def _as_svg_and_png(draw: Callable[[], Figure], style: Any) -> tuple[bytes, bytes]:
-    png = io.BytesIO()
+def _as_pictures(draw: Callable[[], Figure], style: Any, with_png: bool) -> dict[str, bytes]:
+    """Return the contents of the figure's files, by suffix."""
     with rc_context(style):
         figure = _laid_out(draw())
-        svg = as_svg(figure)
-        with _any_script():
-            figure.savefig(png, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": _PNG_EFFORT})
+        pictures = {"svg": as_svg(figure)}
+        if with_png:
+            pictures["png"] = _as_png(figure)
+    return pictures
+
+
+def _as_png(figure: Figure) -> bytes:
+    stream = io.BytesIO()
+    with _any_script():
+        figure.savefig(stream, format="png", dpi=PRINT_DPI, pil_kwargs={"compress_level": _PNG_EFFORT})
     figure.clear()
     FigureCanvasBase(figure)  # releases the large bitmap
-    return svg, png.getvalue()
+    return stream.getvalue()
 
 
 def _laid_out(figure: Figure) -> Figure:

@@ -1,6 +1,5 @@
 """A Document as a Word file."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 from symfrp.export.layout import TEXT_WIDTH, Math, Row
@@ -14,18 +13,18 @@ _STYLES: dict[Tone, str] = {"kind": "Statement", "aside": "Note", "warning": "Ca
 _WORKING_WIDTH, _REMARK_WIDTH = 48, 2.5
 
 
-def write_word(document: Document, file: Path, pictures: Mapping[str, Path]) -> None:
-    """Write the document as a Word file. `pictures` holds each figure's PNG file, by name."""
+def write_word(document: Document, file: Path) -> None:
+    """Write the document as a Word file. It reads its figures' PNG files from the folder `figures` beside it."""
     word = WordFile(document.title)
     for section in document.printed_sections():
         if section.heading:
             word.heading(section.heading, section.level, section.starts_a_page)
         for block in section.blocks:
-            _add(word, block, pictures)
+            _add(word, block, file.parent / "figures")
     word.save(file)
 
 
-def _add(word: WordFile, block: Block, pictures: Mapping[str, Path]) -> None:
+def _add(word: WordFile, block: Block, figures: Path) -> None:
     match block:
         case Text() if block.typeset:
             word.sentence(block.typeset)
@@ -45,7 +44,7 @@ def _add(word: WordFile, block: Block, pictures: Mapping[str, Path]) -> None:
             _add_lines(word, changes_as_latex(block, _WORKING_WIDTH))
         case Pictures():
             for name, caption in block.captions.items():
-                word.picture(pictures[name].read_bytes(), caption)
+                word.picture((figures / f"{name}.png").read_bytes(), caption)
 
 
 def _add_lines(word: WordFile, lines: list[tuple[list[str], str]]) -> None:

@@ -8,11 +8,11 @@ import pandas as pd
 
 from symfrp.export import to_latex, write_csv
 from symfrp.report.document import figure_files
-from symfrp.report.page import write_page
 from symfrp.version import __version__
 from symfrp.workflows.amend.document import FIGURES, answer_in_words
 from symfrp.workflows.amend.result import Amendment
 from symfrp.workflows.amend.spec import AmendSpec
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import describe_tests, records, write_equation_workbook, write_json
 from symfrp.workflows.scoring.scores import unseen
 
@@ -47,7 +47,7 @@ def write_amendment(result: Amendment, draft: Path) -> None:
     summary = {"symfrp": __version__, **amendment_record(result), "data": describe_tests(result.tests, result.folds)}
     write_json(summary, draft / "summary.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT, result.spec.workers)
+        write_page(result.document, draft / REPORT, result.spec)
 
 
 def amendment_record(result: Amendment) -> dict[str, Any]:

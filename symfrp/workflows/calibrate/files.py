@@ -10,11 +10,11 @@ from symfrp.export import to_latex
 from symfrp.files import write_atomically
 from symfrp.report.document import figure_files
 from symfrp.report.figure_names import with_figure_prefix
-from symfrp.report.page import write_page
 from symfrp.workflows.calibrate.document import FIGURES
 from symfrp.workflows.calibrate.on_basis import basis_record
 from symfrp.workflows.calibrate.result import Calibrated
 from symfrp.workflows.calibrate.spec import CalibrateSpec, Reliability
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import account_for_tests, records, write_equation_workbook, write_json
 
 REPORT, BASIS_FILE = "calibration.html", "basis.toml"
@@ -41,7 +41,7 @@ def write_calibration(result: Calibrated, draft: Path) -> None:
     write_json(calibration_record(result), draft / "calibration.json")
     write_basis(result.spec, draft)
     if result.spec.report:
-        write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT, result.spec.workers)
+        write_page(with_figure_prefix(result.document, _PREFIX), draft / REPORT, result.spec)
 
 
 def write_basis(spec: Reliability, draft: Path) -> None:

@@ -1,13 +1,13 @@
 """The files that `compare` writes."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
 from symfrp.report.latex_and_workbook import write_latex, write_workbook
-from symfrp.report.page import write_page
 from symfrp.report.word import write_word
 from symfrp.version import __version__
 from symfrp.workflows.calibrate.files import calibration_record
@@ -19,6 +19,7 @@ from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.compare.subject_sections import verdict
 from symfrp.workflows.compare.training import training_predictions
 from symfrp.workflows.comparison.tables import standings_record
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import describe_tests, write_json
 from symfrp.workflows.scoring.edits import edit_record
 from symfrp.workflows.sections.diagnostics import REPORT, REPORT_FILES
@@ -37,6 +38,16 @@ def file_names(spec: CompareSpec) -> list[str]:
 
 def write_comparison(result: Comparison, draft: Path) -> None:
     """Write the tables in three formats, the summary, the report and the Word document."""
+    write_tables = partial(_write_tables, result, draft)
+    if result.spec.report:
+        paper = word_document(result)
+        write_page(result.document, draft / REPORT, result.spec, paper.shown_figures(), meanwhile=write_tables)
+        write_word(paper, draft / "comparison.docx")
+    else:
+        write_tables()
+
+
+def _write_tables(result: Comparison, draft: Path) -> None:
     write_csv(result.ranking, draft / "comparison.csv")
     write_csv(result.metrics, draft / "metrics.csv")
     write_csv(result.predictions, draft / "predictions.csv")
@@ -46,10 +57,6 @@ def write_comparison(result: Comparison, draft: Path) -> None:
     write_latex(replace(result.document, sections=ranking_sections(result)), draft / "comparison.tex")
     write_json(_summary(result), draft / "summary.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT, result.spec.workers)
-        # The page has drawn every figure that the Word document shows.
-        pictures = {each.stem: each for each in draft.glob("figures/*.png")}
-        write_word(word_document(result), draft / "comparison.docx", pictures)
         write_csv(training_predictions(result), draft / "training-predictions.csv")
 
 

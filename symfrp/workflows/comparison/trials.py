@@ -1,7 +1,8 @@
 """Every rival's predictions under every split of the same tests."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from symfrp.assess.splits import FEWEST_HELD_OUT, Split
 from symfrp.data import TestData
 from symfrp.fitting.folds import Folds
 from symfrp.runtime.context import RunContext
+from symfrp.workers import nothing
 from symfrp.workflows.comparison.bias import remove_bias
 from symfrp.workflows.comparison.largest import LARGEST, largest_split
 from symfrp.workflows.comparison.rivals import Rival, Subject, enter
@@ -116,46 +118,45 @@ def run_trials(
     stage: str = "Comparing",
     seed: int,
     context: RunContext,
+    meanwhile: Callable[[], object] = nothing,
 ) -> Trials:
     """Fit every rival to each set of training tests, and predict the others.
 
     The default split is the folds. With `any_models`, a model that fails is left out; otherwise its error is raised.
+    This thread runs `meanwhile` while the workers begin.
     """
     splits = dict(splits or {grouped_split_name(tests): Split(folds.numbers)})
     entries = enter(tests, models, clauses, subject)
     entrants = {rival.label: entrant for rival, entrant in entries.items() if entrant is not None}
     known = {subject.name: subject.held_out} if subject and subject.held_out else {}
-    how: dict[str, Any] = {
-        "imputer": tests.imputer,
-        "weights": tests.weights,
-        "store": context.store,
-        "n_jobs": context.workers,
-    }
-
-    def predict(which: Mapping[str, Entrant], under: Mapping[str, Split], **more: Any) -> Any:
-        with context.on_workers():
-            return cross_validate(which, tests.target, under, tests.studies, any_models=any_models, **how, **more)
+    largest = _largest_if_enough(tests, folds) if with_largest else None
+    entrants |= {label: entrants[label]._replace(only_under=LARGEST) for label in known if label in entrants}
 
     # One batch, so that the quick fits fill the time while the last search ends.
-    wanted = {label: each for label, each in entrants.items() if label not in known}
-    if wanted:
-        context.listener.begin(stage, len(wanted) * sum(len(each.trainings) for each in splits.values()))
-    found, failed = predict(wanted, splits, on_fold=context.listener.advance)
+    with context.on_workers():
+        found, failed = cross_validate(
+            entrants,
+            tests.target,
+            splits if largest is None else {**splits, LARGEST: largest},
+            tests.studies,
+            imputer=tests.imputer,
+            weights=tests.weights,
+            store=context.store,
+            n_jobs=context.workers,
+            on_start=partial(context.listener.begin, stage),
+            on_fold=context.listener.advance,
+            any_models=any_models,
+            optional=[LARGEST],
+            meanwhile=meanwhile,
+        )
     headline = next(iter(splits))
-    found[headline] = {label: _without_rounding(each, found[headline]) for label, each in known.items()} | found[
-        headline
-    ]
+    unrounded = {label: _without_rounding(each, found[headline]) for label, each in known.items()}
+    found[headline] = unrounded | found[headline]
     fitted = [rival for rival in entries if rival.label not in failed]
     out_of_fold = {name: _in_scope(fitted, found[name], tests, folds, split) for name, split in splits.items()}
-
-    on_largest, largest = None, largest_split(tests, folds) if with_largest else None
-    if largest is not None and len(np.unique(folds.blocks[largest.scored])) >= FEWEST_HELD_OUT:
-        wanted = {label: each for label, each in entrants.items() if label not in failed}
-        if wanted:
-            context.listener.begin("Scoring on the largest specimens", len(wanted))
-        found_there = predict(wanted, {LARGEST: largest}, skip_failures=True, on_fold=context.listener.advance)
-        predicted = found_there.held_out[LARGEST]
-        on_largest = LargestTrial(largest.scored, _in_scope(fitted, predicted, tests, folds, largest))
+    on_largest = None
+    if largest is not None:
+        on_largest = LargestTrial(largest.scored, _in_scope(fitted, found[LARGEST], tests, folds, largest))
 
     forms = [form for each in fitted for form in ([each, each.without_bias()] if each.has_two_forms else [each])]
     return Trials(
@@ -169,6 +170,13 @@ def run_trials(
         failed=failed,
         seed=seed,
     )
+
+
+def _largest_if_enough(tests: TestData, folds: Folds) -> Split | None:
+    """Return the split that holds out the largest specimens, if they come from enough studies to be scored."""
+    largest = largest_split(tests, folds)
+    is_enough = largest is not None and len(np.unique(folds.blocks[largest.scored])) >= FEWEST_HELD_OUT
+    return largest if is_enough else None
 
 
 def _without_rounding(known: OutOfFold, fitted: Mapping[str, OutOfFold]) -> OutOfFold:

@@ -1,6 +1,7 @@
 """The files that `derive` writes."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,6 @@ from symfrp.gep import GEPRegressor
 from symfrp.regression import StepwiseRegressor
 from symfrp.report.document import figure_files
 from symfrp.report.latex_and_workbook import write_workbook
-from symfrp.report.page import write_page
 from symfrp.report.style import PRINT_DPI
 from symfrp.version import __version__
 from symfrp.workflows.comparison.tables import standings_record
@@ -24,6 +24,7 @@ from symfrp.workflows.defence.analysis import defence_record
 from symfrp.workflows.derive.front import MEMBER_FILES, write_front
 from symfrp.workflows.derive.result import OURS, Derivation
 from symfrp.workflows.derive.spec import DeriveSpec
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import describe_tests, records, write_equation_workbook, write_json
 from symfrp.workflows.scoring.edits import edit_record
 from symfrp.workflows.scoring.scores import MAY_BE_OPTIMISTIC, metric_name, unseen
@@ -49,6 +50,14 @@ def file_names(spec: DeriveSpec) -> list[str]:
 
 def write_derivation(result: Derivation, draft: Path) -> None:
     """Write the equation in three formats, its predictions, the summary and the report."""
+    write_the_rest = partial(_write_all_but_the_report, result, draft)
+    if result.spec.report:
+        write_page(result.document, draft / REPORT, result.spec, meanwhile=write_the_rest)
+    else:
+        write_the_rest()
+
+
+def _write_all_but_the_report(result: Derivation, draft: Path) -> None:
     result.equation.save(draft / "equation.toml")
     write_front(result.front, draft)
     write_equation_workbook(result.equation, result.tests, draft / "equation.xlsx", result.margins)
@@ -59,8 +68,6 @@ def write_derivation(result: Derivation, draft: Path) -> None:
         _write_anfis(result, draft)
     if result.document.sheets:
         write_workbook(result.document, draft / _REGRESSION_FILE)
-    if result.spec.report:
-        write_page(result.document, draft / REPORT, result.spec.workers)
 
 
 def _write_anfis(result: Derivation, draft: Path) -> None:

@@ -1,6 +1,7 @@
 """Running a derivation: fit to all the tests, repeat the whole procedure in each fold, and score its rivals."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ from symfrp.errors import InputError, quoted, setting
 from symfrp.fitting.estimator import EquationRegressor
 from symfrp.regression import PowerLawRegressor, RefitRegressor
 from symfrp.runtime.context import RunContext
+from symfrp.workers import nothing
 from symfrp.workflows.comparison import Subject, Trials, judge, run_trials
 from symfrp.workflows.comparison.rivals import enter
 from symfrp.workflows.comparison.tables import prediction_columns
@@ -29,7 +31,13 @@ from symfrp.workflows.derive.record import with_record
 from symfrp.workflows.derive.refit import keeping_the_edit, score_edit
 from symfrp.workflows.derive.repeats import split_statistics, with_other_seeds
 from symfrp.workflows.derive.result import OURS, POWER_LAW, Derivation
-from symfrp.workflows.derive.search import fit_to_all, keeping_the_best_so_far, ready_to_fit, repeating_limits
+from symfrp.workflows.derive.search import (
+    fit_to_all,
+    folds_depend_on,
+    keeping_the_best_so_far,
+    ready_to_fit,
+    repeating_limits,
+)
 from symfrp.workflows.derive.spec import DeriveSpec
 from symfrp.workflows.inputs.clauses import check_matching, find_clauses, require_unseen_form
 from symfrp.workflows.inputs.equation_on_table import with_columns
@@ -69,8 +77,10 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
     enter(offered, _baselines(offered, spec), clauses, Subject(OURS))  # refuses a name that two rivals share
     context.listener.show(tests_section(offered, folds))
     fitted = ready_to_fit(model, offered, len(set(folds.numbers)), spec.report, context)
-    with keeping_the_best_so_far(fitted, offered, spec, context), context.on_workers():
-        tests = fit_to_all(fitted, offered, context)
+    tests = offered
+    if is_fitted_first := folds_depend_on(fitted, offered):
+        with keeping_the_best_so_far(fitted, offered, spec, context), context.on_workers():
+            tests = fit_to_all(fitted, offered, context)
     if tests is not offered:  # rows with empty cells were restored
         clauses, split = find_clauses(tests, codes, mapping, spec.new_tests), _random_split(spec, tests)
         lineage, folds = _lineage(model, tests, own_mapping, context), folds_for(tests, spec.folds, spec.seed)
@@ -88,6 +98,7 @@ def run(spec: DeriveSpec, context: RunContext) -> Derivation:
             stage=f"Scoring on {unseen(tests)}",
             seed=spec.seed,
             context=context,
+            meanwhile=nothing if is_fitted_first else partial(fit_to_all, fitted, tests, context),
         )
     ours, edit = trials.out_of_fold[trials.headline][OURS], None
     if lineage is not None:

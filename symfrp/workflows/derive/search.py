@@ -34,7 +34,7 @@ def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, co
     Its `max_time` is reduced, to leave the folds their share of the time.
     """
     copy = with_workers(checkpointed(model, context.saved_work) if context.saved_work else model, context.workers)
-    if isinstance(copy, GEPRegressor) and copy.max_time is not None:
+    if _is_timed(copy):
         copy.check_settings()
         workers = effective_n_jobs(context.workers)
         # This search uses every worker. Each fold then does the same work on one worker, and so does a report's fit
@@ -43,6 +43,18 @@ def ready_to_fit(model: Any, tests: TestData, n_folds: int, has_report: bool, co
         searches = 2 if tests.inputs_with_gaps else 1
         copy.set_params(max_time=float(copy.max_time) / shares / searches)
     return copy
+
+
+def folds_depend_on(model: Any, tests: TestData) -> bool:
+    """Return whether the folds must wait for the fit to all the tests.
+
+    That fit may restore rows that have empty cells, and a timed search sets the limit of each fold's search.
+    """
+    return bool(tests.dropped) or _is_timed(model)
+
+
+def _is_timed(model: Any) -> bool:
+    return isinstance(model, GEPRegressor) and model.max_time is not None
 
 
 def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
@@ -67,8 +79,7 @@ def fit_to_all(model: Any, tests: TestData, context: RunContext) -> TestData:
 
 def repeating_limits(fitted: Any) -> dict[str, int | None]:
     """Return the settings that repeat a timed search exactly. There are none for any other fit."""
-    is_timed = isinstance(fitted, GEPRegressor) and fitted.max_time is not None
-    return {"max_evaluations": fitted.n_evaluations_, "max_time": None} if is_timed else {}
+    return {"max_evaluations": fitted.n_evaluations_, "max_time": None} if _is_timed(fitted) else {}
 
 
 @contextmanager

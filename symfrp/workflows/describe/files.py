@@ -4,11 +4,11 @@ from pathlib import Path
 
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
-from symfrp.report.page import write_page
 from symfrp.screening.tables import limits_table
 from symfrp.workflows.describe.document import CAPTIONS
 from symfrp.workflows.describe.doubts_workbook import write_doubts
 from symfrp.workflows.describe.result import Description
+from symfrp.workflows.records.report_page import write_page
 
 
 def file_names(_: object) -> tuple[str, ...]:
@@ -30,4 +30,4 @@ def write_description(result: Description, draft: Path) -> None:
     write_csv(result.tests.exclusions(), draft / "exclusions.csv")
     tables = {"Studies": result.studies, "Funnel": result.funnel, "Limits": limits_table(result.tests)}
     write_doubts(result.doubts, tables, draft / "doubts.xlsx")
-    write_page(result.document, draft / "description.html", result.spec.workers)
+    write_page(result.document, draft / "description.html", result.spec)

@@ -5,10 +5,10 @@ from pathlib import Path
 from symfrp.algebra.naming import safe_symbol
 from symfrp.report.document import figure_files
 from symfrp.report.latex_and_workbook import write_workbook
-from symfrp.report.page import write_page
 from symfrp.workflows.durability.document import FIGURES, finite_times
 from symfrp.workflows.durability.result import Durability
 from symfrp.workflows.durability.spec import DurabilitySpec
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import records, write_json
 
 REPORT = "durability.html"
@@ -38,4 +38,4 @@ def write_durability(result: Durability, draft: Path) -> None:
     write_workbook(result.document, draft / "durability.xlsx")
     write_json(summary, draft / "durability.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT, result.spec.workers)
+        write_page(result.document, draft / REPORT, result.spec)

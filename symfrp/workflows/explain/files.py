@@ -4,9 +4,9 @@ from pathlib import Path
 
 from symfrp.report.document import figure_files
 from symfrp.report.latex_and_workbook import write_workbook
-from symfrp.report.page import write_page
 from symfrp.workflows.explain.document import CAPTIONS
 from symfrp.workflows.explain.result import Explanation
+from symfrp.workflows.records.report_page import write_page
 
 
 def file_names(_: object) -> tuple[str, ...]:
@@ -17,4 +17,4 @@ def file_names(_: object) -> tuple[str, ...]:
 def write_explanation(result: Explanation, draft: Path) -> None:
     """Write the page, and its numbers as a workbook."""
     write_workbook(result.document, draft / "explanation.xlsx")
-    write_page(result.document, draft / "explanation.html", result.spec.workers)
+    write_page(result.document, draft / "explanation.html", result.spec)

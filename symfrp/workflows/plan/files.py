@@ -4,11 +4,11 @@ from pathlib import Path
 
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
-from symfrp.report.page import write_page
 from symfrp.version import __version__
 from symfrp.workflows.plan.document import FIGURES
 from symfrp.workflows.plan.result import TestPlan
 from symfrp.workflows.plan.spec import PlanSpec
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import records, write_json
 
 REPORT = "plan.html"
@@ -32,4 +32,4 @@ def write_plan(result: TestPlan, draft: Path) -> None:
     }
     write_json(summary, draft / "plan.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT)
+        write_page(result.document, draft / REPORT, result.spec)

@@ -1,6 +1,7 @@
 """The files that `propose` writes."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,16 @@ def file_names(spec: ProposeSpec) -> list[str]:
 
 def write_proposal(result: Proposal, draft: Path) -> None:
     """Write the ballot and its annex in three formats each, the equations, a workbook, and the supporting numbers."""
+    pages = {draft / "proposal.html": result.document, draft / "annex.html": result.annex}
+    # Word and LaTeX need every figure as PNG.
+    figures = [*result.document.figures, *result.annex.figures]
+    write_pages(pages, figures, result.spec.workers, meanwhile=partial(_write_other_files, result, draft))
+    for file, document in pages.items():
+        write_word(document, file.with_suffix(".docx"))
+
+
+def _write_other_files(result: Proposal, draft: Path) -> None:
+    """Write the files that need no figure."""
     equations = {"equation": result.equation, "characteristic": result.characteristic, "design": result.design}
     for name, equation in equations.items():
         if equation is not None:
@@ -49,12 +60,8 @@ def write_proposal(result: Proposal, draft: Path) -> None:
     write_csv(result.predictions, draft / "predictions.csv")
     write_json(_summary(result), draft / "summary.json")
     write_basis(result.spec, draft)
-    documents = {draft / "proposal": result.document, draft / "annex": result.annex}
-    # The HTML pages are written first, because they draw the figures that the other formats use.
-    write_pages({file.with_suffix(".html"): each for file, each in documents.items()}, result.spec.workers)
-    for file, document in documents.items():
-        write_latex(document, file.with_suffix(".tex"))
-        write_word(document, file.with_suffix(".docx"), {each.stem: each for each in draft.glob("figures/*.png")})
+    write_latex(result.document, draft / "proposal.tex")
+    write_latex(result.annex, draft / "annex.tex")
 
 
 def _today(result: Proposal) -> dict[str, Any] | None:

@@ -40,7 +40,7 @@ def with_repeats(defence: Defence, given: GivenSubject, seeds: int, context: Run
 def _derived_again(
     procedure: Entrant, given: GivenSubject, seeds: int, context: RunContext
 ) -> dict[str, list[Equation]]:
-    (model, inputs), tests, folds = procedure, given.tests, given.folds.numbers
+    model, inputs, tests, folds = procedure.model, procedure.inputs, given.tests, given.folds.numbers
     context.listener.begin("Deriving again without each fold", len(set(folds)))
     how = {"imputer": tests.imputer, "weights": tests.weights, "store": context.store, "n_jobs": context.workers}
     with context.on_workers():

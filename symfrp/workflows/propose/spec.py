@@ -36,6 +36,7 @@ class ProposeSpec(Reliability, DeriveSpec):
     )
     seeds: int = option(4, "N", "Derive with N other seeds too, to see what recurs.", "validation", ge=0, le=100)
     report: Literal[True] = option(True, None, "A proposal is always a report.", None)
+    png: Literal[True] = option(True, None, "A proposal always has its figures as PNG.", None)
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> Self:

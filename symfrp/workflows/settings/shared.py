@@ -54,6 +54,7 @@ class JobSpec(Reading):
 
     out: str | None = option(None, "DIR", "The folder for the results.", None)
     force: bool = option(False, "", "Replace earlier results.", None)
+    png: bool = option(False, "", "Save each figure as a 300 dpi PNG file too, beside its SVG file.", "outputs")
 
     @property
     def workers(self) -> int:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
-from symfrp.report.page import write_page
 from symfrp.version import __version__
+from symfrp.workflows.records.report_page import write_page
 from symfrp.workflows.records.result_files import account_for_tests, records, write_json
 from symfrp.workflows.verify.document import FIGURES, verdict_in_words
 from symfrp.workflows.verify.result import Verification
@@ -34,4 +34,4 @@ def write_verification(result: Verification, draft: Path) -> None:
     }
     write_json(summary, draft / "verification.json")
     if result.spec.report:
-        write_page(result.document, draft / REPORT)
+        write_page(result.document, draft / REPORT, result.spec)
