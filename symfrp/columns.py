@@ -179,7 +179,8 @@ def numbers_in(column: pd.Series) -> np.ndarray:
         values = column.to_numpy(dtype=float, na_value=np.nan)
     else:
         values = np.array([as_number(cell) for cell in column], dtype=float)
-    if (wrong := ~np.isfinite(values) & column.notna().to_numpy()).any():
+    is_finite = np.isfinite(values)
+    if not is_finite.all() and (wrong := ~is_finite & column.notna().to_numpy()).any():
         raise InputError(f'Column "{column.name}" should hold finite numbers, but {_what_they_hold(column[wrong])}')
     return values
 

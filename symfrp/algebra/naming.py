@@ -19,6 +19,8 @@ def greek_name(letter: str) -> str | None:
 
 def spelled_out(name: str) -> str:
     """Return the name with accents dropped and Greek letters spelled, as in `rho_f`."""
+    if name.isascii():
+        return name
     letters = [letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter)]
     text = "".join(f"{greek}_" if (greek := greek_name(letter)) else letter for letter in letters)
     return re.sub(r"_(?![A-Za-z0-9])", "", text) if text != "".join(letters) else text

@@ -5,13 +5,19 @@ from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
+import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
+from symfrp.baselines.forests import Predictor, train_forest
 from symfrp.baselines.network import LevenbergMarquardtNetwork
 from symfrp.errors import InputError
 from symfrp.extras import advice_if_missing
+
+
+def _train(learner: Any, inputs: np.ndarray, target: np.ndarray, weights: np.ndarray | None) -> Predictor:
+    return learner.fit(inputs, target, sample_weight=weights).predict
 
 
 class Learner(NamedTuple):
@@ -28,6 +34,8 @@ class Learner(NamedTuple):
     """Settings that make the learner quicker to train, used during tuning."""
     most_rows: int | None = None
     """The most rows to train on. A longer table is sampled, because the time grows with the square of the rows."""
+    train: Callable[[Any, np.ndarray, np.ndarray, np.ndarray | None], Predictor] = _train
+    """The function that trains a learner on inputs, a target and weights."""
 
 
 def _svr(seed: int) -> SVR:
@@ -50,16 +58,18 @@ def _deep(name: str) -> Callable[[int], Any]:
     return lambda seed: getattr(import_module("symfrp.baselines.deep"), name)(random_state=seed)
 
 
-_FOREST: dict[str, list[Any]] = {"max_features": [0.4, 1.0], "min_samples_leaf": [1, 5]}
-_FEW_TREES = {"n_estimators": 25}
+def _forest(kind: Any) -> Learner:
+    grid: dict[str, list[Any]] = {"max_features": [0.4, 1.0], "min_samples_leaf": [1, 5]}
+    return Learner(lambda seed: kind(150, random_state=seed), grid, rough={"n_estimators": 25}, train=train_forest)
+
 
 LEARNERS = {
     "tree": Learner(
         lambda seed: DecisionTreeRegressor(random_state=seed),
         {"max_depth": [3, 6, None], "min_samples_leaf": [2, 5, 15]},
     ),
-    "forest": Learner(lambda seed: RandomForestRegressor(150, random_state=seed), _FOREST, rough=_FEW_TREES),
-    "extra-trees": Learner(lambda seed: ExtraTreesRegressor(150, random_state=seed), _FOREST, rough=_FEW_TREES),
+    "forest": _forest(RandomForestRegressor),
+    "extra-trees": _forest(ExtraTreesRegressor),
     "svr": Learner(
         _svr,
         {"C": [0.3, 3.0, 30.0], "gamma": [0.005, 0.02, 0.08, 0.3]},

@@ -17,26 +17,24 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
         """Minimise the squared error plus the weight decay, from seeded random weights."""
-        inputs, roots = _with_ones(X), np.ones(len(y)) if sample_weight is None else np.sqrt(sample_weight)
-        count = self.hidden * (inputs.shape[1] + 1) + 1
-        weights = np.random.default_rng(self.random_state).normal(0, 1 / np.sqrt(inputs.shape[1]), count)
+        inputs, roots = _by_input(X), np.ones(len(y)) if sample_weight is None else np.sqrt(sample_weight)
+        count = self.hidden * (len(inputs) + 1) + 1
+        weights = np.random.default_rng(self.random_state).normal(0, 1 / np.sqrt(len(inputs)), count)
 
-        def cost(trial: np.ndarray) -> float:
-            residuals = roots * (y - self._forward(trial, inputs)[0])
-            penalty = self.decay * trial @ trial
-            return float(np.sum(residuals**2) + penalty)
+        def assess(trial: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+            """Return the cost of some weights, their weighted residuals, and the values of the hidden units."""
+            predicted, units = self._forward(trial, inputs)
+            residuals = roots * (y - predicted)
+            return float(residuals @ residuals + self.decay * trial @ trial), residuals, units
 
-        damping, least = 1.0, cost(weights)
+        damping, (least, residuals, units) = 1.0, assess(weights)
         for _ in range(self.max_iter):
-            predicted, units = self._forward(weights, inputs)
-            pulls = (1 - units**2) * weights[-self.hidden - 1 : -1]
-            jacobian = np.column_stack([(inputs[:, :, None] * pulls[:, None]).reshape(len(y), -1), _with_ones(units)])
-            jacobian *= roots[:, None]
-            curvature, slope = jacobian.T @ jacobian, jacobian.T @ (roots * (y - predicted)) - self.decay * weights
+            jacobian = self._jacobian(weights, inputs, units, roots)
+            curvature, slope = jacobian @ jacobian.T, jacobian @ residuals - self.decay * weights
             while damping < 1e10:
                 trial = weights + np.linalg.solve(curvature + (self.decay + damping) * np.eye(count), slope)
-                if (lower := cost(trial)) < least:
-                    weights, least, damping = trial, lower, max(damping / 10, 1e-9)
+                if (found := assess(trial))[0] < least:
+                    weights, (least, residuals, units), damping = trial, found, max(damping / 10, 1e-9)
                     break
                 damping *= 10
             else:
@@ -46,12 +44,18 @@ class LevenbergMarquardtNetwork(RegressorMixin, BaseEstimator):
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         """Return the network's output for each row."""
-        return self._forward(self.weights_, _with_ones(X))[0]
+        return self._forward(self.weights_, _by_input(X))[0]
 
     def _forward(self, weights: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        units = np.tanh(inputs @ weights[: -self.hidden - 1].reshape(-1, self.hidden))
-        return _with_ones(units) @ weights[-self.hidden - 1 :], units
+        units = np.tanh(weights[: -self.hidden - 1].reshape(-1, self.hidden).T @ inputs)
+        return weights[-self.hidden - 1 : -1] @ units + weights[-1], units
+
+    def _jacobian(self, weights: np.ndarray, inputs: np.ndarray, units: np.ndarray, roots: np.ndarray) -> np.ndarray:
+        """Return the derivatives of the weighted predictions, with a row for each weight."""
+        pulls = (1 - units**2) * weights[-self.hidden - 1 : -1, None] * roots
+        return np.vstack([(inputs[:, None] * pulls).reshape(-1, len(roots)), units * roots, roots])
 
 
-def _with_ones(columns: np.ndarray) -> np.ndarray:
-    return np.column_stack([columns, np.ones(len(columns))])
+def _by_input(X: np.ndarray) -> np.ndarray:
+    """Return a row for each input, and a row of ones. Long rows are faster to multiply than long columns."""
+    return np.ascontiguousarray(np.vstack([np.transpose(X), np.ones(len(X))]))

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import ParameterGrid
 
+from symfrp.baselines.forests import Predictor
 from symfrp.baselines.learners import LEARNERS, missing_extra
 from symfrp.columns import require_aligned
 from symfrp.errors import InputError, quoted, suggestion
@@ -115,7 +116,9 @@ class Baseline(RegressorMixin, BaseEstimator):
         self, settings: Settings, inputs: np.ndarray, target: np.ndarray, weights: np.ndarray | None
     ) -> "_Trained":
         own = {name: value for name, value in settings.items() if name != "log_inputs"}
-        return _Trained(LEARNERS[self.name].make(self.random_state).set_params(**own), inputs, target, weights)
+        learner, mean, spread = LEARNERS[self.name], target.mean(), target.std() or 1.0
+        untrained = learner.make(self.random_state).set_params(**own)
+        return _Trained(learner.train(untrained, inputs, (target - mean) / spread, weights), mean, spread)
 
 
 def _of(weights: np.ndarray | None, rows: np.ndarray) -> np.ndarray | None:
@@ -126,10 +129,12 @@ def _encoder(is_logged: bool, table: pd.DataFrame) -> Encoder:
     return Encoder(log=is_logged, scale=True).fit(table)
 
 
-class _Trained:
-    def __init__(self, learner: Any, inputs: np.ndarray, target: np.ndarray, weights: np.ndarray | None) -> None:
-        self.mean, self.spread = target.mean(), target.std() or 1.0
-        self.learner = learner.fit(inputs, (target - self.mean) / self.spread, sample_weight=weights)
+class _Trained(NamedTuple):
+    """A learner that was trained on a standardised target."""
+
+    predict: Predictor
+    mean: float
+    spread: float
 
     def __call__(self, inputs: np.ndarray) -> np.ndarray:
-        return self.mean + self.spread * np.asarray(self.learner.predict(inputs), dtype=float)
+        return self.mean + self.spread * np.asarray(self.predict(inputs), dtype=float)

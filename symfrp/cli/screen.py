@@ -3,7 +3,7 @@
 from typing import Self
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from symfrp.report.document import Section
 from symfrp.report.terminal import Terminal
@@ -20,8 +20,9 @@ class Screen(Terminal, Listener):
         super().__init__()
         self.verbose = verbose
         self._shown: set[str] = set()
-        columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
-        self._progress = Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True), redirect_stdout=False)
+        columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+        # Each refresh interrupts the job for a few milliseconds.
+        self._progress = Progress(*columns, console=Console(stderr=True), redirect_stdout=False, refresh_per_second=2)
 
     def __enter__(self) -> Self:
         return self

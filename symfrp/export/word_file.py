@@ -7,6 +7,7 @@ import io
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import docx
@@ -69,6 +70,8 @@ class WordFile:
     def __init__(self, title: str) -> None:
         self.document = docx.Document()
         self._counts: Counter[str] = Counter()
+        self._pictures: list[tuple[Any, Path, str]] = []
+        """The paragraph, the file and the caption of each picture that is not yet read."""
         page = self.document.sections[0]
         page.page_width, page.page_height = Cm(21), Cm(29.7)
         page.left_margin = page.right_margin = Cm(2)
@@ -190,14 +193,11 @@ class WordFile:
                 first.add_run(printable(content))
         return cell.paragraphs
 
-    def picture(self, png: bytes, caption: str) -> None:
-        """Add a picture with a caption. It is scaled down to fit the text width and to share a page with text."""
+    def picture(self, png: Path, caption: str) -> None:
+        """Add a picture with a caption. Its file is read only by `save`, so it may still be drawn until then."""
         paragraph = self.paragraph("")
         paragraph.paragraph_format.keep_with_next, paragraph.paragraph_format.space_before = True, Pt(8)
-        shape = paragraph.add_run().add_picture(io.BytesIO(png))
-        scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(_MOST_PICTURE_CM) / shape.height)
-        shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
-        _xml_of(paragraph).find(".//" + qn("wp:docPr")).set("descr", printable(caption))
+        self._pictures.append((paragraph, png, caption))
         self._caption("Figure", caption)
 
     def _caption(self, kind: str, text: str) -> Any:
@@ -213,6 +213,8 @@ class WordFile:
 
     def save(self, path: PathLike) -> None:
         """Write the file. A failure leaves any earlier file unchanged."""
+        while self._pictures:
+            _add_picture(*self._pictures.pop(0))
         stream = io.BytesIO()
         self.document.save(stream)
         write_atomically(path, stream.getvalue())
@@ -220,6 +222,14 @@ class WordFile:
 
 def _xml_of(paragraph: Any) -> Any:
     return paragraph.paragraph_format.element
+
+
+def _add_picture(paragraph: Any, png: Path, description: str) -> None:
+    """Add a picture to a paragraph. It is scaled down to fit the text width and to share a page with text."""
+    shape = paragraph.add_run().add_picture(io.BytesIO(png.read_bytes()))
+    scale = min(0.85, Cm(TEXT_WIDTH) / shape.width, Cm(_MOST_PICTURE_CM) / shape.height)
+    shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
+    _xml_of(paragraph).find(".//" + qn("wp:docPr")).set("descr", printable(description))
 
 
 def _add_math(paragraph: Any, latex: str, is_display: bool = False) -> None:

@@ -5,9 +5,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from symfrp.columns import is_category, levels_in, numbers_in, require_columns
 from symfrp.fitting.zeros import least_to_allow_for
@@ -33,15 +31,7 @@ class Encoder(TransformerMixin, BaseEstimator):
         self.numeric_ = [header for header in X if header not in levels]
         self.categories_ = [header for header in levels if levels[header]]
         if self.numeric_:
-            numbers = self._numbers(X)
-            ends = zip(self.numeric_, pd.DataFrame(numbers).min(), pd.DataFrame(numbers).max(), strict=True)
-            least = np.array([least_to_allow_for(X, *each) for each in ends])
-            floors = np.where((least > 0) & self.log, least / _BELOW_LEAST, np.nan)
-            self.number_steps_ = make_pipeline(
-                SimpleImputer(strategy="mean", keep_empty_features=True),
-                FunctionTransformer(_logarithms, kw_args={"floors": floors}),
-                StandardScaler(with_mean=self.scale, with_std=self.scale),
-            ).fit(numbers)
+            self._fit_numbers(X)
         if self.categories_:
             known = [levels[header] for header in self.categories_]
             one_hot = OneHotEncoder(categories=known, handle_unknown="ignore", sparse_output=False)
@@ -53,21 +43,31 @@ class Encoder(TransformerMixin, BaseEstimator):
         require_columns(X, map(str, self.headers_))
         blocks = [np.empty((len(X), 0))]
         if self.numeric_:
-            blocks.append(self.number_steps_.transform(self._numbers(X)))
+            blocks.append((self._filled_and_logged(self._numbers(X)) - self.centres_) / self.spreads_)
         if self.categories_:
             blocks.append(self.one_hot_.transform(self._levels(X)))
         return np.hstack(blocks)
+
+    def _fit_numbers(self, table: pd.DataFrame) -> None:
+        numbers = self._numbers(table)
+        is_known = ~np.isnan(numbers)
+        self.means_ = np.nansum(numbers, axis=0) / np.maximum(is_known.sum(axis=0), 1)  # 0 for an empty column
+        ends = zip(self.numeric_, np.fmin.reduce(numbers), np.fmax.reduce(numbers), strict=True)
+        least = np.array([least_to_allow_for(table, *each) for each in ends])
+        self.floors_ = np.where((least > 0) & self.log, least / _BELOW_LEAST, np.nan)
+        """The value at which each column is clipped before its logarithm is taken; NaN if none is taken."""
+        self.centres_, self.spreads_ = np.zeros(len(least)), np.ones(len(least))
+        if self.scale:
+            scaler = StandardScaler().fit(self._filled_and_logged(numbers))
+            self.centres_, self.spreads_ = scaler.mean_, scaler.scale_
+
+    def _filled_and_logged(self, numbers: np.ndarray) -> np.ndarray:
+        values, is_logged = np.where(np.isnan(numbers), self.means_, numbers), ~np.isnan(self.floors_)
+        values[:, is_logged] = np.log(np.maximum(values[:, is_logged], self.floors_[is_logged]))
+        return values
 
     def _numbers(self, table: pd.DataFrame) -> np.ndarray:
         return np.column_stack([numbers_in(table[header]) for header in self.numeric_])
 
     def _levels(self, table: pd.DataFrame) -> np.ndarray:
         return np.column_stack([levels_in(table[header]) for header in self.categories_])
-
-
-def _logarithms(numbers: np.ndarray, floors: np.ndarray) -> np.ndarray:
-    """Take the logarithm of each column, clipped below at its `floors` value; a column for which that is NaN is kept."""
-    logged = ~np.isnan(floors)
-    values = np.array(numbers)
-    values[:, logged] = np.log(np.maximum(values[:, logged], floors[logged]))
-    return values

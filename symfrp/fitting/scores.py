@@ -29,10 +29,5 @@ def log_error(tests: Any, predicted: Any, weights: Any = None) -> float:
 
 def rmse(tests: Any, predicted: Any, weights: Any = None) -> float:
     """Return the root mean square error. It is NaN or infinite if any prediction is."""
-    from sklearn.metrics import root_mean_squared_error
-
-    tests, predicted = np.asarray(tests, dtype=float), np.asarray(predicted, dtype=float)
-    misses = tests - predicted
-    if not np.isfinite(misses).all():  # scikit-learn would raise an error, but a broken model must only rank last
-        return math.nan if np.isnan(misses).any() else math.inf
-    return float(root_mean_squared_error(tests, predicted, sample_weight=weights))
+    misses = np.asarray(tests, dtype=float) - np.asarray(predicted, dtype=float)
+    return math.sqrt(np.average(misses**2, weights=weights))

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -63,6 +63,11 @@ class Glossary:
     result_symbols: list[Spelling]
     names: list[Spelling]
     signs: list[Spelling]
+
+    @cached_property
+    def name_patterns(self) -> list[Spelling]:
+        """The names that hold a `*`."""
+        return [each for each in self.names if "*" in each.text]
 
 
 def glossary() -> Glossary:

@@ -162,7 +162,7 @@ class _Header:
         # The "to" in "spacing to diameter ratio" is not a preposition.
         head = words if words.endswith(" ratio") else head_of(words, self.known.words.prepositions)
         head = without_phrases(head, self.known.words.ignored) or head
-        matches = [each for each in self.known.names if _fits_pattern(each.text, words, head)]
+        matches = [each for each in self.known.name_patterns if _fits_pattern(each.text, words, head)]
         # The end of a name is stronger evidence than its beginning.
         matches.sort(key=lambda each: (not each.text.startswith("*"), -len(each.text)))
         kinds = self._fitting([kind for _, kind in matches])

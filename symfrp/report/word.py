@@ -13,15 +13,15 @@ _STYLES: dict[Tone, str] = {"kind": "Statement", "aside": "Note", "warning": "Ca
 _WORKING_WIDTH, _REMARK_WIDTH = 48, 2.5
 
 
-def write_word(document: Document, file: Path) -> None:
-    """Write the document as a Word file. It reads its figures' PNG files from the folder `figures` beside it."""
+def as_word(document: Document, figures: Path) -> WordFile:
+    """Lay out the document for Word. When it is saved, the folder `figures` must hold each figure as PNG."""
     word = WordFile(document.title)
     for section in document.printed_sections():
         if section.heading:
             word.heading(section.heading, section.level, section.starts_a_page)
         for block in section.blocks:
-            _add(word, block, file.parent / "figures")
-    word.save(file)
+            _add(word, block, figures)
+    return word
 
 
 def _add(word: WordFile, block: Block, figures: Path) -> None:
@@ -44,7 +44,7 @@ def _add(word: WordFile, block: Block, figures: Path) -> None:
             _add_lines(word, changes_as_latex(block, _WORKING_WIDTH))
         case Pictures():
             for name, caption in block.captions.items():
-                word.picture((figures / f"{name}.png").read_bytes(), caption)
+                word.picture(figures / f"{name}.png", caption)
 
 
 def _add_lines(word: WordFile, lines: list[tuple[list[str], str]]) -> None:

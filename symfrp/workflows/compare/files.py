@@ -1,14 +1,14 @@
 """The files that `compare` writes."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from symfrp.export import write_csv
 from symfrp.report.document import figure_files
 from symfrp.report.latex_and_workbook import write_latex, write_workbook
-from symfrp.report.word import write_word
+from symfrp.report.word import as_word
 from symfrp.version import __version__
 from symfrp.workflows.calibrate.files import calibration_record
 from symfrp.workflows.compare.document import FIGURES, notes, ranking_sections, word_document
@@ -38,13 +38,18 @@ def file_names(spec: CompareSpec) -> list[str]:
 
 def write_comparison(result: Comparison, draft: Path) -> None:
     """Write the tables in three formats, the summary, the report and the Word document."""
-    write_tables = partial(_write_tables, result, draft)
-    if result.spec.report:
-        paper = word_document(result)
-        write_page(result.document, draft / REPORT, result.spec, paper.shown_figures(), meanwhile=write_tables)
-        write_word(paper, draft / "comparison.docx")
-    else:
-        write_tables()
+    if not result.spec.report:
+        _write_tables(result, draft)
+        return
+    paper = word_document(result)
+    word = cache(partial(as_word, paper, draft / "figures"))
+
+    def meanwhile() -> None:
+        _write_tables(result, draft)
+        word()
+
+    write_page(result.document, draft / REPORT, result.spec, paper.shown_figures(), meanwhile)
+    word().save(draft / "comparison.docx")
 
 
 def _write_tables(result: Comparison, draft: Path) -> None:

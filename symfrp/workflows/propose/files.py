@@ -1,7 +1,6 @@
 """The files that `propose` writes."""
 
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from symfrp.export import write_csv
 from symfrp.report.document import figure_files
 from symfrp.report.latex_and_workbook import write_latex
 from symfrp.report.page import write_pages
-from symfrp.report.word import write_word
+from symfrp.report.word import as_word
 from symfrp.version import __version__
 from symfrp.workflows.amend.files import amendment_record
 from symfrp.workflows.calibrate.files import BASIS_FILE, calibration_record, write_basis
@@ -42,11 +41,17 @@ def file_names(spec: ProposeSpec) -> list[str]:
 def write_proposal(result: Proposal, draft: Path) -> None:
     """Write the ballot and its annex in three formats each, the equations, a workbook, and the supporting numbers."""
     pages = {draft / "proposal.html": result.document, draft / "annex.html": result.annex}
+    word_files = {}
+
+    def meanwhile() -> None:
+        _write_other_files(result, draft)
+        for file, document in pages.items():
+            word_files[file.with_suffix(".docx")] = as_word(document, draft / "figures")
+
     # Word and LaTeX need every figure as PNG.
-    figures = [*result.document.figures, *result.annex.figures]
-    write_pages(pages, figures, result.spec.workers, meanwhile=partial(_write_other_files, result, draft))
-    for file, document in pages.items():
-        write_word(document, file.with_suffix(".docx"))
+    write_pages(pages, [*result.document.figures, *result.annex.figures], result.spec.workers, meanwhile)
+    for file, word in word_files.items():
+        word.save(file)
 
 
 def _write_other_files(result: Proposal, draft: Path) -> None:

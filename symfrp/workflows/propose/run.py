@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +58,7 @@ from symfrp.workflows.propose.today import (
 )
 from symfrp.workflows.records.meanings import with_meanings
 from symfrp.workflows.records.result_files import tests_table
-from symfrp.workflows.scoring.diagnostics import diagnose, with_curves
+from symfrp.workflows.scoring.diagnostics import Diagnostics, diagnose, with_curves
 from symfrp.workflows.scoring.scores import SAFE_SIDE_UNKNOWN, safe_side_for
 from symfrp.workflows.sections.tests import tests_section
 
@@ -97,6 +98,12 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         calibrated = replace(calibrated, characteristic=fractile, design=design)
     equation, tests, held_out = with_meanings(subject.equation, meanings), subject.tests, subject.held_out
 
+    @cache
+    def analysed() -> tuple[Diagnostics, pd.DataFrame, explanation.Shap | None]:
+        """Analyse the equation. This needs no rival, so it is done while the workers begin to fit them."""
+        found = diagnose(tests, PROPOSED, held_out.predicted, equation, equation.safe_side)
+        return with_curves(found, tests, clauses), *_explained(equation, tests, spec.seed)
+
     trials = comparison.run_trials(
         tests,
         subject.folds,
@@ -107,13 +114,11 @@ def run(spec: ProposeSpec, context: RunContext) -> Proposal:
         any_models=True,
         seed=spec.seed,
         context=context,
+        meanwhile=analysed,
     )
     standings = comparison.judge(trials)
 
-    diagnostics = with_curves(
-        diagnose(tests, PROPOSED, held_out.predicted, equation, equation.safe_side), tests, clauses
-    )
-    importance, shap = _explained(equation, tests, spec.seed)
+    diagnostics, importance, shap = analysed()
     derivation, today = subject.derivation, find_today(standings, amended, calibrated)
     is_new = today is not None and amended is None and (tests.target > 0).all()
     alternative = least_change(standings, today, spec, context) if today is not None and is_new else None
