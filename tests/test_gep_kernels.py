@@ -158,20 +158,24 @@ def test_the_cache_digest_covers_every_file_that_holds_a_kernel():
     assert len(files) > 10 and files <= set(SOURCES)
 
 
-def test_a_kernel_that_another_process_is_compiling_is_left_to_last(problem, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("cached", "order"), [("b", "pbcda"), ("a", "bcda")])
+def test_a_kernel_that_another_process_is_compiling_is_left_to_last(problem, tmp_path, monkeypatch, cached, order):
     calls = []
 
     class Kernel:
         def __init__(self, name):
             self.__name__, self.signatures, self.stats = name, [], SimpleNamespace(cache_path=str(tmp_path))
+            self.py_func = SimpleNamespace(__qualname__=f"kernel_{name}")
 
         def __call__(self, *_):
             calls.append(self.__name__)
             self.signatures.append(None)
-            if len(calls) == 3:
+            if self.__name__ == "d":
                 elsewhere.release()
 
+    (tmp_path / f"kernel_{cached}.nbi").touch()
+    monkeypatch.setattr(kernel_loading, "compile_scoring_parts", Kernel("p"))
     monkeypatch.setattr(kernel_loading, "_KERNELS", [Kernel(name) for name in "abcd"])
     (elsewhere := FileLock(tmp_path / "a.lock")).acquire()
     kernel_loading.load_kernels(problem, Settings(60, 1, 1, FUNCTIONS, {}), None)
-    assert calls == list("bcda")
+    assert calls == list(order)

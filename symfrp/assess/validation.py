@@ -13,6 +13,7 @@ import pandas as pd
 
 from symfrp.assess.fold_fits import fit_each
 from symfrp.assess.fold_store import Fit, FoldJob, FoldStore
+from symfrp.assess.formulas import Formula
 from symfrp.assess.splits import Split
 from symfrp.assess.tuning import Tuning
 from symfrp.columns import levels_in
@@ -99,25 +100,34 @@ def cross_validate(
         if entrant.only_under in (None, split)
         for rows in each.trainings
     ]
-    jobs = [
-        FoldJob(*entrants[name][:2], target, None if splits[split].mixes_studies else studies, rows, imputer, weights)
-        for split, name, rows in tasks
-    ]
+    # A given formula predicts the same in every fold, unless each fold fills the empty cells.
+    fixed = {name for name, each in entrants.items() if isinstance(each.model, Formula) and imputer is None}
+    keys = [name if name in fixed else number for number, (_, name, _) in enumerate(tasks)]
+    jobs: dict[str | int, FoldJob] = {}
+    may_fail = set()
+    for key, (split, name, rows) in zip(keys, tasks, strict=True):
+        if key not in jobs:
+            if any_models or split in optional:
+                may_fail.add(len(jobs))
+            groups = None if splits[split].mixes_studies else studies
+            jobs[key] = FoldJob(entrants[name].model, entrants[name].inputs, target, groups, rows, imputer, weights)
 
     def first() -> None:
         meanwhile()
         if jobs:
             on_start(len(jobs))
 
-    may_fail = {number for number, (split, *_) in enumerate(tasks) if any_models or split in optional}
-    outcomes = fit_each(jobs, store, on_fold, n_jobs, may_fail=may_fail, any_models=any_models, meanwhile=first)
+    found = fit_each(
+        [*jobs.values()], store, on_fold, n_jobs, may_fail=may_fail, any_models=any_models, meanwhile=first
+    )
+    outcomes = dict(zip(jobs, found, strict=True))
     fits: dict[tuple[str, str], list[Fit]] = defaultdict(list)
     failed: dict[str, str] = {}
-    for (split, name, _), outcome in zip(tasks, outcomes, strict=True):
-        if not isinstance(outcome, str):
-            fits[split, name].append(outcome)
+    for key, (split, name, _) in zip(keys, tasks, strict=True):
+        if not isinstance(outcomes[key], str):
+            fits[split, name].append(outcomes[key])
         elif split not in optional:
-            failed.setdefault(name, outcome)
+            failed.setdefault(name, outcomes[key])
     held_out = {
         split: {
             name: _out_of_fold(fits[split, name], each, entrant.inputs)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
-from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.compiling import compiled, inner
 from symfrp.gep.kernels.karva import ADD, FIRST_INPUT, MAX, SUB, arity, expressed_length, first_node, is_constant
 from symfrp.gep.kernels.layout import JOIN, LEAST, MOST_MECHANISMS, PRODUCT
 from symfrp.gep.kernels.mechanisms import count_mechanisms
@@ -13,7 +13,7 @@ from symfrp.gep.kernels.slopes import HIGHEST, LOWEST
 from symfrp.gep.kernels.workspace import Workspace
 
 
-@inner
+@compiled
 def cost_of_form(problem: ProblemArrays, work: Workspace, genes: np.ndarray, width: int) -> float:
     """Return the cost of the chromosome that was just fitted, apart from any rule that it breaks."""
     prior, terminals, seen, in_mechanisms = problem.prior, problem.terminals, 0, 0

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
-from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.compiling import compiled, inner
 from symfrp.gep.kernels.grammar import LARGEST_EXPONENT
 from symfrp.gep.kernels.karva import EXP, FIRST_INPUT, MAX
 from symfrp.gep.kernels.layout import PRODUCT
@@ -20,7 +20,7 @@ _MOST_CHANGE_BY_ABSENCE = 10.0
 """Removing one component from a typical member may change the result by this factor at most."""
 
 
-@inner
+@compiled
 def cost_of_rules(problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, width: int) -> float:
     """Return the cost of the trends and rules that the fitted chromosome breaks. It is infinite for an unsafe one."""
     add_slopes(problem, work, genes, values)

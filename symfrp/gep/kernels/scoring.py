@@ -8,9 +8,10 @@ from symfrp.gep.kernels.arrays import ProblemArrays
 from symfrp.gep.kernels.compiling import by_reference, compiled
 from symfrp.gep.kernels.costs import cost_of_form
 from symfrp.gep.kernels.population import COST, LENGTH, LOSS, SIZE
-from symfrp.gep.kernels.rules import cost_of_missing
+from symfrp.gep.kernels.rules import cost_of_missing, cost_of_rules
 from symfrp.gep.kernels.sizes import estimate_size
-from symfrp.gep.kernels.tuning import tune_constants
+from symfrp.gep.kernels.slopes import measure_slopes
+from symfrp.gep.kernels.tuning import add_gene_gradients, tune_constants
 from symfrp.gep.kernels.weights import NO_FIT, fit_weights
 from symfrp.gep.kernels.workspace import Workspace
 
@@ -48,3 +49,20 @@ def score_population(
             charged, cost = charged + fit.rule_cost, form + missing + fit.rule_cost
         scores[child, LOSS], scores[child, SIZE] = fit.misfit * math.exp(charged / problem.evidence), size
         scores[child, COST], scores[child, LENGTH] = cost, problem.evidence * math.log(fit.misfit) + cost
+
+
+@compiled
+def compile_scoring_parts(
+    arrays: ProblemArrays, workspace: Workspace, symbols: np.ndarray, constants: np.ndarray
+) -> None:
+    """Put large parts of `score_population` in the cache, for a process that is compiling it and needs them later.
+
+    Call this with an empty population.
+    """
+    problem, work = _Problem(*arrays), _Work(*workspace)
+    for child in range(len(symbols)):
+        genes, values = symbols[child], constants[child]
+        measure_slopes(problem, work, genes[0], values[0], child, work.slopes[0])
+        cost_of_rules(problem, work, genes, values, child)
+        cost_of_form(problem, work, genes, child)
+        add_gene_gradients(problem, work, genes, values, child, child)

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import N_TYPICAL_POINTS, ProblemArrays
-from symfrp.gep.kernels.compiling import inner
+from symfrp.gep.kernels.compiling import compiled, inner
 from symfrp.gep.kernels.gradients import backpropagate
 from symfrp.gep.kernels.interpreter import run_gene
 from symfrp.gep.kernels.karva import FIRST_INPUT, MAX, MIN, first_node
@@ -23,7 +23,7 @@ _FOR_ROUNDING, _FOR_A_CAP = 1.03, 0.9
 """Factors on a gene's slope."""
 
 
-@inner
+@compiled
 def measure_slopes(
     problem: ProblemArrays, work: Workspace, symbols: np.ndarray, constants: np.ndarray, length: int, out: np.ndarray
 ) -> None:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from symfrp.gep.kernels.arrays import ProblemArrays
-from symfrp.gep.kernels.compiling import inlined, inner
+from symfrp.gep.kernels.compiling import compiled, inlined, inner
 from symfrp.gep.kernels.gradients import backpropagate, constant_gradient
 from symfrp.gep.kernels.interpreter import run_gene
 from symfrp.gep.kernels.karva import first_node, has_free_constant, read_gene
@@ -111,7 +111,7 @@ def _add_gradients(
         width = _add_mechanism_gradients(problem, work, genes, values, width)
     for gene in range(problem.layout.first_shared, len(genes)):
         if work.column_of[gene] and (tunes_all or work.is_tuned[gene]):
-            width = _add_gene_gradients(problem, work, genes, values, gene, width)
+            width = add_gene_gradients(problem, work, genes, values, gene, width)
     return width
 
 
@@ -135,14 +135,15 @@ def _add_mechanism_gradients(
             for i in range(len(column)):
                 column[i] *= work.parts[own, i]
             width = _append(problem, work, column, row, OWN_EXPONENT, width)
-            width = _add_gene_gradients(problem, work, genes, values, own, width)
+            width = add_gene_gradients(problem, work, genes, values, own, width)
     return width
 
 
-@inner
-def _add_gene_gradients(
+@compiled
+def add_gene_gradients(
     problem: ProblemArrays, work: Workspace, genes: np.ndarray, values: np.ndarray, gene: int, width: int
 ) -> int:
+    """Append a whitened column for each free constant of one gene, and return the new number of columns."""
     tree, nodes, gradients, symbols = work.tree, work.nodes, work.gradients, genes[gene]
     first = first_node(problem.link.multiplies, symbols)
     has_gradients = False

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from symfrp.gep.kernels.breeding import breed, randomise
 from symfrp.gep.kernels.population import empty_population
 from symfrp.gep.kernels.replacement import replace_worse
-from symfrp.gep.kernels.scoring import score_population
+from symfrp.gep.kernels.scoring import compile_scoring_parts, score_population
 from symfrp.gep.kernels.workspace import Workspace
 from symfrp.gep.search.problem import Problem
 from symfrp.gep.search.selection import NO_BARS
@@ -26,6 +26,7 @@ def load_kernels(problem: Problem, settings: Settings, work: Workspace) -> None:
     """Compile or load each kernel, by calling it on an empty population.
 
     A kernel that another process is compiling is left until last, and is then read from the cache.
+    If that is `score_population`, which takes far the longest, this process first compiles parts of it for the other.
     """
     with _LOADING:
         if all(kernel.signatures for kernel in _KERNELS):
@@ -43,9 +44,20 @@ def load_kernels(problem: Problem, settings: Settings, work: Workspace) -> None:
         ]
         for waits in (False, True):
             for kernel, own in zip(_KERNELS, arguments, strict=True):
-                if not kernel.signatures:
-                    with suppress(Timeout), _claim(kernel, waits):
-                        kernel(*own)
+                if not _load(kernel, own, waits) and kernel is _KERNELS[0] and not _is_cached(kernel):
+                    _load(compile_scoring_parts, own[:4], waits=False)
+
+
+def _load(kernel: Any, arguments: tuple[Any, ...], waits: bool) -> bool:
+    """Compile or load a kernel. Return False if another process is doing so, and this one does not wait for it."""
+    if not kernel.signatures:
+        with suppress(Timeout), _claim(kernel, waits):
+            kernel(*arguments)
+    return bool(kernel.signatures)
+
+
+def _is_cached(kernel: Any) -> bool:
+    return any(Path(kernel.stats.cache_path).glob(f"*{kernel.py_func.__qualname__}*"))
 
 
 def _claim(kernel: Any, waits: bool) -> AbstractContextManager[Any]:
