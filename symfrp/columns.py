@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from itertools import pairwise, product
 from numbers import Real
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -57,6 +58,7 @@ class FaultyCell(str):
         return cell
 
 
+@lru_cache(maxsize=4096)
 def split_header(header: str) -> tuple[str, str]:
     """Return the name and the unit in a header such as `fc (MPa)` or `fc [MPa]`."""
     match = _HEADER.fullmatch(header.strip().replace("（", "(").replace("）", ")"))

@@ -141,7 +141,10 @@ def measure_derive(page, origin: str, shear: Path) -> None:
         page.get_by_role("button", name=re.compile("^Derive")).click()
         stop = page.get_by_role("button", name="Stop")
         stop.wait_for()
-        page.wait_for_function("stop => !stop.checkVisibility()", arg=stop.element_handle(), timeout=120_000)
+        # By default Playwright would check in every frame, and take processor time from the job.
+        page.wait_for_function(
+            "stop => !stop.checkVisibility()", arg=stop.element_handle(), polling=50, timeout=120_000
+        )
         page.frame_locator(".report").get_by_role("heading").first.wait_for()
         seconds = time.perf_counter() - start
         print(f"Derivation {number}, from the click to its report: {seconds:.1f} s, {seconds / operon:.2f} Operon fits")

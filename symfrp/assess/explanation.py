@@ -47,8 +47,11 @@ def typical_test(inputs: pd.DataFrame) -> dict[str, Any]:
 
 def sweep(inputs: pd.DataFrame, header: str, **held: Any) -> pd.DataFrame:
     """Return rows that vary one input across its range, with the others at their means or commonest levels."""
-    along = np.linspace(inputs[header].min(), inputs[header].max(), _POINTS)
-    return pd.DataFrame({**typical_test(inputs), **held, header: along})
+    return pd.DataFrame({**typical_test(inputs), **held, header: _across_range(inputs[header])})
+
+
+def _across_range(column: pd.Series) -> np.ndarray:
+    return np.linspace(column.min(), column.max(), _POINTS)
 
 
 def parametric_curves(predict: Predict, inputs: pd.DataFrame) -> pd.DataFrame:
@@ -56,24 +59,14 @@ def parametric_curves(predict: Predict, inputs: pd.DataFrame) -> pd.DataFrame:
     categories = [header for header, column in inputs.items() if is_category(column) and column.nunique() > 1]
     tested = inputs[categories].astype(object).value_counts().index if categories else [()]
     numeric = [header for header, column in inputs.items() if not is_category(column) and column.nunique() > 1]
-    curves = []
+    typical, sweeps, curves = typical_test(inputs), [], []
     for header, levels in product(numeric, list(islice(tested, MOST_COMBINATIONS))):
-        rows = sweep(inputs, header, **dict(zip(categories, levels, strict=True)))
-        curves.append(
-            pd.DataFrame(
-                {
-                    "input": header,
-                    "curve": ", ".join(map(str, levels)),
-                    "value": rows[header],
-                    "predicted": predict(rows),
-                }
-            )
-        )
-    return (
-        pd.concat(curves, ignore_index=True)
-        if curves
-        else pd.DataFrame(columns=["input", "curve", "value", "predicted"])
-    )
+        along = _across_range(inputs[header])
+        sweeps.append(pd.DataFrame({**typical, **dict(zip(categories, levels, strict=True)), header: along}))
+        curves.append(pd.DataFrame({"input": header, "curve": ", ".join(map(str, levels)), "value": along}))
+    if not curves:
+        return pd.DataFrame(columns=["input", "curve", "value", "predicted"])
+    return pd.concat(curves, ignore_index=True).assign(predicted=predict(pd.concat(sweeps, ignore_index=True)))
 
 
 def sobol_indices(

@@ -21,7 +21,7 @@ def catalogue() -> dict[str, Equation]:
     >>> "csa-s806-12-shear" in catalogue()
     True
     """
-    return {name: Equation.load(file) for name, file in catalogue_files().items()}
+    return {name: _loaded(file, file.stat().st_mtime_ns) for name, file in catalogue_files().items()}
 
 
 def limits() -> dict[str, Equation]:

@@ -25,7 +25,7 @@ def as_table(table: Any, variables: Sequence[Variable], inputs: Sequence[Variabl
         except ValueError as error:
             raise InputError(f"The columns do not make a table: {error}.") from None
     if isinstance(table, pd.DataFrame):
-        return table.rename(columns=str)
+        return table.copy(deep=False) if table.columns.inferred_type == "string" else table.rename(columns=str)
     rows = table if isinstance(table, np.ndarray) else np.array(table, dtype=object)
     is_short = bool(inputs) and rows.shape[1:] == (len(inputs),)
     headers = [variable.header for variable in (inputs if is_short else variables)]

@@ -20,7 +20,8 @@ class ProgressPanel:
             with box("line"):
                 self._label = ui.label().classes("grow").props("role=status")
                 button("Stop", self._stop).props("dense")
-            self._bar = ui.linear_progress(0, show_value=False, size="8px")
+            # Nothing here is animated. A browser's animation takes processor time from the job.
+            self._bar = ui.linear_progress(0, show_value=False, size="8px").props("instant-feedback")
             hint("It runs in the background. You may look at other tabs, or close this one.")
             with box() as self._chart_box:
                 self._chart = ui.echart(charts.growing_front(), renderer="svg").classes("growing")
@@ -34,10 +35,7 @@ class ProgressPanel:
             return
         process = run.process
         self._label.set_text(f"{TITLES[run.job.name]}, {time.monotonic() - process.started:.0f} s. {_stage(process)}")
-        is_counting = 1 < process.steps > process.done
-        self._bar.set_value(process.done / process.steps if is_counting else 0)
-        if self._bar.props.get("indeterminate") != (not is_counting):
-            self._bar.props["indeterminate"] = not is_counting
+        self._bar.set_value(process.done / process.steps)
         self._chart_box.set_visibility(bool(process.front))
         if self._chart.options["series"][0]["data"] != (points := charts.growing_points(process.front)):
             self._chart.options["series"][0]["data"] = points
