@@ -66,7 +66,7 @@ class Example:
         self._list_tables_and_figures()
 
     def _into(self, folder: str) -> dict:
-        return {"out": self.folder / folder, "force": True}
+        return {"out": self.folder / folder, "force": True, "png": not self.options.quick}
 
     def _list_tables_and_figures(self) -> None:
         """Write the paper's list, with the files that this run made for each item."""

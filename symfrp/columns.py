@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise, product
 from numbers import Real
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np

@@ -41,6 +41,26 @@ def test_a_baseline_learns_repeats_itself_and_ignores_a_rows_neighbours(name):
     assert model.predict(X[95:96]) == pytest.approx(predicted[5:6], rel=1e-12)
 
 
+@pytest.mark.parametrize("name", ["forest", "extra-trees"])
+@pytest.mark.parametrize("settings", [{}, {"max_features": 0.4, "min_samples_leaf": 5}, {"max_samples": 0.5}])
+def test_a_forest_is_the_one_that_scikit_learn_grows(name, settings):
+    rng, learner = np.random.default_rng(0), LEARNERS[name]
+    inputs, new = rng.normal(size=(2, 80, 4))
+    target = inputs[:, 0] * inputs[:, 1] + rng.normal(0, 0.1, 80)
+    bootstrap = {"bootstrap": True} if "max_samples" in settings else {}
+    forest = learner.make(3).set_params(n_estimators=8, **settings, **bootstrap)
+    assert learner.train(forest, inputs, target, None)(new) == pytest.approx(forest.fit(inputs, target).predict(new))
+
+
+@pytest.mark.parametrize("name", ["forest", "extra-trees"])
+def test_a_forest_follows_weights_and_refuses_a_bad_setting(name):
+    inputs, target, learner = np.zeros((40, 1)), np.repeat([0.0, 1.0], 20), LEARNERS[name]
+    assert learner.train(learner.make(0), inputs, target, 1 + 8 * target)(inputs[:1]) == pytest.approx(0.9, abs=0.02)
+    for bad in ({"n_estimators": 0}, {"min_samples_leaf": -1}):
+        with pytest.raises(ValueError, match=next(iter(bad))):
+            learner.train(learner.make(0).set_params(**bad), inputs, target, None)
+
+
 def test_a_baseline_fills_gaps_from_its_training_rows_and_takes_a_new_level():
     model, row = small("svr").fit(X, Y), X[:1].astype({"d (mm)": float})
     assert model.predict(row.assign(**{"d (mm)": np.nan})) == model.predict(

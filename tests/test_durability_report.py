@@ -144,7 +144,7 @@ def test_the_report_of_a_model_has_no_band(symfrp, levelling, tmp_path):
     levelling.equations["all tests"]["plateau"].save(model := tmp_path / "model.toml")
     command = ("durability", model, *COLUMNS[2:], "--retention", 45, "--out", out := tmp_path / "out")
     assert symfrp(*command).status == 0 and not (out / "figures").exists()
-    assert symfrp(*command, "--report", "--force").status == 0
+    assert symfrp(*command, "--report", "--png", "--force").status == 0
     page = (out / "durability.html").read_text(encoding="utf-8")
     assert page.count("<img") == len(list(out.glob("figures/*.png"))) == 5 and "<td>never</td><td>-</td>" in page
     stored = json.loads((out / "durability.json").read_text(encoding="utf-8"))["time_to_retention"]

@@ -67,7 +67,7 @@ def test_the_command(symfrp, tmp_path, model):
         == 0
     )
     found = read_table(tmp_path / "explanation.xlsx", "Importance").set_index("input")["Sobol total"]
-    assert found["d (mm)"] > found["f'c (MPa)"] and len(list((tmp_path / "figures").iterdir())) == 14
+    assert found["d (mm)"] > found["f'c (MPa)"] and len(list((tmp_path / "figures").iterdir())) == 7
 
 
 @pytest.mark.parametrize("width", [4, 12])

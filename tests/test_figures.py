@@ -228,7 +228,7 @@ def test_a_calibrations_report_stands_beside_derives(symfrp, save):
     before = Manifest.read(Path("out")).jobs["derive"]
     assert symfrp("calibrate", "out", "--report").status == 0
     jobs = Manifest.read(Path("out")).jobs
-    assert jobs["derive"] == before and "figures/margin-parity.png" in jobs["calibrate"].files
+    assert jobs["derive"] == before and "figures/margin-parity.svg" in jobs["calibrate"].files
     assert Path("out/calibration.html").read_text(encoding="utf-8").count("<img") == 4
     assert symfrp("calibrate", "out", "--force").status == 0 and list(Path("out").glob("figures/margin-*")) == []
-    assert not Path("out/calibration.html").exists() and Path("out/figures/parity.png").exists()
+    assert not Path("out/calibration.html").exists() and Path("out/figures/parity.svg").exists()

@@ -1,6 +1,7 @@
 """Each score and verdict of a proposal on real tests, worked out again from predictions.csv with none of symfrp's code."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -97,11 +98,19 @@ def check_contests(file, stated):
     return verdicts
 
 
+@pytest.fixture
+def only_the_numbers(monkeypatch):
+    """A proposal writes no document. Other tests check the documents against the same numbers."""
+    files = "symfrp.workflows.propose.files"
+    monkeypatch.setattr(f"{files}.write_pages", lambda *arguments: arguments[-1]())
+    monkeypatch.setattr(f"{files}.as_word", lambda *_: SimpleNamespace(save=lambda _: None))
+    for slow in ("latex", "equation_workbook"):
+        monkeypatch.setattr(f"{files}.write_{slow}", lambda *_: None)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("database", DATABASES)
-def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeypatch, database):
-    for slow in ("pages", "latex", "word", "equation_workbook"):  # the documents are tested against the same figures
-        monkeypatch.setattr(f"symfrp.workflows.propose.files.write_{slow}", lambda *_: None)
+def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeypatch, only_the_numbers, database):
     monkeypatch.setattr("symfrp.workflows.propose.run.least_change", lambda *_: None)  # it changes no score
     tests = shared / f"{database}.csv"
     target = pd.read_csv(tests, nrows=0).columns[-1]
@@ -139,9 +148,7 @@ def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeyp
 
 
 @pytest.mark.slow
-def test_a_proposed_clause_is_worked_out_again_in_both_forms(shared, tmp_path, monkeypatch):
-    for slow in ("pages", "latex", "word", "equation_workbook"):
-        monkeypatch.setattr(f"symfrp.workflows.propose.files.write_{slow}", lambda *_: None)
+def test_a_proposed_clause_is_worked_out_again_in_both_forms(shared, tmp_path, only_the_numbers):
     settings = {"equation": "aci-440-11-22-shear", "baselines": ["power-law"], "jobs": 1}
     symfrp.propose(shared / "frp_beam_shear.csv", "V (kN)", out=tmp_path, **settings)
     summary = json.loads((tmp_path / "summary.json").read_text(encoding="utf-8"))

@@ -174,7 +174,7 @@ def test_describe_finds_what_would_spoil_a_study(symfrp, tmp_path):
     assert read_table(tmp_path / "statistics.csv").set_index("column")["mean"]["b (mm)"] == pytest.approx(
         table["b (mm)"][:120].mean()
     )
-    assert len(list((tmp_path / "figures").iterdir())) == 8
+    assert len(list((tmp_path / "figures").iterdir())) == 4
 
     table = simulated_beams()
     table.loc[table["study"] == "lab 3", "V (kN)"] *= 3

@@ -58,8 +58,40 @@ def test_tasks_that_are_not_thread_safe_never_meet_in_one_process():
         time.sleep(0.02)
         return is_free and alone.release() is None
 
-    assert all(outcome for _, outcome in share_out([is_alone] * 8, 4, is_thread_safe=False))
-    assert not all(outcome for _, outcome in share_out([is_alone] * 8, 4, is_thread_safe=True))
+    assert all(dict(share_out([is_alone] * 8, 4, is_thread_safe=False)).values())
+    assert not all(dict(share_out([is_alone] * 8, 4, is_thread_safe=True)).values())
+
+
+@pytest.mark.parametrize("is_thread_safe", [False, True])
+def test_only_the_workers_take_tasks_while_this_thread_does_its_own_work(tmp_path, is_thread_safe):
+    def leave_a_mark(number):
+        (tmp_path / str(number)).touch()
+        return os.getpid()
+
+    def meanwhile():
+        assert threading.current_thread() is threading.main_thread()
+        deadline = time.monotonic() + 60
+        while len(list(tmp_path.iterdir())) < 6:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    wait_for_a_worker()
+    tasks = [partial(leave_a_mark, number) for number in range(6)]
+    done = dict(share_out(tasks, 2, is_thread_safe=is_thread_safe, meanwhile=meanwhile))
+    assert len(done) == 6 and os.getpid() not in done.values()
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+@pytest.mark.parametrize("error", [InputError("No."), KeyboardInterrupt()])
+def test_no_task_starts_after_this_threads_own_work_has_failed(error, n_jobs, recwarn):
+    def fail():
+        raise error
+
+    started = []
+    with pytest.raises(type(error)):
+        list(share_out([partial(started.append, 1)] * 6, n_jobs, is_thread_safe=True, meanwhile=fail))
+    time.sleep(0.2)
+    assert started == [] and not recwarn and len(processes()) == 1
 
 
 def test_a_worker_follows_the_working_folder(tmp_path, monkeypatch):
@@ -91,7 +123,7 @@ def test_an_error_in_a_worker_is_raised_here_and_its_death_is_survived():
 
 def test_a_worker_gives_the_same_files_in_the_users_own_style(tmp_path):
     def files(jobs):
-        settings = {"group": "study", "max_evaluations": 2000, "folds": 2, "codes": [], "jobs": jobs}
+        settings = {"group": "study", "max_evaluations": 2000, "folds": 2, "codes": [], "jobs": jobs, "png": True}
         with matplotlib.rc_context({"axes.facecolor": "#123456"}):
             folder = symfrp.derive(simulated_beams(), "V (kN)", **settings).save(tmp_path / str(jobs))
         names = ("equation.toml", "predictions.csv", "summary.json", "figures/*")
@@ -99,7 +131,7 @@ def test_a_worker_gives_the_same_files_in_the_users_own_style(tmp_path):
 
     alone = files(1)
     wait_for_a_worker()
-    assert files(2) == alone and b"#123456" in alone["parity.svg"]
+    assert files(2) == alone and b"#123456" in alone["parity.svg"] and "parity.png" in alone
 
 
 def output_after_killing_itself(script, folder):

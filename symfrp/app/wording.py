@@ -34,6 +34,7 @@ _LABELS = {
     "max_evaluations": "Trials",
     "max_time": "Seconds to search",
     "seeds": "Other seeds",
+    "png": "Save the figures as PNG too",
     "codes": "Clauses",
     "new_tests": "The equations have not seen these tests",
     "beta": "Reliability index",
