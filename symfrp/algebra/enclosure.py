@@ -40,7 +40,11 @@ def enclose_call(expr: Call, operands: list[Enclosure]) -> Enclosure:
 
 
 def _suspects_among(enclosures: list[Enclosure]) -> Suspects:
-    return frozenset().union(*(each for each in enclosures if isinstance(each, frozenset)))
+    suspects: Suspects = frozenset()
+    for each in enclosures:
+        if isinstance(each, frozenset):
+            suspects |= each
+    return suspects
 
 
 def _enclose_choice(choice: Call, known: Mapping[str, Enclosure]) -> Enclosure:

@@ -1,6 +1,7 @@
 """Boxes of inputs: an equation's bounds over a box, and how a box is split and sampled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,9 @@ Box = dict[str, Interval]
 """Bounds for each input's symbol. A category's bounds are its first and last level, by number."""
 
 Points = dict[str, np.ndarray]
+Found = TypeVar("Found")
+
+_MOST_REMEMBERED = 50_000
 
 
 class Region:
@@ -26,6 +30,7 @@ class Region:
         self.whole: Box = {
             each.symbol: (0.0, len(each.levels) - 1.0) if each.levels else each.range for each in equation.inputs
         }
+        self._known: dict[Hashable, Any] = {}
 
     def enclose_result(self, box: Box) -> Enclosure | None:
         """Return the enclosure of the result over the box; None when the box lies wholly outside the scope."""
@@ -50,8 +55,20 @@ class Region:
                 values = [table[level] for level in self.levels[step.by][first : last + 1]]
                 known[step.symbol] = min(values), max(values)
             else:
-                known[step.symbol] = enclose(step.formula, known)
+                bounds = (step.symbol, *map(known.get, step.uses))
+                known[step.symbol] = self.remembered(bounds, enclose, step.formula, known)
         return known
+
+    def remembered(self, key: Hashable, compute: Callable[..., Found], *arguments: Any) -> Found:
+        """Call `compute`, unless its result for this key is known. The key must hold all that the result depends on.
+
+        The boxes of a proof differ in few inputs, so most steps have the same bounds in many of them.
+        """
+        if (found := self._known.get(key)) is None:
+            if len(self._known) >= _MOST_REMEMBERED:
+                self._known.clear()
+            found = self._known[key] = compute(*arguments)
+        return found
 
     def inputs_behind(self, names: Iterable[str]) -> list[str]:
         """Return the inputs on which the named steps or inputs depend."""

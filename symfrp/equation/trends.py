@@ -3,6 +3,7 @@
 A trend is proved on the derivative, or shown false by two points.
 """
 
+import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -227,9 +228,10 @@ def _result_slope(region: Region, values: Mapping[str, Enclosure], symbol: str, 
     """Bound the result's slope with one input, from the bounds on every input and step, and the input's `own` slope."""
     slopes = {symbol: own}
     for step in region.equation.steps:
-        if slopes.keys().isdisjoint(step.uses):
+        if slopes.keys().isdisjoint(step.uses) or not isinstance(step, Step):
             continue
-        if isinstance(step, Step) and (found := slope(step.formula, values, slopes)).absolute != FLAT:
+        operands = (step.symbol, *map(values.get, step.uses), *map(slopes.get, step.uses))
+        if (found := region.remembered(operands, slope, step.formula, values, slopes)).absolute != FLAT:
             slopes[step.symbol] = found
     return slopes.get(region.equation.result.symbol, STILL)
 
@@ -255,7 +257,11 @@ def _worth_splitting(region: Region, box: Box, symbol: str, direction: int) -> l
     """Return the input itself, and the other inputs that change the bounds when they are fixed."""
     reach = _wrong_way(region, box, symbol, direction)
     pinned = {name: _wrong_way(region, {**box, name: (low, low)}, symbol, direction) for name, (low, _) in box.items()}
-    return [name for name in box if name == symbol or not np.isclose(pinned[name], reach, rtol=1e-6) or np.isinf(reach)]
+    return [name for name in box if name == symbol or _differs(pinned[name], reach)]
+
+
+def _differs(pinned: float, reach: float) -> bool:
+    return math.isinf(reach) or not abs(pinned - reach) <= 1e-8 + 1e-6 * abs(reach)
 
 
 def _changes(
