@@ -37,6 +37,20 @@ def without_pictures(monkeypatch, blank_picture):
     monkeypatch.setattr("symfrp.report.style._as_pictures", made_only)
 
 
+@pytest.fixture
+def two_folds(monkeypatch):
+    """A job draws two folds by default, for tests in which their number does not matter."""
+    monkeypatch.setattr("symfrp.workflows.scoring.scores.DEFAULT_FOLDS", 2)
+
+
+@pytest.fixture
+def few_starts(monkeypatch):
+    """A search descends from two starts only, for tests in which the quality of the equation does not matter."""
+    from symfrp.gep.search import descent, seeding
+
+    monkeypatch.setattr(descent, "starting_points", lambda *problem: seeding.starting_points(*problem).take(slice(2)))
+
+
 @pytest.fixture(scope="session")
 def shared():
     folder = ROOT.parent / "shared" / "data"

@@ -94,6 +94,7 @@ def test_the_membership_plot_shows_every_set_in_the_users_units(models):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("two_folds")
 def test_derive_gives_the_same_outputs_and_leaves_none_behind(symfrp, tmp_path):
     X.assign(study=STUDY, V=Y).to_csv(tmp_path / "tests.csv", index=False)
     command = ["derive", tmp_path / "tests.csv", "--target", "V", "--out", tmp_path / "out"]

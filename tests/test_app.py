@@ -176,7 +176,7 @@ def test_choose_shows_a_clause_only_in_its_scope_and_the_rules_of_anfis(visit, m
 def test_e1_e5_e8_e9_e24_every_tab_and_download_is_about_the_chosen_equation(visit, project, app):
     take_member(project)
     edit, file = take_edit(project), project.folder / project.view().chosen.file
-    fill(project, "propose", baselines=["none"])
+    fill(project, "propose", baselines=["none"], seeds=0)
     page = visit(project, "derive")
     expect(page.get_by_text("The chosen equation is still “Edit 1”")).to_be_visible()
     assert pd.read_csv(downloaded(page, "Predictions").path())["predicted"].tolist() == pytest.approx(
@@ -233,7 +233,7 @@ def test_e1_e5_e8_e9_e24_every_tab_and_download_is_about_the_chosen_equation(vis
 def test_a_clause_is_amended_calibrated_on_a_basis_and_put_to_a_ballot(visit, app):
     project = new_project(app.root, code_beams(120))
     fill(project, "amend", folds=2)
-    fill(project, "propose", baselines=["none"], codes=["none"])
+    fill(project, "propose", baselines=["none"], codes=["none"], seeds=0)
     page = visit(project, "amend")
     pick(page, "Clause", re.compile("ACI 440.1R-15"))
     press(page, "Amend")

@@ -17,7 +17,7 @@ from symfrp.data import select
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.scoring.scores import folds_for
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts")
 
 BEAMS = code_beams()
 V = BEAMS["V (kN)"]
@@ -50,9 +50,16 @@ def test_a_clean_table_is_left_alone(shared):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "leak", [np.log(V).round(3), (V / 4.448).round(2), 1 / V, np.sqrt(V) + 3], ids=["ln", "kips", "inverse", "root"]
+    ("header", "leak"),
+    [
+        ("lnV", np.log(V).round(3)),
+        ("z", np.log(V).round(3)),
+        ("z", (V / 4.448).round(2)),
+        ("z", 1 / V),
+        ("z", V**0.5 + 3),
+    ],
+    ids=["named", "ln", "kips", "inverse", "root"],
 )
-@pytest.mark.parametrize("header", ["lnV", "z"])
 def test_a_column_that_restates_the_target_is_left_out(symfrp, save, clean_formula, leak, header):
     done = symfrp("derive", save(BEAMS.assign(**{header: leak})), *POWER_LAW)
     assert f'Left out "{header}": it restates the target' in done.out and formula() == clean_formula

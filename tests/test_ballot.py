@@ -14,6 +14,7 @@ from support.word_files import words_of
 import symfrp as package
 from symfrp import Equation, InputError
 from symfrp.catalogue import bind
+from symfrp.workflows.propose.first_page import headline
 from symfrp.workflows.propose.printed import code_limits
 
 with pytest.MonkeyPatch.context() as patch:
@@ -138,6 +139,11 @@ def test_it_says_when_design_values_fall_below_a_limit_of_mechanics():
     count = int((found.design.predict(table) < limit).sum())
     assert count and f"For {count} of 240 members, the proposed design value is below a limit" in str(found)
     assert "phi" not in str(found.printed) and found.printed.result.unit == "N"
+
+
+def test_the_first_page_names_an_equal_clause_by_its_title():
+    found = package.propose(SOUND, V, equation=ACI, codes=[ACI], **QUICK)
+    assert f'gives the values of "{Equation.load(ACI).name}". No other code clause' in headline(found)
 
 
 def test_a_clause_of_your_own_is_amended_and_is_its_own_rival(tmp_path):

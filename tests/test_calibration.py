@@ -144,6 +144,7 @@ def test_wild_tests_move_the_design_value_and_a_drift_is_found():
 @pytest.mark.parametrize(
     "how", [(), ("--form", "b*d"), ("--refit", "0.001*b*d^0.9*sqrt(fc)"), ("--method", "power-law")], ids=str
 )
+@pytest.mark.usefixtures("two_folds")
 def test_a_fitted_equation_is_calibrated_on_held_out_studies(symfrp, tmp_path, how):
     simulated_beams().to_csv(file := tmp_path / "tests.csv", index=False)
     budget = () if {"--refit", "--method"} & set(how) else ("--max-evaluations", 2000)

@@ -21,7 +21,7 @@ QUICK = ("--target", "V (kN)", "--max-evaluations", 2000)
 
 
 @pytest.fixture
-def derive(symfrp, tmp_path):
+def derive(symfrp, tmp_path, two_folds, few_starts):
     def run(table=BEAMS, *options):
         table.to_csv(tmp_path / "tests.csv", index=False)
         return symfrp("derive", tmp_path / "tests.csv", *QUICK, "--out", tmp_path / "out", *options)

@@ -40,6 +40,7 @@ def table():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("job", [("derive", "--max-evaluations", 2000), ("compare", "--models", "power-law,svr")])
+@pytest.mark.usefixtures("two_folds")
 def test_a_cluster_gives_the_results_of_one_process(symfrp, address, table, tmp_path, job):
     table.to_csv(tmp_path / "tests.csv", index=False)
     command = (*job, tmp_path / "tests.csv", "--target", "y", "--group", "study", "--out")

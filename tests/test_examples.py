@@ -13,9 +13,11 @@ from support.machine import ROOT, unavailable
 
 from symfrp import Equation, read_table
 from symfrp.baselines import missing_extra
+from symfrp.fitting.folds import make_folds
 from symfrp.gep import regressor
 from symfrp.workflows.commands import SPECS
 from symfrp.workflows.compare import models
+from symfrp.workflows.scoring import scores
 
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
 
@@ -118,15 +120,18 @@ def test_the_notebook_shows_a_report_and_a_plot(monkeypatch, tmp_path):
     assert Equation.load(tmp_path / "tour-results" / "design.toml").kind == "design"
 
 
+TWO_FOLDS = {"supplied": None, "n_folds": 2}
 PAGES_THAT_CALIBRATE = ["README.md", "docs/tutorial.md", "docs/python.md", "docs/calibration.md"]
 
 
 @pytest.mark.parametrize("page", [*PAGES_THAT_CALIBRATE, "docs/deriving.md", "docs/comparing.md"])
 @pytest.mark.slow
+@pytest.mark.usefixtures("few_starts")
 def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, without_pictures, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 1000)
     monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
+    monkeypatch.setattr(scores, "make_folds", lambda *tests, **how: make_folds(*tests, **how | TWO_FOLDS))
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # another process would not see these small budgets
     text, names = (ROOT / page).read_text(encoding="utf-8"), {}
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):

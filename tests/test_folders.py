@@ -18,7 +18,7 @@ from symfrp.regression import PowerLawRegressor
 from symfrp.runtime import ResultFolder, swapping
 from symfrp.runtime.manifest import MANIFEST
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts")
 
 BEAMS = code_beams()
 DERIVE = ("derive", "tests.csv", "--target", "V (kN)", "--method", "power-law", "--out", "out")

@@ -159,7 +159,10 @@ def cases():
 
 @pytest.fixture(scope="module", params=[in_octave, in_basic])
 def outcomes(request, cases, tmp_path_factory):
-    found = iter(request.param([*itertools.chain(*cases.values())], tmp_path_factory.mktemp("functions")))
+    # LibreOffice takes longer for each function when many are loaded.
+    every, at_once = [*itertools.chain(*cases.values())], 45
+    batches = (every[start : start + at_once] for start in range(0, len(every), at_once))
+    found = (each for batch in batches for each in request.param(batch, tmp_path_factory.mktemp("functions")))
     return {group: [next(found) for _ in members] for group, members in cases.items()}
 
 

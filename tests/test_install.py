@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from support.machine import ROOT
@@ -14,12 +16,23 @@ from symfrp.datasets import load_alkali_ageing
 from symfrp.fitting.scores import log_error
 
 
+def reuse_compiled_kernels(site):
+    """Copy the checkout's cache, which saves half a minute. Numba uses it only for a file of the same size and time."""
+    kernels = Path("symfrp", "gep", "kernels")
+    for source in (ROOT / kernels).glob("*.py"):
+        os.utime(site / kernels / source.name, ns=(source.stat().st_atime_ns, source.stat().st_mtime_ns))
+    (site / kernels / "__pycache__").mkdir()
+    for cached in (ROOT / kernels / "__pycache__").glob("*.nb[ic]"):
+        shutil.copy(cached, site / kernels / "__pycache__")
+
+
 @pytest.mark.slow
 def test_the_demo_runs_from_a_built_wheel(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, ROOT], check=True, capture_output=True
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    reuse_compiled_kernels(site)
     script = f"import symfrp.cli as cli; assert cli.__file__.startswith({str(site)!r}); cli.main(['demo'])"
     environment = {**os.environ, "PYTHONPATH": str(site)}
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, capture_output=True, text=True)

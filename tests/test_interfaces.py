@@ -92,6 +92,7 @@ def derived():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
+@pytest.mark.usefixtures("without_pictures")
 def test_the_three_doors_give_the_same_result(symfrp, save, job):
     save(BEAMS)
     options, in_python = JOBS[job]
@@ -111,6 +112,7 @@ def test_the_three_doors_give_the_same_result(symfrp, save, job):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pictures")
 def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
     done = symfrp(
         "derive", save(BEAMS), "--target", V, "--method", "power-law", "--out", "out", "--report", "--verbose"
@@ -139,6 +141,7 @@ def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pictures")
 def test_every_medium_shows_a_comparisons_numbers(symfrp, save):
     options = ("--target", V, "--model", "power-law,linear", "--code", CSA, "--jobs", 1, "--out", "out", "--report")
     done = symfrp("compare", save(BEAMS), *options)
@@ -197,6 +200,7 @@ def test_the_convergence_plot_reads_the_logbooks():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pictures")
 def test_the_summary_fits_on_a_screen(symfrp, save):
     options = ("derive", save(BEAMS), "--target", V, "--max-evaluations", 2000, "--out", "out", "--report")
     out = symfrp(*options).out

@@ -11,7 +11,7 @@ from support.builders import code_beams
 
 import symfrp as package
 from symfrp import Equation, InputError
-from symfrp.cli import app
+from symfrp.cli import command_line
 from symfrp.columns import split_header
 from symfrp.regression import PowerLawRegressor
 from symfrp.units import is_known, is_same_unit
@@ -56,7 +56,7 @@ def test_a_unit_that_is_not_understood_is_reported(symfrp, save, command):
 
 
 def test_every_option_that_takes_one_value_is_refused_twice(symfrp, save):
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in typer.main.get_command(command_line()).commands.items():
         for option in command.params:
             if option.opts[0].startswith("--") and not option.multiple and not option.is_flag:
                 flag = option.opts[0]

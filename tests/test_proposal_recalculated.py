@@ -110,11 +110,12 @@ def only_the_numbers(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("database", DATABASES)
+@pytest.mark.usefixtures("few_starts")
 def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeypatch, only_the_numbers, database):
     monkeypatch.setattr("symfrp.workflows.propose.run.least_change", lambda *_: None)  # it changes no score
     tests = shared / f"{database}.csv"
     target = pd.read_csv(tests, nrows=0).columns[-1]
-    settings = {"max_evaluations": 1500, "seeds": 0, "baselines": ["power-law"], "jobs": 1}
+    settings = {"max_evaluations": 1500, "seeds": 0, "folds": 2, "baselines": ["power-law"], "jobs": 1}
     proposal = symfrp.propose(tests, target, group="study", out=tmp_path, **settings)
     summary = json.loads((tmp_path / "summary.json").read_text(encoding="utf-8"))
     file = Predictions(tmp_path / "predictions.csv", target)

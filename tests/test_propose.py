@@ -183,6 +183,7 @@ def test_a_length_gets_its_margin_on_the_high_side():
     assert values["ld_d"] > values["ld_k"] > values["ld"] and "φ" not in str(found)
 
 
+@pytest.mark.usefixtures("without_pictures")
 def test_results_of_either_sign_give_a_proposal_that_says_it_has_no_margin(tmp_path):
     found = package.propose(BEAMS.assign(**{V: BEAMS[V] - 20}), V, method="linear", codes=[], **QUICK)
     assert found.design is None and "No safety margin can be given" in str(found)

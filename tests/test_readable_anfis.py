@@ -167,6 +167,7 @@ def test_settings_of_the_other_rule_base_are_refused(settings, message):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pictures")
 def test_the_rules_are_in_every_output(tmp_path):
     x, y, study = simulated(ARCH, 0)
     table = pd.concat([x.assign(study=study), y.rename("V (kN)")], axis=1)

@@ -34,6 +34,7 @@ def type_in(page, equation, row):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("two_folds")
 def test_the_report_calculates_and_keeps_users_text_as_text(symfrp, visit, tmp_path):
     beams = simulated_beams().replace({"ribbed": HOSTILE[2], "sanded": "$x^$", "lab 1": "</svg>\\x{"})
     beams = beams.rename(columns={"b (mm)": "</script><img src=x> (mm)", "d (mm)": '"$\\input{x}$ 梁'})

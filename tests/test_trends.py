@@ -105,6 +105,7 @@ def test_impossible_constraints_are_named(settings, message):
 def test_the_commands(symfrp, tmp_path):
     simulated_beams().to_csv(tmp_path / "tests.csv", index=False)
     derive = ("derive", tmp_path / "tests.csv", "--target", "V (kN)", "--out", tmp_path, "--max-evaluations", 2000)
+    derive += ("--folds", 2)
     assert symfrp(*derive, "--increasing", "d (mm)", "--decreasing", "d (mm)").refused("both increasing and decreasing")
     assert symfrp(*derive, "--increasing", "d (mm)", "--decreasing", "d").refused("both increasing and decreasing")
     assert symfrp(*derive, "--increasing", "surface").refused('no numeric input "surface"')

@@ -4,7 +4,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from symfrp.cli import app
+from symfrp.cli import command_line
 from symfrp.workflows.commands import SPECS
 from symfrp.workflows.settings.shared import Reading
 from symfrp.workflows.settings.spec import Spec
@@ -24,7 +24,7 @@ def on_page_markdown(markdown: str, **_: Any) -> str:
 
 def settings_reference() -> str:
     """A section for the settings that read a table, and one for each command."""
-    commands = get_command(app).commands
+    commands = get_command(command_line()).commands
     lines = ["## Reading and cleaning", "Every command that reads tests takes these; see [Your table](tables.md)."]
     lines.append(_table([_row(commands["derive"], name) for name in SHARED]))
     for command in commands.values():

@@ -1,7 +1,7 @@
 """The command line. Each command imports its modules only when it runs, so that `--help` is fast."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import typer
 
@@ -16,12 +16,6 @@ from symfrp.version import __version__
 
 BAD_INPUT = 2
 
-app = typer.Typer(
-    help="Derive design equations from a spreadsheet of tests, and write them up for Word, Excel and LaTeX.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
 _COMMANDS: list[Callable[..., None]] = [
     app_command.app,
     demo,
@@ -32,8 +26,20 @@ _COMMANDS: list[Callable[..., None]] = [
     kinds,
     datasets,
 ]
-for _command in _COMMANDS:
-    app.command(cls=OnceOnlyCommand)(_command)
+
+
+def command_line(wanted: Sequence[str] = ()) -> typer.Typer:
+    """Return the program. If `wanted` names a command, the others are left out, since each takes time to build."""
+    program = typer.Typer(
+        help="Derive design equations from a spreadsheet of tests, and write them up for Word, Excel and LaTeX.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    for command in [each for each in _COMMANDS if each.__name__ in wanted] or _COMMANDS:
+        program.command(cls=OnceOnlyCommand)(command)
+    return program
 
 
 def _show_version(wanted: bool) -> None:
@@ -42,7 +48,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(_: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version.")) -> None:
     pass
 
@@ -56,7 +61,8 @@ def main(arguments: list[str] | None = None) -> None:
     if is_the_whole_program:
         collect_garbage_seldom()
     try:
-        app(arguments, prog_name="symfrp")
+        first_word = sys.argv[1:2] if arguments is None else arguments[:1]
+        command_line(first_word)(arguments, prog_name="symfrp")
     except InputError as error:
         message = str(error)
     except OSError as error:

@@ -22,7 +22,7 @@ class Cells:
 
     def fit(self, kind: Kind) -> bool:
         """Return whether a column of this kind can hold these values."""
-        if self.column is None or self.column.isna().all():
+        if self.column is None or self._is_empty:
             return True
         if kind.is_distinct and (self._has_few_levels or not (self._is_text or self._are_whole)):
             return False
@@ -39,6 +39,10 @@ class Cells:
     def are_usual(self, kind: Kind) -> bool:
         """Return whether the values are in the kind's usual range."""
         return self.column is None or self._is_text or kind.is_usual(self._middle, self.unit)
+
+    @cached_property
+    def _is_empty(self) -> bool:
+        return self.column is not None and bool(pd.isna(self.column.array).all())
 
     @cached_property
     def _is_text(self) -> bool:

@@ -77,7 +77,9 @@ class LeastSquares:
         """
         if not free:
             return {}
-        starts = [{each: each.value for each in free}, *([{each: near[each] for each in free}] if near else [])]
+        given = {each: each.value for each in free}
+        other = {each: near[each] for each in free} if near else given
+        starts = [given] if other == given else [given, other]
         exact = min((self._best(start, fixed) for start in starts), key=lambda found: self.loss({**fixed, **found}))
 
         def rounded(figures: int) -> dict[Constant, float]:

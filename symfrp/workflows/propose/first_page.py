@@ -3,10 +3,11 @@
 import pandas as pd
 
 from symfrp.algebra.expression import Call
+from symfrp.catalogue import catalogue
 from symfrp.equation import Equation, Step
 from symfrp.equation.safety_factors import safety_factors
 from symfrp.equation.wording import step_text
-from symfrp.errors import counted, joined_by_and, listed, quoted, setting
+from symfrp.errors import counted, joined_by_and, quoted, setting
 from symfrp.fitting.coefficient import last_own_step
 from symfrp.fitting.products import factors_of
 from symfrp.report.document import Block, Changes, Section, Table, Text, paragraphs
@@ -45,7 +46,8 @@ def headline(result: Proposal) -> str:
     """State the recommendation, with its reason, in one or two sentences."""
     today = result.today
     if today is None:
-        same = f"This equation gives the values of {listed(result.same_as)}. " * bool(result.same_as)
+        titles = [entry.name if (entry := catalogue().get(name)) else name for name in result.same_as]
+        same = f"This equation gives the values of {quoted(titles)}. " * bool(titles)
         why = "of the catalogue fits these tests" if result.spec.codes is None else "was compared"
         return f"{same}No {'other ' * bool(same)}code clause {why}, so this proposal does not show that it is better than one."
     if result.recommendation == "replace":

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -46,7 +47,8 @@ class Spec(BaseModel):
     command: ClassVar[str]
 
     @classmethod
-    def options(cls) -> dict[str, Option]:
+    @cache
+    def options(cls) -> Mapping[str, Option]:
         """Return every setting, by name."""
         fields: dict[str, Any] = cls.model_fields
         return {name: Option(**field.json_schema_extra) for name, field in fields.items()}
