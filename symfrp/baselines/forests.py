@@ -19,7 +19,8 @@ _SEEDS = np.iinfo(np.int32).max
 def train_forest(forest: Any, inputs: np.ndarray, target: np.ndarray, weights: np.ndarray | None) -> Predictor:
     """Grow the trees of a random forest or of extra trees, and return the function that predicts with them."""
     is_usual = forest.max_samples is None and isinstance(forest.n_estimators, int) and forest.n_estimators > 0
-    if not is_usual:
+    # The versions of scikit-learn differ in how they draw weighted rows.
+    if not is_usual or (forest.bootstrap and weights is not None):
         return forest.fit(inputs, target, sample_weight=weights).predict
     return partial(_mean_of, list(_trees(forest, inputs.astype(np.float32), target, weights)))
 
@@ -32,8 +33,7 @@ def _trees(forest: Any, inputs: np.ndarray, target: np.ndarray, weights: np.ndar
         own_weights = weights
         if forest.bootstrap:
             generator.seed(seed)
-            drawn = generator.choice(count, count, p=None if weights is None else weights / weights.sum())
-            own_weights = np.bincount(drawn, minlength=count).astype(float)
+            own_weights = np.bincount(generator.randint(count, size=count), minlength=count).astype(float)
         generator.seed(seed)
         with config_context(skip_parameter_validation=number > 0):
             tree = type(forest.estimator)(**settings).fit(inputs, target, own_weights, check_input=number == 0)
