@@ -291,8 +291,11 @@ def test_a_report_runs_with_none_of_the_apps_rights(visit, project):
 def test_tests_are_planned_and_then_verified(visit, project):
     page = visit(project, "plan")
     type_in(page, "Specimens", "5")
+    page.get_by_text("More", exact=True).click()
+    page.get_by_text("Save the figures as PNG too").click()
     press(page, "Plan the tests")
     expect(report(page).get_by_role("heading", name="Test 5 specimens")).to_be_visible(**JOB)
+    assert list(project.folder.glob("plan/figures/*.png"))
     sheet, view = pd.read_csv(project.folder / "plan" / "plan.csv"), project.view()
     weak = sheet.assign(**{V: 0.4 * view.equation(view.chosen.file).predict(sheet)})
     go_to(page, "Verify")

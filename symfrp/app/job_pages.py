@@ -31,6 +31,8 @@ class JobPage(NamedTuple):
     has_exports: bool = False
 
 
+_FILES = Group("Files", ("png",))
+
 JOB_PAGES = {
     "derive": JobPage(
         "derive",
@@ -43,6 +45,7 @@ JOB_PAGES = {
             Group("Start from a clause", ("correct", "refit", "hold")),
             Group("The search", ("max_size", "size", "max_evaluations", "max_time", "link", "loss", "seed")),
             Group("Scoring", ("folds", "seeds", "split", "codes", "safe_side", "new_tests")),
+            _FILES,
         ),
         next_step=("Next: choose an equation", "choose"),
     ),
@@ -52,7 +55,7 @@ JOB_PAGES = {
         "Amend",
         "Choose a clause and press Amend, for the smallest changes that make it fit the tests inside its scope. "
         "The best amendment is added to the project's equations.",
-        (Group("", ("clause",)), Group("Scoring", ("folds", "seed", "new_tests"))),
+        (Group("", ("clause",)), Group("Scoring", ("folds", "seed", "new_tests")), _FILES),
         (("The ranking", "amendments.csv"),),
         ("Next: find the margin", "margin"),
     ),
@@ -62,7 +65,7 @@ JOB_PAGES = {
         "Refit",
         "Press Refit to fit the chosen equation's constants to the tests. Numbers that you typed over are kept. "
         "The result is added to the project's equations.",
-        (Group("", ("hold",)), Group("Scoring", ("folds", "seed", "codes", "safe_side", "new_tests"))),
+        (Group("", ("hold",)), Group("Scoring", ("folds", "seed", "codes", "safe_side", "new_tests")), _FILES),
         next_step=("Next: choose an equation", "choose"),
     ),
     "compare": JobPage(
@@ -70,7 +73,7 @@ JOB_PAGES = {
         "Compare",
         "Compare",
         "Press Compare to rank the chosen equation, the code clauses that fit and other models on the same unseen studies.",
-        (Group("", ("models", "codes", "split")), Group("More", ("by", "folds", "seed", "new_tests"))),
+        (Group("", ("models", "codes", "split")), Group("More", ("by", "folds", "seed", "new_tests", "png"))),
         (("Word document", "comparison.docx"), ("Workbook", "comparison.xlsx"), ("LaTeX table", "comparison.tex")),
         ("Next: find the margin", "margin"),
     ),
@@ -79,7 +82,7 @@ JOB_PAGES = {
         "Explain",
         "Explain",
         "Press Explain to see what drives the chosen equation: curves, Sobol indices, SHAP values and importance.",
-        (Group("", ("row",)), Group("More", ("seed",))),
+        (Group("", ("row",)), Group("More", ("seed", "png"))),
     ),
     "margin": JobPage(
         "calibrate",
@@ -92,7 +95,7 @@ JOB_PAGES = {
             Group("Scatter of the inputs", ("input_cov",)),
             Group("Bias of the inputs", ("input_bias",)),
             Group("Loads", ("load",)),
-            Group("More", ("bias", "new_tests")),
+            Group("More", ("bias", "new_tests", "png")),
         ),
         (("Design workbook", "design.xlsx"),),
         ("Next: hand it over", "hand-over"),
@@ -120,7 +123,7 @@ JOB_PAGES = {
         "Verify",
         "Verify",
         "Drop in some new tests and press Verify, to see whether the chosen equation and its margin still hold.",
-        (Group("", ("file",)),),
+        (Group("", ("file",)), _FILES),
         (("Each test", "verification.csv"),),
     ),
     "plan": JobPage(
@@ -133,7 +136,7 @@ JOB_PAGES = {
             Group("Fixed values", ("fix",)),
             Group("Limits", ("bound",)),
             Group("Your own tables", ("members", "choose_from")),
-            Group("More", ("codes", "seed")),
+            Group("More", ("codes", "seed", "png")),
         ),
         (("The sheet to fill in", "plan.csv"),),
         ("Next: verify the results", "verify"),
@@ -146,7 +149,7 @@ JOB_PAGES = {
         "service life.",
         (
             Group("", ("time", "temperature", "by", "series", "service_temperature", "life", "retention", "moisture")),
-            Group("More", ("censored_below", "seed")),
+            Group("More", ("censored_below", "seed", "png")),
         ),
         (("Workbook", "durability.xlsx"),),
     ),
