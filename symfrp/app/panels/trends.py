@@ -12,7 +12,7 @@ from symfrp.app.wording import in_words
 from symfrp.projects.job_settings import columns_for
 from symfrp.projects.state import Typed
 
-_TRENDS = {"": "goes one way", "increasing": "rises", "decreasing": "falls", "free": "may turn"}
+_TRENDS = {"": "one way", "increasing": "rises", "decreasing": "falls", "free": "may turn"}
 
 
 class _Row(NamedTuple):
