@@ -50,16 +50,9 @@ def test_a_clean_table_is_left_alone(shared):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("header", "leak"),
-    [
-        ("lnV", np.log(V).round(3)),
-        ("z", np.log(V).round(3)),
-        ("z", (V / 4.448).round(2)),
-        ("z", 1 / V),
-        ("z", V**0.5 + 3),
-    ],
-    ids=["named", "ln", "kips", "inverse", "root"],
+    "leak", [np.log(V).round(3), (V / 4.448).round(2), 1 / V, np.sqrt(V) + 3], ids=["ln", "kips", "inverse", "root"]
 )
+@pytest.mark.parametrize("header", ["lnV", "z"])
 def test_a_column_that_restates_the_target_is_left_out(symfrp, save, clean_formula, leak, header):
     done = symfrp("derive", save(BEAMS.assign(**{header: leak})), *POWER_LAW)
     assert f'Left out "{header}": it restates the target' in done.out and formula() == clean_formula

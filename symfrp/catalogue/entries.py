@@ -21,7 +21,7 @@ def catalogue() -> dict[str, Equation]:
     >>> "csa-s806-12-shear" in catalogue()
     True
     """
-    return {name: _loaded(file, file.stat().st_mtime_ns) for name, file in catalogue_files().items()}
+    return _load_each(catalogue_files())
 
 
 def limits() -> dict[str, Equation]:
@@ -32,8 +32,11 @@ def limits() -> dict[str, Equation]:
     >>> limits()["limit-frp-beam-flexure"].origin.limit
     'upper'
     """
-    entries = {name: _loaded(file, file.stat().st_mtime_ns) for name, file in possible_limit_files().items()}
-    return {name: each for name, each in entries.items() if each.origin.limit}
+    return {name: each for name, each in _load_each(possible_limit_files()).items() if each.origin.limit}
+
+
+def _load_each(files: dict[str, Path]) -> dict[str, Equation]:
+    return {name: _loaded(file, file.stat().st_mtime_ns) for name, file in files.items()}
 
 
 @lru_cache(maxsize=256)

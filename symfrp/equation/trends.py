@@ -3,7 +3,6 @@
 A trend is proved on the derivative, or shown false by two points.
 """
 
-import math
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -257,11 +256,7 @@ def _worth_splitting(region: Region, box: Box, symbol: str, direction: int) -> l
     """Return the input itself, and the other inputs that change the bounds when they are fixed."""
     reach = _wrong_way(region, box, symbol, direction)
     pinned = {name: _wrong_way(region, {**box, name: (low, low)}, symbol, direction) for name, (low, _) in box.items()}
-    return [name for name in box if name == symbol or _differs(pinned[name], reach)]
-
-
-def _differs(pinned: float, reach: float) -> bool:
-    return math.isinf(reach) or not abs(pinned - reach) <= 1e-8 + 1e-6 * abs(reach)
+    return [name for name in box if name == symbol or not np.isclose(pinned[name], reach, rtol=1e-6) or np.isinf(reach)]
 
 
 def _changes(
