@@ -288,11 +288,23 @@ def test_a_report_runs_with_none_of_the_apps_rights(visit, project):
     assert visit(f"/report/{project.folder.name}/calibrate").evaluate("window.origin") == "null"
 
 
+HEIGHTS_WHILE_OPENING = """async header => {
+  const fields = header.closest(".q-expansion-item").querySelector(".q-expansion-item__content"), heights = new Set();
+  header.click();
+  for (const end = performance.now() + 500; performance.now() < end || !fields.clientHeight; ) {
+    await new Promise(requestAnimationFrame);
+    heights.add(fields.clientHeight);
+  }
+  return [...heights].filter(Boolean);
+}"""
+
+
 def test_tests_are_planned_and_then_verified(visit, project):
     page = visit(project, "plan")
     type_in(page, "Specimens", "5")
-    page.get_by_text("More", exact=True).click()
-    page.get_by_text("Save the figures as PNG too").click()
+    # A click on a field that is still moving is lost, so a group must open in one step.
+    assert len(page.get_by_text("More", exact=True).evaluate(HEIGHTS_WHILE_OPENING)) == 1
+    page.get_by_label("Save the figures as PNG too").check()
     press(page, "Plan the tests")
     expect(report(page).get_by_role("heading", name="Test 5 specimens")).to_be_visible(**JOB)
     assert list(project.folder.glob("plan/figures/*.png"))

@@ -43,6 +43,8 @@ async def opened(heading: str, project: str | None = None) -> Frame:
     ui.colors(primary=_BLUE)
     ui.input.default_props("dense outlined stack-label hide-bottom-space")
     ui.button.default_props("no-caps unelevated")
+    ui.expansion.default_props("dense duration=0")
+    ui.dialog.default_props("transition-show=fade transition-hide=fade")  # a click on a control that moves is lost
     with ui.element("nav").classes("bar"):
         ui.link("symfrp", "/").classes("brand")
         title = ui.label(project or "").classes("project-name")

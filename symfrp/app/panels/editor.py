@@ -25,7 +25,7 @@ class EditorPanel:
         """The discarded drafts, by the equation's file."""
         self._fault = ("", "")
         """A text, and why it could not be scored."""
-        with ui.expansion("Edit it").props("dense") as self._whole:
+        with ui.expansion("Edit it") as self._whole:
             self._box = Part()
             with box("line"):
                 button("Score the edit", score)

@@ -41,7 +41,7 @@ class Form:
         self._folds: dict[Group, ui.expansion] = {}
         self._noticed: set[Any] = set()
         for group in (*groups, Group("Other settings", self._others)):
-            with ui.expansion(group.title).props("dense") if group.title else box("stack") as element:
+            with ui.expansion(group.title) if group.title else box("stack") as element:
                 for name in group.names:
                     with box("stack", "tight") as own:
                         self._fields[name] = (

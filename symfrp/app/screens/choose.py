@@ -65,7 +65,7 @@ class ChooseScreen(Screen[Shown]):
                 self.list = EquationList(
                     lambda kept: self._look_at(Candidate.of(kept)), partial(self.save, self.project.change)
                 )
-                with ui.expansion("Add a clause or an equation file").props("dense"):
+                with ui.expansion("Add a clause or an equation file"):
                     self.clause = Menu("A clause that fits the tests", self._add_clause)
                     upload("Drop an equation file here, or click", (".toml",), partial(self._add, keep_file))
                 with box("stack") as self.left:
