@@ -141,8 +141,10 @@ def test_it_says_when_design_values_fall_below_a_limit_of_mechanics():
     assert "phi" not in str(found.printed) and found.printed.result.unit == "N"
 
 
-def test_the_first_page_names_an_equal_clause_by_its_title():
-    found = package.propose(SOUND, V, equation=ACI, codes=[ACI], **QUICK)
+def test_the_first_page_names_an_equal_clause_by_its_own_title(tmp_path):
+    file = tmp_path / "csa-s806-12-shear.toml"  # named like another entry of the catalogue
+    Equation.load(ACI).save(file)
+    found = package.propose(SOUND, V, equation=ACI, codes=[file], **QUICK)
     assert f'gives the values of "{Equation.load(ACI).name}". No other code clause' in headline(found)
 
 

@@ -224,9 +224,8 @@ def test_the_listener_hears_of_the_fits_for_the_largest_specimens():
 
     spec = CompareSpec.of({"file": BEAMS, "target": V, "models": "power-law", "codes": [CSA], **QUICK})
     run_job(JOB, spec, listener := Counting())
-    assert listener.stages == [
-        [8, 8]
-    ]  # the power law in two splits of three folds and for the largest; the clause once
+    # The power law is fitted in two splits of three folds, and for the largest specimens. The clause is run once.
+    assert listener.stages == [[8, 8]]
 
 
 def test_a_margin_does_not_rest_on_folds_that_split_the_studies_which_are_named_later():

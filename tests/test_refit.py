@@ -209,6 +209,14 @@ def test_a_clause_that_is_hard_to_prove_positive_is_corrected(name):
     assert corrected.predict(wide) == pytest.approx(y)
 
 
+def test_a_refit_keeps_a_condition_that_a_test_misses_only_by_rounding():
+    clause = equation("2 * (x - 0.5 * z)", scope=["z <= x"], x=(0, 100), z=(0, 100))
+    table = uniform(40, x=(2, 10), z=(1, 9)).query("z < x")
+    for excess, kept in ((1e-6, 1), (1e-3, 0)):
+        table.iloc[0] = [5, 5 * (1 + excess)]
+        assert len(refit(clause, 3 * table.x - table.z, table).equation_.scope) == kept
+
+
 def test_a_clause_keeps_the_scope_that_rules_out_corners_where_it_is_zero():
     clause = equation("x * max(0, 1 - z / x)", scope=["z < x", "x <= 100"], x=(0, 100), z=(0, 100))
     table = uniform(60, x=(2, 10), z=(1, 9)).query("z < 0.9 * x")

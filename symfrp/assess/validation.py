@@ -71,6 +71,16 @@ class Validation(NamedTuple):
     """The reason for each entrant that failed, and so is not in `held_out`."""
 
 
+class _Task(NamedTuple):
+    """One entrant on one training set."""
+
+    split: str
+    name: str
+    rows: np.ndarray
+    key: str | int
+    """Tasks with the same key share one fit."""
+
+
 def cross_validate(
     entrants: Mapping[str, Entrant],
     target: pd.Series,
@@ -93,19 +103,10 @@ def cross_validate(
     An entrant that fails under a split named in `optional` is left out of that split only.
     This thread runs `meanwhile` while the workers begin. `on_start` then gets the number of calls of `on_fold`.
     """
-    tasks = [
-        (split, name, rows)
-        for name, entrant in entrants.items()
-        for split, each in splits.items()
-        if entrant.only_under in (None, split)
-        for rows in each.trainings
-    ]
-    # A given formula predicts the same in every fold, unless each fold fills the empty cells.
-    fixed = {name for name, each in entrants.items() if isinstance(each.model, Formula) and imputer is None}
-    keys = [name if name in fixed else number for number, (_, name, _) in enumerate(tasks)]
+    tasks = _tasks(entrants, splits, fills_cells=imputer is not None)
     jobs: dict[str | int, FoldJob] = {}
     may_fail = set()
-    for key, (split, name, rows) in zip(keys, tasks, strict=True):
+    for split, name, rows, key in tasks:
         if key not in jobs:
             if any_models or split in optional:
                 may_fail.add(len(jobs))
@@ -123,7 +124,7 @@ def cross_validate(
     outcomes = dict(zip(jobs, found, strict=True))
     fits: dict[tuple[str, str], list[Fit]] = defaultdict(list)
     failed: dict[str, str] = {}
-    for key, (split, name, _) in zip(keys, tasks, strict=True):
+    for split, name, _, key in tasks:
         if not isinstance(outcomes[key], str):
             fits[split, name].append(outcomes[key])
         elif split not in optional:
@@ -150,6 +151,17 @@ def cross_predict(
     """Run `cross_validate` for one model on one set of folds."""
     found = cross_validate({"model": Entrant(model, inputs)}, target, {"folds": Split(folds)}, studies, **how)
     return found.held_out["folds"]["model"]
+
+
+def _tasks(entrants: Mapping[str, Entrant], splits: Mapping[str, Split], fills_cells: bool) -> list[_Task]:
+    tasks: list[_Task] = []
+    for name, entrant in entrants.items():
+        # A given formula predicts the same in every fold, unless each fold fills the empty cells.
+        is_fixed = isinstance(entrant.model, Formula) and not fills_cells
+        for split in (each for each in splits if entrant.only_under in (None, each)):
+            for rows in splits[split].trainings:
+                tasks.append(_Task(split, name, rows, name if is_fixed else len(tasks)))
+    return tasks
 
 
 def _out_of_fold(fits: list[Fit], split: Split, inputs: pd.DataFrame) -> OutOfFold:

@@ -20,7 +20,7 @@ from symfrp.equation.labels import as_display_math
 from symfrp.equation.limits import printed_ends
 from symfrp.equation.locating import locate
 from symfrp.equation.parts import Lookup, Parameter, Step
-from symfrp.equation.tolerance import checked_condition, checked_ends
+from symfrp.equation.tolerance import checked_condition, checked_ends, meets
 from symfrp.equation.toml_format import encode, read_file
 from symfrp.equation.wording import step_lines
 from symfrp.errors import InputError, suggestion
@@ -352,8 +352,8 @@ class Equation(EquationContent):
                 least, greatest = map(number_text, printed_ends(variable.range))
                 flag(column < low, f"{variable.header} is below {least}")
                 flag(column > high, f"{variable.header} is above {greatest}")
-        for condition, checked in zip(self.scope, self.checked_scope, strict=True):
-            flag((evaluate(checked, values) != 1) & ~incomplete, f"outside the scope {as_text(condition)}")
+        for condition in self.scope:
+            flag(~meets([condition], values) & ~incomplete, f"outside the scope {as_text(condition)}")
         flag(np.isnan(values[self.result.symbol]) & ~incomplete, "the equation is undefined here")
         return ["; ".join(found) for found in reasons]
 

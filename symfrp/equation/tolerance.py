@@ -4,9 +4,13 @@ Every check of a range, a scope or the possible values takes its numbers from he
 """
 
 import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
 
 from symfrp.algebra.expression import Call, Expr, Number, call
 from symfrp.algebra.noise import without_noise
+from symfrp.algebra.operators import evaluate
 
 TOLERANCE = 2e-5
 """The allowance, as a fraction of the limit.
@@ -62,6 +66,14 @@ def checked_condition(condition: Expr) -> Expr:
     if isinstance(left, Number):
         return call(condition.operator, _moved(left, -direction, is_strict), right)
     return call(condition.operator, left, _moved(right, direction, is_strict))
+
+
+def meets(conditions: Iterable[Expr], values: Mapping[str, np.ndarray]) -> np.ndarray:
+    """Return whether each row meets all the conditions, to rounding. A condition that has no value is not met."""
+    is_met = np.array(True)
+    for condition in conditions:
+        is_met = is_met & (evaluate(checked_condition(condition), values) == 1)
+    return is_met
 
 
 def _moved(limit: Expr, direction: int, is_strict: bool) -> Expr:

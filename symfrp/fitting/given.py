@@ -7,9 +7,9 @@ import numpy as np
 
 from symfrp.algebra.enclosure import enclose
 from symfrp.algebra.expression import Expr, Name, names_in, substitute
-from symfrp.algebra.operators import evaluate
 from symfrp.equation import Equation, Lookup, Parameter, Step
 from symfrp.equation.boxes import Region
+from symfrp.equation.tolerance import meets
 from symfrp.equation.wording import without_share
 from symfrp.errors import InputError, quoted, setting
 from symfrp.fitting.exact_marks import Mark, read_marks
@@ -84,9 +84,5 @@ def with_tested_scope(equation: Equation, sample: Sample) -> Equation:
         used.update(step.uses if step.symbol in used else ())
     values, region = equation.run_steps(sample.values, len(sample)), Region(equation)
     bounds = region.enclose_steps(region.whole)
-    met = [
-        condition
-        for condition, checked in zip(equation.scope, equation.checked_scope, strict=True)
-        if used >= set(names_in(condition)) and np.all(evaluate(checked, values) == 1)
-    ]
+    met = [each for each in equation.scope if used >= set(names_in(each)) and meets([each], values).all()]
     return replace(equation, scope=tuple(each for each in met if enclose(each, bounds) != (1.0, 1.0)))

@@ -1,7 +1,6 @@
 """The files that `compare` writes."""
 
 from dataclasses import replace
-from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -42,14 +41,15 @@ def write_comparison(result: Comparison, draft: Path) -> None:
         _write_tables(result, draft)
         return
     paper = word_document(result)
-    word = cache(partial(as_word, paper, draft / "figures"))
+    word_files = {}
 
     def meanwhile() -> None:
         _write_tables(result, draft)
-        word()
+        word_files[draft / "comparison.docx"] = as_word(paper, draft / "figures")
 
     write_page(result.document, draft / REPORT, result.spec, paper.shown_figures(), meanwhile)
-    word().save(draft / "comparison.docx")
+    for file, word in word_files.items():
+        word.save(file)
 
 
 def _write_tables(result: Comparison, draft: Path) -> None:

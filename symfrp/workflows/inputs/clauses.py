@@ -52,7 +52,7 @@ class Clauses:
     bound: dict[str, Binding] = field(default_factory=dict)
     """The formulas in the table's columns, with every safety factor at 1."""
     as_given: dict[str, Equation] = field(default_factory=dict)
-    """The same formulas in their own symbols and units."""
+    """The same formulas in their own symbols and units, and any that `rival_clauses` left out."""
     lacking: dict[str, str] = field(default_factory=dict)
     """The catalogue's other entries, each with the reason that it is left out."""
     causes: dict[str, list[type[InputError]]] = field(default_factory=dict)

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from symfrp.algebra.operators import evaluate
 from symfrp.assess.new_tests import scatter_of
 from symfrp.assess.next_tests import Posterior
 from symfrp.catalogue.overlap import find_overlap
@@ -16,6 +15,7 @@ from symfrp.columns import DEFINED, levels_in, numbers_in, split_header, unit_of
 from symfrp.data import TestData
 from symfrp.equation import Equation
 from symfrp.equation.origin import StudyScatter
+from symfrp.equation.tolerance import meets
 from symfrp.errors import InputError, counted, listed, setting
 from symfrp.runtime.context import RunContext
 from symfrp.screening.database import Database
@@ -163,7 +163,7 @@ def _testable(
         raise InputError(f"No specimen meets {setting('fix')} and {setting('bound')}. Widen them.")
     values = equation.evaluate(offered, pool_unseen=True)
     predicted, deviation = values[equation.result.symbol], math.hypot(scatter.within, scatter.between)
-    in_scope = np.all([predicted > 0, *(evaluate(each, values) == 1 for each in equation.checked_scope)], axis=0)
+    in_scope = (predicted > 0) & meets(equation.scope, values)
     faults = {"outside the equation's scope": ~in_scope}
     for limit in mechanics:
         likely = predicted * math.exp(scatter.mean + (deviation if limit.side == "upper" else -deviation))

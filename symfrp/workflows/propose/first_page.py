@@ -3,7 +3,6 @@
 import pandas as pd
 
 from symfrp.algebra.expression import Call
-from symfrp.catalogue import catalogue
 from symfrp.equation import Equation, Step
 from symfrp.equation.safety_factors import safety_factors
 from symfrp.equation.wording import step_text
@@ -46,7 +45,7 @@ def headline(result: Proposal) -> str:
     """State the recommendation, with its reason, in one or two sentences."""
     today = result.today
     if today is None:
-        titles = [entry.name if (entry := catalogue().get(name)) else name for name in result.same_as]
+        titles = [result.clauses.as_given[name].name or name for name in result.same_as]
         same = f"This equation gives the values of {quoted(titles)}. " * bool(titles)
         why = "of the catalogue fits these tests" if result.spec.codes is None else "was compared"
         return f"{same}No {'other ' * bool(same)}code clause {why}, so this proposal does not show that it is better than one."

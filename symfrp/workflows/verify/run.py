@@ -5,7 +5,6 @@ import math
 import numpy as np
 import pandas as pd
 
-from symfrp.algebra.operators import evaluate
 from symfrp.assess.calibration import SIGNS
 from symfrp.assess.new_tests import CHANCE, FEWEST_TESTS, Level, Verdict, drifts_within, level_of, own_fractile
 from symfrp.catalogue.matching import Matcher
@@ -18,6 +17,7 @@ from symfrp.data.roles import assign_roles
 from symfrp.data.selection import unaudited
 from symfrp.equation import Equation
 from symfrp.equation.origin import SafeSide, StudyScatter
+from symfrp.equation.tolerance import meets
 from symfrp.equation.wording import safe_side_of
 from symfrp.errors import InputError, listed, quoted, setting
 from symfrp.runtime.context import RunContext
@@ -142,13 +142,10 @@ def _statuses(
     """Return whether each test counts, or why it does not. `bound` is the equation in the tests' columns."""
     values = bound.evaluate(tests.inputs, pool_unseen=True)
     predicted = values[bound.result.symbol]
-    is_outside = np.zeros(len(predicted), dtype=bool)
-    for condition in bound.checked_scope:
-        is_outside |= evaluate(condition, values) == 0
     reasons = {
         SEEN: _seen_by(equation, tests, mapping),
         SCREENED_OUT: screened_out(earlier, tests, mapping),
-        OUT_OF_SCOPE: is_outside,
+        OUT_OF_SCOPE: ~meets(bound.scope, values),
         NO_VALUE: ~(np.isfinite(predicted) & (predicted > 0)),
         REPEATED: pd.concat([tests.inputs, tests.target], axis=1).duplicated().to_numpy(),
     }
