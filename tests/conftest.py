@@ -1,4 +1,5 @@
 import contextlib
+import importlib
 import io
 import os
 import subprocess
@@ -49,6 +50,25 @@ def few_starts(monkeypatch):
     from symfrp.gep.search import descent, seeding
 
     monkeypatch.setattr(descent, "starting_points", lambda *problem: seeding.starting_points(*problem).take(slice(2)))
+
+
+@pytest.fixture
+def few_explained(monkeypatch):
+    """SHAP values are found for few tests against few others, where their accuracy does not matter."""
+    monkeypatch.setattr("symfrp.assess.explanation._BACKGROUND", 4)
+    monkeypatch.setattr("symfrp.assess.explanation._EXPLAINED", 30)
+
+
+@pytest.fixture
+def short_proofs(monkeypatch):
+    """A search gives up a proof early, for tests of a long clause in which its trends do not matter."""
+    monkeypatch.setattr(importlib.import_module("symfrp.equation.trends"), "SEARCH_BOXES", 10)
+
+
+@pytest.fixture
+def without_least_change(monkeypatch):
+    """A proposal does not look for an amendment of today's clause, for tests that do not read its recommendation."""
+    monkeypatch.setattr("symfrp.workflows.propose.run.least_change", lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -170,6 +170,7 @@ def test_no_factor_is_built_on_filled_cells():
     assert len(found.tests.rows) == 240 and "cover (mm)" not in found.tests.inputs
 
 
+@pytest.mark.usefixtures("few_starts")
 def test_a_correction_names_its_parent_too():
     """This clause's trend with Ef is proved only just, so the proof for a corrected one would be too long."""
     found = package.derive(BEAMS, V, correct=ACI, max_evaluations=300, codes=[], **QUICK)

@@ -17,6 +17,8 @@ from symfrp.catalogue import bind
 from symfrp.workflows.propose.first_page import headline
 from symfrp.workflows.propose.printed import code_limits
 
+pytestmark = pytest.mark.usefixtures("few_explained")
+
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")
     amending = importlib.import_module("amending")

@@ -53,6 +53,7 @@ def in_other_units(table, target):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("side", TARGETS)
+@pytest.mark.usefixtures("two_folds")
 def test_about_one_new_test_in_twenty_is_on_the_unsafe_side(side, tmp_path):
     target, sign, shares = TARGETS[side], 1 if side == "lower" else -1, []
     for seed in range(24):

@@ -247,6 +247,7 @@ def test_the_largest_specimens_are_whole_studies_and_at_most_a_quarter():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("few_starts")
 def test_reports_score_the_largest_specimens_by_a_fit_that_never_saw_them(stirrups, tmp_path):
     _, table, y, studies = stirrups
     tests = table.assign(study=[f"lab {each}" for each in studies], **{y.name: y})

@@ -71,6 +71,7 @@ def test_a_baseline_fills_gaps_from_its_training_rows_and_takes_a_new_level():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["gep", "anfis", "power-law", "linear", "quadratic", "own", "code", *LEARNERS])
+@pytest.mark.usefixtures("few_starts")
 def test_a_held_out_study_cannot_reach_its_own_predictions(name):
     quick = {"gep": GEPRegressor(max_evaluations=1500), "anfis": ANFISRegressor(max_iter=3), "own": Ridge()}
     brief = {"epochs": [3, 6]} if name in ("mlp", "lstm") else {}

@@ -17,6 +17,7 @@ from symfrp.fitting.folds import make_folds
 from symfrp.gep import regressor
 from symfrp.workflows.commands import SPECS
 from symfrp.workflows.compare import models
+from symfrp.workflows.derive.repeats import with_other_seeds
 from symfrp.workflows.scoring import scores
 
 OPTION = re.compile(r"(?<![\w-])--[a-z][a-z-]+")
@@ -124,15 +125,22 @@ TWO_FOLDS = {"supplied": None, "n_folds": 2}
 PAGES_THAT_CALIBRATE = ["README.md", "docs/tutorial.md", "docs/python.md", "docs/calibration.md"]
 
 
+def with_one_other_seed(model, tests, seed, count, context):
+    return with_other_seeds(model, tests, seed, min(count, 1), context)
+
+
 @pytest.mark.parametrize("page", [*PAGES_THAT_CALIBRATE, "docs/deriving.md", "docs/comparing.md"])
 @pytest.mark.slow
-@pytest.mark.usefixtures("few_starts")
-def test_the_commands_and_code_on_a_page_run(page, symfrp, originals, without_pictures, monkeypatch, tmp_path):
+@pytest.mark.usefixtures("few_starts", "few_explained", "short_proofs", "originals", "without_pictures")
+def test_the_commands_and_code_on_a_page_run(page, symfrp, blank_picture, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
+    if page != "README.md":  # the other pages have the same kinds of figure, of the same tests
+        monkeypatch.setattr("symfrp.report.style._as_pictures", lambda *_: blank_picture)
+    monkeypatch.setattr("symfrp.workflows.derive.run.with_other_seeds", with_one_other_seed)
+    monkeypatch.setattr("symfrp.workflows.propose.recurrence.with_other_seeds", with_one_other_seed)
     monkeypatch.setattr(regressor, "DEFAULT_EVALUATIONS", 1000)
     monkeypatch.setattr(models, "DEFAULT_MODELS", ("gep", "power-law"))
     monkeypatch.setattr(scores, "make_folds", lambda *tests, **how: make_folds(*tests, **how | TWO_FOLDS))
-    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # another process would not see these small budgets
     text, names = (ROOT / page).read_text(encoding="utf-8"), {}
     for language, block in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
         if language == "python":

@@ -125,23 +125,27 @@ def test_stored_values_are_those_of_a_recalculation(clause_book, recalculate):
     assert "xl/charts/chart1.xml" in names and not any("vba" in name for name in names)
 
 
+TYPED = [
+    ("b", 321, {"b (mm)": 321}, INSIDE),
+    ("surface", "sanded", {"surface": "sanded"}, INSIDE),
+    ("b", 601, {"b (mm)": 601}, OUTSIDE),
+    ("a_d", 2, {"a/d": 2}, OUTSIDE),
+    ("b", None, None, OUTSIDE),
+    ("surface", "rib*", None, OUTSIDE),
+]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("symbol", "value", "change", "flag"),
-    [
-        ("b", 321, {"b (mm)": 321}, INSIDE),
-        ("surface", "sanded", {"surface": "sanded"}, INSIDE),
-        ("b", 601, {"b (mm)": 601}, OUTSIDE),
-        ("a_d", 2, {"a/d": 2}, OUTSIDE),
-        ("b", None, None, OUTSIDE),
-        ("surface", "rib*", None, OUTSIDE),
-    ],
-)
-def test_the_calculator_follows_what_is_typed(clause_book, recalculate, symbol, value, change, flag):
-    clause, rows, path = clause_book
-    (book,) = recalculate([path], lambda book: setattr(calculator_row(book, symbol)[2], "value", value))
-    expected = "#N/A" if change is None else pytest.approx(clause.predict({**rows.iloc[0], **change})[0])
-    assert (book["Calculator"]["C4"].value, book["Calculator"]["G4"].value) == (expected, flag)
+def test_the_calculator_follows_what_is_typed(clause_book, recalculate):
+    (clause, rows, path), to_type = clause_book, iter(TYPED)
+
+    def type_in(book):
+        symbol, value, *_ = next(to_type)
+        calculator_row(book, symbol)[2].value = value
+
+    for (*typed, change, flag), book in zip(TYPED, recalculate([path] * len(TYPED), type_in), strict=True):
+        expected = "#N/A" if change is None else pytest.approx(clause.predict({**rows.iloc[0], **change})[0])
+        assert (book["Calculator"]["C4"].value, book["Calculator"]["G4"].value) == (expected, flag), typed
 
 
 @pytest.mark.slow

@@ -22,6 +22,8 @@ from symfrp.fitting.estimator import EquationRegressor
 from symfrp.workflows.commands import SPECS
 from symfrp.workflows.settings.study_file import as_toml, load_study
 
+pytestmark = pytest.mark.usefixtures("few_starts")
+
 BEAMS, V, ACI = code_beams(), "V (kN)", "aci-440-1r-15-shear"
 CSA = "csa-s806-12-shear"
 CLEANING = {"where": ["a/d >= 1.2"], "exclude_rows": ["5"]}

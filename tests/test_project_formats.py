@@ -35,7 +35,7 @@ from symfrp.workflows.commands import SPECS
 from symfrp.workflows.inputs.source import Source
 from symfrp.workflows.settings.study_file import load_study
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts", "few_explained")
 
 
 @pytest.fixture

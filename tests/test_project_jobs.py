@@ -43,7 +43,7 @@ from symfrp.projects.jobs import JOBS
 from symfrp.projects.project import Project
 from symfrp.projects.workspace import Workspace, safe_file_name
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts", "few_explained")
 
 CSA = "csa-s806-12-shear"
 
@@ -303,13 +303,14 @@ def test_a_text_that_is_typed_while_an_edit_is_scored_stays(project):
 
 
 def test_a_clause_and_a_refit_are_equations_like_any_other(project):
-    choose(project, keep_clause(project, CSA))
-    expected = package.calibrate(CSA, BEAMS, target=V, report=False).design
+    clause = "aci-440-1r-15-shear"
+    choose(project, keep_clause(project, clause))
+    expected = package.calibrate(clause, BEAMS, target=V, report=False).design
     assert run(project, "calibrate") and exported(project, "design").predict(BEAMS) == pytest.approx(
         expected.predict(BEAMS)
     )
     run(project, "refit")
-    assert names(project) == ["Derivation 1", CSA, "Refit 1"] and states(project, "calibrate") == ["current"]
+    assert names(project) == ["Derivation 1", clause, "Refit 1"] and states(project, "calibrate") == ["current"]
     choose(project, Candidate.of(project.view().equations[-1]))
     assert states(project, "refit", "calibrate") == ["current", "out of date"]
 

@@ -110,9 +110,8 @@ def only_the_numbers(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("database", DATABASES)
-@pytest.mark.usefixtures("few_starts")
-def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, monkeypatch, only_the_numbers, database):
-    monkeypatch.setattr("symfrp.workflows.propose.run.least_change", lambda *_: None)  # it changes no score
+@pytest.mark.usefixtures("few_starts", "few_explained", "without_least_change")
+def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, only_the_numbers, database):
     tests = shared / f"{database}.csv"
     target = pd.read_csv(tests, nrows=0).columns[-1]
     settings = {"max_evaluations": 1500, "seeds": 0, "folds": 2, "baselines": ["power-law"], "jobs": 1}

@@ -125,6 +125,7 @@ def test_its_study_file_repeats_it(symfrp, folder):
         assert (folder / name).read_bytes() == (folder.parent / "again" / name).read_bytes()
 
 
+@pytest.mark.usefixtures("without_least_change")
 def test_it_says_plainly_when_the_codes_clause_is_better_or_as_good(proposal):
     assert verdict(proposal).startswith("It is more accurate than every code clause")
     truth = bind(Equation.load(CSA), BEAMS, target=V).equation.predict(BEAMS)

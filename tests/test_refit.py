@@ -87,6 +87,7 @@ def test_a_conversion_alone_is_not_a_constant_to_refit():
         refit("b*d*sqrt(fc)/1000")
 
 
+@pytest.mark.usefixtures("short_proofs", "few_starts")
 def test_only_the_factor_of_a_correction_gets_intervals(symfrp, save):
     options = ["--correct", "csa-s806-12-shear", "--max-evaluations", 600, "--folds", 2, "--out", "out"]
     assert symfrp("derive", save(BEAMS), "--target", V, *options).status == 0

@@ -21,7 +21,7 @@ def by_sympy(expression, columns):
     arguments = dict(codes)
     for name, column in columns.items():
         arguments[name] = np.array([codes[level] for level in column]) if column.dtype == object else column
-    function = sympy.lambdify([sympy.Symbol(name) for name in arguments], expression, "numpy", dummify=True)
+    function = sympy.lambdify([sympy.Symbol(name) for name in arguments], expression, "numpy")
     with np.errstate(all="ignore"):
         return function(*arguments.values())
 

@@ -38,12 +38,18 @@ def log10(x: np.ndarray) -> np.ndarray:
 
 def least(*values: np.ndarray) -> np.ndarray:
     """Return the minimum, row by row; NaN if any value is NaN."""
-    return np.min(np.broadcast_arrays(*values), axis=0)
+    found = values[0]
+    for each in values[1:]:
+        found = np.minimum(found, each)
+    return found
 
 
 def greatest(*values: np.ndarray) -> np.ndarray:
     """Return the maximum, row by row; NaN if any value is NaN."""
-    return np.max(np.broadcast_arrays(*values), axis=0)
+    found = values[0]
+    for each in values[1:]:
+        found = np.maximum(found, each)
+    return found
 
 
 def below(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ class Roles:
 
     target: str | None
     inputs: list[str]
-    categorical: Sequence[str]
+    categorical: tuple[str, ...]
     study: str | None
     fold: str | None
     impute: str | None
@@ -98,7 +98,7 @@ def assign_roles(
     return Roles(
         target=target,
         inputs=chosen,
-        categorical=categorical,
+        categorical=tuple(categorical),
         study=study,
         fold=fold,
         impute=impute,

@@ -274,7 +274,7 @@ class Equation(EquationContent):
                 found = np.array([table.get(level, step.pooled) for level in values[step.by]], dtype=float)
             else:
                 found = evaluate(step.formula, values)
-            values[step.symbol] = np.broadcast_to(found, count).copy()
+            values[step.symbol] = np.full(count, found)
         return values
 
     def flags(self, table: Any) -> list[str]:

@@ -58,8 +58,11 @@ def find_copies(
 
 def _kinds(table: pd.DataFrame) -> np.ndarray:
     """Return a whole number for each row. Identical rows have the same number."""
-    columns = table.set_axis(range(table.shape[1]), axis=1).assign(any_row=0)
-    return columns.groupby(list(columns), sort=False, observed=True, dropna=False).ngroup().to_numpy()
+    kinds = np.zeros(len(table), dtype=np.int64)
+    for _, column in table.items():
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        kinds = pd.factorize(kinds * len(values) + codes)[0]
+    return kinds
 
 
 def _sizes(rows: pd.DataFrame, *keys: str) -> pd.Series:
