@@ -33,6 +33,7 @@ from support.projects import (
 
 import symfrp as package
 from symfrp import Equation, InputError
+from symfrp.baselines import Baseline
 from symfrp.projects import managing
 from symfrp.projects.cleaning import decisions
 from symfrp.projects.downloads import current_kinds, equation_download, result_download
@@ -300,6 +301,22 @@ def test_a_text_that_is_typed_while_an_edit_is_scored_stays(project):
     set_draft(project, parent.file, "V = b * d / 900")
     keep_edit(project, parent, "V = b * d / 1000")
     assert project.state().drafts == {parent.file: "V = b * d / 900"}
+
+
+def test_a_baseline_is_fitted_again_only_when_its_tests_or_folds_change(project, monkeypatch):
+    fitted, fit, shared = [], Baseline.fit, {}
+    monkeypatch.setattr(Baseline, "fit", lambda *given, groups: fitted.append(1) or fit(*given, groups=groups))
+
+    def compared(baseline_fits):
+        fitted.clear()
+        return run(project, "compare", baseline_fits=baseline_fits).file("predictions.csv").read_bytes(), len(fitted)
+
+    fill(project, "compare", models=["tree"], folds=2, jobs=1)
+    first, count = compared(shared)
+    assert count > 0 and compared(shared) == (first, 0)
+    for change in (lambda: fill(project, "compare", seed=1), lambda: decide(project, decisions.leave_out, [5])):
+        change()
+        assert compared(shared) == compared({}) != (first, count)
 
 
 def test_a_clause_and_a_refit_are_equations_like_any_other(project):

@@ -126,7 +126,11 @@ def measure_steps(page, origin: str, name: str, content: bytes) -> None:
 
 
 def measure_derive(page, origin: str, shear: Path) -> None:
-    """Time three derivations with their reports, each from the click. The first also waits for any loading."""
+    """Time three derivations with their reports, each from the click.
+
+    The first also waits for any loading. The second has another trend, so it reuses the first's fits of the baselines.
+    The third has another seed, so it reuses nothing.
+    """
     tests = load("shear", shear.parent)
     operon = Operon(random_state=0).fit(tests.inputs, tests.target).search_seconds_
     page.goto(origin)
@@ -136,6 +140,13 @@ def measure_derive(page, origin: str, shear: Path) -> None:
     page.locator(".steps .item").wait_for()
     page.locator(".bar").get_by_role("link", name="Derive").click()
     for number in range(1, 4):
+        if number == 2:
+            page.get_by_label("Trend in d (mm)", exact=True).click()
+            page.get_by_role("option", name="rises", exact=True).click()
+        if number == 3:
+            page.get_by_text("The search", exact=True).click()
+            page.get_by_label("Seed", exact=True).fill("1")
+            page.keyboard.press("Enter")
         page.wait_for_timeout(3000)
         start = time.perf_counter()
         page.get_by_role("button", name=re.compile("^Derive")).click()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ from symfrp.equation.file import as_toml, from_toml
 from symfrp.fitting.saved_work import load_work, save_work
 from symfrp.fitting.software import software_digest
 from symfrp.glossary import kinds_of
+
+_MOST_BASELINE_FITS = 200
 
 
 class Fit(NamedTuple):
@@ -55,6 +57,8 @@ class FoldStore:
     folder: Path
     is_seen_by_workers: bool = True
     """Whether a long search can save itself here part-way. A cluster's workers may be on other machines."""
+    baseline_fits: dict[str, Fit] = field(default_factory=dict)
+    """The latest fits that have no equation, by file name. A process may hand these from one job to the next."""
 
     def files_for(self, jobs: Sequence[FoldJob]) -> list[Path]:
         """Return each job's file, named by a hash of the job, so that a changed job never finds an old fit."""
@@ -87,10 +91,14 @@ class FoldStore:
             tuning = Tuning(*json.loads(stored["tuning"].tobytes()))
             return Fit(stored["predicted"], from_toml(text, file.name) if text else None, front, tuning)
 
-        return load_work(file, rebuild)
+        return self.baseline_fits.get(file.name) or load_work(file, rebuild)
 
     def save(self, file: Path, fit: Fit) -> None:
         """Store a fit's predictions, what it chose, and its equation if it has one."""
+        if fit.equation is None:
+            self.baseline_fits[file.name] = fit
+            for name in list(self.baseline_fits)[:-_MOST_BASELINE_FITS]:
+                del self.baseline_fits[name]
         text = b"" if fit.equation is None else as_toml(fit.equation).encode()
         front = {"sizes": np.array(list(fit.front), dtype=int), "front": np.array(list(fit.front.values()))}
         texts = {"equation": text, "tuning": json.dumps(fit.tuning).encode()}

@@ -43,8 +43,10 @@ class _Messenger(Listener):
         self.begin("Drawing the figures and writing the files", 1)
 
 
-def carry_out(order: dict[str, Any], listener: Listener | None = None) -> list[str]:
-    """Run the job of an order from `Plan.order`. Return any notes on other files in its folder."""
+def carry_out(
+    order: dict[str, Any], listener: Listener | None = None, baseline_fits: dict[str, Any] | None = None
+) -> list[str]:
+    """Run the job of an order from `Plan.order`, as `run_job` does. Return any notes on other files in its folder."""
     spec = with_paths_from(SPECS[order["command"]].of_settings(order["settings"]), Path(order["project"]))
     if order.get("earlier"):
         earlier = with_paths_from(SPECS["calibrate"].of_settings(order["earlier"]), Path(order["project"]))
@@ -52,7 +54,7 @@ def carry_out(order: dict[str, Any], listener: Listener | None = None) -> list[s
     job = job_for(spec)
     from symfrp.workflows.job import run_job  # after `job_for` has started the workers, so that they load meanwhile
 
-    written = run_job(job, spec, listener, more_files=order["files"]).folder
+    written = run_job(job, spec, listener, more_files=order["files"], baseline_fits=baseline_fits).folder
     return written.notes if written else []
 
 
@@ -64,11 +66,12 @@ def main(app: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     threading.Thread(target=_end_with, args=(int(app),), daemon=True).start()
+    baseline_fits: dict[str, Any] = {}  # users often run a job again on the same tests, with other settings
     try:
         load_derive()
         for line in orders:
             try:
-                messenger.send(done=carry_out(json.loads(line), messenger))
+                messenger.send(done=carry_out(json.loads(line), messenger, baseline_fits))
             except (InputError, OSError) as error:
                 messenger.send(error=str(error))
     finally:

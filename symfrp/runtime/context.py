@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from symfrp.runtime.cluster import on_cluster
 
 if TYPE_CHECKING:
-    from symfrp.assess.fold_store import FoldStore
+    from symfrp.assess.fold_store import Fit, FoldStore
 
 
 class Listener:
@@ -44,13 +44,15 @@ class RunContext:
     """The address of a Dask scheduler."""
     saved_work: Path | None = None
     """A folder for finished folds and long searches, from which an interrupted job resumes."""
+    baseline_fits: dict[str, "Fit"] = field(default_factory=dict)
+    """Fits of baselines that earlier jobs made. This job reuses any that it would repeat, and adds its own."""
 
     @property
     def store(self) -> "FoldStore | None":
         """The store of finished folds, or None if no work is saved."""
         from symfrp.assess.fold_store import FoldStore  # a job that fits nothing need not load scikit-learn
 
-        return None if self.saved_work is None else FoldStore(self.saved_work, is_seen_by_workers=not self.cluster)
+        return None if self.saved_work is None else FoldStore(self.saved_work, not self.cluster, self.baseline_fits)
 
     def on_workers(self) -> AbstractContextManager[None]:
         """Return a context in which fits go to the cluster, if there is one."""

@@ -96,11 +96,13 @@ def run_job(
     listener: Listener | None = None,
     study: Path | None = None,
     more_files: Mapping[str, str] | None = None,
+    baseline_fits: dict[str, Any] | None = None,
 ) -> Outcome:
     """Run a job, and save it if its Spec names a folder. `study`, the file that gave the Spec, is never replaced.
 
     `more_files` maps file names to texts, which are saved and replaced together with the results.
     Finished folds and checkpoints of long searches are kept in that folder until the run ends.
+    Jobs that are given the same `baseline_fits` do not fit a baseline twice to the same tests.
     """
     out = None if spec.out is None else Path(spec.out)
     context = RunContext(
@@ -108,6 +110,7 @@ def run_job(
         workers=spec.workers,
         cluster=getattr(spec, "cluster", None),
         saved_work=out and out / UNFINISHED,
+        baseline_fits={} if baseline_fits is None else baseline_fits,
     )
     if out is None:
         return Outcome(_run(job, spec, context), None)

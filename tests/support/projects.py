@@ -63,11 +63,11 @@ def plan(project, job):
     return plan_for(project.view(), JOBS[job])
 
 
-def run(project, job, has_report=False):
+def run(project, job, has_report=False, baseline_fits=None):
     order = plan(project, job).order(project.folder)
     if not has_report and job not in ("propose", "explain"):
         order["settings"] = order["settings"] | {"report": False}
-    carry_out(order)
+    carry_out(order, baseline_fits=baseline_fits)
     return status(project, job).result
 
 
