@@ -18,7 +18,7 @@ example = Example(__doc__, "alkali_regression_ann")
 
 
 def fit_regressions(tests: pd.DataFrame, target: str, fibre: str | None) -> None:
-    """The paper's two stepwise regressions, on all the tests."""
+    """Fit the paper's two stepwise regressions to all the tests."""
     statistics = []
     for name, degree in (("linear", 1), ("quadratic", 2)):
         model = StepwiseRegressor(degree=degree).fit(tests.drop(columns=target), tests[target])

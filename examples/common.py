@@ -1,4 +1,4 @@
-"""What the five paper examples share."""
+"""Code shared by the five paper examples."""
 
 import argparse
 import re
@@ -20,7 +20,7 @@ PAPERS = Path(__file__).with_name("papers.csv")
 
 
 class Example:
-    """Parses the options, and runs each job into a folder of its own. Anything simulated says so in its name."""
+    """Parse the options, and run each job in its own folder. Simulated outputs are named as simulated."""
 
     def __init__(self, description: str, script: str) -> None:
         parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -33,7 +33,7 @@ class Example:
         self.jobs = 1 if self.options.quick else None
 
     def budget(self, quick, default, full):
-        """Give the one of the three that the options ask for."""
+        """Return `quick`, `default` or `full`, as the options select."""
         return quick if self.options.quick else full if self.options.full else default
 
     def run(self, main, apart_by=None, **tables) -> None:
@@ -54,7 +54,7 @@ class Example:
             raise SystemExit(f"Error: {error}") from None
 
     def _study(self, main, name: str, table: pd.DataFrame, source) -> None:
-        """The jobs read a file or a data set, so that each saves a study file that repeats it."""
+        """Call `main` on one table. Jobs read it from a file or data set, so that their study files can be rerun."""
         print(f"\n===== {SIMULATED if name == 'simulated' else name} =====")
         self.name, self.folder, self.target = name, self.options.out / name, table.columns[-1]
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -78,16 +78,16 @@ class Example:
 
         items["files"] = [found(each) if each else "out of scope" for each in items["files"]]
         write_csv(items, self.folder / "tables-and-figures.csv")
-        print(f"\nThe paper's tables and figures, and their like in {self.folder}:")
+        print(f"\nThe paper's tables and figures, and the matching files in {self.folder}:")
         print("\n".join(f"  {item}: {files}" for item, files in zip(items["item"], items["files"], strict=True)))
 
     def table(self, name: str, table: pd.DataFrame) -> None:
-        """Print it, and save it as CSV."""
+        """Print a table, and save it as CSV."""
         print(f"\n{self.name}: {name}\n{table.to_string(index=False, float_format='{:.4g}'.format, max_rows=40)}")
         write_csv(table, self.folder / f"{name}.csv")
 
     def figure(self, name: str, draw) -> None:
-        """Draw it, and save it as SVG and PNG."""
+        """Draw a figure, and save it as SVG and PNG."""
         save_figures({name: draw}, self.folder, with_png=[name])
 
     def compare(self, models, folder="compare", table=None, **options):
@@ -103,12 +103,12 @@ class Example:
 
 
 def baseline(name: str, **settings) -> Baseline:
-    """The named black box with these settings fixed. It tunes the rest itself."""
+    """Return the named baseline with these settings fixed. It tunes the other settings itself."""
     return Baseline(name, {key: [value] for key, value in settings.items()})
 
 
 def measured_retention() -> pd.DataFrame:
-    """The bundled ageing tests, as retention."""
+    """Load the bundled ageing tests, as retention."""
     table = load_alkali_ageing()
     unaged = table.groupby(["fibre", "D (mm)"])["fu (MPa)"].transform("first")
     return table.assign(**{"retention (%)": 100 * table["fu (MPa)"] / unaged}).drop(columns="fu (MPa)")

@@ -1,7 +1,7 @@
 """After "Predicting the strength of fiber reinforced polymer materials externally bonded to masonry ...".
 
 Its 1099 tests are not public, so this runs its method on SIMULATED tests. They are made from CNR-DT 200 with its
-short-bond reduction, which therefore wins here by construction. Columns: study, substrate (clay brick, tuff or
+short-bond reduction, which is therefore the most accurate by construction. Columns: study, substrate (clay brick, tuff or
 calcarenite), fbm (MPa), b (mm), bf (mm), tf (mm), Ef (MPa), lb (mm), and the load last. It needs the boost extra.
 """
 

@@ -1,6 +1,6 @@
 """SIMULATED tests, for papers whose databases are not public. The laws behind them are made up.
 
-The result's header says "simulated", so that every table and figure of it does.
+The result's header says "simulated", so that every table and figure is labelled as simulated.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from symfrp.catalogue import bind, find_equation
 
 
 def simulated_ageing(count: int, with_gaps: bool = False) -> pd.DataFrame:
-    """Ranges follow the two ageing papers: 8 to 16 mm, a fibre fraction of 0.48 to 0.75, 20 to 80 °C, up to a year."""
+    """Simulate the ageing papers' ranges: 8 to 16 mm, fibre fraction 0.48 to 0.75, 20 to 80 °C, up to a year."""
     rng = np.random.default_rng(0)
     study = rng.integers(0, 15, count)
     diameter, fraction = (rng.uniform(*ends, 15)[study] for ends in ((8, 16), (0.48, 0.75)))
@@ -25,7 +25,7 @@ def simulated_ageing(count: int, with_gaps: bool = False) -> pd.DataFrame:
 
 
 def simulated_masonry(count: int) -> pd.DataFrame:
-    """The masonry paper's ranges for the unit's strength, the widths, the modulus and the bonded length."""
+    """Simulate tests in the masonry paper's ranges of unit strength, widths, modulus and bonded length."""
     rng = np.random.default_rng(0)
     study = rng.integers(0, 30, count)
 

@@ -21,7 +21,7 @@ def in_psi(*spans):
     return table
 
 
-def test_accepted_rows_do_not_hide_a_slip_in_other_rows():
+def test_accepted_rows_do_not_hide_a_unit_error_in_other_rows():
     assert len(derive(in_psi((10, 14)), accept="fc in rows 10-14").tests.rows) == 60
     with pytest.raises(InputError, match="psi in rows 30-34") as refusal:
         derive(in_psi((10, 14), (30, 34)), accept="fc in rows 10-14")
@@ -38,12 +38,12 @@ def test_a_column_that_is_accepted_as_an_input_still_has_its_values_checked():
         derive(in_psi((10, 14)), accept="fc as input")
 
 
-def test_copies_are_named_and_a_replicate_stays_in_the_fold_of_its_twin():
+def test_copies_are_named_and_a_replicate_stays_in_the_fold_of_its_original():
     beams = code_beams()
     table = pd.concat([beams, beams[:3].assign(study="Review")], ignore_index=True)
     (finding,) = [each for each in derive(table).tests.findings if each.outcome == "done"]
     assert finding.rows == (60, 61, 62) and "row 60 (as 0), 61 (as 1), 62 (as 2)" in finding.text
-    assert 62 in derive(table, replicates=[2]).tests.rows  # either row of a pair will do
+    assert 62 in derive(table, replicates=[2]).tests.rows  # either row of a pair may be given
     for seed in range(3):
         result = derive(table, replicates="60-61", seed=seed)
         folds = dict(zip(result.tests.rows, result.folds.numbers, strict=True))

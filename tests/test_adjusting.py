@@ -68,7 +68,7 @@ def test_size_takes_that_member_and_scores_it_as_the_front_did(derived):
     assert from_the_front.factors == taken.calibration.factors != derived.calibration.factors
 
 
-def test_a_size_that_the_front_lacks_is_said(derived):
+def test_a_size_that_the_front_lacks_is_reported(derived):
     taken = package.derive(BEAMS, V, size=99, **QUICK)
     assert taken.equation.size == derived.front["size"].max() and "no member of size 99" in str(taken)
 
@@ -93,7 +93,7 @@ def test_every_member_is_proportional_to_a_pinned_power(pins, link):
         assert member.size <= 40 and log_error(BEAMS[V], member.predict(INPUTS)) < 2
 
 
-def test_a_pinned_strength_stands_in_the_mechanism(symfrp, save):
+def test_a_pinned_strength_appears_in_the_mechanism(symfrp, save):
     options = ["--exponent", "fc=1/3", "--max-evaluations", 4000, "--folds", 2, "--out", "out"]
     assert symfrp("derive", save(BEAMS), "--target", V, *options).status == 0
     found = Equation.load("out/equation.toml")
@@ -123,7 +123,7 @@ def test_a_setting_that_cannot_apply_is_refused(symfrp, save, options, phrase):
 @pytest.mark.parametrize(
     ("hold", "moved"), [([], 3), (["0.90"], 2), (["k"], 2), (["V:0.001", "k:0.4"], 1), (["all"], 0)], ids=str
 )
-def test_a_refit_holds_what_it_is_told_to(hold, moved):
+def test_a_refit_keeps_held_constants_fixed(hold, moved):
     model = RefitRegressor("k = fc^0.4; V = 0.001 * k * b * d^0.9", hold=hold).fit(INPUTS, BEAMS[V])
     numbers = re.findall(r"\d\.[\de-]+", str(model.equation_))
     assert len(model.constants_) == moved == 3 - len({"0.4", "0.001", "0.9"} & set(numbers))
@@ -148,7 +148,7 @@ def test_an_edit_that_is_taken_as_it_is_moves_each_held_out_prediction_by_its_ow
     assert found.equation.predict(BEAMS) == pytest.approx(1.1 * power_law.equation.predict(BEAMS))
 
 
-def test_refitting_an_unedited_equation_does_not_flatter_it(derived):
+def test_refitting_an_unedited_equation_gives_no_optimistic_score(derived):
     again = package.derive(BEAMS, V, refit=derived.equation, folds=3, report=False)
     assert again.scores[OURS].log_error == pytest.approx(derived.scores[OURS].log_error, rel=1e-5)
     assert again.edit.difference.verdict == "tie"
@@ -169,7 +169,7 @@ def test_a_damaged_record_of_the_parent_is_named(symfrp, edit):
     assert symfrp("derive", "tests.csv", "--target", V, "--refit", "mine.toml", "--out", "o").refused("as_derived")
 
 
-def test_a_random_split_gives_the_papers_statistics_and_says_that_they_flatter(power_law):
+def test_a_random_split_gives_the_papers_statistics_and_says_that_they_are_optimistic(power_law):
     found = package.derive(BEAMS, V, "power-law", split="60/20/20", report=False)
     statistics = found.split_statistics
     assert statistics.loc["tests"].to_dict() == {"training": 72, "validation": 24, "test": 24}
@@ -177,7 +177,7 @@ def test_a_random_split_gives_the_papers_statistics_and_says_that_they_flatter(p
     assert found.scores == power_law.scores and power_law.split_statistics is None
 
 
-def test_a_mechanisms_share_does_not_outlive_an_edit_or_a_refit():
+def test_a_mechanisms_share_is_dropped_after_an_edit_or_a_refit():
     rng = np.random.default_rng(0)
     stirrups = BEAMS.assign(**{"rvfy (MPa)": rng.uniform(0.5, 3, 120) * (rng.random(120) < 0.6)})
     stirrups[V] = stirrups.eval("`b (mm)` * `d (mm)` * (0.2 * `fc (MPa)` ** 0.5 + `rvfy (MPa)`) / 1000")

@@ -64,7 +64,7 @@ def test_the_bundled_tests_have_one_numbering():
     assert not sets_of("alkali_ageing", exclude_rows="32,33")[2]["BFRP"].censored.any()
 
 
-def test_the_bundled_presets_give_way_to_the_users_settings():
+def test_the_users_settings_override_the_bundled_presets():
     _, columns, sets = sets_of("alkali_ageing")
     assert columns._asdict() == BUNDLED_COLUMNS and np.flatnonzero(sets["BFRP"].censored).tolist() == [6, 13]
     _, columns, sets = sets_of("alkali_ageing", by="D")

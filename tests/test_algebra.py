@@ -33,14 +33,14 @@ from symfrp.algebra.tidy import Tidier
         ("1.e3 + 1e-3 + .5", 1000.501),
     ],
 )
-def test_formulas_mean_what_mathematics_means(text, value):
+def test_formulas_follow_mathematical_convention(text, value):
     assert evaluate(parse_formula(text), {"x": 3.0}) == pytest.approx(value, rel=1e-15)
 
 
 @pytest.mark.parametrize(
     "text", ["1/(x-3)", "min(1/(x-3), 5)", "1/(1/(x-3))", "ln(x-3)", "sqrt(-x)^0", "(-x)^0.5", "1 if ln(-x) < 1 else 2"]
 )
-def test_nothing_hides_an_undefined_value(text):
+def test_an_undefined_value_propagates_as_nan(text):
     assert math.isnan(evaluate(parse_formula(text), {"x": 3.0}))
 
 
@@ -145,7 +145,7 @@ def test_tidying_keeps_the_value():
         ("0.5*x + 2", "0.5 * (4 + x)"),
     ],
 )
-def test_tidying_writes_what_a_person_would(text, tidy):
+def test_tidying_gives_the_conventional_form(text, tidy):
     assert as_text(product_of(Tidier({"x": (1.0, 10.0), "y": (1.0, 2.0)}).factors(parse_formula(text)))) == tidy
 
 
@@ -158,5 +158,5 @@ def test_every_header_gets_its_own_legal_symbol():
 
 
 @pytest.mark.parametrize("name", ["sin", "cos"])
-def test_a_wave_is_bounded_over_an_endless_range(name):
+def test_sin_and_cos_are_bounded_over_an_infinite_range(name):
     assert OPERATORS[name].interval((0.0, np.inf)) == OPERATORS[name].interval((-np.inf, np.inf)) == (-1.0, 1.0)

@@ -172,7 +172,7 @@ def test_no_factor_is_built_on_filled_cells():
 
 @pytest.mark.usefixtures("few_starts")
 def test_a_correction_names_its_parent_too():
-    """This clause's trend with Ef is proved only just, so the proof for a corrected one would be too long."""
+    """This clause's trend with Ef needs a long proof, so the proof for a corrected one would be too long."""
     found = package.derive(BEAMS, V, correct=ACI, max_evaluations=300, codes=[], **QUICK)
     assert found.equation.origin.fit.parent == Equation.load(ACI).name
 
@@ -209,7 +209,7 @@ def test_an_amendment_is_not_amended_again(amended):
         package.amend(amended.equation, amending.simulated(FLAWS["no size effect"], seed=7), V, **QUICK)
 
 
-def test_an_amendment_of_a_fitted_equation_remembers_that_equations_tests():
+def test_an_amendment_of_a_fitted_equation_records_that_equations_tests():
     first = package.derive(BEAMS, V, "power-law", codes=[], **QUICK).equation
     with pytest.raises(InputError, match="fitted to"):
         package.amend(first, BEAMS, V, **QUICK)

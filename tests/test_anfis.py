@@ -211,7 +211,7 @@ def test_a_swarm_whose_first_costs_are_infinite_keeps_the_clustered_start(monkey
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "options"), [("pso", {"inertia": 1.5, "social": 5}), ("ga", {"mutation_rate": 1})])
-def test_a_long_wild_run_stays_in_bounds(name, options, monkeypatch):
+def test_a_long_run_with_extreme_settings_stays_in_bounds(name, options, monkeypatch):
     (network, sets), solve, seen = start_of(n_rules=2), Network.consequents, []
     monkeypatch.setattr(Network, "consequents", lambda self, batch: seen.append(batch) or solve(self, batch))
     list(islice(OPTIMISERS[name](population_size=6, **options).states(network, sets, np.random.default_rng(0)), 600))

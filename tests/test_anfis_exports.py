@@ -30,7 +30,7 @@ def models():
 
 
 @pytest.mark.parametrize("membership", SHAPES)
-def test_the_equation_is_the_network(membership):
+def test_the_equation_predicts_the_same_as_the_network(membership):
     settings = {"membership": membership, "n_rules": 5, "log_inputs": True}
     (network, sets), model = start_of(**settings), ANFISRegressor(**settings, regularization=0.5, max_iter=0)
     residuals = network.residuals(network.strengths(sets[None]), network.consequents(sets[None])[0])[0][0]

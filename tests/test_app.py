@@ -59,7 +59,7 @@ def worker_of(app):
     )
 
 
-def test_e22_e25_e26_the_apps_equation_is_the_commands_and_typing_outlasts_the_job(visit, project, symfrp):
+def test_e22_e25_e26_the_apps_equation_is_the_commands_and_typed_text_is_kept_after_the_job(visit, project, symfrp):
     page = visit(project, "derive")
     pick(page, "Trend in d (mm)", "rises")
     type_in(page, "Most nodes", "many")
@@ -86,7 +86,7 @@ def test_e22_e25_e26_the_apps_equation_is_the_commands_and_typing_outlasts_the_j
     )
 
 
-def test_stop_stops_a_crash_loses_nothing_and_a_second_tab_follows(visit, project, app):
+def test_stop_ends_the_job_a_crash_loses_nothing_and_a_second_tab_updates(visit, project, app):
     before = (project.folder / "equation.toml").read_bytes()
     fill(project, "derive", max_evaluations=10**9)
     page, other = visit(project, "derive"), visit(project, "margin")
@@ -107,7 +107,7 @@ def test_stop_stops_a_crash_loses_nothing_and_a_second_tab_follows(visit, projec
     assert (project.folder / "equation.toml").read_bytes() == before
 
 
-def test_e10_e26_a_field_goes_with_its_method_and_a_jobs_error_with_its_cause(visit, project):
+def test_e10_e26_a_field_is_removed_with_its_method_and_a_jobs_error_with_its_cause(visit, project):
     fill(project, "derive", method="anfis", max_size=1, size=1, require=["b", "d"])
     page = visit(project, "derive")
     pick(page, "Optimizer", "pso")
@@ -120,7 +120,7 @@ def test_e10_e26_a_field_goes_with_its_method_and_a_jobs_error_with_its_cause(vi
     expect(page.locator(".notice.error, .q-field--error")).to_have_count(0)
 
 
-def test_e4_what_is_on_screen_is_taken(visit, project):
+def test_e4_the_equation_on_screen_is_the_one_chosen(visit, project):
     members = [Equation.load(file) for file in sorted(project.folder.glob("front/*.toml"))]
     page, member = visit(project, "choose"), members[-3]
     expect(page.locator(".front")).to_contain_text("csa-s806-12-shear")
@@ -222,7 +222,7 @@ def test_e1_e5_e8_e9_e24_every_tab_and_download_is_about_the_chosen_equation(vis
     decide(project, decisions.leave_out, [5])
     expect(page.get_by_text("The tests have changed.", exact=False).first).to_be_visible()
     expect(page.locator(".download")).to_have_count(0)
-    # A link that was still on the page, as in a tab that has not yet followed.
+    # A link that was still on the page, as in a tab that has not yet updated.
     page.evaluate(
         "href => document.body.append(Object.assign(document.createElement('a'), {href, className: 'download'}))", link
     )

@@ -41,7 +41,7 @@ def app(tmp_path_factory):
 
 
 def test_it_listens_on_the_loopback_address_alone(app):
-    import psutil  # of the extra, which the fixture has asked for
+    import psutil  # part of the extra that the fixture requires
 
     sockets = psutil.Process(app.process.pid).net_connections()
     assert [tuple(each.laddr) for each in sockets if each.status == "LISTEN"] == [("127.0.0.1", app.port)]

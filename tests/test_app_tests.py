@@ -126,14 +126,14 @@ def test_e20_typing_through_30_fields_at_ten_keys_a_second_saves_them_all(visit,
     field(page, "Name of x0").focus()
     for place in range(15):
         page.keyboard.press("Control+A")
-        for key in (*f"y{place}", "Tab", *"mm", "Tab", "Tab", "Tab"):  # the last two pass the menus
+        for key in (*f"y{place}", "Tab", *"mm", "Tab", "Tab", "Tab"):  # the last two skip the menus
             page.keyboard.press(key, delay=100)
     expect(page.locator(".steps .item")).to_have_count(31)
     assert [(each.name, each.unit) for each in review(project).columns[2:]] == [(f"y{n}", "mm") for n in range(15)]
     expect(page.get_by_role("columnheader", name="y0 (mm)")).to_be_visible()
 
 
-def test_e21_e22_the_scroll_the_sort_the_focus_and_the_text_outlast_every_change(visit, app):
+def test_e21_e22_the_scroll_the_sort_the_focus_and_the_text_are_kept_after_every_change(visit, app):
     project = new_project(app.root, code_beams(1000, n_studies=50))
     page, other = visit(project), visit(project)
     page.get_by_role("columnheader", name="d (mm)").get_by_text("d (mm)").click()
@@ -160,7 +160,7 @@ def test_e21_e22_the_scroll_the_sort_the_focus_and_the_text_outlast_every_change
     expect(row).to_have_attribute("row-id", number)
 
 
-def test_e26_a_unit_that_is_not_known_stays_in_its_field_until_it_is_mended(visit, app):
+def test_e26_a_unit_that_is_not_known_stays_in_its_field_until_it_is_corrected(visit, app):
     page = visit(new_project(app.root))
     type_in(page, "Unit of b (mm)", "furlongs per hog")
     expect(page.locator(".columns .problem", has_text="is not known")).to_be_visible()
@@ -183,7 +183,7 @@ def test_a_table_of_20_000_rows_draws_only_those_in_view(visit):
     assert page.locator(".ag-row").count() < 200
 
 
-def test_projects_are_summed_up_renamed_copied_and_removed_to_a_bin(visit, project, app):
+def test_projects_are_summarised_renamed_copied_and_removed_to_a_bin(visit, project, app):
     page, name = visit(), project.folder.name
     row = page.locator(".projects .item").filter(has=button(page, f"Rename {name}"))
     expect(row).to_contain_text(f"{V}; 60 tests; results: Derive")

@@ -97,7 +97,7 @@ def test_replicates_that_happen_to_agree_are_kept():
         (range(10, 15), {"d (mm)": 1 / 25.4}, "d (mm)=in in rows 12-16"),
     ],
 )
-def test_a_slip_of_units_is_refused_with_the_option_that_mends_it(symfrp, save, rows, factors, option):
+def test_a_unit_error_is_refused_with_the_option_that_corrects_it(symfrp, save, rows, factors, option):
     (header,) = factors
     save(scaled(rows, factors))
     assert symfrp("derive", "tests.csv", *POWER_LAW).refused(
@@ -109,7 +109,7 @@ def test_a_slip_of_units_is_refused_with_the_option_that_mends_it(symfrp, save, 
     assert symfrp("derive", "tests.csv", *POWER_LAW, "--accept", header, "--accept", "V (kN)").status == 0
 
 
-def test_a_far_specimen_that_the_results_bear_out_is_no_slip():
+def test_an_extreme_specimen_with_a_consistent_result_is_not_a_unit_error():
     giants = scaled([0, 1], {"b (mm)": 30, "V (kN)": 30})
     decades = BEAMS.assign(**{"t (h)": np.resize([1, 24, 1000, 10_000, 24], 60)})
     assert len(select(giants, "V (kN)").rows) == len(select(decades, "V (kN)").rows) == 60
@@ -129,14 +129,14 @@ def test_every_problem_is_named_in_one_run(symfrp, save):
     assert symfrp("derive", "tests.csv", *POWER_LAW, *settled).status == 0
 
 
-def test_the_rest_is_listed(symfrp, save):
+def test_other_findings_are_listed(symfrp, save):
     table = scaled(range(10, 15), {"V (kN)": 2}).assign(**{"span (m)": np.repeat(np.linspace(1, 3, 12), 5)})
     done = symfrp("derive", save(table), *POWER_LAW)
     assert done.status == 0 and 'beyond a limit in "S3"' in done.out and 'study errors: "span (m)"' in done.out
 
 
 @pytest.mark.slow
-def test_gaps_in_an_input_that_the_equation_does_not_need_cost_no_tests(symfrp, save):
+def test_gaps_in_an_input_that_the_equation_does_not_need_drop_no_tests(symfrp, save):
     cover = pd.Series(np.random.default_rng(1).uniform(20, 50, 60).round()).mask(BEAMS.index % 6 == 0)
     table = BEAMS.assign(**{"cover (mm)": cover})
     done = symfrp("derive", save(table), "--target", "V (kN)", "--max-evaluations", 4000, "--out", "out")
@@ -160,7 +160,7 @@ def test_gaps_in_an_input_that_the_equation_does_not_need_cost_no_tests(symfrp, 
     assert np.array_equal(before, after) and equation.provenance["tests"] == 45
 
 
-def test_gaps_in_several_unasked_inputs_never_stop_a_run():
+def test_gaps_in_several_unrequested_inputs_never_stop_a_run():
     gaps = {
         f"x{n} (mm)": BEAMS["b (mm)"].sample(frac=1, random_state=n).mask(BEAMS.index % 6 == n).to_numpy()
         for n in range(3)
@@ -170,7 +170,7 @@ def test_gaps_in_several_unasked_inputs_never_stop_a_run():
 
 
 @pytest.mark.slow
-def test_cleaning_goes_in_any_order_and_into_the_study_file(symfrp, save):
+def test_cleaning_steps_work_in_any_order_and_are_saved_in_the_study_file(symfrp, save):
     table = BEAMS.rename(columns={"fc (MPa)": "Festigkeit (MPa)", "study": "Quelle"}).astype({"d (mm)": object})
     table["Quelle"] = table["Quelle"].replace({"S1": "Tottori and Wakui (1993)", "S2": "Zhao et al., 1995"})
     table.loc[2, "d (mm)"], table.loc[20, "d (mm)"] = "see note", "?"

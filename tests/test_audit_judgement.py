@@ -82,7 +82,7 @@ def test_a_leak_that_is_not_certain_is_a_question_and_a_named_input_is_never_dro
 
 
 @pytest.mark.parametrize("has_studies", [True, False])
-def test_replicates_stay_in_any_order_and_copies_of_them_go(has_studies):
+def test_replicates_are_kept_in_any_order_and_their_copies_are_dropped(has_studies):
     table = pull_outs(n_specimens=32, repeats=3, per_study=4, places=1)
     table = table if has_studies else table.drop(columns="study")
     assert table.duplicated().sum() >= 5
@@ -94,7 +94,7 @@ def test_replicates_stay_in_any_order_and_copies_of_them_go(has_studies):
 
 @pytest.mark.parametrize("studies", [["S10", "S11"], ["S11"]], ids=["two studies", "one study"])
 @pytest.mark.parametrize("factor", [0.14, 0.05])
-def test_weak_results_that_a_category_or_a_bend_explains_are_kept(studies, factor):
+def test_weak_results_that_a_category_or_a_nonlinear_trend_explains_are_kept(studies, factor):
     table = pull_outs()
     is_weak = table["study"].isin(studies)
     surface = np.where(is_weak, "smooth", np.resize(["ribbed", "sanded"], 72))
@@ -117,7 +117,7 @@ def test_a_level_of_its_own_does_not_hide_a_study_in_another_unit(factor):
     assert f'"{TAU}" may be in mixed units: row 66-71' in refusal(table, TAU)
 
 
-def test_a_bend_does_not_hide_a_weak_study_in_the_middle_of_a_range():
+def test_a_nonlinear_trend_does_not_hide_a_weak_study_in_the_middle_of_a_range():
     table = pull_outs().assign(**{"age (day)": np.repeat(np.linspace(20, 90, 12), 6)})
     assert "row 36-41" in refusal(weakened(table, table["study"] == "S6", 0.145), TAU)
 
@@ -156,7 +156,7 @@ def test_a_label_that_restates_a_number_is_left_out_unless_it_is_named_or_has_it
 
 
 def untidy_table(rng, n_specimens):
-    """Replicates and categories, with a random choice of copies, gaps, slips, leaks and labels."""
+    """Build a table with replicates, categories and random copies, gaps, unit errors, leaks and labels."""
     table = pull_outs(rng.integers(1000), n_specimens, rng.integers(1, 4), places=rng.integers(1, 3))
 
     def a_study():
@@ -201,7 +201,7 @@ def in_other_units(table):
 
 
 def outcome(table, target, contents):
-    """What the audit made of a table, with each row given by its content and each column by its name."""
+    """Return the audit's outcome, with each row given by its content and each column by its name."""
     names = {header: split_header(header)[0] for header in table} | {"": ""}
     tests = audited(table, assign_roles(table, next(h for h in table if names[h] == split_header(target)[0])))
 

@@ -55,7 +55,7 @@ def test_an_amendment_keeps_the_clauses_factor_and_prints_what_its_file_computes
     assert "edited" not in " ".join(design.notes) and not design.differs_from_record
 
 
-def test_todays_clause_gets_the_index_and_the_error_that_the_other_jobs_give_it(ballot):
+def test_the_current_clause_gets_the_index_and_the_error_that_the_other_jobs_give_it(ballot):
     alone = package.calibrate(ACI, ballot.spec.file, V, basis="aci", report=False).on_basis.present
     assert (ballot.today.present.index, ballot.today.present.plain_index) == pytest.approx(
         (alone.index, alone.plain_index)
@@ -66,7 +66,7 @@ def test_todays_clause_gets_the_index_and_the_error_that_the_other_jobs_give_it(
     )
 
 
-def test_the_ballot_compares_design_values_and_has_no_word_of_the_annex(ballot):
+def test_the_ballot_compares_design_values_and_does_not_mention_the_annex(ballot):
     folder, members = Path(ballot.spec.out), ballot.tests.inputs
     today = bind(Equation.load(ACI).factored(), members).equation.predict(members) / 1000
     ratios, place = ballot.design.predict(members) / today, ballot.tests.rows.index(ballot.example.row)
@@ -93,7 +93,7 @@ def test_the_ballot_compares_design_values_and_has_no_word_of_the_annex(ballot):
 
 
 @pytest.mark.slow
-def test_the_ballot_is_at_most_six_pages_with_all_that_decides_on_the_first(ballot, tmp_path):
+def test_the_ballot_is_at_most_six_pages_with_the_deciding_results_on_the_first(ballot, tmp_path):
     soffice, profile = program("soffice", "libreoffice-writer-nogui"), (tmp_path / "profile").as_uri()
     convert = [soffice, f"-env:UserInstallation={profile}", "--headless", "--convert-to", "pdf", "--outdir", tmp_path]
     subprocess.run([*convert, Path(ballot.spec.out, "proposal.docx")], check=True, capture_output=True, timeout=300)
@@ -150,7 +150,7 @@ def test_the_first_page_names_an_equal_clause_by_its_own_title(tmp_path):
     assert f'gives the values of "{Equation.load(ACI).name}". No other code clause' in headline(found)
 
 
-def test_a_clause_of_your_own_is_amended_and_is_its_own_rival(tmp_path):
+def test_a_clause_of_your_own_is_amended_and_compared_with_its_original(tmp_path):
     replace(Equation.load(ACI), name="Our draft").save(tmp_path / "draft.toml")
     found = package.propose(FLAWED, V, amend=tmp_path / "draft.toml", codes=["jsce-1997-shear"], **QUICK)
     assert found.today.title == "Our draft" and found.recommendation == "amend" and len(found.contests) == 2
@@ -170,7 +170,7 @@ def test_an_amendment_takes_no_setting_of_a_search():
         package.propose(SOUND, V, amend=ACI, equation=ACI)
 
 
-def test_a_clause_that_many_tests_fail_is_not_kept_for_want_of_a_basis():
+def test_a_clause_that_many_tests_fail_is_not_kept_when_there_is_no_basis():
     weak = stronger(SOUND, 0.7)
     found = package.propose(weak, V, amend=ACI, codes=[], **QUICK)
     below = int((weak[V] < 0.75 * bind(Equation.load(ACI), weak, target=V).equation.predict(weak)).sum())

@@ -107,7 +107,7 @@ def test_the_integral_agrees_with_a_monte_carlo_run():
 @pytest.mark.parametrize("family", FAMILIES)
 def test_simulated_members_that_are_designed_on_a_basis_reach_its_target(family):
     reached, stated = bases.indices(family, n_databases=3, n_members=100_000, beta=3.0)
-    # Three databases leave a few hundredths of chance.
+    # With only three databases, the sampling error is a few hundredths.
     assert 2.95 <= reached < 3.5 and reached == pytest.approx(stated, abs=0.25)
 
 
@@ -172,7 +172,7 @@ def test_a_materials_bias_is_counted_once_and_only_where_it_acts():
     assert capped.table.set_index("input")["exponent"]["fc (MPa)"] == 0
 
 
-def test_a_factor_for_a_loss_in_service_is_kept_but_earns_no_index():
+def test_a_factor_for_a_loss_in_service_is_kept_but_does_not_raise_the_index():
     rng, clause = np.random.default_rng(0), as_equation("aci-440-1r-15-flexure")
     table = BEAMS.drop(columns=[V, "a/d"]).assign(**{"ffu (MPa)": rng.uniform(600, 900, 160)})
     table["M (kN*m)"] = 1e-6 * bind(clause, table).equation.predict(table) * rng.lognormal(0, 0.1, 160)
@@ -215,7 +215,7 @@ def test_bad_settings_are_refused(settings, phrase):
         ("format = 1", "format = [", "is not a basis"),
     ],
 )
-def test_a_faulty_basis_is_refused_at_its_fault(tmp_path, old, new, phrase):
+def test_a_faulty_basis_is_refused_and_the_fault_is_named(tmp_path, old, new, phrase):
     (tmp_path / "ours.toml").write_text(
         family_file("aci").read_text(encoding="utf-8").replace(old, new), encoding="utf-8"
     )

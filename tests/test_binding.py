@@ -42,7 +42,7 @@ def test_a_column_sets_the_parameter_of_its_name(symfrp, save):
     assert symfrp("predict", "csa-s806-12-punching", save(slab)).table["predicted"][0] == pytest.approx(214313, abs=1)
 
 
-def test_a_namesake_column_sets_no_parameter(symfrp, save):
+def test_an_unrelated_column_of_the_same_name_sets_no_parameter(symfrp, save):
     angles = BARS.assign(alpha=45)
     assert symfrp("predict", LENGTH, save(angles)).refused('"alpha" holds 45 in row 2', "from 1 to 2")
     assert np.isnan(find_equation(LENGTH).predict(angles)).all()
@@ -110,7 +110,7 @@ def test_one_factor_is_rounded_one_way_and_the_bias_is_stated(symfrp, save):
 
 
 def spans(exponent):
-    """Simulated beams whose strength goes as this power of a/d."""
+    """Simulated beams whose strength is proportional to this power of a/d."""
     table = BEAMS[["study", "b (mm)", "d (mm)"]].assign(**{"a (mm)": (BEAMS["a/d"] * BEAMS["d (mm)"]).round()})
     noise = np.random.default_rng(0).lognormal(0, 0.03, 60)
     return table.assign(

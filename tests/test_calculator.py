@@ -112,7 +112,7 @@ def test_impossible_sizes(name, sizes, at_fault):
     assert list(calculation(ENTRIES[name], typed_example(ENTRIES[name]) | sizes).problems) == at_fault
 
 
-def test_size_limits_follow_kinds_and_units_and_give_way_to_the_tests():
+def test_size_limits_follow_kinds_and_units_and_are_overridden_by_the_tests():
     (limit,) = size_limits(sum_of(d="mm", h="m"))
     assert limit.is_broken({"d": np.array([400, 500, np.nan]), "h": np.full(3, 0.45)}).tolist() == [False, True, False]
     named = sum_of(x1="mm", x2="mm")
@@ -145,7 +145,7 @@ def test_safety_factors_take_the_new_forms_values():
     assert restated_member(carried | {"phi_c": "0.6"}, design, convert_units(design, "us"))["phi_c"] == "0.6"
 
 
-def test_a_member_follows_new_symbols_and_a_rise_stays_a_rise():
+def test_a_member_follows_new_symbols_and_a_temperature_rise_stays_a_difference():
     before = sum_of(Ef_GPa="GPa", dT="°C", T="°C")
     after = convert_units(before, "us")
     typed = {"Ef_GPa (GPa)": "50", "dT (°C)": "40", "T (°C)": "20,5"}

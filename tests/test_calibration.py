@@ -45,7 +45,7 @@ def test_the_worked_example():
     assert (plain.characteristic, plain.design) == pytest.approx((0.914265, 0.747497), abs=6e-4)
 
 
-def test_the_default_hits_its_fractiles_and_a_giant_specimen_does_not_move_it():
+def test_the_default_reaches_its_fractiles_and_a_very_large_specimen_does_not_move_it():
     ratios, predicted = np.random.default_rng(0).lognormal(0.1, 0.4, 200_000), np.ones(200_000)
     found = calibrate(ratios, predicted)
     assert np.mean(ratios < found.characteristic) == pytest.approx(0.05, abs=0.002)
@@ -67,7 +67,7 @@ def test_few_studies_widen_the_margin_enough_for_a_new_one(sizes):
     assert 0.02 < with_studies < 0.06 < 0.085 < without
 
 
-def test_a_large_study_of_low_results_is_not_weighted_away():
+def test_a_large_study_of_low_results_is_not_down_weighted():
     rng, studies = np.random.default_rng(0), np.repeat(np.arange(21), [100, *[5] * 20])
     ratios = rng.lognormal(0, 0.1, 200) * np.where(studies == 0, 0.5, 1)
     found = calibrate(ratios, np.ones(200), studies)
@@ -111,7 +111,7 @@ def test_the_resistance_factor_agrees_with_monte_carlo(count):
     rng, loads, n = np.random.default_rng(0), Loads(live_over_dead=2), 4_000_000
     found = calibrate(np.exp(0.1 + 0.2 * rng.standard_t(10, count)), np.ones(count), beta=3.0)
     nominal = (1.2 + 1.6 * 2) / resistance_factor(found, loads)
-    if count == 5:  # what five tests leave unknown of a further one
+    if count == 5:  # the predictive distribution from five tests
         logs = np.log(found.geometric_bias) + found.log_deviation * np.sqrt(1.2) * rng.standard_t(4, n)
     else:
         logs = 0.1 + 0.2 * rng.standard_t(10, n)
@@ -128,7 +128,7 @@ def test_a_few_studies_lower_the_resistance_factor_as_they_do_the_design_value(s
     assert found["effective_sample_size"] < 10 and found["resistance_factor"] < found["design"]
 
 
-def test_wild_tests_move_the_design_value_and_a_drift_is_found():
+def test_outliers_move_the_design_value_and_a_drift_is_found():
     rng = np.random.default_rng(0)
     ratios, inputs = rng.lognormal(0, 0.1, 600), pd.DataFrame(rng.uniform(1, 4, (600, 2)), columns=["x", "z"])
     heavy = ratios * np.where(np.arange(600) < 8, 0.4, 1)
@@ -165,7 +165,7 @@ def test_a_fitted_equation_is_calibrated_on_held_out_studies(symfrp, tmp_path, h
 
 
 @pytest.mark.slow
-def test_other_tests_need_vouching_for(symfrp, tmp_path, recalculate):
+def test_other_tests_must_be_declared_as_new(symfrp, tmp_path, recalculate):
     simulated_beams().to_csv(tmp_path / "old.csv", index=False)
     simulated_beams(seed=1).to_csv(tmp_path / "new.csv", index=False)
     symfrp("derive", tmp_path / "old.csv", "--target", "V (kN)", "--out", tmp_path, "--max-evaluations", 2000)

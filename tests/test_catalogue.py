@@ -321,7 +321,7 @@ def test_nothing_is_guessed(renamed, message):
         bind(CATALOGUE["csa-s806-12-shear"], BEAMS.rename(columns=renamed), target="V (KN)")
 
 
-def test_a_map_settles_a_name_and_a_missing_scope_column_is_said():
+def test_a_mapping_resolves_a_name_and_a_missing_scope_column_is_reported():
     table = BEAMS.rename(columns={"d (mm)": "Nutzhöhe (mm)"}).drop(columns="a/d")
     binding = bind(CATALOGUE["aci-440-1r-15-shear"], table, mapping={"d": "Nutzhöhe (mm)"})
     assert (

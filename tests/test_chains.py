@@ -45,7 +45,7 @@ def reload(equation, _, folder):
 
 
 def in_other_units(table, target):
-    """As a colleague might keep the same tests."""
+    """Convert the same tests to other units."""
     old, new = ("kN", "tf") if target == "V (kN)" else ("mm", "in")
     other = {target.replace(old, new): conversion(old, new).apply(table[target]), "d (cm)": table["d (mm)"] / 10}
     return table.drop(columns=[target, "d (mm)"]).assign(**other).sample(frac=1, random_state=0)

@@ -44,7 +44,7 @@ def test_both_of_its_poles_are_found():
         ({"k": "x - 4.321", "y": "1/k^2"}, 4.321, 4.321),
     ],
 )
-def test_a_fault_is_placed(formula, low, high):
+def test_a_fault_is_located(formula, low, high):
     verdict = check(equation(formula, x=(1, 10))).defined
     assert verdict.status == "violated"
     assert low - 1e-9 <= verdict.violations[0].inputs["x"] <= high + 1e-9
@@ -72,7 +72,7 @@ def test_a_jump_across_zero_is_not_called_a_pole():
     assert check(equation("1/(1 if x > 5.1 else -1)", x=(1, 10)), max_boxes=300).defined.status != "violated"
 
 
-def test_what_cannot_be_settled_is_undecided():
+def test_what_cannot_be_proved_or_disproved_is_undecided():
     assert check(equation("1/(x - x + 1e-12)", x=(1, 10)), max_boxes=300).defined.status == "undecided"
     assert "no finite range" in check(equation("1/x", x=(1, np.inf))).defined.reason
 

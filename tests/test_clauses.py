@@ -1,4 +1,4 @@
-"""The mechanism link, on simulated tests: what it finds, how it prints, and the rules that it keeps."""
+"""The mechanism link, on simulated tests: what it finds, how it prints, and the rules that it follows."""
 
 import importlib
 import json
@@ -80,7 +80,7 @@ def stirrups():
         ("capped concrete shear", {"k_rho = rho^(1 / 3)", "V_0 = 0.18 * b * d * sqrt(min(fc, 60)) / 1000"}),
     ],
 )
-def test_an_exact_law_comes_back_with_its_own_terms_and_constants(name, lines):
+def test_an_exact_law_is_recovered_with_its_own_terms_and_constants(name, lines):
     table, y, studies = simulated(name, scatter=0)
     model = fit(table, y, studies, max_evaluations=None)
     assert lines <= set(str(model.equation_).splitlines()), str(model.equation_)
@@ -105,7 +105,7 @@ def test_each_mechanism_states_its_unit_and_its_share(stirrups):
         assert stated == pytest.approx([100 * share.mean(), 100 * share.min(), 100 * share.max()], abs=1)
 
 
-def test_every_member_of_the_front_keeps_the_rules_and_exports(stirrups):
+def test_every_member_of_the_front_follows_the_rules_and_exports(stirrups):
     model, table, y, studies = stirrups
     assert len(model.front_) > 2 and model.front_["chosen"].sum() == 1
     for equation, error in zip(model.front_["equation"], model.front_["error"], strict=True):
@@ -215,7 +215,7 @@ def test_the_units_of_the_headers_do_not_change_the_mechanisms(stirrups):
     assert re.search(r"V_fc = 0\.2\d* \* b \* d \* sqrt\(fc\) \* 1000\n", str(again.equation_))
 
 
-def test_a_freak_test_is_weighted_down_and_the_rest_are_not():
+def test_an_outlier_is_weighted_down_and_the_rest_are_not():
     table, y, studies = simulated("squash load")
     y[7] /= 20
     weights = outlier_weights(make_sample(table, y, studies, np.ones(len(y))))

@@ -44,8 +44,8 @@ SCORES = {
     "stone_masonry_wall": {"en-1998-3-2005-masonry-flexure": (1.054, 0.332), "ntc-masonry-flexure": (1.065, 0.336)},
 }
 
-# Worked out apart from symfrp: the mean, the coefficient of variation and the log error.
-# The tubes' figures are for 864 tests, before 22 repeats were dropped, so they are allowed more.
+# Calculated independently of symfrp: the mean, the coefficient of variation and the log error.
+# The tubes' figures are for 864 tests, before 22 repeats were dropped, so they have a wider tolerance.
 INDEPENDENT = [
     ("slab_punching", "en-1992-2004-punching", 1.18, 0.18, 0.231),
     ("slab_punching", "en-1992-2023-punching", 1.11, 0.18, 0.196),

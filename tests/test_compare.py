@@ -32,7 +32,7 @@ def small(name, **fixed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_baseline_learns_repeats_itself_and_ignores_a_rows_neighbours(name):
+def test_a_baseline_learns_is_reproducible_and_predicts_each_row_independently(name):
     model = small(name).fit(X[:90], Y[:90], groups=BEAMS["study"][:90])
     predicted = model.predict(X[90:])
     assert log_error(Y[90:], predicted) < 0.65 * np.log(Y).std()
@@ -72,7 +72,7 @@ def test_a_baseline_fills_gaps_from_its_training_rows_and_takes_a_new_level():
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["gep", "anfis", "power-law", "linear", "quadratic", "own", "code", *LEARNERS])
 @pytest.mark.usefixtures("few_starts")
-def test_a_held_out_study_cannot_reach_its_own_predictions(name):
+def test_a_held_out_study_does_not_leak_into_its_own_predictions(name):
     quick = {"gep": GEPRegressor(max_evaluations=1500), "anfis": ANFISRegressor(max_iter=3), "own": Ridge()}
     brief = {"epochs": [3, 6]} if name in ("mlp", "lstm") else {}
     models = (
@@ -113,7 +113,7 @@ def test_hold_out_splits(split, shares):
 
 
 @pytest.mark.slow
-def test_a_random_split_flatters_a_model_that_can_recognise_studies():
+def test_a_random_split_is_optimistic_for_a_model_that_can_recognise_studies():
     rng, study = np.random.default_rng(0), np.repeat(np.arange(12), 10)
     table = pd.DataFrame(
         {"study": study, "x": study + 1 + rng.uniform(0, 0.2, 120), "y": rng.lognormal(0, 0.5, 12)[study]}

@@ -22,7 +22,7 @@ def test_each_loader_gives_the_rows_and_values_of_the_shared_file(shared, monkey
     is_whole = ours["study"].groupby(theirs["study"]).nunique() == 1
     assert is_whole.all() or (
         name == "concrete_strength" and is_whole.mean() > 0.97
-    )  # likeness of mixes is a judgement
+    )  # which mixes are similar is subjective
 
 
 def test_a_download_is_checked_cached_and_explained_when_offline(shared, monkeypatch, tmp_path, symfrp):

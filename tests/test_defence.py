@@ -22,7 +22,7 @@ def defended(beams, form=FORM):
     return defend(equation, tests, equation.predict(tests.inputs), {}, seed=0)
 
 
-def test_intervals_cover_the_truth_and_are_no_wider_than_they_must_be():
+def test_intervals_cover_the_true_values_and_are_no_wider_than_they_must_be():
     found = [defended(simulated_beams(seed=seed, study_scatter=0.1)).constants for seed in range(60)]
     assert found[0][["constant", "value"]].to_numpy().tolist() == [
         ["ribbed", 1.2],
@@ -74,7 +74,7 @@ def test_a_fuzzy_systems_hundreds_of_constants_get_no_intervals():
     assert defended(beams, " + ".join(f"{n}.5 * b" for n in range(70))).constants.empty
 
 
-def test_a_paired_difference_sees_a_small_steady_gap_and_not_a_large_lucky_one():
+def test_a_paired_difference_detects_a_small_consistent_gap_and_not_a_large_chance_one():
     rng, blocks = np.random.default_rng(0), np.arange(200) // 10
     misses = rng.normal(0, 0.3, 200)
     assert paired_difference(1.01 * misses, misses, blocks).verdict == "worse"

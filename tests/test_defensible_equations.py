@@ -1,4 +1,4 @@
-"""Steady trends, lines that earn their place, and ageing. Every table here is simulated, unless it is a shared one."""
+"""Monotonic trends, removal of negligible terms, and ageing. Every table here is simulated, unless it is a shared one."""
 
 import importlib
 import json
@@ -139,7 +139,7 @@ def test_the_rules_notice_each_fault():
     assert "the trend in d (mm)" in broken("exp(1 - d / 400)")
 
 
-def test_the_deflection_of_a_beam_comes_back_with_its_fourth_power():
+def test_the_deflection_of_a_beam_is_recovered_with_its_fourth_power():
     ranges = {"L (mm)": (2000, 8000), "q (kN/m)": (5, 40), "EI (kN*m^2)": (2000, 40_000)}
     equation = derived(*simulated(ranges, lambda L, q, EI: 5 * q * L**4 / (384e9 * EI), "delta (mm)"))
     assert re.fullmatch(r"delta = 0\.013\d* \* L\^4 \* q / \(EI \* 1e\+09\)", str(equation))
@@ -190,7 +190,7 @@ def test_an_ageing_equation_converts_to_fahrenheit(aged):
     assert np.ptp(converted / equation.predict(table)) < 1e-9
 
 
-def test_an_arrhenius_law_comes_back_with_its_activation_temperature():
+def test_an_arrhenius_law_is_recovered_with_its_activation_temperature():
     def retained(T, t):
         return 100 * np.exp(-0.02 * np.sqrt(t * np.exp(4000 * (1 / 293.15 - 1 / (T + 273.15)))))
 

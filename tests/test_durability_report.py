@@ -90,7 +90,7 @@ def test_the_interval_of_the_time_is_where_the_band_crosses_the_retention(levell
         assert crossings == pytest.approx([45] * 3, abs=1)
 
 
-def test_the_times_are_drawn_and_printed_as_they_are_tabled(levelling):
+def test_the_times_are_drawn_and_printed_as_they_are_tabulated(levelling):
     (axes,), times = levelling.plot("time-to-retention").axes, levelling.times
     reached = times[times["law"] != "plateau"]
     points = [line.get_xydata()[0] for line in axes.lines if line.get_marker() == "o"]
@@ -119,7 +119,7 @@ def test_the_slope_of_the_arrhenius_plot_is_the_activation_energy(levelling):
         assert service.get_xdata()[0] == pytest.approx(1000 / 293.15)
 
 
-def test_the_master_curve_shifts_the_tests_and_passes_through_the_tabled_retention(levelling):
+def test_the_master_curve_shifts_the_tests_and_passes_through_the_tabulated_retention(levelling):
     laws = levelling.laws.set_index("law")
     for axes, fit in panels_of(levelling, "master-curve"):
         band, *specimens = axes.collections

@@ -73,7 +73,7 @@ def test_an_edit_that_is_exported_with_its_tests_has_the_score_that_a_refit_give
     assert "log error" not in " ".join(remarks(Equation.load("again.toml")))
 
 
-def test_a_score_does_not_outlive_a_change_of_parameter():
+def test_a_score_is_dropped_after_a_change_of_parameter():
     refitted = package.derive(BEAMS, V, refit="csa-s806-12-shear", hold="all", report=False).equation
     changed = refitted.with_parameters(lambda_=0.75)
     assert ["log error" in " ".join(remarks(each)) for each in (refitted, changed)] == [True, False]

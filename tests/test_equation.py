@@ -76,7 +76,7 @@ def test_rows_are_flagged_one_by_one(clause):
     assert np.isnan(clause.predict(table)).tolist() == [False, False, False, True, False, True]
 
 
-def test_size_is_that_of_the_compact_form_and_counts_one_a_level(clause):
+def test_size_is_that_of_the_compact_form_and_counts_one_node_per_level(clause):
     assert clause.size == 2 + 24
     ranges = {"b": (100, 500), "d": (100, 900), "fc": (20, 80), "vs": (0, 3)}
     steps = {"k": "(300/d)^0.25", "c": "0.2*sqrt(fc)*b*d/1000", "s": "vs*b*d/1000", "y": "k*(c + s)"}

@@ -62,6 +62,6 @@ def test_long_names_keep_their_ends(tmp_path):
     assert stems[1].endswith("_design_us") and len(modules) == 2
 
 
-def test_a_matlab_file_cannot_hide_a_usual_function(tmp_path):
+def test_a_matlab_file_cannot_shadow_a_standard_function(tmp_path):
     with pytest.raises(InputError):
         to_matlab(Equation.load(CLAUSE), tmp_path / "edit.m")

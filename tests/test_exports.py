@@ -234,7 +234,7 @@ def test_latex_keeps_the_meaning(text, latex):
 
 
 @pytest.mark.parametrize("sign", [" + ", " * "])
-def test_a_long_equation_stays_on_the_page(pdflatex, sign):
+def test_a_long_equation_fits_on_the_page(pdflatex, sign):
     each = equation(sign.join(f"1.234 * (width + {i})^0.75" for i in range(12)), width=(1, 2))
     assert "Overfull" not in pdflatex(to_latex(each))
 

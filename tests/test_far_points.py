@@ -1,4 +1,4 @@
-"""A point inside the valid range but far from every test is flagged, wherever the equation goes."""
+"""A point inside the valid range but far from every test is flagged, also in saved and exported equations."""
 
 from dataclasses import replace
 from pathlib import Path

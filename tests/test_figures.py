@@ -139,7 +139,7 @@ def test_the_front_shows_the_unseen_error_if_it_has_one():
     assert list(labelled(plot_front(front.drop(columns="unseen error"), "RMSE").axes[0])) == ["training", "chosen"]
 
 
-def test_many_curves_keep_distinct_looks_from_panel_to_panel():
+def test_many_curves_keep_distinct_styles_from_panel_to_panel():
     names = [f"a clause with a long name, number {number}" for number in range(9)]
     rows = [
         (header, name, x, x) for header, own in (("b", names[:8]), ("d", names[1:])) for name in own for x in (1, 2)
@@ -222,7 +222,7 @@ def test_a_calibration_draws_its_own_ratios_and_factors():
 
 
 @pytest.mark.slow
-def test_a_calibrations_report_stands_beside_derives(symfrp, save):
+def test_a_calibrations_report_does_not_replace_the_report_of_derive(symfrp, save):
     options = ("--target", V, "--method", "power-law", "--inputs", "d (mm)", "--code", "none", "--jobs", 1)
     assert symfrp("derive", save(BEAMS), *options, "--out", "out", "--report").status == 0
     before = Manifest.read(Path("out")).jobs["derive"]

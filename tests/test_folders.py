@@ -1,4 +1,4 @@
-"""Result folders: whole or not at all, locked, and never at the cost of a user's file."""
+"""Result folders: atomic writes, locking, and no loss of a user's file."""
 
 import codecs
 import json
@@ -33,7 +33,7 @@ def beams(save):
 
 @pytest.fixture
 def no_fit(monkeypatch):
-    """Call it, and any later fit fails the test."""
+    """Return a function that makes any later fit fail the test."""
     return lambda: monkeypatch.setattr(PowerLawRegressor, "fit", lambda *_, **__: pytest.fail("a model was fitted"))
 
 
@@ -43,7 +43,7 @@ def contents(folder="out"):
 
 
 @pytest.mark.slow
-def test_a_calibration_goes_with_its_equation(symfrp):
+def test_a_calibration_is_removed_with_its_equation(symfrp):
     symfrp(*DERIVE)
     derived = set(contents())
     symfrp(*CALIBRATE)
@@ -83,7 +83,7 @@ def test_a_result_that_the_user_changed_is_kept(symfrp):
 def test_a_folder_from_before_manifests_is_replaced_without_loss(symfrp):
     symfrp(*DERIVE)
     symfrp(*CALIBRATE)
-    for name in (MANIFEST, "study-calibrate.toml"):  # such a folder has neither
+    for name in (MANIFEST, "study-calibrate.toml"):  # an old folder has neither file
         Path("out", name).unlink()
     before = contents()
     assert symfrp(*DERIVE).refused("already holds results")
@@ -196,7 +196,7 @@ def test_a_wide_file_is_refused_from_its_first_rows():
 
 @pytest.mark.slow
 def test_the_kernels_compile_where_no_cache_can_be_written():
-    # Numba then has nowhere to look, as when the package and the home folder are both unwritable.
+    # Numba then has no cache folder, as when the package and the home folder are both unwritable.
     script = (
         "from numba.core import caching; caching.CacheImpl._locator_classes = [];"
         "from symfrp import GEPRegressor; from symfrp.gep.kernels import karva; print(karva.arity(karva.ADD))"

@@ -52,7 +52,7 @@ def test_supplied_folds_are_kept_except_to_join_repeats(with_repeat):
         folds_of(with_repeat, supplied=np.arange(121) % 5)
 
 
-def test_dense_tests_are_not_all_taken_for_repeats():
+def test_dense_tests_are_not_all_mistaken_for_repeats():
     x = np.random.default_rng(0).uniform(1, 2, 500)
     folds = make_folds(pd.DataFrame({"x": x}), 2 * x, np.arange(500) % 10)
     assert folds.repeats == [] and len(set(folds.numbers)) == 5
@@ -65,7 +65,7 @@ def test_without_studies_identical_inputs_stay_together():
 
 
 @pytest.mark.parametrize("model", [GEPRegressor(max_evaluations=2000), PowerLawRegressor()], ids=["gep", "power law"])
-def test_a_held_out_study_cannot_reach_its_own_predictions(model):
+def test_a_held_out_study_does_not_leak_into_its_own_predictions(model):
     table = simulated_beams()
     folds, changed = folds_of(table, n_folds=3).numbers, table["study"] == "lab 3"
     before, after = (

@@ -41,7 +41,7 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
-def test_a_noisy_law_comes_back_as_an_engineer_would_write_it(fitted):
+def test_a_noisy_law_is_recovered_as_an_engineer_would_write_it(fitted):
     lookup, *lines = str(fitted.equation_).splitlines()
     assert re.fullmatch(r"k_d = \(\d00 / d\)\^0\.2\d?", lines[0])
     assert re.fullmatch(r"V_0 = 0\.[345]\d\d? \* b \* d \* sqrt\(fc\) / 1000", lines[-2])
@@ -121,7 +121,7 @@ def test_units_do_not_change_the_predictions(fitted):
     assert quick().fit(rescaled, Y, groups=STUDY).predict(rescaled) == pytest.approx(fitted.predict(X), rel=0.01)
 
 
-def test_study_effects_stop_a_laboratory_from_passing_as_a_trend():
+def test_study_effects_keep_a_laboratory_bias_from_being_fitted_as_a_trend():
     rng = np.random.default_rng(0)
     study = np.repeat(np.arange(8), 15)
     table = pd.DataFrame({"x": np.exp(0.15 * study + rng.uniform(0, 1, 120))})
@@ -151,7 +151,7 @@ def test_a_factor_that_rests_on_one_study_is_marked():
 
 
 @pytest.mark.parametrize("value", [7.25, 0.0, -3.0])
-def test_a_constant_target_gives_one_float_a_row_and_exports(value, tmp_path):
+def test_a_constant_target_gives_one_float_per_row_and_exports(value, tmp_path):
     model = quick(max_evaluations=2000).fit(X.assign(same=1.0), np.full(len(X), value))
     row = X.assign(same=1.0).iloc[:1]
     assert model.equation_.size == 1 and model.predict(row).tolist() == [value]
@@ -288,6 +288,6 @@ def test_a_default_search_ends_when_it_stops_improving_and_its_record_repeats_it
         ([np.inf] * 6, False),
     ],
 )
-def test_a_run_has_settled_when_two_generations_gain_under_one_per_cent(lengths, is_settled):
+def test_a_run_has_converged_when_two_generations_gain_under_one_per_cent(lengths, is_settled):
     problem = SimpleNamespace(evidence=300, sample=range(400), link=SimpleNamespace(is_clause=False))
     assert has_converged(problem, lengths, 2500) is is_settled and not has_converged(problem, lengths, 2400)

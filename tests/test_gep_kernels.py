@@ -95,7 +95,7 @@ def test_kernels_agree_with_the_evaluator_and_with_finite_differences(problem):
                 evaluate(express_gene(problem, gene, v), problem.sample.values)
                 for v in (values * nudge, values / nudge)
             )
-            defined = np.isfinite(up)  # a negative base has no power next to a whole one
+            defined = np.isfinite(up)  # a negative base has no non-integer power
             np.testing.assert_allclose(gradient[defined], (up - down)[defined] / 2e-7, rtol=1e-3, atol=1e-4)
     assert used >= set(range(CONSTANT + 1))
 
@@ -120,7 +120,7 @@ def test_the_vectorised_logarithm_is_numpys():
 
 @pytest.mark.parametrize("slots", [1, 512])
 def test_cached_columns_and_products_give_the_scores_of_a_fresh_workspace(problem, monkeypatch, slots):
-    """With the smallest store, genes keep evicting one another."""
+    """With the smallest cache, genes keep evicting one another."""
     alphabet, *parents = random_chromosomes(problem, 30)
     children, used = empty_population(1500, parents[0].shape[1:]), empty_population(1500, parents[0].shape[1:])
     breed(np.random.default_rng(0), alphabet, *parents, children.symbols, children.constants)

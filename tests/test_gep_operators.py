@@ -37,7 +37,7 @@ def only(name):
 
 
 def random_chromosomes(rng, count):
-    """Every constant is different, and unlike any that is drawn, so it shows where its symbol went."""
+    """Draw chromosomes with unique constants, so that each symbol can be traced."""
     symbols, constants = np.zeros((count * N_GENES, LENGTH), np.int16), np.zeros((count * N_GENES, LENGTH))
     randomise(rng, only("mutation"), symbols, constants)
     labels = 100.0 + np.arange(constants.size)
@@ -65,7 +65,7 @@ class Trial:
 
 
 def trials(name):
-    """Those that changed something."""
+    """Return the trials that changed something."""
     rng = np.random.default_rng(0)
     effective = [trial for trial in (Trial(rng, name) for _ in range(TRIALS)) if trial.changed.any()]
     assert len(effective) > TRIALS / 5
@@ -93,7 +93,7 @@ def heads(name):
 
 
 def stretches_from_the_mate(name):
-    """The start and end of each, along the whole chromosome."""
+    """Return the start and end of each segment taken from the mate, along the whole chromosome."""
     found = set()
     for trial in trials(name):
         assert np.array_equal(trial.symbols, np.where(trial.changed, trial.mate_symbols, trial.old_symbols))
@@ -201,7 +201,7 @@ def test_breeding_favours_the_parents_that_come_first():
     assert in_better_half.mean() == pytest.approx(3 / 4, abs=0.04)  # the better of two draws
 
 
-def test_modifier_renewal_draws_the_shapes_of_clauses_and_adds_like_to_like():
+def test_modifier_renewal_draws_the_shapes_of_clauses_and_adds_only_like_quantities():
     expressed = {tuple(t.symbols[t.gene, : expressed_length(t.symbols[t.gene])]) for t in trials("modifier_renewal")}
     assert {(A,), (MIN, C, CONSTANT), (ADD, CONSTANT, B), (ADD, A, B)} <= expressed
     assert not {(ADD, A, C), (ADD, B, C)} & expressed

@@ -92,7 +92,7 @@ def test_a_proposal_of_a_derived_equation_repeats_its_derivation(searched):
     assert found.defence.mechanisms.equals(searched.defence.mechanisms)
 
 
-def test_a_folder_brings_its_tests_and_the_study_file_repeats_the_comparison(symfrp, tmp_path):
+def test_a_folder_supplies_its_tests_and_the_study_file_repeats_the_comparison(symfrp, tmp_path):
     BEAMS.to_csv(file := tmp_path / "beams.csv", index=False)
     derived = package.derive(file, V, method="power-law", exclude_rows="2-6", out=tmp_path / "derived", **BARE)
     options = ["--target", V, "--model", "power-law", "--code", "none", "--folds", "3", "--jobs", "1"]
@@ -101,7 +101,7 @@ def test_a_folder_brings_its_tests_and_the_study_file_repeats_the_comparison(sym
     first, again = (json.loads((tmp_path / name / "summary.json").read_text("utf-8")) for name in ("first", "again"))
     assert first == again and first["data"]["tests"] == 115 and first["edit"] is None
     assert first["equation"] == {"text": str(derived.equation), "kind": "mean", "size": derived.equation.size}
-    # It is the power law, so the rounding in its record must not part the two.
+    # It is the power law, so the rounding in its record must not make the two count as different models.
     assert [(each["gap"], each["verdict"] != "worse") for each in first["ranking"]] == [(0, True)] * 2
 
 
@@ -131,7 +131,7 @@ def test_a_record_that_would_be_optimistic_is_refused(plain):
         package.compare(BEAMS, V, "none", equation=package.calibrate(plain).design, **BARE)
 
 
-def test_a_scored_edit_is_not_taken_for_its_parent(plain):
+def test_a_scored_edit_is_not_mistaken_for_its_parent(plain):
     scored = package.compare(BEAMS, V, "none", equation=edited(plain.equation), **BARE)
     again = package.compare(BEAMS, V, "none", equation=scored.equation, **BARE)
     assert again.given.procedure is None and again.edit.error == pytest.approx(scored.edit.error)
@@ -211,7 +211,7 @@ def test_the_meaning_of_the_result_reaches_the_design_equation(plain):
     assert found.equation.result.description == "punch" and found.design.result.description.startswith("punch")
 
 
-def test_the_listener_hears_of_the_fits_for_the_largest_specimens():
+def test_the_listener_is_notified_of_the_fits_for_the_largest_specimens():
     class Counting(Listener):
         def __init__(self):
             self.stages = []

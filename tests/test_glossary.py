@@ -71,7 +71,7 @@ def test_no_header_gets_the_wrong_safe_side():
         ("f", None),
     ],
 )
-def test_a_result_has_the_side_of_its_main_word_unless_another_word_denies_it(header, side):
+def test_a_result_has_the_side_of_its_main_word_unless_another_word_contradicts_it(header, side):
     assert recognise(header, is_result=True).safe_side == side
 
 

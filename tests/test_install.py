@@ -17,7 +17,7 @@ from symfrp.fitting.scores import log_error
 
 
 def reuse_compiled_kernels(site):
-    """Copy the checkout's cache, which saves half a minute. Numba uses it only for a file of the same size and time."""
+    """Copy the checkout's kernel cache to save half a minute. Numba needs the same file size and time."""
     kernels = Path("symfrp", "gep", "kernels")
     for source in (ROOT / kernels).glob("*.py"):
         os.utime(site / kernels / source.name, ns=(source.stat().st_atime_ns, source.stat().st_mtime_ns))

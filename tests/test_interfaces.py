@@ -1,4 +1,4 @@
-"""The command, the study file and Python give one Result, and every medium shows that Result's numbers."""
+"""The command, the study file and Python give one Result, and every output format shows that Result's numbers."""
 
 import html
 import inspect
@@ -66,7 +66,7 @@ JOBS = {
 
 
 def text_files(folder):
-    """Workbooks hold the time of writing, and figures repeat the page."""
+    """Read the text files only: workbooks hold a timestamp, and the figures are also in the page."""
     return {
         file.name: file.read_bytes()
         for file in Path(folder).iterdir()
@@ -95,7 +95,7 @@ def derived():
 @pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
 @pytest.mark.usefixtures("without_pictures")
-def test_the_three_doors_give_the_same_result(symfrp, save, job):
+def test_the_three_interfaces_give_the_same_result(symfrp, save, job):
     save(BEAMS)
     options, in_python = JOBS[job]
     is_on_beams = job != "durability"
@@ -115,7 +115,7 @@ def test_the_three_doors_give_the_same_result(symfrp, save, job):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("without_pictures")
-def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
+def test_every_output_format_shows_a_derivations_numbers(symfrp, save, derived):
     done = symfrp(
         "derive", save(BEAMS), "--target", V, "--method", "power-law", "--out", "out", "--report", "--verbose"
     )
@@ -144,7 +144,7 @@ def test_every_medium_shows_a_derivations_numbers(symfrp, save, derived):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("without_pictures")
-def test_every_medium_shows_a_comparisons_numbers(symfrp, save):
+def test_every_output_format_shows_a_comparisons_numbers(symfrp, save):
     options = ("--target", V, "--model", "power-law,linear", "--code", CSA, "--jobs", 1, "--out", "out", "--report")
     done = symfrp("compare", save(BEAMS), *options)
     ranking = package.compare(BEAMS, V, ["power-law", "linear"], codes=CSA, jobs=1, report=False).ranking
@@ -224,7 +224,7 @@ def test_a_typed_formula_is_scored_as_written():
 
 
 @pytest.mark.slow
-def test_compare_gives_the_physics_to_gep_alone():
+def test_compare_gives_the_physical_constraints_to_gep_alone():
     settings = {"increasing": ["d"], "form": "b * d", "max_evaluations": 500, "folds": 2, "codes": [], "jobs": 1}
     models = package.compare(BEAMS, V, ["gep", "linear", Ridge()], report=False, **settings).models
     assert (models["gep"].form, list(models["gep"].monotonic_cst.values())) == ("b * d", [1])
@@ -273,13 +273,13 @@ def test_jobs_chain_in_python_and_leave_the_table_alone(derived):
         ({"codes": [3]}, "An equation is a file"),
     ],
 )
-def test_python_is_told_of_its_own_keywords(settings, message):
+def test_messages_in_python_name_python_keywords(settings, message):
     with pytest.raises(InputError, match=message):
         package.derive(BEAMS, V, **settings)
 
 
 @pytest.mark.parametrize("job", SPECS)
-def test_each_door_offers_every_setting(symfrp, monkeypatch, job):
+def test_each_interface_offers_every_setting(symfrp, monkeypatch, job):
     monkeypatch.setenv("COLUMNS", "200")
     function = getattr(package, "service_life" if job == "durability" else job)
     help_text, keywords = symfrp(job, "--help").out, inspect.signature(function).parameters
@@ -288,7 +288,7 @@ def test_each_door_offers_every_setting(symfrp, monkeypatch, job):
         assert about.is_argument or about.placeholder is None or re.search(rf"{option_flag(name)}\b", help_text)
 
 
-def test_a_spec_comes_back_from_its_study_file(save):
+def test_a_spec_is_restored_from_its_study_file(save):
     models = [{"name": "gep", "label": "ours", "sweep": {"max_size": [5, 9]}}, "tree"]
     settings = {"file": save(BEAMS), "target": V, "codes": ["b * d / 1000"], "models": models, "at_least": 0.0}
     spec = SPECS["compare"].of({**settings, "rename": {"d (mm)": 'd "eff" (mm)'}, "link": "sum", "out": "."})
@@ -297,14 +297,14 @@ def test_a_spec_comes_back_from_its_study_file(save):
 
 
 @pytest.mark.slow
-def test_the_retention_curves_end_at_the_tabled_values():
+def test_the_retention_curves_end_at_the_tabulated_values():
     result = package.service_life("alkali_ageing", life=60, service_temperature=15)
     ends = result.curves[result.curves["value"] == 60]
     assert np.allclose(ends["predicted"], result.laws["retention (%)"], rtol=1e-3)
 
 
 @pytest.mark.slow
-def test_the_loss_reaches_the_search_through_every_door(symfrp, save):
+def test_the_loss_reaches_the_search_through_every_interface(symfrp, save):
     options = (save(BEAMS), "--target", V, "--loss", "rmse", "--max-evaluations", 500, "--folds", 2)
     assert (
         symfrp("derive", *options, "--out", "out").status == symfrp("run", "out/study.toml", "--out", "b").status == 0

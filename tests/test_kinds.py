@@ -259,7 +259,7 @@ def test_a_category_is_asked_about_or_kept_and_never_dropped_for_its_name():
     assert "Source" in tests.inputs and "Author" in tests.left_out
 
 
-def test_a_formula_and_an_ageing_law_do_not_take_a_rise_for_a_temperature(symfrp, save):
+def test_a_formula_and_an_ageing_law_do_not_take_a_temperature_rise_for_a_temperature(symfrp, save):
     save(restrained_bars("x (°C)"))
     assert symfrp("describe", "tests.csv", "--define", "y (°F) = x").refused('--kind "x (°C)=temperature rise"')
     found = package.describe("tests.csv", define="y (°F) = x", kinds={"x": "temperature rise"})

@@ -1,4 +1,4 @@
-"""A valid range is printed rounded inward in every medium, and checked at its exact ends."""
+"""A valid range is printed rounded inward in every output format, and checked at its exact ends."""
 
 import io
 import math
@@ -74,7 +74,7 @@ def test_the_exact_ends_decide_and_the_message_quotes_the_printed_ones():
     assert SHEAR.flags({"a/d": [1.596, 1.5961, 2.7049, 2.705]}) == ["a/d is below 1.6", "", "", "a/d is above 2.7"]
 
 
-def test_the_note_on_idle_inputs_gives_limits_and_levels():
+def test_the_note_on_unused_inputs_gives_limits_and_levels():
     assert idle_inputs_note(SHEAR)[0].endswith("only for: 40.1 ≤ Ef (GPa) ≤ 147; surface: ribbed, sanded.")
 
 

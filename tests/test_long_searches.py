@@ -23,7 +23,7 @@ LONG, A_SECOND = 30_003, 10_000
 
 
 class Machine:
-    """Scores 10,000 candidates a second, and can have Ctrl-C pressed on it."""
+    """A simulated machine that scores 10,000 candidates a second and can receive Ctrl-C."""
 
     def __init__(self):
         self.scored, self.presses = 0, []
@@ -83,7 +83,7 @@ def test_the_nearer_limit_ends_the_search(machine, unbroken):
 
 
 @pytest.mark.parametrize("seconds", [0, -1, float("nan"), float("inf"), "1"])
-def test_a_senseless_time_is_refused(seconds):
+def test_an_invalid_time_limit_is_refused(seconds):
     with pytest.raises(InputError, match="max_time"):
         model(max_time=seconds).fit(X, Y)
 
@@ -96,7 +96,7 @@ def test_ctrl_c_keeps_the_best_so_far_and_a_warm_start_finishes_the_search(machi
     assert model(max_evaluations=count).fit(X, Y).equation_ == equation
 
 
-def test_a_second_ctrl_c_is_not_held_back(machine):
+def test_a_second_ctrl_c_is_not_deferred(machine):
     machine.presses = [5000, 5000]
     with pytest.raises(KeyboardInterrupt):
         model().fit(X, Y)
@@ -171,7 +171,7 @@ def test_time_limits_are_refused_where_they_do_not_belong(derive, symfrp, tmp_pa
     assert symfrp("run", tmp_path / "mine.toml").refused("max_evaluations instead")
 
 
-def test_a_settled_search_that_is_stopped_while_scoring_is_not_told_to_set_a_limit(tmp_path):
+def test_a_converged_search_that_is_stopped_while_scoring_is_not_told_to_set_a_limit(tmp_path):
     class Stopper(Listener):
         def show(self, section):
             shown.extend(getattr(block, "text", "") for block in section.blocks)

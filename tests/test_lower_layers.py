@@ -1,4 +1,4 @@
-"""Where the lower floors lean on scikit-learn, and what their stored text may say."""
+"""The lower layers' use of scikit-learn, and the text that they may store."""
 
 import subprocess
 import sys
@@ -47,7 +47,7 @@ def test_using_an_equation_does_not_import_scikit_learn(tmp_path):
     assert (done.returncode, done.stdout.split()[-1]) == (0, "False"), done.stderr
 
 
-def test_the_tally_that_an_equation_file_stores_names_no_setting():
+def test_the_row_count_summary_that_an_equation_file_stores_names_no_setting():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"d (mm)": rng.uniform(100, 500, 30), "V (kN)": rng.uniform(40, 90, 30)})
     tally = select(clean(table, Cleaning(exclude_rows=["2-4"])).table, "V (kN)").tally()

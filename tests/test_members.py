@@ -44,7 +44,7 @@ def bound(name, row, target="V (kN)", **options):
         ("en-1992-2023-punching", {**SLAB, "dg (mm)": 4}, "V (kN)", 545.449 * (20 / 32) ** (1 / 3), '"dg (mm)"'),
     ],
 )
-def test_inputs_are_worked_out_and_assumptions_are_said(name, row, target, expected, source):
+def test_inputs_are_computed_and_assumptions_are_reported(name, row, target, expected, source):
     value, sources = bound(name, row, target)
     assert value == pytest.approx(expected, rel=5e-5)
     assert source in "; ".join(sources)

@@ -108,7 +108,7 @@ def test_specimens_errors_and_bars_show_the_held_out_predictions(result):
     assert sorted(names) == [SAME, "plane", "tree"]
 
 
-def test_wild_predictions_are_counted_and_squeeze_nothing():
+def test_extreme_predictions_are_counted_and_do_not_stretch_the_axes():
     wild = Parity(np.array([1.0, 2, 3]), np.array([1, 1e9, np.nan]), np.nan, np.nan, np.nan)
     (axes,) = plot_fitted_parities({"$a$": wild}, V, "", (0, 4)).axes
     assert [each.get_text() for each in axes.texts] == ["2 predictions off the scale", "R² = -"]

@@ -1,4 +1,4 @@
-"""Options that name an equation's input, or a column to part the tests by. The tests are simulated."""
+"""Options that name an equation's input, or a column to split the tests by. The tests are simulated."""
 
 from support.builders import code_beams
 
@@ -16,5 +16,5 @@ def test_a_name_without_its_unit_is_enough(symfrp, save):
     assert 'The unit "ton"' in symfrp("explain", "out/equation.toml", file, "--out", "explained").out
 
 
-def test_a_space_inside_kn_makes_no_kelvin():
+def test_a_space_inside_kn_is_not_read_as_kelvin():
     assert is_same_unit("K N", "kN") and is_same_unit("k.N.m", "kN*m")

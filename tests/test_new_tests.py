@@ -40,7 +40,7 @@ def derived(tmp_path_factory):
     return package.derive(file, V, "power-law", codes=[], report=False, jobs=1, out=file.parent / "out")
 
 
-def test_the_scatter_is_parted_and_a_sound_laboratory_is_seldom_contradicted():
+def test_the_scatter_is_decomposed_and_a_sound_laboratory_is_seldom_contradicted():
     rng, studies = np.random.default_rng(0), np.arange(3000) // 6
     found = scatter_of(0.1 + rng.normal(0, 0.2, 500)[studies] + rng.normal(0, 0.1, 3000), studies)
     assert [found[name] for name in ("mean", "between", "within")] == pytest.approx([0.1, 0.2, 0.1], abs=0.02)
@@ -149,7 +149,7 @@ def test_a_folder_shows_the_constants_with_the_new_tests(derived):
     scatter = found.scatter
 
     def exponents(table):
-        """By generalised least squares, with the whole covariance matrix."""
+        """Estimate the exponents by generalised least squares, with the whole covariance matrix."""
         x = np.column_stack([np.ones(len(table)), np.log(table.iloc[:, :4])])
         is_same_study = table["study"].to_numpy()[:, None] == table["study"].to_numpy()
         weighted = x.T @ np.linalg.inv(scatter.within**2 * np.eye(len(table)) + scatter.between**2 * is_same_study)
@@ -162,7 +162,7 @@ def test_a_folder_shows_the_constants_with_the_new_tests(derived):
     assert found.drifts.set_index("input")["drifts"]["d (mm)"] and "The range is extended" in str(found)
 
 
-def test_a_clause_is_held_to_its_own_design_value():
+def test_a_clause_is_checked_against_its_own_design_value():
     beams = code_beams(40).query("`a/d` >= 2.5").head(8)
     nominal = bind(Equation.load(ACI), beams, target=V).equation.predict(beams)
     for factor, verdict in ((1.5, "holds"), (0.7, "contradicted")):
@@ -196,7 +196,7 @@ def test_a_plan_keeps_to_its_limits_and_gains(derived):
     assert found.gain.twice_the_tests < found.gain.planned < found.gain.today
 
 
-def test_the_limits_of_a_rig_do_not_change_the_uncertainty_of_today(derived):
+def test_the_limits_of_a_rig_do_not_change_the_current_uncertainty(derived):
     free, fixed = (package.plan(derived, tests=3, codes=[], fix=each) for each in ({}, {"fc": 600}))
     assert fixed.gain.today == pytest.approx(free.gain.today)
     assert '"fc (MPa)" is outside the tested range' in str(fixed) and "outside the tested range" not in str(free)

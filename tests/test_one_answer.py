@@ -77,7 +77,7 @@ def classic(**operators):
     return GEPRegressor(link="product", n_runs=1, population_size=20, max_evaluations=600, toolbox=toolbox)
 
 
-def test_an_own_mutation_puts_in_a_gene_that_the_search_could_not_draw():
+def test_a_custom_mutation_inserts_a_gene_that_the_search_could_not_draw():
     def capped(genes):
         genes[0][:3] = Symbol("min"), Symbol("x"), Symbol("constant", random.uniform(0.5, 2))
         return (genes,)

@@ -1,4 +1,4 @@
-"""What an equation knows of its own tests, and what calibration and comparison make of that."""
+"""The record of an equation's own tests, and how calibration and comparison use it."""
 
 import json
 import re
@@ -98,7 +98,7 @@ def test_format_1_is_calibrated_safely_on_some_of_its_tests_called_new(save):
     assert found.log_deviation >= Equation.load(FORMAT_1).origin.fit.score.error
 
 
-def test_tests_are_known_again_in_any_order_and_units(derived):
+def test_tests_are_recognised_in_any_order_and_units(derived):
     us = BEAMS.assign(**{"d (in)": (BEAMS["d (mm)"] / 25.4).round(3), "load (kip)": BEAMS["V (kN)"] / 4.4482216})
     us = us.drop(columns=["d (mm)", "V (kN)"])[::-1]
     for equation in (derived.equation, convert_units(derived.equation, "us")):
@@ -147,7 +147,7 @@ def test_a_published_fit_and_a_calibrated_clause_know_their_tests(save):
 
 
 @pytest.mark.parametrize(("job", "option"), [("derive", "--correct"), ("compare", "--refit")])
-def test_a_form_that_saw_the_tests_is_refused(symfrp, stored, job, option):
+def test_a_form_that_was_fitted_to_the_tests_is_refused(symfrp, stored, job, option):
     done = symfrp(job, "tests.csv", "--target", "V (kN)", option, with_formula(stored, str), "--out", "out")
     assert done.refused("itself fitted to these tests")
 
@@ -185,7 +185,7 @@ def test_a_safe_side_is_never_guessed(symfrp, save):
     assert symfrp(*again).refused("--safe-side higher")
     assert symfrp(*command, "--safe-side", "higher").status == symfrp(*again).status == 0
     assert summary()["characteristic"] > 1
-    unstated = replace(find_equation("jsce-1997-development-length"), safe_side=None)  # as a format 1 copy is
+    unstated = replace(find_equation("jsce-1997-development-length"), safe_side=None)  # as in a format 1 file
     assert calibrate(unstated, LENGTHS.rename(columns={"C/db": "c/db"}), "ld (mm)").design.safe_side == "higher"
 
 

@@ -345,7 +345,7 @@ def test_roles_names_and_units_become_a_study_file_that_gives_the_tests_on_scree
     assert column(project, V).role == "not used"
 
 
-def test_using_a_column_that_was_passed_over_does_not_silence_the_audit(tmp_path):
+def test_using_a_column_that_was_ignored_does_not_silence_the_audit(tmp_path):
     table = BEAMS.assign(year=2000 + BEAMS.index % 7, **{"deflection (mm)": 5 + BEAMS.index % 11 * 1.3})
     project = new_project(tmp_path, table)
     assert not decide(project, decisions.set_role, column(project, "year"), "category").allows_fit

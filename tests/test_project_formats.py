@@ -89,7 +89,7 @@ def test_e6_a_project_that_began_with_a_proposal_loses_nothing_to_the_next(relea
     assert [(each.file, project.view().content(each.file)) for each in members_of(project.view(), 0)] == front
 
 
-def test_a_released_project_whose_table_is_away_keeps_its_settings_until_it_is_back(released):
+def test_a_released_project_whose_table_is_missing_keeps_its_settings_until_it_is_back(released):
     project, table = Project(released / "beams"), released / "beams" / "tests" / "beams.csv"
     table.rename(released / "away.csv")
     assert len(project.view().equations) == 3 and states(project, "derive") == ["out of date"]
@@ -144,7 +144,7 @@ def test_a_result_that_counted_what_is_now_a_copy_is_out_of_date(symfrp, save, t
     assert states(Project(tmp_path / "out"), "derive") == ["current"]
     file = tmp_path / "out" / "summary.json"
     record = json.loads(file.read_text(encoding="utf-8"))
-    record["data"]["rows_set_aside"] = []  # as a release wrote it that did not find these copies
+    record["data"]["rows_set_aside"] = []  # as written by a release that did not detect these copies
     file.write_text(json.dumps(record), encoding="utf-8")
     assert states(Project(tmp_path / "out"), "derive") == ["out of date"]
 

@@ -60,7 +60,7 @@ def derived(tmp_path_factory):
 
 @pytest.fixture
 def project(derived, tmp_path):
-    """A copy, which also shows that a project can be moved."""
+    """Copy the project, which also checks that a project can be moved."""
     return Project(shutil.copytree(derived.folder, tmp_path / "beams"))
 
 
@@ -156,7 +156,7 @@ def test_e9_going_back_restores_one_jobs_settings_and_can_be_undone(project):
     assert project.state() == before
 
 
-def test_e10_a_setting_goes_with_its_column_or_its_method_and_comes_back_with_it(project):
+def test_e10_a_setting_is_removed_and_restored_with_its_column_or_its_method(project):
     fill(project, "derive", increasing=["Ef"], exponent={"Ef": 0.3}, optimizer="pso")
     own = {"increasing", "exponent", "optimizer"}
     decide(project, decisions.set_role, column(project, "Ef (GPa)"), "not used")
@@ -280,7 +280,7 @@ def test_a_clauses_column_is_the_same_in_every_job_and_does_not_reach_a_derived_
     assert states(project, "calibrate") == ["out of date"]
 
 
-def test_rivals_get_the_folds_of_the_equation_unless_others_are_typed(project):
+def test_compared_models_get_the_folds_of_the_equation_unless_others_are_typed(project):
     fill(project, "derive", seed=3)
     run(project, "derive")
     run(project, "compare")
@@ -359,7 +359,7 @@ def test_e24_a_files_name_says_what_it_holds_and_the_meanings_reach_it(project):
 
 
 @pytest.mark.parametrize("change", [lambda file: file.write_text(file.read_text().replace("S1,", "S2,")), os.remove])
-def test_a_result_goes_out_of_date_when_its_table_changes_or_goes(project, change):
+def test_a_result_goes_out_of_date_when_its_table_changes_or_is_removed(project, change):
     change(project.folder / "tests" / "beams.csv")
     assert states(project, "derive") == ["out of date"] and str(exported(project)) == str(chosen_equation(project))
 

@@ -38,7 +38,7 @@ RUN = ("derive", "calibrate", "compare")
 
 @dataclass(frozen=True)
 class Cleaning:
-    """Each test goes by its place in ALL."""
+    """The expected state of the cleaning. Each test is identified by its index in ALL."""
 
     in_file: tuple = tuple(range(76))
     left_out: frozenset = frozenset()
@@ -57,7 +57,7 @@ class Cleaning:
 
     @property
     def as_read(self):
-        """All that a job can learn of it."""
+        """Return the state that a job can read."""
         return [(self.in_file.index(each), each) for each in self.tests], self.depth
 
 
@@ -109,7 +109,7 @@ class Walk:
         self._clean(lambda: self.project.clean(*decision), left_out=self.now.left_out | {test})
 
     def leave_out_in_another_tab(self):
-        """That tab still shows the table as it was some steps ago."""
+        """Exclude tests from a second tab, which still shows the table as it was some steps ago."""
         self.leave_out(*self.other_tab)
         self.other_tab = tools.review(self.project), self.now
 
@@ -213,7 +213,7 @@ class Walk:
 
         def dying_move(source, destination):
             if next(moves, None) is None:
-                patch.setattr(swapping, "undo", lambda _: None)  # a killed process tidies nothing
+                patch.setattr(swapping, "undo", lambda _: None)  # a killed process does no clean-up
                 raise Killed
             move(source, destination)
 
@@ -227,7 +227,7 @@ class Walk:
         self._ran(job)
 
     def reload(self):
-        """As after a restart, nothing is left in memory."""
+        """Reload the project from disk, as after a restart."""
         for module in (equation_scores, planning, review, state, table, view):
             for each in vars(module).values():
                 getattr(each, "cache_clear", lambda: None)()

@@ -18,7 +18,7 @@ OURS, LARGEST, UNBIASED, IN_SCOPE = "proposed equation", " (largest specimens)",
 
 
 class Predictions:
-    """The file, by the rules in the manual. It reads each clause only as it is written."""
+    """The predictions file, scored by the rules in the manual. Each clause is read only as it is written."""
 
     def __init__(self, file, target):
         self.rows, self.target = pd.read_csv(file), target
@@ -47,7 +47,7 @@ class Predictions:
         return np.sqrt(self.squares(model, rows, split).mean())
 
     def interval(self, first, second, rows):
-        """Of the first's error less the second's, from 2,000 resamples of the blocks with the proposal's seed."""
+        """Return the interval of the first error minus the second (2,000 block resamples, the proposal's seed)."""
         squares = pd.DataFrame({"first": self.squares(first, rows), "second": self.squares(second, rows), "count": 1})
         sums = squares.groupby(self.rows["block"], sort=False).sum().to_numpy()
         assert len(sums) >= 5
@@ -83,7 +83,7 @@ def check_ranking(file, rows, stated, largest):
 
 
 def check_contests(file, stated):
-    """Gives the verdicts."""
+    """Check each comparison with a clause, and return the verdicts."""
     by_label, verdicts = {each["clause"]: each for each in stated}, set()
     assert len(by_label) == len(file.scopes) > 0
     for name, rows in file.scopes.items():
@@ -100,7 +100,7 @@ def check_contests(file, stated):
 
 @pytest.fixture
 def only_the_numbers(monkeypatch):
-    """A proposal writes no document. Other tests check the documents against the same numbers."""
+    """Stop proposals from writing documents. Other tests check the documents against the same numbers."""
     files = "symfrp.workflows.propose.files"
     monkeypatch.setattr(f"{files}.write_pages", lambda *arguments: arguments[-1]())
     monkeypatch.setattr(f"{files}.as_word", lambda *_: SimpleNamespace(save=lambda _: None))
@@ -138,7 +138,8 @@ def test_predictions_alone_give_each_score_and_verdict(shared, tmp_path, only_th
     verdicts = check_contests(file, summary["clauses"])
     opening = "It is more accurate" if verdicts == {"better"} else "The code's own clause is as good"
     opening, named = "The code's own clause is better" if "worse" in verdicts else opening, ""
-    for rows in sorted(file.scopes.values(), key=sum):  # the best clause on the widest scope that it loses is named
+    # The verdict names the best clause on the widest scope where ours is worse.
+    for rows in sorted(file.scopes.values(), key=sum):
         best = file.best(file.models_on(rows)[2:], rows)
         if file.interval(OURS, best, rows)[0] > 0:
             opening, named = "The code's own clause is better", f": {best.removesuffix(UNBIASED)} ("

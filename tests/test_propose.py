@@ -204,7 +204,7 @@ def test_results_of_either_sign_give_a_proposal_that_says_it_has_no_margin(tmp_p
     ],
     ids=str,
 )
-def test_what_cannot_work_is_refused_before_any_search(monkeypatch, settings, phrase):
+def test_impossible_requests_are_refused_before_any_search(monkeypatch, settings, phrase):
     monkeypatch.delattr("symfrp.gep.regressor.search_front")
     with pytest.raises(InputError, match=phrase):
         package.propose(BEAMS, **{"target": V, **settings})

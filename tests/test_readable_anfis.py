@@ -101,7 +101,7 @@ def test_octave_gives_the_same_values(models, evaluate_fis):
 
 
 @pytest.mark.parametrize("most", [1, 2, 3])
-def test_it_keeps_to_the_most_rules(most):
+def test_it_respects_the_maximum_number_of_rules(most):
     assert fit(LAWS["two inputs"], max_rules=most).n_rules_ == most
 
 
@@ -146,7 +146,7 @@ def test_a_file_from_before_the_readable_rule_base_is_derived_again_in_full(mode
     assert recorded_model(models["none"].equation_).is_readable
 
 
-def test_the_papers_set_up_works_on_plain_values():
+def test_the_papers_set_up_works_on_untransformed_values():
     model = fit(ARCH, rule_base="paper", optimizer="pso", max_iter=2, n_rules=2)
     assert not any(each.is_logged for each in (model.rule_base_.target, *model.rule_base_.inputs))
     assert model.best_iteration_ == 2

@@ -10,7 +10,7 @@ from symfrp.report.page import render_page
 
 @pytest.fixture
 def visit(browser):
-    """Opens a file, and afterwards insists that it raised no error, opened no dialog and fetched nothing."""
+    """Open a file, then assert that it raised no error, opened no dialog and fetched nothing."""
     page, trouble = browser.new_page(), []
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
     page.on("pageerror", lambda error: trouble.append(error))

@@ -1,4 +1,4 @@
-"""A clause is met on the tests in its scope, and a hold-out says what it scored. The tests are simulated."""
+"""A clause is compared on the tests in its scope, and a hold-out says what it scored. The tests are simulated."""
 
 import json
 from dataclasses import replace
@@ -52,7 +52,7 @@ def only_for(studies):
     return BEAMS[~SLENDER | BEAMS["study"].isin(studies)]
 
 
-def test_every_job_takes_a_clauses_bias_inside_its_scope_and_says_that_the_code_wins(tmp_path):
+def test_every_job_takes_a_clauses_bias_inside_its_scope_and_says_that_the_code_is_better(tmp_path):
     derived = package.derive(BEAMS, V, "power-law", codes=[ACI, CSA], jobs=1, report=False)
     compared, proposed = compare(BEAMS, V, ["power-law"], codes=[ACI, CSA]), propose(BEAMS, V, codes=[ACI, CSA])
     expected, on = error_without_bias(), f"the {SLENDER.sum()} tests in the scope of {ACI} [(a/d) >= 2.5]"
@@ -91,7 +91,7 @@ def test_the_largest_specimens_and_each_part_are_scored_inside_the_scope():
     assert counts.tolist() == [result.tests.inputs["a/d"].between(2.5, 4, inclusive="left").sum()] * 3
 
 
-def test_the_verdict_names_a_clause_that_wins_on_part_of_its_scope():
+def test_the_verdict_names_a_clause_that_is_better_on_part_of_its_scope():
     everywhere = replace(Equation.load(ACI), name="everywhere", scope=())
     slender_only = replace(Equation.load(CSA), name="slender", scope=(parse_condition("a_d >= 2.5"),))
     halved = BEAMS.assign(**{V: BEAMS[V] * 0.5})
@@ -114,7 +114,7 @@ def test_the_clause_that_is_named_is_the_best_on_the_stated_tests_and_each_has_i
     assert "everywhere (status: confirmed; as written)" in verdict(found) and "close (bias removed)" in verdict(found)
 
 
-def test_a_proposed_clause_has_its_bias_removed_as_its_rivals_do_and_is_no_rival_of_itself(tmp_path):
+def test_a_proposed_clause_has_its_bias_removed_like_the_others_and_is_not_compared_with_itself(tmp_path):
     found = propose(BEAMS, V, equation=ACI, method=None, codes=[ACI, CSA])
     (contest,) = found.contests
     assert contest.own_error == pytest.approx(error_without_bias()) and contest.difference.verdict == "better"
@@ -150,7 +150,7 @@ def test_equally_good_models_seldom_get_a_verdict_from_five_studies(monkeypatch)
     assert np.mean([bootstrap.paired_difference(*pair, studies).verdict != "tie" for pair in pairs]) < 0.1
 
 
-def test_a_clause_whose_bias_cannot_be_learnt_is_not_called_worse_for_its_caution():
+def test_a_clause_whose_bias_cannot_be_estimated_is_not_called_worse_for_being_conservative():
     studies = [f"S{number}" for number in range(1, 7)]
     table = only_for(studies)
     one_fold = table.assign(fold=table["fold"].where(~table["study"].isin(studies), 0))

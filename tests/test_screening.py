@@ -68,7 +68,7 @@ def test_supplied_folds_do_not_split_a_series():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_laboratories_that_test_the_same_standard_specimens_are_no_series(seed):
+def test_laboratories_that_test_the_same_standard_specimens_are_not_a_series(seed):
     rng, standard = np.random.default_rng(seed), BEAMS.head(6)
     parts = [
         standard.assign(study=f"lab {lab}", **{V: (standard[V] * rng.lognormal(0, 0.05, 6)).round()})
@@ -77,7 +77,7 @@ def test_laboratories_that_test_the_same_standard_specimens_are_no_series(seed):
     assert screen(pd.concat([BEAMS[8:], *parts], ignore_index=True)).screening.series == ()
 
 
-def test_a_doubled_study_is_named_with_its_cause_and_goes_whole():
+def test_a_doubled_study_is_named_with_its_cause_and_is_set_aside_whole():
     table = scaled("S7", 2)
     table.loc[50, V] = BEAMS.loc[50, V]
     assert "the total load may be given for the shear" in about(screen(table), "S7")
@@ -90,7 +90,7 @@ def test_a_study_is_judged_on_its_tests_outside_a_range_too():
     assert gone(table, where="h < 800") == rows_of(table, "S7")
 
 
-def test_one_test_over_the_limit_goes_alone_unless_it_is_accepted():
+def test_one_test_over_the_limit_is_set_aside_alone_unless_it_is_accepted():
     table = BEAMS.assign(**{V: BEAMS[V].mask(BEAMS.index == 20, BEAMS[V] * 2.2)})
     assert gone(table) == {20} and gone(table, accept="V in rows 20") == set()
 
@@ -140,7 +140,7 @@ def test_a_lower_limit_removes_no_test_however_it_is_written(limit):
     ("limit", "cause"),
     [("V <= 0.17 * sqrt(fc) * b * d", "missing factor"), ("V <= 1 / 0", "worked out"), ("abs(V - 90) <= 80", "either")],
 )
-def test_a_limit_that_cannot_be_meant_is_refused(limit, cause):
+def test_an_implausible_limit_is_refused(limit, cause):
     with pytest.raises(InputError, match=cause):
         screen(BEAMS, limit=limit)
 
@@ -164,7 +164,7 @@ def test_impossible_geometry_is_found_in_a_table():
     assert 'breaks the rule "d (mm) is at most h (cm)"' in about(screen(table), "S2") and gone(table) == {9}
 
 
-def test_two_regimes_are_parted_at_a_round_value():
+def test_two_regimes_are_split_at_a_round_value():
     rng = np.random.default_rng(0)
     table = slender_beams(300, n_studies=30).drop(columns="Ef (GPa)").assign(**{"a/d": rng.uniform(1, 6, 300).round(2)})
     arching = np.where(table["a/d"] < 2.5, (2.5 / table["a/d"]) * rng.lognormal(0, 0.4, 300), 1)

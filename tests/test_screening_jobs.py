@@ -42,7 +42,7 @@ def test_a_screened_derivation_is_that_of_the_sound_tests_and_its_study_file_rep
     assert json.loads(Path("screened/summary.json").read_bytes())["data"]["screen"] is True
 
 
-def test_a_weight_changes_the_fit_and_is_no_input():
+def test_a_weight_changes_the_fit_and_is_not_an_input():
     table = BEAMS.assign(trust=np.where(IS_DOUBLED, 1e-6, 1))
     weighted, sound = package.derive(table, V, weight="trust", **POWER_LAW), package.derive(SOUND, V, **POWER_LAW)
     plain = package.derive(BEAMS, V, **POWER_LAW)

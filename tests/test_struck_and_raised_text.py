@@ -23,7 +23,7 @@ POWER_LAW = ("--target", "V", "--method", "power-law", "--out", "out")
 
 
 def write_book(path, rows):
-    """A cell is a value, or a list of values and the names of the fonts that they are in."""
+    """Write a workbook. A cell is a value, or a list of values with their font names."""
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
         settings = {"STRUCK": {"font_strikeout": True}, "UP": {"font_script": 1}, "DOWN": {"font_script": 2}}
@@ -92,7 +92,7 @@ def test_struck_rows_are_refused_until_they_are_dropped_or_kept(symfrp, save, tm
     assert len(project.view().review.tests.rows) == len(BEAMS)
 
 
-def test_a_column_of_struck_cells_costs_no_rows(symfrp, tmp_path):
+def test_a_column_of_struck_cells_drops_no_rows(symfrp, tmp_path):
     rows = [[10 + row, ["STRUCK", 7.5 * row], 3 * row**2 + 1] for row in range(5)]
     file = write_book(tmp_path / "book.xlsx", [["b (mm)", "d (mm)", "V (kN)"], *rows])
     assert len(read_table(file)) == 5 and '"d (mm)" is not an input' in symfrp("describe", file).out

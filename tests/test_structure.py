@@ -1,4 +1,4 @@
-"""Rules about the source itself: no import circles, and no message that only suits the command line."""
+"""Rules about the source itself: no import cycles, and no message that only suits the command line."""
 
 import ast
 import re
@@ -27,11 +27,11 @@ def circle_in(imports):
     return None
 
 
-def test_a_circle_is_noticed():
+def test_an_import_cycle_is_detected():
     assert set(circle_in({"a": {"b"}, "b": {"c"}, "c": {"a"}, "d": {"a"}})) == {"a", "b", "c"}
 
 
-def test_no_modules_import_each_other_in_a_circle():
+def test_no_modules_import_each_other_in_a_cycle():
     """Imports inside functions and under TYPE_CHECKING count."""
     graph = grimp.build_graph("symfrp", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
@@ -40,7 +40,7 @@ def test_no_modules_import_each_other_in_a_circle():
 
 
 @pytest.mark.parametrize("name", LOWER_LAYERS)
-def test_no_text_below_the_doors_names_a_flag(name):
+def test_no_text_below_the_interfaces_names_a_flag(name):
     files = [PACKAGE / name] if name.endswith(".py") else sorted((PACKAGE / name).rglob("*.py"))
     naming_a_flag = [
         f"{file.name}:{node.lineno}"

@@ -15,7 +15,7 @@ CLAUSES = catalogue()
 
 
 def by_sympy(expression, columns):
-    """SymPy's own values. A category and its levels are given numbers, so that Eq can compare them."""
+    """Evaluate with SymPy. A category and its levels are given numbers, so that Eq can compare them."""
     levels = sorted({level for column in columns.values() if column.dtype == object for level in column})
     codes = {level: float(code) for code, level in enumerate(levels)}
     arguments = dict(codes)
@@ -27,7 +27,7 @@ def by_sympy(expression, columns):
 
 
 def compare_both_ways(original, rows):
-    """Gives the number of rows compared: SymPy may cancel a pole, so only those where the original has a value."""
+    """Compare both conversions where the original is defined (SymPy may cancel a pole). Return the number of rows."""
     values = original.evaluate(rows)
     expected, columns = values[original.result.symbol], {each.symbol: values[each.symbol] for each in original.inputs}
     defined, expression = np.isfinite(expected), original.sympy()
@@ -40,7 +40,7 @@ def compare_both_ways(original, rows):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CLAUSES)
-def test_every_clause_crosses_and_comes_back(name):
+def test_every_clause_converts_to_sympy_and_back(name):
     clause, rng = CLAUSES[name], np.random.default_rng(0)
 
     def draw(variable):
@@ -54,7 +54,7 @@ def test_every_clause_crosses_and_comes_back(name):
 
 
 @pytest.mark.slow
-def test_random_equations_cross_and_come_back():
+def test_random_equations_convert_to_sympy_and_back():
     rng, compared = np.random.default_rng(0), 0
     for _ in range(40):
         original = random_equation(rng)
@@ -115,14 +115,14 @@ def test_names_units_and_ranges_make_an_equation_that_can_be_proved():
     assert made.predict({"f'c (MPa)": 36, "ρ": 2, "d (mm)": 400}) == pytest.approx([800])
 
 
-def test_a_cube_root_comes_back_whole():
+def test_a_cube_root_converts_back_exactly():
     made = Equation.from_sympy(equation("2 * cbrt(x)", x=(1, 8)).sympy(), ranges={"x": (1, 8)})
     assert "cbrt(x)" in str(made) and trends(made)["x"].verdict.status == "proved"
     assert made.predict({"x": -8}) == pytest.approx([-4])
 
 
 @pytest.mark.parametrize("category", ["a_surface", "surface", "z_surface"])
-def test_a_lookup_is_known_whichever_way_sympy_orders_it(category):
+def test_a_lookup_is_recognised_whichever_way_sympy_orders_it(category):
     cases = [(value, sympy.Eq(*sympy.symbols([category, level]))) for value, level in ((2, "p"), (2, "t"), (3, "x"))]
     made = Equation.from_sympy(x * sympy.Piecewise(*cases))
     assert made.predict({"x": [5, 5, 5], category: ["p", "t", "x"]}).tolist() == [10, 10, 15]
@@ -157,6 +157,6 @@ def test_a_sign_that_sympy_assumed_is_kept():
         (x, {"ranges": {"x": (3, 1)}}, "least value to its greatest"),
     ],
 )
-def test_what_cannot_cross_is_refused(expression, settings, message):
+def test_what_cannot_be_converted_is_refused(expression, settings, message):
     with pytest.raises(InputError, match=message):
         Equation.from_sympy(expression, **settings)

@@ -1,4 +1,4 @@
-"""Units as engineers write them, and how they travel from a column to an equation and its exports."""
+"""Units as engineers write them, and how they are passed from a column to an equation and its exports."""
 
 from pathlib import Path
 
@@ -90,7 +90,7 @@ def test_counts_and_spellings_through_predict(symfrp, save):
 
 
 @pytest.mark.slow
-def test_a_unit_that_was_given_travels_with_the_equation(symfrp, save):
+def test_a_unit_that_was_given_is_saved_with_the_equation(symfrp, save):
     bare = save(BEAMS.rename(columns={"rho (%)": "rho"}), "bare.csv")
     symfrp("derive", save(BEAMS), *POWER_LAW, "--out", "clean")
     symfrp("derive", bare, *POWER_LAW, "--unit", "rho=%", "--out", "given")

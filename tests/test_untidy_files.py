@@ -53,7 +53,7 @@ TWINS = {
 
 
 @pytest.mark.parametrize("name", TWINS)
-def test_an_untidy_file_reads_as_its_clean_twin(tmp_path, name):
+def test_an_untidy_file_reads_as_its_clean_version(tmp_path, name):
     (tmp_path / "tests.csv").write_bytes(TWINS[name])
     pd.testing.assert_frame_equal(read_table(tmp_path / "tests.csv").reset_index(drop=True), CLEAN, check_exact=True)
 
@@ -80,7 +80,7 @@ def test_doubtful_numbers_are_never_guessed(tmp_path):
         select(read_table(path), "y")
 
 
-def test_a_far_flung_cell_is_refused_before_it_is_read(tmp_path):
+def test_a_cell_far_outside_the_table_is_refused_before_it_is_read(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = "x"
     book.save(tmp_path / "far.xlsx")
@@ -98,7 +98,7 @@ def test_a_far_flung_cell_is_refused_before_it_is_read(tmp_path):
         ("concrete_strength.xls", None, "Concrete compressive strength(MPa, megapascals)", 1005, 0, set()),
     ],
 )
-def test_the_originals_as_they_are(shared, file, sheet, target, tests, studies, left_out):
+def test_the_original_files_are_read_without_editing(shared, file, sheet, target, tests, studies, left_out):
     found = select(read_table(shared / "originals" / file, sheet), target)
     assert (len(found.target), len(set(found.studies)) if found.group else 0, set(found.left_out)) == (
         tests,

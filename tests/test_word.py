@@ -1,4 +1,4 @@
-"""An equation in Word is the equation: pandoc reads it back, and it gives the same numbers."""
+"""Equations in Word: pandoc reads them back, and they give the same numbers."""
 
 import subprocess
 from dataclasses import replace
@@ -46,7 +46,7 @@ def read_back(equations, file):
 
 
 def assert_same_numbers(original, formulas):
-    """Each step by itself, with its symbols over four decades, so that every branch and cap is met."""
+    """Check each step separately, with its symbols over four decades, so that every branch and cap is reached."""
     rng, steps = (
         np.random.default_rng(0),
         [each for each in as_shown(original).equation.steps if isinstance(each, Step)],
@@ -58,13 +58,13 @@ def assert_same_numbers(original, formulas):
         np.testing.assert_allclose(evaluate(formulas[step.symbol], values), expected, 1e-9, err_msg=original.name)
 
 
-def test_every_entry_of_the_catalogue_survives_word(tmp_path):
+def test_every_entry_of_the_catalogue_reads_back_from_word(tmp_path):
     entries = list(catalogue().values())
     for entry, formulas in zip(entries, read_back(entries, tmp_path / "all.docx"), strict=True):
         assert_same_numbers(entry, formulas)
 
 
-def test_random_formulas_survive_word(tmp_path):
+def test_random_formulas_read_back_from_word(tmp_path):
     rng = np.random.default_rng(1)
     long_ones = [
         equation(" + ".join(f"{n}.5 * x^{n} / (y1 + {n})" for n in range(2, 14)), x=(1, 2), y1=(1, 2)),
@@ -101,7 +101,7 @@ def test_users_text_stays_text(tmp_path, text):
     assert fields_in(tmp_path / "named.docx") == [(EQUATION_NUMBER, "1")]
 
 
-def test_the_file_is_of_today_and_its_equation_numbers_are_fields_that_run_on(tmp_path):
+def test_the_file_has_the_current_format_and_date_and_consecutive_equation_number_fields(tmp_path):
     word, clause = WordFile("Two clauses"), Equation.load("aci-440-1r-15-shear")
     for _ in range(2):
         add_equation(word, clause)
@@ -129,7 +129,7 @@ def test_no_heading_breaks_inside_a_word(tmp_path):
     assert [each for each in words if each != "1"][1:-5] == " ".join([*roomy, *tight]).split()
 
 
-def test_many_symbols_stand_in_two_halves_with_none_lost(tmp_path):
+def test_many_symbols_are_listed_in_two_halves_with_none_lost(tmp_path):
     ranges = {f"x{number}": (1, number + 2) for number in range(10)}
     to_word(equation(" + ".join(ranges), **ranges), tmp_path / "long.docx")
     symbols = docx.Document(tmp_path / "long.docx").tables[-1].rows[1:]

@@ -44,7 +44,7 @@ def workbook(save):
 
 
 def ageing(result="retention (%)", unaged=None):
-    """Simulated. With `unaged`, the results are on that scale and there are rows at time zero."""
+    """Simulate ageing tests. With `unaged`, the results are on that scale and there are rows at time zero."""
     heat, days = np.repeat([20, 40, 60], 8), np.tile(np.repeat([30, 60, 120, 240], 2), 3)
     kept = np.exp(-days / 9000 * np.exp(7000 * (1 / 293.15 - 1 / (heat + 273.15)))) + np.random.default_rng(0).normal(
         0, 0.005, 24
@@ -116,7 +116,7 @@ def test_each_kind_of_workbook_shows_its_formats_errors_and_hidden_cells(workboo
 
 @pytest.mark.slow
 @pytest.mark.parametrize("content", ["#DIV/0!", "=B6/2", "#N/A"])
-def test_an_error_or_an_unsaved_formula_is_no_destroyed_specimen(symfrp, workbook, content):
+def test_an_error_or_an_unsaved_formula_is_not_read_as_a_destroyed_specimen(symfrp, workbook, content):
     def edit(sheet):
         sheet["C6"] = sheet["C8"] = content
 
@@ -153,7 +153,7 @@ def test_any_result_is_divided_by_its_unaged_mean(symfrp, save):
     assert symfrp("durability", no_unaged, "--target", "strain (%)", *AGEING).refused("no unaged result")
 
 
-def test_hidden_rows_wait_for_the_user(symfrp, workbook):
+def test_hidden_rows_need_the_users_decision(symfrp, workbook):
     def hide(sheet):
         for row in range(2, 8):
             sheet.row_dimensions[row].hidden = True
@@ -170,7 +170,7 @@ def test_hidden_rows_wait_for_the_user(symfrp, workbook):
         assert f"Read {count} tests" in symfrp("derive", file, *POWER_LAW, *options).out
 
 
-def test_a_hidden_sheet_is_no_choice(symfrp, workbook):
+def test_a_hidden_sheet_is_ignored(symfrp, workbook):
     def add_hidden(sheet):
         sheet.parent.copy_worksheet(sheet).sheet_state = "hidden"
 

@@ -45,12 +45,12 @@ def test_a_ready_worker_takes_its_share_unless_one_job_is_asked_for():
     assert processes(n_jobs=1) == {os.getpid()}
 
 
-def test_nobody_waits_for_a_worker_that_is_still_loading():
+def test_no_task_waits_for_a_worker_that_is_still_loading():
     start_workers(1, partial(time.sleep, 600))
     assert processes() == {os.getpid()}
 
 
-def test_tasks_that_are_not_thread_safe_never_meet_in_one_process():
+def test_tasks_that_are_not_thread_safe_never_run_together_in_one_process():
     alone = threading.Lock()
 
     def is_alone():
@@ -101,7 +101,7 @@ def test_a_worker_follows_the_working_folder(tmp_path, monkeypatch):
     assert process != os.getpid() and folder == tmp_path
 
 
-def test_a_file_in_the_working_folder_does_not_stand_in_for_a_library(tmp_path, monkeypatch):
+def test_a_file_in_the_working_folder_does_not_shadow_a_library(tmp_path, monkeypatch):
     for name in ("joblib", "pickle", "random"):
         (tmp_path / f"{name}.py").write_text("open('ran', 'w')")
     (script := tmp_path / "elsewhere" / "script.py").parent.mkdir()
@@ -110,7 +110,7 @@ def test_a_file_in_the_working_folder_does_not_stand_in_for_a_library(tmp_path, 
     assert not (tmp_path / "ran").exists()
 
 
-def test_an_error_in_a_worker_is_raised_here_and_its_death_is_survived():
+def test_an_error_in_a_worker_is_raised_here_and_its_crash_is_recovered_from():
     def refuse():
         raise InputError("No.")
 
@@ -135,7 +135,7 @@ def test_a_worker_gives_the_same_files_in_the_users_own_style(tmp_path):
 
 
 def output_after_killing_itself(script, folder):
-    """This returns only when no child of the script holds its output open any longer."""
+    """Run a script that kills itself, and return its output once no child holds the output open."""
     (file := folder / "script.py").write_text(script)
     done = subprocess.run([sys.executable, file], capture_output=True, timeout=60)
     assert done.returncode
@@ -155,7 +155,7 @@ os.kill(os.getpid(), 9)
 
 
 def test_a_worker_with_a_sentinel_ends_although_its_parents_id_never_changes(tmp_path):
-    """As on Windows."""
+    """On Windows the parent's id never changes."""
     script = """
 import multiprocessing, os, time
 from symfrp import workers

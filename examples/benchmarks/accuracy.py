@@ -1,4 +1,4 @@
-"""Log error on unseen studies, with default settings, on five real databases.
+"""Measure the log error on unseen studies, with default settings, on five real databases.
 
 python examples/benchmarks/accuracy.py [--seeds 3] [--fresh-folds] [--show] [--data FOLDER]
 """

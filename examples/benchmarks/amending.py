@@ -1,4 +1,4 @@
-"""Does `amend` find a flaw that was planted in a clause, and what does it gain on real tests?
+"""Measure whether `amend` finds a flaw planted in a clause, and how much it reduces the error on real tests.
 
 python examples/benchmarks/amending.py planted [--draws 40] [--first-seed 0]
 python examples/benchmarks/amending.py real [--data FOLDER]
@@ -29,7 +29,7 @@ WITHIN, BETWEEN = 0.10, 0.08
 
 
 class Flaw(NamedTuple):
-    """The simulated truth is the clause with `written` replaced by `true`."""
+    """A planted flaw: the simulated true law is the clause with `written` replaced by `true`."""
 
     clause: str
     written: str
@@ -87,13 +87,13 @@ FLAWS = {
 
 
 def simulated(flaw: Flaw, seed: int, is_planted: bool = True) -> pd.DataFrame:
-    """Each study covers its own half of every range, on a log scale, and has its own error."""
+    """Simulate tests. Each study covers its own half of every range, on a log scale, and has its own error."""
     rng, studies = np.random.default_rng(seed), np.repeat(np.arange(N_STUDIES), TESTS_A_STUDY)
     table = pd.DataFrame({
         header: low * (high / low) ** ((rng.random(N_STUDIES)[studies] + rng.random(len(studies))) / 2)
         for header, (low, high) in flaw.ranges.items()
     })  # fmt: skip
-    # The truth may use the steel ratio, where the clause does not.
+    # The true law may use the steel ratio, where the clause does not.
     clause = Equation.load(flaw.clause)
     if "rho^" in flaw.true:
         clause = replace(clause, variables=(*clause.variables, Variable(symbol="rho", header="rho (%)", unit="%")))
@@ -119,7 +119,7 @@ def planted(options: argparse.Namespace) -> None:
         found, clean = (Parallel(-1)(delayed(first_changes)(flaw, seed, each) for seed in seeds) for each in (1, 0))
         is_right = [len(each) == 1 and bool(re.match(flaw.corrected_by, each[0])) for each in found]
         rows[name] = {"right change first": np.mean(is_right), "left, with no flaw": np.mean([not c for c in clean])}
-        print(name, "was also answered with", [each for each, right in zip(found, is_right, strict=True) if not right])
+        print(name, "gave wrong changes:", [each for each, right in zip(found, is_right, strict=True) if not right])
     table = pd.DataFrame(rows).T
     print(pd.concat([table, table.mean().to_frame("all").T]).to_string(float_format="{:.0%}".format))
 

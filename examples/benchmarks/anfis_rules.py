@@ -1,4 +1,4 @@
-"""The readable ANFIS: what each optimiser gains on real databases, and whether it finds the regimes of SIMULATED laws.
+"""Measure the readable ANFIS: each optimiser's gain on real databases, and whether it finds SIMULATED regimes.
 
 python examples/benchmarks/anfis_rules.py real [--seeds 3] [--models start hybrid] [--fresh-folds] [--data FOLDER]
 python examples/benchmarks/anfis_rules.py regimes [--seeds 3]

@@ -1,4 +1,4 @@
-"""The time of ANFIS's default fits in Operon fits, and of its training beside anfis-toolbox. It needs the `bench` extra.
+"""Time ANFIS's default fits relative to an Operon fit, and its training against anfis-toolbox. Needs the `bench` extra.
 
 python examples/benchmarks/anfis_speed.py [--data FOLDER]
 """

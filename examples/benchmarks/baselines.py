@@ -1,4 +1,4 @@
-"""Each tuned baseline's log error on unseen studies, over the fifteen databases.
+"""Measure each tuned baseline's log error on unseen studies, over the fifteen databases.
 
 python examples/benchmarks/baselines.py [--models forest svr ...] [--data FOLDER]
 """

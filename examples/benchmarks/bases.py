@@ -1,4 +1,4 @@
-"""Do members that are designed on a basis reach its target index? The tests, the members and the loads are all simulated.
+"""Check that members designed on a basis reach its target reliability index. Tests, members and loads are simulated.
 
 python examples/benchmarks/bases.py [--databases 20] [--members 1000000]
 """
@@ -39,7 +39,7 @@ def simulated_loads(rng: np.random.Generator, loads: LoadCase, count: int) -> np
 
 
 def model_errors(rng: np.random.Generator, studies: np.ndarray, freedom: float) -> np.ndarray:
-    """Each study has its own error. Inside a study the errors follow Student's t."""
+    """Draw model errors: one for each study, and Student's t errors within a study."""
     within = rng.standard_normal(len(studies)) if math.isinf(freedom) else rng.standard_t(freedom, len(studies))
     return BIAS * np.exp(rng.normal(0, BETWEEN, studies.max() + 1)[studies] + WITHIN * within)
 
@@ -49,7 +49,7 @@ def members(rng: np.random.Generator, count: int) -> pd.DataFrame:
 
 
 def true_resistances(rng: np.random.Generator, specified: pd.DataFrame, basis: Basis, freedom: float) -> np.ndarray:
-    """Each member is built with real materials and sizes, and has the error of a new study."""
+    """Simulate true resistances, with scatter in materials and sizes and the model error of a new study."""
     count, built = len(specified), specified.copy()
     whole = model_errors(rng, np.arange(count), freedom)
     for variable in basis.variables:
@@ -63,7 +63,7 @@ def true_resistances(rng: np.random.Generator, specified: pd.DataFrame, basis: B
 def indices(
     family: str, n_databases: int, n_members: int, freedom: float = 10, beta: float | None = None
 ) -> tuple[float, float]:
-    """Give the index that the members reach at their worst share of load, and the mean of the indices that were stated.
+    """Return the reliability index reached at the worst load ratio, and the mean of the reported indices.
 
     The first comes from the share of failures over all the databases, each of which gives its own design equation.
     """
@@ -76,7 +76,7 @@ def indices(
         tests = members(rng, len(studies))
         tests = tests.assign(**{V: LAW.predict(tests) * model_errors(rng, studies, freedom), "study": studies})
         found = symfrp.calibrate(LAW, tests, V, group="study", basis=family, beta=beta, accept=[V], report=False)
-        # Every member meets every load. Its factored load equals its design value.
+        # Every member is checked against every load. Its factored load equals its design value.
         reserves = np.sort(resistances / found.design.predict(specified))
         failures.append([1 - np.searchsorted(each, reserves).mean() / n_members for each in loads])
         stated.append(found.on_basis.index)

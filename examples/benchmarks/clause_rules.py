@@ -1,4 +1,4 @@
-"""Do the default equations read like clauses, and do all seeds agree? The rules are checked afresh, on the printed equations.
+"""Check that the printed default equations follow the rules for clauses, and that all seeds agree.
 
 python examples/benchmarks/clause_rules.py [--seeds 3] [--data FOLDER]
 """
@@ -27,12 +27,15 @@ MATERIALS = ("strength", "modulus", "steel ratio times yield stress")
 
 
 def broken_rules(equation: Equation, inputs: pd.DataFrame, studies: np.ndarray, optional=()) -> list[str]:
-    """`optional` names columns that a member may lack, besides those that are zero in some test."""
+    """List the rules that an equation breaks.
+
+    `optional` names columns that a member may lack, besides those that are zero in some test.
+    """
     formulas = [step.formula for step in equation.steps if isinstance(step, Step)]
     calls = [node for formula in formulas for node in walk(formula) if isinstance(node, Call)]
     values, broken = equation.evaluate(inputs), []
 
-    # A mechanism is not taken at its word here: its dimension must follow from its formula.
+    # A mechanism's stated unit is ignored here: its dimension must follow from its formula.
     unstated = [step if step.unit == "-" else replace(step, unit="") for step in equation.steps]
     if check(replace(equation, steps=tuple(unstated))).dimensions.status != "proved":
         broken.append("dimensions")
@@ -63,7 +66,7 @@ def modifiers_of(equation: Equation) -> list[Step]:
 
 
 def broken_trends(equation: Equation) -> list[str]:
-    """A reversal is allowed only where the equation's notes say that it recurred."""
+    """List the broken trends. A reversal is allowed only where the equation's notes say that it recurred."""
     result = kind_of(equation.result, is_result=True)
     is_resistance = result.is_a("resistance") or result.is_a("strength")
     materials = {
@@ -75,7 +78,7 @@ def broken_trends(equation: Equation) -> list[str]:
 
 
 def idle_lines(equation: Equation, inputs: pd.DataFrame) -> list[str]:
-    """Modifiers and tables that hardly move the tests, or that are far from 1 for the median test."""
+    """List modifiers and tables that hardly change the predictions, or that are far from 1 for the median test."""
     values, broken = equation.evaluate(inputs), []
     for symbol in (step.symbol for step in equation.steps if step.symbol.startswith("k_")):
         if values[symbol].max() < LEAST_EFFECT * values[symbol].min():
@@ -86,7 +89,7 @@ def idle_lines(equation: Equation, inputs: pd.DataFrame) -> list[str]:
 
 
 def opposed_lines(equation: Equation, inputs: pd.DataFrame) -> list[str]:
-    """Modifiers that undo a mechanism or one another, and powers of one input that are not merged."""
+    """List modifiers that cancel a mechanism or one another, and powers of one input that are not merged."""
     modifiers, broken = [step.symbol for step in modifiers_of(equation)], []
     mechanisms = [step.symbol for step in equation.steps if step.unit == equation.result.unit and step.unit]
     before = equation.evaluate(inputs)
@@ -139,7 +142,7 @@ def main() -> None:
         ]
     table = pd.DataFrame(rows, columns=["set", "size", "keeps", "same", "gap"])
     sets = table.groupby("set").first()
-    print(f"{table['keeps'].sum()} of {len(table)} keep every rule. The median size is {table['size'].median():g}.")
+    print(f"{table['keeps'].sum()} of {len(table)} follow every rule. The median size is {table['size'].median():g}.")
     print(f"{sets['same'].sum()} of {len(sets)} sets have the same steps from every seed.")
     print(f"Predictions differ between seeds by {sets['gap'].mean():.2%} (root mean square, mean over the sets).")
 

@@ -1,4 +1,4 @@
-"""The cost of proved trends on shear, and how many held-out tests fall below the characteristic and design values.
+"""Measure the cost of proved trends on shear, and count held-out tests below the characteristic and design values.
 
 `parts` counts how often a part of the range sets the margin in simulated tests.
 
@@ -64,7 +64,7 @@ def predictions_of_a_fold(tests, train: np.ndarray, seed: int, saved: Path | Non
 
 
 def margins_of_a_fold(tests, train: np.ndarray, seed: int, saved: Path | None) -> list[float]:
-    """Held-out tests below each value, then each factor's logarithm. All is fitted to the training rows alone."""
+    """Return the held-out tests below each value and each factor's logarithm. Only the training rows are fitted."""
     predicted, inner = predictions_of_a_fold(tests, train, seed, saved)
     try:
         X, y, studies = tests.inputs[train], tests.target[train], tests.studies[train]
@@ -116,7 +116,7 @@ def weak_parts(seed: int) -> None:
         print(f"even scatter, {studies} studies, correlation {correlation}, {tails} tails: {share:.1%}")
     for drop, weak_studies in product((2, 3), (0, 3, 1)):
         share = np.mean([names_a_part(rng, np.full(25, 8), 0.4, normal, drop, weak_studies) for _ in range(100)])
-        print(f"a part {drop} deviations low, in {weak_studies or 'all'} of 25 studies: {share:.0%}")
+        print(f"a part {drop} standard deviations low, in {weak_studies or 'all'} of 25 studies: {share:.0%}")
 
 
 if __name__ == "__main__":

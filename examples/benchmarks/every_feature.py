@@ -1,4 +1,4 @@
-"""Every feature through every interface, on simulated tables of several lengths and widths. Run it on an idle machine.
+"""Time every feature in every interface, on simulated tables of several sizes. Run it on an idle machine.
 
 python examples/benchmarks/every_feature.py [--features ...] [--interfaces ...] [--tables 100x6 1000x30 ...]
 
@@ -54,7 +54,7 @@ USES = {
 
 
 def simulated_members(n_rows: int, n_inputs: int, seed: int = 0) -> pd.DataFrame:
-    """Two mechanisms and a slenderness curve. Every further input has a small power, or none."""
+    """Simulate two mechanisms and a slenderness curve. Every further input has a small exponent, or no effect."""
     rng = np.random.default_rng(n_rows + n_inputs + seed)
     studies = rng.integers(max(n_rows // 12, 10), size=n_rows)
     typical = {"b (mm)": 250, "h (mm)": 400, "fc (MPa)": 40, "L (mm)": 3000}

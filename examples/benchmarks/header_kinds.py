@@ -1,4 +1,4 @@
-"""How often the glossary gives a header its true kind and safe side.
+"""Measure how often the glossary gives a header its true kind and safe side.
 
 The 200 headers in the folder `headers` are model-written and model-labelled. Half were written before the glossary.
 The others were written after it, from the list of kinds alone, and no name was added to the glossary for them.
@@ -14,7 +14,7 @@ from symfrp.glossary import kind_named, recognise
 
 
 def judged() -> pd.DataFrame:
-    """Every header, with a verdict on its kind and, for a result, on its safe side."""
+    """Return every header, with a verdict on its kind and, for a result, on its safe side."""
     files = sorted((Path(__file__).parent / "headers").glob("*.csv"), reverse=True)
     headers = pd.concat([pd.read_csv(file, dtype=str).assign(written=file.stem) for file in files], ignore_index=True)
     found = [

@@ -1,4 +1,4 @@
-"""How often do the 95% intervals cover the true constants of the SIMULATED laws in laws_of_mechanics.py?
+"""Measure how often the 95% intervals cover the true constants of the SIMULATED laws in laws_of_mechanics.py.
 
 python examples/benchmarks/interval_coverage.py [--tables 40] [--derived 4]
 
@@ -60,7 +60,7 @@ def derived(law: Law, seed: int) -> list[bool]:
     true = {
         (equation.steps[each.step].symbol, each.value): value for each, value in zip(constants, exact.x, strict=True)
     }
-    # An exponent that is written as a fraction was not moved above, and the law was reproduced, so it is true.
+    # An exponent that is written as a fraction was not refitted above, and the law was reproduced, so it is true.
     values = [true.get(key, key[1]) for key in zip(found["step"], found["value"], strict=True)]
     return list(pd.Series(values, found.index).between(found["from"], found["to"]))
 
@@ -78,7 +78,7 @@ def main() -> None:
         if rows:
             covered = pd.DataFrame(rows, columns=["law", way.__name__]).set_index("law")[way.__name__]
             print(covered.groupby("law", sort=False).agg(["mean", "size"]).round(3))
-            print(f"{way.__name__}: {covered.mean():.1%} of {len(covered)} intervals cover the truth.\n")
+            print(f"{way.__name__}: {covered.mean():.1%} of {len(covered)} intervals cover the true value.\n")
 
 
 if __name__ == "__main__":

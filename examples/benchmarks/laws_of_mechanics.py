@@ -1,4 +1,4 @@
-"""Twelve SIMULATED laws of mechanics: is each found well enough to size a member twice as large as those tested?
+"""Check that twelve SIMULATED laws of mechanics are recovered well enough to size a member twice the tested size.
 
 python examples/benchmarks/laws_of_mechanics.py [--seeds 3] [--show]
 
@@ -126,7 +126,7 @@ LAWS = {
         },
         ("sigma_cp",),
     ),
-    # The least of two
+    # The minimum of two
     "rupture or pull-out": Law(
         "P (kN)",
         "min(0.785 * db^2 * fu, 6.3 * sqrt(fc) * db * Ld) / 1000",
@@ -137,7 +137,7 @@ LAWS = {
         "min(0.47 * d^2 * fub, 2.5 * d * t * fu) / 1000",
         {"d (mm)": (12, 30), "t (mm)": (3, 14), "fub (MPa)": (400, 1000), "fu (MPa)": (360, 570), "w (mm)": (80, 200)},
     ),
-    # One product, among idle inputs
+    # One product, among irrelevant inputs
     "capped concrete shear": Law(
         "V (kN)",
         "0.18 * rho^(1/3) * min(fc, 60)^(1/2) * b * d / 1000",
@@ -166,7 +166,7 @@ LAWS = {
 
 
 def specimens(law: Law, rng: np.random.Generator, size: float = 1.0) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """The inputs, the true results and the studies. Each study covers its own half of every range, on a log scale."""
+    """Draw inputs, true results and studies. Each study covers its own half of every range, on a log scale."""
     studies = np.repeat(np.arange(N_STUDIES), TESTS_A_STUDY)
     table, values = pd.DataFrame(), {}
     for header, (low, high) in law.ranges.items():

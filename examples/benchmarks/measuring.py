@@ -1,4 +1,4 @@
-"""The time and the memory of a program, with any workers that it starts."""
+"""Measure the time and memory of a program, including any workers that it starts."""
 
 import compileall
 import os
@@ -25,7 +25,7 @@ class Cost(NamedTuple):
 
 
 def as_installed() -> None:
-    """pip compiles a package's bytecode, which a checkout may lack."""
+    """Compile the package's bytecode as pip does, because a checkout may lack it."""
     compileall.compile_dir(Path(symfrp.__file__).parent, quiet=1)
 
 
@@ -50,7 +50,7 @@ def cost_of(*command: object, cwd: Path | None = None, given: str = "", **enviro
             seconds = time.perf_counter() - start
         errors.seek(0)
         message = errors.read().decode()
-        is_a_verdict = process.returncode in (1, 3) and not message  # as `verify` gives it
+        is_a_verdict = process.returncode in (1, 3) and not message  # the exit statuses of `verify`
         if process.returncode and not is_a_verdict:
             raise RuntimeError(message[-2000:])
     return Cost(seconds, peak / 2**20)
@@ -62,5 +62,5 @@ def _bytes_held(process_id: int) -> int:
         first = psutil.Process(process_id)
         for process in (first, *first.children(recursive=True)):
             memory = process.memory_full_info()
-            total += getattr(memory, "pss", memory.rss)  # only Linux has the first
+            total += getattr(memory, "pss", memory.rss)  # only Linux has pss
     return total

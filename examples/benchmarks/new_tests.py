@@ -1,4 +1,4 @@
-"""How often `verify` is right, and what `plan` gains over tests that are chosen at random.
+"""Measure how often `verify` is right, and what `plan` gains over tests that are chosen at random.
 
 python examples/benchmarks/new_tests.py verify [--method gep] [--data FOLDER]
 python examples/benchmarks/new_tests.py plan [--seeds 2] [--data FOLDER]
@@ -28,7 +28,7 @@ def with_results(tests: TestData) -> pd.DataFrame:
 
 
 def accepting(table: pd.DataFrame) -> dict[str, list[str]]:
-    """A part of a database can look odd to the audit, though the whole does not."""
+    """Return options that accept every numeric column, since the audit may flag a subset of a valid database."""
     return {"accept": list(table.select_dtypes("number"))}
 
 
@@ -115,7 +115,7 @@ def beams(rng: np.random.Generator, count: int, greatest_depth: float) -> pd.Dat
 
 
 def tested(rng: np.random.Generator, specimens: pd.DataFrame, studies: np.ndarray, exponent: float) -> pd.DataFrame:
-    """SIMULATED results, whose size effect begins at a depth of 350 mm."""
+    """Return SIMULATED results with a size effect that begins at a depth of 350 mm."""
     b, d, fc, rho = (specimens[each] for each in ("b (mm)", "d (mm)", "fc (MPa)", "rho (%)"))
     scatter = rng.normal(0, 0.12, len(b)) + rng.normal(0, 0.1, studies.max() + 1)[studies]
     law = 2e-4 * b * d * fc**0.4 * rho**0.33 * np.minimum(350 / d, 1) ** exponent
@@ -123,7 +123,7 @@ def tested(rng: np.random.Generator, specimens: pd.DataFrame, studies: np.ndarra
 
 
 def reveals(seed: int, exponent: float) -> list[bool]:
-    """Tell whether `verify` finds a fall with size: for planned tests, and for random ones."""
+    """Tell whether `verify` finds a size effect: for planned tests, and for random ones."""
     rng = np.random.default_rng(seed)
     first = tested(rng, beams(rng, 120, 350), np.arange(120) // 10, exponent)
     equation, members = symfrp.derive(first, "V (kN)", "power-law", **QUICK), beams(rng, 200, 1200)

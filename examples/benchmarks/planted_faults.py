@@ -83,7 +83,7 @@ FAULTS = {
 
 
 def with_percent_cells(table, header, file, rng):
-    """In the whole column, or in one study's rows."""
+    """Write a workbook with per cent cells in the whole column, or in one study's rows."""
     table.to_excel(file, index=False)
     book, study = openpyxl.load_workbook(file), rng.choice([None, rng.choice(table["study"])])
     for row in np.flatnonzero((table["study"] == study) | (study is None)):
@@ -104,7 +104,7 @@ def outcome(file, clean, named):
     is_same = found.shape == wanted.shape and np.allclose(np.sort(found, axis=0), np.sort(wanted, axis=0))
     if is_same:
         return "corrected"
-    # A copy has no column of its own, so it is listed only if every row that is still repeated is named.
+    # A duplicate row has no faulty column, so it counts as listed only if a finding names every remaining duplicate.
     repeated = set(np.array(tests.rows)[tests.table.duplicated()])
     is_listed = any(
         (each.header in named and each.rows) or (repeated and repeated <= set(each.rows)) for each in tests.findings

@@ -1,8 +1,8 @@
-"""How often the true law is found from 300 simulated tests, beside Operon.
+"""Measure how often symfrp and Operon recover the true law from 300 simulated tests.
 
 python examples/benchmarks/recovery.py [--noise 0.05] [--models symfrp ...]
 
-A law counts as recovered when the root mean square relative error is under 1e-3 on a range half as wide again.
+A law counts as recovered when the root mean square relative error is under 1e-3 on a range 1.5 times as wide.
 """
 
 import argparse
@@ -21,7 +21,7 @@ MODELS = {"symfrp": GEPRegressor, "Operon, raw": lambda: Operon(logged=False), "
 
 
 def draw(rng: np.random.Generator, ranges: dict, count: int, stretch: float) -> pd.DataFrame:
-    """Ranges are stretched on a log scale, so that they stay positive."""
+    """Draw inputs. Ranges are widened on a log scale, so that they stay positive."""
     ends = {
         name: (low / (high / low) ** stretch, high * (high / low) ** stretch) for name, (low, high) in ranges.items()
     }

@@ -1,4 +1,4 @@
-"""The rivals as scikit-learn regressors, each with its `search_seconds_` and `size_`. They need the bench extra."""
+"""Other packages as scikit-learn regressors, each with its `search_seconds_` and `size_`. They need the bench extra."""
 
 import contextlib
 import operator
@@ -15,12 +15,12 @@ _PREFIX_OPERATORS = {"add": operator.add, "sub": operator.sub, "mul": operator.m
 
 
 def size_of(text: str) -> int:
-    """SymPy nodes, as `Equation.size` counts them. The logarithms around a logged model are left out, in its favour."""
+    """Count SymPy nodes as `Equation.size` does, without the logarithms around a log-transformed model."""
     return sum(1 for _ in sympy.preorder_traversal(sympy.sympify(text, _PREFIX_OPERATORS)))
 
 
 class Rival(RegressorMixin, BaseEstimator):
-    """With `logged`, the target and every all-positive input are replaced by their logarithms."""
+    """Base class of the other packages. `logged` takes logarithms of the target and of every all-positive input."""
 
     def __init__(self, logged: bool = True, random_state: int = 0) -> None:
         self.logged = logged

@@ -43,14 +43,14 @@ def to_figures(values, figures):
 
 
 def other_inputs(series, rng):
-    """The same results, with two or three inputs misread by up to a fifth."""
+    """Keep the results, with two or three inputs misread by up to a fifth."""
     numbers = series.select_dtypes("number").columns[:-1]
     for header in rng.choice(numbers, rng.integers(2, 4), replace=False):
         series[header] = to_figures(series[header] * rng.uniform(1.05, 1.2) ** rng.choice([-1, 1]), 3)
 
 
 def self_weight(series, rng):
-    """The same specimens, with 2 to 8% of the usual result added, and more for a larger specimen."""
+    """Add 2 to 8% of the usual result to each specimen, and more for a larger specimen."""
     results = series.iloc[:, -1]
     weights = rng.uniform(0.02, 0.08) * results.median() * (results / results.median()) ** rng.uniform(0, 1.3)
     series[series.columns[-1]] = to_figures(results + weights, 4)
@@ -61,7 +61,7 @@ def factor_of_two(series, rng):
 
 
 def cube_strength(series, rng):
-    """Where no input is a concrete strength, the first stress or the first input stands in for it."""
+    """Imitate cube strengths. With no concrete strength, the first stress or the first input is used."""
     numbers = series.select_dtypes("number").columns[:-1]
     header = min(numbers, key=lambda each: (column_kind(series, each).name != "concrete strength", "MPa" not in each))
     series[header] = to_figures(series[header] / rng.uniform(0.76, 0.84), 3)
@@ -91,12 +91,13 @@ def planted(tables, trials, rng):
         f"Series found: {frame.iloc[:, :4].mean().round(3).to_dict()}; in all {frame.iloc[:, :4].mean(axis=None):.1%}"
     )
     tried, can_show, found, found_in_all = frame.iloc[:, 4:].sum()
-    print(f"Doubled studies found: {found:.0f} of {can_show:.0f} that can show; {found_in_all:.0f} of all {tried:.0f}")
+    print(f"Doubled studies found: {found:.0f} of {can_show:.0f} detectable; {found_in_all:.0f} of all {tried:.0f}")
 
 
 def doubled(table, before, studies):
-    """A limit can show a study if a third of its tests lie above half of the limit. The scatter can, if it is small.
+    """Count the doubled studies that are detectable, and those that are found.
 
+    A study is detectable if a third of its tests lie above half of a limit, or if the scatter is small.
     It counts as found only if a finding calls the whole study too high.
     """
     target, counts = table.columns[-1], pd.Series(0, ["doubled", "can show", "found", "found in all"])

@@ -21,5 +21,5 @@ def load(name: str, folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> Te
 
 
 def load_all(folder: Path = DEFAULT_FOLDER, own_folds: bool = True) -> dict[str, TestData]:
-    """The five that are named above, and the ten more that are for measuring only."""
+    """Load the five databases named above, and ten more that are used only for evaluation."""
     return {file.stem: load(file.stem, folder, own_folds) for file in sorted(folder.glob("*.csv"))}

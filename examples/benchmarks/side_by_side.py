@@ -1,4 +1,4 @@
-"""symfrp beside its rivals on fifteen databases: the same study folds, and one core for each fit.
+"""Compare symfrp with other packages on fifteen databases, with the same study folds and one core for each fit.
 
 python examples/benchmarks/side_by_side.py [--seeds 3] [--fresh-folds | --other-fields] [--renamed] [--models ...]
     [--data FOLDER] [--out FOLDER]
@@ -49,7 +49,7 @@ YARDSTICK = "operon-logged"
 
 
 def fit_fold(model, inputs: pd.DataFrame, tests, train: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """Predictions, size and processor seconds. A rival's time is its search alone; symfrp's is the whole fit."""
+    """Return predictions, size and processor seconds: the whole fit for symfrp, only the search for other packages."""
     if isinstance(model, Rival):
         model.fit(inputs[train], tests.target[train])
         return model.predict(inputs[~train]), model.size_, model.search_seconds_
@@ -60,7 +60,7 @@ def fit_fold(model, inputs: pd.DataFrame, tests, train: np.ndarray) -> tuple[np.
 
 
 def measure(model: str, seed: int, options: argparse.Namespace) -> None:
-    """Runs in a process of its own, so that the peak memory is this model's."""
+    """Measure one model. It runs in its own process, so that the peak memory is this model's."""
     if options.other_fields:
         sets = {name: other_sets.load(name) for name in other_sets.TABLES}
     else:
@@ -91,7 +91,7 @@ def renamed(inputs: pd.DataFrame) -> pd.DataFrame:
 
 
 def validate(model, inputs: pd.DataFrame, tests, split: Split) -> tuple[Score, list]:
-    """The score, and each fit's size and seconds."""
+    """Cross-validate a model. Return the score, and each fit's size and seconds."""
     predicted, costs = np.full(len(tests.target), np.nan), []
     for train in split.trainings:
         with threadpool_limits(1):
@@ -105,7 +105,7 @@ def geometric_mean(values: pd.Series) -> float:
 
 
 def summarise(results: pd.DataFrame) -> pd.DataFrame:
-    """One row a model, as the mean of its seeds."""
+    """Return one row for each model, with the mean over its seeds."""
     by_seed = results.groupby(["model", "seed"])[["error", "largest specimens"]].agg(geometric_mean)
     totals = {
         "seed": "nunique",

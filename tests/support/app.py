@@ -39,7 +39,7 @@ def project(made, request):
 
 @pytest.fixture
 def visit(browser, app):
-    """Opens tabs, and afterwards insists that none raised an error, opened a dialog or asked another host."""
+    """Open tabs, then assert that none raised an error, opened a dialog or contacted another host."""
     context, trouble = browser.new_context(viewport={"width": 1366, "height": 768}), []
     own = ("http://127.0.0.1:", "blob:http://127.0.0.1:", "data:")
     context.on("weberror", lambda error: trouble.append(error.error))
@@ -66,7 +66,7 @@ def field(page, label):
 
 
 def menu(page, label):
-    """The whole control, whose text is what is picked."""
+    """Locate a whole menu control. Its text is the selected option."""
     return page.locator(".q-select").filter(has=page.get_by_label(label, exact=True)).locator("visible=true").first
 
 
@@ -83,14 +83,14 @@ def pick(page, label, option):
 
 
 def type_in(page, label, text, fold=None):
-    """Type, and leave the field. To click a button straight from a field, use `field(...).fill`."""
+    """Type into a field and leave it. To click a button straight from a field, use `field(...).fill`."""
     if fold:
         page.get_by_text(fold, exact=True).wait_for()
         if not field(page, label).is_visible():
             page.get_by_text(fold, exact=True).click()
     field(page, label).fill(text)
     if not field(page, label).evaluate("input => input === document.activeElement"):
-        field(page, label).fill(text)  # a menu that has just closed took the focus, and the text with it
+        field(page, label).fill(text)  # a closing menu took the focus, so the text was lost
     field(page, label).blur()
 
 

@@ -27,7 +27,7 @@ HOSTILE = [
 
 
 def equation(formula, scope=(), kind="mean", **ranges):
-    """`formula` gives y, or is a dict of steps that ends in y."""
+    """Build an equation from a formula for y, or from a dict of steps that ends in y."""
     steps = formula if isinstance(formula, dict) else {"y": formula}
     return Equation(
         result=Quantity(symbol="y"),
@@ -60,7 +60,7 @@ def random_condition(rng, names):
 
 
 def random_equation(rng):
-    """Steps, a parameter, a lookup and a scope, under headers that are not symbols."""
+    """Build a random equation with steps, a parameter, a lookup, a scope and headers that are not symbols."""
     levels = ("sand", "Sand", "s*", "1")
     names, steps = ["a_d", "fc", "E", "phi", "k"], []
     for symbol in ("s1", "R", "V"):
@@ -149,7 +149,7 @@ def slender_beams(count=160, seed=0, n_studies=20):
 
 
 def development_lengths(count=40, seed=0, n_studies=8):
-    """Simulated lengths that bars needed, near what ACI 440.1R asks for."""
+    """Simulated development lengths, close to those of ACI 440.1R."""
     rng = np.random.default_rng(seed)
     study = np.arange(count) * n_studies // count
     db, fc, ff, cover = (rng.uniform(*ends, count).round(1) for ends in ((12, 25), (28, 50), (450, 700), (1.5, 3.4)))

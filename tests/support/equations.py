@@ -21,7 +21,7 @@ def example(name, **changes):
 
 
 def scattered(name, count):
-    """Inputs spread widely about the example."""
+    """Return a catalogue equation, and inputs spread widely around its example."""
     rng, (equation, row) = np.random.default_rng(0), example(name, **(BOND_MEANS if "gep" in name else {}))
     columns = {
         v.header: rng.choice(v.levels, count) if v.levels else row[v.header][0] * rng.lognormal(0, 1.2, count)

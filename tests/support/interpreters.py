@@ -1,4 +1,4 @@
-"""Runs exported functions in Octave and in LibreOffice Basic, many to one launch."""
+"""Run exported functions in Octave and in LibreOffice Basic, many in each launch."""
 
 import os
 import signal
@@ -48,7 +48,7 @@ End Sub
 
 
 def launch(command, folder):
-    """Basic that does not compile hangs LibreOffice, so a slow run is ended with all its children."""
+    """Run a program, and kill it and its children on timeout: LibreOffice hangs on Basic that does not compile."""
     with subprocess.Popen(
         command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as process:
@@ -62,13 +62,13 @@ def launch(command, folder):
 
 
 def octave(lines, folder):
-    """What these lines print."""
+    """Run these lines in Octave, and return the output."""
     (folder / "driver.m").write_text("\n".join(lines), encoding="utf-8")
     return launch([program("octave-cli", "octave"), "--no-init-file", "--quiet", "driver.m"], folder).splitlines()
 
 
 def basic(expressions, folder):
-    """The text of each expression, with every .bas file of the folder loaded."""
+    """Evaluate each expression as text, with every .bas file of the folder loaded."""
     soffice, library = program("soffice", "libreoffice-calc-nogui"), folder / "profile" / "user" / "basic" / "Standard"
     modules = {f"m_{file.stem}": f"Option VBASupport 1\n{file.read_text('ascii')}" for file in folder.glob("*.bas")}
     starts = range(0, len(expressions), 100)
@@ -95,7 +95,7 @@ def basic(expressions, folder):
 
 
 def columns(variables, rows):
-    """Each argument's column; None for one that the rows leave out."""
+    """Return each argument's column, or None for one that the rows leave out."""
     found = [rows.get(each.header) for each in variables]
     while found and found[-1] is None:
         found.pop()
@@ -103,7 +103,7 @@ def columns(variables, rows):
 
 
 def by_case(lines, cases):
-    """Lines of a result and a range check, as two arrays for each case."""
+    """Parse lines of a result and a range check into two arrays for each case."""
     pairs = np.array([line.split() for line in lines], dtype=float)
     ends = np.cumsum([len(rows) for _, rows in cases])
     assert len(pairs) == ends[-1]
@@ -111,7 +111,7 @@ def by_case(lines, cases):
 
 
 def in_octave(cases, folder):
-    """The results and range checks for each equation and its rows."""
+    """Compute in Octave the results and range checks for each equation and its rows."""
 
     def argument(column):
         if column is None:
@@ -130,7 +130,7 @@ def in_octave(cases, folder):
 
 
 def in_basic(cases, folder):
-    """The results and range checks for each equation and its rows, with NaN for an error value."""
+    """Compute in Basic the results and range checks for each equation and its rows, with NaN for an error value."""
 
     def argument(cell):
         if pd.isna(cell):

@@ -5,7 +5,7 @@ from numba.extending import is_jitted
 
 
 def from_python(kernel):
-    """Called directly, an inner kernel runs as plain Python, which is not the code that a search runs."""
+    """Compile an inner kernel. Called directly, it would run as plain Python, unlike in a search."""
     if is_jitted(kernel):
         return kernel
     return njit(error_model="numpy")(lambda *arguments: kernel(*arguments))

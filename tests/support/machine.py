@@ -1,4 +1,4 @@
-"""Where the repository is, and what to do when the machine lacks a program."""
+"""The repository's path, and the handling of missing programs."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def unavailable(reason):
-    """A user's machine may lack a program; CI may not."""
+    """Skip the test because a program is missing, or fail it in CI."""
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)

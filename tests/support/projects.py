@@ -1,4 +1,4 @@
-"""Doing to a project what the app's screens do, with no browser."""
+"""Perform the app's actions on a project, without a browser."""
 
 from support.builders import code_beams
 from symfrp import Equation
@@ -48,13 +48,13 @@ def decide(project, decision, *arguments):
 
 
 def remedies(project):
-    """Of the first finding, by their buttons' texts."""
+    """Return the first finding's remedies, keyed by button text."""
     found = review(project)
     return dict(remedies_for(found, found.findings[0]))
 
 
 def fill(project, job, **settings):
-    """Put settings into a job's fields. None empties one."""
+    """Put settings into a job's fields. None clears a field."""
     typed = as_typed(JOBS[job], settings, review(project).naming)
     project.set_fields(JOBS[job], lambda _: dict.fromkeys(settings) | typed)
 

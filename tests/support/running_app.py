@@ -1,4 +1,4 @@
-"""The app as a user starts it, in a process of its own."""
+"""Run the app in its own process, as a user starts it."""
 
 import http.client
 import re
@@ -22,7 +22,7 @@ class App(NamedTuple):
         return f"http://127.0.0.1:{self.port}"
 
     def ask(self, path, method="GET", has_cookie=True, body=None, **headers):
-        """The response, with its body read. The path is sent as it is written."""
+        """Send a request with the path unchanged, and return the response with its body read."""
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         cookie = {"Cookie": f"symfrp-{self.port}={self.token}"} if has_cookie else {}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)
@@ -35,7 +35,7 @@ class App(NamedTuple):
 
 @contextmanager
 def running_app(root):
-    """Afterwards it insists that the server logged no error."""
+    """Run the app, then assert that the server logged no error."""
     if advice := advice_if_missing("The app", "nicegui", "app"):
         unavailable(advice)
     command = [sys.executable, "-m", "symfrp", "app", "--no-browser"]

@@ -33,7 +33,7 @@ def tex_in(tree):
 
 
 def table_rows(table):
-    """The rows of its body, each as a list of cells."""
+    """Return the rows of a table's body, each as a list of cells."""
     return [row[1] for body in table[4] for row in body[3]]
 
 
@@ -42,7 +42,7 @@ def plain_rows(file):
 
 
 def words_of(folder, *names):
-    """All the text of each form of some documents."""
+    """Return the text of the named documents in Word, HTML and LaTeX."""
 
     def read(name):
         word, rows = docx.Document(folder / f"{name}.docx"), plain_rows(folder / f"{name}.docx")
@@ -60,7 +60,7 @@ def fields_in(file):
 
 
 def formula_from(tex, symbols):
-    """`symbols` gives the symbol for each piece of TeX that names one."""
+    """Convert TeX to a formula. `symbols` maps pieces of TeX to symbols."""
     labels = "|".join(map(re.escape, sorted(symbols, key=len, reverse=True)))
     others = r"\\text\{[^{}]*\}|\\(?:begin|end)\{matrix\}|\\[a-zA-Z]+"
     tex = re.sub(f"({labels})|{others}", lambda found: f" {symbols[found[1]]} " if found[1] else found[0], tex)
