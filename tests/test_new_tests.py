@@ -175,6 +175,13 @@ def test_the_scope_holds_to_rounding_in_verify():
     assert package.verify(ACI, beams, V).checked["status"].tolist() == ["counts", "outside the scope"]
 
 
+def test_verify_and_predict_agree_on_a_condition_that_has_no_value():
+    clause = Equation.load(ACI).restated(scope=(parse_condition("sqrt(fc - 20) <= 8"),))
+    beams = code_beams(2).assign(**{"fc (MPa)": [30.0, 18.0]})
+    assert package.verify(clause, beams, V).checked["status"].tolist() == ["counts", "outside the scope"]
+    assert ["outside the scope" in flag for flag in bind(clause, beams).equation.flags(beams)] == [False, True]
+
+
 def test_a_file_with_no_record_or_an_edit_is_told_what_to_run(derived):
     equation = derived.equation
     older = replace(equation, provenance={key: each for key, each in equation.provenance.items() if key != SCATTER})

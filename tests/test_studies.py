@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from support.builders import simulated_beams
 from support.machine import contents
@@ -99,3 +100,10 @@ def test_a_command_saves_the_study_that_repeats_it(symfrp, study, tmp_path, monk
 def test_a_faulty_study_gets_a_plain_message(symfrp, study, old, new, message):
     study.write_text(STUDY.replace(old, new))
     assert symfrp("run", study).refused(message)
+
+
+def test_a_fit_to_a_wide_table_is_not_reused_when_a_column_becomes_a_category(tmp_path):
+    wide = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (20, 70)) + 0.5).add_prefix("x")
+    job = FoldJob(StepwiseRegressor(), wide, wide["x0"], None, np.arange(20) < 10)
+    as_category = job._replace(inputs=wide.astype({"x35": "category"}))
+    assert len(set(FoldStore(tmp_path).files_for([job, as_category]))) == 2

@@ -108,7 +108,8 @@ class FoldStore:
 
 def _content(table: pd.DataFrame | pd.Series) -> tuple[str, ...]:
     """Return the content to hash for a table. A column's unit and kind change a fit, as its cells do."""
-    return table.to_csv(), str(table.dtypes), repr(table.attrs.get(UNITS)), repr(kinds_of(table))
+    types = [str(each) for each in pd.DataFrame(table).dtypes]  # pandas' own text for them is abridged
+    return table.to_csv(), repr(types), repr(table.attrs.get(UNITS)), repr(kinds_of(table))
 
 
 def _as_text(labels: Any) -> str:
