@@ -79,7 +79,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def recalculate(tmp_path_factory):
-    """Workbooks as LibreOffice works them out. Saving through openpyxl first drops every stored value."""
+    """Gives workbooks that LibreOffice has recalculated. Saving through openpyxl first drops every stored value."""
     soffice, profile = program("soffice", "libreoffice-calc-nogui"), tmp_path_factory.mktemp("profile")
 
     def run(paths, edit=lambda book: None):
@@ -123,14 +123,14 @@ class Outcome(NamedTuple):
     err: str
 
     def refused(self, *phrases):
-        """Exit status 2, and one message that holds every phrase."""
+        """Check for exit status 2, and for one message that holds every phrase."""
         assert (self.status, self.err.count("Error:"), "Traceback" in self.err) == (2, 1, False), self
         assert [phrase for phrase in phrases if phrase not in self.err] == [], self.err
         return True
 
     @property
     def table(self):
-        """What `predict` printed."""
+        """The table that `predict` printed."""
         assert self.status == 0, self.err
         return pd.read_csv(io.StringIO(self.out), dtype={"flag": str}).fillna({"flag": ""})
 

@@ -1,4 +1,4 @@
-"""How soon the app answers, in headless Chromium. Run it on an idle machine; it needs the extras app, bench and test.
+"""Time the app's answers in headless Chromium. Run it on an idle machine; it needs the extras app, bench and test.
 
 python examples/benchmarks/app_speed.py [--data FOLDER]
 """

@@ -1,4 +1,4 @@
-"""What users wait for, on the shear data, in units of one Operon fit. It needs the bench extra, and Linux, idle.
+"""Time each command on the shear data, in units of one Operon fit. It needs the bench extra and an idle Linux machine.
 
 python examples/benchmarks/speed.py [--repeats 3] [--data FOLDER]
 """
@@ -21,7 +21,7 @@ _SEEDS_A_ROUND = 5
 
 
 def time_commands(file: Path, scratch: Path) -> dict[str, float]:
-    """The first starts with no compiled kernels."""
+    """Time each command once. The first starts with no compiled kernels."""
 
     def seconds(*words: object, cores: str = "0,1") -> float:
         return seconds_of("taskset", "-c", cores, *COMMAND, *words, NUMBA_CACHE_DIR=str(scratch / "cache"))
