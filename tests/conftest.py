@@ -60,6 +60,12 @@ def few_explained(monkeypatch):
 
 
 @pytest.fixture
+def short_workbooks(monkeypatch):
+    """A job's workbook lists only a few of its tests, for tests that do not open it."""
+    monkeypatch.setattr("symfrp.workflows.records.result_files._MOST_WORKBOOK_ROWS", 5)
+
+
+@pytest.fixture
 def short_proofs(monkeypatch):
     """A search gives up a proof early, for tests of a long clause in which its trends do not matter."""
     monkeypatch.setattr(importlib.import_module("symfrp.equation.trends"), "SEARCH_BOXES", 10)

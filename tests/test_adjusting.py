@@ -17,7 +17,7 @@ from symfrp.fitting.constants import constants_in, with_values
 from symfrp.fitting.scores import log_error
 from symfrp.regression import RefitRegressor
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts")
+pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts", "short_workbooks")
 
 BEAMS, V = code_beams(120), "V (kN)"
 INPUTS, OURS = BEAMS.iloc[:, 1:-1], "derived equation"

@@ -25,7 +25,7 @@ with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")
     amending = importlib.import_module("amending")
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "short_workbooks")
 V, ACI, FLAWS = "V (kN)", "aci-440-1r-15-shear", amending.FLAWS
 BEAMS = amending.simulated(FLAWS["no size effect"], seed=100)
 QUICK = {"folds": 2, "report": False}

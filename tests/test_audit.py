@@ -17,7 +17,7 @@ from symfrp.data import select
 from symfrp.regression import PowerLawRegressor
 from symfrp.workflows.scoring.scores import folds_for
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts", "short_workbooks")
 
 BEAMS = code_beams()
 V = BEAMS["V (kN)"]

@@ -26,7 +26,7 @@ with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")
     bases = importlib.import_module("bases")
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "short_workbooks")
 V, ACI, BEAMS = "V (kN)", "aci-440-1r-15-shear", code_beams(160, n_studies=20)
 ANY_LOADS = LoadCase(0.4, 0.1, 0.3, 0.2)
 

@@ -17,7 +17,7 @@ from symfrp.export import to_excel
 from symfrp.fitting.scores import log_error
 from symfrp.regression import PowerLawRegressor, RefitRegressor, StepwiseRegressor
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts", "short_workbooks")
 
 BEAMS = code_beams()
 BARS = pd.DataFrame({"db (mm)": 16, "fc (MPa)": 40, "ff (MPa)": 600, "C/db": 3, "alpha": [1, 1.5]})

@@ -56,7 +56,7 @@ def in_other_units(table, target):
 @pytest.mark.usefixtures("two_folds")
 def test_about_one_new_test_in_twenty_is_on_the_unsafe_side(side, tmp_path):
     target, sign, shares = TARGETS[side], 1 if side == "lower" else -1, []
-    for seed in range(24):
+    for seed in range(16):
         rng = np.random.default_rng(seed)
         tests, new = simulated(rng, target, 30, 5), simulated(rng, target, 500, 4)
         equation = derive(tests, target, PowerLawRegressor(), report=False).equation

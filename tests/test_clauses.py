@@ -35,7 +35,7 @@ from symfrp.gep.search.settings import Settings
 from symfrp.gep.search.vocabulary import Vocabulary
 from symfrp.workflows.inputs.models import recorded_model
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "short_workbooks")
 
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")

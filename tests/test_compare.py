@@ -33,10 +33,11 @@ def small(name, **fixed):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_baseline_learns_is_reproducible_and_predicts_each_row_independently(name):
-    model = small(name).fit(X[:90], Y[:90], groups=BEAMS["study"][:90])
+    brief = {"epochs": [60]} if name in ("mlp", "lstm") else {}
+    model, again = (small(name, **brief).fit(X[:90], Y[:90], groups=BEAMS["study"][:90]) for _ in range(2))
     predicted = model.predict(X[90:])
     assert log_error(Y[90:], predicted) < 0.65 * np.log(Y).std()
-    assert np.array_equal(small(name).fit(X[:90], Y[:90], groups=BEAMS["study"][:90]).predict(X[90:]), predicted)
+    assert np.array_equal(again.predict(X[90:]), predicted)
     assert model.predict(X[90:][::-1])[::-1] == pytest.approx(predicted, rel=1e-12)
     assert model.predict(X[95:96]) == pytest.approx(predicted[5:6], rel=1e-12)
 

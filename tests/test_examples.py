@@ -131,7 +131,9 @@ def with_one_other_seed(model, tests, seed, count, context):
 
 @pytest.mark.parametrize("page", [*PAGES_THAT_CALIBRATE, "docs/deriving.md", "docs/comparing.md"])
 @pytest.mark.slow
-@pytest.mark.usefixtures("few_starts", "few_explained", "short_proofs", "originals", "without_pictures")
+@pytest.mark.usefixtures(
+    "few_starts", "few_explained", "short_proofs", "short_workbooks", "originals", "without_pictures"
+)
 def test_the_commands_and_code_on_a_page_run(page, symfrp, blank_picture, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     if page != "README.md":  # the other pages have the same kinds of figure, of the same tests

@@ -18,7 +18,7 @@ from symfrp.regression import PowerLawRegressor
 from symfrp.runtime import ResultFolder, swapping
 from symfrp.runtime.manifest import MANIFEST
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts", "short_workbooks")
 
 BEAMS = code_beams()
 DERIVE = ("derive", "tests.csv", "--target", "V (kN)", "--method", "power-law", "--out", "out")
@@ -208,7 +208,7 @@ def test_the_kernels_compile_where_no_cache_can_be_written():
 
 @pytest.mark.slow
 def test_a_change_in_any_kernel_file_renews_every_cached_kernel(tmp_path):
-    shutil.copytree(ROOT / "symfrp", tmp_path / "symfrp", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(ROOT / "symfrp", tmp_path / "symfrp", ignore=shutil.ignore_patterns("*.nbi", "*.nbc"))
     script = "from symfrp.gep.kernels import karva; karva.arity(0); print(sum(karva.arity.stats.cache_hits.values()))"
 
     def cache_hits():

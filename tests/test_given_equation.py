@@ -19,7 +19,9 @@ from symfrp.workflows.compare.spec import CompareSpec
 from symfrp.workflows.job import run_job
 from symfrp.workflows.propose.result import PROPOSED
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "without_least_change", "few_explained", "few_starts")
+pytestmark = pytest.mark.usefixtures(
+    "without_pictures", "without_least_change", "few_explained", "few_starts", "short_workbooks"
+)
 
 BEAMS, V, CSA, ACI = code_beams(120), "V (kN)", "csa-s806-12-shear", "aci-440-1r-15-shear"
 QUICK = {"folds": 3, "jobs": 1}

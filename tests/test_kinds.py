@@ -17,7 +17,7 @@ from symfrp.fitting.sample import make_sample
 from symfrp.gep.search.inputs import read_input
 from symfrp.regression import PowerLawRegressor
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts", "short_workbooks")
 
 BEAMS = code_beams()
 POWER_LAW = ("--method", "power-law", "--out", "out", "--force")

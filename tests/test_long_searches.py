@@ -140,6 +140,7 @@ def derive(symfrp, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("moment", [2000, LONG + 2000], ids=["in the search", "in a fold"])
+@pytest.mark.usefixtures("few_starts")
 def test_a_stopped_command_saves_its_equation_and_resumes(machine, derive, tmp_path, moment):
     machine.presses = [moment]
     stopped = derive("broken", "--max-evaluations", LONG)

@@ -20,7 +20,7 @@ with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(ROOT / "examples" / "benchmarks")
     benchmark = importlib.import_module("new_tests")
 
-pytestmark = pytest.mark.usefixtures("without_pictures")
+pytestmark = pytest.mark.usefixtures("without_pictures", "short_workbooks")
 V, ACI = "V (kN)", "aci-440-1r-15-shear"
 
 

@@ -21,7 +21,7 @@ from symfrp.workflows.calibrate import calibrate
 from symfrp.workflows.compare import compare
 from symfrp.workflows.derive import derive
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts")
+pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts", "short_workbooks")
 
 BEAMS, LENGTHS = code_beams(), development_lengths()
 STORED = Path(__file__).parent / "stored"

@@ -28,7 +28,7 @@ from symfrp.projects.equations import with_deleted
 from symfrp.projects.jobs import JOBS
 from symfrp.runtime import swapping
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts", "few_explained")
+pytestmark = pytest.mark.usefixtures("without_pictures", "few_starts", "few_explained", "short_workbooks")
 
 SEEDS, STEPS = int(os.environ.get("SYMFRP_WALKS", "1")), 50
 ALL = code_beams(80, n_studies=16).assign(specimen=lambda beams: [f"B-{row}" for row in beams.index])

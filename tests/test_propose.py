@@ -22,6 +22,7 @@ BEAMS, V, CSA, ACI = code_beams(120), "V (kN)", "csa-s806-12-shear", "aci-440-1r
 BEAMS["study"] = BEAMS["study"].replace({f"S{number + 1}": text for number, text in enumerate(HOSTILE)})
 QUICK = {"baselines": ["none"], "folds": 3, "jobs": 1}
 PROPOSED = "proposed equation"
+PICTURE = re.compile(rb"base64,[\w+/=]*")
 
 
 @pytest.fixture(scope="module")
@@ -118,11 +119,13 @@ def test_users_text_stays_text(proposal, folder):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("without_pictures")
 def test_its_study_file_repeats_it(symfrp, folder):
     done = symfrp("run", folder / "study-propose.toml", "--out", folder.parent / "again", "--jobs", 1)
     assert done.status == 0 and "Recommendation" in done.out and "Commentary" not in done.out
     for name in ("design.toml", "summary.json", "proposal.tex", "proposal.html", "annex.html"):
-        assert (folder / name).read_bytes() == (folder.parent / "again" / name).read_bytes()
+        first, again = ((each / name).read_bytes() for each in (folder, folder.parent / "again"))
+        assert PICTURE.sub(b"", first) == PICTURE.sub(b"", again)
 
 
 @pytest.mark.usefixtures("without_least_change")

@@ -20,7 +20,7 @@ from symfrp.fitting.exact_marks import read_marks
 from symfrp.fitting.scores import log_error
 from symfrp.regression import RefitRegressor
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "short_workbooks")
 
 BEAMS, V = code_beams(96, n_studies=16), "V (kN)"
 INPUTS = BEAMS.iloc[:, 1:-1]

@@ -20,7 +20,7 @@ from symfrp.projects.project import Project
 from symfrp.workflows.comparison.sections import contests_table
 from symfrp.workflows.propose.evidence import verdict
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "without_least_change", "few_explained")
+pytestmark = pytest.mark.usefixtures("without_pictures", "without_least_change", "few_explained", "short_workbooks")
 
 V, ACI, CSA = "V (kN)", "aci-440-1r-15-shear", "csa-s806-12-shear"
 UNBIASED = f"{ACI}, bias removed"

@@ -18,7 +18,7 @@ from symfrp.projects.cleaning.remedies import remedies_for
 from symfrp.report.document import Table
 from symfrp.workflows.commands import SPECS
 
-pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts", "few_explained")
+pytestmark = pytest.mark.usefixtures("without_pictures", "two_folds", "few_starts", "few_explained", "short_workbooks")
 
 V = "V (kN)"
 SOUND = slender_beams()
