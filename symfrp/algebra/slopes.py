@@ -30,8 +30,9 @@ STILL, UNKNOWN = Slope(FLAT, FLAT), Slope(ANY, ANY)
 def _times(x: Interval, y: Interval) -> Interval:
     (a, b), (c, d) = x, y
     # Zero times infinity is zero here.
-    corners = a * c if a and c else 0.0, a * d if a and d else 0.0, b * c if b and c else 0.0, b * d if b and d else 0.0
-    return min(corners), max(corners)
+    return intervals.hull(
+        a * c if a and c else 0.0, a * d if a and d else 0.0, b * c if b and c else 0.0, b * d if b and d else 0.0
+    )
 
 
 def _plus(x: Interval, y: Interval) -> Interval:
